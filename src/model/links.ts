@@ -1,0 +1,21 @@
+/** An http or https address that a page or a sitemap points to. */
+export interface Link {
+  /** Absolute, without a fragment. */
+  url: string;
+  /** What a visitor reads on the link, cut to 80 characters. */
+  text?: string;
+  /** Marked `rel=next`. */
+  next?: boolean;
+  /** A sitemap's `lastmod`. */
+  modifiedAt?: number;
+  /** Listed by a sitemap index. */
+  isSitemap?: boolean;
+}
+
+/** What robots meta tags and `X-Robots-Tag` ask of this bot. */
+export interface Directives {
+  noindex: boolean;
+  nofollow: boolean;
+  /** `unavailable_after`: noindex from this moment. */
+  unavailableAt?: number;
+}
