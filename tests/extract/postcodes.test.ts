@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { districtOf, findPostcodes, normalisePostcode, postcodeOfAddress } from "../../src/extract/postcodes.ts";
 
 Deno.test("an address gives its postcode in the usual spelling", () => {
