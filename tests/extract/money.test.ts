@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { currencyOf, localeOf } from "../../src/extract/currencies.ts";
 import { findPrices, machineAmount, readPrice } from "../../src/extract/money.ts";
 import { sharedData, withoutSharedData } from "../support/shared-data.ts";
