@@ -1,0 +1,105 @@
+import type { PromiseSwitches } from "../model/promises.ts";
+import type { Finding, Source } from "../model/records.ts";
+import type { Page } from "../parse/page.ts";
+
+export type FieldOf<T> = keyof T & string;
+
+/** Why a value is on offer. */
+export interface Basis {
+  source: Source;
+  /** The words that were read. They become the evidence. */
+  text: string;
+  /** From 0 to 1: how often such a reading is right on its own. Under 0.3 it needs another source to agree. */
+  weight: number;
+  /** A few words for `extract --explain`, such as "labelled as a part number". */
+  reason: string;
+}
+
+/** One source's reading of one field. For a field that gathers, of one entry. */
+export interface Candidate extends Basis {
+  field: string;
+  value: unknown;
+  /** All that was offered in the same breath. */
+  together: Readonly<Record<string, unknown>>;
+}
+
+/** One item on a page, as the candidates for its fields. */
+export class Draft<T> {
+  readonly candidates: Candidate[] = [];
+
+  /** `variant` tells this item from the page's others, and is added to a key that is not its own id. */
+  constructor(readonly variant?: string) {}
+
+  /** Offers fields that were read together, such as a price and its currency. Undefined and `""` are skipped. */
+  offer(values: Partial<T> | undefined, basis: Basis): void {
+    for (const [field, value] of Object.entries(values ?? {})) {
+      if (value !== undefined && value !== "") this.candidates.push({ ...basis, field, value, together: values! });
+    }
+  }
+}
+
+/** How the resolver treats one field. */
+export interface FieldTraits<T, Value> {
+  /**
+   * Values with the same identity agree. By default text is compared without case or spacing, a decimal without its
+   * trailing zeros, and anything else as JSON. The value kept is that of the heaviest candidate.
+   */
+  identity?(value: Value): string;
+  /** The field is a list that gathers up to this many entries, best first. Offer arrays; each entry is judged alone. */
+  gathers?: number;
+  /** A value offered together with this other field counts only if that value won: a currency follows its price. */
+  follows?: FieldOf<T>;
+  /** The least score that is believed, in place of 0.3. */
+  threshold?: number;
+  /**
+   * What to do when markup gives a value that no `text` candidate does, and the text gives another with a weight of 0.5
+   * or more: report a "markup-conflict", or report it and also discard the markup's value.
+   */
+  onConflict?: "report" | "prefer-visible";
+}
+
+/** An item's chosen fields. */
+export type Resolved<T> = Pick<Finding<T>, "data" | "evidence" | "confidence">;
+
+/** What is still known of a page when the model answers. A `Page` is one. */
+export type PageText = Pick<Page, "url" | "language" | "text" | "mainText">;
+
+export interface ReadOptions {
+  /** Only JSON-LD, microdata, RDFa and meta may be read. Candidates from any other source are discarded. */
+  structuredOnly: boolean;
+  promises: PromiseSwitches;
+}
+
+/**
+ * What differs between record types. A page goes through `read`, the user's rules, the resolver, `accepts`,
+ * `keepPromises` and `key`, in that order.
+ *
+ * The resolver groups a field's candidates by identity. A group's score is 1 - ∏(1 - weight) over the heaviest
+ * candidate of each source, so only different sources add up. The best score wins, and the first offered wins a tie.
+ * The field is left out when that score is under the threshold, or is tied and under 0.5. Rules override all.
+ */
+export interface Extractor<T> {
+  type: string;
+  /** Raise it when the same page would give another record, so that unchanged pages are read again. */
+  version: number;
+  fields: { [Field in keyof T]?: FieldTraits<T, EntryOf<NonNullable<T[Field]>>> };
+  /** The page's items, the main one first. None if it is not a page of this type. */
+  read(page: Page, options: ReadOptions): Draft<T>[];
+  /** Whether the chosen fields make a record. Not asked where a user's rule set a field. */
+  accepts(item: Resolved<T>, page: Page): boolean;
+  /**
+   * The site's own id for the item. Without one, the key is the page's trusted canonical URL plus the draft's variant.
+   * The variant is also added to an id that an earlier item on the page has taken.
+   */
+  key(data: T, page: Page): string | undefined;
+  /** Reads words that a user's rule or the model gave for a field: `price` and "£4.20" give a price and a currency. */
+  readField(field: FieldOf<T>, text: string, page: PageText): Partial<T> | undefined;
+  /**
+   * The last step, whatever the source: edits `data` and `evidence` in place until they keep the promises in force.
+   * Evidence for a field that it deletes is dropped afterwards, and all evidence is then cut short.
+   */
+  keepPromises?(item: Resolved<T>, promises: PromiseSwitches, page: PageText): void;
+}
+
+/** A list's entry. A list that does not gather, such as `priceBreaks`, is compared whole and takes no `identity`. */
+type EntryOf<Value> = Value extends readonly (infer Entry)[] ? Entry : Value;

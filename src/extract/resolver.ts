@@ -1,0 +1,137 @@
+import type { Fields, Source } from "../model/records.ts";
+import type { Candidate, FieldTraits, Resolved } from "./extractor.ts";
+
+const THRESHOLD = 0.3;
+/** A tie under this score is a guess. */
+const TIE_THRESHOLD = 0.5;
+/** Visible text must weigh this much to contradict markup. */
+const CONFLICT_WEIGHT = 0.5;
+
+export const MARKUP_SOURCES: ReadonlySet<Source> = new Set(["json-ld", "microdata", "rdfa", "meta"]);
+
+export type Outcome = "won" | "agreed" | "outscored" | "doubtful" | "tied" | "overridden" | "orphaned" | "contradicted";
+
+/** What became of one candidate. `score` is that of all the candidates that agree with it. */
+export interface Judgement {
+  candidate: Candidate;
+  outcome: Outcome;
+  score: number;
+}
+
+export interface Resolution extends Resolved<Fields> {
+  judgements: Judgement[];
+  /** Where markup says one thing and the visible text another. */
+  conflicts: { markup: Candidate; visible: Candidate }[];
+}
+
+type Traits = FieldTraits<Fields, unknown>;
+
+/** Candidates that agree, heaviest first. */
+interface Group {
+  members: Candidate[];
+  score: number;
+}
+
+/** Chooses each field's value, as `Extractor` describes. */
+export function resolve(candidates: readonly Candidate[], fields: Record<string, Traits | undefined>): Resolution {
+  const resolution: Resolution = { data: {}, evidence: {}, confidence: {}, judgements: [], conflicts: [] };
+  const followersLast = [...Map.groupBy(candidates, ({ field }) => field)]
+    .sort(([a], [b]) => Number(!!fields[a]?.follows) - Number(!!fields[b]?.follows));
+  for (const [field, offered] of followersLast) {
+    const traits = fields[field] ?? {};
+    let running = traits.gathers ? offered.flatMap(entriesOf) : offered;
+    const dismiss = (outcome: Outcome, test: (candidate: Candidate) => boolean): void => {
+      for (const candidate of running) {
+        if (test(candidate)) resolution.judgements.push({ candidate, outcome, score: 0 });
+      }
+      running = running.filter((candidate) => !test(candidate));
+    };
+
+    const { follows } = traits;
+    if (follows) {
+      const leader = fields[follows] ?? {};
+      const chosen = resolution.data[follows] === undefined ? undefined : identityOf(resolution.data[follows], leader);
+      dismiss(
+        "orphaned",
+        ({ together }) => together[follows] !== undefined && identityOf(together[follows], leader) !== chosen,
+      );
+    }
+    if (running.some(({ source }) => source === "rule")) dismiss("overridden", ({ source }) => source !== "rule");
+    const conflict = traits.onConflict && findConflict(running, traits);
+    if (conflict) {
+      resolution.conflicts.push({ markup: [...conflict.unseen][0], visible: conflict.visible });
+      if (traits.onConflict === "prefer-visible") {
+        dismiss("contradicted", (candidate) => conflict.unseen.has(candidate));
+      }
+    }
+    choose(field, groupsOf(running, traits), traits, resolution);
+  }
+  return resolution;
+}
+
+function choose(field: string, groups: Group[], traits: Traits, resolution: Resolution): void {
+  if (groups.length === 0) return;
+  const threshold = traits.threshold ?? THRESHOLD;
+  const [best] = groups;
+  const rivalScore = traits.gathers ? 0 : groups[1]?.score ?? 0;
+  const isGuess = rivalScore === best.score && best.score < TIE_THRESHOLD;
+  const winners = isGuess ? [] : groups.slice(0, traits.gathers ?? 1).filter(({ score }) => score >= threshold);
+
+  groups.forEach(({ members, score }, rank) => {
+    const loss = score < threshold ? "doubtful" : isGuess && score === best.score ? "tied" : "outscored";
+    members.forEach((candidate, index) => {
+      const outcome = rank >= winners.length ? loss : index === 0 ? "won" : "agreed";
+      resolution.judgements.push({ candidate, outcome, score });
+    });
+  });
+  if (winners.length === 0) return;
+
+  const chosen = winners.map(({ members }) => members[0]);
+  const { source } = chosen[0];
+  const words = new Set(chosen.filter((candidate) => candidate.source === source).map(({ text }) => text));
+  resolution.data[field] = traits.gathers ? chosen.map(({ value }) => value) : chosen[0].value;
+  resolution.evidence[field] = { source, text: [...words].join("; ") };
+  resolution.confidence[field] = rounded(best.score * (1 - rivalScore / 4));
+}
+
+function entriesOf(candidate: Candidate): Candidate[] {
+  return [candidate.value].flat().map((value) => ({ ...candidate, value }));
+}
+
+/** Best first. Sorting is stable, so the first offered wins a tie. */
+function groupsOf(candidates: Candidate[], traits: Traits): Group[] {
+  return [...Map.groupBy(candidates, ({ value }) => identityOf(value, traits)).values()].map((members) => {
+    members.sort((a, b) => b.weight - a.weight);
+    const heaviestBySource = new Map(members.toReversed().map(({ source, weight }) => [source, weight]));
+    const doubt = heaviestBySource.values().reduce(
+      (doubt, weight) => doubt * (1 - Math.min(Math.max(weight, 0), 1)),
+      1,
+    );
+    return { members, score: rounded(1 - doubt) };
+  }).sort((a, b) => b.score - a.score);
+}
+
+/** The markup's values that a visitor does not see, if the text clearly says something that the markup does not. */
+function findConflict(
+  candidates: Candidate[],
+  traits: Traits,
+): { unseen: Set<Candidate>; visible: Candidate } | undefined {
+  const identity = ({ value }: Candidate): string => identityOf(value, traits);
+  const markup = candidates.filter(({ source, weight }) => MARKUP_SOURCES.has(source) && weight >= THRESHOLD);
+  const text = candidates.filter(({ source }) => source === "text");
+  const [marked, seen] = [new Set(markup.map(identity)), new Set(text.map(identity))];
+  const unseen = new Set(markup.filter((candidate) => !seen.has(identity(candidate))));
+  const [visible] = text.filter((candidate) => candidate.weight >= CONFLICT_WEIGHT && !marked.has(identity(candidate)))
+    .sort((a, b) => b.weight - a.weight);
+  return unseen.size > 0 && visible ? { unseen, visible } : undefined;
+}
+
+function identityOf(value: unknown, traits: Traits): string {
+  if (traits.identity) return traits.identity(value);
+  if (typeof value !== "string") return JSON.stringify(value);
+  return /^\d{1,15}\.\d+$/.test(value) ? String(Number(value)) : value.toLowerCase().replace(/\s+/g, "");
+}
+
+function rounded(score: number): number {
+  return Math.round(score * 10_000) / 10_000;
+}

@@ -1,0 +1,50 @@
+import { type AnyNode, Element } from "domhandler";
+
+/** An element's place in document order, which is its index in `page.elements`. */
+export function positionOf(element: Element): number {
+  return element.startIndex!;
+}
+
+/** Whether `inner` is `outer` or lies inside it. Takes constant time. */
+export function contains(outer: Element, inner: Element): boolean {
+  return outer.startIndex! <= inner.startIndex! && inner.startIndex! <= outer.endIndex!;
+}
+
+export function parentOf(node: AnyNode): Element | undefined {
+  return node.parent instanceof Element ? node.parent : undefined;
+}
+
+export function childrenOf(element: Element): Element[] {
+  return element.children.filter((child) => child instanceof Element);
+}
+
+/** The element itself or its nearest ancestor that passes, looking at most `levels` up. */
+export function closest(element: Element, test: (element: Element) => boolean, levels = Infinity): Element | undefined {
+  for (let at: Element | undefined = element; at && levels-- >= 0; at = parentOf(at)) {
+    if (test(at)) return at;
+  }
+}
+
+/** The class and id in lower case, which is where a template says what an element is for. */
+export function namesOf({ attribs }: Element): string {
+  return `${attribs.class ?? ""} ${attribs.id ?? ""}`.toLowerCase();
+}
+
+/** The source of a script, or any element's own text, untouched. */
+export function rawTextOf(element: Element): string {
+  return element.children.map((child) => "data" in child ? child.data : "").join("");
+}
+
+/** Those of `things`, which are in order of `position`, that lie from `first` to `last`. */
+export function between<T>(things: readonly T[], position: (thing: T) => number, first: number, last: number): T[] {
+  const firstFrom = (bound: number): number => {
+    let [low, high] = [0, things.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (position(things[middle]) < bound) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  };
+  return things.slice(firstFrom(first), firstFrom(last + 1));
+}

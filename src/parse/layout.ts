@@ -1,0 +1,117 @@
+import { type Element, Text } from "domhandler";
+import { BLOCKS, isHidden, isStruck, landmarkOf, TEXTLESS } from "./appearance.ts";
+import type { Line, Region, Run } from "./lines.ts";
+
+export interface Layout {
+  shown: Line[];
+  hidden: Line[];
+  /** By each element's position. */
+  regions: Region[];
+}
+
+/** Lays out the text of `root`, which is taken to be visible itself. */
+export function layOut(root: Element): Layout {
+  const layout: Layout = { shown: [], hidden: [], regions: [] };
+  const shown = new LineWriter(layout.shown);
+  const hidden = new LineWriter(layout.hidden);
+  const first = root.startIndex!;
+  let position = first;
+
+  function visit(element: Element, writer: LineWriter, block: Element, region: Region, place: Place): void {
+    position = element.startIndex!;
+    const isBlock = BLOCKS.has(element.name);
+    const landmark = isBlock ? landmarkOf(element) : undefined;
+    // A header or footer inside an article belongs to that article, not to the site.
+    const isLocal = place.inArticle && (landmark === "header" || landmark === "footer");
+    if (landmark && !isLocal && (region !== "footer" || landmark === "main")) region = landmark;
+    layout.regions[position - first] = region;
+    if (TEXTLESS.has(element.name) && element !== root) {
+      while (position < element.endIndex!) layout.regions[++position - first] = region;
+      return writer.separate();
+    }
+    const hides = writer === shown && element !== root && element.children.length > 0 && isHidden(element);
+    if (hides) writer = hidden;
+    if (isBlock || hides) writer.endLine();
+    if (isBlock) block = element;
+    const struck = place.struck || isStruck(element);
+    const inArticle = place.inArticle || landmark === "main" || element.name === "article";
+    if (struck !== place.struck || inArticle !== place.inArticle) place = { struck, inArticle };
+    for (const child of element.children) {
+      if (child instanceof Text) writer.write(child, block, region, struck, position);
+      else visit(child as Element, writer, block, region, place);
+    }
+    if (isBlock || hides) writer.endLine();
+  }
+
+  visit(root, shown, root, "main", { struck: false, inArticle: false });
+  shown.endLine();
+  return layout;
+}
+
+interface Place {
+  struck: boolean;
+  inArticle: boolean;
+}
+
+const VISIBLE = /[^\s\u00ad\u200b-\u200f\u2060\0]/;
+const UNTIDY = /[^\S ]|  |[\u00ad\u200b-\u200f\u2060\0]/;
+const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\0]/g;
+
+class LineWriter {
+  #line: Line | undefined;
+  /** The line's last few characters, kept apart so that looking back never flattens a long line. */
+  #tail = "";
+  #spaceDue = false;
+
+  constructor(private readonly lines: Line[]) {}
+
+  separate(): void {
+    this.#spaceDue = true;
+  }
+
+  write(node: Text, block: Element, region: Region, struck: boolean, position: number): void {
+    if (!VISIBLE.test(node.data)) return this.separate();
+    const spaced = UNTIDY.test(node.data) ? node.data.replace(INVISIBLE, "").replace(/\s+/g, " ") : node.data;
+    const words = spaced.trim();
+    const element = node.parent as Element;
+    const line = this.#line ??= { text: "", unstruck: "", element: block, runs: [], region, index: 0, position };
+    const last = line.runs.at(-1);
+    const joint = last ? jointBetween(this.#tail, last, words, element, this.#spaceDue || spaced[0] === " ") : "";
+    const start = line.text.length + joint.length;
+    line.runs.push({ start, end: start + words.length, element, struck });
+    line.text += joint + words;
+    if (!struck) line.unstruck += line.unstruck ? (last?.struck ? " " : joint) + words : words;
+    this.#tail = words.length >= 12 ? words : this.#tail.slice(-12) + joint + words;
+    this.#spaceDue = spaced.endsWith(" ");
+  }
+
+  endLine(): void {
+    if (!this.#line) return;
+    this.#line.index = this.lines.push(this.#line) - 1;
+    this.#line = undefined;
+    this.#tail = "";
+  }
+}
+
+const PENCE_CLASS = /cents|decimal|fraction|pence|penny|sup\b/i;
+
+/** What a reader sees between two stretches of text: a space, nothing, or the point that small raised pence imply. */
+function jointBetween(tail: string, last: Run, words: string, element: Element, spaced: boolean): string {
+  const before = tail.slice(-12);
+  if (/^\d\d(?:\s?\p{Sc})?$/u.test(words) && isRaised(element) && element !== last.element) {
+    if (/\d[.,]$/.test(before)) return "";
+    if (/\d$/.test(before) && !/[.,]\d\d?$/.test(before)) return /\.\d{3}$/.test(before) ? "," : ".";
+  }
+  if (/\d$/.test(before) && /^[.,]\d\d(?!\d)/.test(words)) return "";
+  if (spaced) return " ";
+  // Neighbouring elements are nearly always set apart by a style sheet, unless they spell one price or address.
+  const areNeighbours = last.element.endIndex! < element.startIndex!;
+  const areOneWord = /(?:\p{Sc}|\d[.,]|[@(/-])$/u.test(before) || /^[.,:;@)%/-]/.test(words) ||
+    (words.length === 1 && last.end - last.start === 1 && /\p{L}/u.test(words));
+  return areNeighbours && !areOneWord ? " " : "";
+}
+
+function isRaised(element: Element): boolean {
+  return element.name === "sup" || (element.parent as Element).name === "sup" ||
+    PENCE_CLASS.test(element.attribs.class ?? "");
+}

@@ -1,0 +1,43 @@
+import type { Element } from "domhandler";
+
+/** The part of the page's layout. All that is in none of the other four is `main`. */
+export type Region = "header" | "nav" | "footer" | "aside" | "main";
+
+/** The stretch of a line, from `start` up to `end`, that one element holds directly. */
+export interface Run {
+  start: number;
+  end: number;
+  element: Element;
+  struck: boolean;
+}
+
+/** One line as a browser would lay it out: a block's inline content, up to a `<br>`. Each table cell is its own. */
+export interface Line {
+  /** Trimmed and never empty, with single plain spaces. `£12<sup>99</sup>` reads `£12.99`. */
+  text: string;
+  /** The text without what is struck through. */
+  unstruck: string;
+  /** The block that holds the line. */
+  element: Element;
+  runs: Run[];
+  region: Region;
+  /** Its place in `page.lines`, or for a hidden line in `page.hiddenLines`. */
+  index: number;
+  /** The position of the last element opened before its first word. */
+  position: number;
+}
+
+/** The run that holds the character at `offset` of the line's text. */
+export function runAt({ runs }: Line, offset: number): Run {
+  let [low, high] = [0, runs.length - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (runs[middle].end <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return runs[low];
+}
+
+export function collapseSpaces(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -1,0 +1,235 @@
+import { selectAll } from "css-select";
+import type { AnyNode, Element } from "domhandler";
+import sniffEncoding from "html-encoding-sniffer";
+import { VisitError } from "../model/errors.ts";
+import { between, contains, positionOf, rawTextOf } from "./elements.ts";
+import type { Item } from "./item.ts";
+import { readJsonLd } from "./json-ld.ts";
+import { type Layout, layOut } from "./layout.ts";
+import { collapseSpaces, type Line, type Region } from "./lines.ts";
+import { readInlineItems } from "./microdata.ts";
+import { findPairs, type Pair } from "./pairs.ts";
+import { findState, type State } from "./state.ts";
+import { type Tree, TreeBuilder } from "./tree.ts";
+
+/** How far a browser looks for a `<meta>` charset. */
+const PRESCAN_BYTES = 1024;
+
+/** Builds a page as its bytes arrive. Both methods throw `VisitError` for a page that is unreadable or past a limit. */
+export class PageParser {
+  readonly #builder = new TreeBuilder();
+  readonly #head = new Uint8Array(PRESCAN_BYTES);
+  #headLength = 0;
+  #decoder?: TextDecoder;
+
+  constructor(private readonly url: string, private readonly contentType?: string) {}
+
+  write(bytes: Uint8Array): void {
+    const forHead = bytes.subarray(0, PRESCAN_BYTES - this.#headLength);
+    this.#head.set(forHead, this.#headLength);
+    this.#headLength += forHead.length;
+    if (this.#headLength < PRESCAN_BYTES) return;
+    this.#decoder ??= this.#decodeHead();
+    this.#builder.write(this.#decoder.decode(bytes.subarray(forHead.length), { stream: true }));
+  }
+
+  end(): Page {
+    this.#decoder ??= this.#decodeHead();
+    this.#builder.write(this.#decoder.decode());
+    return new Page(new URL(this.url), this.#builder.end());
+  }
+
+  #decodeHead(): TextDecoder {
+    const head = this.#head.subarray(0, this.#headLength);
+    const label = this.contentType?.match(/;\s*charset="?([^\s";]+)/i)?.[1];
+    const encoding: string = sniffEncoding(head, { transportLayerEncodingLabel: label, defaultEncoding: "UTF-8" });
+    if (encoding === "replacement") {
+      throw new VisitError("unreadable", "the page's charset is one that browsers refuse");
+    }
+    const decoder = new TextDecoder(encoding);
+    this.#builder.write(decoder.decode(head, { stream: true }));
+    return decoder;
+  }
+}
+
+/** A whole page at once. A string is already decoded, so any charset that it names is ignored. */
+export function parsePage(bytes: Uint8Array | string, url: string, contentType?: string): Page {
+  if (typeof bytes === "string") return parsePage(new TextEncoder().encode(bytes), url, "text/html; charset=utf-8");
+  const parser = new PageParser(url, contentType);
+  parser.write(bytes);
+  return parser.end();
+}
+
+/**
+ * A parsed page. Each view of it is worked out on first use, once. Its strings are slices that keep the whole page in
+ * memory, so copy what outlives it. Comments, style sheets and the insides of `<svg>` are not kept.
+ */
+export class Page {
+  /** What relative addresses are resolved against. */
+  readonly base: URL;
+  /** An element that holds the whole document. */
+  readonly root: Element;
+  /** Every element in document order, `root` first. */
+  readonly elements: readonly Element[];
+  /** The elements with a microdata or RDFa attribute, in document order. */
+  readonly annotated: readonly Element[];
+  readonly #tree: Tree;
+  #metas?: Map<string, string[]>;
+  #ids?: Map<string, Element>;
+  #layout?: Layout;
+  #text?: string;
+  #mainText?: string;
+  #jsonLd?: ReturnType<typeof readJsonLd>;
+  #items?: Item[];
+  #state?: State[];
+  #pairs?: Pair[];
+  #hiddenPairs?: Pair[];
+
+  constructor(readonly url: URL, tree: Tree) {
+    this.#tree = tree;
+    this.root = tree.elements[0];
+    this.elements = tree.elements;
+    this.annotated = tree.annotated;
+    const base = this.byTag("base").find((element) => element.attribs.href !== undefined);
+    const stated = base && URL.parse(base.attribs.href, url);
+    this.base = stated?.protocol.startsWith("http") ? stated : url;
+  }
+
+  /** The declared language in lower case, such as `en-gb`. */
+  get language(): string | undefined {
+    const html = this.byTag("html")[0]?.attribs;
+    const declared = html?.lang || html?.["xml:lang"] || this.meta("content-language") || this.meta("og:locale");
+    return declared?.trim().toLowerCase().replace("_", "-").match(/^[a-z]{2,3}(?:-[a-z0-9]{2,8})?\b/)?.[0];
+  }
+
+  get title(): string | undefined {
+    const [title] = this.byTag("title");
+    return (title && collapseSpaces(rawTextOf(title))) || undefined;
+  }
+
+  /** `<link rel=canonical>` as the page states it, right or wrong. */
+  get canonical(): URL | undefined {
+    const link = this.byTag("link").find(({ attribs }) => attribs.href && /\bcanonical\b/i.test(attribs.rel ?? ""));
+    return link && this.resolve(link.attribs.href);
+  }
+
+  resolve(address: string): URL | undefined {
+    return URL.parse(address, this.base.href) ?? undefined;
+  }
+
+  /** The elements of a lower-case tag name, in the page or inside `within`, in document order. Indexed. */
+  byTag(name: string, within?: Element): Element[] {
+    const all = this.#tree.byTag.get(name) ?? [];
+    return within ? between(all, positionOf, within.startIndex! + 1, within.endIndex!) : all;
+  }
+
+  byId(id: string): Element | undefined {
+    this.#ids ??= new Map(this.elements.filter(({ attribs }) => attribs.id).reverse().map((e) => [e.attribs.id, e]));
+    return this.#ids.get(id);
+  }
+
+  /** Every element inside `element`, in document order. */
+  descendantsOf(element: Element): Element[] {
+    return this.elements.slice(element.startIndex! + 1, element.endIndex! + 1);
+  }
+
+  /** Walks the whole tree, so it is for users' selectors. Built-in extractors use the indexes. */
+  select(css: string, within: Element = this.root): Element[] {
+    return selectAll<AnyNode, Element>(css, within);
+  }
+
+  /** The first non-empty `content` of a `<meta>` with this `name`, `property` or `http-equiv`, in any letter case. */
+  meta(name: string): string | undefined {
+    return this.metas(name)[0];
+  }
+
+  metas(name: string): readonly string[] {
+    this.#metas ??= indexMetas(this.byTag("meta"));
+    return this.#metas.get(name.toLowerCase()) ?? [];
+  }
+
+  /** What a visitor reads, in order. */
+  get lines(): readonly Line[] {
+    return this.#laidOut.shown;
+  }
+
+  /** Text that the markup hides: closed tabs, dialogs, unchosen options. Never scripts, templates or `<noscript>`. */
+  get hiddenLines(): readonly Line[] {
+    return this.#laidOut.hidden;
+  }
+
+  /** The visible lines that start inside `element`. */
+  linesIn(element: Element): Line[] {
+    return between(this.lines, (line) => line.position, element.startIndex!, element.endIndex!)
+      .filter((line) => contains(element, line.runs[0].element));
+  }
+
+  regionOf(element: Element): Region {
+    return this.#laidOut.regions[positionOf(element)];
+  }
+
+  /** All the visible lines, joined by line feeds. */
+  get text(): string {
+    return this.#text ??= this.lines.map((line) => line.text).join("\n");
+  }
+
+  /** The same, without the header, navigation, footer and asides. */
+  get mainText(): string {
+    return this.#mainText ??= this.lines.filter((line) => line.region === "main").map((line) => line.text).join("\n");
+  }
+
+  /** An element's text on one line, without hidden descendants. It may be hidden itself. Costs its subtree's size. */
+  textOf(element: Element): string {
+    return layOut(element).shown.map((line) => line.text).join(" ");
+  }
+
+  /** Every JSON-LD, microdata and RDFa item in that order, nested ones included, each after its `parent`. */
+  get items(): readonly Item[] {
+    return this.#items ??= [...this.#linkedData.items, ...readInlineItems(this)];
+  }
+
+  itemsOfType(...types: string[]): Item[] {
+    return this.items.filter((item) => item.is(...types));
+  }
+
+  /** One sentence for each JSON-LD block that is not valid. */
+  get structuredProblems(): string[] {
+    return this.#linkedData.problems;
+  }
+
+  /** Framework state: JSON scripts, data assigned in scripts, and JSON in attributes. Nothing is ever run. */
+  get state(): readonly State[] {
+    return this.#state ??= findState(this);
+  }
+
+  /** The labelled values among the visible lines, in order. */
+  get pairs(): readonly Pair[] {
+    return this.#pairs ??= findPairs(this.lines);
+  }
+
+  /** Those among the hidden lines, where a closed "Specification" tab keeps its table. */
+  get hiddenPairs(): readonly Pair[] {
+    return this.#hiddenPairs ??= findPairs(this.hiddenLines);
+  }
+
+  get #laidOut(): Layout {
+    return this.#layout ??= layOut(this.root);
+  }
+
+  get #linkedData(): ReturnType<typeof readJsonLd> {
+    return this.#jsonLd ??= readJsonLd(this.byTag("script"));
+  }
+}
+
+function indexMetas(metas: readonly Element[]): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const { attribs } of metas) {
+    const content = collapseSpaces(attribs.content ?? "");
+    for (const name of new Set([attribs.name, attribs.property, attribs["http-equiv"]])) {
+      if (!name || !content) continue;
+      const key = name.trim().toLowerCase();
+      if (!index.get(key)?.push(content)) index.set(key, [content]);
+    }
+  }
+  return index;
+}
