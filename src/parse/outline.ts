@@ -1,0 +1,35 @@
+import type { Directives, Link } from "../model/links.ts";
+import type { PageProblem } from "../model/records.ts";
+import { detached, isTooLong, webAddress } from "./address.ts";
+import { metaDirectives } from "./directives.ts";
+import { linksOf } from "./links.ts";
+import type { Page } from "./page.ts";
+import { problemsOf } from "./problems.ts";
+import { type Wall, wallOf } from "./walls.ts";
+
+/** All that the crawl needs from a page besides its records. Plain data, which does not keep the page in memory. */
+export interface Outline {
+  /** Listed even when `directives` says not to follow them. */
+  links: Link[];
+  /** Some links were too long or too many. */
+  linksCut: boolean;
+  /** As the page states it, so it may name another site. */
+  canonical?: string;
+  /** From meta tags alone. */
+  directives: Directives;
+  wall?: Wall;
+  problems: PageProblem[];
+}
+
+export function outlineOf(page: Page, { status, botName }: { status: number; botName: string }): Outline {
+  const { links, cut } = linksOf(page);
+  const canonical = webAddress(page.canonical?.href ?? "");
+  return detached({
+    links,
+    linksCut: cut,
+    canonical: canonical && !isTooLong(canonical) ? canonical : undefined,
+    directives: metaDirectives(page, botName),
+    wall: wallOf(page, status),
+    problems: problemsOf(page),
+  });
+}

@@ -1,0 +1,171 @@
+import { Parser } from "htmlparser2";
+import { LIMITS } from "../model/limits.ts";
+import type { Link } from "../model/links.ts";
+import { detached, isTooLong, webAddress } from "./address.ts";
+import { parseDate } from "./dates.ts";
+
+export type SitemapFormat = "urlset" | "index" | "rss" | "atom" | "text" | "other";
+
+export interface Sitemap {
+  format: SitemapFormat;
+  links: Link[];
+  /** It lists more URLs, or nests deeper, than the limits allow. `links` has those that came first. */
+  cut: boolean;
+  /** The first bytes, in which the caller can look for a challenge page. */
+  head: Uint8Array;
+}
+
+/** One XML format: the element that lists a page, and its children in order of preference. */
+interface Dialect {
+  format: SitemapFormat;
+  entry: string;
+  address: string[];
+  date: string[];
+}
+
+const RSS: Dialect = { format: "rss", entry: "item", address: ["link", "guid"], date: ["pubdate", "dc:date"] };
+const DIALECT_BY_ROOT = new Map<string, Dialect>([
+  ["urlset", { format: "urlset", entry: "url", address: ["loc"], date: ["lastmod"] }],
+  ["sitemapindex", { format: "index", entry: "sitemap", address: ["loc"], date: ["lastmod"] }],
+  ["feed", { format: "atom", entry: "entry", address: ["link"], date: ["updated", "modified", "published", "issued"] }],
+  ["rss", RSS],
+  ["rdf", RSS],
+]);
+
+const HEAD_BYTES = 64 * 1024;
+/** Room for the longest URL and the indentation around it. */
+const TEXT_CHARACTERS = 4 * LIMITS.urlLength;
+const NESTING = 32;
+
+/** Reads a sitemap, an index, a feed or a list of URLs from inflated bytes. The content decides which, not `url`. */
+export async function readSitemap(body: AsyncIterable<Uint8Array>, url: string): Promise<Sitemap> {
+  const listing = new Listing(url);
+  const decoder = new TextDecoder();
+  const head = new Uint8Array(HEAD_BYTES);
+  let headLength = 0;
+  let reader: XmlReader | TextReader | undefined;
+  for await (const chunk of body) {
+    const start = chunk.subarray(0, HEAD_BYTES - headLength);
+    head.set(start, headLength);
+    headLength += start.length;
+    const text = decoder.decode(chunk, { stream: true });
+    const first = reader ? undefined : /\S/.exec(text)?.[0];
+    if (first) reader = first === "<" ? new XmlReader(listing) : new TextReader(listing);
+    if (!listing.closed) reader?.write(text);
+    if (listing.cut || (listing.closed && headLength === HEAD_BYTES)) break;
+  }
+  if (reader instanceof TextReader) reader.write("\n");
+  return { format: listing.format, links: listing.links, cut: listing.cut, head: head.subarray(0, headLength) };
+}
+
+/** What has been read so far. */
+class Listing {
+  format: SitemapFormat = "other";
+  readonly links: Link[] = [];
+  cut = false;
+  /** Nothing more will be added. */
+  closed = false;
+
+  constructor(private readonly base: string) {}
+
+  add(address: string, date?: string): void {
+    const url = this.closed || address.length >= TEXT_CHARACTERS ? undefined : webAddress(address, this.base);
+    if (!url || isTooLong(url)) return;
+    if (this.links.length === LIMITS.sitemapUrls) return this.cutShort();
+    const link: Link = { url: detached(url) };
+    const modifiedAt = date === undefined ? undefined : parseDate(date);
+    if (modifiedAt !== undefined) link.modifiedAt = modifiedAt;
+    if (this.format === "index") link.isSitemap = true;
+    this.links.push(link);
+  }
+
+  cutShort(): void {
+    this.cut = this.closed = true;
+  }
+}
+
+/** One absolute URL on each line. Other lines are skipped. */
+class TextReader {
+  #line = "";
+
+  constructor(private readonly listing: Listing) {}
+
+  write(text: string): void {
+    const lines = (this.#line + text).split(/[\r\n]+/);
+    this.#line = (lines.pop() ?? "").slice(0, TEXT_CHARACTERS);
+    for (const line of lines) {
+      if (!/^\s*https?:\/\//i.test(line)) continue;
+      this.listing.format = "text";
+      this.listing.add(line.trimStart());
+    }
+  }
+}
+
+/** htmlparser2 knows only XML's five entities and numeric references, so a DTD can expand nothing. */
+class XmlReader {
+  readonly #parser = new Parser({
+    onopentag: (name, attributes) => this.#open(name, attributes),
+    ontext: (text) => this.#read(text),
+    onclosetag: () => this.#close(),
+  }, { xmlMode: true, lowerCaseTags: true });
+  #dialect?: Dialect;
+  #depth = 0;
+  #entry?: { depth: number; prefix: string; fields: Map<string, string> };
+  #field?: { name: string; text: string };
+
+  constructor(private readonly listing: Listing) {}
+
+  write(text: string): void {
+    this.#parser.write(text);
+  }
+
+  #open(name: string, attributes: Record<string, string>): void {
+    const prefix = name.slice(0, name.indexOf(":") + 1);
+    const local = name.slice(prefix.length);
+    if (++this.#depth > NESTING) {
+      this.listing.cutShort();
+      this.#parser.pause();
+    } else if (!this.#dialect) {
+      this.#chooseDialect(local);
+    } else if (!this.#entry) {
+      if (local === this.#dialect.entry) this.#entry = { depth: this.#depth, prefix, fields: new Map() };
+    } else if (this.#depth === this.#entry.depth + 1) {
+      // An extension keeps its prefix, so `image:loc` is not taken for `loc`.
+      const field = prefix === this.#entry.prefix ? local : name;
+      const isWanted = this.#dialect.address.includes(field) || this.#dialect.date.includes(field);
+      const isPage = (attributes.rel ?? "alternate") === "alternate" && attributes.isPermaLink !== "false";
+      if (isWanted && isPage) this.#field = { name: field, text: attributes.href ?? "" };
+    }
+  }
+
+  #chooseDialect(root: string): void {
+    this.#dialect = DIALECT_BY_ROOT.get(root);
+    if (this.#dialect) {
+      this.listing.format = this.#dialect.format;
+    } else {
+      this.listing.closed = true;
+      this.#parser.pause();
+    }
+  }
+
+  #read(text: string): void {
+    if (this.#field && this.#field.text.length < TEXT_CHARACTERS) this.#field.text += text;
+  }
+
+  #close(): void {
+    const depth = this.#depth--;
+    if (!this.#entry || !this.#dialect) return;
+    const { fields } = this.#entry;
+    if (this.#field && depth === this.#entry.depth + 1) {
+      const { name, text } = this.#field;
+      if (!fields.get(name) && text.length < TEXT_CHARACTERS) fields.set(name, text.trim());
+      this.#field = undefined;
+    } else if (depth === this.#entry.depth) {
+      const first = (names: string[]): string | undefined => names.map((name) => fields.get(name)).find(Boolean);
+      const address = first(this.#dialect.address);
+      // Any words at all would resolve as a relative address.
+      if (address && /^(?:https?:\/)?\//i.test(address)) this.listing.add(address, first(this.#dialect.date));
+      this.#entry = undefined;
+    }
+  }
+}
