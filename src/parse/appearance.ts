@@ -2,16 +2,6 @@
 import type { Element } from "domhandler";
 import type { Region } from "./lines.ts";
 
-// deno-fmt-ignore
-export const BLOCKS: ReadonlySet<string> = new Set(["address", "article", "aside", "blockquote", "body", "br", "caption",
-  "center", "dd", "details", "dialog", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1",
-  "h2", "h3", "h4", "h5", "h6", "header", "hgroup", "hr", "html", "legend", "li", "main", "menu", "nav", "ol", "option",
-  "p", "pre", "section", "select", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"]);
-
-// deno-fmt-ignore
-export const TEXTLESS: ReadonlySet<string> = new Set(["audio", "canvas", "datalist", "iframe", "noembed", "noframes",
-  "noscript", "script", "style", "svg", "template", "textarea", "title", "video"]);
-
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const HIDING_CLASS = /(?:^|\s)(?:hidden|hide|d-none|is-hidden|u-hidden|ng-hide)(?:\s|$)/;
 const SHOWN_WHEN_WIDE = /\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)/;

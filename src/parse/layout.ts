@@ -1,6 +1,7 @@
 import { type Element, Text } from "domhandler";
-import { BLOCKS, isHidden, isStruck, landmarkOf, TEXTLESS } from "./appearance.ts";
+import { isHidden, isStruck, landmarkOf } from "./appearance.ts";
 import type { Line, Region, Run } from "./lines.ts";
+import { traitsOf } from "./tags.ts";
 
 export interface Layout {
   shown: Line[];
@@ -19,13 +20,13 @@ export function layOut(root: Element): Layout {
 
   function visit(element: Element, writer: LineWriter, block: Element, region: Region, place: Place): void {
     position = element.startIndex!;
-    const isBlock = BLOCKS.has(element.name);
+    const { isBlock, isTextless } = traitsOf(element.name);
     const landmark = isBlock ? landmarkOf(element) : undefined;
     // A header or footer inside an article belongs to that article, not to the site.
     const isLocal = place.inArticle && (landmark === "header" || landmark === "footer");
     if (landmark && !isLocal && (region !== "footer" || landmark === "main")) region = landmark;
     layout.regions[position - first] = region;
-    if (TEXTLESS.has(element.name) && element !== root) {
+    if (isTextless && element !== root) {
       while (position < element.endIndex!) layout.regions[++position - first] = region;
       return writer.separate();
     }

@@ -10,6 +10,7 @@ import { collapseSpaces, type Line, type Region } from "./lines.ts";
 import { readInlineItems } from "./microdata.ts";
 import { findPairs, type Pair } from "./pairs.ts";
 import { findState, type State } from "./state.ts";
+import { TokenReader } from "./tokens.ts";
 import { type Tree, TreeBuilder } from "./tree.ts";
 
 /** How far a browser looks for a `<meta>` charset. */
@@ -18,6 +19,7 @@ const PRESCAN_BYTES = 1024;
 /** Builds a page as its bytes arrive. Both methods throw `VisitError` for a page that is unreadable or past a limit. */
 export class PageParser {
   readonly #builder = new TreeBuilder();
+  readonly #tokens = new TokenReader(this.#builder);
   readonly #head = new Uint8Array(PRESCAN_BYTES);
   #headLength = 0;
   #decoder?: TextDecoder;
@@ -30,12 +32,13 @@ export class PageParser {
     this.#headLength += forHead.length;
     if (this.#headLength < PRESCAN_BYTES) return;
     this.#decoder ??= this.#decodeHead();
-    this.#builder.write(this.#decoder.decode(bytes.subarray(forHead.length), { stream: true }));
+    this.#tokens.write(this.#decoder.decode(bytes.subarray(forHead.length), { stream: true }));
   }
 
   end(): Page {
     this.#decoder ??= this.#decodeHead();
-    this.#builder.write(this.#decoder.decode());
+    this.#tokens.write(this.#decoder.decode());
+    this.#tokens.end();
     return new Page(new URL(this.url), this.#builder.end());
   }
 
@@ -47,7 +50,7 @@ export class PageParser {
       throw new VisitError("unreadable", "the page's charset is one that browsers refuse");
     }
     const decoder = new TextDecoder(encoding);
-    this.#builder.write(decoder.decode(head, { stream: true }));
+    this.#tokens.write(decoder.decode(head, { stream: true }));
     return decoder;
   }
 }
@@ -119,7 +122,7 @@ export class Page {
 
   /** The elements of a lower-case tag name, in the page or inside `within`, in document order. Indexed. */
   byTag(name: string, within?: Element): Element[] {
-    const all = this.#tree.byTag.get(name) ?? [];
+    const all = this.#tree.tags.get(name)?.elements ?? [];
     return within ? between(all, positionOf, within.startIndex! + 1, within.endIndex!) : all;
   }
 
@@ -199,7 +202,7 @@ export class Page {
 
   /** Framework state: JSON scripts, data assigned in scripts, and JSON in attributes. Nothing is ever run. */
   get state(): readonly State[] {
-    return this.#state ??= findState(this);
+    return this.#state ??= findState(this.byTag("script"), this.#tree.jsonAttributes);
   }
 
   /** The labelled values among the visible lines, in order. */

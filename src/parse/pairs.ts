@@ -1,6 +1,6 @@
 import type { Element } from "domhandler";
-import { parentOf } from "./elements.ts";
-import type { Line } from "./lines.ts";
+import { closest, contains, parentOf } from "./elements.ts";
+import { type Line, runAt } from "./lines.ts";
 
 /** A value that the page labels. */
 export interface Pair {
@@ -15,13 +15,120 @@ export interface Pair {
   element: Element;
 }
 
+const MAX_LABEL = 50;
+/** How many wrappers can lie between a cell and its text. */
+const WRAPPERS = 3;
+
 export function findPairs(lines: readonly Line[]): Pair[] {
-  return lines.flatMap((line, index): Pair[] => {
-    const colon = /^([^:]{1,50}): ?(.+)/.exec(line.text);
-    if (colon) return [{ label: colon[1].trim(), value: colon[2], kind: "colon", line, element: line.element }];
-    const next = lines[index + 1];
-    if (!next || line.text.length > 50 || parentOf(line.element) !== parentOf(next.element)) return [];
-    const kind = next.element.name === "td" ? "table" : next.element.name === "dd" ? "definition" : "sibling";
-    return [{ label: line.text.replace(/ ?:$/, ""), value: next.text, kind, line: next, element: next.element }];
+  const pairs: Pair[] = [];
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index];
+    const columns = columnPairs(lines, index);
+    if (columns) {
+      pairs.push(...columns);
+      index += 2 * columns.length - 1;
+      continue;
+    }
+    addPairsWithin(line, pairs);
+    const across = index + 1 < lines.length && pairAcross(lines[index - 1], line, lines[index + 1]);
+    if (across) pairs.push(across);
+  }
+  return pairs;
+}
+
+function isLabel(text: string): boolean {
+  return text.length <= MAX_LABEL && /\p{L}/u.test(text);
+}
+
+function pairOf(label: string, kind: Pair["kind"], line: Line, start = 0, end = line.text.length): Pair {
+  const value = line.text.slice(start, end).trim();
+  return { label: label.replace(/ ?[:：]$/, "").trim(), value, kind, line, element: runAt(line, start).element };
+}
+
+/** A colon that is not part of a time, a ratio or a URL. */
+const COLON = /(?<!\d)[:：](?!\/\/) ?|(?<=\d)[:：](?!\d) ?/g;
+const MAX_PAIRS_PER_LINE = 12;
+
+/** `Label: value`, several of those in a row, or a label and a value in two inline elements. */
+function addPairsWithin(line: Line, pairs: Pair[]): void {
+  const { text, runs } = line;
+  const labels: { start: number; end: number; valueStart: number }[] = [];
+  if (text.includes(":") || text.includes("：")) {
+    for (const { index: end, 0: colon } of text.matchAll(COLON).take(MAX_PAIRS_PER_LINE)) {
+      const start = labelStart(line, labels.at(-1)?.valueStart, end);
+      if (start < end && isLabel(text.slice(start, end))) labels.push({ start, end, valueStart: end + colon.length });
+    }
+  }
+  labels.forEach(({ start, end, valueStart }, index) => {
+    const pair = pairOf(text.slice(start, end), "colon", line, valueStart, labels[index + 1]?.start);
+    pair.value = pair.value.replace(/ ?[|•·,;]$/, "");
+    if (pair.value) pairs.push(pair);
   });
+  if (labels.length > 0 || runs.length < 2 || runs.length > 4 || runs[0].element.name === "a") return;
+  const label = text.slice(0, runs[0].end);
+  if (isLabel(label) && runs[0].end < runs[1].start) pairs.push(pairOf(label, "sibling", line, runs[1].start));
+}
+
+/** A line's first label starts it, if short enough. Any other starts at an element or after a separator. */
+function labelStart(line: Line, previousValue: number | undefined, colon: number): number {
+  const from = Math.max(previousValue ?? 0, colon - MAX_LABEL);
+  const separated = from + 1 +
+    Math.max(...["|", "•", "·", ";"].map((mark) => line.text.slice(from, colon).lastIndexOf(mark)));
+  if (separated > from) return separated;
+  if (previousValue === undefined && from === 0) return 0;
+  const { start } = runAt(line, colon - 1);
+  return start > from ? start : colon;
+}
+
+function cellOf(line: Line): Element | undefined {
+  return closest(
+    line.element,
+    ({ name }) => name === "td" || name === "th" || name === "dt" || name === "dd",
+    WRAPPERS,
+  );
+}
+
+/** A label on one line and its value on the next. */
+function pairAcross(previous: Line | undefined, label: Line, value: Line): Pair | undefined {
+  if (!isLabel(label.text) || /[:：]$/.test(value.text)) return;
+  const [from, to] = [cellOf(label), cellOf(value)];
+  if (from && to && from !== to) {
+    if (from.name === "dt" && to.name === "dd") return pairOf(label.text, "definition", value);
+    if (to.name === "td" && from.parent === to.parent && isLabelCell(from)) return pairOf(label.text, "table", value);
+    return;
+  }
+  if (/[:：]$/.test(label.text)) return pairOf(label.text, "colon", value);
+  if (label.text.includes(": ") || label.element === value.element) return;
+  // The label must open the box that holds both, or each item of a list would label the next.
+  const box = closest(label.element, (element) => contains(element, value.element), 2);
+  if (!box || box.name === "ul" || box.name === "ol") return;
+  const opensBox = !previous || !contains(box, previous.element);
+  const alternates = label.element.attribs.class !== value.element.attribs.class && parentOf(label.element) === box &&
+    /label|name|title|key|term/i.test(label.element.attribs.class ?? "");
+  if (opensBox || alternates) return pairOf(label.text, "sibling", value);
+}
+
+const MAX_COLUMNS = 20;
+
+/** In a row of `label | value | label | value`, the first and the third. */
+function isLabelCell(cell: Element): boolean {
+  let before = 0;
+  for (let node = cell.prev; node && before < MAX_COLUMNS; node = node.prev) if ("name" in node) before++;
+  return cell.name === "th" || before % 2 === 0;
+}
+
+/** A row of headings that starts at `index`, over the table's only row of values. */
+function columnPairs(lines: readonly Line[], index: number): Pair[] | undefined {
+  const row = lines[index].element.parent;
+  if (lines[index].element.name !== "th" || lines[index - 1]?.element.parent === row) return;
+  let width = 1;
+  while (
+    width < MAX_COLUMNS && lines[index + width]?.element.name === "th" && lines[index + width].element.parent === row
+  ) width++;
+  const values = lines.slice(index + width, index + 2 * width);
+  const valueRow = values[0]?.element.parent;
+  const isOneRow = width > 1 && values.length === width && valueRow !== row &&
+    values.every(({ element }) => element.name === "td" && element.parent === valueRow) &&
+    lines[index + 2 * width]?.element.parent?.parent !== valueRow?.parent;
+  return isOneRow ? values.map((value, column) => pairOf(lines[index + column].text, "table", value)) : undefined;
 }

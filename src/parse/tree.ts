@@ -1,57 +1,266 @@
 import { Element, Text } from "domhandler";
-import { Parser } from "htmlparser2";
+import { decodeHTML } from "entities/decode";
 import { VisitError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
+import { HEADINGS, type TagTraits, traitsOf } from "./tags.ts";
+import type { TokenHandler } from "./tokens.ts";
 
+/** A document and its indexes. Each element's `startIndex` is its position, and `endIndex` its last descendant's. */
 export interface Tree {
-  annotated: Element[];
+  /** In document order. The first holds the whole document. */
   elements: Element[];
-  byTag: Map<string, Element[]>;
+  tags: ReadonlyMap<string, { elements: Element[] }>;
+  /** The elements with a microdata or RDFa attribute. */
+  annotated: Element[];
+  /** The attributes that look like JSON. */
+  jsonAttributes: { element: Element; name: string }[];
 }
 
-export class TreeBuilder {
-  readonly #tree: Tree = {
-    annotated: [],
-    elements: [Object.assign(new Element("#root", {}), { startIndex: 0 })],
-    byTag: new Map(),
-  };
-  readonly #open: Element[] = [this.#tree.elements[0]];
-  readonly #parser = new Parser({
-    onopentag: (name, attribs) => {
-      const { elements, byTag } = this.#tree;
-      if (this.#open.length > LIMITS.nesting) throw new VisitError("too-deep", "too deep");
-      const element = new Element(name, attribs);
-      element.startIndex = elements.push(element) - 1;
-      byTag.get(name)?.push(element) ?? byTag.set(name, [element]);
-      if (
-        (attribs.itemprop ?? attribs.itemscope ?? attribs.itemtype ?? attribs.property ?? attribs.typeof) !== undefined
-      ) this.#tree.annotated.push(element);
-      this.#append(element);
-      this.#open.push(element);
-    },
-    onclosetag: () => {
-      if (this.#open.length > 1) this.#open.pop()!.endIndex = this.#tree.elements.length - 1;
-    },
-    ontext: (text) => {
-      const last = this.#open.at(-1)!.lastChild;
-      if (last instanceof Text) last.data += text;
-      else this.#append(new Text(text));
-    },
-  });
+interface Tag {
+  name: string;
+  traits: TagTraits;
+  elements: Element[];
+  /** The innermost that is open. */
+  open?: OpenElement;
+}
 
-  write(text: string): void {
-    this.#parser.write(text);
+/** An element that awaits its end. Its links answer each question about what is open without a walk. */
+interface OpenElement {
+  element: Element;
+  tag: Tag;
+  depth: number;
+  parent?: OpenElement;
+  /** The next one out with the same tag. */
+  namesake?: OpenElement;
+  /** The depths of the innermost element of each kind, this one included. */
+  structuralDepth: number;
+  scopeDepth: number;
+  listScopeDepth: number;
+  /** Its end tag came while a block inside it was open, so it closes when that does. */
+  isEnded: boolean;
+}
+
+/** Deeper than this, formatting tags that are never closed become siblings, so that they cannot reach the limit. */
+const FORMATTING_DEPTH = 200;
+const MIN_JSON_ATTRIBUTE = 16;
+
+/** Nests tags as a browser does, omitted and stray end tags included, though it never moves or repeats an element. */
+export class TreeBuilder implements TokenHandler {
+  readonly #tags = new Map<string, Tag>();
+  readonly #tree: Tree = { elements: [], tags: this.#tags, annotated: [], jsonAttributes: [] };
+  #top: OpenElement;
+  #attributes: Record<string, string> = {};
+  #isAnnotated = false;
+  #jsonNames?: string[];
+  #text = "";
+  #afterBlock = true;
+  /** How many `<svg>` are open, and how many `<foreignObject>` inside them. */
+  #svgs = 0;
+  #foreignObjects = 0;
+
+  constructor() {
+    const tag = this.#tagFor("#document");
+    const element = new Element(tag.name, {});
+    element.startIndex = this.#tree.elements.push(element) - 1;
+    this.#top = {
+      element,
+      tag,
+      depth: 0,
+      parent: undefined,
+      namesake: undefined,
+      structuralDepth: 0,
+      scopeDepth: 0,
+      listScopeDepth: 0,
+      isEnded: false,
+    };
+  }
+
+  get inSvg(): boolean {
+    return this.#svgs > 0;
+  }
+
+  attribute(name: string, value: string): void {
+    this.#attributes[name] ??= value;
+    if (
+      name === "itemprop" || name === "itemscope" || name === "itemtype" || name === "property" || name === "typeof"
+    ) {
+      this.#isAnnotated = true;
+    } else if (value.length >= MIN_JSON_ATTRIBUTE && (value.startsWith('{"') || value.startsWith('[{"'))) {
+      (this.#jsonNames ??= []).push(name);
+    }
+  }
+
+  text(piece: string): void {
+    if (!this.inSvg && this.#top.tag.name !== "style") this.#text += piece;
+  }
+
+  open(written: string, selfClosing: boolean): void {
+    const name = written.toLowerCase();
+    if (this.inSvg && this.#staysInSvg(name, selfClosing ? 0 : 1)) return;
+    const tag = this.#tagFor(name);
+    this.#flushText(tag.traits.isBlock);
+    if (this.#makeRoomFor(tag)) {
+      this.#insert(tag);
+      if (tag.traits.isVoid || (selfClosing && name === "svg")) this.#close(this.#top);
+      else if (name === "svg") this.#svgs = 1;
+    }
+    this.#attributes = {};
+    this.#isAnnotated = false;
+    this.#jsonNames = undefined;
+  }
+
+  close(written: string): void {
+    const name = written.toLowerCase();
+    if (this.inSvg && this.#staysInSvg(name, -1)) return;
+    if (name === "br") return this.open(name, true);
+    const traits = traitsOf(name);
+    this.#flushText(traits.isBlock);
+    const top = this.#top;
+    const open = traits.isHeading ? this.#innermost(HEADINGS) : this.#tags.get(name)?.open;
+    if (!open || name === "body" || name === "html") return;
+    if (open === top || name === "template" || name === "table") return this.#close(open);
+    if (traits.tableLevel > 0) return this.#closeWithin(open, this.#tableDepth);
+    if (traits.isStructural && name !== "form") return this.#closeWithin(open, top.scopeDepth);
+    if (open.depth >= top.structuralDepth) return this.#close(open);
+    if (open.depth > top.scopeDepth && (traits.isFormatting || name === "form")) open.isEnded = true;
   }
 
   end(): Tree {
-    this.#parser.end();
-    this.#tree.elements[0].endIndex = this.#tree.elements.length - 1;
+    this.#flushText(true);
+    for (let open: OpenElement | undefined = this.#top; open; open = open.parent) {
+      open.element.endIndex = this.#tree.elements.length - 1;
+    }
     return this.#tree;
   }
 
+  /** Follows a tag met inside `<svg>`, where `change` is 1 for a start tag and -1 for an end tag. */
+  #staysInSvg(name: string, change: number): boolean {
+    if (name === "svg") this.#svgs += change;
+    else if (name === "foreignobject") this.#foreignObjects = Math.max(this.#foreignObjects + change, 0);
+    else if (this.#foreignObjects === 0 && traitsOf(name).endsSvg) this.#svgs = 0;
+    if (this.inSvg) return true;
+    this.#foreignObjects = 0;
+    this.#close(this.#top);
+    return name === "svg";
+  }
+
+  /** Closes what the start tag implies the end of. False if a browser would ignore the tag. */
+  #makeRoomFor(tag: Tag): boolean {
+    const { name, traits } = tag;
+    if (
+      name === "form"
+        ? tag.open && !tag.open.isEnded
+        : (name === "html" || name === "body" || name === "head") && tag.elements.length > 0
+    ) {
+      return false;
+    }
+    if (this.#top.tag.name === "head" && !traits.belongsInHead) this.#close(this.#top);
+    if (name === "li") this.#closeWithin(tag.open, this.#top.listScopeDepth);
+    else if (name === "dt" || name === "dd") this.#closeWithin(this.#innermost(["dt", "dd"]), this.#top.listScopeDepth);
+    else if (name === "a") this.#closeWithin(tag.open, this.#top.structuralDepth);
+    else if (name === "button" || name === "select") this.#closeWithin(tag.open, this.#top.scopeDepth);
+    else if (name === "table") this.#closeWithin(tag.open, this.#top.scopeDepth);
+    else if (traits.tableLevel > 0) this.#makeRoomInTable(traits.tableLevel);
+    else if (name === "option" || name === "optgroup") {
+      this.#closeWithin(this.#tags.get("option")?.open, this.#top.structuralDepth);
+      this.#closeWithin(tag.open, this.#top.structuralDepth);
+    }
+    if (traits.closesParagraph) this.#closeWithin(this.#tags.get("p")?.open, this.#top.scopeDepth);
+    const above = this.#top.tag.traits;
+    if (
+      traits.isHeading
+        ? above.isHeading
+        : traits.isFormatting && above.isFormatting && this.#top.depth > FORMATTING_DEPTH
+    ) {
+      this.#close(this.#top);
+    }
+    return true;
+  }
+
+  #makeRoomInTable(level: number): void {
+    this.#closeWithin(this.#innermost(["td", "th", "caption"]), this.#tableDepth);
+    if (level <= 2) this.#closeWithin(this.#tags.get("tr")?.open, this.#tableDepth);
+    if (level === 1) this.#closeWithin(this.#innermost(["tbody", "thead", "tfoot", "colgroup"]), this.#tableDepth);
+  }
+
+  get #tableDepth(): number {
+    return this.#innermost(["table", "template"])?.depth ?? 0;
+  }
+
+  #innermost(names: readonly string[]): OpenElement | undefined {
+    let innermost: OpenElement | undefined;
+    for (const name of names) {
+      const open = this.#tags.get(name)?.open;
+      if (open && open.depth > (innermost?.depth ?? 0)) innermost = open;
+    }
+    return innermost;
+  }
+
+  #closeWithin(open: OpenElement | undefined, depth: number): void {
+    if (open && open.depth >= depth) this.#close(open);
+  }
+
+  #close(open: OpenElement): void {
+    while (this.#top.parent && (this.#top.depth >= open.depth || this.#top.isEnded)) {
+      const { element, tag, namesake, parent } = this.#top;
+      element.endIndex = this.#tree.elements.length - 1;
+      tag.open = namesake;
+      this.#top = parent;
+    }
+  }
+
+  #insert(tag: Tag): void {
+    const { elements, annotated, jsonAttributes } = this.#tree;
+    const parent = this.#top;
+    const depth = parent.depth + 1;
+    if (depth > LIMITS.nesting) {
+      throw new VisitError("too-deep", `the page nests elements more than ${LIMITS.nesting} deep`);
+    }
+    if (elements.length > LIMITS.elements) {
+      throw new VisitError("too-many-elements", `the page has more than ${LIMITS.elements} elements`);
+    }
+    const element = new Element(tag.name, this.#attributes);
+    element.startIndex = elements.push(element) - 1;
+    tag.elements.push(element);
+    if (this.#isAnnotated && !this.#tags.get("template")?.open) annotated.push(element);
+    if (this.#jsonNames) { for (const name of new Set(this.#jsonNames)) jsonAttributes.push({ element, name }); }
+    this.#append(element);
+    this.#top = tag.open = {
+      element,
+      tag,
+      depth,
+      parent,
+      namesake: tag.open,
+      structuralDepth: tag.traits.isStructural ? depth : parent.structuralDepth,
+      scopeDepth: tag.traits.isScope ? depth : parent.scopeDepth,
+      listScopeDepth: tag.traits.isListScope ? depth : parent.listScopeDepth,
+      isEnded: false,
+    };
+  }
+
+  /** Ends the text before a tag. The indentation around blocks, which is most of a page's text nodes, is dropped. */
+  #flushText(beforeBlock: boolean): void {
+    const text = this.#text;
+    const touchesBlock = beforeBlock || this.#afterBlock;
+    this.#text = "";
+    this.#afterBlock = beforeBlock;
+    if (!text || (touchesBlock && !text.trim())) return;
+    const data = !this.#top.tag.traits.isRaw && text.includes("&") ? decodeHTML(text) : text;
+    const last = this.#top.element.lastChild;
+    if (last instanceof Text) last.data += data;
+    else this.#append(new Text(data));
+  }
+
   #append(node: Element | Text): void {
-    const parent = node.parent = this.#open.at(-1)!;
-    if ((node.prev = parent.lastChild)) node.prev.next = node;
+    const parent = node.parent = this.#top.element;
+    node.prev = parent.lastChild;
+    if (node.prev) node.prev.next = node;
     parent.children.push(node);
+  }
+
+  #tagFor(name: string): Tag {
+    let tag = this.#tags.get(name);
+    if (!tag) this.#tags.set(name, tag = { name, traits: traitsOf(name), elements: [], open: undefined });
+    return tag;
   }
 }
