@@ -1,0 +1,148 @@
+import { Buffer } from "node:buffer";
+import type { Transform } from "node:stream";
+import zlib from "node:zlib";
+import { messageOf, VisitError } from "../model/errors.ts";
+import { codeOf } from "./error-code.ts";
+
+type Bytes = AsyncIterable<Uint8Array>;
+
+interface Codec {
+  whole(packed: Uint8Array, options: { chunkSize: number; maxOutputLength: number }): Uint8Array;
+  stream(options: { chunkSize: number }): Transform;
+}
+
+/** Not `deflate`, which servers frame in two ways. Sent unasked, it is read as RFC 9110 §8.4.1.2 defines it. */
+export const ACCEPT_ENCODING = "gzip, br";
+
+const GZIP: Codec = { whole: zlib.gunzipSync, stream: zlib.createGunzip };
+const CODECS = new Map<string, Codec>([
+  ["gzip", GZIP],
+  ["x-gzip", GZIP],
+  ["br", { whole: zlib.brotliDecompressSync, stream: zlib.createBrotliDecompress }],
+  ["deflate", { whole: zlib.inflateSync, stream: zlib.createInflate }],
+]);
+
+const MAX_LAYERS = 2;
+const CHUNK_BYTES = 64 * 1024;
+/** A body within both sizes is unpacked in one call, which costs a fraction of a stream. */
+const SMALL_BODY = { packedBytes: 256 * 1024, bytes: 2 * 1024 * 1024 };
+
+/** Undoes `Content-Encoding`. Past either limit it yields what fits, then throws. It throws only `VisitError`. */
+export function inflate(
+  body: Bytes,
+  contentEncoding: string | undefined,
+  limits: { wireBytes: number; bytes: number },
+): Bytes {
+  const layers = (contentEncoding ?? "").toLowerCase().split(",").map((name) => name.trim())
+    .filter((name) => name !== "" && name !== "identity");
+  const wire = capped(body, limits.wireBytes, "as sent");
+  if (layers.length > MAX_LAYERS) return unpacked(wire, layers.join(", "));
+  if (layers.length === 0) return limits.wireBytes <= limits.bytes ? wire : capped(body, limits.bytes, "as sent");
+  return layers.reduceRight((bytes, name) => capped(unpacked(bytes, name), limits.bytes, "once unpacked"), wire);
+}
+
+/** For sitemap files, whose names and media types say little about whether they are gzipped. */
+export async function* gunzipIfPacked(body: Bytes, maxBytes: number): Bytes {
+  const { start, all } = await peek(body, 2);
+  const encoding = start[0] === 0x1f && start[1] === 0x8b ? "gzip" : undefined;
+  yield* inflate(all, encoding, { wireBytes: maxBytes, bytes: maxBytes });
+}
+
+async function* capped(body: Bytes, maxBytes: number, stage: string): Bytes {
+  let room = maxBytes;
+  for await (const chunk of body) {
+    if (chunk.length > room) {
+      if (room > 0) yield chunk.subarray(0, room);
+      throw new VisitError("body-too-large", `the body is over ${maxBytes.toLocaleString("en")} bytes ${stage}`);
+    }
+    room -= chunk.length;
+    yield chunk;
+  }
+}
+
+async function* unpacked(body: Bytes, encoding: string): Bytes {
+  const codec = CODECS.get(encoding);
+  const { start, isWhole, all } = await peek(body, codec ? SMALL_BODY.packedBytes : 1);
+  if (isWhole && start.length === 0) return;
+  if (!codec) {
+    for await (const _ of all) {
+      throw new VisitError("bad-encoding", `unknown Content-Encoding: ${encoding.slice(0, 40)}`);
+    }
+    return;
+  }
+  const small = isWhole ? unpackSmall(start, codec) : undefined;
+  if (small) yield small;
+  else yield* unpackStream(all, codec, encoding);
+}
+
+/** Undefined for a large or damaged body. The stream then yields what it can, and names the fault. */
+function unpackSmall(packed: Uint8Array, codec: Codec): Uint8Array | undefined {
+  try {
+    return codec.whole(packed, { chunkSize: CHUNK_BYTES, maxOutputLength: SMALL_BODY.bytes });
+  } catch {
+    return undefined;
+  }
+}
+
+async function* unpackStream(body: Bytes, codec: Codec, encoding: string): Bytes {
+  const decoder = codec.stream({ chunkSize: CHUNK_BYTES });
+  const feeding = feed(body, decoder);
+  try {
+    yield* decoder;
+  } catch (error) {
+    throw codeOf(error) === "Z_BUF_ERROR"
+      ? new VisitError("cut-off", `the ${encoding} data ends early`)
+      : new VisitError("bad-encoding", `the body is not valid ${encoding}: ${messageOf(error)}`);
+  }
+  const failure = await feeding;
+  if (failure) throw failure;
+}
+
+/** Returns the body's own error. `pipeline` would destroy the decoder with it, and lose the output not yet read. */
+async function feed(body: Bytes, decoder: Transform): Promise<unknown> {
+  let wake = (): void => {};
+  decoder.once("close", () => wake());
+  try {
+    for await (const chunk of body) {
+      if (decoder.destroyed) return;
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+        decoder.write(chunk, () => resolve());
+      });
+      if (decoder.destroyed) return;
+    }
+    decoder.end();
+  } catch (error) {
+    decoder.push(null);
+    return error;
+  }
+}
+
+/** Reads at least `length` bytes, or the whole body. `all` gives the body from its start, and any error in its place. */
+async function peek(body: Bytes, length: number): Promise<{ start: Uint8Array; isWhole: boolean; all: Bytes }> {
+  const rest = body[Symbol.asyncIterator]();
+  const chunks: Uint8Array[] = [];
+  let isWhole = false;
+  let failure: unknown;
+  try {
+    for (let size = 0; size < length && !isWhole;) {
+      const { done, value } = await rest.next();
+      if (done) isWhole = true;
+      else size += chunks[chunks.push(value) - 1].length;
+    }
+  } catch (error) {
+    failure = error;
+  }
+  const start = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+
+  async function* all(): Bytes {
+    try {
+      if (start.length > 0) yield start;
+      if (failure) throw failure;
+      if (!isWhole) yield* { [Symbol.asyncIterator]: () => rest };
+    } finally {
+      await rest.return?.();
+    }
+  }
+  return { start, isWhole, all: all() };
+}
