@@ -182,8 +182,8 @@ export class Page {
   }
 
   /** An element's text on one line, without hidden descendants. It may be hidden itself. Costs its subtree's size. */
-  textOf(element: Element): string {
-    return layOut(element).shown.map((line) => line.text).join(" ");
+  textOf(element: Element, lineBreak = " "): string {
+    return layOut(element).shown.map((line) => line.text).join(lineBreak);
   }
 
   /** Every JSON-LD, microdata and RDFa item in that order, nested ones included, each after its `parent`. */

@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import type { PromiseSwitches } from "../model/promises.ts";
+import type { Fields, Finding } from "../model/records.ts";
+import { siteOf } from "../model/site.ts";
+import type { Page } from "../parse/page.ts";
+import type { Extractor, PageText, Resolved } from "./extractor.ts";
+
+const MAX_KEY = 300;
+const MAX_EVIDENCE = 160;
+
+export function shortened(text: string, length = MAX_EVIDENCE): string {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
+}
+
+/** A key that is too long keeps its start, and a digest keeps it apart from its like. */
+export function boundedKey(key: string): string {
+  const clean = storable(key);
+  if (clean.length <= MAX_KEY) return clean;
+  return shortened(clean, MAX_KEY - 16) + digestOf(clean);
+}
+
+export function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
+
+/** The canonical URL, unless it points to another site or from an inner page to the home page, as templates get wrong. */
+export function trustedUrl({ url, canonical }: Page): string {
+  const isTrusted = canonical && /^https?:$/.test(canonical.protocol) && !canonical.username && !canonical.password &&
+    (canonical.hostname === url.hostname || siteOf(canonical.hostname) === siteOf(url.hostname)) &&
+    (!isHomePage(canonical) || isHomePage(url));
+  return (isTrusted ? canonical : url).href.split("#", 1)[0];
+}
+
+function isHomePage({ pathname, search }: URL): boolean {
+  return !search && /^\/(?:[a-z]{2}(?:[-_][a-z]{2})?(?:\/|$))?(?:(?:index|default|home)(?:\.\w+)?)?$/i.test(pathname);
+}
+
+/** Applies the promises, then leaves one short piece of evidence for each field that remains. */
+export function keepingPromises(
+  item: Resolved<Fields>,
+  extractor: Extractor<Fields>,
+  promises: PromiseSwitches,
+  page: PageText,
+): Resolved<Fields> {
+  extractor.keepPromises?.(item, promises, page);
+  const kept: Resolved<Fields> = { data: {}, evidence: {}, confidence: {} };
+  for (const [field, value] of Object.entries(item.data)) {
+    if (value === undefined) continue;
+    const evidence = item.evidence[field];
+    kept.data[field] = value;
+    kept.confidence[field] = item.confidence[field];
+    if (evidence) kept.evidence[field] = { source: evidence.source, text: shortened(evidence.text) };
+  }
+  return kept;
+}
+
+/** The first finding for each type and key. */
+export function distinct(findings: Finding[]): Finding[] {
+  return [...Map.groupBy(findings, ({ type, key }) => `${type} ${key}`).values()].map(([first]) => first);
+}
+
+/** A JSON copy that any database accepts, and that holds no slice of the page. */
+export function storable<Data>(data: Data): Data {
+  const json = JSON.stringify(data);
+  // JSON writes NUL and lone surrogates as escapes, so the slow path is rarely taken.
+  if (!/\\u(?:0000|d)/.test(json)) return JSON.parse(json);
+  return JSON.parse(
+    json.replace(
+      /\\(?:\\|u0000|ud[89a-f]..)/g,
+      (escape) => escape === "\\\\" ? escape : escape === "\\u0000" ? "" : "\ufffd",
+    ),
+  );
+}

@@ -1,0 +1,95 @@
+import { LIMITS } from "../model/limits.ts";
+import type { Fields, Finding, PageProblem } from "../model/records.ts";
+import type { Page } from "../parse/page.ts";
+import type { Rule } from "../policy/policy.ts";
+import { matchesPattern } from "../policy/url-pattern.ts";
+import { explainItem, type Explanation } from "./explain.ts";
+import { Draft, type Extractor, type ReadOptions } from "./extractor.ts";
+import { boundedKey, keepingPromises, shortened, trustedUrl } from "./findings.ts";
+import { MARKUP_SOURCES, type Resolution, resolve } from "./resolver.ts";
+import { applyRules } from "./rules.ts";
+
+export interface ItemOptions extends ReadOptions {
+  rules: Rule[];
+  /** Also say why each candidate won or lost. */
+  explain?: boolean;
+}
+
+export interface Items {
+  findings: Finding[];
+  problems: PageProblem[];
+  explanation: Explanation;
+}
+
+/** Takes a page through one extractor, the user's rules and the resolver. */
+export function readItems(extractor: Extractor<Fields>, page: Page, options: ItemOptions): Items {
+  const { type } = extractor;
+  const { structuredOnly, promises } = options;
+  const drafts = extractor.read(page, { structuredOnly, promises }).slice(0, LIMITS.recordsPerPage);
+  const rules = structuredOnly
+    ? []
+    : options.rules.filter((rule) => rule.type === type && matchesPattern(rule.url, page.url));
+  if (drafts.length === 0) drafts.push(new Draft());
+  const ruled = new Draft<Fields>();
+  const idleRules = applyRules(rules, page, extractor, ruled);
+  // What a selector finds is the main item's. A fixed value holds for every variant, but proves no item by itself.
+  const fixed = new Set(rules.flatMap(({ fields }) => Object.keys(fields).filter((name) => !fields[name].selector)));
+  const isRuled = ruled.candidates.some(({ together }) => !Object.keys(together).some((name) => fixed.has(name)));
+
+  const items: Items = { findings: [], problems: [], explanation: [] };
+  const url = trustedUrl(page);
+  const keys = new Set<string>();
+  drafts.forEach((draft, index) => {
+    const isMain = index === 0;
+    const candidates = [
+      ...ruled.candidates.filter(({ field }) => isMain || fixed.has(field)),
+      ...draft.candidates.filter(({ source }) => !structuredOnly || MARKUP_SOURCES.has(source)),
+    ];
+    const resolution = resolve(candidates, extractor.fields);
+    const isItem = (isMain && isRuled) || (draft.candidates.length > 0 && extractor.accepts(resolution, page));
+    const kept = isItem ? keepingPromises(resolution, extractor, promises, page) : undefined;
+    let key: string | undefined;
+    if (kept && Object.keys(kept.data).length > 0) {
+      const id = extractor.key(kept.data, page);
+      const own = id && boundedKey(id);
+      key = own && !keys.has(own) ? own : boundedKey(`${id || url}${draft.variant ? `#${draft.variant}` : ""}`);
+      keys.add(key);
+      items.findings.push({ type, key, url, ...kept });
+      if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);
+    }
+    if (options.explain) {
+      items.explanation.push(explainItem(type, key, resolution, kept?.data, isMain ? idleRules : []));
+    }
+  });
+  return items;
+}
+
+/** A problem is stored like a record, so both of its values must keep the promises too. */
+function conflictsOf(
+  { conflicts }: Resolution,
+  extractor: Extractor<Fields>,
+  page: Page,
+  { promises }: ReadOptions,
+): PageProblem[] {
+  return conflicts.flatMap(({ markup, visible }) => {
+    const { field } = markup;
+    const [marked, seen] = [markup, visible].map(({ value, source, text }) => {
+      const data = { [field]: extractor.fields[field]?.gathers ? [value] : value };
+      const kept = keepingPromises(
+        { data, evidence: { [field]: { source, text } }, confidence: {} },
+        extractor,
+        promises,
+        page,
+      );
+      const [shown] = [kept.data[field]].flat();
+      return shown === undefined
+        ? undefined
+        : shortened(typeof shown === "string" ? shown : JSON.stringify(shown), 240);
+    });
+    if (marked === undefined || seen === undefined || marked === seen) return [];
+    return {
+      kind: "markup-conflict",
+      detail: `${field}: the ${markup.source} markup says ${marked}, but the page shows ${seen}`,
+    };
+  });
+}
