@@ -1,0 +1,42 @@
+import type { Page } from "../../parse/page.ts";
+import { currencyOf, type Locale } from "../currencies.ts";
+import { machineAmount } from "../money.ts";
+import { type Identifier, readIdentifier } from "./identifiers.ts";
+import { cleanName } from "./names.ts";
+import { collector, type Reading } from "./reading.ts";
+import { availabilityTerm } from "./vocabulary/schema.ts";
+
+const IDENTIFIERS: [Identifier, weight: number, ...names: string[]][] = [
+  ["sku", 0.55, "product:sku", "og:sku", "sku"],
+  ["sku", 0.4, "product:retailer_item_id", "product:retailer_part_no"],
+  ["mpn", 0.6, "product:mfr_part_no", "product:mpn", "mpn"],
+  ["gtin", 0.6, "product:gtin", "product:ean", "product:upc", "product:isbn", "og:upc", "og:isbn", "book:isbn"],
+  ["brand", 0.6, "product:brand", "og:brand", "og:product:brand", "brand"],
+];
+
+/** Reads Open Graph's product tags. */
+export function readMeta(page: Page, locale: Locale): Reading[] {
+  const readings: Reading[] = [];
+  const add = collector(readings, "meta");
+  const first = (...names: string[]): string | undefined => names.map((name) => page.meta(name)).find(Boolean);
+
+  const amount = first(
+    "product:sale_price:amount",
+    "product:price:amount",
+    "og:price:amount",
+    "og:product:price:amount",
+  );
+  const code = first("product:price:currency", "og:price:currency", "product:sale_price:currency");
+  const currency = currencyOf(code ?? "", locale);
+  const price = machineAmount(amount, { ...locale, currency });
+  if (Number(price) > 0) add({ price, currency }, amount, 0.55, "Open Graph's price");
+  const term = first("product:availability", "og:availability");
+  add({ availability: availabilityTerm(term) }, term, 0.55, "Open Graph's availability");
+  for (const [field, weight, ...names] of IDENTIFIERS) {
+    const text = first(...names);
+    add(readIdentifier(field, text), text, weight, "a meta tag");
+  }
+  const title = page.meta("og:title");
+  add({ name: cleanName(title) }, title, 0.4, "Open Graph's title");
+  return readings;
+}
