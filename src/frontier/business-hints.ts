@@ -28,15 +28,15 @@ const CHILD = 12;
 const MENTIONED = 4;
 
 /** A section's own page ranks first, then short titles such as `dental-fees`, then the section's children. */
-export function businessHint(stems: string[], parameters: Parameter[], text: string): number {
-  const named = parameters.filter(({ value }) => /[a-z]/.test(value)).map(({ value }) => value);
+export function businessHint(stems: string[], parameters: readonly Parameter[], text: string): number {
+  const named = parameters.filter(({ role, value }) => role === "id" && /[a-z]/.test(value)).map(({ value }) => value);
   const path = [...stems, ...named].filter((stem) => !WRAPPERS.has(stem));
   if (path.length === 0 && parameters.length === 0) return NAMED_IN_PART;
   const depth = Math.max(path.length - 1, 0);
   const inTopic = path.slice(0, -1).some((stem) => titleHint(stem) > NAMED_IN_PART);
   const byPath = titleHint(path.at(-1) ?? "");
-  // Hundreds of children may each have "Prices" on their link, or a `/prices` of their own.
-  const byText = inTopic ? Math.min(titleHint(text), CHILD) : titleHint(text) - 2;
+  // Hundreds of deeper pages may each have "Contact" on their link, or a `/prices` of their own.
+  const byText = inTopic ? 0 : titleHint(text) - 2 - 8 * depth;
   const own = Math.max(inTopic && byPath <= NAMED_IN_PART ? 0 : byPath, byText);
   return Math.max(own - (depth > 1 ? 8 * depth : 2 * depth), inTopic ? CHILD - depth : 0, 0);
 }
@@ -44,10 +44,11 @@ export function businessHint(stems: string[], parameters: Parameter[], text: str
 function titleHint(title: string): number {
   const words = folded(title).split(/[^a-z\d]+/).filter(Boolean);
   const topics = words.filter((word) => HINT_BY_WORD.has(word));
+  if (topics.length === 0) return 0;
   const strangers = words.filter((word) => !HINT_BY_WORD.has(word) && !FILLERS.has(word));
   const isTelling = topics.some((word) => !NEEDS_COMPANY.has(word));
   if (strangers.length === 0 && (isTelling || words.length > 1)) {
-    return Math.max(0, ...topics.map((word) => HINT_BY_WORD.get(word) ?? 0));
+    return Math.max(...topics.map((word) => HINT_BY_WORD.get(word) ?? 0));
   }
   if (!isTelling) return 0;
   return words.length <= SHORT_TITLE && !/\d/.test(title) ? NAMED_IN_PART : MENTIONED;

@@ -4,6 +4,7 @@ import {
   ACCOUNT_NOUNS,
   ACTION_PARAMETERS,
   BASKET_NOUNS,
+  BUY_COMMANDS,
   isCommand,
   LINK_COMMANDS,
   LOG_IN,
@@ -14,7 +15,7 @@ import {
   VERBS,
 } from "./forbidden-words.ts";
 import { CATALOGUE_SECTIONS, EDITORIAL_SECTIONS, PRODUCT_SECTIONS, PROPERTY_SECTIONS } from "./sections.ts";
-import { type Parameter, parametersOf, segmentsOf, stemOf, withoutLocale, wordSet } from "./url-parts.ts";
+import { before, type Parameter, partsOf, stemOf, wordSet } from "./url-parts.ts";
 
 export type ForbiddenReason = "login" | "action" | "media" | "repeating-path";
 
@@ -33,30 +34,32 @@ const CONTENT_SECTIONS = new Set([...PRODUCT_SECTIONS, ...CATALOGUE_SECTIONS, ..
 const LONGEST_COMMAND = 40;
 const LONGEST_REPEAT = 8;
 
+/** A script is named for its job, where a slug may be named for anything: `cart_add.php`, `login-form.aspx`. */
+const SCRIPT_JOB = /^(?:(log(?:in|out|off)|account)|cart|basket|checkout|wishlist)[-_][a-z]+\.(?:php|aspx?|jsp|cfm)$/;
+const NAMED_LOGIN = /^[a-z]+[-_]log(?:in|out)$/;
+
+/** `/password` is a Shopify shop that is closed to the public. */
+const LOGIN_AT_ROOT = wordSet("password connexion anmelden");
 const LOGIN_LABELS = wordSet("login logon signin sso auth");
 const SSO_HOST =
   /^(?:accounts\.google\.com|appleid\.apple\.com|accounts\.shopify\.com)$|^(?!www\.).+\.(?:okta\.com|auth0\.com|onelogin\.com|b2clogin\.com|ciamlogin\.com|amazoncognito\.com|cloudflareaccess\.com)$/;
 
 /** Why a link must not be followed, if it must not. `text` is what a visitor reads on it. */
 export function forbiddenReason(url: URL, text?: string): ForbiddenReason | undefined {
-  const segments = segmentsOf(url);
-  const parameters = parametersOf(url);
+  const { locale, segments, parameters } = partsOf(url);
   if (FILE_NAME.test(segments.at(-1) ?? "") || parameters.some(servesFile)) return "media";
-  if (repeatsItself(segments)) return "repeating-path";
+  if (repeatsItself(locale.length > 0 ? [...locale, ...segments] : segments)) return "repeating-path";
   if (isSignOnService(url, parameters)) return "login";
-  return pathReason(withoutLocale(segments)) ?? queryReason(parameters) ?? textReason(text, segments, parameters);
+  return pathReason(segments) ?? queryReason(parameters) ?? textReason(text, segments, parameters);
 }
 
 /** Whether a redirect to `url` asks for a login. Stricter than `forbiddenReason`, since a yes can stop a site. */
 export function isLoginUrl(url: URL): boolean {
-  const segments = withoutLocale(segmentsOf(url));
-  const parameters = parametersOf(url);
+  const { segments, parameters } = partsOf(url);
   // With `prompt=none` the service only looks for a session, and sends any visitor straight back.
   if (parameters.some(({ name, value }) => name === "prompt" && value === "none")) return false;
   if (isSignOnService(url, parameters)) return true;
-  // A Shopify shop that is closed to the public.
-  if (segments.length === 1 && segments[0] === "password") return true;
-  if (segments.length === 1 && /^(?:connexion|anmelden)$/.test(segments[0])) return true;
+  if (segments.length === 1 && LOGIN_AT_ROOT.has(segments[0])) return true;
   const routes = parameters.filter(isRouting).map(({ value }) => routeOf(value));
   return [segments, ...routes].some((path) =>
     path.some((segment, index) =>
@@ -65,13 +68,13 @@ export function isLoginUrl(url: URL): boolean {
   ) || parameters.some(({ name, value }) => name === "controller" && value === "authentication");
 }
 
-function isSignOnService({ hostname }: URL, parameters: Parameter[]): boolean {
+function isSignOnService({ hostname }: URL, parameters: readonly Parameter[]): boolean {
   const has = (wanted: string): boolean => parameters.some(({ name }) => name === wanted);
   return SSO_HOST.test(hostname) || has("samlrequest") || (has("client_id") && has("redirect_uri")) ||
-    (LOGIN_LABELS.has(hostname.split(".", 1)[0]) && siteOf(hostname) !== hostname);
+    (LOGIN_LABELS.has(before(".", hostname)) && siteOf(hostname) !== hostname);
 }
 
-function pathReason(segments: string[]): ForbiddenReason | undefined {
+function pathReason(segments: readonly string[]): ForbiddenReason | undefined {
   const words = segments.map((segment) => segment.length > LONGEST_COMMAND ? "" : squashed(stemOf(segment)));
   if (words.length === 1 && ROOT_BASKET_NOUNS.has(words[0])) return "action";
   let inContent = false;
@@ -79,13 +82,15 @@ function pathReason(segments: string[]): ForbiddenReason | undefined {
     if (LOG_IN.has(word) || LOG_OUT.has(word) || ACCOUNT.has(word)) return "login";
     if (isCommand(word) || word === "delete" || word === "destroy") return "action";
     if ((BASKET_NOUNS.has(word) || ROOT_BASKET_NOUNS.has(word)) && VERBS.has(words[index + 1])) return "action";
-    if (!inContent && ACCOUNT_NOUNS.has(word)) return "login";
+    if (!inContent && (ACCOUNT_NOUNS.has(word) || NAMED_LOGIN.test(segments[index]))) return "login";
     if (!inContent && BASKET_NOUNS.has(word)) return "action";
     inContent ||= CONTENT_SECTIONS.has(segments[index]);
   }
+  const job = inContent ? undefined : SCRIPT_JOB.exec(segments.at(-1) ?? "");
+  if (job) return job[1] ? "login" : "action";
 }
 
-function queryReason(parameters: Parameter[]): ForbiddenReason | undefined {
+function queryReason(parameters: readonly Parameter[]): ForbiddenReason | undefined {
   for (const parameter of parameters) {
     const name = squashed(parameter.name);
     if (LOG_IN.has(name) || LOG_OUT.has(name)) return "login";
@@ -100,24 +105,28 @@ function queryReason(parameters: Parameter[]): ForbiddenReason | undefined {
   }
 }
 
-function textReason(text: string | undefined, path: string[], parameters: Parameter[]): ForbiddenReason | undefined {
+function textReason(
+  text: string | undefined,
+  path: readonly string[],
+  parameters: readonly Parameter[],
+): ForbiddenReason | undefined {
   if (!text || text.length > LONGEST_COMMAND) return undefined;
   const word = squashed(text);
   if (LOG_OUT.has(word)) return "login";
   const isLogin = LOG_IN.has(word) || ACCOUNT.has(word);
   if (!isLogin && !isCommand(word) && !LINK_COMMANDS.has(word)) return undefined;
-  // Listings often put "Add to basket" on a link that only opens the product.
-  if (isPlainItemPage(path, parameters)) return undefined;
+  if (isPlainItemPage(path, parameters, BUY_COMMANDS.has(word))) return undefined;
   return isLogin ? "login" : "action";
 }
 
-function isPlainItemPage(segments: string[], parameters: Parameter[]): boolean {
+/** `mayBeSlug` also accepts `/m8-bolt`, which has nothing but its link to say that it is a product. */
+function isPlainItemPage(segments: readonly string[], parameters: readonly Parameter[], mayBeSlug: boolean): boolean {
   if (parameters.some(({ role }) => role !== "id")) return false;
   const stems = segments.map(stemOf);
   if (stems.some((stem) => VERBS.has(stem.split(/[-_]/, 1)[0]))) return false;
   return stems.some((stem) => PRODUCT_SECTIONS.has(stem) || PROPERTY_SECTIONS.has(stem)) ||
-    parameters.some(({ name }) => name === "route" || name === "main_page") ||
-    (parameters.length === 0 && /[a-z]-[a-z\d]|[a-z\d]\.html?$/.test(segments.at(-1) ?? ""));
+    parameters.some(({ value }) => routeOf(value).some((step) => PRODUCT_SECTIONS.has(step))) ||
+    (mayBeSlug && parameters.length === 0 && /\w-\w|\.html?$/.test(segments.at(-1) ?? ""));
 }
 
 function isRouting({ name }: Parameter): boolean {
@@ -133,7 +142,7 @@ function servesFile({ name, value }: Parameter): boolean {
 }
 
 /** The same run of segments three times over, as a relative link on a catch-all page produces. */
-function repeatsItself(segments: string[]): boolean {
+function repeatsItself(segments: readonly string[]): boolean {
   for (let length = 1; length <= LONGEST_REPEAT && 3 * length <= segments.length; length++) {
     let matched = 0;
     for (let index = length; index < segments.length; index++) {

@@ -3,7 +3,7 @@ import { folded, wordSet } from "./url-parts.ts";
 // Every word here is squashed, so that `sign-in`, `Sign_In` and "Sign in" are one entry.
 
 export function squashed(text: string): string {
-  return folded(text).replace(/[^a-z0-9]+/g, "");
+  return /^[a-z0-9]*$/.test(text) ? text : folded(text).replace(/[^a-z0-9]+/g, "");
 }
 
 export const LOG_IN = wordSet(`
@@ -47,18 +47,21 @@ const ENGLISH_COMMAND = new RegExp(
     `|(?:view|show|my|your|empty|clear|update|goto|to)(?:shopping)?(?:cart|basket|wishlist)` +
     `|(?:cart|basket|wishlist|compare)(?:add|remove|delete|update|show)(?:product|item)?)\\d*$`,
 );
-const COMMANDS = wordSet(`
-  unsubscribe buynow removeitem undoitem deleteitem deleteaccount productcompare productscompare productscomparison
-  proceedtocheckout gotocheckout checkoutshipping onestepcheckout saveproperty yithwoocompareaddproduct
-  indenwarenkorb zumwarenkorb zurkasse aufdenmerkzettel aufdiemerkliste aufdiewunschliste abbestellen
-  ajouteraupanier ajoutpanier monpanier voirlepanier sedesabonner sedesinscrire desinscription
-  anadiralcarrito agregaralcarrito anadiralacesta finalizarcompra darsedebaja adicionaraocarrinho
-  aggiungialcarrello disiscriviti inwinkelwagen inwinkelmand toevoegenaanwinkelwagen afrekenen uitschrijven
+/** Listings often put these on a link that only opens the product. */
+export const BUY_COMMANDS = wordSet(`
+  addtocart addtobasket addtobag addtotrolley buynow indenwarenkorb ajouteraupanier anadiralcarrito agregaralcarrito
+  anadiralacesta adicionaraocarrinho aggiungialcarrello inwinkelwagen inwinkelmand toevoegenaanwinkelwagen
   dodajdokoszyka dokoszyka laggivarukorg laggivarukorgen`);
+const COMMANDS = wordSet(`
+  unsubscribe removeitem undoitem deleteitem deleteaccount productcompare productscompare productscomparison
+  proceedtocheckout gotocheckout checkoutshipping onestepcheckout saveproperty yithwoocompareaddproduct
+  zumwarenkorb zurkasse aufdenmerkzettel aufdiemerkliste aufdiewunschliste abbestellen ajoutpanier monpanier
+  voirlepanier sedesabonner sedesinscrire desinscription finalizarcompra darsedebaja disiscriviti afrekenen
+  uitschrijven`);
 
 /** A command wherever it stands: in a path, in a query or on a link. */
 export function isCommand(word: string): boolean {
-  return COMMANDS.has(word) || ENGLISH_COMMAND.test(word);
+  return BUY_COMMANDS.has(word) || COMMANDS.has(word) || ENGLISH_COMMAND.test(word);
 }
 
 /** A command when it is all that a link says. */

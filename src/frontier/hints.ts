@@ -9,7 +9,7 @@ import {
   PROPERTY_SECTIONS,
   SHOP_SECTIONS,
 } from "./sections.ts";
-import { folded, type Parameter, parametersOf, segmentsOf, stemOf, withoutLocale } from "./url-parts.ts";
+import { folded, type Parameter, partsOf, stemOf } from "./url-parts.ts";
 
 /** How items of one record type, and the lists that lead to them, show in links. */
 interface Signs {
@@ -24,7 +24,7 @@ interface Signs {
 /** A link taken apart once, for all record types. */
 interface Clues {
   stems: string[];
-  parameters: Parameter[];
+  parameters: readonly Parameter[];
   text: string;
   endless: boolean;
   paging: boolean;
@@ -62,24 +62,27 @@ const SIGNS = new Map<string, Signs>([
 const SMALL_PRINT =
   /^(?:(?:privacy|cookies?|terms|legal|returns?|refund|shipping|delivery)(?:-(?:policy|notice|information|(?:and-)?conditions|of-[a-z]+))?|policies|disclaimer|accessibility|gdpr|careers|jobs|vacancies|faqs?|agb|datenschutz|cgv|mentions-legales|newsletter|feed)$/;
 const REORDERING = /sort|order|^dir$|^view$|^mode$|^display$|limit|per_?page|^print|^share|^currency$/;
+const FILTERING = /filter|facet|colou?r|size|brand|material|price|stock|rating|bed|type|^m(?:in|ax)|^(?:f|q|tag)\b/;
 const DATE_NAME = /date|^(?:year|month|week|day|ical)$/;
 
 const WANTED_SITEMAPS = new Map([
-  ["product", /produ[ck]t|produit|prodott|item|parts|artikel/],
-  ["property", /propert|listing|lots?\b|plots?\b|development|sales|lettings|rent/],
+  ["product", /produ[ck]t|produit|prodott|(?<!s)item|parts|artikel/],
+  ["property", /propert|listing|development|lettings|(?<![a-z])(?:p?lots?|sales?|rent(?:als)?)(?![a-z])/],
   ["business", /page|service|location|menu|treatment/],
 ]);
 const ASIDE_SITEMAP =
-  /(?<![a-z])(?:posts?|blogs?|news|articles?|tags?|authors?|users|images?|videos?|media|attachments?|events?|feed|rss|atom)(?![a-z])/;
+  /(?<![a-z])(?:posts?|blogs?|news|articles?|tags?|authors?|users|images?|videos?|media|attachments?|events?)(?![a-z])/;
+const FEED = /feed|rss|atom/;
 const LIST_SITEMAP = /categor|collection|brand|[_-]cat\b/;
 
 /** From -50 to 50: how likely the link is to hold, or lead to, records of the types in `collect`. */
 export function hintOf(link: Link, url: URL, collect: readonly string[]): number {
   if (link.isSitemap) return sitemapHint(url, collect);
   const { endless, paging } = patternOf(url);
+  const { segments, parameters } = partsOf(url);
   const clues: Clues = {
-    stems: withoutLocale(segmentsOf(url)).map(stemOf),
-    parameters: parametersOf(url),
+    stems: segments.map(stemOf),
+    parameters,
     text: folded(link.text ?? ""),
     endless,
     paging: paging || link.next === true,
@@ -91,12 +94,17 @@ function typeHint(type: string, clues: Clues): number {
   const { stems, parameters, text, endless, paging } = clues;
   const signs = SIGNS.get(type);
   if (isAside(clues, signs)) return endless ? ASIDE + FILTER : ASIDE;
-  if (type === "business") return endless || paging ? FILTER : businessHint(stems, parameters, text);
+  if (type === "business") {
+    const hint = businessHint(stems, parameters, text);
+    // Some sites put `?lang=en` on every link, the contact page's included.
+    return !endless && !paging ? hint : hint > ITEM ? hint - LIST : FILTER;
+  }
   const hint = signs ? itemHint(signs, clues) : 0;
   const extras = parameters.filter(({ role }) => role === "other");
   if (extras.some(({ name }) => REORDERING.test(name) || DATE_NAME.test(name))) return ASIDE;
-  // An advert's link often carries the search that found it.
-  if (hint >= ITEM && !paging) return endless ? hint - 2 * SECOND_SIGN : hint;
+  // An item's link may carry the search that found it. With one sign only, it may as well be a filtered list.
+  if (endless && !paging && hint > ITEM) return ITEM - SECOND_SIGN;
+  if (endless && !paging && hint === ITEM && !extras.some(({ name }) => FILTERING.test(name))) return SECOND_SIGN;
   if (endless) return paging ? 0 : Math.max(FILTER - SECOND_SIGN * extras.length, ASIDE + FILTER);
   return paging ? LIST : hint;
 }
@@ -123,7 +131,10 @@ function itemHint(signs: Signs, { stems, parameters, text }: Clues): number {
   if (hasId || (inItemSection && section < stems.length - 1)) return byText ? ITEM + SECOND_SIGN : ITEM;
   const bySlug = signs.itemSlug.test(leaf);
   // In a catalogue, "Under £10" and `bolts-1042` are still lists.
-  if (section >= 0 && (section === stems.length - 1 || CATALOGUE_SECTIONS.has(stems[section]))) return LIST;
+  const below = stems.length - 1 - section;
+  if (section >= 0 && (below === 0 || (CATALOGUE_SECTIONS.has(stems[section]) && (below === 1 || !byText)))) {
+    return LIST;
+  }
   if (byText || bySlug) return byText && bySlug ? ITEM + SECOND_SIGN : byText ? ITEM : ITEM - SECOND_SIGN;
   return section >= 0 || signs.listText.test(text) ? LIST : 0;
 }
@@ -134,6 +145,7 @@ function sitemapHint(url: URL, collect: readonly string[]): number {
   if (ASIDE_SITEMAP.test(name)) return ASIDE;
   if (LIST_SITEMAP.test(name)) return collect.includes("product") ? LIST : 0;
   if (collect.some((type) => WANTED_SITEMAPS.get(type)?.test(name))) return ITEM + 2 * SECOND_SIGN;
+  if (FEED.test(name)) return FILTER;
   // One that says nothing of itself is often the only one, or the index of the rest.
   return [...WANTED_SITEMAPS.values()].some((other) => other.test(name)) ? 0 : ITEM + SECOND_SIGN;
 }

@@ -6,7 +6,7 @@ import {
   PROPERTY_SECTIONS,
   SHOP_SECTIONS,
 } from "./sections.ts";
-import { type Parameter, parametersOf, segmentsOf, stemOf, withoutLocale, wordSet } from "./url-parts.ts";
+import { type Parameter, partsOf, stemOf, wordSet } from "./url-parts.ts";
 
 export interface UrlPattern {
   /** Shared by similar URLs of one origin: `/product/*`, `/shop?page`. Under 200 characters. */
@@ -45,14 +45,14 @@ const ID_AND_PAGING_NAMES = 3;
 
 /** Groups a URL with its like, so that the crawler can learn what such URLs give. */
 export function patternOf(url: URL): UrlPattern {
-  const path = pathPattern(segmentsOf(url), url.search !== "");
-  const query = queryPattern(parametersOf(url));
+  const { locale, segments, parameters } = partsOf(url);
+  const path = pathPattern(locale, segments, parameters.length > 0);
+  const query = queryPattern(parameters);
   const endless = path.endless || query.endless;
   return { pattern: path.pattern + query.pattern, endless, paging: !endless && (path.paging || query.paging) };
 }
 
-function pathPattern(all: string[], hasQuery: boolean): UrlPattern {
-  const segments = withoutLocale(all);
+function pathPattern(locale: readonly string[], segments: readonly string[], hasQuery: boolean): UrlPattern {
   const pageAt = pageNumberStart(segments);
   const dateAt = dateStart(segments.slice(0, pageAt));
   const named = segments.slice(0, Math.min(dateAt, DEEP_PATH));
@@ -67,7 +67,7 @@ function pathPattern(all: string[], hasQuery: boolean): UrlPattern {
   if (isDeep) parts.splice(1, DEEP_PATH, "**");
   else if (dateAt < pageAt) parts.push("{date}");
   else if (pageAt < segments.length) parts.push("page/*");
-  const locale = all.slice(0, all.length - segments.length);
+
   return {
     pattern: `/${[...locale, ...parts].join("/")}`.slice(0, PATH_CHARACTERS),
     endless: isDeep || dateAt < pageAt || parts.some((part) => FILTER_WORDS.has(part)) || isNumberedCalendar(named),
@@ -76,14 +76,14 @@ function pathPattern(all: string[], hasQuery: boolean): UrlPattern {
 }
 
 /** Where a closing `/page/2` or `/page-2` starts, or the path's length. */
-function pageNumberStart(segments: string[]): number {
+function pageNumberStart(segments: readonly string[]): number {
   const last = stemOf(segments.at(-1) ?? "");
   if (NUMBERED_PAGE.test(last)) return segments.length - 1;
   return PAGING_WORDS.has(segments.at(-2) ?? "") && /^\d+$/.test(last) ? segments.length - 2 : segments.length;
 }
 
 /** Where a closing date starts, or the path's length. A date before a slug belongs to an article. */
-function dateStart(segments: string[]): number {
+function dateStart(segments: readonly string[]): number {
   let start = segments.length - 1;
   while (start > 0 && DAY_OR_MONTH.test(stemOf(segments[start]))) start--;
   if (start < 0) return 0;
@@ -93,11 +93,11 @@ function dateStart(segments: string[]): number {
 }
 
 /** `/calendar/2031` or `/agenda/week/1764547200`. */
-function isNumberedCalendar(segments: string[]): boolean {
+function isNumberedCalendar(segments: readonly string[]): boolean {
   return /^-?\d+$/.test(segments.at(-1) ?? "") && segments.some((segment) => CALENDAR_SECTIONS.has(segment));
 }
 
-function queryPattern(parameters: Parameter[]): UrlPattern {
+function queryPattern(parameters: readonly Parameter[]): UrlPattern {
   const kept = new Set<string>();
   const others: string[] = [];
   for (const { name, role } of parameters) {

@@ -1,3 +1,5 @@
+import { before } from "./url-parts.ts";
+
 /** Parameters that never choose what a page shows. */
 // deno-fmt-ignore
 const NOISE_NAMES = new Set([
@@ -20,18 +22,20 @@ const PATH_PARAMETER = /;(?:jsessionid|phpsessid|sessionid)=[^/;]*/gi;
 /** ASP.NET's cookieless state: `/(S(id))/` or `/(X(1)S(id))/`. */
 const COOKIELESS_SEGMENT = /\/\((?:[AFSX]\([\w-]+\))+\)(?=\/|$)/g;
 const DOTTED_HOST = /([^/.])\.+(:\d+)?$/;
-const MAY_NEED_TIDYING = /[#?%;(]|\.[/:]/;
+const LOWER_CASE_ESCAPE = /%(?:[a-f][\da-fA-F]|[\dA-F][a-f])/g;
+const ADDRESS_MAY_NEED_TIDYING = /[;(]|\.[/:]/;
 
 /** One spelling for the addresses of one page. `url` is absolute, as `URL.href` writes it. */
 export function tidyUrl(url: string): string {
-  if (!MAY_NEED_TIDYING.test(url)) return url;
-  const whole = url.split("#", 1)[0].replace(/%[\da-f]{2}/gi, (escape) => escape.toUpperCase());
-  const address = whole.split("?", 1)[0];
+  if (!/[#?%]/.test(url)) return tidyAddress(url);
+  const whole = before("#", url).replace(LOWER_CASE_ESCAPE, (escape) => escape.toUpperCase());
+  const address = before("?", whole);
   const query = whole.slice(address.length + 1).split("&").filter((pair) => !isNoise(pair)).join("&");
   return query ? `${tidyAddress(address)}?${query}` : tidyAddress(address);
 }
 
 function tidyAddress(address: string): string {
+  if (!ADDRESS_MAY_NEED_TIDYING.test(address)) return address;
   const pathStart = address.indexOf("/", "https://".length);
   const origin = address.slice(0, pathStart).replace(DOTTED_HOST, "$1$2");
   const path = address.slice(pathStart);
@@ -41,7 +45,7 @@ function tidyAddress(address: string): string {
 }
 
 function isNoise(pair: string): boolean {
-  const spelled = pair.split("=", 1)[0];
+  const spelled = before("=", pair);
   // A link that was escaped twice has `&amp;` between its parameters.
   const name = spelled.toLowerCase().replace(/^amp;/, "");
   return NOISE_NAMES.has(name) || NOISE_PREFIX.test(name) ||

@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 
 /** What a query parameter does: name an item, turn the page, or anything else, such as filtering. */
-export type ParameterRole = "id" | "paging" | "other";
+type ParameterRole = "id" | "paging" | "other";
 
 export interface Parameter {
   name: string;
@@ -17,18 +17,38 @@ const PAGE_EXTENSION = /\.(?:s?html?|php|aspx?|ashx|jsp|cfm|cgi|do|action)$/;
 const LOCALE =
   /^(?:en|de|fr|es|it|nl|pt|pl|sv|da|fi|nb|no|cs|cy|uk|gb|us|ca|au|nz|ie|at|ch|be|se|dk|eu)(?:[-_][a-z]{2})?$/;
 
-/** The path's segments: decoded, in lower case, and without `;parameters`. */
-export function segmentsOf(url: URL): string[] {
-  const path = decoded(url.pathname).toLowerCase();
-  const segments = path.split("/");
-  return (path.includes(";") ? segments.map((segment) => segment.split(";", 1)[0]) : segments).filter(Boolean);
+/** A URL taken apart. All is decoded and in lower case. */
+interface UrlParts {
+  /** A leading `/de/`, `/en-gb/` or `/uk/en/`. */
+  locale: readonly string[];
+  /** The rest of the path, without `;parameters`. */
+  segments: readonly string[];
+  parameters: readonly Parameter[];
 }
 
-/** The query's parameters: decoded and in lower case. */
-export function parametersOf(url: URL): Parameter[] {
+/** Each new link is judged, grouped and ranked in turn, so remembering one URL saves most of the work. */
+let latest: { href: string; parts: UrlParts } | undefined;
+
+export function partsOf(url: URL): UrlParts {
+  const { href } = url;
+  if (latest?.href === href) return latest.parts;
+  const segments = segmentsOf(url);
+  const locale: string[] = [];
+  while (locale.length < 2 && LOCALE.test(segments[0] ?? "")) locale.push(...segments.splice(0, 1));
+  latest = { href, parts: { locale, segments, parameters: parametersOf(url) } };
+  return latest.parts;
+}
+
+function segmentsOf(url: URL): string[] {
+  const path = decoded(url.pathname).toLowerCase();
+  const segments = path.split("/");
+  return (path.includes(";") ? segments.map((segment) => before(";", segment)) : segments).filter(Boolean);
+}
+
+function parametersOf(url: URL): Parameter[] {
   if (!url.search) return [];
   return url.search.slice(1).split("&").filter(Boolean).map((pair) => {
-    const spelled = pair.split("=", 1)[0];
+    const spelled = before("=", pair);
     const name = decoded(spelled).toLowerCase();
     const value = decoded(pair.slice(spelled.length + 1)).toLowerCase();
     return { name, value, role: roleOf(name, value, url) };
@@ -47,13 +67,6 @@ export function stemOf(segment: string): string {
   return segment.includes(".") ? segment.replace(PAGE_EXTENSION, "") : segment;
 }
 
-/** The segments after a leading `/de/`, `/en-gb/` or `/uk/en/`. */
-export function withoutLocale(segments: string[]): string[] {
-  let start = 0;
-  while (start < 2 && start < segments.length && LOCALE.test(segments[start])) start++;
-  return start === 0 ? segments : segments.slice(start);
-}
-
 /** A vocabulary, written as words between white space. */
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/));
@@ -63,6 +76,12 @@ export function wordSet(words: string): ReadonlySet<string> {
 export function folded(text: string): string {
   const lower = text.toLowerCase();
   return /[^ -~]/.test(lower) ? lower.normalize("NFD").replace(/\p{M}/gu, "") : lower;
+}
+
+/** `text` up to the first `mark`, or all of it. */
+export function before(mark: string, text: string): string {
+  const end = text.indexOf(mark);
+  return end < 0 ? text : text.slice(0, end);
 }
 
 function decoded(text: string): string {

@@ -1,7 +1,7 @@
 import { type Element, Text } from "domhandler";
 import { LIMITS } from "../model/limits.ts";
 import type { Link } from "../model/links.ts";
-import { isTooLong, webAddress } from "./address.ts";
+import { isTooLong, resolverFor } from "./address.ts";
 import { collapseSpaces } from "./lines.ts";
 import type { Page } from "./page.ts";
 
@@ -19,13 +19,12 @@ const REFRESH = /^[\d.]+[\s;,]+(?:url ?= ?)?(?:"([^"]*)|'([^']*)|(.*))/i;
 
 /** The addresses that the page lets a crawler follow, each once. `cut` says that some were past a limit. */
 export function linksOf(page: Page): { links: Link[]; cut: boolean } {
-  const base = page.base.href;
+  const resolve = resolverFor(page.base);
   const links = new Map<string, Link>();
   let cut = false;
 
   function add(reference: string | undefined, { text, next, isSitemap }: Omit<Link, "url"> = {}): void {
-    // With an overlong base, resolving each of a page's links would cost the base's length.
-    const url = reference === undefined ? undefined : webAddress(reference, isTooLong(base) ? undefined : base);
+    const url = reference && resolve(reference);
     if (!url) return;
     const link = links.get(url) ?? { url };
     if (isTooLong(url) || (links.size === LIMITS.linksPerPage && !links.has(url))) {
@@ -51,8 +50,8 @@ export function linksOf(page: Page): { links: Link[]; cut: boolean } {
       add(href, { text: labelOf(element), next: NEXT.test(rel) });
     }
   }
-  for (const { attribs } of [...page.byTag("frame"), ...page.byTag("iframe")]) add(attribs.src || undefined);
-  return { links: [...links.values()], cut: cut || isTooLong(base) };
+  for (const { attribs } of [...page.byTag("frame"), ...page.byTag("iframe")]) add(attribs.src);
+  return { links: [...links.values()], cut: cut || isTooLong(page.base.href) };
 }
 
 /** Where `<meta http-equiv=refresh>` leads, as written. */

@@ -9,7 +9,7 @@ export type SitemapFormat = "urlset" | "index" | "rss" | "atom" | "text" | "othe
 export interface Sitemap {
   format: SitemapFormat;
   links: Link[];
-  /** It lists more URLs, or nests deeper, than the limits allow. `links` has those that came first. */
+  /** It has more URLs, nesting or attributes than the limits allow. `links` has those that came first. */
   cut: boolean;
   /** The first bytes, in which the caller can look for a challenge page. */
   head: Uint8Array;
@@ -36,6 +36,7 @@ const HEAD_BYTES = 64 * 1024;
 /** Room for the longest URL and the indentation around it. */
 const TEXT_CHARACTERS = 4 * LIMITS.urlLength;
 const NESTING = 32;
+const ATTRIBUTES = 1000;
 
 /** Reads a sitemap, an index, a feed or a list of URLs from inflated bytes. The content decides which, not `url`. */
 export async function readSitemap(body: AsyncIterable<Uint8Array>, url: string): Promise<Sitemap> {
@@ -105,11 +106,14 @@ class TextReader {
 class XmlReader {
   readonly #parser = new Parser({
     onopentag: (name, attributes) => this.#open(name, attributes),
+    onopentagname: () => this.#attributes = 0,
+    onattribute: () => ++this.#attributes > ATTRIBUTES && this.#giveUp(),
     ontext: (text) => this.#read(text),
     onclosetag: () => this.#close(),
   }, { xmlMode: true, lowerCaseTags: true });
   #dialect?: Dialect;
   #depth = 0;
+  #attributes = 0;
   #entry?: { depth: number; prefix: string; fields: Map<string, string> };
   #field?: { name: string; text: string };
 
@@ -123,8 +127,7 @@ class XmlReader {
     const prefix = name.slice(0, name.indexOf(":") + 1);
     const local = name.slice(prefix.length);
     if (++this.#depth > NESTING) {
-      this.listing.cutShort();
-      this.#parser.pause();
+      this.#giveUp();
     } else if (!this.#dialect) {
       this.#chooseDialect(local);
     } else if (!this.#entry) {
@@ -136,6 +139,11 @@ class XmlReader {
       const isPage = (attributes.rel ?? "alternate") === "alternate" && attributes.isPermaLink !== "false";
       if (isWanted && isPage) this.#field = { name: field, text: attributes.href ?? "" };
     }
+  }
+
+  #giveUp(): void {
+    this.listing.cutShort();
+    this.#parser.pause();
   }
 
   #chooseDialect(root: string): void {

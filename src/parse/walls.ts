@@ -41,7 +41,7 @@ const WIDGETS = [
   { vendor: "Turnstile", className: "cf-turnstile", code: /challenges\.cloudflare\.com\/turnstile\// },
 ];
 const HUMAN_CHECK =
-  /\byou(?: are|['’]re) (?:a )?human\b|\bare you (?:a )?(?:human|robot)\b|\bnot a (?:ro)?bot\b|\b(?:human|bot) (?:verification|check)\b|^just a moment/i;
+  /\byou(?: are|['’]re) (?:a )?human\b|\bare you (?:a )?(?:human|robot)\b|\bnot a (?:ro)?bot\b|\b(?:human|bot) (?:verification|check)\b|^just a moment/im;
 
 const LOGIN_HEADING =
   /\b(?:(?:log|sign)[ -]?(?:in|on)|password|protected|members? (?:only|area)|my account|anmeld(?:en|ung)|einloggen|connexion|iniciar sesi[oó]n|accedi|inloggen)\b/i;
