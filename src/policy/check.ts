@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { nearest, printable } from "../model/text.ts";
 import type { Policy } from "./policy.ts";
 import { keysOf, SCHEMA } from "./schema.ts";
+import { isDate } from "./values.ts";
 
 /** The keys that the user set, and set well. */
 export type Given = {
@@ -35,7 +36,7 @@ function read(schema: z.ZodType, input: unknown, path: string[], problems: Probl
     for (const issue of error?.issues ?? []) problems.push(problemAt([...path, ...issue.path], issue.message));
     return data;
   }
-  if (typeof input !== "object" || input === null || Array.isArray(input) || input instanceof Date) {
+  if (typeof input !== "object" || input === null || Array.isArray(input) || isDate(input)) {
     problems.push(problemAt(path, path.length ? `must be a table headed [${path[0]}]` : "must be a table of keys"));
     return undefined;
   }
@@ -54,11 +55,10 @@ function read(schema: z.ZodType, input: unknown, path: string[], problems: Probl
 
 function adviceFor(key: string, table: string[], siblings: string[]): string {
   if (table[0] === "ai" && /key|token/i.test(key)) return "Set the environment variable HOUSEGUEST_AI_KEY instead";
-  const sibling = nearest(key, siblings)!;
+  const sibling = siblings.find((name) => name.includes(key)) ?? nearest(key, siblings)!;
   const name = nearest(key, [sibling, ...KNOWN_KEYS.map((path) => path[path.length - 1])])!;
-  // "host" under [scope] is a slip for "hosts", though [serve] has a key of just that name.
-  const isSlip = sibling.includes(key) && sibling.length - key.length <= 1;
-  if (name === sibling || isSlip) return `Did you mean ${[...table, sibling].join(".")}?`;
+  // "host" under [scope] is short for "hosts", though [serve] has a key of just that name.
+  if (name === sibling || sibling.includes(key)) return `Did you mean ${[...table, sibling].join(".")}?`;
   const homes = KNOWN_KEYS.filter((path) => path[path.length - 1] === name).map((path) =>
     path.length > 1
       ? `${path.join(".")}, under [${path[0]}]`

@@ -29,19 +29,22 @@ function parseToml(text: string, file: string): PolicyInput {
   const garbled = lines.findIndex((line) => line.includes("\ufffd") && !line.trimStart().startsWith("#"));
   if (garbled >= 0) throw refusal(garbled + 1, "this is not UTF-8 text. Save the file as UTF-8");
   try {
-    return parse(text);
+    // The legacy dates read 30 February as 2 March.
+    return parse(text, { useLegacyDate: false });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the message quotes the lines around the fault, which may hold a password.
-    const cause = error.message.split("\n", 1)[0].replace("Invalid TOML document: ", "");
+    const cause = error.message.split("\n", 1)[0].replace("Invalid TOML document: ", "").replace(/\.$/, "");
     throw refusal(error.line, `not valid TOML at column ${error.column}: ${cause}${hintFor(lines[error.line - 1])}`);
   }
 }
 
 function hintFor(line = ""): string {
   if (/\r./s.test(line)) return ". Save the file with LF or CRLF line ends";
+  if (line.includes("\u00a0")) return ". Replace the non-breaking space with a plain one";
+  if (/\d{4}-\d+-\d/.test(line)) return ". Write a date that exists, such as 2026-12-25";
   if (/[“”‘’]/.test(line)) return ". Use straight quotes, not curly ones";
-  if (/"[^"]*\\/.test(line)) return ". Put text that holds a backslash in 'single quotes'";
+  if (line.includes("\\")) return ". Put text that holds a backslash in 'single quotes'";
   if (/^[^="']*=\s*[^\s"'{]/.test(line) && !/["']/.test(line)) return '. Text and durations go in quotes, as in "2s"';
   return "";
 }

@@ -16,7 +16,7 @@ export function readUserFile(file: string, role: string, maxMebibytes: number): 
   }
   if (text === undefined) throw refusal(`it is larger than ${maxMebibytes} MiB`);
   if (text.includes("\0")) {
-    throw refusal("it is not UTF-8 text. It may be UTF-16 or a workbook such as xlsx: save it as UTF-8 text or CSV");
+    throw refusal("it holds NUL bytes. It may be UTF-16 or a workbook such as xlsx: save it as UTF-8 text or CSV");
   }
   return text;
 }

@@ -8,8 +8,9 @@ import type { FieldRule, Rule } from "./policy.ts";
 import { matching, mustBe, oneOf, text, urlPattern } from "./values.ts";
 
 function closedTable<Shape extends z.ZodRawShape>(shape: Shape, expected: string): z.ZodObject<Shape, z.core.$strict> {
-  const unknown = (key: string): string =>
-    `has the unknown key "${printable(key)}". Did you mean ${nearest(key, Object.keys(shape))}?`;
+  const known = Object.keys(shape);
+  const meant = (key: string): string | undefined => known.find((name) => name.startsWith(key)) ?? nearest(key, known);
+  const unknown = (key: string): string => `has the unknown key "${printable(key)}". Did you mean ${meant(key)}?`;
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys" ? issue.keys.map(unknown).join(" It ") : mustBe(expected)(issue),

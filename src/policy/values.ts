@@ -7,11 +7,18 @@ import { printable } from "../model/text.ts";
 import { formatDuration, type Milliseconds, parseDuration } from "../model/time.ts";
 import { parseUrlPattern } from "./url-pattern.ts";
 
+/** A library user's `Date`, or one of TOML's. */
+export function isDate(input: unknown): input is { toJSON(): string | null } {
+  return [Date, Temporal.PlainDate, Temporal.PlainDateTime, Temporal.ZonedDateTime].some((kind) =>
+    input instanceof kind
+  );
+}
+
 /** What the user wrote, to close a message with. Nothing that could hold a password is repeated. */
 function insteadOf(input: unknown): string {
   if (input === undefined) return "";
   if (typeof input === "object") {
-    return `, not ${Array.isArray(input) ? "a list" : input instanceof Date ? "a date" : input ? "a table" : "null"}`;
+    return `, not ${Array.isArray(input) ? "a list" : isDate(input) ? "a date" : input ? "a table" : "null"}`;
   }
   if (typeof input !== "string") return `, not ${String(input)}`;
   if (/:.*@|password/is.test(input.slice(0, 2000))) return ", with no user name or password";
@@ -161,7 +168,7 @@ export const hostAddresses = z
   });
 
 export const calendarDay = checked((input) => {
-  const day = input instanceof Date && !isNaN(input.getTime()) ? input.toISOString().slice(0, 10) : input;
+  const day = isDate(input) ? input.toJSON()?.slice(0, 10) : input;
   return z.iso.date().safeParse(day).data;
 }, mustBe("a date such as 2026-12-25"));
 
