@@ -1,0 +1,110 @@
+import type { Business } from "../../model/records.ts";
+import type { Line } from "../../parse/lines.ts";
+import type { Draft } from "../extractor.ts";
+import { findPostcodes, type Postcode } from "../postcodes.ts";
+import { isStockPage } from "./name-forms.ts";
+import type { Sheet, View } from "./view.ts";
+import { PREMISES, STREET_TYPE } from "./vocabulary.ts";
+
+interface Address {
+  text: string;
+  postcode: Postcode;
+  hasStreet: boolean;
+  /** The line that it starts on, and what is written just before it. */
+  first: Line;
+  lead: string;
+}
+
+const MAX_ADDRESSES = 40;
+const MAX_LINES = 7;
+const MAX_PART = 60;
+const LOOK_BACK = 160;
+const STREET_START = new RegExp(
+  `(?<![\\p{L}\\d:.#/-])(?:${PREMISES}\\.? #?[a-z]?\\d|\\d{1,6}[a-z]?(?: ?[-–/&] ?\\d{1,5}[a-z]?)?,? (?:[\\p{L}\\d.'’-]{1,20} ){0,4}${STREET_TYPE}(?!\\p{L}))`,
+  "iu",
+);
+const NUMBERED_LINE = /^\d{1,6}[a-zA-Z]?(?:-\d{1,4})?,? \p{Lu}|^\p{Lu}[\p{L} .-]{4,30} \d{1,4}[a-z]?,?$/u;
+const NAMES_STREET = new RegExp(`\\p{L} ${STREET_TYPE}\\.?(?:,|$)`, "iu");
+/** Whatever stands before one of these is not part of the address. */
+const BOUNDARY =
+  /:|@\S{1,60}|©|\b(?:19|20)\d\d\.|\d{3}[ .-]\d{3,4}[ .-]?\d{3,4}\b|\b(?:at|is|to|address|reserved)\b|[!?]/gi;
+const NOT_THE_PREMISES =
+  /\b(?:registered|reg\.?) (?:office|address|in)|\b(?:mailing|postal|billing|correspondence)\b|sat ?nav|car park/i;
+const CONTACT_WORDS = /\b(?:address|find us|visit|located|location|contact|tel|telephone|phone|call|fax|e-?mail)\b/i;
+
+/** Offers each address with its postcode, and returns the lines where the shown ones start. */
+export function offerAddresses(draft: Draft<Business>, view: View): Line[] {
+  const shown = addressesOn(view.shown);
+  const [sheet, addresses] = shown.length > 0 ? [view.shown, shown] : [view.hidden, addressesOn(view.hidden)];
+  const own = addresses.filter(({ first }) => !view.isSomeoneElses(sheet, first, 0) && !view.isInPost(first.element));
+  for (const address of own) {
+    const { text, postcode, hasStreet, first, lead } = address;
+    const repeats = own.filter((other) => other.postcode.code === postcode.code).length - 1;
+    const around = sheet.text.slice(Math.max(0, postcode.start - LOOK_BACK), postcode.end + 60);
+    const weight = (hasStreet ? 0.55 : 0.35) + (CONTACT_WORDS.test(around) ? 0.1 : 0) +
+      (first.region === "main" ? 0 : 0.05) +
+      Math.min(repeats, 2) * 0.08 - (NOT_THE_PREMISES.test(lead) ? 0.22 : /\bbox \d/i.test(text) ? 0.1 : 0);
+    draft.offer({ postcode: postcode.code, address: hasStreet ? text : undefined }, {
+      source: "text",
+      text,
+      weight: sheet.isHidden ? Math.min(weight, 0.4) : weight,
+      reason: hasStreet ? "a street address" : "a postcode on its own",
+    });
+  }
+  if (own.length === 0) offerWithoutPostcode(draft, view);
+  return sheet.isHidden ? [] : own.map(({ first }) => first);
+}
+
+function offerWithoutPostcode(draft: Draft<Business>, { page }: View): void {
+  const text = page.pairs.find(({ label, value }) =>
+    /^(?:our )?address$/i.test(label) && value.length < LOOK_BACK && STREET_START.test(value)
+  )?.value;
+  if (text) draft.offer({ address: text }, { source: "text", text, weight: 0.4, reason: "labelled as the address" });
+}
+
+function addressesOn(sheet: Sheet): Address[] {
+  // People also type "Leeds ls1 4ap" and "Tampa, Fl 33602", which are believed after a street.
+  const capitals = sheet.text.replace(
+    /\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b|\b[a-z]{2}(?=\.?,? \d{5}\b)/gi,
+    (code) => code.toUpperCase(),
+  );
+  return findPostcodes(capitals).filter(({ form }) => form !== "outward").slice(0, MAX_ADDRESSES).flatMap(
+    (postcode) => {
+      const address = addressEndingIn(sheet, postcode);
+      const isAsTyped = sheet.text.startsWith(capitals.slice(postcode.start - 4, postcode.end), postcode.start - 4);
+      const isSure = postcode.form === "unit" && isAsTyped && postcode.country !== "IE";
+      return address.hasStreet || isSure ? [address] : [];
+    },
+  );
+}
+
+/** Reads back from a postcode, over commas and short lines, to where the street is named. */
+function addressEndingIn(sheet: Sheet, postcode: Postcode): Address {
+  const { line, offset } = sheet.locate(postcode.start);
+  const end = offset + postcode.end - postcode.start;
+  const town = postcode.form === "number"
+    ? /^ \p{Lu}[\p{L} -]{1,30}/u.exec(line.text.slice(end, end + 32))?.[0] ?? ""
+    : "";
+  const parts: string[] = [];
+  let [start, first] = [0, line];
+  for (const at of sheet.lines.slice(Math.max(0, line.index - MAX_LINES + 1), line.index + 1).reverse()) {
+    const words = at === line
+      ? line.text.slice(Math.max(0, offset - LOOK_BACK), end) + town
+      : at.text.slice(-LOOK_BACK);
+    const boundary = [...words.matchAll(BOUNDARY)].at(-1);
+    const rest = boundary ? words.slice(boundary.index + boundary[0].length) : words;
+    const street = STREET_START.exec(rest);
+    if (!street && at !== line && (rest.length > MAX_PART || isStockPage(rest))) break;
+    parts.unshift(rest.slice(street?.index ?? 0));
+    if (street || NUMBERED_LINE.test(rest.trim()) || NAMES_STREET.test(rest)) [start, first] = [parts.length, at];
+    else if (start > 0) break;
+    if (street?.index || (boundary && (rest.trim() || start > 0) && !/post ?code|zip/i.test(words))) break;
+  }
+  const text = parts.slice(-(start || 1)).map((part) =>
+    part.replace(/ ?[|•·] ?/g, ", ").replace(/^[\s,.–-]+|[\s,]+$/g, "")
+  ).filter(Boolean).join(", ");
+  const lead = `${sheet.lines[first.index - 1]?.text.slice(-MAX_PART) ?? ""}\n${
+    first.text.slice(0, first === line ? offset : undefined).slice(-LOOK_BACK)
+  }`;
+  return { text, postcode, hasStreet: start > 0, first, lead };
+}

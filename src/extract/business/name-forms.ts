@@ -1,0 +1,57 @@
+import { LEGAL_FORM, STOCK_PAGE } from "./vocabulary.ts";
+
+const MAX_LENGTH = 70;
+const MAX_WORDS = 8;
+const IS_STOCK_PAGE = new RegExp(`^${STOCK_PAGE}$`, "i");
+const TRAILING_LEGAL_FORM = new RegExp(`(?:,? ${LEGAL_FORM}\\.?){1,2}$`, "i");
+const PAGE_WORDS_BEFORE =
+  /^(?:welcome to(?: the (?=\w+ site))?|contact(?:ing)?(?: us| details| information| info)?(?: at| for|:)?|about(?: us)?|home(?: ?page)? of|logo (?:of|for)|(?:directions|back|return) to) /i;
+const PAGE_WORDS_AFTER =
+  /(?:['’]s)?[ _-](?:(?:company |header |footer |white |main )?logo\b.{0,20}|home ?page|web ?site|contact(?: us| page| details| information)?)$/i;
+const FILE_OR_ADDRESS = /\.(?:png|jpe?g|gif|svg|webp|html?|php)\b|^www\.|https?:|@|_|\d{3}[ .-]?\d{3,4}/i;
+
+export function isStockPage(text: string): boolean {
+  return text.length <= MAX_LENGTH && IS_STOCK_PAGE.test(text);
+}
+
+/** The name in "Welcome to Smith & Son!" or "Smith & Son logo", if what is left can be one. */
+export function cleanName(written: string): string | undefined {
+  if (written.length > 2 * MAX_LENGTH) return undefined;
+  const name = written.replace(/[®™©]/g, "").trim().replace(PAGE_WORDS_BEFORE, "").replace(PAGE_WORDS_AFTER, "")
+    .replace(/^[^\p{L}\d]+|[^\p{L}\d)'’+]+$/gu, "");
+  const isName = name.length >= 2 && name.length <= MAX_LENGTH && /\p{L}/u.test(name) &&
+    name.split(" ").length <= MAX_WORDS && !isStockPage(name) && !FILE_OR_ADDRESS.test(name) &&
+    !/^(?:us|me|our|page|form|details|info(?:rmation)?)\b(?! [A-Z]\w+ [A-Z])/i.test(name.replace(/^US\b/, "U.S."));
+  return isName ? name : undefined;
+}
+
+/** The parts of a title such as "Contact | Smith & Son - Plumbers in Leeds". */
+export function partsOf(title: string): string[] {
+  return title.slice(0, 300).split(/ ?(?:[|»«•·›>~]|::) ?| [-–—/]{1,2} |[:–—] |- (?=[A-Z])/).filter(Boolean);
+}
+
+/** The words that tell one name from another. */
+export function nameWords(name: string): string[] {
+  const words = name.replace(TRAILING_LEGAL_FORM, "").toLowerCase().normalize("NFD").replace(/[\p{M}'’.]/gu, "")
+    .match(/[\p{L}\d]+/gu) ?? [];
+  return words.filter((word) => word !== "the" && word !== "and");
+}
+
+export function nameKey(name: string): string {
+  return nameWords(name).join("");
+}
+
+export function hasLegalForm(name: string): boolean {
+  return TRAILING_LEGAL_FORM.test(name);
+}
+
+/** From 0 to 1: how well a name accounts for a domain's word, by whole words or by initials. */
+export function likenessToDomain(name: string, domainWord: string): number {
+  const words = nameWords(name);
+  const initials = words.map((word) => word[0]).join("");
+  if (initials.length >= 3 && (domainWord.startsWith(initials) || domainWord.endsWith(initials))) return 0.7;
+  const used = words.filter((word) => word.length > 1 ? domainWord.includes(word) : domainWord.startsWith(words[0]));
+  const domainShare = Math.min(1, used.join("").length / Math.max(1, domainWord.replace(/^the|and/g, "").length));
+  const leads = used[0] === words[0] ? 1 : 0.5;
+  return domainShare * leads * (0.5 + 0.5 * used.length / Math.max(1, words.length));
+}

@@ -1,0 +1,158 @@
+import type { Element } from "domhandler";
+import type { Business } from "../../model/records.ts";
+import { closest, namesOf } from "../../parse/elements.ts";
+import type { Line } from "../../parse/lines.ts";
+import type { Draft } from "../extractor.ts";
+import { cleanName, hasLegalForm, likenessToDomain, nameKey, nameWords, partsOf } from "./name-forms.ts";
+import type { View } from "./view.ts";
+import { CREDIT, LEGAL_FORM } from "./vocabulary.ts";
+
+/** Where a name can stand, and how often what stands there is the name. */
+const PLACES = {
+  "the copyright line": 0.5,
+  "the logo": 0.35,
+  "a welcome": 0.35,
+  "words that spell the domain": 0.4,
+  "the line above the address": 0.2,
+  "the title": 0.2,
+  "a heading": 0.1,
+  "a picture": 0.05,
+};
+
+interface Clue {
+  place: keyof typeof PLACES;
+  written: string;
+}
+
+const MAX_CLUES_PER_PLACE = 8;
+
+/** No one place is reliable, so a name's weight grows with the places that give it and with its likeness to the domain. */
+export function offerNames(draft: Draft<Business>, view: View, addresses: Line[]): void {
+  const sightings = cluesOn(view, addresses).flatMap(({ place, written }) => {
+    const name = cleanName(written);
+    return name && nameKey(name) ? [{ place, written, name, words: nameWords(name) }] : [];
+  });
+  for (const group of Map.groupBy(sightings, ({ name }) => nameKey(name)).values()) {
+    const { name, words, written } = group.find(({ name }) => /\p{Lu}/u.test(name) && /\p{Ll}/u.test(name)) ?? group[0];
+    const places = new Set(group.map(({ place }) => place));
+    // "Smith Plumbing" and "Smith Plumbing & Heating" speak for each other.
+    const nearPlaces = new Set(sightings.filter((other) => areVariants(words, other.words)).map(({ place }) => place));
+    const weights = [
+      ...[...places].map((place) => PLACES[place]),
+      ...[...nearPlaces.difference(places)].map((place) => PLACES[place] / 2),
+      0.45 * likenessToDomain(name, view.domainWord),
+      group.some(({ name }) => hasLegalForm(name)) ? 0.15 : 0,
+    ];
+    const isDomainName = /\.(?:com|net|org|biz|co\.uk)$/i.test(name);
+    const weight = (1 - weights.reduce((doubt, weight) => doubt * (1 - weight), 1)) * (isDomainName ? 0.5 : 1);
+    draft.offer({ name }, { source: "text", text: written, weight, reason: `in ${[...places].join(", ")}` });
+  }
+}
+
+function areVariants(a: string[], b: string[]): boolean {
+  const [short, long] = a.length < b.length ? [a, b] : [b, a];
+  return long.length - short.length <= 3 && short.every((word, index) => word === long[index]);
+}
+
+function cluesOn(view: View, addresses: Line[]): Clue[] {
+  const { page } = view;
+  const titles = [page.title, page.meta("og:title")].flatMap((title) => partsOf(title ?? ""));
+  const headings = page.lines.filter(({ element }) => /^h[12]$/.test(element.name) && !view.isInPost(element));
+  const pictures = page.byTag("img").slice(0, 40).filter(({ attribs }) => attribs.alt);
+  const logos = pictures.filter((picture) => isLogo(view, picture)).slice(0, 1);
+  const brandLines = page.lines.slice(0, 60).filter((line) => closest(line.runs[0].element, isBranding, 2)).slice(0, 1);
+  const found: Record<Clue["place"], string[]> = {
+    "the copyright line": page.lines.flatMap((line) => view.isQuoted(line.element) ? [] : copyrightHolders(line)),
+    "the logo": [
+      ...logos.flatMap(({ attribs }) => partsOf(attribs.alt).slice(0, 2)),
+      ...brandLines.map(({ text }) => text),
+    ],
+    "a welcome": page.lines.flatMap(({ text }) => WELCOME.exec(text)?.[1] ?? []),
+    "words that spell the domain": spellingsOf(
+      view.domainWord,
+      `${page.title}\n${page.meta("description")}\n${page.text}`,
+    ),
+    "the line above the address": addresses.flatMap((line) => namesBeside(view, line)),
+    "the title": [...titles, ...titles.flatMap((part) => piecesOf(part))],
+    "a heading": headings.map(({ text }) => text),
+    "a picture": pictures.map(({ attribs }) => attribs.alt),
+  };
+  return Object.entries(found).flatMap(([place, all]) =>
+    [...new Set(all)].slice(0, MAX_CLUES_PER_PLACE).map((written) => ({ place: place as Clue["place"], written }))
+  );
+}
+
+/** "Smith & Son, Leeds" and "Plumbing by Smith & Son" each hold a name. */
+function piecesOf(part: string): string[] {
+  const pieces = part.split(/, | (?:in|at|by|from|near|serving) /);
+  return pieces.length > 1 ? [pieces[0], pieces.at(-1)!] : [];
+}
+
+const CAPITALISED = "[\\p{Lu}\\d][\\p{L}\\d'’&.+-]{0,30}";
+const PROPER_NAME = `${CAPITALISED}(?: (?:(?:&|and|of|the|on|de|la|n|\\+) ){0,2}${CAPITALISED}){0,6}`;
+const WELCOME = new RegExp(
+  `^(?:Welcome [Tt]o|WELCOME TO|Thank you for (?:visiting|choosing|your interest in)|Here at|At(?= [^,]{3,50}, (?:we|our))) (?:the )?(${PROPER_NAME})`,
+  "u",
+);
+const COPYRIGHT_MARK = /©|\(c\)|\bcopyright\b/i;
+const COPYRIGHT_NOISE =
+  /©|\(c\)|\b(?:all |site |website )?(?:contents? )?copyright(?:ed)?\b(?: by)?|(?<!\d)(?:19|20)\d\d(?: ?[-–] ?(?:\d{2,4}|present))?\b(?: by)?/gi;
+const COPYRIGHT_END = new RegExp(
+  `\\ball rights\\b|[|•·]| [-–—/l] |(?<=[\\p{L})]{3})\\. |,(?! ${LEGAL_FORM}\\b)|(?<= ${LEGAL_FORM}\\.?) (?!${LEGAL_FORM})|` +
+    `\\b(?:proudly|privacy|terms|site ?map|registered|company (?:no|reg)|tel|phone|is a|t/a|trading as)\\b| \\d{2,6} `,
+  "iu",
+);
+
+/** The name after a copyright mark, or failing that the one before it. */
+function copyrightHolders({ text }: Line): string[] {
+  const mark = COPYRIGHT_MARK.exec(text);
+  if (
+    !mark || text.length > 400 || /openstreetmap|map data|google|shutterstock/i.test(text.slice(0, mark.index + 30))
+  ) return [];
+  const phrasesOf = (words: string): string[] =>
+    words.split(CREDIT)[0].replace(COPYRIGHT_NOISE, "|").split(COPYRIGHT_END).map((part) => part.trim()).filter((
+      part,
+    ) => cleanName(part));
+  const [before, after] = [text.slice(0, mark.index), text.slice(mark.index)];
+  if (CREDIT.test(before)) return [];
+  const holder = phrasesOf(after.split(/all rights/i)[0])[0] ?? phrasesOf(before).at(-1) ?? phrasesOf(after)[0];
+  return holder && /[\p{Lu}\d]/u.test(holder.slice(0, 4)) ? [holder] : [];
+}
+
+function isBranding(element: Element): boolean {
+  return element.name !== "body" && /logo(?!ut|s)|site-?(?:title|name)|navbar-brand/.test(namesOf(element));
+}
+
+/** A picture that is called a logo or links to the home page, and is not a partner's badge further down. */
+function isLogo({ page }: View, picture: Element): boolean {
+  const href = closest(picture, ({ name }) => name === "a", 3)?.attribs.href;
+  const target = href && href !== "#" ? page.resolve(href) : undefined;
+  if (target) {
+    return target.host.replace("www.", "") === page.url.host.replace("www.", "") &&
+      /^\/(?:(?:index|default|home)(?:\.\w+)?)?$/i.test(target.pathname);
+  }
+  const isNearTop = page.regionOf(picture) === "header" || page.byTag("img").indexOf(picture) < 2;
+  return isNearTop &&
+    (!!closest(picture, isBranding, 3) || /logo/i.test(`${picture.attribs.src} ${picture.attribs.alt}`));
+}
+
+function namesBeside({ page }: View, address: Line): string[] {
+  const ahead = /^([^\d:]{3,60})[,|•·-] ?(?:\d|Unit)/.exec(address.text)?.[1];
+  const above = page.lines[address.index - 1]?.text;
+  return ahead ? [ahead] : above && !/:$|\d{3}|address|office|\b(?:us|our|we)\b/i.test(above) ? [above] : [];
+}
+
+const MAX_SPELLING_TEXT = 60_000;
+
+/** Runs of capitalised words that, without their spaces, are the domain's word. */
+function spellingsOf(domainWord: string, text: string): string[] {
+  const letters = [...domainWord.replace(/^the|(?:ltd|inc|llc|uk|online)$/g, "").replace(/[^a-z\d]/g, "")];
+  if (letters.length < 3) return [];
+  const pattern = new RegExp(`(?<![\\w@./-])${letters.join("(?:[ '’.-]{0,2}| ?& ?| and )")}(?![\\w@]|\\.\\w)`, "gi");
+  const sample = text.slice(0, MAX_SPELLING_TEXT);
+  const withAnd = domainWord.includes("and") ? sample.replace(/ ?& ?/g, " and ") : sample;
+  return [...withAnd.matchAll(pattern).take(20)].map(([words]) => words).filter((words) => /^[\p{Lu}\d]/u.test(words))
+    .map((words) =>
+      [words, words.replace(" and ", " & "), words.replace(" and ", "&")].find((form) => sample.includes(form)) ?? words
+    );
+}
