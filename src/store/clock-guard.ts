@@ -1,0 +1,40 @@
+// A clock that is set back makes an old robots.txt look new, so the database remembers the latest time it has seen.
+import { FaultError } from "../model/errors.ts";
+import { formatDuration, isoTime, type Milliseconds, SECOND } from "../model/time.ts";
+import type { Tx } from "./engine.ts";
+import { readMeta, writeMeta } from "./meta.ts";
+import type { Db } from "./schema.ts";
+import { wakeAllSites } from "./sites.ts";
+
+/** Time servers make corrections smaller than this. */
+const TOLERANCE = 5 * SECOND;
+
+/** How far the clock has been set back, if by more than a time server would. */
+export async function clockSetBack({ db, engine }: Pick<Tx, "db" | "engine">): Promise<Milliseconds | undefined> {
+  const behind = await latestSeen(db) - await engine.now(db);
+  return behind > TOLERANCE ? behind : undefined;
+}
+
+/** Throws if the clock has been set back. Otherwise moves the mark up to now. */
+export async function markClock(tx: Tx): Promise<void> {
+  const behind = await clockSetBack(tx);
+  if (behind !== undefined) {
+    throw new FaultError(
+      `The clock has been set back by ${formatDuration(behind)}: it says ${isoTime(tx.now)}, and this database has ` +
+        "seen a later time. Nothing is fetched until it is corrected. If it is right now and was wrong before, " +
+        "run `houseguest doctor --accept-clock`.",
+    );
+  }
+  if (await latestSeen(tx.db) < tx.now) await writeMeta(tx.db, "clock", String(tx.now));
+}
+
+/** Takes the present time as right. Each robots.txt is read again, and no site's wait is shortened. */
+export async function acceptClock(tx: Tx): Promise<void> {
+  await writeMeta(tx.db, "clock", String(tx.now));
+  await tx.db.updateTable("origins").set({ robots_at: null }).execute();
+  await wakeAllSites(tx);
+}
+
+async function latestSeen(db: Db): Promise<number> {
+  return Number(await readMeta(db, "clock") ?? 0);
+}

@@ -1,0 +1,70 @@
+// Invariant: a job's promise settles only after its transaction has committed or failed, and one bad job fails alone.
+import type { Clock } from "../model/clock.ts";
+import type { Engine, Tx } from "./engine.ts";
+
+const MAX_BATCH = 64;
+
+interface Job {
+  work(tx: Tx): Promise<unknown>;
+  synced: boolean;
+  result: PromiseWithResolvers<unknown>;
+}
+
+/** Groups the writes that arrive together into one transaction. */
+export class Committer {
+  #jobs: Job[] = [];
+  #draining?: Promise<void>;
+
+  constructor(private readonly engine: Engine, private readonly clock: Clock) {}
+
+  write<T>(work: (tx: Tx) => Promise<T>, synced: boolean): Promise<T> {
+    const result = Promise.withResolvers<unknown>();
+    this.#jobs.push({ work, synced, result });
+    this.#draining ??= this.#drain();
+    return result.promise as Promise<T>;
+  }
+
+  async idle(): Promise<void> {
+    await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#jobs.length > 0) {
+      // Awaited SQLite queries never yield. This lets timers and sockets run, and more jobs arrive.
+      await this.clock.sleep(0);
+      await this.#commit(this.#jobs.splice(0, MAX_BATCH));
+    }
+    this.#draining = undefined;
+  }
+
+  async #commit(batch: Job[]): Promise<void> {
+    try {
+      const { values, effects } = await this.#transact(batch);
+      for (const effect of effects) effect();
+      batch.forEach((job, index) => job.result.resolve(values[index]));
+    } catch (error) {
+      const fault = this.engine.faultOf(error);
+      if (fault) [...batch, ...this.#jobs.splice(0)].forEach((job) => job.result.reject(fault));
+      else if (batch.length === 1) batch[0].result.reject(error);
+      else for (const job of batch) await this.#commit([job]);
+    }
+  }
+
+  #transact(batch: Job[]): Promise<{ values: unknown[]; effects: (() => void)[] }> {
+    const { engine, clock } = this;
+    return engine.transaction(async (db) => {
+      const effects: (() => void)[] = [];
+      const startedAt = clock.monotonic();
+      const tx: Tx = {
+        db,
+        engine,
+        startedAt,
+        now: await engine.now(db),
+        afterCommit: (effect) => effects.push(effect),
+      };
+      const values: unknown[] = [];
+      for (const job of batch) values.push(await job.work(tx));
+      return { values, effects };
+    }, { synced: batch.some((job) => job.synced) });
+  }
+}

@@ -1,0 +1,7 @@
+// The conditions of the partial indexes on `urls`. They are literals, since a bound value hides them from the planner.
+import { type Expression, sql, type SqlBool } from "kysely";
+
+export const QUEUED: Expression<SqlBool> = sql`urls.state = 'queued'`;
+export const WAITING: Expression<SqlBool> = sql`urls.state = 'waiting'`;
+export const DROPPED: Expression<SqlBool> = sql`urls.state = 'dropped'`;
+export const HAS_FINDINGS: Expression<SqlBool> = sql`urls.findings > 0`;

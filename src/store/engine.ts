@@ -1,0 +1,36 @@
+import type { FaultError } from "../model/errors.ts";
+import type { Db } from "./schema.ts";
+
+/** Everything that differs between SQLite and PostgreSQL. The schema and the queries are the same. */
+export interface Engine {
+  name: "sqlite" | "postgres";
+  /** The database's name in messages. It never holds a password. */
+  label: string;
+  db: Db;
+  types: { id: string; bytes: string };
+  /** Commits `work` or none of it. It may run `work` again. With `synced`, the commit reaches the disk first. */
+  transaction<T>(work: (db: Db) => Promise<T>, options?: { synced?: boolean }): Promise<T>;
+  /** The time that all processes on this database share. */
+  now(db: Db): Promise<number>;
+  /** Keeps out other transactions that ask for the same name, until this one ends. */
+  lock(db: Db, name: string): Promise<void>;
+  hasTable(db: Db, table: string): Promise<boolean>;
+  /** The error in the operator's terms, if it means that the database cannot be used. */
+  faultOf(error: unknown): FaultError | undefined;
+}
+
+/** One transaction's view of the store. Its work may be run twice, so other effects belong in `afterCommit`. */
+export interface Tx {
+  db: Db;
+  engine: Engine;
+  /** The store's time when the transaction began. */
+  now: number;
+  /** A monotonic reading from no later than `now`. */
+  startedAt: number;
+  afterCommit(effect: () => void): void;
+}
+
+/** The store's time at a monotonic reading, erring late. */
+export function storeTime(tx: Tx, monotonic: number): number {
+  return Math.ceil(tx.now + 1 + monotonic - tx.startedAt);
+}

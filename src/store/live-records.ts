@@ -1,0 +1,42 @@
+import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
+import type { CrawlRecord } from "../model/records.ts";
+import { isoTime } from "../model/time.ts";
+import type { Row, Schema } from "./schema.ts";
+import { paged } from "./statement.ts";
+import type { Store } from "./store.ts";
+
+export interface RecordQuery {
+  type?: string;
+  site?: string;
+}
+
+/** The condition for a record to be shown. It holds the expiry to the moment, whether or not a crawl has run. */
+export function isLive(now: number): (where: ExpressionBuilder<Schema, "records">) => Expression<SqlBool> {
+  return (where) =>
+    where.and([
+      where("state", "=", "live"),
+      where.or([where("expires_at", "is", null), where("expires_at", ">", now)]),
+    ]);
+}
+
+export async function* liveRecords(store: Store, { type, site }: RecordQuery): AsyncGenerator<CrawlRecord> {
+  const live = store.db.selectFrom("records").selectAll().where(isLive(await store.now()))
+    .$if(type !== undefined, (query) => query.where("type", "=", type!))
+    .$if(site !== undefined, (query) => query.where("site", "=", site!));
+  const rows = paged<Row<"records">>((last) => live.where("id", ">", last?.id ?? 0).orderBy("id").limit(500).execute());
+  for await (const row of rows) yield toRecord(row);
+}
+
+export function toRecord(row: Omit<Row<"records">, "id">): CrawlRecord {
+  return {
+    type: row.type,
+    site: row.site,
+    key: row.key,
+    url: row.url,
+    firstSeen: isoTime(row.first_seen),
+    lastSeen: isoTime(row.last_seen),
+    signals: JSON.parse(row.signals),
+    data: JSON.parse(row.data),
+    evidence: JSON.parse(row.evidence),
+  };
+}

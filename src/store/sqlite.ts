@@ -1,0 +1,112 @@
+import { mkdirSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import { Kysely, sql, type SqliteDatabase, SqliteDialect, type SqliteStatement } from "kysely";
+import { LRUCache } from "lru-cache";
+import type { Clock } from "../model/clock.ts";
+import { FaultError, messageOf } from "../model/errors.ts";
+import type { Engine } from "./engine.ts";
+import type { Db, Schema } from "./schema.ts";
+
+const BUSY_SECONDS = 10;
+
+const ADVICE: [RegExp, string][] = [
+  [/is locked|is busy/, `another program has held its lock for over ${BUSY_SECONDS} seconds. End that program`],
+  [/disk is full/, "the disk is full. Free some space"],
+  [/disk I\/O error/, "it could not be written: the disk is full or failing. Check the disk"],
+  [
+    /readonly database|unable to open|permission denied|EACCES|EROFS|ENOTDIR|EEXIST/i,
+    "it cannot be opened for writing. Check its path and permissions",
+  ],
+  [/not a database|malformed/, "it is damaged, or is not a SQLite database. Restore a backup"],
+];
+
+export function openSqlite(path: string, clock: Clock): Engine {
+  const faultOf = (error: unknown): FaultError | undefined => {
+    if (error instanceof FaultError) return error;
+    const advice = ADVICE.find(([symptom]) => symptom.test(messageOf(error)))?.[1];
+    return advice ? new FaultError(`The database ${path} cannot be used: ${advice}, then run again.`) : undefined;
+  };
+  let database: DatabaseSync;
+  try {
+    database = connect(path);
+  } catch (error) {
+    throw faultOf(error) ?? error;
+  }
+  const identity = fileIdentity(path);
+  const db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: withCachedStatements(database) }) });
+
+  async function transaction<T>(db: Db, work: (db: Db) => Promise<T>, synced: boolean): Promise<T> {
+    // SQLite would go on writing to a deleted file, and the log of what we sent would vanish with the process.
+    if (fileIdentity(path) !== identity) {
+      throw new FaultError(`The database ${path} was deleted or replaced while in use.`);
+    }
+    if (synced) database.exec("pragma synchronous = full");
+    try {
+      database.exec("begin immediate");
+      const result = await work(db);
+      database.exec("commit");
+      return result;
+    } finally {
+      if (database.isTransaction) database.exec("rollback");
+      if (synced) database.exec("pragma synchronous = normal");
+    }
+  }
+
+  return {
+    name: "sqlite",
+    label: path,
+    db,
+    // Without autoincrement a deleted row's id is given out again, and old log rows would point at the new one.
+    types: { id: "integer primary key autoincrement", bytes: "blob" },
+    transaction: (work, options) => db.connection().execute((db) => transaction(db, work, options?.synced ?? false)),
+    now: () => Promise.resolve(clock.now()),
+    lock: () => Promise.resolve(),
+    hasTable: async (db, table) =>
+      (await sql`select 1 from sqlite_master where name = ${table}`.execute(db)).rows.length > 0,
+    faultOf,
+  };
+}
+
+function connect(path: string): DatabaseSync {
+  if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
+  const database = new DatabaseSync(path);
+  database.exec(`pragma busy_timeout = ${BUSY_SECONDS * 1000}`);
+  useWriteAheadLog(database);
+  // secure_delete overwrites what is erased, so that it does not linger in the file's free pages.
+  database.exec("pragma synchronous = normal; pragma secure_delete = on; pragma cache_size = -16000");
+  database.exec("pragma wal_autocheckpoint = 8000; pragma journal_size_limit = 0");
+  return database;
+}
+
+/** When two processes make a new file at once, SQLite fails one of them here without waiting for `busy_timeout`. */
+function useWriteAheadLog(database: DatabaseSync): void {
+  for (const deadline = performance.now() + BUSY_SECONDS * 1000;;) {
+    try {
+      return database.exec("pragma journal_mode = wal");
+    } catch (error) {
+      if (!/is locked/.test(messageOf(error)) || performance.now() > deadline) throw error;
+    }
+  }
+}
+
+function fileIdentity(path: string): number | undefined {
+  return path === ":memory:" ? undefined : statSync(path, { throwIfNoEntry: false })?.ino;
+}
+
+/** `node:sqlite` in the shape that Kysely's dialect expects. */
+function withCachedStatements(database: DatabaseSync): SqliteDatabase {
+  const statements = new LRUCache<string, SqliteStatement>({
+    max: 400,
+    memoMethod(text: string): SqliteStatement {
+      const statement = database.prepare(text);
+      return {
+        reader: statement.columns().length > 0,
+        all: (values) => statement.all(...values as SQLInputValue[]),
+        run: (values) => statement.run(...values as SQLInputValue[]),
+        iterate: (values) => statement.iterate(...values as SQLInputValue[]),
+      };
+    },
+  });
+  return { prepare: (text) => statements.memo(text), close: () => database.close() };
+}

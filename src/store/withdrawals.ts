@@ -1,0 +1,118 @@
+// Invariant: a live record never leaves without a withdrawal in the change feed.
+import type { Expression, SqlBool } from "kysely";
+import { HAS_FINDINGS } from "./conditions.ts";
+import type { Tx } from "./engine.ts";
+import type { Row, WithdrawalReason } from "./schema.ts";
+import { chunks } from "./statement.ts";
+
+type RecordName = Pick<Row<"records">, "type" | "site" | "key" | "host">;
+
+/** Reasons that are someone's wish. The data then leaves the change feed too, so that an old cursor cannot replay it. */
+const ERASING: readonly WithdrawalReason[] = [
+  "noindex",
+  "disallowed",
+  "blocked",
+  "opt-out",
+  "consent-withdrawn",
+  "takedown",
+];
+
+/** With nothing kept of a page, a 304 would be of no use. */
+export const NOTHING_KEPT = { findings: 0, etag: null, last_modified: null, hash: null } as const;
+
+export async function logWithdrawals(tx: Tx, records: readonly RecordName[], reason: WithdrawalReason): Promise<void> {
+  for (const some of chunks(records)) {
+    await tx.db.insertInto("changes")
+      .values(
+        some.map(({ type, site, key, host }) => ({ at: tx.now, change: "withdrawn", type, site, key, host, reason })),
+      )
+      .execute();
+  }
+}
+
+export async function withdrawRecords(tx: Tx, ids: readonly number[], reason: WithdrawalReason): Promise<void> {
+  for (const some of chunks(ids)) {
+    await tx.db.deleteFrom("record_sources").where("record_id", "in", some).execute();
+    const records = await tx.db.deleteFrom("records").where("id", "in", some)
+      .returning(["type", "site", "key", "host", "state"]).execute();
+    for (const { type, site, key } of ERASING.includes(reason) ? records : []) {
+      await tx.db.deleteFrom("changes").where("site", "=", site).where("type", "=", type).where("key", "=", key)
+        .where("change", "!=", "withdrawn").execute();
+    }
+    await logWithdrawals(tx, records.filter((record) => record.state === "live"), reason);
+  }
+}
+
+/** Takes a page off these records' sources. An item is gone only when its last source page is. */
+export async function dropSources(
+  tx: Tx,
+  urlId: number,
+  recordIds: readonly number[],
+  reason: WithdrawalReason,
+): Promise<void> {
+  for (const some of chunks(recordIds)) {
+    await tx.db.deleteFrom("record_sources").where("url_id", "=", urlId).where("record_id", "in", some).execute();
+    const others = await tx.db.selectFrom("record_sources").select("record_id").where("record_id", "in", some)
+      .execute();
+    const kept = new Set(others.map((source) => source.record_id));
+    const owned = await tx.db.selectFrom("records").select("id").where("id", "in", some).where("expires_at", "is", null)
+      .execute();
+    for (const { id } of owned) kept.add(id);
+    await withdrawRecords(tx, some.filter((id) => !kept.has(id)), reason);
+  }
+}
+
+export async function recordsFrom(tx: Tx, urlId: number): Promise<number[]> {
+  const sources = await tx.db.selectFrom("record_sources").select("record_id").where("url_id", "=", urlId).execute();
+  return sources.map((source) => source.record_id);
+}
+
+/** Withdraws all that rests on these pages of one site. */
+export async function withdrawPages(
+  tx: Tx,
+  site: string,
+  urlIds: readonly number[],
+  reason: WithdrawalReason,
+): Promise<void> {
+  for (const urlId of urlIds) await dropSources(tx, urlId, await recordsFrom(tx, urlId), reason);
+  for (const some of chunks(urlIds, 1000)) {
+    await tx.db.deleteFrom("suggestions").where("url_id", "in", some).execute();
+    await tx.db.deleteFrom("snapshots").where("url_id", "in", some).execute();
+    await tx.db.updateTable("urls").set({ findings: 0, hash: null }).where("id", "in", some).execute();
+    if (ERASING.includes(reason)) await erasePast(tx, site, some);
+  }
+}
+
+/** Erases what these pages said about items that have since gone. */
+async function erasePast(tx: Tx, site: string, urlIds: number[]): Promise<void> {
+  await tx.db.deleteFrom("changes").where("site", "=", site).where("url_id", "in", urlIds)
+    .where(({ not, exists, selectFrom }) =>
+      not(exists(
+        selectFrom("records").select("id").whereRef("records.site", "=", "changes.site")
+          .whereRef("records.type", "=", "changes.type").whereRef("records.key", "=", "changes.key"),
+      ))
+    ).execute();
+}
+
+/** Erases all that was gathered from a site, or from those of its hosts that match. Confirmed facts stay. */
+export async function eraseSite(
+  tx: Tx,
+  site: string,
+  reason: WithdrawalReason,
+  hosts?: Expression<SqlBool>,
+): Promise<void> {
+  const origins = await tx.db.selectFrom("origins").select(["id", "host"]).where("site", "=", site)
+    .$if(hosts !== undefined, (query) => query.where(hosts!)).execute();
+  for (const { id, host } of origins) {
+    const records = await tx.db.selectFrom("records").select("id").where("site", "=", site).where("host", "=", host)
+      .where("expires_at", "is not", null).execute();
+    await withdrawRecords(tx, records.map((record) => record.id), reason);
+    // A confirmed fact's changes come from no page.
+    await tx.db.deleteFrom("changes").where("site", "=", site).where("host", "=", host).where("url_id", "is not", null)
+      .execute();
+    await tx.db.deleteFrom("suggestions").where("site", "=", site).where("host", "=", host).execute();
+    await tx.db.deleteFrom("snapshots").where("host", "=", host).execute();
+    await tx.db.updateTable("urls").set({ ...NOTHING_KEPT, problems: null })
+      .where("origin_id", "=", id).where(HAS_FINDINGS).execute();
+  }
+}
