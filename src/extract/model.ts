@@ -110,7 +110,11 @@ function withAnswer(
     const quotes = [answer[field]].flat().slice(0, MAX_QUOTES).flatMap((quote) => findQuote(quote, shown) ?? []);
     for (const text of extractor.fields[field]?.gathers || quotes.length === 0 ? quotes : [quotes.join("\n")]) {
       const values = extractor.readField(field, text, page);
-      if (values?.[field] !== undefined) {
+      // A price in euros cannot join a record whose currency is pounds.
+      const contradicts = Object.entries(values ?? {}).some(([name, value]) =>
+        value !== undefined && (finding.data[name] ?? value) !== value
+      );
+      if (values?.[field] !== undefined && !contradicts) {
         draft.offer(values, { source: "model", text, weight: WEIGHT, reason: "quoted" });
       }
     }

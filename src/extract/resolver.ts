@@ -48,7 +48,8 @@ export function resolve(candidates: readonly Candidate[], fields: Record<string,
     };
 
     const { follows } = traits;
-    if (follows) {
+    // A rule that corrects an amount, and names no currency, leaves the page's currency standing.
+    if (follows && !(field === "currency" && resolution.evidence[follows]?.source === "rule")) {
       const leader = fields[follows] ?? {};
       const chosen = resolution.data[follows] === undefined ? undefined : identityOf(resolution.data[follows], leader);
       dismiss(

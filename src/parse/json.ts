@@ -3,8 +3,8 @@ import { jsonrepair } from "jsonrepair";
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-/** Repair is slow, and slower than linear on some input. */
-const MAX_REPAIRED_LENGTH = 100_000;
+/** Repair takes quadratic time on some input: about 40 ms at this length. */
+const MAX_REPAIRED_LENGTH = 20_000;
 
 export function isJsonObject(value: Json | undefined): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);

@@ -11,7 +11,7 @@ export interface Layout {
 }
 
 /** Lays out the text of `root`, which is taken to be visible itself. */
-export function layOut(root: Element): Layout {
+export function layOut(root: Element, { skipHidden = false } = {}): Layout {
   const layout: Layout = { shown: [], hidden: [], regions: [] };
   const shown = new LineWriter(layout.shown);
   const hidden = new LineWriter(layout.hidden);
@@ -31,6 +31,7 @@ export function layOut(root: Element): Layout {
       return writer.separate();
     }
     const hides = writer === shown && element !== root && element.children.length > 0 && isHidden(element);
+    if (hides && skipHidden) return;
     if (hides) writer = hidden;
     if (isBlock || hides) writer.endLine();
     if (isBlock) block = element;
@@ -55,7 +56,7 @@ interface Place {
 }
 
 const VISIBLE = /[^\s\u00ad\u200b-\u200f\u2060\0]/;
-const UNTIDY = /[^\S ]|  |[\u00ad\u200b-\u200f\u2060\0]/;
+const UNTIDY = /[^\S ]| {2}|[\u00ad\u200b-\u200f\u2060\0]/;
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\0]/g;
 
 class LineWriter {
@@ -104,7 +105,7 @@ function jointBetween(tail: string, last: Run, words: string, element: Element, 
     if (/\d$/.test(before) && !/[.,]\d\d?$/.test(before)) return /\.\d{3}$/.test(before) ? "," : ".";
   }
   if (/\d$/.test(before) && /^[.,]\d\d(?!\d)/.test(words)) return "";
-  if (spaced) return " ";
+  if (spaced || (element.name === "sup" && /\d$/.test(before) && /^\d/.test(words))) return " ";
   // Neighbouring elements are nearly always set apart by a style sheet, unless they spell one price or address.
   const areNeighbours = last.element.endIndex! < element.startIndex!;
   const areOneWord = /(?:\p{Sc}|\d[.,]|[@(/-])$/u.test(before) || /^[.,:;@)%/-]/.test(words) ||

@@ -183,7 +183,7 @@ export class Page {
 
   /** An element's text on one line, without hidden descendants. It may be hidden itself. Costs its subtree's size. */
   textOf(element: Element, lineBreak = " "): string {
-    return layOut(element).shown.map((line) => line.text).join(lineBreak);
+    return layOut(element, { skipHidden: true }).shown.map((line) => line.text).join(lineBreak);
   }
 
   /** Every JSON-LD, microdata and RDFa item in that order, nested ones included, each after its `parent`. */
@@ -220,7 +220,7 @@ export class Page {
   }
 
   get #linkedData(): ReturnType<typeof readJsonLd> {
-    return this.#jsonLd ??= readJsonLd(this.byTag("script"));
+    return this.#jsonLd ??= readJsonLd(this.byTag("script"), this.base);
   }
 }
 

@@ -21,7 +21,7 @@ export interface State {
 
 const MAX_STATES = 500;
 /** What one page may spend on JavaScript literals that are not JSON, in characters. */
-const REPAIR_BUDGET = 200_000;
+const REPAIR_BUDGET = 100_000;
 const MIN_LITERAL = 16;
 
 type Reader = (source: string) => Json | undefined;

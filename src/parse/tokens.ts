@@ -2,7 +2,7 @@ import { decodeHTMLAttribute } from "entities/decode";
 import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 
 export interface TokenHandler {
-  /** While true, `<title>`, `<style>` and the like hold tags and not raw text, and attributes are not collected. */
+  /** While true, `<title>`, `<style>` and the like hold tags and not raw text. */
   readonly inSvg: boolean;
   /** Each attribute of the tag that `open` is about to be given. */
   attribute(name: string, value: string): void;
@@ -79,7 +79,7 @@ export class TokenReader implements TokenizerCallbacks {
   onattribend(): void {
     const value = this.#value;
     this.#value = "";
-    if (this.handler.inSvg) return;
+
     this.handler.attribute(this.#attribute.toLowerCase(), value.includes("&") ? decodeHTMLAttribute(value) : value);
   }
 

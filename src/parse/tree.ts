@@ -96,14 +96,7 @@ export class TreeBuilder implements TokenHandler {
 
   open(written: string, selfClosing: boolean): void {
     const name = written.toLowerCase();
-    if (this.inSvg && this.#staysInSvg(name, selfClosing ? 0 : 1)) return;
-    const tag = this.#tagFor(name);
-    this.#flushText(tag.traits.isBlock);
-    if (this.#makeRoomFor(tag)) {
-      this.#insert(tag);
-      if (tag.traits.isVoid || (selfClosing && name === "svg")) this.#close(this.#top);
-      else if (name === "svg") this.#svgs = 1;
-    }
+    if (!this.inSvg || !this.#staysInSvg(name, selfClosing ? 0 : 1)) this.#start(this.#tagFor(name), selfClosing);
     this.#attributes = {};
     this.#isAnnotated = false;
     this.#jsonNames = undefined;
@@ -133,6 +126,14 @@ export class TreeBuilder implements TokenHandler {
     return this.#tree;
   }
 
+  #start(tag: Tag, selfClosing: boolean): void {
+    this.#flushText(tag.traits.isBlock);
+    if (!this.#makeRoomFor(tag)) return;
+    this.#insert(tag);
+    if (tag.traits.isVoid || (selfClosing && tag.name === "svg")) this.#close(this.#top);
+    else if (tag.name === "svg") this.#svgs = 1;
+  }
+
   /** Follows a tag met inside `<svg>`, where `change` is 1 for a start tag and -1 for an end tag. */
   #staysInSvg(name: string, change: number): boolean {
     if (name === "svg") this.#svgs += change;
@@ -158,9 +159,9 @@ export class TreeBuilder implements TokenHandler {
     if (name === "li") this.#closeWithin(tag.open, this.#top.listScopeDepth);
     else if (name === "dt" || name === "dd") this.#closeWithin(this.#innermost(["dt", "dd"]), this.#top.listScopeDepth);
     else if (name === "a") this.#closeWithin(tag.open, this.#top.structuralDepth);
-    else if (name === "button" || name === "select") this.#closeWithin(tag.open, this.#top.scopeDepth);
-    else if (name === "table") this.#closeWithin(tag.open, this.#top.scopeDepth);
-    else if (traits.tableLevel > 0) this.#makeRoomInTable(traits.tableLevel);
+    else if (name === "button" || name === "select" || name === "table") {
+      this.#closeWithin(tag.open, this.#top.scopeDepth);
+    } else if (traits.tableLevel > 0) this.#makeRoomInTable(traits.tableLevel);
     else if (name === "option" || name === "optgroup") {
       this.#closeWithin(this.#tags.get("option")?.open, this.#top.structuralDepth);
       this.#closeWithin(tag.open, this.#top.structuralDepth);
