@@ -1,6 +1,7 @@
 import type { Business } from "../../model/records.ts";
 import type { Line } from "../../parse/lines.ts";
 import type { Draft } from "../extractor.ts";
+import type { Country } from "../phones.ts";
 import { findPostcodes, type Postcode } from "../postcodes.ts";
 import { isStockPage } from "./name-forms.ts";
 import type { Sheet, View } from "./view.ts";
@@ -19,6 +20,8 @@ const MAX_ADDRESSES = 40;
 const MAX_LINES = 7;
 const MAX_PART = 60;
 const LOOK_BACK = 160;
+/** "Leeds ls1 4ap" and "Tampa, Fl 33602", which are believed only after a street. */
+const CARELESS_CODE = /\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b|\b[a-z]{2}(?=\.?,? \d{5}\b)/gi;
 const STREET_START = new RegExp(
   `(?<![\\p{L}\\d:.#/-])(?:${PREMISES}\\.? #?[a-z]?\\d|\\d{1,6}[a-z]?(?: ?[-–/&] ?\\d{1,5}[a-z]?)?,? (?:[\\p{L}\\d.'’-]{1,20} ){0,4}${STREET_TYPE}(?!\\p{L}))`,
   "iu",
@@ -34,8 +37,10 @@ const CONTACT_WORDS = /\b(?:address|find us|visit|located|location|contact|tel|t
 
 /** Offers each address with its postcode, and returns the lines where the shown ones start. */
 export function offerAddresses(draft: Draft<Business>, view: View): Line[] {
-  const shown = addressesOn(view.shown);
-  const [sheet, addresses] = shown.length > 0 ? [view.shown, shown] : [view.hidden, addressesOn(view.hidden)];
+  const shown = addressesOn(view.shown, view.country);
+  const [sheet, addresses] = shown.length > 0
+    ? [view.shown, shown]
+    : [view.hidden, addressesOn(view.hidden, view.country)];
   const own = addresses.filter(({ first }) => !view.isSomeoneElses(sheet, first, 0) && !view.isInPost(first.element));
   for (const address of own) {
     const { text, postcode, hasStreet, first, lead } = address;
@@ -62,20 +67,20 @@ function offerWithoutPostcode(draft: Draft<Business>, { page }: View): void {
   if (text) draft.offer({ address: text }, { source: "text", text, weight: 0.4, reason: "labelled as the address" });
 }
 
-function addressesOn(sheet: Sheet): Address[] {
-  // People also type "Leeds ls1 4ap" and "Tampa, Fl 33602", which are believed after a street.
-  const capitals = sheet.text.replace(
-    /\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b|\b[a-z]{2}(?=\.?,? \d{5}\b)/gi,
-    (code) => code.toUpperCase(),
-  );
-  return findPostcodes(capitals).filter(({ form }) => form !== "outward").slice(0, MAX_ADDRESSES).flatMap(
-    (postcode) => {
-      const address = addressEndingIn(sheet, postcode);
-      const isAsTyped = sheet.text.startsWith(capitals.slice(postcode.start - 4, postcode.end), postcode.start - 4);
-      const isSure = postcode.form === "unit" && isAsTyped && postcode.country !== "IE";
-      return address.hasStreet || isSure ? [address] : [];
-    },
-  );
+function addressesOn(sheet: Sheet, country: Country | undefined): Address[] {
+  const capitals = sheet.text.replace(CARELESS_CODE, (code) => code.toUpperCase());
+  const isLocal = ({ form, code, end }: Postcode): boolean =>
+    country === "US"
+      ? /^\d{5}$/.test(code) && !/^ \p{L}/u.test(capitals.slice(end, end + 2))
+      : form === "number" && country !== "GB" && country !== "CA";
+  const postcodes = findPostcodes(capitals).filter((postcode) => postcode.form === "unit" || isLocal(postcode));
+  return postcodes.slice(0, MAX_ADDRESSES).flatMap((postcode) => {
+    const address = addressEndingIn(sheet, postcode);
+    const from = Math.max(0, postcode.start - 4);
+    const isAsTyped = sheet.text.startsWith(capitals.slice(from, postcode.end), from);
+    const isSure = postcode.form === "unit" && isAsTyped && (postcode.country !== "IE" || country === "IE");
+    return address.hasStreet || isSure ? [address] : [];
+  });
 }
 
 /** Reads back from a postcode, over commas and short lines, to where the street is named. */
@@ -91,6 +96,7 @@ function addressEndingIn(sheet: Sheet, postcode: Postcode): Address {
     const words = at === line
       ? line.text.slice(Math.max(0, offset - LOOK_BACK), end) + town
       : at.text.slice(-LOOK_BACK);
+    if (at !== line && findPostcodes(words).some(({ form }) => form === "unit")) break;
     const boundary = [...words.matchAll(BOUNDARY)].at(-1);
     const rest = boundary ? words.slice(boundary.index + boundary[0].length) : words;
     const street = STREET_START.exec(rest);
@@ -103,7 +109,8 @@ function addressEndingIn(sheet: Sheet, postcode: Postcode): Address {
   const text = parts.slice(-(start || 1)).map((part) =>
     part.replace(/ ?[|•·] ?/g, ", ").replace(/^[\s,.–-]+|[\s,]+$/g, "")
   ).filter(Boolean).join(", ");
-  const lead = `${sheet.lines[first.index - 1]?.text.slice(-MAX_PART) ?? ""}\n${
+  const above = sheet.lines[first.index - 1]?.text.slice(-MAX_PART) ?? "";
+  const lead = `${/\d/.test(above) ? "" : above}\n${
     first.text.slice(0, first === line ? offset : undefined).slice(-LOOK_BACK)
   }`;
   return { text, postcode, hasStreet: start > 0, first, lead };

@@ -1,11 +1,11 @@
 import type { Element } from "domhandler";
 import type { Business } from "../../model/records.ts";
-import { closest, namesOf } from "../../parse/elements.ts";
+import { closest } from "../../parse/elements.ts";
 import type { Line } from "../../parse/lines.ts";
 import type { Draft } from "../extractor.ts";
+import { copyrightHolders } from "./copyright.ts";
 import { cleanName, hasLegalForm, likenessToDomain, nameKey, nameWords, partsOf } from "./name-forms.ts";
-import type { View } from "./view.ts";
-import { CREDIT, LEGAL_FORM } from "./vocabulary.ts";
+import { isNamed, type View } from "./view.ts";
 
 /** Where a name can stand, and how often what stands there is the name. */
 const PLACES = {
@@ -15,6 +15,7 @@ const PLACES = {
   "words that spell the domain": 0.4,
   "the line above the address": 0.2,
   "the title": 0.2,
+  "the title of a page that is about the business": 0.15,
   "a heading": 0.1,
   "a picture": 0.05,
 };
@@ -37,6 +38,9 @@ export function offerNames(draft: Draft<Business>, view: View, addresses: Line[]
     const places = new Set(group.map(({ place }) => place));
     // "Smith Plumbing" and "Smith Plumbing & Heating" speak for each other.
     const nearPlaces = new Set(sightings.filter((other) => areVariants(words, other.words)).map(({ place }) => place));
+    // A domain often holds only the start of a name.
+    const isFragment = places.size === 1 && places.has("words that spell the domain") && nearPlaces.size > 2;
+    if (isFragment) continue;
     const weights = [
       ...[...places].map((place) => PLACES[place]),
       ...[...nearPlaces.difference(places)].map((place) => PLACES[place] / 2),
@@ -57,12 +61,14 @@ function areVariants(a: string[], b: string[]): boolean {
 function cluesOn(view: View, addresses: Line[]): Clue[] {
   const { page } = view;
   const titles = [page.title, page.meta("og:title")].flatMap((title) => partsOf(title ?? ""));
+  const isAboutBusiness = page.url.pathname === "/" && titles.length > 1 ||
+    titles.some((part) => /^(?:home|contact|about|welcome)\b/i.test(part));
   const headings = page.lines.filter(({ element }) => /^h[12]$/.test(element.name) && !view.isInPost(element));
   const pictures = page.byTag("img").slice(0, 40).filter(({ attribs }) => attribs.alt);
   const logos = pictures.filter((picture) => isLogo(view, picture)).slice(0, 1);
   const brandLines = page.lines.slice(0, 60).filter((line) => closest(line.runs[0].element, isBranding, 2)).slice(0, 1);
   const found: Record<Clue["place"], string[]> = {
-    "the copyright line": page.lines.flatMap((line) => view.isQuoted(line.element) ? [] : copyrightHolders(line)),
+    "the copyright line": page.lines.flatMap((line) => copyrightHolders(line.text)),
     "the logo": [
       ...logos.flatMap(({ attribs }) => partsOf(attribs.alt).slice(0, 2)),
       ...brandLines.map(({ text }) => text),
@@ -74,6 +80,7 @@ function cluesOn(view: View, addresses: Line[]): Clue[] {
     ),
     "the line above the address": addresses.flatMap((line) => namesBeside(view, line)),
     "the title": [...titles, ...titles.flatMap((part) => piecesOf(part))],
+    "the title of a page that is about the business": isAboutBusiness ? titles.filter(cleanName).slice(0, 1) : [],
     "a heading": headings.map(({ text }) => text),
     "a picture": pictures.map(({ attribs }) => attribs.alt),
   };
@@ -94,33 +101,9 @@ const WELCOME = new RegExp(
   `^(?:Welcome [Tt]o|WELCOME TO|Thank you for (?:visiting|choosing|your interest in)|Here at|At(?= [^,]{3,50}, (?:we|our))) (?:the )?(${PROPER_NAME})`,
   "u",
 );
-const COPYRIGHT_MARK = /©|\(c\)|\bcopyright\b/i;
-const COPYRIGHT_NOISE =
-  /©|\(c\)|\b(?:all |site |website )?(?:contents? )?copyright(?:ed)?\b(?: by)?|(?<!\d)(?:19|20)\d\d(?: ?[-–] ?(?:\d{2,4}|present))?\b(?: by)?/gi;
-const COPYRIGHT_END = new RegExp(
-  `\\ball rights\\b|[|•·]| [-–—/l] |(?<=[\\p{L})]{3})\\. |,(?! ${LEGAL_FORM}\\b)|(?<= ${LEGAL_FORM}\\.?) (?!${LEGAL_FORM})|` +
-    `\\b(?:proudly|privacy|terms|site ?map|registered|company (?:no|reg)|tel|phone|is a|t/a|trading as)\\b| \\d{2,6} `,
-  "iu",
-);
-
-/** The name after a copyright mark, or failing that the one before it. */
-function copyrightHolders({ text }: Line): string[] {
-  const mark = COPYRIGHT_MARK.exec(text);
-  if (
-    !mark || text.length > 400 || /openstreetmap|map data|google|shutterstock/i.test(text.slice(0, mark.index + 30))
-  ) return [];
-  const phrasesOf = (words: string): string[] =>
-    words.split(CREDIT)[0].replace(COPYRIGHT_NOISE, "|").split(COPYRIGHT_END).map((part) => part.trim()).filter((
-      part,
-    ) => cleanName(part));
-  const [before, after] = [text.slice(0, mark.index), text.slice(mark.index)];
-  if (CREDIT.test(before)) return [];
-  const holder = phrasesOf(after.split(/all rights/i)[0])[0] ?? phrasesOf(before).at(-1) ?? phrasesOf(after)[0];
-  return holder && /[\p{Lu}\d]/u.test(holder.slice(0, 4)) ? [holder] : [];
-}
 
 function isBranding(element: Element): boolean {
-  return element.name !== "body" && /logo(?!ut|s)|site-?(?:title|name)|navbar-brand/.test(namesOf(element));
+  return isNamed(element, /logo(?!ut|s)|site-?(?:title|name)|navbar-brand/i);
 }
 
 /** A picture that is called a logo or links to the home page, and is not a partner's badge further down. */

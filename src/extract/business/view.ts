@@ -1,6 +1,6 @@
 import type { Element } from "domhandler";
 import { getDomainWithoutSuffix } from "tldts";
-import { closest, namesOf } from "../../parse/elements.ts";
+import { closest } from "../../parse/elements.ts";
 import type { Line } from "../../parse/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { PageText } from "../extractor.ts";
@@ -47,12 +47,13 @@ export class View {
   readonly isPost: boolean;
 
   constructor(readonly page: Page) {
-    this.country = countryOf(page);
     this.shown = new Sheet(page.lines, false);
     this.hidden = new Sheet(page.hiddenLines, true);
     this.anchors = page.byTag("a").slice(0, MAX_ANCHORS)
       .filter((element) => element.endIndex! - element.startIndex! <= MAX_ANCHOR_ELEMENTS)
       .map((element) => ({ element, href: element.attribs.href?.trim() ?? "", text: page.textOf(element) }));
+    const dialled = this.anchors.filter(({ href }) => href.startsWith("tel:")).map(({ href }) => href.slice(0, 40));
+    this.country = countryOf({ url: page.url, language: page.language, text: [page.text, ...dialled].join("\n") });
     this.domainWord = (getDomainWithoutSuffix(page.url.hostname, { allowPrivateDomains: true }) ?? "").replaceAll(
       "-",
       "",
@@ -65,12 +66,12 @@ export class View {
 
   /** Whether the element is in a testimonial, a review or a comment. */
   isQuoted(element: Element): boolean {
-    return !!closest(element, (at) => at.name !== "body" && QUOTING_CLASS.test(namesOf(at)), 4);
+    return !!closest(element, (at) => isNamed(at, QUOTING_CLASS), 4);
   }
 
   /** Whether what stands at `offset` of a line is a designer's, a regulator's or a customer's. */
   isSomeoneElses(sheet: Sheet, line: Line, offset: number): boolean {
-    const before = line.text.slice(Math.max(0, offset - CREDIT_REACH), offset);
+    const before = line.text.slice(Math.max(0, offset - CREDIT_REACH), offset).split("|").at(-1)!;
     const above = offset < 20 ? sheet.lines.slice(Math.max(0, line.index - 2), line.index) : [];
     return CREDIT.test(before) || OUTSIDE_BODY.test(before) || this.isQuoted(line.element) ||
       above.some(({ text }) =>
@@ -79,12 +80,16 @@ export class View {
   }
 
   isInPost(element: Element): boolean {
-    const holdsPost = (at: Element): boolean =>
-      at.name === "article" || at.name === "main" || POST_CLASS.test(namesOf(at));
+    const holdsPost = (at: Element): boolean => at.name === "article" || at.name === "main" || isNamed(at, POST_CLASS);
     return this.isPost && this.page.regionOf(element) === "main" && !!closest(element, holdsPost, 12);
   }
 }
 
-export function countryOf({ url, language, text }: PageText): Country | undefined {
+/** Whether the start of an element's class or id matches. The body's classes describe the page, not a part of it. */
+export function isNamed({ name, attribs }: Element, pattern: RegExp): boolean {
+  return name !== "body" && [attribs.class, attribs.id].some((names) => names && pattern.test(names.slice(0, 300)));
+}
+
+export function countryOf({ url, language, text }: Omit<PageText, "mainText">): Country | undefined {
   return guessCountry({ host: url.hostname, language, text });
 }

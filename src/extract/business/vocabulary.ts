@@ -9,9 +9,9 @@ function mentioning(list: string): RegExp {
 
 /** Introduces whoever made or hosts the site. */
 export const CREDIT = mentioning(
-  `(?:designed|developed|built|powered|hosted|created|maintained|managed|crafted|made) by,
+  `(?:designed|developed|powered|hosted|created|site (?:built|maintained|managed|made)) by,
   (?:web ?site|site|design|development|marketing|seo|theme|template|photos?|photography|hosting) by, web ?design(?:ers?)?,
-  website design, webmaster`,
+  website design, webmaster(?!@)`,
 );
 
 /** Bodies whose details a business gives for complaints and emergencies. */
@@ -59,7 +59,7 @@ export const STREET_TYPE = anyOf(
   `st, street, rd, road, ave, avenue, dr, drive, ln, lane, blvd, boulevard, way, ct, court,
   pl, place, hwy, highway, pkwy, parkway, cir, circle, trail, terrace, close, crescent, square, sq, row, hill, green,
   gardens, grove, mews, parade, walk, wharf, quay, broadway, pike, plaza, route, loop, estate, park, yard, house, farm,
-  centre, center, building, mill, works, rue, via, calle, \\p{L}{2,20}(?:stra(?:ß|ss)e|str|straat|weg|platz|laan|gasse)`,
+  centre, center, mill, rue, via, calle, \\p{L}{2,20}(?:stra(?:ß|ss)e|str|straat|weg|platz|laan|gasse)`,
 );
 
 export const PREMISES = anyOf("units?, suite, ste, flat, floor, studio, shop, p\\.? ?o\\.? box, box");

@@ -99,7 +99,7 @@ function pairAcrossLines(clauses: Clause[]): Clause[] {
   return paired;
 }
 
-function splitBetween<T>(things: T[], areApart: (previous: T, thing: T) => boolean): T[][] {
+export function splitBetween<T>(things: T[], areApart: (previous: T, thing: T) => boolean): T[][] {
   const groups: T[][] = [];
   things.forEach((thing, index) => {
     if (index === 0 || areApart(things[index - 1], thing)) groups.push([thing]);

@@ -1,5 +1,5 @@
 import type { Business, Weekday } from "../../../model/records.ts";
-import { passagesOf, type Rule, rulesOf } from "./rules.ts";
+import { passagesOf, type Rule, rulesOf, splitBetween } from "./rules.ts";
 import { formatSpan, joinSpans, overlaps, readSpan, type Span, TIME } from "./spans.ts";
 import { type Place, type Token, tokenise } from "./tokens.ts";
 import { OPENING_HEADING, OTHER_TIMES, UNTIL, WEEK } from "./vocabulary.ts";
@@ -15,6 +15,8 @@ export interface Schedule extends Place {
 }
 
 const HEADING_REACH = 80;
+/** How much may stand between two rules of one schedule. */
+const MAX_REMARK = 100;
 const MAX_TEXT = 300_000;
 const LUNCH_BREAK = new RegExp(
   `\\bclosed (?:daily )?(?=for lunch|[^\\n]{5,30} for lunch|between)(?:for lunch:? )?(?:from |between )?(${TIME}) ?(?:${UNTIL}|and|&) ?(${TIME})`,
@@ -35,8 +37,8 @@ export function findSchedules(whole: string): Schedule[] {
   const written = whole.slice(0, MAX_TEXT);
   // A break is blanked out, so that neither its "closed" nor its times are taken for a day's.
   const text = written.replace(LUNCH_BREAK, (words) => " ".repeat(words.length));
-  return passagesOf(text, tokenise(text)).flatMap((passage) => {
-    const rules = openingRules(text, passage);
+  const allRules = passagesOf(text, tokenise(text)).flatMap((passage) => openingRules(text, passage));
+  return splitBetween(allRules, (previous, rule) => rule.start - previous.end > MAX_REMARK).flatMap((rules) => {
     return weeksOf(rules).flatMap(({ week, start, end }) => {
       const isHeaded = OPENING_HEADING.test(text.slice(Math.max(0, start - HEADING_REACH), end));
       const isPlain = /\d[:.h]\d\d|\d ?[ap]|\d{4}|noon|24/i.test(text.slice(start, end));

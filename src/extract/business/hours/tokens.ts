@@ -34,7 +34,7 @@ const TOKEN = new RegExp(
     `(?<special>${word(words.SPECIAL_DAYS)}|(?:${DAY}\\.?,? (?:the )?)?(?<!\\d)${word(DATE)})`,
     `(?<every>${word(words.EVERY_DAY)})(?:,? \\(?(?:except|but|apart from)(?: on| for)? (?<except>${DAY}))?`,
     `(?<working>${word(words.WORKING_DAYS)})|(?<weekend>${word(words.WEEKEND)})`,
-    `(?<first>${DAY})\\.?(?:\\s{0,3}(?:${words.UNTIL})\\s{0,3}(?<last>${DAY})(?!\\.?[-–]${DAY})\\.?)?`,
+    `(?<first>${DAY})\\.?(?:(?<!${DAY}-${DAY})\\s{0,3}(?:${words.UNTIL})\\s{0,3}(?<last>${DAY})(?!\\.?[-–]${DAY})\\.?)?`,
     `(?<closed>${word(words.CLOSED)})|(?<untimed>${word(words.UNTIMED)})`,
     `(?<![\\d£$€#/]|\\d[.:,])(?:(?<allDay>${word(words.ALL_DAY)})(?! ?[-–] ?\\d)|` +
     `(?<from>${TIME})(?<between>${BETWEEN_TIMES})(?:(?<to>${TIME})(?!%|-\\d{4})|late|close))`,
@@ -59,9 +59,11 @@ export function tokenise(text: string): Token[] {
     if (token && words.DAY_INITIALS.has(match[0].toLowerCase().replace(".", ""))) initials.add(token);
   }
   return tokens.filter((token, index) => {
-    if (!initials.has(token)) return true;
     const next = tokens[index + 1];
     const gap = next && text.slice(token.end, next.start);
+    // "By appointment, 9-5" does give times.
+    if (token.kind === "untimed") return !(next?.kind === "open" && TIME_GAP.test(gap) && !gap.includes("\n"));
+    if (!initials.has(token)) return true;
     return next && /[A-Z]/.test(text[token.start]) && (next.kind === "days" ? LIST_GAP : TIME_GAP).test(gap);
   });
 }
@@ -84,9 +86,16 @@ function readToken(match: RegExpExecArray, previous: Token | undefined): Token |
   const isClockTime = (time: string): boolean => /\D/.test(time);
   if (/^\s*(?:and|a)?\s*$/i.test(found.between) && !(isClockTime(from) && isClockTime(to))) return undefined;
   if (!isClockTime(to) && COUNTED_THING.test(match.input.slice(place.end, place.end + 12))) return undefined;
+  if (!isClockTime(from + to) && !areBareTimes(from, to)) return undefined;
   const follows = previous?.kind === "open" && place.start - previous.end < 16 ? previous.spans[0].closes : 0;
   const span = readSpan(from, to, follows < 16 * 60 ? follows : 0);
   return span && { kind: "open", spans: [span], ...place };
+}
+
+/** "9-5" and "0830-1815" are times, while "555-0100" and "2000-2015" are a phone number and years. */
+function areBareTimes(...numbers: string[]): boolean {
+  return numbers.every((digits) => /^\d\d?(?:00|15|30|45)?$/.test(digits)) &&
+    !numbers.every((digits) => /^20\d\d$/.test(digits));
 }
 
 function readDays(first: string, last: string | undefined): Weekday[] {

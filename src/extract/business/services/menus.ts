@@ -16,7 +16,11 @@ export function linkedServices(view: View): Mention[] {
   const entries = view.anchors.flatMap((anchor) => {
     const name = cleanServiceName(anchor.text);
     const path = name && innerPath(view, anchor);
-    if (!name || !path || view.isInPost(anchor.element)) return [];
+    // A link in lower case is part of a sentence.
+    if (
+      !name || !path || /^\p{Ll}{2}/u.test(name) && !closest(anchor.element, isListItem, 1) ||
+      view.isInPost(anchor.element)
+    ) return [];
     const item = closest(anchor.element, isListItem, 3);
     return [{ name, path, item, menu: parentOf(item ?? anchor.element) }];
   });

@@ -60,7 +60,7 @@ export const NOT_A_SERVICE = new RegExp(
       `read, learn, view, see, find, click, call, book, get, request, schedule, order, buy, add, send, submit, follow, share,
     skip, toggle, go, join, leave, write, download, subscribe, pay, apply, make, ask, explore, discover, check, visit, e-?mail,
     tel, phone, fax, we, you, your, it, this, how, what, when, where, who, why, from, only, just, was, now, save, over,
-    up to, fully, licensed, friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per, each, starting, and, or`,
+    being, having, providing, performing, print, up to, fully, licensed, friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per, each, starting, and, or`,
     )
   }\\b|` +
     `\\b${
