@@ -1,0 +1,70 @@
+/** Reads words that a user's rule or the model gave for a field. */
+import type { Property } from "../../model/records.ts";
+import { currencyOf, localeOf } from "../currencies.ts";
+import type { PageText } from "../extractor.ts";
+import { normalisePostcode, postcodeOfAddress } from "../postcodes.ts";
+import { readDate } from "./auction.ts";
+import { readPhone } from "./branch-phone.ts";
+import { verbatim } from "./offers.ts";
+import { readPhoto } from "./photos.ts";
+import { readBareTransaction, readCount, readStatus, readTenure, readType } from "./phrases.ts";
+import { readAddress } from "./place.ts";
+import { readAsking, readPoa } from "./price.ts";
+import { QUALIFIERS, RENT_PERIODS } from "./vocabulary/facts.ts";
+import { firstTerm, type Reading } from "./vocabulary/terms.ts";
+
+const MAX_TEXT = 2000;
+
+export function readField(field: keyof Property, words: string, page: PageText): Property | undefined {
+  const text = words.trim().slice(0, MAX_TEXT);
+  if (field === "price") {
+    const asking = readAsking(text, localeOf(page.url, page.language));
+    if (!asking) return readPoa(text) && { priceQualifier: "POA" };
+    const { price, currency, qualifier, period } = asking;
+    return { price, currency, priceQualifier: qualifier?.value, rentPeriod: period?.value };
+  }
+  const reading = readWords(field, text, page);
+  return reading && { [field]: reading.value };
+}
+
+/** A field's value, and the few words of the text that state it. */
+export function readWords(field: keyof Property, text: string, page: PageText): Reading<unknown> | undefined {
+  const locale = localeOf(page.url, page.language);
+  switch (field) {
+    case "price": {
+      const asking = readAsking(text, locale);
+      return asking && { value: asking.price, text: asking.text };
+    }
+    case "currency":
+      return verbatim(currencyOf(text, locale) ?? readAsking(text, locale)?.currency);
+    case "priceQualifier":
+      return firstTerm(QUALIFIERS, text);
+    case "rentPeriod":
+      return firstTerm(RENT_PERIODS, text) ?? firstTerm(RENT_PERIODS, `per ${text}`);
+    case "transaction":
+      return readBareTransaction(text);
+    case "propertyType":
+      return /^(?:room|other)$/i.test(text) ? verbatim(text.toLowerCase()) : readType(text);
+    case "bedrooms":
+    case "bathrooms":
+      return readCount(field, text);
+    case "tenure":
+      return readTenure(text);
+    case "status":
+      return readStatus(text);
+    case "auctionDate":
+      return readDate(text, locale.country === "us");
+    case "address":
+      return verbatim(readAddress(text) ?? text);
+    case "postcode":
+      return verbatim(normalisePostcode(text) ?? postcodeOfAddress(text)?.code);
+    case "advertiser":
+      return verbatim(text);
+    case "branchPhone":
+      return readPhone(text, page);
+    case "imageUrls": {
+      const url = /\s/.test(text) ? undefined : readPhoto(text, page.url);
+      return url ? { value: [url], text: "image addresses" } : undefined;
+    }
+  }
+}

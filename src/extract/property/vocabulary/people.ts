@@ -1,0 +1,58 @@
+/** How adverts name the firm behind them, and how a firm is told from a person. */
+import { anywhere, either, exactly } from "./terms.ts";
+
+/** Comes before the advertiser's name, on its line or the line above. */
+export const CREDIT = new RegExp(
+  `^(?:this (?:property|home|listing) is )?${
+    either(`(?:marketed|listed|advertised|presented|offered|brokered|provided|built|developed|auctioned) by,
+      listing (?:provided )?(?:courtesy of|by), courtesy of, about (?:this|the) (?:agent|agency|developer|builder),
+      (?:listing|selling|letting|estate|managing) agent(?=:|$), agent(?=:), advertiser(?=:|$), anunciante, profesional, inserzionista,
+      anbieter, aangeboden door, propos[eé] par`)
+  }(?![a-z]) ?:? ?`,
+  "i",
+);
+/** A label that only a firm is given. */
+export const FIRM_LABEL = exactly(`(?:listing )?(?:company|agency|brokerage|office)(?: name)?, brokered by, developer,
+  (?:house)?builder, auctioneers?, organization, (?:brand|broker|branch display|developer|builder) name, branch, agencia,
+  inmobiliaria, agenzia, agence, makelaar`);
+
+export const TRADE = anywhere(
+  `estates?, agents?, agency, lettings?, sales, propert(?:y|ies), homes?, residential, realty,
+  realtors?, brokers?, brokerage, auctions?, auctioneers?, surveyors?, solicitors, developments?, builders?, land, living,
+  housing, rentals?, move, management, group, partners(?:hip)?, associates, international, company, co, ltd, limited,
+  llp, plc, llc, inc, pty, gmbh, sons?, and, &, re/max, [a-z]{0,20}immo[a-z]{0,20}, inmo[a-z]{0,20}, makelaa?r[a-z]{0,4}`,
+);
+export const LEGAL_FORM = /\b(?:ltd|limited|llp|plc|llc|inc)\b/i;
+
+export const JOB_TITLE = anywhere(`negotiator, manager, director, valuer, consultant, advis[eo]r, associate, partner,
+  salesperson, realtor, mnaea, marla, mrics`);
+export const HONORIFIC = /^(?:mr|mrs|ms|miss|mx|dr|herr|frau|mme|sra?)\b/i;
+
+export const FIRST_NAME = exactly(`adam, alan, alex, alice, alison, amanda, amy, andrew, andy, ann[ae]?, anthony, ben,
+  beth, brian, carol(?:ine)?, catherine, charl(?:es|ie|otte), chloe, chris(?:topher|tine)?, clai?re, craig, dan(?:iel)?,
+  dav(?:e|id), deb(?:bie|orah), ed(?:ward)?, elizabeth, ellie, emily, emma, fiona, gary, gemma, george, graham, hannah,
+  harry, helen, holly, ian, jack, jam(?:es|ie), janet?, jason, jen(?:ny|nifer), jess(?:ica)?, jo(?:e|anne|seph|sh)?, john,
+  jon(?:athan)?, juli[ae], karen, kat(?:e|ie), kelly, kevin, laura, lauren, lee, linda, lisa, liz, louise, lucy, luke,
+  mar(?:ia|k|tin|y), matt(?:hew)?, megan, michael, michelle, mike, moham+[ae]d, natalie, neil, nic(?:k|ola), oliv(?:er|ia),
+  pat(?:rick|ricia)?, paul, peter?, phil(?:ip)?, priya, rachel, rebecca, richard, rob(?:ert)?, ryan, sam(?:antha)?, sarah?,
+  scott, simon, sophie, ste(?:ve|ven|phen), stuart, su(?:e|san), thomas, tim, tom, tony, victoria, will(?:iam)?, zoe`);
+
+/** Stands where a name would, and is not one. */
+export const NOT_A_NAME = anywhere(
+  `private, owner, landlord, particular, privat[eo]?, contact, email, e-mail, phone, logo,
+  details, profile, request, enquire, more, view, share, save, unknown, null, n/a, for sale, to rent, to let, bed(?:room)?s?`,
+);
+
+/** A site that carries other firms' adverts invites them. */
+export const PORTAL = anywhere(`find (?:an? )?(?:estate |uk )?agents?, agent directory,
+  (?:place|post) (?:an? |your |free )?(?:ad|advert|classified|property|listing), advertise (?:with us|your property), mls info,
+  publica(?:r)? (?:tu )?anuncio, pubblica annuncio, d[eé]poser une annonce, inserieren`);
+
+/** Words around a branch's own address. */
+export const BRANCH = anywhere(
+  `offices?, branch, marketed by, listed by, agents?, agency, lettings, estates, tel, telephone,
+  contact, visit us, find us, registered, ltd, limited, llp, solicitors?, auctioneers?, venue`,
+);
+
+export const OFFICE_LINE = anywhere("office, branch, company, brokerage, main, switchboard, sales cent(?:re|er)");
+export const PERSONAL_LINE = anywhere("direct, ddi, dd, agent phone, mobile, mob, cell, whatsapp, text");
