@@ -28,6 +28,8 @@ const LETTERED = /\b(?:1[ .-])?\(?[2-9]\d\d(?:\) ?|[.-])(?=[\dA-Z-]{0,7}[A-Z])(?
 const KEYPAD = "22233344455566677778889999";
 const DATE =
   /^(?:\d\d?[./-]\d\d?[./-](?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d[./-]\d\d)\b|^\d\d?\.\d\d\s?[–-]\s?\d\d?\.\d\d$/;
+/** Page numbers or sizes, "1 2 3" or "21 22 23". A number written in pairs starts with a zero or a plus. */
+const COUNTING = /^[1-9]\d?(?:\s{1,3}[1-9]\d?){4}/;
 const LABEL_REACH = 40;
 const MAX_RUNS = 300;
 
@@ -101,8 +103,10 @@ function readInContext(text: string, run: Run, country: Country | undefined): Ph
   const isLabelled = isMobile || PHONE_LABEL.test(before) || FAX_LABEL.test(before);
   const parsed = parse(run.text, country);
   if (!parsed || OTHER_NUMBER_LABEL.test(before)) return undefined;
-  // A label vouches for a number in a range that is newer than the metadata.
-  if (!parsed.isValid() && !(isLabelled && parsed.isPossible() && parsed.nationalNumber.length >= 10)) return undefined;
+  // A label vouches for a number in a range that is newer than the metadata, but not for a template's 123-456-7890.
+  const isPlausible = parsed.isPossible() && parsed.nationalNumber.length >= 10 && !/^\+1[01]/.test(parsed.number);
+  if (!parsed.isValid() && !(isLabelled && isPlausible)) return undefined;
+  if (!isLabelled && COUNTING.test(run.text)) return undefined;
   if (!isLabelled && (/[\p{L}/=_]$/u.test(before) || /^\d{1,10}$/.test(run.text.replace(/^0/, "+")))) return undefined;
   const hasMobileRange = parsed.getType() === "MOBILE" || parsed.number.startsWith("+447");
   return {

@@ -34,7 +34,13 @@ Deno.test("faxes and mobiles are told from the phone", () => {
 
 Deno.test("other numbers are not phones", () => {
   assert.deepEqual(found("Company No. 01134960000, VAT 207 946 0018, on 01.12.2026 10, £1 134 960 000", "GB"), []);
-  assert.deepEqual(found("800 JACKSON ST, item 2125550143, licence # 212-555-0143", "US"), []);
+  assert.deepEqual(
+    found(
+      "Tel: 123-456-7890, page 1 2 3 4 5 6 7 8 9 10, 800 JACKSON ST, item 2125550143, licence # 212-555-0143",
+      "US",
+    ),
+    [],
+  );
 });
 
 Deno.test("a link's number may have a misplaced plus", () => {

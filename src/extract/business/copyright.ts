@@ -1,12 +1,18 @@
 import { cleanName } from "./name-forms.ts";
-import { CREDIT, LEGAL_FORM } from "./vocabulary.ts";
+import { anyOf, CREDIT, LEGAL_FORM } from "./vocabulary.ts";
 
 const COPYRIGHT_MARK = /©|\(c\)|\bcopyright\b/i;
-const COPYRIGHT_NOISE =
-  /©|\(c\)|\b(?:all |site |website )?(?:contents? )?copyright(?:ed)?\b(?: by)?|(?<!\d)(?:19|20)\d\d(?: ?[-–] ?(?:\d{2,4}|present))?\b(?: by)?/gi;
+const YEARS = "(?<!\\d)(?:19|20)\\d\\d(?: ?[-–] ?(?:\\d{2,4}|present))?";
+const COPYRIGHT_NOISE = new RegExp(
+  `©|\\(c\\)|(?:\\b(?:all |site |website )?(?:contents? )?copyright(?:ed)?|${YEARS})\\b(?: by)?`,
+  "gi",
+);
+const SMALL_PRINT = anyOf(`
+  proudly, privacy, terms, site ?map, registered, company (?:no|reg), tel, phone, is a, t/a, trading as
+`);
 const COPYRIGHT_END = new RegExp(
-  `\\ball rights(?: \\w+)?|[|•·]| [-–—/l] |(?<=[\\p{L})]{3})\\. |,(?! ${LEGAL_FORM}\\b)|(?<= ${LEGAL_FORM}\\.?) (?!${LEGAL_FORM})|` +
-    `\\b(?:proudly|privacy|terms|site ?map|registered|company (?:no|reg)|tel|phone|is a|t/a|trading as)\\b[^|]*| \\d{2,6} `,
+  `\\ball rights(?: \\w+)?|[|•·]| [-–—/l] |(?<=[\\p{L})]{3})\\. | \\d{2,6} |\\b${SMALL_PRINT}\\b[^|]*|` +
+    `,(?! ${LEGAL_FORM}\\b)|(?<= ${LEGAL_FORM}\\.?) (?!${LEGAL_FORM})`,
   "iu",
 );
 

@@ -10,10 +10,9 @@ import { findEmails } from "./emails.ts";
 import { markedHours } from "./hours/specifications.ts";
 import { cleanName, partsOf } from "./name-forms.ts";
 import { cleanServiceName } from "./services/service-names.ts";
+import { BUSINESS_TYPE } from "./vocabulary.ts";
 
 const MAX_ITEMS = 200;
-const BUSINESS_TYPE =
-  /(?:Organization|Business|Corporation|Store|Shop|Restaurant|Salon|Contractor|Agency|Clinic)$|^(?:Dentist|Plumber|Electrician|Attorney|Physician|Locksmith|(?:Legal|Professional|Accounting|Financial|Emergency)Service)$/i;
 const NOT_A_BUSINESS = [
   "Person",
   "Event",
@@ -40,7 +39,7 @@ const OWN_ROLES = new Set([
   "worksfor",
 ]);
 
-/** Offers what JSON-LD, microdata, RDFa and meta tags say. `seenCountry` is the country that the visible text suggests. */
+/** Offers what JSON-LD, microdata, RDFa and meta tags say. `seenCountry` is what the visible text suggests. */
 export function offerMarkup(draft: Draft<Business>, page: Page, seenCountry: Country | undefined): void {
   const businesses = page.items.filter((item) => isOwnBusiness(item, page)).slice(0, 10);
   const addresses = page.itemsOfType("PostalAddress").filter((item) => !item.parent).slice(0, 10);

@@ -27,7 +27,7 @@ interface Clue {
 
 const MAX_CLUES_PER_PLACE = 8;
 
-/** No one place is reliable, so a name's weight grows with the places that give it and with its likeness to the domain. */
+/** No one place is reliable, so a name gains weight from each that gives it, and from its likeness to the domain. */
 export function offerNames(draft: Draft<Business>, view: View, addresses: Line[]): void {
   const sightings = cluesOn(view, addresses).flatMap(({ place, written }) => {
     const name = cleanName(written);
@@ -98,7 +98,8 @@ function piecesOf(part: string): string[] {
 const CAPITALISED = "[\\p{Lu}\\d][\\p{L}\\d'’&.+-]{0,30}";
 const PROPER_NAME = `${CAPITALISED}(?: (?:(?:&|and|of|the|on|de|la|n|\\+) ){0,2}${CAPITALISED}){0,6}`;
 const WELCOME = new RegExp(
-  `^(?:Welcome [Tt]o|WELCOME TO|Thank you for (?:visiting|choosing|your interest in)|Here at|At(?= [^,]{3,50}, (?:we|our))) (?:the )?(${PROPER_NAME})`,
+  `^(?:Welcome [Tt]o|WELCOME TO|Thank you for (?:visiting|choosing|your interest in)|` +
+    `Here at|At(?= [^,]{3,50}, (?:we|our))) (?:the )?(${PROPER_NAME})`,
   "u",
 );
 

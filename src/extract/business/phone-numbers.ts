@@ -14,7 +14,7 @@ const UNSEEN_WEIGHT = 0.35;
 const IN_POST_WEIGHT = 0.2;
 const LINES_FROM_ADDRESS = 8;
 
-/** The main number is the one that the page makes most of: labelled, linked, repeated, in the header or by the address. */
+/** The main number is the one that the page makes most of: labelled, linked, repeated, at the top or by the address. */
 export function offerPhones(draft: Draft<Business>, view: View, addresses: Line[]): void {
   const links = view.anchors.filter(({ href }) => /^(?:tel|callto):/i.test(href)).slice(0, 50).flatMap((anchor) => {
     const phone = parsePhone(anchor.href, view.country);

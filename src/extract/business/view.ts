@@ -14,7 +14,11 @@ export class Sheet {
 
   constructor(readonly lines: readonly Line[], readonly isHidden: boolean) {
     this.text = lines.map((line) => line.text).join("\n");
-    lines.reduce((start, line) => (this.#starts.push(start), start + line.text.length + 1), 0);
+    let start = 0;
+    for (const { text } of lines) {
+      this.#starts.push(start);
+      start += text.length + 1;
+    }
   }
 
   /** The line that holds the character at `index` of the text, and the character's offset in it. */
@@ -54,10 +58,8 @@ export class View {
       .map((element) => ({ element, href: element.attribs.href?.trim() ?? "", text: page.textOf(element) }));
     const dialled = this.anchors.filter(({ href }) => href.startsWith("tel:")).map(({ href }) => href.slice(0, 40));
     this.country = countryOf({ url: page.url, language: page.language, text: [page.text, ...dialled].join("\n") });
-    this.domainWord = (getDomainWithoutSuffix(page.url.hostname, { allowPrivateDomains: true }) ?? "").replaceAll(
-      "-",
-      "",
-    );
+    const label = getDomainWithoutSuffix(page.url.hostname, { allowPrivateDomains: true }) ?? "";
+    this.domainWord = label.replaceAll("-", "");
     // SEO plug-ins call every page an Article, so that type says nothing.
     this.isPost = POST_PATH.test(page.url.pathname) ||
       page.itemsOfType("BlogPosting", "NewsArticle").some((item) => !item.parent) && page.url.pathname !== "/" ||

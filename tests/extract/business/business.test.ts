@@ -111,6 +111,7 @@ Deno.test("an address is cut from what surrounds it", () => {
     ],
     [US, "<p>10250 Elm Ave.<br>Suite 200<br>Tampa, Fl 33602", "10250 Elm Ave., Suite 200, Tampa, Fl 33602", "33602"],
     [US, "<p>77 Broadway<br>Albany, New York 12207", "77 Broadway, Albany, New York 12207", "12207"],
+    ["https://a.de/", "<p>2000 Watt", undefined, undefined],
     ["https://a.de/", "<p>Hauptstraße 5<br>10115 Berlin", "Hauptstraße 5, 10115 Berlin", "10115"],
   ];
   const found = cases.map(([url, html]) => [url, html, read(html!, url).address, read(html!, url).postcode]);

@@ -93,6 +93,7 @@ reads("other times are not opening hours", [
   ["Happy hour: Mon-Fri 4-6pm", ""],
   ["Tue-Sun 5pm-11pm\nHappy Hour\nMon-Fri 3-5pm", "tue-sun 17:00-23:00"],
   ["Join us on Saturday 14 June, 10am-2pm", ""],
+  ["Open house Sat, 21/02 11:00 - 11:20", ""],
   ["Saturday, June 14 10am-2pm", ""],
   ["We deliver Mon-Fri in 3-5 days", ""],
   ["Call Mon-Fri 518-555-0100", ""],

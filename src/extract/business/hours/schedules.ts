@@ -19,7 +19,8 @@ const HEADING_REACH = 80;
 const MAX_REMARK = 100;
 const MAX_TEXT = 300_000;
 const LUNCH_BREAK = new RegExp(
-  `\\bclosed (?:daily )?(?=for lunch|[^\\n]{5,30} for lunch|between)(?:for lunch:? )?(?:from |between )?(${TIME}) ?(?:${UNTIL}|and|&) ?(${TIME})`,
+  `\\bclosed (?:daily )?(?=for lunch|[^\\n]{5,30} for lunch|between)` +
+    `(?:for lunch:? )?(?:from |between )?(${TIME}) ?(?:${UNTIL}|and|&) ?(${TIME})`,
   "gi",
 );
 const OTHER_HEADING = new RegExp(
@@ -38,15 +39,14 @@ export function findSchedules(whole: string): Schedule[] {
   // A break is blanked out, so that neither its "closed" nor its times are taken for a day's.
   const text = written.replace(LUNCH_BREAK, (words) => " ".repeat(words.length));
   const allRules = passagesOf(text, tokenise(text)).flatMap((passage) => openingRules(text, passage));
-  return splitBetween(allRules, (previous, rule) => rule.start - previous.end > MAX_REMARK).flatMap((rules) => {
-    return weeksOf(rules).flatMap(({ week, start, end }) => {
-      const isHeaded = OPENING_HEADING.test(text.slice(Math.max(0, start - HEADING_REACH), end));
-      const isPlain = /\d[:.h]\d\d|\d ?[ap]|\d{4}|noon|24/i.test(text.slice(start, end));
-      const isOpen = week.values().some((spans) => spans.length > 0);
-      if (!isOpen || !(isHeaded || isPlain || week.size >= 4)) return [];
-      cutLunchBreak(week, written.slice(start, end + HEADING_REACH));
-      return [{ hours: hoursOf(week), isHeaded, start, end }];
-    });
+  const statements = splitBetween(allRules, (previous, rule) => rule.start - previous.end > MAX_REMARK);
+  return statements.flatMap(weeksOf).flatMap(({ week, start, end }) => {
+    const isHeaded = OPENING_HEADING.test(text.slice(Math.max(0, start - HEADING_REACH), end));
+    const isPlain = /\d[:.h]\d\d|\d ?[ap]|\d{4}|noon|24/i.test(text.slice(start, end));
+    const isOpen = week.values().some((spans) => spans.length > 0);
+    if (!isOpen || !(isHeaded || isPlain || week.size >= 4)) return [];
+    cutLunchBreak(week, written.slice(start, end + HEADING_REACH));
+    return [{ hours: hoursOf(week), isHeaded, start, end }];
   });
 }
 

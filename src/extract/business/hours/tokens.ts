@@ -27,7 +27,7 @@ const DAY = word(`(?:${[...words.DAY_NAMES.keys()].join("|")})(?:['’]?s)?|${[.
 const BETWEEN_TIMES = `\\s{0,3}(?:${words.UNTIL}|and|,? ?clos(?:es?|ing)(?: at)?:?)\\s{0,3}|\\s{1,3}`;
 const DATE =
   `\\d\\d?(?:st|nd|rd|th)?(?: ?[-–] ?\\d\\d?)?(?: of)? ${words.MONTH}|${words.MONTH}\\.? \\d\\d?(?![\\d:]| ?[ap]m)|` +
-  "\\d\\d?(?:st|nd|rd|th)|\\d\\d?/\\d\\d?/\\d{2,4}";
+  "\\d\\d?(?:st|nd|rd|th)|\\d\\d?/\\d\\d?/\\d{2,4}|(?<![:.])[0-3]\\d/[0-3]\\d(?![:.]\\d)";
 
 const TOKEN = new RegExp(
   [
