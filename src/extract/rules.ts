@@ -28,7 +28,8 @@ export function applyRules(rules: Rule[], page: Page, extractor: Extractor<Field
       const values = typeof rule.value === "boolean" && field === "priceIncludesTax"
         ? { [field]: rule.value }
         : extractor.readField(field, text, page);
-      return values?.[field] === undefined ? [] : [{ values, text, reason }];
+      const hasValue = values !== undefined && [values[field] ?? []].flat().length > 0;
+      return hasValue ? [{ values, text, reason }] : [];
     });
     if (read.length > 0) readings.set(field, extractor.fields[field]?.gathers ? read : read.slice(0, 1));
     else {idle.push({
