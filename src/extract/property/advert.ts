@@ -3,7 +3,8 @@ import { closest, contains } from "../../parse/elements.ts";
 import type { Line } from "../../parse/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Pair } from "../../parse/pairs.ts";
-import { type Locale, localeOf } from "../currencies.ts";
+import type { Locale } from "../currencies.ts";
+import { localeOfPage } from "./country.ts";
 import { findCards, findDigressions } from "./others.ts";
 import { describesHome } from "./phrases.ts";
 import { STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
@@ -30,6 +31,8 @@ export interface Advert {
 /** No advert states its facts further from its headline. */
 const LINES_BEFORE = 80;
 const LINES_AFTER = 500;
+/** A header that ends this close to the headline is the advert's, not the site's. */
+const HEADER_REACH = 3;
 export const MAX_TITLE = 250;
 /** A longer line is prose. */
 export const MAX_FACT_LINE = 100;
@@ -42,7 +45,7 @@ export function advertOf(page: Page): Advert {
 }
 
 function outline(page: Page): Advert {
-  const locale = localeOf(page.url, page.language);
+  const locale = localeOfPage(page);
   const title = page.title?.slice(0, MAX_TITLE);
   const headline = findHeadline(page, title ?? "");
   const cards = findCards(page, headline, locale);
@@ -52,9 +55,9 @@ function outline(page: Page): Advert {
   const owns = (element: Element): boolean => !foreign[element.startIndex!];
 
   const isOwn = (line: Line): boolean =>
-    line === headline || owns(line.runs[0].element) && line.element.name !== "option" &&
+    line === headline || owns(line.runs[0].element) && line.runs[0].element.name !== "option" &&
       (line.region === "main" || line.region === "aside" || line.region === headline?.region ||
-        line.region === "header" && line.index > (headline?.index ?? Infinity));
+        line.region === "header" && line.index > (headline?.index ?? Infinity) - HEADER_REACH);
   const all = page.lines.filter(isOwn);
   const middle = headline ? all.indexOf(headline) : 0;
   const lines = all.slice(Math.max(0, middle - LINES_BEFORE), middle + LINES_AFTER);

@@ -1,7 +1,8 @@
 import type { PageText } from "../extractor.ts";
-import { type Country, findPhones, guessCountry, parsePhone, type Phone } from "../phones.ts";
+import { findPhones, parsePhone, type Phone } from "../phones.ts";
 import { type Advert, fading } from "./advert.ts";
 import { isPortal } from "./advertiser.ts";
+import { countryOf } from "./country.ts";
 import type { Offer } from "./offers.ts";
 import { PHONE_LIKE } from "./place.ts";
 import { JOB_TITLE, OFFICE_LINE, PERSONAL_LINE } from "./vocabulary/people.ts";
@@ -9,10 +10,8 @@ import type { Reading } from "./vocabulary/terms.ts";
 
 const MAX_PHONE_LINES = 8;
 const MAX_MENTIONS = 10;
-
-function countryOf({ url, language, text }: PageText): Country | undefined {
-  return guessCountry({ host: url.hostname, language, text });
-}
+/** On a portal, a line this far above the headline is the portal's own. */
+const PORTAL_HEADER_GAP = 12;
 
 /** A value that is known to be a phone number, in E.164. */
 export function readPhone(text: string | undefined, page: PageText): Reading<string> | undefined {
@@ -42,7 +41,7 @@ export function offerBranchPhone(advert: Advert, offer: Offer): void {
   };
   // A portal's header and footer give the portal's own number.
   const lines = isPortal(advert)
-    ? advert.lines
+    ? advert.lines.filter((line) => line.index > (advert.headline?.index ?? 0) - PORTAL_HEADER_GAP)
     : new Set([...advert.lines, ...page.lines.slice(0, 60), ...page.lines.slice(-80)]);
   const withPhones = lines.values().filter(({ text }) => text.length < 300 && PHONE_LIKE.test(text));
   for (const [order, line] of [...withPhones.take(MAX_PHONE_LINES)].entries()) {

@@ -36,7 +36,11 @@ function offerTitles({ titles }: Advert, offer: Offer): void {
 }
 
 function offerLabelled(advert: Advert, offer: Offer): void {
-  for (const { label, value, line } of advert.pairs) {
+  // A closed tab is still the advert's, but a closed form is not.
+  const tabbed = advert.page.hiddenPairs.filter(({ kind, element, line }) =>
+    kind !== "sibling" && line.region === "main" && element.name !== "option" && advert.owns(element)
+  );
+  for (const { label, value, line } of [...advert.pairs, ...tabbed]) {
     const words = value.slice(0, 80);
     const weight = fading(advert, line, 0.78, 0.6);
     if (LABELS.propertyType.test(label)) offer("propertyType", readType(words), weight, "labelled");

@@ -1,10 +1,11 @@
 /** Reads words that a user's rule or the model gave for a field. */
 import type { Property } from "../../model/records.ts";
-import { currencyOf, localeOf } from "../currencies.ts";
+import { currencyOf } from "../currencies.ts";
 import type { PageText } from "../extractor.ts";
 import { normalisePostcode, postcodeOfAddress } from "../postcodes.ts";
 import { readDate } from "./auction.ts";
 import { readPhone } from "./branch-phone.ts";
+import { localeOfPage } from "./country.ts";
 import { verbatim } from "./offers.ts";
 import { readPhoto } from "./photos.ts";
 import { readBareTransaction, readCount, readStatus, readTenure, readType } from "./phrases.ts";
@@ -18,7 +19,7 @@ const MAX_TEXT = 2000;
 export function readField(field: keyof Property, words: string, page: PageText): Property | undefined {
   const text = words.trim().slice(0, MAX_TEXT);
   if (field === "price") {
-    const asking = readAsking(text, localeOf(page.url, page.language));
+    const asking = readAsking(text, localeOfPage(page));
     if (!asking) return readPoa(text) && { priceQualifier: "POA" };
     const { price, currency, qualifier, period } = asking;
     return { price, currency, priceQualifier: qualifier?.value, rentPeriod: period?.value };
@@ -29,7 +30,7 @@ export function readField(field: keyof Property, words: string, page: PageText):
 
 /** A field's value, and the few words of the text that state it. */
 export function readWords(field: keyof Property, text: string, page: PageText): Reading<unknown> | undefined {
-  const locale = localeOf(page.url, page.language);
+  const locale = localeOfPage(page);
   switch (field) {
     case "price": {
       const asking = readAsking(text, locale);
@@ -53,7 +54,7 @@ export function readWords(field: keyof Property, text: string, page: PageText): 
     case "status":
       return readStatus(text);
     case "auctionDate":
-      return readDate(text, locale.country === "us");
+      return readDate(text, locale);
     case "address":
       return verbatim(readAddress(text) ?? text);
     case "postcode":

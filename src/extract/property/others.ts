@@ -5,7 +5,8 @@ import type { Line } from "../../parse/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../currencies.ts";
 import { findPrices } from "../money.ts";
-import { DIGRESSION_CLASS, DIGRESSION_HEADING, PLOT } from "./vocabulary/layout.ts";
+import { describesHome } from "./phrases.ts";
+import { CARD_LINK, DIGRESSION_CLASS, DIGRESSION_HEADING, PLOT } from "./vocabulary/layout.ts";
 
 const MAX_PRICED_LINES = 400;
 const MAX_CARD_ELEMENTS = 250;
@@ -27,9 +28,19 @@ export function findCards(page: Page, headline: Line | undefined, locale: Locale
   }
   const cards = [...Map.groupBy(boxes, parentOf).values()].flatMap((siblings) =>
     [...Map.groupBy(siblings, templateOf).values()].flatMap((alike) => {
-      const targets = alike.map((box) => alike.length > 1 ? subjectOf(page, box) : undefined);
-      const isList = new Set(targets.filter(Boolean)).size > 1;
-      return alike.filter((box, index) => isList ? targets[index] : isLoneCard(page, box));
+      const subjects = alike.map((box) => alike.length > 1 ? subjectsOf(page, box) : []);
+      // The cards of one list lead to different pages at the same depth. Two rows of one advert seldom do.
+      const byShape = Map.groupBy(
+        subjects.flatMap((own, box) => own.map((subject) => ({ ...subject, box }))),
+        ({ shape }) => shape,
+      );
+      const listed = new Set(
+        [...byShape.values()].filter((all) =>
+          new Set(all.map(({ name }) => name)).size > 1 && all[0].box !== all.at(-1)!.box
+        )
+          .flatMap((all) => all.map(({ box }) => box)),
+      );
+      return alike.filter((box, index) => listed.has(index) || isLoneCard(page, box));
     })
   ).sort((a, b) => a.startIndex! - b.startIndex!);
   let end = -1;
@@ -40,10 +51,15 @@ function templateOf({ name, attribs }: Element): string {
   return `${name} ${(attribs.class ?? "").trim().split(" ", 1)[0].replace(/\d/g, "")}`;
 }
 
-/** What tells one card of a list from the next. */
-function subjectOf(page: Page, box: Element): string | undefined {
-  const [link] = advertLinks(page, box);
-  return link?.attribs.href ?? PLOT.exec(page.linesIn(box).slice(0, 4).map(({ text }) => text).join(" "))?.[0];
+/** What could tell one card of a list from the next: where its picture or its words lead, or its plot number. */
+function subjectsOf(page: Page, box: Element): { name: string; shape: number }[] {
+  const links = advertLinks(page, box).filter((link) => {
+    const text = link === box ? "" : page.textOf(link).slice(0, 150);
+    return !text || page.byTag("img", link).length > 0 || describesHome(text) || CARD_LINK.test(text);
+  });
+  const plot = PLOT.exec(page.linesIn(box).slice(0, 4).map(({ text }) => text).join(" "));
+  if (plot) return [{ name: plot[0], shape: 0 }];
+  return links.map(({ attribs: { href } }) => ({ name: href, shape: href.split("?")[0].split("/").length }));
 }
 
 /** With no list around it, a card must be a link itself, or link its picture and its words to the same page. */
@@ -68,7 +84,8 @@ export function findDigressions(page: Page, headline: Line | undefined): [first:
   const holdsHeadline = (box: Element): boolean => headline !== undefined && contains(box, headline.element);
   const named = page.elements.values()
     .filter((box) =>
-      box.endIndex! - box.startIndex! > 3 && box.name !== "body" && DIGRESSION_CLASS.test(namesOf(box)) &&
+      box.endIndex! - box.startIndex! > 3 && box.name !== "body" && box.name !== "html" &&
+      DIGRESSION_CLASS.test(namesOf(box)) &&
       !holdsHeadline(box)
     )
     .map((box): [number, number] => [box.startIndex!, box.endIndex!]);

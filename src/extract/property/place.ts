@@ -6,7 +6,7 @@ import { type Advert, fading, isControl, wordsOf } from "./advert.ts";
 import { type Offer, verbatim } from "./offers.ts";
 import { describesHome, readStatus } from "./phrases.ts";
 import { LABELS } from "./vocabulary/facts.ts";
-import { PROSE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import { NOT_AN_ADDRESS, PROSE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 import { BRANCH } from "./vocabulary/people.ts";
 
 const MAX_ADDRESS = 130;
@@ -22,7 +22,7 @@ export function readAddress(text: string): string | undefined {
     (rest, { start, end }) => `${rest.slice(0, start)}|${rest.slice(end)}`,
     text,
   );
-  return unpriced.split(/\|| [–—·•-] (?=\D)(?<!\d{4} . )/).map(withoutDescription).find((part) =>
+  return unpriced.split(/\|| [–—·•-] (?<!\b\d{4,5} . )(?!\d{6}\b)/).map(withoutDescription).find((part) =>
     part.length <= MAX_ADDRESS && isAddressLike(part) &&
     (postcodeOfAddress(part) !== undefined || STREET.test(part) && /,|^\d/.test(part) ||
       /^\p{Lu}[^,]+, \p{Lu}/u.test(part))
@@ -37,19 +37,19 @@ function withoutDescription(part: string): string {
     const parts = rest.split(/,| (?=(?:\d+ bed|for sale|to let|to rent))|(?<=for sale|to rent|to let):? /i);
     rest = parts.filter((part) => !describesHome(part)).map((part) => part.trim()).join(", ");
   }
-  // An address ends at its British or American code, unless only a country follows.
+  // An English-language address ends at its postcode.
   const code = findPostcodes(rest).find(({ country, form, end }) =>
-    country && (form === "unit" || rest[end] !== " " ||
-      STREET.test(rest.slice(0, end)))
+    country &&
+    (form === "unit" || /^(?:$|\)| [A-Za-z]{4}| \d{3})/.test(rest.slice(end)) && rest.slice(0, end).includes(","))
   );
-  if (code && code.start > 0 && code.country !== "NL") rest = rest.slice(0, code.end);
+  if (code && code.start > 0) rest = rest.slice(0, code.end + Number(rest[code.end] === ")"));
   return rest.replace(/^[\s,:–-]{1,5}|[\s,:(–-]{1,5}$/g, "");
 }
 
 /** Not a sentence, and free of contact details and coordinates. */
 export function isAddressLike(text: string): boolean {
   return text.length <= MAX_ADDRESS && /\p{L}{3}/u.test(text) && !PROSE.test(text) && !/[@!?]/.test(text) &&
-    !PHONE_LIKE.test(text) && !COORDINATE.test(text) && !describesHome(text) && !/\bagents?\b/i.test(text);
+    !PHONE_LIKE.test(text) && !COORDINATE.test(text) && !describesHome(text) && !NOT_AN_ADDRESS.test(text);
 }
 
 /** Whether the line at `index` is part of a branch's contact details. */

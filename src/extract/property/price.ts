@@ -3,8 +3,9 @@ import type { Line } from "../../parse/lines.ts";
 import type { Locale } from "../currencies.ts";
 import type { Draft } from "../extractor.ts";
 import { findPrices, type FoundPrice, readPrice } from "../money.ts";
-import { type Advert, fading, MAX_FACT_LINE } from "./advert.ts";
+import { type Advert, fading, isControl, MAX_FACT_LINE } from "./advert.ts";
 import { readTransaction } from "./phrases.ts";
+import { COORDINATE, PHONE_LIKE } from "./place.ts";
 import { LABELS, OTHER_SUM, OTHER_SUM_AFTER, QUALIFIERS, RENT_PERIODS } from "./vocabulary/facts.ts";
 import { firstTerm, type Reading } from "./vocabulary/terms.ts";
 
@@ -18,14 +19,16 @@ export interface Asking {
   isLabelled?: boolean;
 }
 
-/** Below these, a sum is a fee or a typing mark. No home is let for as much as the last, in a currency of like worth. */
+/** Smaller sums are fees. */
 const LEAST_RENT = 30;
 const LEAST_PRICE = 200;
+/** Hardly any home is let for this much, in a currency of like worth to the pound. */
 const LEAST_SURE_SALE = 25_000;
 const LIKE_WORTH = new Set([undefined, "GBP", "EUR", "USD", "CAD", "AUD", "NZD", "CHF"]);
 
 const INDIAN_SCALE = /^ ?(?:(lakhs?|lacs?|l)|crores?|cr)\b/i;
 const UNSIGNED_RENT = /(?<![\d,.£$€])(\d[\d,]{1,6}) ?(?=pcm\b|pw\b)/i;
+const HARMLESS = /under offer|fees (?:may )?apply|\b(?:no|zero) \w+|council tax band:? \w\b/gi;
 const CONTEXT = 45;
 
 /** The sums in a text that could be the property's price. `above` and `below` are short lines that may qualify them. */
@@ -44,7 +47,7 @@ export function readAskings(text: string, locale: Locale, above = "", below = ""
     const before = index === 0 && !hasOwnLead ? `${above} ${lead}` : lead;
     const after = index === found.length - 1 && !/\p{L}/u.test(tail) ? `${tail} ${below}` : tail;
     // The second sum of "Deposit £500 - £700" is no more the price than the first.
-    isDisowned = OTHER_SUM.test(before.replace(/under offer|(?:no|fees apply).*/i, "")) ||
+    isDisowned = OTHER_SUM.test(before.split(/ [|–-] (?=.{3})/).at(-1)!.replace(HARMLESS, "")) ||
       OTHER_SUM_AFTER.test(tail) || isDisowned && /^ ?(?:-|–|to|\() ?$/.test(lead);
     const asking = isDisowned ? undefined : askingOf(sum, before, after);
     return asking && Number(asking.price) >= (asking.period ? LEAST_RENT : LEAST_PRICE) ? [asking] : [];
@@ -54,7 +57,8 @@ export function readAskings(text: string, locale: Locale, above = "", below = ""
 function askingOf(sum: FoundPrice, before: string, after: string): Asking {
   const scale = sum.currency === "INR" ? INDIAN_SCALE.exec(after) : null;
   const price = scale ? (Number(sum.amount) * (scale[1] ? 1e5 : 1e7)).toFixed(0) : sum.amount.replace(/\.00$/, "");
-  const trailing = firstTerm(RENT_PERIODS, after);
+  // "£425,000" may be followed by "Monthly repayments".
+  const trailing = /^.{0,12} (?:re)?payment|^.{0,12} cost/i.test(after) ? undefined : firstTerm(RENT_PERIODS, after);
   const period = trailing && /^[^\p{L}\d]{0,4}(?:(?:per|al|par|pro) )?$/u.test(after.split(trailing.text, 1)[0])
     ? trailing
     : /rent|miete/i.test(before)
@@ -77,7 +81,9 @@ function askingOf(sum: FoundPrice, before: string, after: string): Asking {
 export function readAsking(text: string, locale: Locale): Asking | undefined {
   const [asking] = readAskings(text, locale);
   if (asking || findPrices(text, locale).length > 0) return asking;
-  const bare = /^\D{0,25}\d/.test(text) ? readPrice(text, locale) : undefined;
+  const bare = /^\D{0,25}[1-9]/.test(text) && !PHONE_LIKE.test(text) && !COORDINATE.test(text)
+    ? readPrice(text, locale)
+    : undefined;
   if (!bare || Number(bare.amount) < LEAST_RENT) return undefined;
   const [before, digits, after] = text.split(/(\d[\d,. ]{0,15}\d)/);
   return askingOf({ ...bare, text: digits, start: 0, end: 0 }, before, after ?? "");
@@ -137,15 +143,14 @@ export function offerShownPrices(advert: Advert, draft: Draft<Property>): boolea
   return withheld !== undefined;
 }
 
-function askingsOn({ page, locale }: Advert, line: Line): Asking[] {
+function askingsOn({ page, locale, headline }: Advert, line: Line): Asking[] {
   if (!/\d/.test(line.unstruck)) return [];
   const neighbour = (step: number): string => {
     const text = page.lines[line.index + step]?.text ?? "";
     return text.length <= 32 && !/\d{2}/.test(text) ? text : "";
   };
   const above = page.lines[line.index - 1];
-  // A button or a link above a price is not its label.
-  const label = above?.runs[0].element.name === "a" || above?.runs[0].element.name === "button" ? "" : neighbour(-1);
+  const label = !above || above === headline || isControl(above) || /: \S/.test(above.text) ? "" : neighbour(-1);
   // Some sites give the sign a box of its own.
   const text = /^(?:\p{Sc}|[A-Z]{3})$/u.test(label) ? `${label} ${line.unstruck}` : line.unstruck.slice(0, 1500);
   const askings = readAskings(text, locale, label, neighbour(1));

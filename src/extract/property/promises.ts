@@ -8,6 +8,7 @@ import { mayBePerson, readFirm } from "./advertiser.ts";
 import { isBranchLine } from "./branch-phone.ts";
 import { readWords } from "./fields.ts";
 import { COORDINATE, isAddressLike, isBranchAddress } from "./place.ts";
+import { STREET } from "./vocabulary/layout.ts";
 import { JOB_TITLE } from "./vocabulary/people.ts";
 
 type Advert = Resolved<Property>;
@@ -16,11 +17,16 @@ type Advert = Resolved<Property>;
 export function keepPromises(item: Advert, promises: PromiseSwitches, page: PageText): void {
   const { data } = item;
   if (!promises["facts-only"] && !promises["address-precision"] && !promises["branch-contacts"]) return;
-  if (data.address && (!isAddressLike(data.address) || JOB_TITLE.test(data.address))) delete data.address;
+  if (data.address && (!isAddressLike(data.address) || namesStaff(data.address))) delete data.address;
   if (promises["facts-only"] && data.advertiser && !/^[^!?]{1,60}$/.test(data.advertiser)) delete data.advertiser;
   if (promises["address-precision"]) keepToShownPlace(item, page);
   if (promises["branch-contacts"]) keepToBranch(item, page);
   narrowEvidence(item, page);
+}
+
+/** A rule or the model can give any words as the address. Two bare words are more often a person than a place. */
+function namesStaff(address: string): boolean {
+  return JOB_TITLE.test(address) || /^\p{L}+ [\p{L}'’-]+$/u.test(address) && !STREET.test(address);
 }
 
 function replace(item: Advert, field: "address" | "postcode" | "advertiser", value: string | undefined): void {
@@ -77,8 +83,9 @@ function givesPlaceAway(url: string, { address = "", postcode }: Property): bool
       form === "unit" && country === "GB" && code !== postcode &&
       (!district || districtOf(code) === district)
     );
-  const street = wordsOf(address.split(",", 1)[0]).join(" ");
-  const hasNumber = /^\D/.test(street) && new RegExp(`\\b\\d{1,3}[a-z]? ${street}`).test(words);
+  const shown = ` ${wordsOf(address).join(" ")}`;
+  const hasNumber = words.matchAll(/ [1-9]\d{0,2}[a-z]? (?!bed)[a-z]{2,20}(?=((?: [a-z]{2,20}){1,2}))/g)
+    .some(([numbered, rest]) => STREET.test(rest) && !shown.includes(numbered));
   return COORDINATE.test(url) || hasFullerCode || hasNumber;
 }
 

@@ -15,9 +15,9 @@ import { offerPlace } from "./place.ts";
 import { plotsOf } from "./plots.ts";
 import { offerShownPrices } from "./price.ts";
 import { keepPromises } from "./promises.ts";
-import { isAdvert, isEditorial } from "./recognition.ts";
-import { referenceOf } from "./reference.ts";
-import { offerRooms } from "./rooms.ts";
+import { isAdvert } from "./recognition.ts";
+import { uniqueReference } from "./reference.ts";
+import { forgetSharedBedrooms, offerRooms } from "./rooms.ts";
 
 /** Adverts for sales, lettings, auction lots and new-build plots. */
 export const propertyExtractor: Extractor<Property> = {
@@ -34,14 +34,14 @@ export const propertyExtractor: Extractor<Property> = {
   },
   read,
   accepts: (item, page) => isAdvert(item, advertOf(page)),
-  key: (_, page) => referenceOf(advertOf(page)),
+  key: (_, page) => uniqueReference(advertOf(page)),
   readField,
   keepPromises,
 };
 
 function read(page: Page, { structuredOnly }: ReadOptions): Draft<Property>[] {
   const advert = advertOf(page);
-  if (isEditorial(advert)) return [];
+
   const draft = new Draft<Property>();
   const isPriceWithheld = !structuredOnly && offerShownPrices(advert, draft);
   offerMarkup(advert, draft, isPriceWithheld);
@@ -57,6 +57,7 @@ function read(page: Page, { structuredOnly }: ReadOptions): Draft<Property>[] {
   offerAdvertiser(advert, offer);
   offerBranchPhone(advert, offer);
   offerPhotos(draft, galleryOf(advert), page.base, "text");
+  forgetSharedBedrooms(advert, draft);
   const plots = plotsOf(advert, draft);
   return plots.length > 0 ? plots : [draft];
 }

@@ -1,49 +1,55 @@
 /** Tells an advert from a list of adverts, an agent's home page and an article. */
 import type { Property } from "../../model/records.ts";
 import type { Resolved } from "../extractor.ts";
-import type { Advert } from "./advert.ts";
+import { type Advert, MAX_FACT_LINE } from "./advert.ts";
 import { listingItems } from "./markup.ts";
 import { readRooms, readStatedType } from "./phrases.ts";
 import { readAddress } from "./place.ts";
-import { referenceOf } from "./reference.ts";
-import { EDITORIAL_PATH, RESULTS_HEADLINE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import { readAskings } from "./price.ts";
+import { shownReference } from "./reference.ts";
+import { EDITORIAL_PATH, PLURAL_HEADLINE, RESULTS_HEADLINE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 
-/** What a fact must score to count as stated, rather than mentioned in passing. */
-const STATED = 0.45;
-
-export function isEditorial({ page }: Advert): boolean {
-  return EDITORIAL_PATH.test(page.url.pathname) ||
-    page.itemsOfType("BlogPosting", "NewsArticle").some((item) => !item.parent);
-}
+/** What a field must score to count as stated, rather than mentioned in passing. */
+const STATED = 0.4;
+/** One advert may show its rent by the week and by the month. */
+const MAX_OWN_PRICES = 2;
+/** Anything cheaper, with no address, is a shop's doll's house. */
+const LEAST_SALE_PRICE = 5000;
 
 export function isAdvert({ data, confidence, evidence }: Resolved<Property>, advert: Advert): boolean {
-  const isStated = (field: keyof Property): boolean => (confidence[field] ?? 0) >= STATED;
-  const count = (...fields: (keyof Property)[]): number => fields.filter(isStated).length;
-  const heading = advert.titles[0]?.split(TITLE_SEPARATOR)[0] ?? "";
-  const isPriced = isStated("price") || data.priceQualifier === "POA";
-  const hasShownPrice = isPriced && (evidence.price ?? evidence.priceQualifier).source === "text";
-  const hasOwnRecord = referenceOf(advert) !== undefined ||
-    listingItems(advert).some((item) => !item.is("Product", "Offer", "AggregateOffer") && item.types.length > 0);
+  const { page, titles } = advert;
+  const count = (...fields: (keyof Property)[]): number => fields.filter((field) => confidence[field] >= STATED).length;
+  const heading = titles[0]?.split(TITLE_SEPARATOR)[0] ?? "";
+  const isPriced = count("price") > 0 || data.priceQualifier === "POA";
+  const showsPrice = isPriced && (evidence.price ?? evidence.priceQualifier).source === "text";
+  const isListed = shownReference(advert) !== undefined ||
+    listingItems(advert).some((item) =>
+      item.types.length > 0 && !item.types.every((type) => /product|offer|price/i.test(type))
+    );
+  const isNamed = titles.some((title) => readRooms("bedrooms", title) || readStatedType(title) || readAddress(title));
+  const isPlaced = count("address", "postcode") > 0;
+  const facts = count("propertyType", "bedrooms", "bathrooms", "tenure", "auctionDate");
 
-  if (RESULTS_HEADLINE.test(heading) && !readAddress(heading)?.match(/\d|road|street|lane/i)) {
-    const isOneHome = hasShownPrice && (readRooms("bedrooms", heading) || advert.cards.length === 0 && hasOwnRecord);
-    if (
-      !isOneHome && !(hasShownPrice && count("bedrooms", "bathrooms", "postcode") === 3 && advert.cards.length === 0)
-    ) return false;
-  }
-  const isNamed = advert.titles.some((title) =>
-    readRooms("bedrooms", title) || readStatedType(title) || readAddress(title)
-  );
-  if (advert.page.url.pathname === "/" && !advert.page.url.search && !hasOwnRecord && !readAddress(heading)) {
+  if (RESULTS_HEADLINE.test(heading) || EDITORIAL_PATH.test(page.url.pathname)) return false;
+  if (PLURAL_HEADLINE.test(heading) && !(showsPrice && (isListed || facts >= 2 && hasFewPrices(advert)))) return false;
+  if (page.url.pathname === "/" && !page.url.search && !isListed && !readAddress(heading)) return false;
+  // Some SEO plug-ins call every page a blog post.
+  if (page.itemsOfType("BlogPosting", "NewsArticle").length > 0 && !isListed && !(showsPrice && facts >= 3)) {
     return false;
   }
-  const facts = count("propertyType", "bedrooms", "bathrooms", "tenure", "auctionDate");
-  const isPlaced = count("address", "postcode") > 0;
+
   if (!isPriced) {
-    return (isNamed || hasOwnRecord) && facts + Number(isPlaced) + count("status") >= 3 || !!data.price && facts >= 2;
+    const support = facts + count("postcode", "status") + Number(isListed) + Number("price" in data);
+    return (isNamed || isListed) && support >= 3 && (isListed || advert.cards.length === 0 || count("status") > 0);
   }
-  return data.transaction !== undefined
-    ? facts >= 2 || (facts === 1 || "propertyType" in data) && (isNamed || isPlaced || hasOwnRecord) ||
-      isPlaced && isNamed
-    : facts >= 2 && (isPlaced || hasOwnRecord);
+  if (data.transaction !== "let" && Number(data.price) < LEAST_SALE_PRICE && !isPlaced) return false;
+  const identity = Number(isNamed) + Number(isPlaced) + Number(isListed);
+  if (data.transaction === undefined) return facts >= 2 && identity > 0;
+  return facts >= 2 || identity >= 2 || identity === 1 && "propertyType" in data;
+}
+
+function hasFewPrices({ lines, locale }: Advert): boolean {
+  const short = lines.filter(({ text }) => text.length <= MAX_FACT_LINE);
+  return new Set(short.flatMap(({ text }) => readAskings(text, locale).slice(0, 1).map(({ price }) => price))).size <=
+    MAX_OWN_PRICES;
 }

@@ -9,15 +9,16 @@ const LABELLED = new RegExp(
 );
 
 /** The reference that the advert shows for itself. */
-export function referenceOf(advert: Advert): string | undefined {
-  const { page } = advert;
-  const reference = advert.lines.values()
-    .filter(({ text }) => /ref|r[ié]f|id\b|code|n[or]|number|mls/i.test(text.slice(0, 60)))
-    .map(({ text, index }) =>
-      text.length < 30 ? `${text}\n${page.lines[index + 1]?.text.slice(0, 40)}` : text.slice(0, 120)
-    )
-    .map((text) => LABELLED.exec(text)?.[1])
+export function shownReference({ page, lines }: Advert): string | undefined {
+  return lines.values()
+    .filter(({ text }) => /r[eéi]f|id\b|code|n[or]\b|number|mls/i.test(text.slice(0, 60)))
+    .map(({ text, index }) => text.length < 30 ? `${text}\n${page.lines[index + 1]?.text ?? ""}` : text)
+    .map((text) => LABELLED.exec(text.slice(0, 120))?.[1])
     .find((reference) => reference !== undefined && /\d/.test(reference));
-  // On a portal, two agents can use the same reference. Only the portal's own is in the URL.
-  return reference && (!isPortal(advert) || page.url.href.includes(reference)) ? reference : undefined;
+}
+
+/** On a portal, two agents can use the same reference. Only the portal's own, which is in the URL, is unique. */
+export function uniqueReference(advert: Advert): string | undefined {
+  const reference = shownReference(advert);
+  return reference && (!isPortal(advert) || advert.page.url.href.includes(reference)) ? reference : undefined;
 }

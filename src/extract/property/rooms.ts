@@ -1,6 +1,8 @@
 import type { Element } from "domhandler";
+import type { Property } from "../../model/records.ts";
 import { closest, contains } from "../../parse/elements.ts";
 import type { Line, Run } from "../../parse/lines.ts";
+import type { Draft } from "../extractor.ts";
 import { type Advert, fading, MAX_FACT_LINE, proseOf } from "./advert.ts";
 import type { Offer } from "./offers.ts";
 import { readCount, readRooms, readStatedType, ROOM_FIELDS, ROOM_LABEL, type RoomField } from "./phrases.ts";
@@ -18,10 +20,21 @@ export function offerRooms(advert: Advert, offer: Offer): void {
   const short = advert.lines.filter(({ text }) => text.length <= MAX_FACT_LINE);
   for (const field of ROOM_FIELDS) {
     for (const title of advert.titles) offer(field, readRooms(field, title), 0.8, "in the headline");
+    for (const { label, value, kind, line } of advert.pairs) {
+      if (kind !== "table" || !ROOM_LABEL[field].test(label)) continue;
+      offer(field, readCount(field, value.slice(0, 30)), fading(advert, line, 0.9, 0.65), "in a table");
+    }
     for (const line of short) {
       if (ROOM_LABEL[field].test(line.text)) {
+        if (line.element.name === "th") continue;
         const count = countBeside(advert.page.lines, line);
-        offer(field, count && readCount(field, count.text), fading(advert, line, 0.85, 0.6), "beside its label");
+        const isFormField = count?.runs[0].element.name === "option";
+        offer(
+          field,
+          count && !isFormField ? readCount(field, count.text) : undefined,
+          fading(advert, line, 0.85, 0.6),
+          "beside its label",
+        );
       } else {
         // "Two double bedrooms" may be only some of them.
         const reading = readRooms(field, line.text);
@@ -35,6 +48,12 @@ export function offerRooms(advert: Advert, offer: Offer): void {
   offerIcons(advert, short, offer);
   const studio = advert.titles.map(readStatedType).find((type) => /studio|bedsit/i.test(type?.text ?? ""));
   offer("bedrooms", studio && { value: 0, text: studio.text }, 0.6, "a studio");
+}
+
+/** In "Room in a 5 bed house", the bedrooms are not what is on offer. */
+export function forgetSharedBedrooms({ titles }: Advert, { candidates }: Draft<Property>): void {
+  if (!titles.some((title) => readStatedType(title)?.value === "room")) return;
+  candidates.splice(0, Infinity, ...candidates.filter(({ field }) => field !== "bedrooms"));
 }
 
 /** The number may be above its label or below: it is the one in the same box, or else on the side where the row starts. */

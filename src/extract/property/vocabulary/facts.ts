@@ -16,7 +16,8 @@ export const BARE_TRANSACTIONS = terms({
 });
 
 export const PROPERTY_TYPES = terms({
-  room: `room (?:to|for) (?:rent|let), (?:double|single|en suite|furnished) rooms?, room in, room only, house share,
+  room:
+    `room (?:to|for) (?:rent|let), (?:double|single|en suite|furnished) room(?! (?:flat|apartment)), room in, room only, house share,
     flat share, shared (?:house|flat|accommodation), habitaci[oó]n en, wg zimmer, colocation`,
   bungalow: "(?:chalet )?bungalows?",
   flat: `flats?, apartments?, maisonettes?, penthouses?, studio, bedsit, condos?, condominium, co op, duplex, piso,
@@ -122,19 +123,12 @@ export const REFERENCE_LABEL = either(`(?:property|listing|advert|ad|web|our) (?
 
 /** Words beside a sum that is not what the property costs. */
 export const OTHER_SUM = anywhere(`ground rent, service charges?, (?:estate|management|maintenance) charges?, deposit,
-  bond, fees?, premium, council tax, tax(?:es)?, stamp duty, sdlt, rates, rateable, levy, levies, hoa, insurance,
+  bond(?! st), fees?, buyer.?s premium, council tax, tax(?:es)?, stamp duty, sdlt, rates, rateable, levy, levies, hoa, insurance,
   mortgage, repayments?, payments?, borrow, loan, own (?:this|it), est, estimated?, zestimate, valuation, valued, average,
   avg, median, income, producing, generating, let at, yield, salary, was, previously, reduced (?:by|from), last sold,
   sold (?:in|on), save, saving, worth, cashback, contribution, incentives?, up to, max(?:imum)?, min, budget, under,
   full (?:market )?(?:value|price), costs?, comunidad, gastos, hipoteca, cuota, spese, mutuo, charges, honoraires,
   nebenkosten, hausgeld, kaution, provision, servicekosten`);
 /** Of those, what still disowns a sum by coming after it: "£500 deposit". */
-export const OTHER_SUM_AFTER = new RegExp(
-  `^ ?${
-    either(
-      `(?:holding |security )?deposit, ground rent, service charge, (?:admin |reservation )?fee(?!s), off, cashback,
-      towards, psf, (?:per|/) (?:sq|square|m2|m²|ft|acre|night)`,
-    )
-  }`,
-  "i",
-);
+export const OTHER_SUM_AFTER = anywhere(`^ (?:holding |security )?deposit, ^ ground rent, ^ service charge,
+  ^ (?:admin |reservation )?fee, ^ (?:off|cashback|towards|psf), ^ (?:per|/) (?:sq(?:ft|m)?|square|m2|m²|ft|acre|night)`);

@@ -13,13 +13,15 @@ export const DIGRESSION_HEADING = anywhere(`${OTHER} ${HOMES},
 export const DIGRESSION_CLASS =
   /similar|related|recommend|nearby|recently|also-?like|(?:other|featured)[-_]?(?:propert|listing)|calculator|cookie/;
 
+/** The words on a card's link: an address, a price, or an invitation. */
+export const CARD_LINK = /,|\d{3}|\b(?:road|street|lane|details|more info|read more|view (?:property|home|lot)|view$)/i;
+
 /** The headline of a list of properties. */
-export const RESULTS_HEADLINE = anywhere(
-  `search results?, property search, \\d+ (?:results|properties|homes|listings|lots),
-  (?:property|real estate) (?:for sale|to rent|to let|for rent) (?:in|near|around)(?<=^.{0,25}),
+export const RESULTS_HEADLINE = anywhere("search results?, \\d+ (?:results?|properties|listings|lots)");
+/** Usually heads a list too, though an advert may be headed by its category. */
+export const PLURAL_HEADLINE = anywhere(`^(?:property|real estate) (?:for|to|search), ^(?:for sale|to let|to rent)$,
   properties, homes, houses, flats, apartments, bungalows, listings, lots, catalogue, pisos, casas, viviendas, maisons,
-  appartements, wohnungen, h[aä]user, woningen, estate agents?, letting agents?`,
-);
+  appartements, wohnungen, h[aä]user, woningen, estate agents?, letting agents?`);
 
 export const EDITORIAL_PATH = /\/(?:blogs?|news|articles?|insights|guides?|advice|press|case-stud(?:y|ies))\//i;
 
@@ -30,6 +32,8 @@ export const STREET = anywhere(`road, rd, street, st, lane, ln, avenue, ave, clo
 /** Words that make a line a sentence, and so neither a name nor an address. */
 export const PROSE = anywhere(`is, are, has, have, we, you, your, this, with, offers?, benefits?, located, situated,
   call, click, please, miles?, minutes?, view (?:on|map|all|more), back to`);
+
+export const NOT_AN_ADDRESS = anywhere("agents?, sq\\.? (?:ft|m), m², square (?:feet|met(?:re|er)s), acres?");
 
 /** The site's name, after the advert's own part of a title. */
 export const TITLE_SEPARATOR = / [|–—·»•-] | :: | by (?=[A-Z])/;

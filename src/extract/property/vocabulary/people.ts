@@ -45,7 +45,7 @@ export const NOT_A_NAME = anywhere(
 
 /** A site that carries other firms' adverts invites them. */
 export const PORTAL = anywhere(`find (?:an? )?(?:estate |uk )?agents?, agent directory,
-  (?:place|post) (?:an? |your |free )?(?:ad|advert|classified|property|listing), advertise (?:with us|your property), mls info,
+  (?:place|post) (?:an? |your |free )?(?:ad|advert|classified|property|listing), advertise (?:with us|your property), 
   publica(?:r)? (?:tu )?anuncio, pubblica annuncio, d[eé]poser une annonce, inserieren`);
 
 /** Words around a branch's own address. */
