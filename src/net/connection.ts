@@ -7,7 +7,7 @@ import { SECOND } from "../model/time.ts";
 import { sameAddress } from "./addresses.ts";
 import { BodyQueue } from "./body-queue.ts";
 import { codeOf } from "./error-code.ts";
-import { certificateExpiry, openSocket } from "./socket.ts";
+import { certificateExpiry, openSocket, setReading } from "./socket.ts";
 
 /** Under Apache's 5 s. A request that crosses the server's close is lost, because nothing is ever resent. */
 const IDLE_TIME = 4 * SECOND;
@@ -78,9 +78,9 @@ export class Connection {
           if (sent) controller.abort(new Error("the connection was lost"));
           sent = true;
         },
-        onResponseStart: (controller, status, headers) => {
+        onResponseStart: (_, status, headers) => {
           if (status < 200) return;
-          body = new BodyQueue(controller, signal, close);
+          body = new BodyQueue({ setReading: (reading) => this.#setReading(reading), close }, signal);
           resolve({ status, headers, body, close, ...this.#endpoints });
         },
         onResponseData: (_, chunk) => body?.push(chunk),
@@ -98,6 +98,11 @@ export class Connection {
     this.#failRequest?.(reason);
     this.owner.onClose(this);
     await this.#client.destroy(reason);
+  }
+
+  /** A moment later, because undici calls from inside its parser, which a restarted socket would enter again. */
+  #setReading(reading: boolean): void {
+    queueMicrotask(() => this.#socket && setReading(this.#socket, reading));
   }
 
   #connect(done: buildConnector.Callback): void {

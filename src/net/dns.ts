@@ -1,16 +1,17 @@
-import { lookup, Resolver } from "node:dns/promises";
+import { getServers } from "node:dns";
+import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { LRUCache } from "lru-cache";
-import { codeOf } from "./error-code.ts";
 import { messageOf, VisitError } from "../model/errors.ts";
 import { MINUTE, SECOND } from "../model/time.ts";
 import type { Policy } from "../policy/policy.ts";
 import { mayConnect, withoutBrackets } from "./addresses.ts";
+import { codeOf } from "./error-code.ts";
+import { askNameServers, inTime } from "./name-server.ts";
 
 type Network = Policy["network"];
 
-const LOOKUP_TIMEOUT = 8 * SECOND;
-const NO_SUCH_RECORD = ["ENOTFOUND", "ENODATA"];
+const SYSTEM_TIMEOUT = 8 * SECOND;
 
 /** Gives a host's addresses, IPv4 first. One address that breaks the no-private promise refuses the whole host. */
 export function createHostResolver(network: Network): (host: string) => Promise<string[]> {
@@ -33,30 +34,25 @@ export function createHostResolver(network: Network): (host: string) => Promise<
 }
 
 /** The name's TXT records, never from a cache. No such record gives `[]`; no usable answer throws `VisitError`. */
-export async function lookupTxt(name: string, network: Network): Promise<string[]> {
-  const records = await ask(name, () => orNone(resolverFor(network).resolveTxt(absolute(name))));
-  return records.map((chunks) => chunks.join(""));
+export function lookupTxt(name: string, { dns_servers }: Network): Promise<string[]> {
+  return ask(name, () => askNameServers(name, "TXT", dns_servers.length > 0 ? dns_servers : getServers()));
 }
 
-async function addressesOf(host: string, network: Network): Promise<string[]> {
+async function addressesOf(host: string, { resolve, dns_servers }: Network): Promise<string[]> {
   if (isIP(host)) return [host];
-  if (Object.hasOwn(network.resolve, host)) return [withoutBrackets(network.resolve[host])];
-  const addresses = await ask(host, () => network.dns_servers.length ? askServers(host, network) : askSystem(host));
+  if (Object.hasOwn(resolve, host)) return [withoutBrackets(resolve[host])];
+  const addresses = await ask(host, () => dns_servers.length > 0 ? askServers(host, dns_servers) : askSystem(host));
   if (addresses.length === 0) throw new VisitError("dns-failure", `${host} has no address in DNS`);
   return addresses;
 }
 
 async function askSystem(host: string): Promise<string[]> {
-  const answers = await orNone(lookup(host, { all: true }));
+  const answers = await inTime(lookup(host, { all: true }), SYSTEM_TIMEOUT);
   return answers.toSorted((a, b) => a.family - b.family).map(({ address }) => address);
 }
 
-async function askServers(host: string, network: Network): Promise<string[]> {
-  const resolver = resolverFor(network);
-  const answers = await Promise.allSettled([
-    orNone(resolver.resolve4(absolute(host))),
-    orNone(resolver.resolve6(absolute(host))),
-  ]);
+async function askServers(host: string, servers: string[]): Promise<string[]> {
+  const answers = await Promise.allSettled([askNameServers(host, "A", servers), askNameServers(host, "AAAA", servers)]);
   // Some name servers fail on AAAA alone, so one family's answer is enough.
   const addresses = answers.flatMap((answer) => answer.status === "fulfilled" ? answer.value : []);
   const failure = answers.find((answer) => answer.status === "rejected");
@@ -64,34 +60,11 @@ async function askServers(host: string, network: Network): Promise<string[]> {
   return addresses;
 }
 
-function resolverFor({ dns_servers }: Network): Resolver {
-  const resolver = new Resolver({ timeout: 2 * SECOND, tries: 2 });
-  if (dns_servers.length > 0) resolver.setServers(dns_servers);
-  return resolver;
-}
-
-/** The final dot keeps this machine's search domains off the name. */
-function absolute(name: string): string {
-  return name.endsWith(".") ? name : `${name}.`;
-}
-
-async function orNone<T>(records: Promise<T[]>): Promise<T[]> {
+async function ask(name: string, question: () => Promise<string[]>): Promise<string[]> {
   try {
-    return await records;
-  } catch (error) {
-    if (NO_SUCH_RECORD.includes(codeOf(error))) return [];
-    throw error;
-  }
-}
-
-async function ask<T>(name: string, question: () => Promise<T>): Promise<T> {
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => late.reject(new Error("no answer in time")), LOOKUP_TIMEOUT);
-  try {
-    return await Promise.race([question(), late.promise]);
+    if (name.length > 254 || /[^.]{64}/.test(name)) throw new Error("the name is too long");
+    return await question();
   } catch (error) {
     throw new VisitError("dns-failure", `the DNS look-up of ${name} failed: ${codeOf(error) || messageOf(error)}`);
-  } finally {
-    clearTimeout(timer);
   }
 }

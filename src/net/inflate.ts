@@ -6,9 +6,11 @@ import { codeOf } from "./error-code.ts";
 
 type Bytes = AsyncIterable<Uint8Array>;
 
+type Decoder = Transform & zlib.Zlib;
+
 interface Codec {
   whole(packed: Uint8Array, options: { chunkSize: number; maxOutputLength: number }): Uint8Array;
-  stream(options: { chunkSize: number }): Transform;
+  stream(options: { chunkSize: number }): Decoder;
 }
 
 /** Not `deflate`, which servers frame in two ways. Sent unasked, it is read as RFC 9110 §8.4.1.2 defines it. */
@@ -18,9 +20,12 @@ const GZIP: Codec = { whole: zlib.gunzipSync, stream: zlib.createGunzip };
 const CODECS = new Map<string, Codec>([
   ["gzip", GZIP],
   ["x-gzip", GZIP],
-  ["br", { whole: zlib.brotliDecompressSync, stream: zlib.createBrotliDecompress }],
+  ["br", { whole: unbrotli, stream: zlib.createBrotliDecompress }],
   ["deflate", { whole: zlib.inflateSync, stream: zlib.createInflate }],
 ]);
+
+/** Deno's brotli decoder accepts data that stops short. Complete data shows itself by leaving one more byte unread. */
+const BROTLI_PROBE = Uint8Array.of(0);
 
 const MAX_LAYERS = 2;
 const CHUNK_BYTES = 64 * 1024;
@@ -84,14 +89,21 @@ function unpackSmall(packed: Uint8Array, codec: Codec): Uint8Array | undefined {
   }
 }
 
+function unbrotli(packed: Uint8Array, options: zlib.BrotliOptions): Uint8Array {
+  const result: unknown = zlib.brotliDecompressSync(Buffer.concat([packed, BROTLI_PROBE]), { ...options, info: true });
+  const { buffer, engine } = result as { buffer: Uint8Array; engine: Decoder };
+  if (engine.bytesWritten !== packed.length) throw new Error("the data does not end where the body does");
+  return buffer;
+}
+
 async function* unpackStream(body: Bytes, codec: Codec, encoding: string): Bytes {
   const decoder = codec.stream({ chunkSize: CHUNK_BYTES });
-  const feeding = feed(body, decoder);
+  const feeding = feed(body, decoder, encoding === "br" ? BROTLI_PROBE : undefined);
   try {
     yield* decoder;
   } catch (error) {
     throw codeOf(error) === "Z_BUF_ERROR"
-      ? new VisitError("cut-off", `the ${encoding} data ends early`)
+      ? endsEarly()
       : new VisitError("bad-encoding", `the body is not valid ${encoding}: ${messageOf(error)}`);
   }
   const failure = await feeding;
@@ -99,23 +111,32 @@ async function* unpackStream(body: Bytes, codec: Codec, encoding: string): Bytes
 }
 
 /** Returns the body's own error. `pipeline` would destroy the decoder with it, and lose the output not yet read. */
-async function feed(body: Bytes, decoder: Transform): Promise<unknown> {
+async function feed(body: Bytes, decoder: Decoder, probe?: Uint8Array): Promise<unknown> {
   let wake = (): void => {};
   decoder.once("close", () => wake());
+  const write = (chunk: Uint8Array): Promise<void> =>
+    new Promise((resolve) => {
+      wake = resolve;
+      decoder.write(chunk, () => resolve());
+    });
   try {
+    let length = 0;
     for await (const chunk of body) {
-      if (decoder.destroyed) return;
-      await new Promise<void>((resolve) => {
-        wake = resolve;
-        decoder.write(chunk, () => resolve());
-      });
+      length += chunk.length;
+      await write(chunk);
       if (decoder.destroyed) return;
     }
+    if (probe) await write(probe);
+    if (decoder.bytesWritten > length) throw endsEarly();
     decoder.end();
   } catch (error) {
     decoder.push(null);
     return error;
   }
+}
+
+function endsEarly(): VisitError {
+  return new VisitError("cut-off", "the compressed data ends early");
 }
 
 /** Reads at least `length` bytes, or the whole body. `all` gives the body from its start, and any error in its place. */

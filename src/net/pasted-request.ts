@@ -36,7 +36,9 @@ export function parsePastedRequest(text: string, url?: string): PastedRequest {
       add(":path", target);
     } else if (name) add(name.toLowerCase(), value);
   }
-  if ((headers.get(":path")?.length ?? 0) > 1) throw new UsageError("The text holds several requests. Paste one.");
+  const labels = headers.get("signature")?.map((value) => value.split("=", 1)[0]) ?? [];
+  const isSeveral = (headers.get(":path")?.length ?? 0) > 1 || new Set(labels).size < labels.length;
+  if (isSeveral) throw new UsageError("The text holds several requests. Paste one.");
 
   const first = (name: string): string | undefined => headers.get(name)?.[0];
   const path = first(":path");

@@ -8,6 +8,13 @@ import { codeOf } from "./error-code.ts";
 /** How long an address may stay silent while another is left to try. The last has until the caller's deadline. */
 const PATIENCE = 4 * SECOND;
 
+/** So high that a socket never stops reading by itself: see `setReading`. */
+const highWaterMark = 64 * 1024 * 1024;
+
+interface SocketInternals {
+  _handle?: { readStart(): void; readStop(): void } | null;
+}
+
 /** Connects to the first of `addresses` that accepts, and for HTTPS checks that it is the URL's host. */
 export async function openSocket(url: URL, addresses: readonly string[], signal: AbortSignal): Promise<Socket> {
   let failure = new VisitError("connection-failure", `${url.host} has no address to connect to`);
@@ -23,6 +30,14 @@ export async function openSocket(url: URL, addresses: readonly string[], signal:
   throw failure;
 }
 
+/**
+ * Backpressure. In Deno 2.9, a TLS socket that stops itself in the middle of a read never reports the peer's close,
+ * so a large body that ends with its connection would hang. Stopping it from outside a read loses nothing.
+ */
+export function setReading(socket: Socket, reading: boolean): void {
+  if (!socket.destroyed) (socket as SocketInternals)._handle?.[reading ? "readStart" : "readStop"]();
+}
+
 export function certificateExpiry(socket: Socket): number | undefined {
   if (!(socket instanceof TLSSocket)) return undefined;
   return Date.parse(socket.getPeerCertificate()?.valid_to) || undefined;
@@ -31,7 +46,7 @@ export function certificateExpiry(socket: Socket): number | undefined {
 function attempt(url: URL, address: string, signal: AbortSignal, isLast: boolean): Promise<Socket> {
   const secure = url.protocol === "https:";
   const name = withoutBrackets(url.hostname).replace(/\.$/, "");
-  const target = { host: address, port: Number(url.port || (secure ? 443 : 80)) };
+  const target = { host: address, port: Number(url.port || (secure ? 443 : 80)), highWaterMark };
   // RFC 6066 §3: SNI carries no address. Without it, the certificate is checked against the address.
   const servername = isIP(name) ? undefined : name;
   const socket = secure
