@@ -8,20 +8,16 @@ type Bytes = AsyncIterable<Uint8Array>;
 
 type Decoder = Transform & zlib.Zlib;
 
-interface Codec {
-  whole(packed: Uint8Array, options: { chunkSize: number; maxOutputLength: number }): Uint8Array;
-  stream(options: { chunkSize: number }): Decoder;
-}
+type CreateDecoder = (options: { chunkSize: number }) => Decoder;
 
 /** Not `deflate`, which servers frame in two ways. Sent unasked, it is read as RFC 9110 §8.4.1.2 defines it. */
 export const ACCEPT_ENCODING = "gzip, br";
 
-const GZIP: Codec = { whole: zlib.gunzipSync, stream: zlib.createGunzip };
-const CODECS = new Map<string, Codec>([
-  ["gzip", GZIP],
-  ["x-gzip", GZIP],
-  ["br", { whole: unbrotli, stream: zlib.createBrotliDecompress }],
-  ["deflate", { whole: zlib.inflateSync, stream: zlib.createInflate }],
+const DECODERS = new Map<string, CreateDecoder>([
+  ["gzip", zlib.createGunzip],
+  ["x-gzip", zlib.createGunzip],
+  ["br", zlib.createBrotliDecompress],
+  ["deflate", zlib.createInflate],
 ]);
 
 /** Deno's brotli decoder accepts data that stops short. Complete data shows itself by leaving one more byte unread. */
@@ -29,8 +25,8 @@ const BROTLI_PROBE = Uint8Array.of(0);
 
 const MAX_LAYERS = 2;
 const CHUNK_BYTES = 64 * 1024;
-/** A body within both sizes is unpacked in one call, which costs a fraction of a stream. */
-const SMALL_BODY = { packedBytes: 256 * 1024, bytes: 2 * 1024 * 1024 };
+/** A gzipped body within both sizes is unpacked in one call, which costs less than a stream. */
+const SMALL_GZIP = { packedBytes: 256 * 1024, bytes: 2 * 1024 * 1024 };
 
 /** Undoes `Content-Encoding`. Past either limit it yields what fits, then throws. It throws only `VisitError`. */
 export function inflate(
@@ -66,38 +62,32 @@ async function* capped(body: Bytes, maxBytes: number, stage: string): Bytes {
 }
 
 async function* unpacked(body: Bytes, encoding: string): Bytes {
-  const codec = CODECS.get(encoding);
-  const { start, isWhole, all } = await peek(body, codec ? SMALL_BODY.packedBytes : 1);
+  const { start, isWhole, all } = await peek(body, encoding === "gzip" ? SMALL_GZIP.packedBytes : 1);
   if (isWhole && start.length === 0) return;
-  if (!codec) {
-    for await (const _ of all) {
-      throw new VisitError("bad-encoding", `unknown Content-Encoding: ${encoding.slice(0, 40)}`);
-    }
-    return;
-  }
-  const small = isWhole ? unpackSmall(start, codec) : undefined;
+  const small = isWhole && encoding === "gzip" ? gunzipSmall(start) : undefined;
   if (small) yield small;
-  else yield* unpackStream(all, codec, encoding);
+  else yield* unpackStream(all, encoding);
 }
 
 /** Undefined for a large or damaged body. The stream then yields what it can, and names the fault. */
-function unpackSmall(packed: Uint8Array, codec: Codec): Uint8Array | undefined {
+function gunzipSmall(packed: Uint8Array): Uint8Array | undefined {
   try {
-    return codec.whole(packed, { chunkSize: CHUNK_BYTES, maxOutputLength: SMALL_BODY.bytes });
+    // RFC 1952 §2.3.1: the last four bytes state the unpacked size. Room for it all at once saves a copy.
+    const stated = new DataView(packed.buffer, packed.byteOffset, packed.length).getUint32(packed.length - 4, true);
+    if (stated > SMALL_GZIP.bytes) return undefined;
+    return zlib.gunzipSync(packed, { chunkSize: Math.max(stated + 1, 4096), maxOutputLength: SMALL_GZIP.bytes });
   } catch {
     return undefined;
   }
 }
 
-function unbrotli(packed: Uint8Array, options: zlib.BrotliOptions): Uint8Array {
-  const result: unknown = zlib.brotliDecompressSync(Buffer.concat([packed, BROTLI_PROBE]), { ...options, info: true });
-  const { buffer, engine } = result as { buffer: Uint8Array; engine: Decoder };
-  if (engine.bytesWritten !== packed.length) throw new Error("the data does not end where the body does");
-  return buffer;
-}
-
-async function* unpackStream(body: Bytes, codec: Codec, encoding: string): Bytes {
-  const decoder = codec.stream({ chunkSize: CHUNK_BYTES });
+async function* unpackStream(body: Bytes, encoding: string): Bytes {
+  const decoder = DECODERS.get(encoding)?.({ chunkSize: CHUNK_BYTES });
+  if (!decoder) {
+    // Through the loop, so that the body is released, or its own error comes first.
+    for await (const _ of body) break;
+    throw new VisitError("bad-encoding", `unknown Content-Encoding: ${encoding.slice(0, 40)}`);
+  }
   const feeding = feed(body, decoder, encoding === "br" ? BROTLI_PROBE : undefined);
   try {
     yield* decoder;

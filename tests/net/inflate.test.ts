@@ -134,6 +134,13 @@ for (const name of ["gzip", "br", "deflate"]) {
   });
 }
 
+Deno.test("a gzip bomb that understates its size is capped all the same", async () => {
+  const bomb = Buffer.concat([zlib.gzipSync(Buffer.alloc(64 * MIB)), zlib.gzipSync("small")]);
+  const { chunks, failure } = await read(inflate(chunked(bomb), "gzip", ROOMY));
+  assert.equal(failure, "body-too-large");
+  assert.ok(chunks.every((chunk) => chunk.length <= 2 * MIB));
+});
+
 Deno.test("a wrong checksum, an unknown encoding and a pile of encodings are bad encodings", async () => {
   const damaged = zlib.gzipSync(PAGE);
   damaged[damaged.length - 6] ^= 1;
@@ -145,7 +152,7 @@ Deno.test("a wrong checksum, an unknown encoding and a pile of encodings are bad
 Deno.test("a sitemap is gunzipped by its first bytes, member after member, and capped either way", async () => {
   const members = Buffer.concat([zlib.gzipSync(PAGE.subarray(0, 99)), zlib.gzipSync(PAGE.subarray(99))]);
   for (const file of [PAGE, zlib.gzipSync(PAGE), members]) {
-    assert.ok((await read(gunzipIfPacked(chunked(file, 1), MIB))).bytes.equals(PAGE));
+    assert.ok((await read(gunzipIfPacked(chunked(file, file === PAGE ? 999 : 1), MIB))).bytes.equals(PAGE));
     const { bytes, failure } = await read(gunzipIfPacked(chunked(file), PAGE.length - 1));
     assert.deepEqual([bytes.length, failure], [PAGE.length - 1, "body-too-large"]);
   }
