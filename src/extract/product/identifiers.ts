@@ -6,6 +6,7 @@ export type Identifier = "sku" | "mpn" | "gtin" | "brand";
 /** What templates and sellers write where there is no value. */
 const PLACEHOLDER =
   /^(?:n\/?[ad]|n\.\s?[ad]\.?|k\.\s?a\.|none|null|nil|undefined|unknown|false|true|default|array|tb[acd]|sku|mpn|brands?|other|0+|[-–—_.?*#/]+|(?:does )?not (?:apply|applicable|available|specified|set)|unbranded.*|no[ -]?(?:brand|name)|markenlos|unbekannt|nicht zutreffend|sans marque|non applicable|sin marca|no aplica|senza marca|нет|нет бренда|без бренда|brak|\[object object\])$/i;
+const CODE_PART = /\d|^(?!EAN|UPC|MPN|SKU|MFR)[A-Z][A-Z/.-]{0,5}$/;
 const MAX_CODE = 64;
 const MAX_BRAND = 60;
 
@@ -38,7 +39,9 @@ function gtinOf(text: string): string | undefined {
 /** The code at the start of a labelled value, which may run on into other words: `AB-12 (boxed)`, `0 986 452 041`. */
 export function leadingCode(text: string): string | undefined {
   const words = text.slice(0, 200).replace(/^[#:.\s]+/, "").split(/[|•·(;]|, /, 1)[0].trim().split(" ");
-  const end = words.findIndex((word, index) => index > 0 && !/^(?:\S*\d\S*|[A-Z][A-Z/.-]{0,5})$/.test(word));
+  const end = words.findIndex((word, index) =>
+    index > 0 && (!CODE_PART.test(word) || words[index + 1]?.startsWith("#"))
+  );
   const code = words.slice(0, end < 0 ? undefined : end).join(" ").replace(/[.,]$/, "");
   const isCode = /\d/.test(code) || (words.length === 1 && /^[A-Z][A-Z_/.-]{2,}$|^\w+[-_]\w[\w-]*$/.test(code));
   return isCode && code.length <= 40 && !/[£$€%:]/.test(code) ? code : undefined;

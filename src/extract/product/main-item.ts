@@ -31,7 +31,10 @@ export function findMarkedProduct(page: Page): MarkedProduct | undefined {
     const words = wordsOf(cleanName(item.text("name")) ?? "");
     const like = Math.max(0, ...titles.map((title) => likeness(words, title)));
     const address = addressOf(item, page);
-    const isNamed = like >= 0.75 || (address !== "elsewhere" && titles.some((title) => coverage(words, title) >= 0.75));
+    const code = wordsOf(item.text("sku") ?? "");
+    const isCoded = /\D\d|\d{5}/.test(item.text("sku") ?? "") && titles.some((title) => coverage(code, title) === 1);
+    const isNamed = like >= 0.75 || isCoded ||
+      (address !== "elsewhere" && titles.some((title) => coverage(words, title) >= 0.75));
     return { item, words, address, isNamed, fit: like + Number(isNamed) + (address === "here" ? 0.5 : 0) };
   }).sort((a, b) => b.fit - a.fit);
 

@@ -1,3 +1,4 @@
+import { rawTextOf } from "../../parse/elements.ts";
 import type { Page } from "../../parse/page.ts";
 import { currencyOf, type Locale } from "../currencies.ts";
 import { machineAmount } from "../money.ts";
@@ -39,4 +40,15 @@ export function readMeta(page: Page, locale: Locale): Reading[] {
   const title = page.meta("og:title");
   add({ name: cleanName(title) }, title, 0.4, "Open Graph's title");
   return readings;
+}
+
+const CURRENCY_SETTING = /currency(?:_?code)?["']?\s?[:=]\s?(?:\{"active":)?["']([A-Z]{3})["']/i;
+const MAX_SCRIPT = 20_000;
+
+/** The currency that the page's tags or small scripts name, which says what a bare `$` means. */
+export function declaredCurrency(page: Page): string | undefined {
+  const code = page.meta("product:price:currency") ?? page.meta("og:price:currency") ??
+    page.byTag("script").values().map(rawTextOf).filter(({ length }) => length <= MAX_SCRIPT)
+      .map((script) => CURRENCY_SETTING.exec(script)?.[1]).find(Boolean);
+  return currencyOf(code ?? "");
 }

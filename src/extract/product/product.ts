@@ -1,29 +1,49 @@
 import type { Product } from "../../model/records.ts";
-import { localeOf } from "../currencies.ts";
+import type { Page } from "../../parse/page.ts";
 import { Draft, type Extractor } from "../extractor.ts";
-import { readPrice } from "../money.ts";
-import { findMarkedProduct } from "./main-item.ts";
-import { offersOf, readIdentity, readOffers } from "./markup.ts";
-import { readMeta } from "./meta.ts";
+import { readField } from "./read-field.ts";
+import { readProduct } from "./read.ts";
+import type { Reading } from "./reading.ts";
+import { mainFirst, readingsFor, sharedSkus } from "./variants.ts";
+
+/** The SKUs that several of a page's variants have. As keys they would move to whichever variant came first. */
+const ambiguousSkus = new WeakMap<Page, ReadonlySet<string>>();
 
 export const productExtractor: Extractor<Product> = {
   type: "product",
-  version: 1,
-  fields: { currency: { follows: "price" }, priceIncludesTax: { follows: "price" } },
-  read(page) {
-    const product = findMarkedProduct(page);
+  version: 2,
+  fields: {
+    sku: { onConflict: "prefer-visible" },
+    price: { onConflict: "prefer-visible" },
+    currency: { follows: "price" },
+    priceIncludesTax: { follows: "price" },
+    availability: { onConflict: "prefer-visible" },
+    gtin: { identity: (gtin) => gtin.padStart(14, "0") },
+    delivery: { identity: ({ minDays, maxDays }) => `${minDays}-${maxDays}` },
+  },
+
+  read(page, { structuredOnly }) {
+    const product = readProduct(page, structuredOnly);
     if (!product) return [];
-    const locale = localeOf(page.url, page.language);
-    const draft = new Draft<Product>();
-    const readings = product.items.flatMap((item) => [...readIdentity(item), ...readOffers(offersOf(item), locale)]);
-    for (const { values, ...basis } of [...readings, ...readMeta(page, locale)]) draft.offer(values, basis);
-    return [draft];
+    const { readings, variants } = product;
+    if (variants.length < 2) return [draftOf([...readings, ...variants[0]?.readings ?? []])];
+    const ordered = mainFirst(variants, readings, page.url);
+    const all = ordered.map((variant, index) => readingsFor(variant, readings, index === 0));
+    ambiguousSkus.set(page, sharedSkus(all));
+    return all.map((readings, index) => draftOf(readings, ordered[index].id));
   },
-  accepts: ({ data }) => Object.keys(data).length > 0,
-  key: ({ sku }) => sku,
-  readField(field, text, page) {
-    if (field !== "price") return { [field]: text };
-    const price = readPrice(text, localeOf(page.url, page.language));
-    return price && { price: price.amount, currency: price.currency };
-  },
+
+  accepts: ({ data }) => [data.name, data.sku, data.mpn, data.gtin, data.price].some((value) => value !== undefined),
+  key: ({ sku }, page) => sku && !ambiguousSkus.get(page)?.has(sku) ? sku : undefined,
+  readField,
 };
+
+function draftOf(readings: readonly Reading[], variant?: string): Draft<Product> {
+  const draft = new Draft<Product>(variant);
+  const isPriced = readings.some(({ values, weight }) => values.price !== undefined && weight >= 0.3);
+  for (const { values, ...basis } of readings) {
+    const describesPrice = values.currency !== undefined || values.priceIncludesTax !== undefined;
+    if (isPriced || !describesPrice) draft.offer(values, basis);
+  }
+  return draft;
+}

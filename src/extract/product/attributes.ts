@@ -1,0 +1,121 @@
+/** Reads what templates say in class names, data attributes, links and the basket form. */
+import type { Element } from "domhandler";
+import { namesOf } from "../../parse/elements.ts";
+import { machineAmount } from "../money.ts";
+import { type Identifier, leadingCode, readIdentifier } from "./identifiers.ts";
+import { coverage, wordsOf } from "./names.ts";
+import { collector, type Reading } from "./reading.ts";
+import type { Showcase } from "./showcase.ts";
+import { BRAND_ADDRESS, BYLINES } from "./vocabulary/labels.ts";
+
+const DATA_ATTRIBUTE = /^data-(?:product-?|item-?|flix-)?(sku|mpn|ean|gtin|upc|brand)(?:-?name)?$/;
+const ID_ATTRIBUTE = /^data-(?:(?:product|item|article|listing)[-_]?id|pid)$/;
+const ID_INPUT = /^(?:(?:products?|item|article|goods)[-_]?(?:id|code)|id_product|product|pid|add-to-cart)$/i;
+const FIELD_CLASS =
+  /(?:^|[\s_-])(?:product|item|prod)?(sku|mpn|brand|vendor|manufacturer)(?:[-_]{0,2}(?:name|value|number|link|title))?(?=\s|$)|(?:product|item|article|art|cat|catalog)[-_]{0,2}(code|number|reference|ref|nr)(?![a-z])/;
+const FIELD_OF: Record<string, Identifier> = {
+  mpn: "mpn",
+  ean: "gtin",
+  gtin: "gtin",
+  upc: "gtin",
+  brand: "brand",
+  vendor: "brand",
+  manufacturer: "brand",
+};
+const BYLINE_DISTANCE = 4;
+const MAX_READINGS = 30;
+
+export function readAttributes(showcase: Showcase, name: string): Reading[] {
+  const readings: Reading[] = [];
+  const [embedded, shown] = [collector(readings, "embedded"), collector(readings, "text")];
+  const nameWords = wordsOf(`${name} ${showcase.page.title ?? ""}`);
+  const isInName = (text: string): boolean => coverage(wordsOf(text), nameWords) === 1;
+  // Each later one weighs a little less, so that the first wins.
+  const fading = (weight: number): number => weight - readings.length * 0.001;
+
+  for (const element of showcase.elements) {
+    if (readings.length >= MAX_READINGS) break;
+    const { attribs, name: tag } = element;
+    for (const attribute in attribs) {
+      if (!attribute.startsWith("data-")) continue;
+      const [value, kind] = [attribs[attribute], DATA_ATTRIBUTE.exec(attribute)?.[1]];
+      const isPrice = attribute === "data-price-amount" && attribs["data-price-type"] === "finalPrice";
+      if (!(kind || isPrice || ID_ATTRIBUTE.test(attribute)) || tag === "option" || !showcase.owns(element)) continue;
+      const values = isPrice ? { price: machineAmount(value) } : readIdentifier(FIELD_OF[kind ?? ""] ?? "sku", value);
+      if (value !== "0") embedded(values, value, fading(kind || isPrice ? 0.45 : 0.25), `the attribute ${attribute}`);
+    }
+    if (tag === "input" && attribs.name && attribs.value) {
+      const weight = /^(?:product_?)?sku$/i.test(attribs.name) ? 0.45 : ID_INPUT.test(attribs.name) ? 0.28 : 0;
+      if (weight === 0 || !showcase.owns(element)) continue;
+      embedded(readIdentifier("sku", attribs.value), attribs.value, fading(weight), `the form's ${attribs.name}`);
+    }
+    const field = fieldNamedBy(element);
+    if (!field || element.endIndex! - element.startIndex! > 4 || !isOwnDetail(element, showcase)) continue;
+    const text = attribs.content ?? (showcase.page.textOf(element) || logoText(element, showcase));
+    const value = text.slice(text.indexOf(":") + 1).replace(/^\s?by /i, "").trim();
+    if (field !== "brand") {
+      const code = value.length >= 4 && leadingCode(value) === value ? value : undefined;
+      shown(readIdentifier(field, code), text, fading(0.46), "in an element named for it");
+    } else if (
+      value.split(" ").length <= 4 && !/^(?:brands?|marken?|marques?|marcas?|vendor|manufacturers?)$/i.test(value)
+    ) {
+      const weight = isInName(value) ? 0.52 : tag === "a" && !FIELD_CLASS.test(namesOf(element)) ? 0.28 : 0.38;
+      shown(readIdentifier(field, value), text, fading(weight), "in an element or link named for it");
+    }
+  }
+  return [...readings, ...readByline(showcase, isInName), ...readLeadingBrand(showcase, name)];
+}
+
+function fieldNamedBy(element: Element): Identifier | undefined {
+  const { itemprop, href, class: classes, id } = element.attribs;
+  if (href && BRAND_ADDRESS.test(href)) return "brand";
+  if (!classes && !id && !itemprop) return undefined;
+  const match = FIELD_CLASS.exec(`${namesOf(element)} ${itemprop ?? ""}`);
+  return match ? FIELD_OF[match[1]] ?? "sku" : undefined;
+}
+
+/** The site's own logo is often classed as a brand too. */
+function isOwnDetail(element: Element, showcase: Showcase): boolean {
+  const region = showcase.page.regionOf(element);
+  return (region === "main" || region === showcase.heading?.line.region) && element.attribs.href !== "/" &&
+    !/navbar|site|header|footer|card|pay/.test(namesOf(element)) && showcase.owns(element);
+}
+
+function logoText(element: Element, { page }: Showcase): string {
+  const { attribs } = element.name === "img" ? element : page.byTag("img", element)[0] ?? element;
+  return (attribs.alt || attribs.title || "").replace(/ logo$/i, "");
+}
+
+/** "by Acme", as a link just above or below the name. */
+function readByline(showcase: Showcase, isInName: (text: string) => boolean): Reading[] {
+  const readings: Reading[] = [];
+  for (const line of showcase.lines) {
+    if (Math.abs(showcase.distanceOf(line)) > BYLINE_DISTANCE || line.runs.at(-1)!.element.name !== "a") continue;
+    const brand = BYLINES.map((pattern) => pattern.exec(line.text)?.[1]).find(Boolean);
+    if (!brand) continue;
+    const weight = isInName(brand) ? 0.56 : /store|shop|boutique|tienda|loja/i.test(line.text) ? 0.5 : 0.28;
+    collector(readings, "text")(readIdentifier("brand", brand), line.text, weight, "a byline under the name");
+  }
+  return readings;
+}
+
+/** The name's first words, where a link or line beside the heading says only them. */
+function readLeadingBrand(showcase: Showcase, name: string): Reading[] {
+  const readings: Reading[] = [];
+  const lower = name.toLowerCase();
+  const index = showcase.heading?.line.index ?? 0;
+  for (const { text, runs } of showcase.page.lines.slice(Math.max(0, index - 3), index + BYLINE_DISTANCE)) {
+    for (const { start, end } of runs.slice(0, 12)) {
+      const words = text.slice(start, end);
+      if (words.length < 2 || words.split(" ").length > 2 || !lower.startsWith(`${words.toLowerCase()} `)) continue;
+      if (text.toLowerCase() === lower) continue;
+      collector(readings, "text")(
+        readIdentifier("brand", words),
+        words,
+        0.3,
+        "starts the name, and stands alone beside it",
+      );
+    }
+  }
+  return readings.slice(0, 1);
+}

@@ -1,0 +1,57 @@
+import type { Product } from "../../model/records.ts";
+import { folded } from "./names.ts";
+import { collector, type Reading } from "./reading.ts";
+import type { Showcase } from "./showcase.ts";
+import { availabilityIn } from "./stock.ts";
+import { AT_MOST, DELIVERY, NEXT_DAY, NOT_DELIVERY, SAME_DAY, TIME_UNITS, WORKING } from "./vocabulary/stock.ts";
+
+const MAX_SENTENCE = 140;
+const UNITS = TIME_UNITS.map(([source]) => `(${source})`).join("|");
+const SPAN = new RegExp(
+  `(?<![\\d.,:/])(\\d{1,3})(?: ?(?:[-–—~〜～/]|to|bis|a|et|y|e|tot|do|до) ?(\\d{1,3}))?[ -]?(?:(?:${WORKING}) )?(?:${UNITS})(?![a-zа-я\\d])`,
+);
+const ANY_TIME = new RegExp([SPAN, NEXT_DAY, SAME_DAY].map(({ source }) => source).join("|"));
+/** "Order within 2 hours" and "before 14h" are deadlines, and "3月5日" is a date. */
+const NOT_A_WAIT =
+  /(?:order(?:ed)? (?:with)?in(?: the next)?|before|avant|antes de las|bestell\w{0,4} (?:sie )?innerhalb(?: von)?|月) ?$/;
+
+/** Reads words that are known to be about delivery. Days are as the shop counts them, working or not. */
+export function deliveryIn(text: string): Product["delivery"] {
+  const words = folded(text);
+  const span = SPAN.exec(words);
+  if (!span || NOT_A_WAIT.test(words.slice(0, span.index))) {
+    const days = SAME_DAY.test(words) ? 0 : NEXT_DAY.test(words) ? 1 : undefined;
+    return days === undefined ? undefined : { minDays: days, maxDays: days, text };
+  }
+  const [, length] = TIME_UNITS[span.slice(3).findIndex(Boolean)];
+  const [minDays, maxDays] = [span[1], span[2] ?? span[1]].map((count) => Math.ceil(Number(count) * length));
+  if (minDays > maxDays) return undefined;
+  return !span[2] && AT_MOST.test(words) ? { maxDays, text } : { minDays, maxDays, text };
+}
+
+/** Reads the estimates near the product. One below the name beats a banner above it. */
+export function readDelivery(showcase: Showcase): Reading[] {
+  const readings: Reading[] = [];
+  for (const [index, line] of showcase.lines.entries()) {
+    const words = showcase.folded(line);
+    if (showcase.distanceOf(line) === 0 || !ANY_TIME.test(words)) continue;
+    const above = showcase.lines[index - 1];
+    const label = above && above.text.length <= 30 ? showcase.folded(above) : "";
+    const isLabelled = DELIVERY.test(label);
+    if (isLabelled && NOT_DELIVERY.test(label) && !/[&+]| (?:and|und|et|y|e) /.test(label)) continue;
+    for (const sentence of line.text.split(/(?<=[^\s.]{5}[.!]) (?=[A-ZА-Я])| [|•·] /)) {
+      const said = folded(sentence);
+      const isAbout = isLabelled || DELIVERY.test(said) || availabilityIn(said) === "BackOrder";
+      if (!isAbout || sentence.length > MAX_SENTENCE || NOT_DELIVERY.test(said)) continue;
+      const weight = (showcase.distanceOf(line) < 0 ? 0.35 : SPAN.test(said) ? 0.65 : 0.55) - 0.02 * readings.length;
+      collector(readings, "text")(
+        { delivery: deliveryIn(sentence) },
+        sentence,
+        weight,
+        "a time beside a word for delivery",
+      );
+    }
+    if (readings.length >= 3) break;
+  }
+  return readings;
+}

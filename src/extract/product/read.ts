@@ -1,0 +1,81 @@
+/** Gathers every source's readings of a page's product: markup first, then what lies around the heading. */
+import type { Page } from "../../parse/page.ts";
+import { type Locale, localeOf } from "../currencies.ts";
+import { readAddressId } from "./address-id.ts";
+import { readAttributes } from "./attributes.ts";
+import { readDelivery } from "./delivery.ts";
+import { readEmbedded, readMentionedBrand } from "./embedded.ts";
+import { findHeading } from "./heading.ts";
+import { readLabelled } from "./labelled.ts";
+import { findMarkedProduct } from "./main-item.ts";
+import { markedVariants } from "./marked-variants.ts";
+import { offersOf, readIdentity, readOffers } from "./markup.ts";
+import { declaredCurrency, readMeta } from "./meta.ts";
+import { cleanName } from "./names.ts";
+import { confirmsMarkup, declaresProduct, showsProduct } from "./page-kind.ts";
+import { platformVariants } from "./platform-variants.ts";
+import { collector, type Reading, stated, type Variant } from "./reading.ts";
+import { Showcase } from "./showcase.ts";
+import { readShownBreaks } from "./shown-breaks.ts";
+import { readShownPrice } from "./shown-price.ts";
+import { shownVariants } from "./shown-variants.ts";
+import { buyButtons, readStock } from "./stock.ts";
+import { readTaxNotice } from "./tax.ts";
+import { mergeVariants } from "./variants.ts";
+
+export interface ProductReadings {
+  readings: Reading[];
+  variants: Variant[];
+}
+
+/** Nothing, if the page is not a product's own. */
+export function readProduct(page: Page, structuredOnly: boolean): ProductReadings | undefined {
+  const place = localeOf(page.url, page.language);
+  const marked = findMarkedProduct(page);
+  const markup = [
+    ...marked?.items.slice(0, 4).flatMap((item) => [...readIdentity(item), ...readOffers(offersOf(item), place)]) ?? [],
+    ...readMeta(page, place),
+  ];
+  const inMarkup = marked ? markedVariants(marked.items, page, place) : [];
+  if (structuredOnly) {
+    const isProduct = marked ? confirmsMarkup(page, marked) : declaresProduct(page) && stated(markup, "price");
+    return isProduct ? { readings: markup, variants: mergeVariants([inMarkup]) } : undefined;
+  }
+
+  const offered = [...markup, ...inMarkup.flatMap(({ readings }) => readings)];
+  const locale: Locale = { ...place, currency: stated(offered, "currency") ?? declaredCurrency(page) };
+  const markedName = cleanName(marked?.items[0].text("name"));
+  const showcase = new Showcase(page, findHeading(page, markedName), locale);
+  const name = markedName ?? showcase.heading?.text ?? stated(markup, "name") ?? page.title ?? "";
+  const buttons = buyButtons(showcase);
+  const prices = offered.map(({ values }) => values).filter(({ price }) => price);
+  const breaks = readShownBreaks(showcase, prices[0]?.price);
+  const readings = [
+    ...markup,
+    ...readHeading(showcase),
+    ...readShownPrice(showcase, prices, breaks.lines),
+    ...breaks.readings,
+    ...readTaxNotice(showcase),
+    ...readStock(showcase, buttons),
+    ...readDelivery(showcase),
+    ...readLabelled(showcase, stated(offered, "sku") !== undefined),
+    ...readAttributes(showcase, name),
+    ...readEmbedded(page, name, locale),
+  ];
+  const variants = mergeVariants([inMarkup, platformVariants(showcase, name), shownVariants(showcase)]);
+
+  const signs = { showcase, readings, buyButtons: buttons.length, variants: variants.length };
+  if (!(marked ? confirmsMarkup(page, marked, signs) : showsProduct(page, signs))) return undefined;
+  collector(readings, "embedded")({ currency: locale.currency }, locale.currency, 0.3, "the page's currency");
+  if (!readings.some(({ values, weight }) => values.brand && weight >= 0.4)) {
+    readings.push(...readMentionedBrand(page, name));
+  }
+  return { readings: [...readings, ...readAddressId(page, readings)], variants };
+}
+
+function readHeading({ heading }: Showcase): Reading[] {
+  const readings: Reading[] = [];
+  const weight = heading?.isDeclared ? 0.6 : 0.45;
+  collector(readings, "text")({ name: cleanName(heading?.text) }, heading?.text, weight, "the page's heading");
+  return readings;
+}

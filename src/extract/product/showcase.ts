@@ -1,0 +1,133 @@
+import { Element } from "domhandler";
+import { closest, contains, namesOf, parentOf, positionOf } from "../../parse/elements.ts";
+import { type Line, runAt } from "../../parse/lines.ts";
+import type { Page } from "../../parse/page.ts";
+import type { Locale } from "../currencies.ts";
+import { findPrices, type FoundPrice } from "../money.ts";
+import type { Heading } from "./heading.ts";
+import { isSamePage } from "./main-item.ts";
+import { folded } from "./names.ts";
+import { FOREIGN_BOX, OPTION_BOX, OTHER_PRODUCTS } from "./vocabulary/layout.ts";
+
+const LINES_BEFORE = 12;
+const LINES_AFTER = 160;
+const MAX_LINE = 400;
+const MAX_ELEMENTS = 1500;
+const MAX_TILE_ELEMENTS = 150;
+
+/** The part of a page that presents its own product: what lies around the heading, less other products' boxes. */
+export class Showcase {
+  /** In the page's order. */
+  readonly lines: Line[] = [];
+  /** How many lines near the heading give another product's price. */
+  tilePrices = 0;
+  readonly #anchor?: Line;
+  readonly #prices = new Map<Line, FoundPrice[]>();
+  readonly #folded = new Map<Line, string>();
+  readonly #foreign = new Map<Element, boolean>();
+  #elements?: Element[];
+
+  constructor(readonly page: Page, readonly heading: Heading | undefined, readonly locale: Locale) {
+    this.#anchor = heading?.line ?? page.lines.find(({ region }) => region === "main");
+    if (!this.#anchor) return;
+    const { index, region: home } = this.#anchor;
+    let others: Element | undefined;
+    for (const line of page.lines.slice(Math.max(0, index - LINES_BEFORE), index + LINES_AFTER)) {
+      const { region, text, element } = line;
+      if (text.length > MAX_LINE || (region !== home && region !== "main" && region !== "aside")) continue;
+      if (line.index > index && /^h[2-5]$/.test(element.name) && OTHER_PRODUCTS.test(this.folded(line))) {
+        others = this.#sectionOf(element);
+      }
+      const isOwn = !(others && contains(others, element)) && this.owns(line.runs[0].element);
+      if (isOwn) this.lines.push(line);
+      else if (line.index > index && this.pricesIn(line).length > 0) this.tilePrices++;
+    }
+  }
+
+  /** The elements among `lines`, for their attributes. They include other products' boxes, so ask `owns`. */
+  get elements(): Element[] {
+    if (!this.#anchor) return [];
+    const middle = positionOf(this.#anchor.element);
+    const first = Math.max(Math.min(this.lines[0]?.position ?? middle, middle) - 20, middle - MAX_ELEMENTS / 3, 0);
+    const last = Math.min((this.lines.at(-1)?.position ?? middle) + 60, first + MAX_ELEMENTS);
+    return this.#elements ??= this.page.elements.slice(first, last);
+  }
+
+  /** Lines from the heading, negative before it. */
+  distanceOf(line: Line): number {
+    return line.index - this.#anchor!.index;
+  }
+
+  pricesIn(line: Line): FoundPrice[] {
+    return this.#prices.getOrInsertComputed(line, ({ text }) => findPrices(text.slice(0, MAX_LINE), this.locale));
+  }
+
+  folded(line: Line): string {
+    return this.#folded.getOrInsertComputed(line, ({ text }) => folded(text));
+  }
+
+  /** Whether the element lies outside every box that is about something else. */
+  owns(element: Element): boolean {
+    if (!this.#anchor || contains(element, this.#anchor.runs[0].element)) return true;
+    let isForeign = this.#foreign.get(element);
+    if (isForeign === undefined) {
+      isForeign = !this.owns(parentOf(element)!) || FOREIGN_BOX.test(namesOf(element)) || this.#isTile(element);
+      this.#foreign.set(element, isForeign);
+    }
+    return !isForeign;
+  }
+
+  /** The nearest box that holds a heading and something after it, without holding the product too. */
+  #sectionOf(heading: Element): Element | undefined {
+    for (let box = parentOf(heading); box && !contains(box, this.#anchor!.element); box = parentOf(box)) {
+      if (box.endIndex! - heading.endIndex! > 8) return box;
+    }
+  }
+
+  /** A small priced box that leads to another page: by its heading, by both picture and name, or as one of a row. */
+  #isTile(element: Element): boolean {
+    const links = this.#linksAway(element);
+    if (links.length === 0) return false;
+    const [first] = links;
+    const pictured = links.find((link) => this.page.byTag("img", link).length > 0);
+    const isHeaded = links.some((link) => /^h[2-5]$/.test(parentOf(link)!.name));
+    const isLinkedTwice = links.some((link) => link !== pictured && link.attribs.href === pictured?.attribs.href);
+    if (isHeaded || isLinkedTwice || pictured === element) return true;
+    return (["prev", "next"] as const).some((side) => {
+      let twin = element[side];
+      while (twin && !(twin instanceof Element)) twin = twin[side];
+      if (twin?.name !== element.name || firstClass(twin) !== firstClass(element)) return false;
+      return !contains(twin, this.#anchor!.element) &&
+        this.#linksAway(twin).slice(0, 1).some(({ attribs }) => attribs.href !== first.attribs.href);
+    });
+  }
+
+  /** The links to other pages in a box that is small enough to be a tile and shows a price. */
+  #linksAway(box: Element): Element[] {
+    const { page } = this;
+    const size = box.endIndex! - box.startIndex!;
+    if (size === 0 || size > MAX_TILE_ELEMENTS) return [];
+    const links = box.name === "a" ? [box] : page.byTag("a", box);
+    if (links.length === 0) return [];
+    const priced = page.linesIn(box).slice(0, 30).find((line) => this.pricesIn(line).length > 0);
+    if (!priced) return [];
+    // A tile's link comes before its price. One that follows is about delivery, finance or the like.
+    const price = positionOf(runAt(priced, this.pricesIn(priced)[0].start).element);
+    const isBefore = (link: Element): boolean =>
+      positionOf(link) <= price || (link.parent === box && priced.element === box);
+    return links.slice(0, 10).filter(isBefore).filter(({ attribs: { href } }) => {
+      const url = href && !/^#|^javascript:|\.(?:jpe?g|png|webp|pdf)\b/i.test(href) ? page.resolve(href) : undefined;
+      return url?.host === page.base.host && !isSamePage(url, page.url) && !isSamePage(url, page.canonical);
+    });
+  }
+}
+
+/** Whether the line is one size or colour in a chooser. Its price and stock are not the product's. */
+export function isOption({ runs }: Line): boolean {
+  const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(namesOf(element));
+  return closest(runs[0].element, test, 3) !== undefined;
+}
+
+function firstClass({ attribs }: Element): string {
+  return (attribs.class ?? "").trim().split(/\s|\d/, 1)[0];
+}
