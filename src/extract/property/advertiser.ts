@@ -1,11 +1,13 @@
 /** The firm that placed the advert: the one credited on a portal, or else the site's owner. */
 import { siteOf } from "../../model/site.ts";
 import type { PageText } from "../extractor.ts";
-import { type Advert, fading, wordsOf } from "./advert.ts";
-import type { Offer } from "./offers.ts";
-import { PHONE_LIKE } from "./place.ts";
+import { normalisePostcode } from "../postcodes.ts";
+import { type Advert, fading, proseOf, wordsOf } from "./advert.ts";
+import { type Offer, verbatim } from "./offers.ts";
+import { COORDINATE, PHONE_LIKE, readAddress } from "./place.ts";
 import { PROSE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 import {
+  BY_FIRM,
   CREDIT,
   FIRM_LABEL,
   FIRST_NAME,
@@ -14,6 +16,7 @@ import {
   LEGAL_FORM,
   NOT_A_NAME,
   PORTAL,
+  PRESENTS,
   TRADE,
 } from "./vocabulary/people.ts";
 import type { Reading } from "./vocabulary/terms.ts";
@@ -22,35 +25,35 @@ const MAX_NAME = 60;
 const COPYRIGHT =
   /(?:©|\(c\)|copyright)(?:[\s©,.–-]|\d{4}|copyright){0,12}([^|©.]{3,60}?)(?: \d{4}|[.|]| all rights| [-–] |$)/i;
 
-/** A firm's name without its branch, slogan or address. `label` is what introduced it, and stays in the evidence. */
-export function readFirm(text: string | undefined, page: PageText, label?: string): Reading<string> | undefined {
+/** A firm's name without its branch, slogan or address. `label` is what introduced it. */
+export function readFirm(text: string | undefined, page: PageText, label = ""): Reading<string> | undefined {
   const parts = (text ?? "").slice(0, 200).split(/, (?!ltd|llc|inc|llp)| [|–—•·-] | \(| (?:of|at|with) (?=\p{Lu})/iu);
   // "Jane Doe of Acme Realty" names the firm second.
   return parts.slice(0, 3).values().map((part, index) => {
     const name = part.trim().replace(/(?<!\b(?:co|inc|ltd))[.,:]$/i, "");
     const isName = name.length > 1 && name.length <= MAX_NAME && /\p{L}{2}/u.test(name) && wordsOf(name).length <= 7 &&
-      !PROSE.test(name.replace(/^your /i, "")) && !NOT_A_NAME.test(name) && !/[@:£$€]/.test(name) &&
-      !PHONE_LIKE.test(name);
+      !PROSE.test(name.replace(/^your /i, "")) && !NOT_A_NAME.test(name) && !/[@:£$€_]/.test(name) &&
+      !PHONE_LIKE.test(name) && !COORDINATE.test(name) && !(/\d/.test(name) && readAddress(name)) &&
+      !normalisePostcode(name);
     if (!isName || index > 0 && (!TRADE.test(name) || JOB_TITLE.test(name))) return undefined;
-    const reading = { value: name, text: label ? `${label}: ${name}` : name };
-    return mayBePerson(reading, page) ? undefined : reading;
+    return mayBePerson(name, label, page) ? undefined : verbatim(name);
   }).find(Boolean);
 }
 
 /** Many firms bear a founder's name, so a name shaped like a person's passes only where the page shows it is a firm's. */
-export function mayBePerson({ value: name, text }: Reading<string>, page: PageText): boolean {
+function mayBePerson(name: string, label: string, page: PageText): boolean {
   const words = name.split(" ");
   if (HONORIFIC.test(name) && !TRADE.test(name) || JOB_TITLE.test(name) && !LEGAL_FORM.test(name)) return true;
   if (TRADE.test(name) || /\d/.test(name) || words.length > 4 || isSpelledByHost(name, page.url, true)) return false;
   if (words.length === 1) return FIRST_NAME.test(name);
-  const label = text.endsWith(`: ${name}`) ? text.slice(0, -name.length - 2) : "";
+
   const mentions = page.text.split(name, 12).slice(0, 11);
   const isStaff = mentions.slice(1).some((after) => JOB_TITLE.test(after.slice(0, 30)));
   const isFirm =
     mentions.slice(1).some((after) => /^ (?:ltd|limited|llp|& co|estate|letting|real estate)/i.test(after)) ||
     mentions.slice(0, -1).some((before) => /©[\s\d–-]{0,14}$/.test(before.slice(-16)));
   if (isFirm || FIRM_LABEL.test(label) && !isStaff) return false;
-  return isStaff || FIRST_NAME.test(words[0]) || !/marketed|about|site/i.test(label);
+  return isStaff || FIRST_NAME.test(words[0]) || !/marketed|presented|about|site/i.test(label);
 }
 
 /** Whether the site's domain is made from the name: all of it, or just its first word or its initials. */
@@ -88,10 +91,14 @@ export function offerAdvertiser(advert: Advert, offer: Offer): void {
     if (line.text.length > 200) continue;
     const credit = CREDIT.exec(line.text)?.[0];
     if (credit) {
-      const following = page.lines.slice(line.index + 1, line.index + 4).map(({ text }) => text);
+      const following = page.lines.slice(line.index + 1, line.index + 4).filter(({ runs }) =>
+        runs[0].element.name !== "button"
+      ).map(({ text }) => text);
       const firms = [line.text.slice(credit.length), ...following].filter(Boolean)
         .map((text) => readFirm(text, page, credit.replace(/[ :]{1,3}$/, "")));
-      offerCredit(firms[0] ?? firms.find((firm) => firm && TRADE.test(firm.value)), 0.7, "credited with the advert");
+      const firm = firms[0] ?? firms.find((firm) => firm && TRADE.test(firm.value));
+      // Portals also credit their mortgage and map suppliers, with these vaguer words.
+      offerCredit(firm, /provided|offered|presented|built/i.test(credit) ? 0.5 : 0.7, "credited with the advert");
     }
     const byline = /^(?:by|about|contact|more (?:properties )?from) (?=\p{Lu})/iu.exec(line.text)?.[0];
     const firm = byline ? readFirm(line.text.slice(byline.length), page) : undefined;
@@ -99,6 +106,12 @@ export function offerAdvertiser(advert: Advert, offer: Offer): void {
       offerCredit(firm, fading(advert, line, /^by/i.test(byline!) ? 0.6 : 0.4, 0.3), "in a byline");
     }
   }
+  for (const summary of [page.meta("description"), ...proseOf(advert).slice(0, 2)]) {
+    const firm = readFirm(PRESENTS.exec(summary ?? "")?.[1], page, "presented by");
+    offerCredit(firm, 0.45, "presents the property");
+  }
+  const summarised = readFirm(BY_FIRM.exec(page.meta("description")?.slice(0, 300) ?? "")?.[1], page);
+  if (summarised && TRADE.test(summarised.value)) offerCredit(summarised, 0.4, "credited in the summary");
   if (onPortal) offerLogos(advert, offerCredit);
   else offerSiteOwner(advert, offer);
 }
@@ -122,7 +135,7 @@ function offerSiteOwner({ page }: Advert, offer: Offer): void {
     if (!firm) return;
     const isSpelled = isSpelledByHost(firm.value, page.url);
     if (isSpelled || TRADE.test(firm.value) || reason === "the site's name") {
-      offer("advertiser", { value: firm.value, text: firm.value }, weight + (isSpelled ? 0.15 : 0), reason);
+      offer("advertiser", firm, weight + (isSpelled ? 0.15 : 0), reason);
     }
   };
   offerOwner(page.meta("og:site_name"), 0.42, "the site's name");

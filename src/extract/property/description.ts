@@ -25,6 +25,7 @@ export function offerDescription(advert: Advert, offer: Offer): void {
 function offerTitles({ titles }: Advert, offer: Offer): void {
   for (const title of titles) {
     offer("transaction", readTransaction(title), 0.85, "in the headline");
+    offer("transaction", readBareTransaction(title), 0.45, "hinted in the headline");
     offer("propertyType", readStatedType(title), 0.8, "stated in the headline");
     offer("propertyType", readType(title), /^(?:flat|apartment) \d/i.test(title) ? 0.6 : 0.31, "named in the headline");
     offer("tenure", readTenure(title), 0.6, "in the headline");

@@ -11,6 +11,7 @@ import { readBareTransaction, readCount, readTenure, readType } from "./phrases.
 import { isAddressLike } from "./place.ts";
 import { offerAsking, readAsking } from "./price.ts";
 import { STATE_KEYS } from "./vocabulary/layout.ts";
+import { TRADE } from "./vocabulary/people.ts";
 import type { Reading } from "./vocabulary/terms.ts";
 
 /** A short value in the state. */
@@ -24,7 +25,8 @@ interface Entry {
 }
 
 const MAX_OBJECTS = 3000;
-const RELEVANT_KEY = /price|rent|bed|bath|type|channel|department|operation|status|tenure|code|zip|address|name/i;
+const RELEVANT_KEY =
+  /price|rent|bed|bath|type|channel|department|operation|status|tenure|code|zip|address|name|branch/i;
 
 export function offerEmbedded(advert: Advert, draft: Draft<Property>, isPriceWithheld: boolean): void {
   const { page, locale } = advert;
@@ -52,8 +54,9 @@ export function offerEmbedded(advert: Advert, draft: Draft<Property>, isPriceWit
   );
   if (asking && !isPriceWithheld) offerAsking(draft, asking, { source: "embedded", weight: 0.38, reason });
 
-  const names = entries.filter(({ key, holder }) =>
-    STATE_KEYS.firm.test(key) || /^(?:display_?)?name$/i.test(key) && STATE_KEYS.firmObject.test(holder)
+  const names = entries.filter(({ key, holder, text }) =>
+    STATE_KEYS.firm.test(key) || /^branch(?:_?name)?$/i.test(key) && TRADE.test(text) ||
+    /^(?:display_?)?name$/i.test(key) && STATE_KEYS.firmObject.test(holder)
   );
   names.slice(0, 12).forEach(({ key, holder, text }, order) => {
     const firm = readFirm(text, page, STATE_KEYS.firm.test(key) ? key : holder);

@@ -13,7 +13,7 @@ const MAX_ADDRESS = 130;
 /** An address further from the headline needs a label, or the headline's words, to be taken for the property's. */
 const ADDRESS_REACH = 8;
 export const PHONE_LIKE = /(?<![\d£$€,])(?:\+\d|\(?0|\(?\d{3}[).-])[\d ().-]{7,16}\d/;
-export const COORDINATE = /-?\d{1,3}\.\d{3,20}(?:°? ?[NS]?(?:,|%2C|;)? ?|&\w{1,9}=)-?\d{1,3}\.\d{3}/i;
+export const COORDINATE = /(?<![\w.])\d{1,3}\.(?:\d{4}|\d{3}(?:,|%2C) ?-?\d{1,3}\.\d{3})/;
 
 /** The address in a headline or a line, without the words around it: "2 bed flat to rent in Mill Lane, Ely - £900". */
 export function readAddress(text: string): string | undefined {
@@ -77,7 +77,8 @@ export function offerPlace(advert: Advert, hiddenCodes: ReadonlySet<unknown>, of
     offerAddress(part, part === title ? 0.8 : 0.76, "in the title");
   }
 
-  const texts = lines.map(({ text }) => text);
+  // A "Contact agent" button says nothing about the address below it.
+  const texts = lines.map((line) => /^(?:contact|call|email)\D*$/i.test(line.text) && isControl(line) ? "" : line.text);
   const titleWords = new Set(advert.titles.flatMap(wordsOf));
   const districts = advert.titles.flatMap(findPostcodes).map(({ code }) => districtOf(code));
   const labels = new Map(advert.pairs.map((pair) => [pair.line, pair]));

@@ -24,6 +24,7 @@ const LEAST_RENT = 30;
 const LEAST_PRICE = 200;
 /** Hardly any home is let for this much, in a currency of like worth to the pound. */
 const LEAST_SURE_SALE = 25_000;
+
 const LIKE_WORTH = new Set([undefined, "GBP", "EUR", "USD", "CAD", "AUD", "NZD", "CHF"]);
 
 const INDIAN_SCALE = /^ ?(?:(lakhs?|lacs?|l)|crores?|cr)\b/i;
@@ -73,7 +74,7 @@ function askingOf(sum: FoundPrice, before: string, after: string): Asking {
     text: sum.text + (scale?.[0] ?? ""),
     period,
     qualifier: qualifier?.value === "POA" ? undefined : qualifier,
-    isLabelled: LABELS.price.test(before.trim()),
+    isLabelled: LABELS.price.test(before.trim()) || /\b(?:price|rent) ?: ?$/i.test(before),
   };
 }
 
@@ -128,10 +129,11 @@ export function offerShownPrices(advert: Advert, draft: Draft<Property>): boolea
     askingsOn(advert, line).forEach((asking, index) => {
       const isMarked = asking.isLabelled || asking.qualifier || asking.period;
       // In a long line, only a price that opens it or is introduced as one.
-      if (!isShort && !isMarked && !line.unstruck.startsWith(asking.text)) return;
+      const standsOut = isShort || asking.isLabelled || line.unstruck.startsWith(asking.text);
+      if (!standsOut && !isMarked) return;
       const bonus = (titled.some(({ price }) => price === asking.price) ? 0.15 : 0) + (isMarked ? 0.05 : 0) +
         (/price/i.test(line.runs[0].element.attribs.class ?? line.element.attribs.class ?? "") ? 0.04 : 0);
-      const weight = (isShort || line.unstruck.startsWith(asking.text) ? nearness : 0.28) + bonus - 0.12 * index;
+      const weight = (standsOut ? nearness : 0.28) + bonus - 0.12 * index - (/k$/i.test(asking.text) ? 0.1 : 0);
       offers.push({ asking, weight: isSale && asking.period ? 0.1 : weight, reason: "shown in the advert" });
     });
   }

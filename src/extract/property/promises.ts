@@ -4,17 +4,15 @@ import type { Property } from "../../model/records.ts";
 import type { PageText, Resolved } from "../extractor.ts";
 import { districtOf, findPostcodes } from "../postcodes.ts";
 import { wordsOf } from "./advert.ts";
-import { mayBePerson, readFirm } from "./advertiser.ts";
+import { readFirm } from "./advertiser.ts";
 import { isBranchLine } from "./branch-phone.ts";
 import { readWords } from "./fields.ts";
 import { COORDINATE, isAddressLike, isBranchAddress } from "./place.ts";
 import { STREET } from "./vocabulary/layout.ts";
 import { JOB_TITLE } from "./vocabulary/people.ts";
 
-type Advert = Resolved<Property>;
-
 /** no-photos needs no step here: a record can only hold a photograph's address. */
-export function keepPromises(item: Advert, promises: PromiseSwitches, page: PageText): void {
+export function keepPromises(item: Resolved<Property>, promises: PromiseSwitches, page: PageText): void {
   const { data } = item;
   if (!promises["facts-only"] && !promises["address-precision"] && !promises["branch-contacts"]) return;
   if (data.address && (!isAddressLike(data.address) || namesStaff(data.address))) delete data.address;
@@ -29,7 +27,11 @@ function namesStaff(address: string): boolean {
   return JOB_TITLE.test(address) || /^\p{L}+ [\p{L}'’-]+$/u.test(address) && !STREET.test(address);
 }
 
-function replace(item: Advert, field: "address" | "postcode" | "advertiser", value: string | undefined): void {
+function replace(
+  item: Resolved<Property>,
+  field: "address" | "postcode" | "advertiser",
+  value: string | undefined,
+): void {
   if (value === item.data[field]) return;
   if (!value) return void delete item.data[field];
   item.data[field] = value;
@@ -37,7 +39,7 @@ function replace(item: Advert, field: "address" | "postcode" | "advertiser", val
 }
 
 /** A value read from the advert's own visible text is shown already. Any other is cut back to what is. */
-function keepToShownPlace(item: Advert, page: PageText): void {
+function keepToShownPlace(item: Resolved<Property>, page: PageText): void {
   const { data, evidence } = item;
   const isUnseen = (field: "address" | "postcode"): boolean => field in data && evidence[field]?.source !== "text";
   if (isUnseen("address") || isUnseen("postcode")) {
@@ -89,20 +91,19 @@ function givesPlaceAway(url: string, { address = "", postcode }: Property): bool
   return COORDINATE.test(url) || hasFullerCode || hasNumber;
 }
 
-function keepToBranch(item: Advert, page: PageText): void {
-  const { data, evidence } = item;
+function keepToBranch(item: Resolved<Property>, page: PageText): void {
+  const { data } = item;
   if (data.branchPhone && !isBranchLine(data.branchPhone, page)) delete data.branchPhone;
-  if (!data.advertiser) return;
+  // Every built-in source has been through `readFirm` already.
   if (isFromOutside(item, "advertiser")) replace(item, "advertiser", readFirm(data.advertiser, page)?.value);
-  else if (mayBePerson({ value: data.advertiser, text: evidence.advertiser.text }, page)) delete data.advertiser;
 }
 
-function isFromOutside({ evidence }: Advert, field: string): boolean {
+function isFromOutside({ evidence }: Resolved<Property>, field: string): boolean {
   return evidence[field]?.source === "rule" || evidence[field]?.source === "model";
 }
 
 /** The built-in readers quote only the fact. A rule or the model may quote a whole paragraph. */
-function narrowEvidence(item: Advert, page: PageText): void {
+function narrowEvidence(item: Resolved<Property>, page: PageText): void {
   for (const [field, value] of Object.entries(item.data)) {
     if (!isFromOutside(item, field)) continue;
     const evidence = item.evidence[field];

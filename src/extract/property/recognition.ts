@@ -7,7 +7,7 @@ import { readRooms, readStatedType } from "./phrases.ts";
 import { readAddress } from "./place.ts";
 import { readAskings } from "./price.ts";
 import { shownReference } from "./reference.ts";
-import { EDITORIAL_PATH, PLURAL_HEADLINE, RESULTS_HEADLINE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import { EDITORIAL_PATH, PLURAL_HEADLINE, RESULTS_HEADLINE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 
 /** What a field must score to count as stated, rather than mentioned in passing. */
 const STATED = 0.4;
@@ -20,7 +20,7 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   const { page, titles } = advert;
   const count = (...fields: (keyof Property)[]): number => fields.filter((field) => confidence[field] >= STATED).length;
   const heading = titles[0]?.split(TITLE_SEPARATOR)[0] ?? "";
-  const isPriced = count("price") > 0 || data.priceQualifier === "POA";
+  const isPriced = count("price") > 0 || "price" in data && count("bedrooms") > 0 || data.priceQualifier === "POA";
   const showsPrice = isPriced && (evidence.price ?? evidence.priceQualifier).source === "text";
   const isListed = shownReference(advert) !== undefined ||
     listingItems(advert).some((item) =>
@@ -32,7 +32,9 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
 
   if (RESULTS_HEADLINE.test(heading) || EDITORIAL_PATH.test(page.url.pathname)) return false;
   if (PLURAL_HEADLINE.test(heading) && !(showsPrice && (isListed || facts >= 2 && hasFewPrices(advert)))) return false;
-  if (page.url.pathname === "/" && !page.url.search && !isListed && !readAddress(heading)) return false;
+  if (
+    page.url.pathname === "/" && !page.url.search && !isListed && !(showsPrice && (isNamed && facts >= 2 || facts >= 3))
+  ) return false;
   // Some SEO plug-ins call every page a blog post.
   if (page.itemsOfType("BlogPosting", "NewsArticle").length > 0 && !isListed && !(showsPrice && facts >= 3)) {
     return false;
@@ -45,7 +47,8 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   if (data.transaction !== "let" && Number(data.price) < LEAST_SALE_PRICE && !isPlaced) return false;
   const identity = Number(isNamed) + Number(isPlaced) + Number(isListed);
   if (data.transaction === undefined) return facts >= 2 && identity > 0;
-  return facts >= 2 || identity >= 2 || identity === 1 && "propertyType" in data;
+  return facts >= 2 || identity >= 2 && (facts > 0 || "postcode" in data || STREET.test(data.address ?? "")) ||
+    identity > 0 && "propertyType" in data;
 }
 
 function hasFewPrices({ lines, locale }: Advert): boolean {

@@ -21,8 +21,8 @@ export function offerRooms(advert: Advert, offer: Offer): void {
   for (const field of ROOM_FIELDS) {
     for (const title of advert.titles) offer(field, readRooms(field, title), 0.8, "in the headline");
     for (const { label, value, kind, line } of advert.pairs) {
-      if (kind !== "table" || !ROOM_LABEL[field].test(label)) continue;
-      offer(field, readCount(field, value.slice(0, 30)), fading(advert, line, 0.9, 0.65), "in a table");
+      if (kind === "sibling" || !ROOM_LABEL[field].test(label)) continue;
+      offer(field, readCount(field, value.slice(0, 30)), fading(advert, line, 0.9, 0.65), "labelled");
     }
     for (const line of short) {
       if (ROOM_LABEL[field].test(line.text)) {

@@ -55,7 +55,7 @@ export const QUALIFIERS = terms({
   "fixed price": "fixed price",
   "starting bid": "(?:starting|opening|minimum) bid",
   "shared ownership": "shared ownership, \\d\\d% share",
-  "from": "from, starting at, desde, [àa] partir de, vanaf",
+  "from": "from, starting at, (?:starting|base) price, desde, [àa] partir de, vanaf",
 });
 
 export const RENT_PERIODS = terms({
@@ -127,6 +127,7 @@ export const OTHER_SUM = anywhere(`ground rent, service charges?, (?:estate|mana
   mortgage, repayments?, payments?, borrow, loan, own (?:this|it), est, estimated?, zestimate, valuation, valued, average,
   avg, median, income, producing, generating, let at, yield, salary, was, previously, reduced (?:by|from), last sold,
   sold (?:in|on), save, saving, worth, cashback, contribution, incentives?, up to, max(?:imum)?, min, budget, under,
+  price (?:cut|drop|reduction), (?:per|/) (?:sq(?:ft|m)?|square|m2|m²|acre),
   full (?:market )?(?:value|price), costs?, comunidad, gastos, hipoteca, cuota, spese, mutuo, charges, honoraires,
   nebenkosten, hausgeld, kaution, provision, servicekosten`);
 /** Of those, what still disowns a sum by coming after it: "£500 deposit". */

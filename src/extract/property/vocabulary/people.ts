@@ -11,6 +11,10 @@ export const CREDIT = new RegExp(
   }(?![a-z]) ?:? ?`,
   "i",
 );
+/** How a description or a summary opens: "Acme Homes are delighted to offer", "…for sale by Acme Homes". */
+export const PRESENTS =
+  /^(.{3,50}?) (?:(?:are|is) (?:very )?(?:delighted|pleased|proud|excited) to|(?:proudly )?presents?) /i;
+export const BY_FIRM = / (?:by|from|with) (\p{Lu}[\p{L}&' ]{2,50})(?:[.,]|$)/u;
 /** A label that only a firm is given. */
 export const FIRM_LABEL = exactly(`(?:listing )?(?:company|agency|brokerage|office)(?: name)?, brokered by, developer,
   (?:house)?builder, auctioneers?, organization, (?:brand|broker|branch display|developer|builder) name, branch, agencia,
@@ -25,7 +29,7 @@ export const TRADE = anywhere(
 export const LEGAL_FORM = /\b(?:ltd|limited|llp|plc|llc|inc)\b/i;
 
 export const JOB_TITLE = anywhere(`negotiator, manager, director, valuer, consultant, advis[eo]r, associate, partner,
-  salesperson, realtor, mnaea, marla, mrics`);
+  salesperson, realtor, mnaea, marla, mrics, frics, mipav, assocrics`);
 export const HONORIFIC = /^(?:mr|mrs|ms|miss|mx|dr|herr|frau|mme|sra?)\b/i;
 
 export const FIRST_NAME = exactly(`adam, alan, alex, alice, alison, amanda, amy, andrew, andy, ann[ae]?, anthony, ben,
@@ -40,7 +44,7 @@ export const FIRST_NAME = exactly(`adam, alan, alex, alice, alison, amanda, amy,
 /** Stands where a name would, and is not one. */
 export const NOT_A_NAME = anywhere(
   `private, owner, landlord, particular, privat[eo]?, contact, email, e-mail, phone, logo,
-  details, profile, request, enquire, more, view, share, save, unknown, null, n/a, for sale, to rent, to let, bed(?:room)?s?`,
+  continue, close, send, submit, next, back, details, profile, request, enquire, more, view, share, save, unknown, null, n/a, for sale, to rent, to let, bed(?:room)?s?`,
 );
 
 /** A site that carries other firms' adverts invites them. */
