@@ -7,7 +7,7 @@ import type { Locale } from "../currencies.ts";
 import { localeOfPage } from "./country.ts";
 import { findCards, findDigressions } from "./others.ts";
 import { describesHome } from "./phrases.ts";
-import { STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import { PROSE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 
 /** A page, seen as one advert: what it says about its own property, apart from menus and other properties. */
 export interface Advert {
@@ -47,12 +47,13 @@ export function advertOf(page: Page): Advert {
 function outline(page: Page): Advert {
   const locale = localeOfPage(page);
   const title = page.title?.slice(0, MAX_TITLE);
-  const headline = findHeadline(page, title ?? "");
-  const cards = findCards(page, headline, locale);
+  const heading = findHeadline(page, title ?? "");
+  const cards = findCards(page, heading, locale);
   const foreign = new Uint8Array(page.elements.length);
-  for (const [first, last] of findDigressions(page, headline)) foreign.fill(1, first, last + 1);
+  for (const [first, last] of findDigressions(page, heading)) foreign.fill(1, first, last + 1);
   for (const card of cards) foreign.fill(1, card.startIndex!, card.endIndex! + 1);
   const owns = (element: Element): boolean => !foreign[element.startIndex!];
+  const headline = heading ?? openingOf(page, owns);
 
   const isOwn = (line: Line): boolean =>
     line === headline || owns(line.runs[0].element) && line.runs[0].element.name !== "option" &&
@@ -99,6 +100,18 @@ function findHeadline(page: Page, title: string): Line | undefined {
   const echoesTitle = ({ text, region }: Line): boolean =>
     region === "main" && text.length > 12 && text.length <= MAX_TITLE && title.includes(text);
   return page.lines.find(echoesTitle);
+}
+
+/** A page without headings opens its advert with a price or a number of bedrooms, often under the address. */
+function openingOf({ lines }: Page, owns: Advert["owns"]): Line | undefined {
+  const opening = lines.slice(0, LINES_AFTER).find((line) =>
+    line.region === "main" && line.text.length <= MAX_FACT_LINE && /\p{Sc} ?\d|\d ?(?:\p{Sc}|bed)/iu.test(line.text) &&
+    owns(line.element) && !closest(line.runs[0].element, ({ name }) => name === "a" || name === "select", 6)
+  );
+  const above = opening && lines[opening.index - 1];
+  return above && above.text.length <= MAX_FACT_LINE && STREET.test(above.text) && !PROSE.test(above.text)
+    ? above
+    : opening;
 }
 
 export function wordsOf(text: string): string[] {

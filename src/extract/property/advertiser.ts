@@ -2,7 +2,7 @@
 import { siteOf } from "../../model/site.ts";
 import type { PageText } from "../extractor.ts";
 import { normalisePostcode } from "../postcodes.ts";
-import { type Advert, fading, proseOf, wordsOf } from "./advert.ts";
+import { type Advert, fading, MAX_TITLE, proseOf, wordsOf } from "./advert.ts";
 import { type Offer, verbatim } from "./offers.ts";
 import { COORDINATE, PHONE_LIKE, readAddress } from "./place.ts";
 import { PROSE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
@@ -60,7 +60,7 @@ function mayBePerson(name: string, label: string, page: PageText): boolean {
 function isSpelledByHost(name: string, url: URL, wholly = false): boolean {
   const domain = siteOf(url.hostname).split(".")[0].replaceAll("-", "");
   const words = wordsOf(name).filter((word) => word !== "the");
-  if (wholly) return domain.includes(words.join(""));
+  if (wholly) return [words, wordsOf(name.replace("&", "and"))].some((all) => domain.includes(all.join("")));
   return words.length > 0 && (domain.startsWith(words[0]) && words[0].length > 2 || domain.includes(words.join("")) ||
     words.length > 1 && domain.startsWith(words.map((word) => word[0]).join("")));
 }
@@ -139,7 +139,9 @@ function offerSiteOwner({ page }: Advert, offer: Offer): void {
     }
   };
   offerOwner(page.meta("og:site_name"), 0.42, "the site's name");
-  for (const part of page.title?.split(TITLE_SEPARATOR).slice(1, 6) ?? []) {
+  const [opening = "", ...rest] = page.title?.slice(0, MAX_TITLE).split(TITLE_SEPARATOR) ?? [];
+  if (opening && isSpelledByHost(opening, page.url, true)) offerOwner(opening, 0.36, "opens the title");
+  for (const part of rest) {
     if (isSpelledByHost(part, page.url) || /\b(?:estates?|lettings|homes|realty|&)\b/i.test(part)) {
       offerOwner(part, 0.36, "ends the title");
     }

@@ -62,7 +62,7 @@ function offerBadges(advert: Advert, offer: Offer): void {
     offer("propertyType", readStatedType(line.text), weight, "stated near the headline");
     offer("transaction", readTransaction(line.text), weight - 0.12, "near the headline");
     const runs = line.runs.map(({ start, end }) => line.text.slice(start, end));
-    for (const badge of new Set([...line.text.split(/ [|•·–-] /), ...runs])) {
+    for (const badge of new Set([...line.text.split(/ [|•·–/-] /), ...runs])) {
       const status = readStatus(badge);
       if (isAll(status, badge, 0.75)) offer("status", status, status.value === "available" ? 0.3 : weight, "a badge");
       const type = readType(badge);

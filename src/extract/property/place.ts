@@ -58,66 +58,85 @@ export function isBranchAddress(lines: readonly string[], index: number): boolea
   // A branch's address may take several short lines below its name.
   const above = lines.slice(Math.max(0, index - 4), index);
   const block = above.slice(Math.max(0, above.findLastIndex((text) => text.length > 30 || /[£$€]/.test(text))));
-  return [...block, lines[index]].some(isContact) || PHONE_LIKE.test(lines[index + 1]?.slice(0, 40) ?? "");
+  const below = lines.slice(index + 1, index + 4);
+  const phone = below.findIndex((text) => PHONE_LIKE.test(text.slice(0, 40)));
+  return [...block, lines[index]].some(isContact) ||
+    phone >= 0 && below.slice(0, phone).every((text) => text.length <= 20 && !/[£$€]|bed/i.test(text));
 }
 
 /** `hiddenCodes` are what markup and scripts say the postcode is. They only vouch for one that is shown. */
 export function offerPlace(advert: Advert, hiddenCodes: ReadonlySet<unknown>, offer: Offer): void {
-  const offerAddress = (text: string, weight: number, reason: string): void => {
-    const address = readAddress(text);
-    // The fullest form of the address is the one with a postcode.
-    const code = postcodeIn(address ?? "") ?? (text.length <= MAX_ADDRESS ? looseCode(text, weight) : undefined);
-    offer("address", verbatim(address), weight - (code ? 0 : STREET.test(address ?? "") ? 0.15 : 0.3), reason);
-    offer("postcode", verbatim(code), weight + (code && code !== districtOf(code) ? 0.12 : 0), reason);
-  };
-  const { headline, page, lines } = advert;
-  if (headline) offerAddress(headline.text, 0.85, "in the headline");
-  const [title = "", ...rest] = advert.titles.at(-1)?.split(TITLE_SEPARATOR) ?? [];
-  for (const part of [title, ...rest].filter((part) => !BRANCH.test(part) || describesHome(part))) {
-    offerAddress(part, part === title ? 0.8 : 0.76, "in the title");
-  }
+  const offerTitle = (text: string, weight: number, reason: string): void =>
+    offerAddress(text, postcodeIn(readAddress(text) ?? "") ?? codeInTitle(text), weight, reason, offer);
+  if (advert.headline) offerTitle(advert.headline.text, 0.85, "in the headline");
+  advert.titles.at(-1)?.split(TITLE_SEPARATOR).forEach((part, index) => {
+    if (!BRANCH.test(part) || describesHome(part)) offerTitle(part, index === 0 ? 0.8 : 0.76, "in the title");
+  });
+  offerLines(advert, hiddenCodes, offer);
+}
 
+/** The fullest form that the advert shows is the best. */
+function offerAddress(text: string, code: string | undefined, weight: number, reason: string, offer: Offer): void {
+  const address = readAddress(text);
+  offer("address", verbatim(address), weight - (code ? 0 : STREET.test(address ?? "") ? 0.15 : 0.3), reason);
+  offer("postcode", verbatim(code), weight + (code && code !== districtOf(code) ? 0.12 : 0), reason);
+}
+
+function offerLines(advert: Advert, hiddenCodes: ReadonlySet<unknown>, offer: Offer): void {
+  const { headline, page, lines, titles } = advert;
   // A "Contact agent" button says nothing about the address below it.
   const texts = lines.map((line) => /^(?:contact|call|email)\D*$/i.test(line.text) && isControl(line) ? "" : line.text);
-  const titleWords = new Set(advert.titles.flatMap(wordsOf));
-  const districts = advert.titles.flatMap(findPostcodes).map(({ code }) => districtOf(code));
-  const labels = new Map(advert.pairs.map((pair) => [pair.line, pair]));
+  const titleWords = new Set(titles.flatMap(wordsOf));
+  const districts = titles.flatMap(findPostcodes).map(({ code }) => districtOf(code));
   const siteCodes = codesOfSite(advert);
+  const isElsewhere = (code: string): boolean =>
+    siteCodes.has(code) || districts.length > 0 && !districts.includes(districtOf(code));
+  const labelled = new Map(
+    advert.pairs.filter(({ label }) => LABELS.address.test(label) || LABELS.postcode.test(label))
+      .map((pair) => [pair.line, pair]),
+  );
   lines.forEach((line, index) => {
-    if (line === headline || line.text.length > 2 * MAX_ADDRESS) return;
-    const pair = labels.get(line);
+    const isInMasthead = line.region === "header" && line.index < (headline?.index ?? Infinity);
+    if (line === headline || isInMasthead || line.text.length > 2 * MAX_ADDRESS) return;
+    const pair = labelled.get(line);
     const isNear = advert.distanceOf(line) <= ADDRESS_REACH;
-    const isLabelled = pair && (LABELS.address.test(pair.label) || LABELS.postcode.test(pair.label));
-    if (!isNear && !isLabelled && !/\d/.test(line.text)) return;
-    const text = isLabelled ? withNextLine(pair.value, page.lines[line.index + 1]) : line.text;
-    const code = isLabelled && LABELS.postcode.test(pair.label) ? normalisePostcode(pair.value) : postcodeIn(text);
-    if (!code && !isNear && !isLabelled) return;
-    if (code && (siteCodes.has(code) || districts.length > 0 && !districts.includes(districtOf(code)))) return;
+    const text = pair ? withNextLine(pair.value, page.lines[line.index + 1]) : line.text;
+    const code = pair && LABELS.postcode.test(pair.label) ? normalisePostcode(pair.value) : codeOnLine(text, line);
+    if (code ? isElsewhere(code) : !isNear && !pair) return;
+
     const street = wordsOf(text.split(",", 1)[0]);
     const echoesTitle = street.length > 1 && street.every((word) => titleWords.has(word));
-    const isSubtitle = line.index === (headline?.index ?? NaN) + 1 && !BRANCH.test(text);
-    if (!isSubtitle && isBranchAddress(texts, index) && !(echoesTitle && !PHONE_LIKE.test(texts[index + 1] ?? ""))) {
-      return;
-    }
-    const isVouched = isLabelled || hiddenCodes.has(code);
-    if (isVouched) offer("postcode", verbatim(code), code === districtOf(code ?? "") ? 0.7 : 0.88, "labelled");
-    if (isVouched || echoesTitle) offerAddress(text, 0.74, "labelled, or repeats the headline");
-    else if (isNear && (code || !isControl(line) && !readStatus(text) && STREET.test(text))) {
-      offerAddress(text, fading(advert, line, 0.75, 0.4), "near the headline");
+    const isSubtitle = lines[index - 1] === headline && !BRANCH.test(text);
+    const isCleared = isSubtitle || echoesTitle && !PHONE_LIKE.test(texts[index + 1] ?? "");
+    if (!isCleared && isBranchAddress(texts, index)) return;
+    if (pair || hiddenCodes.has(code)) {
+      offerAddress(text, code, 0.76, "labelled, or borne out by the page's data", offer);
+    } else if (echoesTitle) offerAddress(text, code, 0.74, "repeats the headline", offer);
+    else if (
+      isNear &&
+      (code
+        ? readAddress(text) || text.length <= 20 && !PROSE.test(text)
+        : !isControl(line) && !readStatus(text) && STREET.test(text))
+    ) {
+      offerAddress(text, code, fading(advert, line, 0.75, 0.4), "near the headline", offer);
     }
   });
 }
 
 function postcodeIn(text: string): string | undefined {
-  return postcodeOfAddress(text)?.code;
+  return /\d/.test(text) ? postcodeOfAddress(text)?.code : undefined;
 }
 
-/** A title may run on past its code: "Camden NW1 950pcm". Road numbers rule out the rest of the text. */
-function looseCode(text: string, weight: number): string | undefined {
-  const found = findPostcodes(text).find(({ form, code }) =>
-    form !== "outward" || weight > 0.75 && !/^[BMG]\d/.test(code)
-  );
-  return PHONE_LIKE.test(text) ? undefined : found?.code;
+/** A district may stand in an element of its own, before a link such as "Area guide". */
+function codeOnLine(text: string, line: Line): string | undefined {
+  const opening = line.text.slice(0, line.runs[0].end);
+  return postcodeIn(text) ?? (opening.length <= 4 ? postcodeIn(opening) : undefined);
+}
+
+/** A title may run on past its code: "Camden NW1 950pcm". There, B and M codes are more often roads. */
+function codeInTitle(title: string): string | undefined {
+  if (PHONE_LIKE.test(title)) return undefined;
+  return findPostcodes(title).find(({ form, code }) => form !== "outward" || !/^[BM]\d/.test(code))?.code;
 }
 
 /** An address is often broken before its town. */

@@ -10,12 +10,20 @@ import { PLOT } from "./vocabulary/layout.ts";
 
 const SHARED_FIELDS = new Set(["address", "postcode", "advertiser", "branchPhone", "tenure"]);
 
-/** `development` is what was read from the rest of the page. */
-export function plotsOf({ page, cards, locale }: Advert, development: Draft<Property>): Draft<Property>[] {
-  return cards.flatMap((card) => {
+/** None on one plot's own page, which may list its neighbours. */
+export function plotRows({ page, cards, titles }: Advert): { number: string; text: string }[] {
+  if (titles.some((title) => PLOT.test(title))) return [];
+  return cards.filter((card) => advertLinks(page, card).length === 0).flatMap((card) => {
     const text = page.linesIn(card).map(({ unstruck }) => unstruck).join(" | ").slice(0, 500);
     const number = PLOT.exec(text)?.[1];
-    const [asking] = number && advertLinks(page, card).length === 0 ? readAskings(text, locale) : [];
+    return number ? [{ number, text }] : [];
+  });
+}
+
+/** `development` is what was read from the rest of the page. */
+export function plotsOf(advert: Advert, development: Draft<Property>): Draft<Property>[] {
+  return plotRows(advert).flatMap(({ number, text }) => {
+    const [asking] = readAskings(text, advert.locale);
     if (!asking) return [];
     const plot = new Draft<Property>(`plot-${number}`);
     const offer = offering(plot, "text");

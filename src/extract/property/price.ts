@@ -10,7 +10,7 @@ import { LABELS, OTHER_SUM, OTHER_SUM_AFTER, QUALIFIERS, RENT_PERIODS } from "./
 import { firstTerm, type Reading } from "./vocabulary/terms.ts";
 
 /** A price with what is said around it. */
-export interface Asking {
+interface Asking {
   price: string;
   currency?: string;
   text: string;

@@ -1,5 +1,6 @@
 import type { Advert } from "./advert.ts";
 import { isPortal } from "./advertiser.ts";
+import { plotRows } from "./plots.ts";
 import { REFERENCE_LABEL } from "./vocabulary/facts.ts";
 
 const LABELLED = new RegExp(
@@ -20,5 +21,7 @@ export function shownReference({ page, lines }: Advert): string | undefined {
 /** On a portal, two agents can use the same reference. Only the portal's own, which is in the URL, is unique. */
 export function uniqueReference(advert: Advert): string | undefined {
   const reference = shownReference(advert);
+  // A development's reference is shared by all its plots.
+  if (reference && plotRows(advert).length > 0) return undefined;
   return reference && (!isPortal(advert) || advert.page.url.href.includes(reference)) ? reference : undefined;
 }

@@ -213,6 +213,25 @@ Deno.test("a portal's advert is credited to the agent", () => {
   assert.equal(adverts(portal(""), url)[0].key, url, "an agent's reference is not unique on a portal");
 });
 
+Deno.test("a page laid out as one table is read without headings", () => {
+  assertAdvert(
+    `<title>Smith & Jones - Details</title><table><tr><td>10 High Street<br>Ely<br>CB7 4JU<br>Tel 01353 496000</td>
+    <td><b>Station Road, Soham, CB7</b><br>OIRO &pound;189,950<br>3 Bedroom Semi-Detached House</td></tr></table>`,
+    { price: "189950", bedrooms: 3, address: "Station Road, Soham, CB7", postcode: "CB7", advertiser: "Smith & Jones" },
+    "https://smithandjones.example/details.asp?id=4",
+  );
+});
+
+Deno.test("a price is found in a run of labelled facts, and apart from an investment's rent", () => {
+  const facts =
+    "Tenure: Freehold Launch price: £246,000 Parking: Two spaces Heating: Air source heat pump Bedrooms: 3 Garden: Yes";
+  assertAdvert(agentPage(`<h1>10 Mill Lane</h1><p>${facts}</p>`), { price: "246000", bedrooms: 3 });
+  assertAdvert(
+    agentPage("<h1>Shop at 22 Fore Street, TR15</h1><p>Current rent £9,600 p.a.</p><p>Guide Price* £80,000 plus</p>"),
+    { price: "80000", transaction: "sale", propertyType: "commercial" },
+  );
+});
+
 Deno.test("a page that is drawn by scripts is read from its state", () => {
   const similar = [{ price: 1e5, bedrooms: 1 }, { price: 2e5, bedrooms: 2 }];
   const listing = { price: { amount: 640000 }, numBedrooms: 4, numBathrooms: 3, propertyType: "semi_detached" };

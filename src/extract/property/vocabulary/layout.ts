@@ -33,7 +33,7 @@ export const STREET = anywhere(`road, rd, street, st, lane, ln, avenue, ave, clo
 export const PROSE = anywhere(`is, are, has, have, we, you, your, this, with, offers?, benefits?, located, situated,
   call, click, please, miles?, minutes?, view (?:on|map|all|more), back to`);
 
-export const NOT_AN_ADDRESS = anywhere("agents?, sq\\.? (?:ft|m), m², square (?:feet|met(?:re|er)s), acres?");
+export const NOT_AN_ADDRESS = anywhere("agents?, sq\\.? (?:ft|m), m², square (?:feet|met(?:re|er)s), (?<=\\d )acres?");
 
 /** The site's name, after the advert's own part of a title. */
 export const TITLE_SEPARATOR = / [|–—·»•-] | :: | by (?=[A-Z])/;
