@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Db } from "./schema.ts";
 
-type MetaKey = "schema" | "clock" | "cursor" | "policy" | "secret" | "console-token";
+type MetaKey = "schema" | "clock" | "cursor" | "policy" | "bot" | "secret" | "console-token";
 
 export async function readMeta(db: Db, key: MetaKey): Promise<string | undefined> {
   return (await db.selectFrom("meta").select("value").where("key", "=", key).executeTakeFirst())?.value;

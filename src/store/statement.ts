@@ -2,29 +2,41 @@ import type { Compilable, CompiledQuery } from "kysely";
 import type { Engine, Tx } from "./engine.ts";
 import type { Db } from "./schema.ts";
 
-const SLOT = "\0";
+/** Stands for a value, or for one item of a list, while a query is built. */
+class Slot {
+  constructor(readonly name: string, readonly index?: number) {}
+}
 
 /**
- * A query that Kysely builds once for each engine, for the queries that run on every page: building one costs more
- * than SQLite takes to run it. `build` is given stand-ins for the values, so it must only pass them on.
+ * A query that Kysely builds once, for the queries that run on every page: building one costs more than SQLite takes
+ * to run it. `build` is given stand-ins for the values, so it must only pass them on. Keep lists short, since each
+ * length is another query.
  */
 export function statement<Values extends object, Result>(
   build: (db: Db, values: Values, engine: Engine["name"]) => Compilable<Result>,
-): (tx: Tx, values: Values) => Promise<Result[]> {
-  const compiled: Partial<Record<Engine["name"], { query: CompiledQuery<Result>; slots: (string | undefined)[] }>> = {};
-  return async ({ db, engine }: Tx, values: Values): Promise<Result[]> => {
-    if (!compiled[engine.name]) {
-      const standIns = Object.fromEntries(Object.keys(values).map((name) => [name, SLOT + name])) as Values;
-      const query = build(db, standIns, engine.name).compile();
-      const slots = query.parameters.map((value) =>
-        String(value).startsWith(SLOT) ? String(value).slice(1) : undefined
-      );
-      compiled[engine.name] = { query, slots };
-    }
-    const { query, slots } = compiled[engine.name]!;
-    const parameters = slots.map((slot, index) => slot ? values[slot as keyof Values] : query.parameters[index]);
+): (tx: Pick<Tx, "db" | "engine">, values: Values) => Promise<Result[]> {
+  const built = new Map<string, CompiledQuery<Result>>();
+  return async ({ db, engine }, values): Promise<Result[]> => {
+    const given = values as Record<string, unknown>;
+    let shape: string = engine.name;
+    for (const name in given) if (Array.isArray(given[name])) shape += ` ${given[name].length}`;
+    if (!built.has(shape)) built.set(shape, build(db, standIns(given) as Values, engine.name).compile());
+    const query = built.get(shape)!;
+    const parameters = query.parameters.map((slot) => {
+      if (!(slot instanceof Slot)) return slot;
+      return slot.index === undefined ? given[slot.name] : (given[slot.name] as unknown[])[slot.index];
+    });
     return (await db.executeQuery<Result>({ ...query, parameters })).rows;
   };
+}
+
+function standIns(values: Record<string, unknown>): object {
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? value.map((_, index) => new Slot(name, index)) : new Slot(name),
+    ]),
+  );
 }
 
 /** Pieces small enough for one statement's parameters. */

@@ -1,0 +1,95 @@
+// Invariant: each site is with at most one chain, and a chain gets its next frontier only when its last has settled.
+import { type Milliseconds, MINUTE, SECOND } from "../model/time.ts";
+import type { Policy } from "../policy/policy.ts";
+import { markClock } from "../store/clock-guard.ts";
+import type { Tx } from "../store/engine.ts";
+import { statement } from "../store/statement.ts";
+import type { Store } from "../store/store.ts";
+import type { HostFrontier } from "./host-frontier.ts";
+import { LEAD, LeaseKeeper } from "./lease.ts";
+import { visitFor } from "./next-visit.ts";
+import { planSite, releaseSite } from "./plan.ts";
+
+/** Without a deadline, a run waits this long for more work. */
+const PATIENCE: Milliseconds = MINUTE;
+/** How often a waiting run looks for what other processes have made due. */
+const POLL: Milliseconds = SECOND;
+
+const selectNextDue = statement((db, _: object) =>
+  db.selectFrom("sites").select((row) => row.fn.min("due_at").as("at"))
+);
+
+/** The frontiers that are due, shared out among any number of iterators. The database says when there are no more. */
+export class Frontiers implements AsyncIterable<HostFrontier> {
+  readonly #leases: LeaseKeeper;
+  readonly #idle: PromiseWithResolvers<HostFrontier | undefined>[] = [];
+  #wake = new AbortController();
+  #ended = false;
+  #clockMarkedAt = 0;
+
+  constructor(private readonly store: Store, private readonly policy: Policy) {
+    this.#leases = new LeaseKeeper(store, policy.network.lease);
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<HostFrontier> {
+    while (!this.#ended) {
+      const turn = Promise.withResolvers<HostFrontier | undefined>();
+      this.#idle.push(turn);
+      this.#wake.abort();
+      const frontier = await turn.promise;
+      if (!frontier) return;
+      yield frontier;
+      await frontier.settled.promise;
+    }
+  }
+
+  /** Hands out frontiers until `stop`, or until nothing more is due before the monotonic `deadline`. */
+  async dispatch(stop: AbortSignal, deadline?: number): Promise<void> {
+    const { clock } = this.store;
+    stop.addEventListener("abort", () => this.#wake.abort(), { once: true });
+    try {
+      while (!stop.aborted) {
+        this.#wake = new AbortController();
+        const wasBusy = this.#leases.count > 0;
+        const { frontiers, nextDueAt } = await this.store.write((tx) => this.#lease(tx, this.#idle.length));
+        for (const frontier of frontiers) this.#handOut(frontier);
+        const now = clock.monotonic();
+        if (!wasBusy && frontiers.length === 0 && nextDueAt > (deadline ?? now + PATIENCE)) return;
+        const rest = this.#idle.length === 0
+          ? POLL
+          : Math.min(nextDueAt - LEAD - now, this.#leases.count > 0 ? POLL : 5 * POLL);
+        // Sites that fall due within a moment of each other share a transaction.
+        if (!this.#wake.signal.aborted) await clock.sleep(rest > 0 ? Math.max(rest, LEAD / 5) : 0, this.#wake.signal);
+      }
+    } finally {
+      this.#ended = true;
+      for (const turn of this.#idle.splice(0)) turn.resolve(undefined);
+    }
+  }
+
+  #handOut(frontier: HostFrontier): void {
+    this.#leases.keep(frontier.lease);
+    void frontier.settled.promise.then(() => this.#leases.forget(frontier.lease));
+    this.#idle.pop()!.resolve(frontier);
+  }
+
+  async #lease(tx: Tx, most: number): Promise<{ frontiers: HostFrontier[]; nextDueAt: number }> {
+    if (Math.abs(tx.now - this.#clockMarkedAt) >= SECOND) {
+      await markClock(tx);
+      tx.afterCommit(() => this.#clockMarkedAt = tx.now);
+    }
+    const toMonotonic = (at: number): number => tx.startedAt + at - tx.now;
+    const frontiers: HostFrontier[] = [];
+    for (const { site, lease } of most > 0 ? await this.#leases.take(tx, most) : []) {
+      const plan = await planSite(tx, this.policy, site);
+      const visit = plan.step && plan.step.at <= tx.now + LEAD ? await visitFor(tx, plan.step) : undefined;
+      if (!visit) await releaseSite(tx, site, plan);
+      else {
+        const readyAt = toMonotonic(plan.step!.at + 1);
+        frontiers.push({ visit, lease, crawlDelay: plan.crawlDelay, readyAt, settled: Promise.withResolvers() });
+      }
+    }
+    const [{ at }] = await selectNextDue(tx, {});
+    return { frontiers, nextDueAt: at === null ? Infinity : toMonotonic(at) };
+  }
+}

@@ -1,0 +1,33 @@
+import type { Milliseconds } from "../model/time.ts";
+import type { Row } from "../store/schema.ts";
+import type { Lease } from "./lease.ts";
+
+/** A request for `origin`'s robots.txt. After a redirect, `url` is somewhere else. */
+export interface RobotsVisit {
+  kind: "robots";
+  url: URL;
+  origin: Row<"origins">;
+  hops: number;
+}
+
+export interface UrlVisit {
+  kind: "page" | "sitemap";
+  url: URL;
+  origin: Row<"origins">;
+  row: Row<"urls">;
+}
+
+/** Every request is one of these, and they all pass the same stages. */
+export type Visit = RobotsVisit | UrlVisit;
+
+/** The front of one host's queue, under its site's lease. The site yields no other until this one has settled. */
+export interface HostFrontier {
+  visit: Visit;
+  lease: Lease;
+  /** The longest Crawl-delay among the site's origins. */
+  crawlDelay: Milliseconds;
+  /** When the site's gap ends, on the monotonic clock. */
+  readyAt: number;
+  /** Resolved once the visit's outcome has committed. */
+  settled: PromiseWithResolvers<void>;
+}

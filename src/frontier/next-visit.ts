@@ -1,0 +1,31 @@
+import { sql } from "kysely";
+import { HAS_FINDINGS, QUEUED, WAITING } from "../store/conditions.ts";
+import type { Tx } from "../store/engine.ts";
+import type { Row } from "../store/schema.ts";
+import { statement } from "../store/statement.ts";
+import type { Visit } from "./host-frontier.ts";
+import type { Step } from "./plan.ts";
+
+const queueDue = statement((db, { origin, by }: { origin: number; by: number }) =>
+  db.updateTable("urls").set({ state: "queued", due_at: null })
+    .where("origin_id", "=", origin).where(WAITING).where("due_at", "<=", by)
+);
+
+function selectBest(revisitsOnly: boolean): (tx: Tx, values: { origin: number }) => Promise<Row<"urls">[]> {
+  return statement((db, { origin }: { origin: number }) =>
+    db.selectFrom("urls").selectAll().where("origin_id", "=", origin).where(QUEUED)
+      .$if(revisitsOnly, (query) => query.where(HAS_FINDINGS))
+      .orderBy("priority", "desc").orderBy("id").limit(sql.lit(1))
+  );
+}
+const bestUrl = selectBest(false);
+const bestRevisit = selectBest(true);
+
+/** The request that a step comes to: for a page, the most promising URL that is due. */
+export async function visitFor(tx: Tx, { kind, at, origin, revisitsOnly }: Step): Promise<Visit | undefined> {
+  if (kind === "hop") return { kind: "robots", url: new URL(origin.hop_url!), origin, hops: origin.hops };
+  if (kind === "robots") return { kind, url: new URL("/robots.txt", origin.origin), origin, hops: 0 };
+  if (origin.revisit_at !== null && origin.revisit_at <= at) await queueDue(tx, { origin: origin.id, by: at });
+  const [row] = await (revisitsOnly ? bestRevisit : bestUrl)(tx, { origin: origin.id });
+  return row && { kind: row.kind, url: new URL(row.url), origin, row };
+}

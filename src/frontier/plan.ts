@@ -1,0 +1,137 @@
+import { sql } from "kysely";
+import { TERMS } from "../model/promises.ts";
+import type { Milliseconds } from "../model/time.ts";
+import type { Policy } from "../policy/policy.ts";
+import { HAS_FINDINGS, QUEUED, WAITING } from "../store/conditions.ts";
+import type { Tx } from "../store/engine.ts";
+import type { Bar, Row, SiteState } from "../store/schema.ts";
+import { statement } from "../store/statement.ts";
+import { type Allowance, allowanceOf } from "./budget.ts";
+import { nextSlot, nextTask, type Task } from "./schedule.ts";
+import { type Standing, standingOf } from "./standing.ts";
+
+/** An origin with a summary of its queue. */
+export type Queue = Row<"origins"> & {
+  top_priority: number | null;
+  revisit_at: number | null;
+  with_findings: number | null;
+  retired_at: number | null;
+};
+
+/** What a site will be asked for next. `hop` is another step of a robots.txt redirect, perhaps for another site. */
+export interface Step {
+  kind: Task["kind"] | "hop";
+  at: number;
+  origin: Queue;
+  /** The budget has room only for pages that gave facts. */
+  revisitsOnly?: boolean;
+  /** It is the budget that puts the next page off. */
+  overBudget?: boolean;
+}
+
+export interface Plan {
+  state: SiteState;
+  dueAt: number | null;
+  crawlDelay: Milliseconds;
+  step?: Step;
+}
+
+const selectQueues = statement((db, { site }: { site: string }) => {
+  const urls = db.selectFrom("urls").where(sql<boolean>`urls.origin_id = origins.id`);
+  return db.selectFrom("origins").leftJoin("hosts", "hosts.host", "origins.host").selectAll("origins").select([
+    "hosts.retired_at",
+    urls.select("priority").where(QUEUED).orderBy("priority", "desc").limit(sql.lit(1)).as("top_priority"),
+    urls.select("due_at").where(WAITING).orderBy("due_at").limit(sql.lit(1)).as("revisit_at"),
+    urls.select("urls.id").where(HAS_FINDINGS).limit(sql.lit(1)).as("with_findings"),
+  ]).where((where) => where.or([where("origins.site", "=", site), where("hop_site", "=", site)]));
+});
+
+/** Works out a site's next request and its time, or why there is none. It changes nothing. */
+export async function planSite(
+  tx: Pick<Tx, "db" | "engine" | "now">,
+  policy: Policy,
+  site: Row<"sites">,
+): Promise<Plan> {
+  if ((site.stopped_until ?? 0) > tx.now) return { state: "stopped", dueAt: site.stopped_until, crawlDelay: 0 };
+  if (site.paused_at !== null) return { state: "paused", dueAt: null, crawlDelay: 0 };
+
+  const queues = await selectQueues(tx, { site: site.site });
+  const crawlDelay = Math.max(0, ...queues.map((origin) => origin.site === site.site ? origin.crawl_delay_ms : 0));
+  const gap = Math.max(policy.pace.min_gap, crawlDelay);
+  const pace = { slot: Math.max(tx.now, nextSlot(site, gap)), gap, crawlable: crawlDelay < TERMS.uncrawlableDelay };
+
+  const steps: Step[] = [];
+  let bar: Bar | undefined;
+  for (const origin of queues) {
+    if (origin.hop_site === site.site && !(await standingOf(tx, policy, new URL(origin.hop_url!).hostname)).bar) {
+      steps.push({ kind: "hop", at: pace.slot, origin });
+    }
+    const hasWork = origin.top_priority !== null || origin.revisit_at !== null || origin.with_findings !== null;
+    if (origin.site !== site.site || !hasWork) continue;
+    const standing: Standing = origin.retired_at === null
+      ? await standingOf(tx, policy, origin.host)
+      : { bar: "retired" };
+    bar ??= standing.bar;
+    if (standing.bar) continue;
+    const { pageAt, ...budget } = await firstPage(
+      tx,
+      origin,
+      await allowanceOf(tx, policy, site.site, standing.competitor),
+      pace.slot,
+    );
+    const task = nextTask({ ...origin, hasFindings: origin.with_findings !== null }, pageAt, pace);
+    if (task) steps.push({ ...task, ...budget, origin });
+  }
+
+  const [step] = steps.sort((a, b) => a.at - b.at || urgency(b) - urgency(a));
+  if (!step) return { state: bar ?? "up-to-date", dueAt: null, crawlDelay };
+  return { state: pace.crawlable ? stateBefore(step, pace.slot) : "uncrawlable", dueAt: step.at, crawlDelay, step };
+}
+
+/** When the origin's first page is both due and within the budget. */
+async function firstPage(
+  { db }: Pick<Tx, "db">,
+  origin: Queue,
+  allowance: Allowance,
+  slot: number,
+): Promise<{ pageAt?: number; revisitsOnly?: boolean; overBudget?: boolean }> {
+  const dueAt = origin.top_priority !== null ? slot : origin.revisit_at;
+  if (dueAt === null) return {};
+  if (allowance.discoveryAt <= Math.max(slot, dueAt)) return { pageAt: dueAt };
+  const { revisitAt } = await db.selectFrom("urls").select(sql<number | null>`min(coalesce(due_at, 0))`.as("revisitAt"))
+    .where("origin_id", "=", origin.id).where(HAS_FINDINGS).where("state", "!=", "dropped").executeTakeFirstOrThrow();
+  const knownAt = Math.max(revisitAt ?? Infinity, allowance.revisitAt);
+  return { pageAt: Math.min(knownAt, allowance.discoveryAt), revisitsOnly: true, overBudget: dueAt <= slot };
+}
+
+/** Between steps that are due together: a robots.txt redirect, then a daily read, then the most promising page. */
+function urgency({ kind, origin }: Step): number {
+  if (kind === "hop") return 2000;
+  return kind === "robots" && origin.with_findings !== null ? 1000 : origin.top_priority ?? 0;
+}
+
+function stateBefore(step: Step, slot: number): SiteState {
+  if (step.kind === "robots" && step.origin.robots_failures > 0) return "robots-failed";
+  if (step.at <= slot || step.origin.hop_url !== null) return "crawling";
+  return step.overBudget ? "budget-spent" : "up-to-date";
+}
+
+type SiteClock = Pick<Row<"sites">, "site" | "next_at" | "last_end_at" | "back_off_ms" | "failures">;
+
+const updateReleased = statement((db, { site, ...values }: SiteClock & { state: SiteState; due_at: number | null }) =>
+  db.updateTable("sites").set({ ...values, lease_token: null, lease_until: null }).where("site", "=", site)
+);
+
+/** Gives up the lease, and leaves the site to wait as a row. */
+export async function releaseSite(tx: Tx, row: SiteClock, plan: Plan): Promise<void> {
+  const { site, next_at, last_end_at, back_off_ms, failures } = row;
+  await updateReleased(tx, {
+    site,
+    next_at,
+    last_end_at,
+    back_off_ms,
+    failures,
+    state: plan.state,
+    due_at: plan.dueAt,
+  });
+}

@@ -1,0 +1,13 @@
+/** The order of an origin's queue. An ordinary new URL scores its hint plus its pattern's bonus, all below these. */
+export const PRIORITY = {
+  redirect: 300,
+  seed: 200,
+  sitemap: 150,
+  /** A record expires unless its page is revisited. */
+  hasFindings: 140,
+  /** For a sitemap in an index, before its hint is added. */
+  listedSitemap: 38,
+} as const;
+
+/** Added for a page that its site's sitemap lists. */
+export const LISTED_BONUS = 5;

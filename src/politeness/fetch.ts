@@ -1,0 +1,47 @@
+import type { Clock } from "../model/clock.ts";
+import type { HttpResponse, Transport } from "../model/http.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { Admitted } from "./admit.ts";
+import { type Exchange, type Stage, stage } from "./stage.ts";
+
+/** A sitemap may be a hundred times the size of a page. */
+const SITEMAP_TIME_FACTOR = 10;
+
+export interface Fetched extends Admitted {
+  exchange: Exchange;
+  response: HttpResponse;
+  body: AsyncIterable<Uint8Array>;
+}
+
+/** Sends the admitted request. The body streams on to the next stages, under the lease and the deadline. */
+export function fetch(
+  { policy, clock, transport }: { policy: Policy; clock: Clock; transport: Transport },
+): Stage<Admitted, Fetched> {
+  return stage(async (journey: Admitted): Promise<Fetched> => {
+    const { frontier: { visit, lease }, admission, addresses } = journey;
+    lease.setDeadline(clock.monotonic(), policy.network.timeout * (visit.kind === "sitemap" ? SITEMAP_TIME_FACTOR : 1));
+    // The process may have been frozen since admission, and the site given to another.
+    lease.enforce(clock.monotonic());
+    lease.signal.throwIfAborted();
+
+    const exchange: Exchange = journey.exchange = { bytes: 0 };
+    const response = await transport.get(
+      { url: visit.url, headers: admission.headers, signal: lease.signal },
+      addresses,
+    );
+    exchange.response = response;
+    return { ...journey, exchange, response, body: measured(response.body, exchange, clock) };
+  });
+}
+
+async function* measured(
+  body: AsyncIterable<Uint8Array>,
+  exchange: Exchange,
+  clock: Clock,
+): AsyncGenerator<Uint8Array> {
+  for await (const chunk of body) {
+    exchange.bytes += chunk.length;
+    yield chunk;
+  }
+  exchange.completedAt = clock.monotonic();
+}

@@ -1,0 +1,112 @@
+// Invariant: no request is sent without an admission, and none is admitted that is not first in the request log.
+import { type Insertable, sql } from "kysely";
+import { allowanceOf } from "../frontier/budget.ts";
+import { forbiddenReason } from "../frontier/forbidden-links.ts";
+import type { HostFrontier, UrlVisit, Visit } from "../frontier/host-frontier.ts";
+import { heldSite } from "../frontier/lease.ts";
+import { nextSlot } from "../frontier/schedule.ts";
+import { scopeRefusal } from "../frontier/scope.ts";
+import { standingOf } from "../frontier/standing.ts";
+import { VisitError } from "../model/errors.ts";
+import { TERMS } from "../model/promises.ts";
+import type { Signals } from "../model/records.ts";
+import { MINUTE } from "../model/time.ts";
+import type { Signer } from "../net/signing.ts";
+import { type Policy, userAgent } from "../policy/policy.ts";
+import type { Tx } from "../store/engine.ts";
+import type { Row, Schema } from "../store/schema.ts";
+import { statement } from "../store/statement.ts";
+import { longestGap, shortestGap } from "./pace.ts";
+import { conditionsFor, plainHeaders } from "./request-headers.ts";
+import { RobotsCache } from "./robots-cache.ts";
+import { type Denial, type Failed, failed, type Verdict } from "./stage.ts";
+import type { Ready } from "./wait.ts";
+
+const HELD: Denial = { kind: "held" };
+
+const logRequest = statement((db, row: Insertable<Schema["requests"]>) =>
+  db.insertInto("requests").values(row).returning("id")
+);
+const reserveSlot = statement((db, { site, nextAt }: { site: string; nextAt: number }) =>
+  db.updateTable("sites").set({ next_at: nextAt, request_count: sql`request_count + 1` }).where("site", "=", site)
+);
+
+export interface GateOptions {
+  policy: Policy;
+  runId: number;
+  signer?: Signer;
+  /** The version of the extractors that will read a page with these signals. */
+  readAs(signals: Signals): string;
+  /** Asked last of all: whether the run still wants this request. */
+  takeTurn(visit: Visit): boolean;
+}
+
+/** The one gate. It decides after the wait, from the database, so it sees what any process has done meanwhile. */
+export class Gate {
+  readonly #robots: RobotsCache;
+
+  constructor(private readonly options: GateOptions) {
+    this.#robots = new RobotsCache(options.policy.identity.name);
+  }
+
+  async admit(tx: Tx, { frontier, addresses }: Ready): Promise<Verdict | Failed> {
+    const { policy } = this.options;
+    const { visit } = frontier;
+    const site = await heldSite(tx, frontier.lease);
+    if (!site || site.paused_at !== null || (site.stopped_until ?? 0) > tx.now) return HELD;
+    if (tx.now < nextSlot(site, Math.max(policy.pace.min_gap, frontier.crawlDelay))) return HELD;
+    const standing = await standingOf(tx, policy, visit.url.hostname);
+    if (standing.bar) return HELD;
+
+    const clearance = visit.kind === "robots" ? { signals: {} } : await this.#clear(tx, visit, standing.competitor);
+    if ("kind" in clearance) return clearance;
+    if (addresses instanceof VisitError) return failed(addresses);
+    if (!this.options.takeTurn(visit)) return HELD;
+    return await this.#reserve(tx, frontier, site, clearance.signals);
+  }
+
+  /** The checks for pages and sitemaps: scope, public-only, robots.txt and the budget. */
+  async #clear(tx: Tx, { url, origin, row }: UrlVisit, competitor: boolean): Promise<Denial | { signals: Signals }> {
+    const { policy } = this.options;
+    const forbidden = forbiddenReason(url);
+    // A sitemap's name may well end like a file that is no page.
+    const reason = scopeRefusal(policy, url, row) ??
+      (row.kind === "sitemap" && forbidden === "media" ? undefined : forbidden);
+    if (reason) return { kind: "refused", reason };
+    if (row.listed_for !== null && (competitor || (await standingOf(tx, policy, row.listed_for)).bar)) {
+      return { kind: "refused", reason: "out-of-scope" };
+    }
+
+    if (origin.robots_failures > 0 || tx.now >= (origin.robots_at ?? 0) + TERMS.robotsMaxAge - 10 * MINUTE) return HELD;
+    const robots = await this.#robots.rules(tx.db, origin.robots_id!);
+    const { allowed, text } = robots.decide(url.href);
+    if (!allowed) return { kind: "refused", reason: "disallowed", detail: text };
+
+    const { revisitAt, discoveryAt } = await allowanceOf(tx, policy, origin.site, competitor);
+    return tx.now < (row.findings > 0 ? revisitAt : discoveryAt) ? HELD : { signals: robots.signals(url.href) };
+  }
+
+  /** Logs the request and books the site until the lease's end plus the gap, so that a crash can only wait too long. */
+  async #reserve(tx: Tx, { visit, crawlDelay }: HostFrontier, site: Row<"sites">, signals: Signals): Promise<Verdict> {
+    const { policy, runId, signer, readAs } = this.options;
+    const signature = await signer?.sign(visit.url, tx.now);
+    const { validators, refetch } = conditionsFor(visit, readAs(signals));
+    const [{ id }] = await logRequest(tx, {
+      run_id: runId,
+      site: site.site,
+      url: visit.url.href,
+      purpose: visit.kind !== "page" ? visit.kind : visit.row.findings > 0 ? "revisit" : "discovery",
+      robots_for: visit.kind === "robots" ? visit.origin.origin : null,
+      robots_id: visit.kind === "robots" ? null : visit.origin.robots_id,
+      gap_ms: shortestGap(policy.pace, crawlDelay, site),
+      user_agent: userAgent(policy),
+      key_id: signature?.keyId ?? null,
+      conditional: validators ? 1 : 0,
+      refetch: refetch ?? null,
+      started_at: tx.now,
+    });
+    await reserveSlot(tx, { site: site.site, nextAt: site.lease_until! + longestGap(policy.pace, crawlDelay, site) });
+    const headers = { ...plainHeaders(policy, visit), ...validators, ...signature?.headers };
+    return { kind: "admitted", admission: { requestId: id, at: tx.now, headers, conditional: !!validators, signals } };
+  }
+}

@@ -1,0 +1,30 @@
+import type { HostFrontier } from "../frontier/host-frontier.ts";
+import type { Clock } from "../model/clock.ts";
+import { VisitError } from "../model/errors.ts";
+import type { Transport } from "../model/http.ts";
+import type { AddressSlots } from "./address-slots.ts";
+
+/** A frontier whose gap is over, with its host's checked addresses or the reason that there are none. */
+export interface Ready {
+  frontier: HostFrontier;
+  addresses: string[] | VisitError;
+}
+
+/** Does all the waiting, so that nothing comes between admission and sending. */
+export function wait(
+  { clock, transport, slots }: { clock: Clock; transport: Transport; slots: AddressSlots },
+): TransformStream<HostFrontier, Ready> {
+  return new TransformStream({
+    async transform(frontier, next): Promise<void> {
+      const addresses = await transport.resolve(frontier.visit.url.hostname).catch((error) => {
+        if (error instanceof VisitError) return error;
+        frontier.settled.resolve();
+        throw error;
+      });
+      const rest = frontier.readyAt - clock.monotonic();
+      if (rest > 0) await clock.sleep(rest);
+      if (Array.isArray(addresses)) await slots.take(addresses[0], frontier.settled.promise);
+      next.enqueue({ frontier, addresses });
+    },
+  });
+}
