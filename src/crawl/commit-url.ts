@@ -1,0 +1,165 @@
+// What an outcome does to the URL of a page or sitemap, and to the records that rest on it.
+import type { UrlVisit } from "../frontier/host-frontier.ts";
+import { PRIORITY } from "../frontier/priority.ts";
+import { followRedirect } from "../frontier/redirects.ts";
+import { retryDelay } from "../frontier/schedule.ts";
+import { learnYield } from "../frontier/yields.ts";
+import { DAY } from "../model/time.ts";
+import { headerDirectives } from "../parse/directives.ts";
+import type { Ended } from "../politeness/stage.ts";
+import type { Tx } from "../store/engine.ts";
+import type { Refusal, Row, UrlReason } from "../store/schema.ts";
+import { statement } from "../store/statement.ts";
+import { noteVanished } from "../store/vanished.ts";
+import { NOTHING_KEPT, withdrawPages } from "../store/withdrawals.ts";
+import { commitPage, commitUnchanged } from "./commit-page.ts";
+import { commitSitemap } from "./commit-sitemap.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Result } from "./result.ts";
+import type { Run } from "./run.ts";
+import { comeBackIn, DROP, type Effects, RETRY_NOW, type UrlCommit } from "./url-commit.ts";
+
+/** Worth one more try straight after the gap. */
+const PASSING: readonly UrlReason[] = ["connection-failure", "cut-off"];
+/** Worth trying again within hours. */
+const TRANSIENT: readonly UrlReason[] = [
+  ...PASSING,
+  "throttled",
+  "timeout",
+  "dns-failure",
+  "tls-failure",
+  "private-address",
+];
+const THROTTLED_TRIES = 5;
+
+const updateUrl = statement((db, { id, ...values }: Partial<Row<"urls">> & { id: number }) =>
+  db.updateTable("urls").set(values).where("id", "=", id)
+);
+
+export async function commitUrl(
+  tx: Tx,
+  run: Run,
+  visit: UrlVisit,
+  journey: Ended<Outcome>,
+  result: Result,
+): Promise<Partial<Result>> {
+  const { exchange, admission } = journey;
+  // Read again, since another process may have erased or rescheduled it during the request.
+  const [row] = await selectUrl(tx, { id: visit.row.id });
+  const commit: UrlCommit = { tx, run, visit: { ...visit, row }, journey, result };
+  const { url: changes, gave = "barren", ...effects } = await effectsOf(commit, journey.outcome);
+
+  const attempt = exchange && { fetched_at: admission!.at, status: exchange.response?.status ?? null };
+  const reason = effects.outcome ?? result.outcome;
+  const { id, url: _url, origin_id: _origin, ...old } = row;
+  await updateUrl(tx, { id, ...old, reason, detail: result.detail ?? null, ...attempt, ...changes });
+
+  const isFirstVisit = row.kind === "page" && row.fetched_at === null && exchange?.response !== undefined;
+  const tellsNothing = reason === "throttled" || reason === "redirect";
+  const cap = isFirstVisit && !tellsNothing ? await learnYield(tx, run.policy, visit, gave) : undefined;
+  return { ...effects, warning: effects.warning ?? cap };
+}
+
+const selectUrl = statement((db, { id }: { id: number }) => db.selectFrom("urls").selectAll().where("id", "=", id));
+
+async function effectsOf(commit: UrlCommit, outcome: Outcome): Promise<Effects> {
+  switch (outcome.kind) {
+    case "page":
+      return await commitPage(commit, outcome);
+    case "sitemap":
+      return await commitSitemap(commit, outcome);
+    case "not-modified":
+      return await commitUnchanged(commit);
+    case "redirect":
+      return await redirected(commit, outcome.to);
+    case "login":
+      return await metLogin(commit, commit.visit.url.href);
+    case "denied":
+    case "challenge":
+      return refusedBySite(commit);
+    case "refused":
+      return await refusedByGate(commit, outcome.reason);
+    case "not-found":
+    case "gone":
+      return await missing(commit, outcome.kind);
+    case "not-a-page":
+      return { url: { ...await vanished(commit), ...comeBackIn(commit, 5 * commit.run.policy.revisit.max) } };
+    default:
+      return await failedVisit(commit);
+  }
+}
+
+/** The page is still there, but shows no item any more. */
+async function vanished({ tx, visit: { row } }: UrlCommit): Promise<Effects["url"]> {
+  if (row.findings > 0) await noteVanished(tx, row.id);
+  return { ...NOTHING_KEPT, findings: row.findings, problems: null };
+}
+
+async function redirected(commit: UrlCommit, target: URL): Promise<Effects> {
+  const { tx, run, visit } = commit;
+  const { to, reason } = await followRedirect(tx, run.discovery.scope, visit, target);
+  if (reason === "login") return await metLogin(commit, to);
+  const url = { ...await vanished(commit), ...comeBackIn(commit, run.policy.revisit.max), redirect_to: to, reason };
+  return { url, detail: reason === "redirect" ? undefined : `not followed: ${reason}` };
+}
+
+/** A seed, or a page that was public, that now leads to a login is a wall. Any other link to one is just dropped. */
+async function metLogin(commit: UrlCommit, login: string): Promise<Effects> {
+  const { tx, visit: { row } } = commit;
+  const chain = await tx.db.selectFrom("urls").innerJoin("origins", "origins.id", "origin_id")
+    .select(["url", "kind", "depth", "public_at", "site"]).where("urls.id", "in", [row.chain_start ?? row.id, row.id])
+    .orderBy("hops").execute();
+  const walled = chain.find((url) => url.kind === "page" && (url.depth === 0 || url.public_at !== null));
+  if (!walled) return { outcome: "login", url: DROP };
+  const stops = { site: walled.site, reason: `a login wall at ${walled.url}` };
+  return { ...refusedBySite(commit), outcome: "login-wall", detail: `${walled.url} leads to ${login}`, stops };
+}
+
+/** When the stop ends, the seed goes first. One forbidden link must not stop the site again before it has been read. */
+function refusedBySite(commit: UrlCommit): Effects {
+  const { visit: { row }, run: { policy } } = commit;
+  if (row.kind === "sitemap") return { url: DROP };
+  if (row.depth === 0) return { url: { ...comeBackIn(commit, 0), priority: PRIORITY.seed } };
+  return {
+    url: row.public_at === null
+      ? DROP
+      : { ...comeBackIn(commit, policy.pace.stop_for + policy.revisit.min), priority: -200 },
+  };
+}
+
+async function refusedByGate(commit: UrlCommit, reason: Refusal): Promise<Effects> {
+  const { tx, visit: { row, origin }, run: { policy } } = commit;
+  if (reason !== "disallowed") return { url: DROP };
+  if (row.findings > 0) await withdrawPages(tx, origin.site, [row.id], "disallowed");
+  // A new robots.txt brings it back sooner. Coming due is what has robots.txt read again on a site without records.
+  const wait = row.depth === 0 ? policy.revisit.min : policy.revisit.max;
+  return { url: { ...NOTHING_KEPT, ...comeBackIn(commit, Math.max(wait, DAY)) } };
+}
+
+async function missing(commit: UrlCommit, kind: "not-found" | "gone"): Promise<Effects> {
+  const { tx, visit: { row, origin }, run: { policy: { revisit } } } = commit;
+  const failures = row.failures + 1;
+  // One 404 may be a slip, so the records stay until a second.
+  if (kind === "not-found" && row.findings > 0 && row.reason !== "not-found") {
+    return { url: { ...comeBackIn(commit, revisit.min), failures } };
+  }
+  if (row.findings > 0) await withdrawPages(tx, origin.site, [row.id], kind);
+  const wait = row.depth === 0 && row.kind === "page" ? revisit.min : revisit.max * Math.min(failures, 10);
+  return { url: { ...NOTHING_KEPT, ...comeBackIn(commit, wait), failures, problems: null, redirect_to: null } };
+}
+
+/** Its records stay as they are, unless the headers got as far as saying noindex. */
+async function failedVisit(commit: UrlCommit): Promise<Effects> {
+  const { tx, visit: { row, origin }, run: { policy }, journey, result: { outcome } } = commit;
+  const { status = 0, headers = {} } = journey.exchange?.response ?? {};
+  const noindex = status === 200 && headerDirectives(headers, policy.identity.name).noindex;
+  if (noindex) await withdrawPages(tx, origin.site, [row.id], "noindex");
+
+  const failures = row.failures + 1;
+  const again = outcome === "throttled"
+    ? failures <= THROTTLED_TRIES
+    : failures === 1 && (PASSING.includes(outcome) || status >= 500);
+  const lasting = row.findings > 0 ? policy.revisit.min : policy.revisit.max;
+  const wait = TRANSIENT.includes(outcome) || status >= 500 ? retryDelay(failures, lasting) : lasting;
+  return { url: { ...again ? RETRY_NOW : comeBackIn(commit, wait), failures, ...noindex && NOTHING_KEPT } };
+}

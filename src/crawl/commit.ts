@@ -1,0 +1,94 @@
+// Invariant: a visit's outcome, links and records commit together with the release of its lease, or not at all.
+import { heldSite } from "../frontier/lease.ts";
+import { planSite, releaseSite } from "../frontier/plan.ts";
+import { standingOf } from "../frontier/standing.ts";
+import { retryAfter } from "../net/retry-after.ts";
+import { paceAfter } from "../politeness/pace.ts";
+import { abandon, type Ended } from "../politeness/stage.ts";
+import { storeTime, type Tx } from "../store/engine.ts";
+import type { Row } from "../store/schema.ts";
+import { commitRobots } from "./commit-robots.ts";
+import { commitUrl } from "./commit-url.ts";
+import type { Outcome } from "./outcome.ts";
+import { closeRequest } from "./request-log.ts";
+import { type Result, resultOf } from "./result.ts";
+import type { Run } from "./run.ts";
+import { stopSite } from "./stop.ts";
+
+/** A site takes a moment to see that we have hung up, and its gap starts only then. */
+const HANG_UP_MARGIN = 30;
+
+/** The end of a chain. All chains' sinks feed the store's one committer. */
+export function commit(run: Run): WritableStream<Ended<Outcome>> {
+  return new WritableStream({
+    async write(journey): Promise<void> {
+      journey.exchange?.response?.close();
+      const endedAt = journey.exchange?.completedAt ?? run.clock.monotonic() + HANG_UP_MARGIN;
+      try {
+        const result = await run.store.write((tx) => commitVisit(tx, run, journey, storeTime(tx, endedAt)));
+        if (result) announce(run, journey, result);
+      } finally {
+        abandon(journey);
+      }
+    },
+  });
+}
+
+async function commitVisit(tx: Tx, run: Run, journey: Ended<Outcome>, endedAt: number): Promise<Result | undefined> {
+  let site = await heldSite(tx, journey.frontier.lease);
+  if (!site) {
+    // Another process has had the site since, so what this one saw is out of date.
+    await closeRequest(tx, run, journey, { outcome: "lease-lost" }, null);
+    return { outcome: "lease-lost" };
+  }
+  const result = await applyOutcome(tx, run, journey, site);
+  if (result) await closeRequest(tx, run, journey, result, endedAt);
+  if (result?.stops) {
+    await stopSite(tx, run.policy, result.stops, Math.max(endedAt, tx.now));
+    site = (await heldSite(tx, journey.frontier.lease))!;
+  }
+  const response = journey.exchange?.response;
+  if (journey.exchange) {
+    const answer = { endedAt, status: response?.status, retryAfter: response && retryAfter(response.headers, endedAt) };
+    const crawlDelay = result?.crawlDelay ?? journey.frontier.crawlDelay;
+    site = { ...site, ...paceAfter(answer, site, { gaps: run.policy.pace, crawlDelay, chance: run.random() }) };
+  }
+  await releaseSite(tx, site, await planSite(tx, run.policy, site));
+  return result;
+}
+
+async function applyOutcome(
+  tx: Tx,
+  run: Run,
+  journey: Ended<Outcome>,
+  site: Row<"sites">,
+): Promise<Result | undefined> {
+  const { outcome, frontier: { visit } } = journey;
+  if (outcome.kind === "held") return undefined;
+  const result = resultOf(outcome, journey);
+  // An opt-out or a stop that came while the request was in flight keeps its answer out of the store.
+  const isBarred = (site.stopped_until ?? 0) > tx.now || (await standingOf(tx, run.policy, visit.origin.host)).bar;
+  if (isBarred || result.outcome === "lease-lost") return result;
+  const effects = visit.kind === "robots"
+    ? await commitRobots(tx, run, visit, journey, result)
+    : await commitUrl(tx, run, visit, journey, result);
+  return { ...result, ...effects };
+}
+
+function announce(run: Run, { frontier: { visit, lease }, exchange }: Ended<Outcome>, result: Result): void {
+  const { outcome, detail, added = 0, updated = 0, warning } = result;
+  const [site, url, status] = [lease.site, visit.url.href, exchange?.response?.status];
+  run.report({
+    kind: "visit",
+    site,
+    url,
+    purpose: visit.kind,
+    sent: !!exchange,
+    status,
+    outcome,
+    detail,
+    added,
+    updated,
+  });
+  if (warning) run.report({ kind: "warning", message: warning });
+}

@@ -1,0 +1,118 @@
+import type { CustomExtractor } from "../extract/define.ts";
+import { Discovery } from "../frontier/discovery.ts";
+import { Frontiers } from "../frontier/frontiers.ts";
+import { seedFrontier } from "../frontier/seeding.ts";
+import type { Transport } from "../model/http.ts";
+import { HOUR } from "../model/time.ts";
+import { createSigner } from "../net/signing.ts";
+import { createTransport } from "../net/transport.ts";
+import type { Policy } from "../policy/policy.ts";
+import { AddressSlots } from "../politeness/address-slots.ts";
+import { Gate } from "../politeness/gate.ts";
+import { markClock } from "../store/clock-guard.ts";
+import { endRun, startRun } from "../store/runs.ts";
+import type { Store } from "../store/store.ts";
+import { runChain } from "./chain.ts";
+import { ExtractionPlan } from "./extraction-plan.ts";
+import { keepHouse } from "./housekeeping.ts";
+import { PageReaders } from "./page-readers.ts";
+import { RunControl, type RunOptions, type RunSummary } from "./run-control.ts";
+import type { Run } from "./run.ts";
+
+const MOST_WORKERS = 4;
+
+export interface CrawlerOptions {
+  policy: Policy;
+  store: Store;
+  /** Record types of your own, from `defineExtractor`. */
+  extractors?: readonly CustomExtractor[];
+}
+
+export interface Crawler {
+  /** Fetches what is due, and resolves when nothing more is. It rejects only for a fault of our own. */
+  run(options?: RunOptions): Promise<RunSummary>;
+}
+
+/** What a simulation replaces, beside the store's clock. */
+export interface Surroundings {
+  connect(network: Policy["network"]): Transport;
+  random(): number;
+  workers: number;
+}
+
+/** Throws `UsageError` if the policy promises signatures and there is no key. */
+export function createCrawler(options: CrawlerOptions): Crawler {
+  const cores = navigator.hardwareConcurrency;
+  // A function cannot be sent to a Worker.
+  const workers = options.extractors?.length || cores < 2 ? 0 : Math.min(cores, MOST_WORKERS);
+  return createCrawlerIn({ connect: createTransport, random: Math.random, workers }, options);
+}
+
+export function createCrawlerIn(
+  surroundings: Surroundings,
+  { policy, store, extractors = [] }: CrawlerOptions,
+): Crawler {
+  const extraction = new ExtractionPlan(policy, extractors);
+  const signerNow = () => policy.promises.signed ? createSigner(policy) : undefined;
+  signerNow();
+
+  async function run(options: RunOptions = {}): Promise<RunSummary> {
+    const control = new RunControl(store.clock, options);
+    // Made for each run, so that a long-lived program picks up a rotated key.
+    const signer = signerNow();
+    await store.write(markClock);
+    await seedFrontier(store, policy, control.seeds);
+    const { runId, startedAt } = await store.write(async (tx) => ({
+      runId: await startRun(tx, policy),
+      startedAt: tx.now,
+    }));
+    const run: Run = {
+      policy,
+      store,
+      extraction,
+      clock: store.clock,
+      random: surroundings.random,
+      transport: surroundings.connect(policy.network),
+      readers: new PageReaders(surroundings.workers),
+      slots: new AddressSlots(policy.pace.per_address),
+      discovery: new Discovery(policy),
+      gate: new Gate({
+        policy,
+        runId,
+        signer,
+        readAs: (signals) => extraction.versionFor(signals),
+        takeTurn: (visit) => control.takeTurn(visit),
+      }),
+      report: (event) => control.report(event),
+    };
+    try {
+      await crawl(run, control, startedAt);
+    } finally {
+      run.readers.close();
+      await run.transport.close();
+    }
+    const summary = control.summary(runId, startedAt);
+    await store.write((tx) => endRun(tx, runId, summary.ending));
+    return summary;
+  }
+  return { run };
+}
+
+async function crawl(run: Run, control: RunControl, startedAt: number): Promise<void> {
+  const { store, policy, clock } = run;
+  const frontiers = new Frontiers(store, policy);
+  const chains = Array.from({ length: policy.pace.sites_at_once }, () => runChain(frontiers, run));
+  let since = startedAt;
+
+  async function keepHouseHourly(): Promise<void> {
+    while (await clock.sleep(HOUR, control.stopped), !control.stopped.aborted) {
+      const now = await store.now();
+      await keepHouse(run, since);
+      since = now;
+    }
+  }
+
+  const dispatching = frontiers.dispatch(control.stopped, control.deadline).then(() => control.stop("done"));
+  await control.untilAllEnd([dispatching, control.watchDeadline(), keepHouseHourly(), ...chains]);
+  await keepHouse(run, since);
+}

@@ -1,0 +1,32 @@
+import type { Link } from "../model/links.ts";
+import type { Finding, PageProblem, Signals } from "../model/records.ts";
+import type { Outline } from "../parse/outline.ts";
+import type { Denial, Failed } from "../politeness/stage.ts";
+
+/** An answer that brings no content. */
+export type Answer =
+  | { kind: "challenge"; detail: string }
+  | { kind: "redirect"; to: URL }
+  | { kind: "denied" | "login" | "throttled" | "not-modified" | "not-found" | "gone" | "http-error" | "not-a-page" };
+
+export interface PageOutcome {
+  kind: "page";
+  hash: string;
+  /** With the headers' directives and the page's own combined. */
+  outline: Outline;
+  signals: Signals;
+  /** Missing when the page is the same as last time, or says noindex. */
+  findings?: Finding[];
+  problems: PageProblem[];
+  /** The page gzipped, if the policy keeps working copies. */
+  copy?: Uint8Array;
+}
+
+/** How a visit ended. Refusals and errors are outcomes like any other. */
+export type Outcome =
+  | Denial
+  | Failed
+  | Answer
+  | { kind: "robots"; body: Uint8Array }
+  | { kind: "sitemap"; links: Link[]; cut: boolean }
+  | PageOutcome;

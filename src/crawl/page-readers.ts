@@ -1,0 +1,86 @@
+import { type Milliseconds, SECOND } from "../model/time.ts";
+import { type PageJob, PageReading, type ParsedPage, type Piece, type Reader } from "./page-reading.ts";
+import { PageWorker } from "./page-worker.ts";
+
+/** A body that arrives in a burst is parsed in one go. Parsing many by turns would keep all their trees in memory. */
+const BURST = { bytes: 2 * 1024 * 1024, time: 250 };
+/** A Worker costs memory, so one is started only when reading takes this much of each second. */
+const BUSY: Milliseconds = 150;
+
+/** Reads pages on this thread while that is cheap, and in up to `most` Workers once it is not. */
+export class PageReaders {
+  readonly #workers: PageWorker[] = [];
+  #window = { startedAt: 0, busy: 0 };
+
+  constructor(private readonly most: number) {}
+
+  async read(body: AsyncIterable<Uint8Array>, job: PageJob): Promise<ParsedPage> {
+    let reader: Reader | undefined;
+    try {
+      for await (const piece of inBursts(body)) {
+        reader ??= this.#leastBusy()?.reader(job) ?? this.#readerHere(job);
+        const page = await reader.take(piece);
+        if (page) return page;
+      }
+      throw new Error("A body ended without its last piece.");
+    } catch (error) {
+      reader?.drop();
+      throw error;
+    }
+  }
+
+  close(): void {
+    for (const worker of this.#workers.splice(0)) worker.close();
+  }
+
+  #leastBusy(): PageWorker | undefined {
+    const [best] = this.#workers.filter((worker) => worker.isReady).sort((a, b) => a.backlog - b.backlog);
+    if (best?.backlog >= 4) this.#startWorker();
+    return best;
+  }
+
+  #startWorker(): void {
+    if (this.#workers.length < this.most && this.#workers.every((worker) => worker.isReady)) {
+      this.#workers.push(new PageWorker());
+    }
+  }
+
+  #readerHere(job: PageJob): Reader {
+    const reading = new PageReading(job);
+    return {
+      take: ({ bytes, last }) =>
+        this.#timed(() => {
+          reading.write(bytes);
+          const page = last ? reading.end() : undefined;
+          return page && { ...page, extract: () => this.#timed(page.extract) };
+        }),
+      drop: () => {},
+    };
+  }
+
+  #timed<Result>(work: () => Result): Result {
+    const startedAt = performance.now();
+    if (startedAt - this.#window.startedAt > SECOND) this.#window = { startedAt, busy: 0 };
+    const result = work();
+    if ((this.#window.busy += performance.now() - startedAt) > BUSY) this.#startWorker();
+    return result;
+  }
+}
+
+async function* inBursts(body: AsyncIterable<Uint8Array>): AsyncGenerator<Piece> {
+  let burst = { chunks: [] as Uint8Array[], size: 0, startedAt: performance.now() };
+  const joined = (): Uint8Array => {
+    const bytes = new Uint8Array(burst.size);
+    burst.chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+    burst = { chunks: [], size: 0, startedAt: performance.now() };
+    return bytes;
+  };
+  for await (const chunk of body) {
+    if (burst.size >= BURST.bytes || (burst.size > 0 && performance.now() - burst.startedAt > BURST.time)) {
+      yield { bytes: joined(), last: false };
+    }
+    burst.chunks.push(chunk);
+    burst.size += chunk.length;
+  }
+  yield { bytes: joined(), last: true };
+}

@@ -1,0 +1,60 @@
+import { VisitError } from "../model/errors.ts";
+import type { PageJob, Reader } from "./page-reading.ts";
+import type { ReadPage, WorkerReply, WorkerRequest } from "./worker-main.ts";
+
+/** This thread's end of a Worker that reads pages. */
+export class PageWorker {
+  isReady = false;
+  readonly #worker = new Worker(new URL("./worker-main.ts", import.meta.url), { type: "module" });
+  readonly #waiting = new Map<number, PromiseWithResolvers<WorkerReply>>();
+  #lastId = 0;
+  #crash?: Error;
+
+  constructor() {
+    this.#worker.onmessage = ({ data }: MessageEvent<WorkerReply>): void => {
+      this.isReady = true;
+      this.#waiting.get(data.id)?.resolve(data);
+      this.#waiting.delete(data.id);
+    };
+    // Its pages fail and are tried again later. The others are read without it.
+    this.#worker.onerror = (event): void => {
+      event.preventDefault();
+      this.isReady = false;
+      this.#crash = new VisitError("extractor-error", `a parsing Worker failed: ${event.message}`);
+      for (const reply of this.#waiting.values()) reply.reject(this.#crash);
+    };
+  }
+
+  get backlog(): number {
+    return this.#waiting.size;
+  }
+
+  reader(job: PageJob): Reader {
+    const id = ++this.#lastId;
+    let unsent: PageJob | undefined = job;
+    return {
+      take: async ({ bytes, last }) => {
+        const request = { id, job: unsent, bytes, last };
+        unsent = undefined;
+        const { failure, json, copy } = await this.#ask(request);
+        if (failure) throw new VisitError(failure.failure, failure.message);
+        if (json === undefined) return undefined;
+        const { hash, outline, extraction }: ReadPage = JSON.parse(json);
+        return { hash, outline, extract: () => ({ extraction, copy }) };
+      },
+      drop: () => this.#worker.postMessage({ id } satisfies WorkerRequest),
+    };
+  }
+
+  close(): void {
+    this.#worker.terminate();
+  }
+
+  #ask(request: WorkerRequest): Promise<WorkerReply> {
+    if (this.#crash) return Promise.reject(this.#crash);
+    const reply = Promise.withResolvers<WorkerReply>();
+    this.#waiting.set(request.id, reply);
+    this.#worker.postMessage(request, [request.bytes!.buffer as ArrayBuffer]);
+    return reply.promise;
+  }
+}

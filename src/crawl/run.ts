@@ -1,0 +1,43 @@
+import type { Discovery } from "../frontier/discovery.ts";
+import type { Clock } from "../model/clock.ts";
+import type { Transport } from "../model/http.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { AddressSlots } from "../politeness/address-slots.ts";
+import type { Gate } from "../politeness/gate.ts";
+import type { UrlReason } from "../store/schema.ts";
+import type { Store } from "../store/store.ts";
+import type { ExtractionPlan } from "./extraction-plan.ts";
+import type { PageReaders } from "./page-readers.ts";
+
+/** One visit's result, given once it has committed. */
+export interface VisitEvent {
+  kind: "visit";
+  site: string;
+  url: string;
+  purpose: "robots" | "sitemap" | "page";
+  /** False when the visit was refused or failed before any request went out. */
+  sent: boolean;
+  status?: number;
+  outcome: UrlReason;
+  detail?: string;
+  added: number;
+  updated: number;
+}
+
+/** Its text may come from a site, so escape it for wherever it is shown. */
+export type CrawlEvent = VisitEvent | { kind: "warning"; message: string };
+
+/** What the chains of one run share. */
+export interface Run {
+  policy: Policy;
+  store: Store;
+  clock: Clock;
+  transport: Transport;
+  slots: AddressSlots;
+  gate: Gate;
+  readers: PageReaders;
+  extraction: ExtractionPlan;
+  discovery: Discovery;
+  random(): number;
+  report(event: CrawlEvent): void;
+}
