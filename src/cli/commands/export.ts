@@ -1,0 +1,59 @@
+import { type Command, Option } from "commander";
+import { UsageError } from "../../model/errors.ts";
+import { RECORD_TYPES } from "../../model/records.ts";
+import { siteOf } from "../../model/site.ts";
+import { csvLines } from "../../report/csv.ts";
+import type { Store } from "../../store/store.ts";
+import { addCommand, type CommonOptions, wholeNumber } from "../command.ts";
+import { hostArgument, withStore } from "../context.ts";
+import { log, printJson, write } from "../output.ts";
+
+interface Options extends CommonOptions {
+  type?: string;
+  site?: string;
+  format: "jsonl" | "csv";
+  changes?: boolean;
+  after?: number;
+}
+
+export function register(program: Command): void {
+  addCommand(program, "export", {
+    does: "print the live records, or the changes to them",
+    example: "export --type product --format csv",
+  })
+    .option("--type <type>", `${RECORD_TYPES.join(", ")} or a type of your own (default: all)`)
+    .option("--site <site>", "only this site's")
+    .addOption(new Option("--format <format>", "JSON Lines or CSV").choices(["jsonl", "csv"]).default("jsonl"))
+    .option("--changes", "additions, updates and withdrawals, in order")
+    .option("--after <cursor>", "with --changes: only those after this cursor", wholeNumber(0))
+    .action(exportRecords);
+}
+
+async function exportRecords(options: Options): Promise<void> {
+  const { type, format, changes, after } = options;
+  if (after !== undefined && !changes) throw new UsageError("--after goes with --changes.");
+  if (changes && format === "csv") throw new UsageError("--changes is JSON Lines only. Leave out --format csv.");
+  const site = options.site && siteOf(hostArgument(options.site));
+  await withStore(options, async (store, policy) => {
+    if (type !== undefined) await checkType(store, type);
+    if (changes) { for await (const change of store.changes({ type, site, after })) await printJson(change); }
+    else if (format === "jsonl") { for await (const record of store.records({ type, site })) await printJson(record); }
+    else {
+      const only = type ?? (policy.collect.length === 1 ? policy.collect[0] : undefined);
+      if (!only) throw new UsageError("A CSV file holds one type of record. Say which with --type.");
+      for await (const line of csvLines(only, () => store.records({ type: only, site }))) await write(line);
+    }
+    if (policy.promises["owner-confirms"] && !changes) {
+      log("Only confirmed facts are exported. `houseguest review list` shows the rest.");
+    }
+  });
+}
+
+/** A mistyped type would otherwise look like a crawl that found nothing. */
+async function checkType({ db }: Store, type: string): Promise<void> {
+  if ((RECORD_TYPES as readonly string[]).includes(type)) return;
+  if (await db.selectFrom("changes").select("id").where("type", "=", type).limit(1).executeTakeFirst()) return;
+  throw new UsageError(
+    `There has never been a record of type "${type}" here. The built-in types are ${RECORD_TYPES.join(", ")}.`,
+  );
+}

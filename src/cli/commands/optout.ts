@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { isoTime } from "../../model/time.ts";
+import { addOptOut, listOptOuts, removeOptOut } from "../../store/opt-outs.ts";
+import { addCommand, addGroup, type CommonOptions } from "../command.ts";
+import { withStore } from "../context.ts";
+import { print, printJson, printTable } from "../output.ts";
+
+export function register(program: Command): void {
+  const example = "optout add shop.example";
+  const group = addGroup(program, "optout", { does: "keep the register of hosts that are never fetched", example });
+  addCommand(group, "add <host>", { does: "stop fetching a host and its subdomains, and erase their records", example })
+    .action(add);
+  addCommand(group, "remove <host>", {
+    does: "remove an opt-out that its owner has not verified",
+    example: 'optout remove shop.example --reason "The owner says they did not send it"',
+  }).requiredOption("--reason <text>", "why; it is kept in the register").action(remove);
+  addCommand(group, "list", { does: "list the opt-outs", example: "optout list --all" })
+    .option("--all", "include those that were removed").action(list);
+}
+
+async function add(host: string, options: CommonOptions): Promise<void> {
+  const state = await withStore(
+    { ...options, create: true },
+    (store) => store.writeSynced((tx) => addOptOut(tx, host, { by: "staff" })),
+  );
+  await (options.json
+    ? printJson(state)
+    : print(`${state.host} has opted out, with its subdomains. Its records are erased.`));
+}
+
+async function remove(typed: string, options: CommonOptions & { reason: string }): Promise<void> {
+  const host = await withStore(options, (store) => store.writeSynced((tx) => removeOptOut(tx, typed, options.reason)));
+  await (options.json ? printJson({ host, active: false, verified: false }) : print(`Removed the opt-out of ${host}.`));
+}
+
+async function list(options: CommonOptions & { all?: boolean }): Promise<void> {
+  const rows = await withStore(options, (store) => listOptOuts(store.db));
+  const entries = rows.filter((row) => options.all || row.removed_at === null).map((row) => ({
+    host: row.target,
+    active: row.removed_at === null,
+    verified: row.verified_at !== null,
+    since: isoTime(row.created_at),
+    by: row.created_by,
+    ...row.removed_at !== null && { removedAt: isoTime(row.removed_at), reason: row.removed_reason },
+  }));
+  if (options.json) { for (const entry of entries) await printJson(entry); }
+  else {
+    await printTable(
+      ["HOST", "SINCE", "BY", "STATE"],
+      entries.map(({ host, since, by, verified, removedAt, reason }) => [
+        host,
+        since,
+        by,
+        removedAt ? `removed ${removedAt}: ${reason}` : verified ? "verified" : "unverified",
+      ]),
+    );
+  }
+}

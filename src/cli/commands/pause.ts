@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { isoTime } from "../../model/time.ts";
+import { optOutCovering } from "../../store/opt-outs.ts";
+import { pauseSite, resumeSite } from "../../store/sites.ts";
+import { addCommand, type CommonOptions } from "../command.ts";
+import { hostArgument, withStore } from "../context.ts";
+import { print, printJson } from "../output.ts";
+
+export function register(program: Command): void {
+  addCommand(program, "pause <site>", {
+    does: "stop fetching a site until you resume it",
+    example: "pause shop.example",
+  })
+    .action(pause);
+  addCommand(program, "resume <site>", {
+    does: "lift your pause, but no stop that the site asked for",
+    example: "resume shop.example",
+  })
+    .action(resume);
+}
+
+async function pause(typed: string, options: CommonOptions): Promise<void> {
+  const host = hostArgument(typed);
+  const site = await withStore({ ...options, create: true }, (store) => store.writeSynced((tx) => pauseSite(tx, host)));
+  await (options.json ? printJson({ site, paused: true }) : print(`Paused ${site}.`));
+}
+
+async function resume(typed: string, options: CommonOptions): Promise<void> {
+  const host = hostArgument(typed);
+  const { site, wasPaused, stoppedUntil, optedOut } = await withStore(options, async (store) => ({
+    ...await store.write((tx) => resumeSite(tx, host)),
+    optedOut: await optOutCovering(store.db, host) !== undefined,
+  }));
+  const until = stoppedUntil && isoTime(stoppedUntil);
+  if (options.json) return await printJson({ site, paused: false, stoppedUntil: until, optedOut });
+  await print(wasPaused ? `Resumed ${site}.` : `${site} was not paused.`);
+  if (until) await print(`It refused us, so it stays stopped until ${until}. That cannot be lifted.`);
+  if (optedOut) await print("It has opted out, so it is still not fetched.");
+}

@@ -1,0 +1,48 @@
+import type { Command } from "commander";
+import { UsageError } from "../../model/errors.ts";
+import { siteOf } from "../../model/site.ts";
+import { type SiteStatus, siteStatus, siteStatuses } from "../../report/site-status.ts";
+import type { Store } from "../../store/store.ts";
+import { addCommand, type CommonOptions } from "../command.ts";
+import { hostArgument, withStore } from "../context.ts";
+import { print, printJson, printTable } from "../output.ts";
+
+export function register(program: Command): void {
+  addCommand(program, "status [site]", {
+    does: "show each site's state and next request",
+    example: "status shop.example",
+  })
+    .action((site: string | undefined, options: CommonOptions) =>
+      withStore(
+        options,
+        (store) => site === undefined ? showAll(store, options) : showOne(store, siteOf(hostArgument(site)), options),
+      )
+    );
+}
+
+async function showAll(store: Store, { json }: CommonOptions): Promise<void> {
+  if (json) { for await (const status of siteStatuses(store)) await printJson(status); }
+  else await printTable(["SITE", "STATE", "RECORDS", "QUEUED", "REQUESTS", "NEXT REQUEST", "WHY"], rowsOf(store));
+}
+
+async function* rowsOf(store: Store): AsyncGenerator<string[]> {
+  for await (const status of siteStatuses(store)) {
+    const { site, state, records, queued, requests, nextRequestAt = "-" } = status;
+    yield [site, state, ...[records, queued, requests].map(String), nextRequestAt, remarksOn(status).join(" ")];
+  }
+}
+
+async function showOne(store: Store, site: string, { json }: CommonOptions): Promise<void> {
+  const status = await siteStatus(store, site);
+  if (!status) throw new UsageError(`${site} is not in this crawl. \`houseguest status\` lists the sites that are.`);
+  if (json) return await printJson(status);
+  await print(`${site}: ${status.state}`);
+  for (const remark of remarksOn(status)) await print(`  ${remark}`);
+  await print(`  Next request: ${status.nextRequestAt ?? "none planned"}`);
+  await print(`  Live records: ${status.records}, queued URLs: ${status.queued}, requests so far: ${status.requests}`);
+}
+
+function remarksOn({ why, whyNothing, warnings }: SiteStatus): string[] {
+  const cause = why ?? whyNothing;
+  return [...cause ? [`${cause}.`] : [], ...warnings];
+}

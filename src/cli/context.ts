@@ -1,0 +1,46 @@
+import { existsSync } from "node:fs";
+import { UsageError } from "../model/errors.ts";
+import { parseHost } from "../model/site.ts";
+import { builtInPolicy, loadPolicy } from "../policy/load.ts";
+import type { Policy } from "../policy/policy.ts";
+import { isPostgres, openStore, type Store } from "../store/store.ts";
+import { type CommonOptions, DEFAULT_POLICY_FILE } from "./command.ts";
+
+/** The policy that `--config` names, else `houseguest.toml`, else the built-in one. */
+export function policyFor({ config }: CommonOptions): Policy {
+  return config !== undefined || existsSync(DEFAULT_POLICY_FILE)
+    ? loadPolicy(config ?? DEFAULT_POLICY_FILE)
+    : builtInPolicy();
+}
+
+/** Runs `work` on the policy's database. With neither a policy file nor a database, the user is in the wrong folder. */
+export async function withStore<Result>(
+  options: CommonOptions & { create?: boolean },
+  work: (store: Store, policy: Policy) => Promise<Result>,
+): Promise<Result> {
+  const policy = policyFor(options);
+  if (!options.create && !policy.file && !isPostgres(policy.database) && !existsSync(policy.database)) {
+    throw new UsageError(
+      `There is no ${DEFAULT_POLICY_FILE} here and no database at ${policy.database}. ` +
+        "Name a policy with --config, or start with `houseguest init` or `houseguest crawl URL`.",
+    );
+  }
+  return await usingStore(policy, (store) => work(store, policy));
+}
+
+export async function usingStore<Result>(policy: Policy, work: (store: Store) => Promise<Result>): Promise<Result> {
+  const store = await openStore(policy);
+  try {
+    return await work(store);
+  } catch (error) {
+    throw store.engine.faultOf(error) ?? error;
+  } finally {
+    await store.close();
+  }
+}
+
+export function hostArgument(typed: string): string {
+  const host = parseHost(typed);
+  if (!host) throw new UsageError(`"${typed}" is not a site. Give a host name such as shop.example.com, or a URL.`);
+  return host;
+}

@@ -1,0 +1,54 @@
+import { Command, CommanderError } from "commander";
+import { FaultError, UsageError } from "../model/errors.ts";
+import { VERSION } from "../model/version.ts";
+import { Exit, flush, logError, ReaderGone } from "./output.ts";
+
+/** In the order of `--help`. Only the module that is asked for is loaded, so each command starts quickly. */
+const MODULES: [names: string[], load: () => Promise<{ register(program: Command): void }>][] = [
+  [["init"], () => import("./commands/init.ts")],
+  [["crawl"], () => import("./commands/crawl.ts")],
+  [["export"], () => import("./commands/export.ts")],
+  [["extract"], () => import("./commands/extract.ts")],
+  [["status"], () => import("./commands/status.ts")],
+  [["pause", "resume"], () => import("./commands/pause.ts")],
+  [["optout"], () => import("./commands/optout.ts")],
+  [["consent"], () => import("./commands/consent.ts")],
+  [["keys", "verify"], () => import("./commands/keys.ts")],
+];
+
+/** Runs one command line, and gives its exit status: 0 done, 1 failed, 2 wrong usage or policy. */
+export async function runProgram(args: string[]): Promise<number> {
+  const program = new Command("houseguest")
+    .description("A web crawler that keeps the promises on its bot page.")
+    .version(VERSION)
+    .addHelpText(
+      "after",
+      "\nStart with `houseguest demo`. `houseguest COMMAND --help` shows a command's options and an example.",
+    )
+    .exitOverride();
+  const asked = MODULES.filter(([names]) => names.includes(args[0]));
+  for (const [, load] of asked.length > 0 ? asked : MODULES) (await load()).register(program);
+  try {
+    try {
+      await program.parseAsync(args, { from: "user" });
+    } finally {
+      await flush();
+    }
+    return 0;
+  } catch (error) {
+    return exitStatusFor(error);
+  }
+}
+
+function exitStatusFor(error: unknown): number {
+  if (error instanceof ReaderGone) return 0;
+  if (error instanceof Exit) return error.status;
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const isExpected = error instanceof UsageError || error instanceof FaultError ||
+    (error instanceof Error && "code" in error);
+  logError(
+    isExpected || !(error instanceof Error) ? (error as Error).message ?? String(error) : error.stack ?? error.message,
+  );
+  return error instanceof UsageError ? 2 : 1;
+}

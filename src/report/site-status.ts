@@ -1,0 +1,134 @@
+import { sql } from "kysely";
+import { TERMS } from "../model/promises.ts";
+import { count } from "../model/text.ts";
+import { formatDuration, isoTime } from "../model/time.ts";
+import { HAS_FINDINGS, QUEUED } from "../store/conditions.ts";
+import { isLive } from "../store/live-records.ts";
+import type { Db, Row, SiteState } from "../store/schema.ts";
+import { paged } from "../store/statement.ts";
+import type { Store } from "../store/store.ts";
+import { WHY_BARRED, wordsFor } from "./reasons.ts";
+
+export interface SiteStatus {
+  site: string;
+  state: SiteState;
+  /** The state's cause in words, if it needs any. */
+  why?: string;
+  /** Missing when nothing is planned. */
+  nextRequestAt?: string;
+  queued: number;
+  requests: number;
+  records: number;
+  /** Why there are no records or suggestions, when there are none. */
+  whyNothing?: string;
+  /** Limits that were reached, patterns that were capped and records on hold. */
+  warnings: string[];
+}
+
+/** Every site in name order, in bounded memory. */
+export async function* siteStatuses(store: Store): AsyncGenerator<SiteStatus> {
+  const now = await store.now();
+  const sites = paged<Row<"sites">>((last) =>
+    store.db.selectFrom("sites").selectAll().where("site", ">", last?.site ?? "").orderBy("site").limit(200).execute()
+  );
+  for await (const site of sites) yield await statusOf(store.db, site, now);
+}
+
+export async function siteStatus(store: Store, name: string): Promise<SiteStatus | undefined> {
+  const site = await store.db.selectFrom("sites").selectAll().where("site", "=", name).executeTakeFirst();
+  return site && await statusOf(store.db, site, await store.now());
+}
+
+async function statusOf(db: Db, site: Row<"sites">, now: number): Promise<SiteStatus> {
+  const origins = await db.selectFrom("origins").selectAll().where("site", "=", site.site).execute();
+  const urls = db.selectFrom("urls").where(
+    "origin_id",
+    "in",
+    db.selectFrom("origins").select("id").where("site", "=", site.site),
+  );
+  const total = sql<number>`count(*)`.as("total");
+  const { queued, records, giving } = await db.selectNoFrom([
+    urls.select(total).where(QUEUED).as("queued"),
+    urls.select("urls.id").where(HAS_FINDINGS).limit(1).as("giving"),
+    db.selectFrom("records").select(total).where("site", "=", site.site).where(isLive(now)).as("records"),
+  ]).executeTakeFirstOrThrow();
+  const caps = await db.selectFrom("patterns").innerJoin("origins", "origins.id", "origin_id").select([
+    "origin",
+    "pattern",
+  ])
+    .where("site", "=", site.site).where("capped_at", "is not", null).limit(20).execute();
+
+  // A stop ends by itself, before any run has looked at the site again.
+  const state = site.state === "stopped" && site.stopped_until! <= now ? "crawling" : site.state;
+  const why = whyInState({ ...site, state }, origins);
+  const nextAt = state === "stopped" ? site.stopped_until : site.lease_token ? now : site.due_at;
+  const isPlanned = nextAt !== null && state !== "paused" && !(state in WHY_BARRED);
+  return {
+    site: site.site,
+    state,
+    why,
+    nextRequestAt: isPlanned ? isoTime(Math.max(nextAt, site.lease_token ? 0 : site.next_at)) : undefined,
+    queued: queued ?? 0,
+    requests: site.request_count,
+    records: records ?? 0,
+    whyNothing: records || giving ? undefined : why ?? await whyNoFindings(db, site),
+    warnings: [
+      ...site.warning ? [site.warning] : [],
+      ...caps.map(({ origin, pattern }) => `Capped ${origin}${pattern}: such pages kept giving nothing new.`),
+    ],
+  };
+}
+
+function whyInState(site: Row<"sites">, origins: readonly Row<"origins">[]): string | undefined {
+  switch (site.state) {
+    case "stopped":
+      return `it refused us with ${site.stop_reason}, so it is left alone until ${isoTime(site.stopped_until!)}`;
+    case "paused":
+      return "paused by the operator; `houseguest resume` lifts that";
+    case "robots-failed": {
+      const origin = origins.find(({ robots_failures }) => robots_failures > 0);
+      return `${origin?.origin ?? ""}/robots.txt could not be read (${origin?.robots_detail}), so nothing is crawled`;
+    }
+    case "uncrawlable": {
+      const delay = formatDuration(Math.max(TERMS.uncrawlableDelay, ...origins.map((origin) => origin.crawl_delay_ms)));
+      return `not crawlable: its Crawl-delay of ${delay} leaves no room for pages`;
+    }
+    case "budget-spent":
+      return "its budget of requests for these 31 days is spent";
+    case "crawling":
+    case "up-to-date":
+      return whySlow(site);
+    default:
+      return WHY_BARRED[site.state];
+  }
+}
+
+function whySlow({ back_off_ms, next_at, last_end_at, failures, state }: Row<"sites">): string | undefined {
+  if (state !== "crawling") return undefined;
+  if (failures >= 2) return `it has not answered ${count(failures, "request")} in a row`;
+  if (back_off_ms === 0) return undefined;
+  return `it asked us to slow down (429 or 503), so the gap is now ${formatDuration(next_at - last_end_at!)}`;
+}
+
+async function whyNoFindings(db: Db, { site, state }: Row<"sites">): Promise<string> {
+  const origins = db.selectFrom("origins").select("id").where("site", "=", site);
+  // Only a sample: a site that gives nothing may still have a long queue.
+  const sample = (state: "waiting" | "dropped") =>
+    db.selectFrom("urls").select(["reason", "detail", "status", "redirect_to"]).where("origin_id", "in", origins)
+      .where(sql<boolean>`urls.state = ${sql.lit(state)}`).where("kind", "=", "page").limit(1000).execute();
+  const pages = [...await sample("waiting"), ...await sample("dropped")];
+  if (pages.length === 0) {
+    return state === "crawling" ? "no page has been read yet" : "none of its pages is in the crawl";
+  }
+  const fates = Map.groupBy(
+    pages,
+    (page) => wordsFor(page.reason === "not-modified" ? { ...page, reason: "read" } : page),
+  );
+  return [...fates].sort(([, a], [, b]) => b.length - a.length).slice(0, 3).map(([words, [first, ...rest]]) => {
+    if (first.reason === "read" || first.reason === "not-modified") {
+      return `no record was found on ${count(rest.length + 1, "page")}`;
+    }
+    const detail = first.redirect_to ?? first.detail;
+    return `${count(rest.length + 1, "page")}: ${words}${detail && rest.length === 0 ? ` (${detail})` : ""}`;
+  }).join("; ");
+}
