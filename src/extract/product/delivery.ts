@@ -10,6 +10,7 @@ const UNITS = TIME_UNITS.map(([source]) => `(${source})`).join("|");
 const SPAN = new RegExp(
   `(?<![\\d.,:/])(\\d{1,3})(?: ?(?:[-–—~〜～/]|to|bis|a|et|y|e|tot|do|до) ?(\\d{1,3}))?[ -]?(?:(?:${WORKING}) )?(?:${UNITS})(?![a-zа-я\\d])`,
 );
+const EVERY_SPAN = new RegExp(SPAN, "g");
 const ANY_TIME = new RegExp([SPAN, NEXT_DAY, SAME_DAY].map(({ source }) => source).join("|"));
 /** "Order within 2 hours" and "before 14h" are deadlines, and "3月5日" is a date. */
 const NOT_A_WAIT =
@@ -18,8 +19,8 @@ const NOT_A_WAIT =
 /** Reads words that are known to be about delivery. Days are as the shop counts them, working or not. */
 export function deliveryIn(text: string): Product["delivery"] {
   const words = folded(text);
-  const span = SPAN.exec(words);
-  if (!span || NOT_A_WAIT.test(words.slice(0, span.index))) {
+  const span = words.matchAll(EVERY_SPAN).take(4).find(({ index }) => !NOT_A_WAIT.test(words.slice(0, index)));
+  if (!span) {
     const days = SAME_DAY.test(words) ? 0 : NEXT_DAY.test(words) ? 1 : undefined;
     return days === undefined ? undefined : { minDays: days, maxDays: days, text };
   }
@@ -39,7 +40,7 @@ export function readDelivery(showcase: Showcase): Reading[] {
     const label = above && above.text.length <= 30 ? showcase.folded(above) : "";
     const isLabelled = DELIVERY.test(label);
     if (isLabelled && NOT_DELIVERY.test(label) && !/[&+]| (?:and|und|et|y|e) /.test(label)) continue;
-    for (const sentence of line.text.split(/(?<=[^\s.]{5}[.!]) (?=[A-ZА-Я])| [|•·] /)) {
+    for (const sentence of line.text.split(/(?<=[a-zа-я]{3}[.!]) (?=[A-ZА-Я])| [|•·] /)) {
       const said = folded(sentence);
       const isAbout = isLabelled || DELIVERY.test(said) || availabilityIn(said) === "BackOrder";
       if (!isAbout || sentence.length > MAX_SENTENCE || NOT_DELIVERY.test(said)) continue;

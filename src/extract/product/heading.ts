@@ -24,7 +24,9 @@ export function findHeading(page: Page, markedName: string | undefined): Heading
   const headings = page.byTag("h1").slice(0, MAX_HEADINGS);
   const rated = headings.flatMap((element) => {
     const lines = page.linesIn(element).slice(0, 4);
-    const text = lines.map((line) => line.text).join(" ");
+    const whole = lines.map((line) => line.text).join(" ");
+    // A heading can hold a brand above the name, or a button below it.
+    const text = lines.length > 1 && fit(lines[0].text) > fit(whole) ? lines[0].text : whole;
     if (!text) return [];
     const isLogo = lines[0].region !== "main" && lines[0].runs[0].element.name === "a";
     // One of many that has nothing in common with the title heads a menu or a box.

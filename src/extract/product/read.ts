@@ -64,7 +64,7 @@ export function readProduct(page: Page, structuredOnly: boolean): ProductReading
   ];
   const variants = mergeVariants([inMarkup, platformVariants(showcase, name), shownVariants(showcase)]);
 
-  const signs = { showcase, readings, buyButtons: buttons.length, variants: variants.length };
+  const signs = { showcase, readings, buttons, hasVariants: variants.length > 1 };
   if (!(marked ? confirmsMarkup(page, marked, signs) : showsProduct(page, signs))) return undefined;
   collector(readings, "embedded")({ currency: locale.currency }, locale.currency, 0.3, "the page's currency");
   if (!readings.some(({ values, weight }) => values.brand && weight >= 0.4)) {

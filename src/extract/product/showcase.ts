@@ -92,7 +92,8 @@ export class Showcase {
     const pictured = links.find((link) => this.page.byTag("img", link).length > 0);
     const isHeaded = links.some((link) => /^h[2-5]$/.test(parentOf(link)!.name));
     const isLinkedTwice = links.some((link) => link !== pictured && link.attribs.href === pictured?.attribs.href);
-    if (isHeaded || isLinkedTwice || pictured === element) return true;
+    const isMarked = element.attribs.itemtype?.endsWith("Product");
+    if (isHeaded || isLinkedTwice || isMarked || pictured === element) return true;
     return (["prev", "next"] as const).some((side) => {
       let twin = element[side];
       while (twin && !(twin instanceof Element)) twin = twin[side];

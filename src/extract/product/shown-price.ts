@@ -54,16 +54,23 @@ export function readShownPrice(showcase: Showcase, marked: readonly Product[], t
 
   const readings: Reading[] = [];
   const add = collector(readings, "text");
-  const { amount, currency, includesTax, text } = price;
+  const { amount, currency, text } = price;
   add({ price: amount, currency }, text, weight, "shown beside the product's name");
-  const taxed = includesTax === undefined
-    ? prices.find((p) => p.amount === amount && p.includesTax !== undefined)
-    : price;
-  if (taxed) {
-    // The price comes along so that the answer is dropped if another price wins.
-    add({ price: amount, priceIncludesTax: taxed.includesTax }, taxed.quote, weight, "said beside the price");
-  }
+  const tax = taxOf(price, prices);
+  // The price comes along so that the answer is dropped if another price wins.
+  add(tax && { price: amount, priceIncludesTax: tax.includesTax }, tax?.quote, weight, "said beside the price");
   return readings;
+}
+
+/** What is said of this amount anywhere, or else what follows from its twin: "£12 (£10 ex VAT)" includes VAT. */
+function taxOf(price: Shown, prices: Shown[]): Pick<Shown, "includesTax" | "quote"> | undefined {
+  const told = prices.filter(({ includesTax }) => includesTax !== undefined);
+  const twin = told.find((other) => {
+    const ratio = (Number(other.amount) / Number(price.amount)) ** (other.includesTax ? 1 : -1);
+    return isNear(other, price) && ratio > 1.02 && ratio < 1.28;
+  });
+  return told.find(({ amount }) => amount === price.amount) ??
+    (twin && { includesTax: !twin.includesTax, quote: `${price.text}; ${twin.quote}` });
 }
 
 function amountsOn(showcase: Showcase, index: number): Shown[] {

@@ -6,9 +6,11 @@ import { closest, namesOf } from "../../parse/elements.ts";
 import { folded } from "./names.ts";
 import { collector, type Reading } from "./reading.ts";
 import { isOption, type Showcase } from "./showcase.ts";
+import { meaningsOf } from "./vocabulary/labels.ts";
 import * as words from "./vocabulary/stock.ts";
 
 const MAX_DISTANCE = 90;
+const BUTTON_CLASS = /btn|button|cart|basket|buy/i;
 const NEAR = 20;
 const MAX_STATEMENT = 90;
 
@@ -21,7 +23,10 @@ export function buyButtons(showcase: Showcase): Element[] {
   return showcase.elements.filter((element) => {
     const { name, attribs } = element;
     const isButton = name === "button" || (name === "input" && /^(?:submit|button|image)$/i.test(attribs.type ?? "")) ||
-      (name === "a" && /btn|button|cart|basket|buy/i.test(`${attribs.class} ${attribs.href}`));
+      attribs.role === "button" ||
+      (name === "a"
+        ? BUTTON_CLASS.test(`${attribs.class} ${attribs.href}`)
+        : BUTTON_CLASS.test(attribs.class ?? "") && element.children.length === 1);
     if (!isButton || element.endIndex! - element.startIndex! > 20) return false;
     const text = name === "input" ? attribs.value ?? attribs.alt ?? "" : showcase.page.textOf(element);
     const says = text.length <= 50 && words.BUY.test(folded(text));
@@ -78,6 +83,7 @@ function splitLabel(text: string, previous: string): { label?: string; value: st
   const colon = text.search(/[:：]/);
   const [label, value] = colon > 0 ? [text.slice(0, colon), text.slice(colon + 1).trim()] : [previous, text];
   const isLabel = label.length <= 24 && !/\d/.test(label) && words.STOCK_LABEL.test(label) &&
+    meaningsOf(label, "").length === 0 &&
     (colon > 0 || label.endsWith(":") || !availabilityIn(label));
   return isLabel ? { label, value } : { value: text };
 }
