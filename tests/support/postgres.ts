@@ -1,0 +1,122 @@
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import pg from "pg";
+
+/** Distinctive, so that a test can look for it in whatever was printed. */
+export const PASSWORD = "hunter2-Zq9x";
+/** An address of its own, so that no other test's socket takes the port while the server is down. */
+const HOST = "127.0.54.32";
+
+function printedBy(program: string, ...args: string[]) {
+  try {
+    return new TextDecoder().decode(new Deno.Command(program, { args }).outputSync().stdout).trim();
+  } catch {
+    return "";
+  }
+}
+
+function findBinaries() {
+  const debian = "/usr/lib/postgresql";
+  const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
+  return [
+    printedBy("pg_config", "--bindir"),
+    ...(Deno.env.get("PATH") ?? "").split(delimiter),
+    ...versions.map((version) => join(debian, version, "bin")),
+  ].find((folder) => folder && existsSync(join(folder, "initdb")) && existsSync(join(folder, "pg_ctl")));
+}
+
+const BINARIES = findBinaries();
+
+/** For a test's `ignore`. */
+export const postgresMissing = BINARIES === undefined;
+
+/** PostgreSQL refuses to run as root. */
+function serverUser() {
+  if (Deno.uid() !== 0) return undefined;
+  return { uid: Number(printedBy("id", "-u", "postgres")), gid: Number(printedBy("id", "-g", "postgres")) };
+}
+
+function freePort() {
+  using listener = Deno.listen({ hostname: HOST, port: 0 });
+  return listener.addr.port;
+}
+
+/** Runs one statement on a connection of its own, and gives its rows. */
+export async function queryPostgres(url: string, text: string) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+/** A throwaway server, for a test that stops or restarts it. Other tests use `freshDatabase`. */
+export async function startPostgres() {
+  const folder = mkdtempSync(join(tmpdir(), "houseguest-postgres-"));
+  const [data, log, passwordFile] = ["data", "log", "password"].map((name) => join(folder, name));
+  const user = serverUser();
+  const port = freePort();
+  writeFileSync(passwordFile, PASSWORD);
+  if (user) chownSync(folder, user.uid, user.gid);
+
+  // It wakes when its input closes, which happens however this process ends.
+  const sweep = `trap '' INT TERM HUP; read _; "$0" stop -D "$1/data" -m immediate; rm -rf "$1"`;
+  const sweeper = new Deno.Command("sh", {
+    args: ["-c", sweep, join(BINARIES, "pg_ctl"), folder],
+    ...{ ...user, cwd: "/", stdin: "piped", stdout: "null", stderr: "null" },
+  }).spawn();
+  sweeper.unref();
+
+  async function run(program: string, ...args: string[]) {
+    const command = new Deno.Command(join(BINARIES, program), { args: ["-D", data, ...args], ...user, cwd: folder });
+    const { success, stderr } = await command.output();
+    if (success) return;
+    throw new Error(
+      `${program} failed: ${new TextDecoder().decode(stderr)}${existsSync(log) ? readFileSync(log) : ""}`,
+    );
+  }
+
+  const settings = `-h ${HOST} -p ${port} -k '' -c fsync=off -c shared_buffers=32MB`;
+  const urlOf = (name: string) => `postgres://houseguest:${PASSWORD}@${HOST}:${port}/${name}`;
+  let databases = 0;
+  const server = {
+    /** The URL of a new, empty database. */
+    async createDatabase() {
+      const name = `crawl_${++databases}`;
+      await queryPostgres(urlOf("postgres"), `create database ${name} template template0`);
+      return urlOf(name);
+    },
+    start: () => run("pg_ctl", "start", "-l", log, "-o", settings),
+    /** `immediate` is a crash: the next start has to recover. */
+    stop: (mode: "fast" | "immediate" = "fast") => run("pg_ctl", "stop", "-m", mode),
+    async restart(mode?: "fast" | "immediate") {
+      await server.stop(mode);
+      await server.start();
+    },
+    async [Symbol.asyncDispose]() {
+      sweeper.ref();
+      await sweeper.stdin.close();
+      await sweeper.status;
+    },
+  };
+  const login = ["-U", "houseguest", "--pwfile", passwordFile, "-A", "scram-sha-256"];
+  await run("initdb", ...login, "-E", "UTF8", "--locale=C", "--no-sync");
+  await server.start();
+  return server;
+}
+
+let shared: ReturnType<typeof startPostgres> | undefined;
+
+/** The URL of an empty database, on a server that starts on first use and serves the rest of the test file. */
+export async function freshDatabase() {
+  return (await (shared ??= startPostgres())).createDatabase();
+}
+
+/** Runs `body` once for each engine, with a `database` to give to `testBot({ database })`. */
+export function testOnBothEngines(name: string, body: (database: string) => Promise<void>) {
+  Deno.test(`${name} (SQLite)`, () => body("houseguest.db"));
+  Deno.test(`${name} (PostgreSQL)`, { ignore: postgresMissing }, async () => await body(await freshDatabase()));
+}
