@@ -75,8 +75,9 @@ const MEANINGS = new Map<string, string[]>([
   ...WEAK,
 ]);
 
-/** Every sign, the longest first. */
-export const SIGNS: readonly string[] = [...MEANINGS.keys()].sort((a, b) => b.length - a.length);
+export function isSign(text: string): boolean {
+  return MEANINGS.has(text);
+}
 
 /** Reads the hints in a page's address and its `lang`. The domain wins, since templates ship with `en-US`. */
 export function localeOf(url: string | URL, lang?: string): Locale {

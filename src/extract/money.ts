@@ -1,5 +1,5 @@
 import type { Money } from "../model/records.ts";
-import { currencyOf, isDoubtfulSign, type Locale, SIGNS } from "./currencies.ts";
+import { currencyOf, isDoubtfulSign, isSign, type Locale } from "./currencies.ts";
 
 export interface Price {
   amount: Money;
@@ -18,16 +18,17 @@ export interface FoundPrice extends Price {
 // Every repeat is bounded, so that a page full of digits is still read in linear time.
 const GROUPED = String
   .raw`\d{1,3}(?:(?:\s\d{3}){1,4}|(?:['’]\d{3}){1,4}|(?:\.\d{3}){1,4}|(?:,\d\d){0,3}(?:,\d{3}){1,4})`;
-const FRACTION = String.raw`[.,]\d{1,20}|\s?[.,]\s\d\d(?![.,]?\d)(?!\s[a-z]{4})`;
+const FRACTION = String.raw`[.,]\d{1,20}|\s?[.,]\s\d\d(?![.,]?\d)(?!\s[a-z]{3})`;
 const NUMBER = new RegExp(
   String.raw`(?<!\d)(?:(?:${GROUPED}|\d{1,13})(?!\d)(?:${FRACTION})?|(?<![\wа-я])\.\d\d)(?!\d)`,
   "g",
 );
 
-const LETTER = "[A-Za-zÀ-žА-я]";
-const SIGN = SIGNS.map((sign) => RegExp.escape(sign)).join("|");
-const SIGN_BEFORE = new RegExp(String.raw`(?<=((?<!${LETTER})(?:${SIGN})|[£$€¥₹])(\s{0,2}))`, "y");
-const SIGN_AFTER = new RegExp(String.raw`(?:[.,]\s?[-–—]{1,2})?\s{0,2}((?:${SIGN})(?!${LETTER})|[£$€₽])`, "y");
+const LETTER = /[A-Za-zÀ-žА-я]/;
+/** These may touch a word, as in "from£5". Any other sign stands apart. */
+const SYMBOL = /^[£$€¥₹₽]$/;
+const WORD_BEFORE = /(?<=([^\s\d]{1,9})(\s{0,2}))/y;
+const WORD_AFTER = /((?:[.,]\s?[-–—]{1,2})?\s{0,2})([^\s\d]{1,9})/y;
 const CODE_BEFORE = /(?<=\b([A-Z]{3}) )/y;
 const SCALE = /(?:[kK]|[mM]|\s?[mM]illion)\b|\s?万/y;
 /** The cents of `35€ 99`, as French shops write them. */
@@ -42,6 +43,30 @@ const POINT_LANGUAGES = new Set(["en", "ja", "zh", "ko", "th", "he", "ms", "hi"]
 function at(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
+}
+
+interface Sign {
+  sign: string;
+  /** With the space between it and the number. */
+  length: number;
+}
+
+function signBefore(text: string, index: number): Sign | undefined {
+  const [, word = "", gap] = at(WORD_BEFORE, text, index) ?? [];
+  for (let start = 0; start < word.length; start++) {
+    const sign = word.slice(start);
+    const standsApart = start === 0 || !LETTER.test(word[start - 1]);
+    if (standsApart ? isSign(sign) : SYMBOL.test(sign)) return { sign, length: sign.length + gap.length };
+  }
+}
+
+function signAfter(text: string, index: number): Sign | undefined {
+  const [, gap, word = ""] = at(WORD_AFTER, text, index) ?? [];
+  for (let end = word.length; end > 0; end--) {
+    const sign = word.slice(0, end);
+    const standsApart = end === word.length || !LETTER.test(word[end]);
+    if (standsApart ? isSign(sign) : SYMBOL.test(sign)) return { sign, length: sign.length + gap.length };
+  }
 }
 
 /**
@@ -83,9 +108,9 @@ export function machineAmount(value: unknown, locale: Locale = {}): Money | unde
 function priceAround(number: RegExpExecArray, text: string, taken: number, locale: Locale): FoundPrice | undefined {
   let digits = number[0];
   const isMoney = (sign: string): boolean => !isDoubtfulSign(sign, locale) || /\d[\s,.]\d{3}|[.,]\d\d$/.test(digits);
-  const before = at(SIGN_BEFORE, text, number.index);
-  let start = number.index - (before ? before[1].length + before[2].length : 0);
-  const leading = before && start >= taken && isMoney(before[1]) ? before[1] : undefined;
+  const before = signBefore(text, number.index);
+  let start = number.index - (before?.length ?? 0);
+  const leading = before && start >= taken && isMoney(before.sign) ? before.sign : undefined;
   if (!leading) start = number.index;
   // "£5 100 in stock": those who write pounds and dollars seldom group with a space.
   if ((leading === "£" || leading === "$") && /^\d+ (?!000)\d{3}$/.test(digits)) digits = digits.slice(0, -4);
@@ -95,11 +120,13 @@ function priceAround(number: RegExpExecArray, text: string, taken: number, local
   const scaled = scale && (leading || scale.endsWith("万")) ? scale : "";
   end += scaled.length;
 
-  const after = at(SIGN_AFTER, text, end);
-  const afterEnd = end + (after?.[0].length ?? 0);
-  const cents = after?.[0] === "€" && /^\d+$/.test(digits) ? at(CENTS_AFTER_SIGN, text, afterEnd)?.[0] ?? "" : "";
-  const trailing = after && isMoney(after[1]) && (cents || !opensNextPrice(after[1], text, afterEnd))
-    ? after[1]
+  const after = signAfter(text, end);
+  const afterEnd = end + (after?.length ?? 0);
+  const cents = after?.sign === "€" && after.length === 1 && /^\d+$/.test(digits)
+    ? at(CENTS_AFTER_SIGN, text, afterEnd)?.[0] ?? ""
+    : "";
+  const trailing = after && isMoney(after.sign) && (cents || !opensNextPrice(after.sign, text, afterEnd))
+    ? after.sign
     : undefined;
   if (!leading && !trailing) return undefined;
   // Beside a sign, a code only says which dollar is meant: "$5 CAD", "NZD $5".
@@ -108,7 +135,7 @@ function priceAround(number: RegExpExecArray, text: string, taken: number, local
   const code = trailingCode ?? at(CODE_BEFORE, text, start)?.[1];
   const currency = currencyOf(
     leading ?? trailing!,
-    code && SIGNS.includes(code) ? { ...locale, currency: code } : locale,
+    code && isSign(code) ? { ...locale, currency: code } : locale,
   );
 
   const amount = scaled
@@ -120,7 +147,7 @@ function priceAround(number: RegExpExecArray, text: string, taken: number, local
 /** In "10 £4.20" the sign belongs to the second number; in "10 € 12 €" each has its own. */
 function opensNextPrice(sign: string, text: string, index: number): boolean {
   const next = at(NEXT_NUMBER, text, index)?.[0];
-  if (!next || at(SIGN_AFTER, text, index + next.length)) return false;
+  if (!next || signAfter(text, index + next.length)) return false;
   return /^\d/.test(next) || sign === "£" || sign === "$" ||
     (/[.,]\d\d$/.test(next) && !/[.,]\d\d\s?\D{1,4}$/.test(text.slice(Math.max(0, index - 8), index)));
 }

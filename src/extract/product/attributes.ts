@@ -13,6 +13,8 @@ const ID_ATTRIBUTE = /^data-(?:(?:product|item|article|listing)[-_]?id|pid)$/;
 const ID_INPUT = /^(?:(?:products?|item|article|goods)[-_]?(?:id|code)|id_product|product|pid|add-to-cart)$/i;
 const FIELD_CLASS =
   /(?:^|[\s_-])(?:product|item|prod)?(sku|mpn|brand|vendor|manufacturer)(?:[-_]{0,2}(?:name|value|number|link|title))?(?=\s|$)|(?:product|item|article|art|cat|catalog)[-_]{0,2}(code|number|reference|ref|nr)(?![a-z])/;
+/** A quick test that spares most elements the one above. */
+const FIELD_HINT = /sku|mpn|brand|vendor|manuf|code|numb|ref|nr/i;
 const FIELD_OF: Record<string, Identifier> = {
   mpn: "mpn",
   ean: "gtin",
@@ -69,7 +71,7 @@ export function readAttributes(showcase: Showcase, name: string): Reading[] {
 function fieldNamedBy(element: Element): Identifier | undefined {
   const { itemprop, href, class: classes, id } = element.attribs;
   if (href && BRAND_ADDRESS.test(href)) return "brand";
-  if (!classes && !id && !itemprop) return undefined;
+  if (![classes, id, itemprop].some((name) => name && FIELD_HINT.test(name))) return undefined;
   const match = FIELD_CLASS.exec(`${namesOf(element)} ${itemprop ?? ""}`);
   return match ? FIELD_OF[match[1]] ?? "sku" : undefined;
 }

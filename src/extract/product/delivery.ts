@@ -1,4 +1,5 @@
 import type { Product } from "../../model/records.ts";
+import type { Line } from "../../parse/lines.ts";
 import { folded } from "./names.ts";
 import { collector, type Reading } from "./reading.ts";
 import type { Showcase } from "./showcase.ts";
@@ -8,10 +9,9 @@ import { AT_MOST, DELIVERY, NEXT_DAY, NOT_DELIVERY, SAME_DAY, TIME_UNITS, WORKIN
 const MAX_SENTENCE = 140;
 const UNITS = TIME_UNITS.map(([source]) => `(${source})`).join("|");
 const SPAN = new RegExp(
-  `(?<![\\d.,:/])(\\d{1,3})(?: ?(?:[-–—~〜～/]|to|bis|a|et|y|e|tot|do|до) ?(\\d{1,3}))?[ -]?(?:(?:${WORKING}) )?(?:${UNITS})(?![a-zа-я\\d])`,
+  `(\\d(?<![\\d.,:/].)\\d{0,2})(?: ?(?:[-–—~〜～/]|to|bis|a|et|y|e|tot|do|до) ?(\\d{1,3}))?[ -]?(?:(?:${WORKING}) )?(?:${UNITS})(?![a-zа-я\\d])`,
 );
 const EVERY_SPAN = new RegExp(SPAN, "g");
-const ANY_TIME = new RegExp([SPAN, NEXT_DAY, SAME_DAY].map(({ source }) => source).join("|"));
 /** "Order within 2 hours" and "before 14h" are deadlines, and "3月5日" is a date. */
 const NOT_A_WAIT =
   /(?:order(?:ed)? (?:with)?in(?: the next)?|before|avant|antes de las|bestell\w{0,4} (?:sie )?innerhalb(?: von)?|月) ?$/;
@@ -30,12 +30,17 @@ export function deliveryIn(text: string): Product["delivery"] {
   return !span[2] && AT_MOST.test(words) ? { maxDays, text } : { minDays, maxDays, text };
 }
 
+function mentionsTime(line: Line, showcase: Showcase): boolean {
+  if (line.text.length > MAX_SENTENCE) return SPAN.test(line.text);
+  const words = showcase.folded(line);
+  return SPAN.test(words) || NEXT_DAY.test(words) || SAME_DAY.test(words);
+}
+
 /** Reads the estimates near the product. One below the name beats a banner above it. */
 export function readDelivery(showcase: Showcase): Reading[] {
   const readings: Reading[] = [];
   for (const [index, line] of showcase.lines.entries()) {
-    const words = showcase.folded(line);
-    if (showcase.distanceOf(line) === 0 || !ANY_TIME.test(words)) continue;
+    if (showcase.distanceOf(line) === 0 || !mentionsTime(line, showcase)) continue;
     const above = showcase.lines[index - 1];
     const label = above && above.text.length <= 30 ? showcase.folded(above) : "";
     const isLabelled = DELIVERY.test(label);

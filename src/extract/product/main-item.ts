@@ -25,7 +25,8 @@ export function findMarkedProduct(page: Page): MarkedProduct | undefined {
   const products = page.items.filter((item) => isProduct(item) && standsAlone(item)).slice(0, MAX_PRODUCTS);
   if (products.length === 0) return undefined;
   const headings = page.byTag("h1").slice(0, MAX_HEADINGS).map((heading) => page.textOf(heading)).filter(Boolean);
-  const titles = [...headings, page.meta("og:title"), page.title].filter((title) => title !== undefined).map(wordsOf);
+  const titles = [...new Set([...headings, page.meta("og:title"), page.title])].filter((title) => title !== undefined)
+    .map(wordsOf);
 
   const rated = products.map((item) => {
     const words = wordsOf(cleanName(item.text("name")) ?? "");

@@ -18,16 +18,18 @@ export function markedVariants(items: readonly Item[], page: Page, locale: Local
   if (variants.length > 0) return variants;
 
   const offers = offersOf(product).filter((offer) => !offer.is("AggregateOffer") && !offer.item("eligibleQuantity"));
+  if (offers.length < 2) return [];
   const sellers = new Set(offers.map((offer) => offer.text("seller")));
   const offered = offers.map((offer) => variantOf(offer.item("itemOffered") ?? offer, [offer], page, locale));
   return sellers.size === 1 && new Set(offered.map(({ id }) => id)).size > 1 ? offered : [];
 }
 
-/** Two plug-ins that disagree on a SKU are not two variants. */
+/** Two plug-ins that disagree on a SKU are not two variants. One template that writes a product for each size is. */
 function areGrouped(items: Item[]): boolean {
-  return items.every((item) =>
-    ["inProductGroupWithID", "isVariantOf", "size", "color"].some((name) => item.values(name).length > 0)
-  );
+  const shapes = new Set(items.map(({ properties }) => [...properties.keys()].join()));
+  const isMember = (item: Item): boolean =>
+    ["inProductGroupWithID", "isVariantOf"].some((name) => item.values(name).length > 0);
+  return shapes.size === 1 || items.every(isMember);
 }
 
 function variantOf(item: Item, offers: Item[], page: Page, locale: Locale): Variant {

@@ -10,9 +10,9 @@ import { folded } from "./names.ts";
 import { FOREIGN_BOX, OPTION_BOX, OTHER_PRODUCTS } from "./vocabulary/layout.ts";
 
 const LINES_BEFORE = 12;
-const LINES_AFTER = 160;
+const LINES_AFTER = 130;
 const MAX_LINE = 400;
-const MAX_ELEMENTS = 1500;
+const MAX_ELEMENTS = 1200;
 const MAX_TILE_ELEMENTS = 150;
 
 /** The part of a page that presents its own product: what lies around the heading, less other products' boxes. */
@@ -59,6 +59,7 @@ export class Showcase {
   }
 
   pricesIn(line: Line): FoundPrice[] {
+    if (!/\d/.test(line.text)) return [];
     return this.#prices.getOrInsertComputed(line, ({ text }) => findPrices(text.slice(0, MAX_LINE), this.locale));
   }
 
@@ -71,7 +72,7 @@ export class Showcase {
     if (!this.#anchor || contains(element, this.#anchor.runs[0].element)) return true;
     let isForeign = this.#foreign.get(element);
     if (isForeign === undefined) {
-      isForeign = !this.owns(parentOf(element)!) || FOREIGN_BOX.test(namesOf(element)) || this.#isTile(element);
+      isForeign = !this.owns(parentOf(element)!) || isNamedForeign(element) || this.#isTile(element);
       this.#foreign.set(element, isForeign);
     }
     return !isForeign;
@@ -127,6 +128,10 @@ export class Showcase {
 export function isOption({ runs }: Line): boolean {
   const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(namesOf(element));
   return closest(runs[0].element, test, 3) !== undefined;
+}
+
+function isNamedForeign(element: Element): boolean {
+  return (element.attribs.class ?? element.attribs.id) !== undefined && FOREIGN_BOX.test(namesOf(element));
 }
 
 function firstClass({ attribs }: Element): string {

@@ -21,6 +21,7 @@ interface Shown extends FoundPrice {
 }
 
 const MAX_AMOUNTS = 24;
+const MAX_PRICE_LINE = 250;
 const MAX_LABEL = 40;
 const CLASS_LEVELS = 4;
 /** Under the weight at which the resolver lets text contradict markup. */
@@ -47,7 +48,7 @@ export function readShownPrice(showcase: Showcase, marked: readonly Product[], t
   const isPlain = price.weight >= 0.6 && !shown.some(isMarked) && tiers.size === 0 &&
     marked.every(({ currency }) => !currency || !price.currency || currency === price.currency);
   const weight = confirmed || isReduced
-    ? Math.max(price.weight, 0.55)
+    ? Math.max(price.weight, 0.6)
     : marked.length === 0 || isPlain
     ? price.weight
     : Math.min(price.weight, UNSURE);
@@ -75,7 +76,7 @@ function taxOf(price: Shown, prices: Shown[]): Pick<Shown, "includesTax" | "quot
 
 function amountsOn(showcase: Showcase, index: number): Shown[] {
   const line = showcase.lines[index];
-  if (!/\d/.test(line.text)) return [];
+  if (line.text.length > MAX_PRICE_LINE || !/\d/.test(line.text)) return [];
   const signed = showcase.pricesIn(line);
   const prices = signed.length > 0 ? signed : unsignedPrice(line, showcase);
   if (prices.length === 0) return [];
