@@ -1,9 +1,8 @@
 /** Reads what templates say in class names, data attributes, links and the basket form. */
 import type { Element } from "domhandler";
-import { namesOf } from "../../parse/elements.ts";
 import { machineAmount } from "../money.ts";
 import { type Identifier, leadingCode, readIdentifier } from "./identifiers.ts";
-import { coverage, wordsOf } from "./names.ts";
+import { classesOf, coverage, wordsOf } from "./names.ts";
 import { collector, type Reading } from "./reading.ts";
 import type { Showcase } from "./showcase.ts";
 import { BRAND_ADDRESS, BYLINES } from "./vocabulary/labels.ts";
@@ -61,7 +60,7 @@ export function readAttributes(showcase: Showcase, name: string): Reading[] {
     } else if (
       value.split(" ").length <= 4 && !/^(?:brands?|marken?|marques?|marcas?|vendor|manufacturers?)$/i.test(value)
     ) {
-      const weight = isInName(value) ? 0.52 : tag === "a" && !FIELD_CLASS.test(namesOf(element)) ? 0.28 : 0.38;
+      const weight = isInName(value) ? 0.52 : tag === "a" && !FIELD_CLASS.test(classesOf(element)) ? 0.28 : 0.38;
       shown(readIdentifier(field, value), text, fading(weight), "in an element or link named for it");
     }
   }
@@ -72,7 +71,7 @@ function fieldNamedBy(element: Element): Identifier | undefined {
   const { itemprop, href, class: classes, id } = element.attribs;
   if (href && BRAND_ADDRESS.test(href)) return "brand";
   if (![classes, id, itemprop].some((name) => name && FIELD_HINT.test(name))) return undefined;
-  const match = FIELD_CLASS.exec(`${namesOf(element)} ${itemprop ?? ""}`);
+  const match = FIELD_CLASS.exec(`${classesOf(element)} ${itemprop ?? ""}`);
   return match ? FIELD_OF[match[1]] ?? "sku" : undefined;
 }
 
@@ -80,7 +79,7 @@ function fieldNamedBy(element: Element): Identifier | undefined {
 function isOwnDetail(element: Element, showcase: Showcase): boolean {
   const region = showcase.page.regionOf(element);
   return (region === "main" || region === showcase.heading?.line.region) && element.attribs.href !== "/" &&
-    !/navbar|site|header|footer|card|pay/.test(namesOf(element)) && showcase.owns(element);
+    !/navbar|site|header|footer|card|pay/.test(classesOf(element)) && showcase.owns(element);
 }
 
 function logoText(element: Element, { page }: Showcase): string {

@@ -1,7 +1,7 @@
-import { closest, namesOf } from "../../parse/elements.ts";
+import { closest } from "../../parse/elements.ts";
 import type { Line } from "../../parse/lines.ts";
 import type { Page } from "../../parse/page.ts";
-import { coverage, likeness, wordsOf } from "./names.ts";
+import { classesOf, coverage, likeness, wordsOf } from "./names.ts";
 
 export interface Heading {
   line: Line;
@@ -39,8 +39,8 @@ export function findHeading(page: Page, markedName: string | undefined): Heading
       if (region === "nav" || region === "footer" || text.length < 4 || text.length > 300) continue;
       if (runs[0].element.name === "a" || element.name === "li") continue;
       const score = fit(text);
-      if (score < 0.6 || closest(element, (box) => /crumb/.test(namesOf(box)), 3)) continue;
-      const isDeclared = /^h[23]$/.test(element.name) || NAME_CLASS.test(namesOf(element)) ||
+      if (score < 0.6 || closest(element, (box) => /crumb/.test(classesOf(box)), 3)) continue;
+      const isDeclared = /^h[23]$/.test(element.name) || NAME_CLASS.test(classesOf(element)) ||
         runs[0].element.attribs.itemprop === "name";
       rated.push({ line, text, isDeclared, score: score + (isDeclared ? 0.1 : -0.1) });
     }

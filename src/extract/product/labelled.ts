@@ -78,7 +78,11 @@ function valueFor(field: Identifier, text: string, weight: number): Product | un
   const code = leadingCode(value);
   // Under a vague label such as "Model", only a value that is a code and nothing else is believed.
   const isVague = weight < 0.55;
-  if (!code || (isVague && (code.length < 3 || !/\d/.test(code) || (field === "mpn" && code !== value)))) {
+  if (
+    !code ||
+    (isVague &&
+      (code.length < 3 || !/\d/.test(code) || /^\d+\.\d\d?$/.test(code) || (field === "mpn" && code !== value)))
+  ) {
     return undefined;
   }
   return readIdentifier(field, code);

@@ -10,6 +10,7 @@ import { collector, type Reading } from "./reading.ts";
 import { availabilityTerm, GTIN_PROPERTIES, NOT_THE_PRICE } from "./vocabulary/schema.ts";
 
 const MAX_OFFERS = 250;
+const MAX_SPECIFICATIONS = 40;
 
 /** A product's offers. Those inside an aggregate come before the aggregate itself. */
 export function offersOf(product: Item): Item[] {
@@ -34,7 +35,7 @@ export function readIdentity(item: Item): Reading[] {
   // Search engines ask for an MPN, so many shops repeat their own code there.
   const repeatsOwnCode = [item.text("sku"), item.text("productID")].includes(item.text("mpn"));
   identify("mpn", "mpn", repeatsOwnCode ? 0.35 : 0.8);
-  if (/^\S*\d\S*$/.test(item.text("model") ?? "")) identify("mpn", "model", 0.4);
+  if (/^\S{0,30}\d\S{0,30}$/.test(item.text("model") ?? "")) identify("mpn", "model", 0.4);
   for (const property of GTIN_PROPERTIES) identify("gtin", property, 0.85);
   identify("brand", "brand", 0.8);
   identify("brand", "manufacturer", 0.55);
@@ -82,18 +83,18 @@ interface Quote {
 }
 
 function quotesOf(offer: Item, locale: Locale): Quote[] {
-  const specifications = offer.items("priceSpecification").slice(0, MAX_OFFERS).filter(isSellingPrice);
+  const specifications = offer.items("priceSpecification").slice(0, MAX_SPECIFICATIONS).filter(isSellingPrice);
   return [offer, ...specifications].flatMap((item) => {
     const property = ["price", "lowPrice", "minPrice"].find((name) => /[1-9]/.test(item.text(name) ?? ""));
     if (!property) return [];
-    const text = item.text(property)!;
+    const text = item.text(property)!.slice(0, 200);
     const code = [item, offer, offer.parent?.item, specifications[0]]
       .map((holder) => holder?.text("priceCurrency") ?? holder?.text("currency")).find(Boolean);
     const currency = currencyOf(code ?? "", locale) ?? readPrice(text, locale)?.currency;
     const hints = { ...locale, currency };
     const element = item.elementOf(property);
     const isShown = element !== undefined && element.attribs.content === undefined;
-    const price = isShown ? readPrice(text.slice(0, 200), hints)?.amount : machineAmount(text, hints);
+    const price = isShown ? readPrice(text, hints)?.amount : machineAmount(text, hints);
     if (!price) return [];
     const taxed = item.text("valueAddedTaxIncluded") ??
       specifications.find((other) => [undefined, text].includes(other.text("price")))?.text("valueAddedTaxIncluded");

@@ -1,9 +1,15 @@
+import type { Element } from "domhandler";
 import { decodeHTML } from "entities/decode";
 import { collapseSpaces } from "../../parse/lines.ts";
 
 const MAX_NAME = 400;
 /** Scripts that are written without spaces are compared character by character. */
 const WORD = /[\u0e00-\u0e7f\u3040-\u9fff]|[a-z\d\u00c0-\u0dff\u10a0-\u1fff\uac00-\ud7af]+/g;
+
+/** The start of an element's class and id, in lower case. Ancestors are asked again for each line, so it is bounded. */
+export function classesOf({ attribs }: Element): string {
+  return `${attribs.class?.slice(0, MAX_NAME) ?? ""} ${attribs.id?.slice(0, MAX_NAME) ?? ""}`.toLowerCase();
+}
 
 /** Lower case, without accents. */
 export function folded(text: string): string {

@@ -8,7 +8,7 @@ import { offersOf } from "./markup.ts";
 import { folded } from "./names.ts";
 import type { Reading } from "./reading.ts";
 import type { Showcase } from "./showcase.ts";
-import { BASKET_HEADING, LISTING_BODY, PRODUCT_BODY, SEARCH_ADDRESS } from "./vocabulary/layout.ts";
+import { BASKET_HEADING, HOME_FOR_SALE, LISTING_BODY, PRODUCT_BODY, SEARCH_ADDRESS } from "./vocabulary/layout.ts";
 import { ARTICLE_TYPES } from "./vocabulary/schema.ts";
 
 /** What was found around the heading. */
@@ -57,6 +57,7 @@ export function showsProduct(page: Page, signs: Signs): boolean {
   if (declaresProduct(page) && (isCoded || showsPrice(signs) || (isPriced && tilePrices < MANY_TILES))) return true;
   if (!heading || (isHome(page) && tilePrices > 0) || (isArticle(page) && buttons.length === 0)) return false;
   if (!hasVariants && isUnlinkedList(signs)) return false;
+  if (buttons.length === 0 && HOME_FOR_SALE.test(folded(`${heading.text} ${page.title}`.slice(0, 600)))) return false;
   // Beside many tiles, "In stock" and a range of prices are a list's filters.
   const isSold = buttons.length > 0 || has("priceBreaks") ||
     (has("availability") && (isCoded || tilePrices < MANY_TILES));

@@ -23,7 +23,7 @@ import { buyButtons, readStock } from "./stock.ts";
 import { readTaxNotice } from "./tax.ts";
 import { mergeVariants } from "./variants.ts";
 
-export interface ProductReadings {
+interface ProductReadings {
   readings: Reading[];
   variants: Variant[];
 }

@@ -1,12 +1,12 @@
 import { Element } from "domhandler";
-import { closest, contains, namesOf, parentOf, positionOf } from "../../parse/elements.ts";
+import { closest, contains, parentOf, positionOf } from "../../parse/elements.ts";
 import { type Line, runAt } from "../../parse/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../currencies.ts";
 import { findPrices, type FoundPrice } from "../money.ts";
 import type { Heading } from "./heading.ts";
 import { isSamePage } from "./main-item.ts";
-import { folded } from "./names.ts";
+import { classesOf, folded } from "./names.ts";
 import { FOREIGN_BOX, OPTION_BOX, OTHER_PRODUCTS } from "./vocabulary/layout.ts";
 
 const LINES_BEFORE = 12;
@@ -126,12 +126,12 @@ export class Showcase {
 
 /** Whether the line is one size or colour in a chooser. Its price and stock are not the product's. */
 export function isOption({ runs }: Line): boolean {
-  const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(namesOf(element));
+  const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(classesOf(element));
   return closest(runs[0].element, test, 3) !== undefined;
 }
 
 function isNamedForeign(element: Element): boolean {
-  return (element.attribs.class ?? element.attribs.id) !== undefined && FOREIGN_BOX.test(namesOf(element));
+  return (element.attribs.class ?? element.attribs.id) !== undefined && FOREIGN_BOX.test(classesOf(element));
 }
 
 function firstClass({ attribs }: Element): string {

@@ -29,7 +29,7 @@ interface Group {
   prices: Amount[];
 }
 
-export interface ShownBreaks {
+interface ShownBreaks {
   readings: Reading[];
   /** The lines that were read as tiers. */
   lines: ReadonlySet<Line>;

@@ -1,10 +1,10 @@
 /** Picks the price that a visitor would pay from all the amounts shown around the product. */
 import type { Element } from "domhandler";
 import type { Product } from "../../model/records.ts";
-import { childrenOf, contains, namesOf, parentOf } from "../../parse/elements.ts";
+import { childrenOf, contains, parentOf } from "../../parse/elements.ts";
 import { type Line, runAt } from "../../parse/lines.ts";
 import { type FoundPrice, readPrice } from "../money.ts";
-import { folded } from "./names.ts";
+import { classesOf, folded } from "./names.ts";
 import { collector, type Reading } from "./reading.ts";
 import { isOption, type Showcase } from "./showcase.ts";
 import { taxInClasses, taxInWords } from "./tax.ts";
@@ -22,6 +22,7 @@ interface Shown extends FoundPrice {
 
 const MAX_AMOUNTS = 24;
 const MAX_PRICE_LINE = 250;
+const PROSE = 90;
 const MAX_LABEL = 40;
 const CLASS_LEVELS = 4;
 /** Under the weight at which the resolver lets text contradict markup. */
@@ -99,19 +100,12 @@ function amountsOn(showcase: Showcase, index: number): Shown[] {
     const { element, struck } = runAt(line, price.start + price.text.search(/\d/));
     const names = classesAround(element, showcase);
 
-    const isLabelled = words.PRICE_LABEL.test(label);
     const role = struck || words.FORMER_CLASS.test(names) || words.FORMER_PRICE.test(label)
       ? "former"
       : words.OTHER_AMOUNT_AFTER.test(sequel) || isOtherAmount(label) || words.OTHER_CLASS.test(names)
       ? "other"
       : "price";
-    const distance = showcase.distanceOf(line);
-    const hasPriceClass = words.PRICE_CLASS.test(names);
-    const weight = 0.47 + (hasPriceClass ? 0.15 : 0) + (hasPriceClass && words.CURRENT_CLASS.test(names) ? 0.04 : 0) +
-      (isLabelled ? 0.05 : 0) - (text.length > 90 && !hasPriceClass ? 0.15 : 0) - (isOption(line) ? 0.2 : 0) -
-      (words.PER_MEASURE.test(sequel) ? 0.12 : 0) -
-      (distance < 0 ? 0.04 - distance * 0.012 : Math.min(distance, 100) * 0.0012) -
-      (line.region === "aside" ? 0.04 : 0);
+    const weight = weightOf(showcase, line, names, label, sequel);
 
     const below = place === prices.length - 1 && !caption(1).endsWith(":") ? caption(1) : "";
     const remarks = taxLeads ? [before] : [after, above, ...(taxInWords(folded(above)) === undefined ? [below] : [])];
@@ -119,6 +113,20 @@ function amountsOn(showcase: Showcase, index: number): Shown[] {
     const includesTax = remark === undefined ? taxInClasses(names) : taxInWords(folded(remark));
     return { ...price, line, role, weight, includesTax, quote: `${price.text} ${remark?.trim() ?? ""}`.trim() };
   });
+}
+
+/** How likely an amount is to be the price, from its classes, the words on each side and its place. */
+function weightOf(showcase: Showcase, line: Line, classes: string, label: string, sequel: string): number {
+  const distance = showcase.distanceOf(line);
+  const hasPriceClass = words.PRICE_CLASS.test(classes);
+  let weight = 0.47;
+  if (hasPriceClass) weight += words.CURRENT_CLASS.test(classes) ? 0.19 : 0.15;
+  else if (line.text.length > PROSE) weight -= 0.15;
+  if (words.PRICE_LABEL.test(label)) weight += 0.05;
+  if (words.PER_MEASURE.test(sequel)) weight -= 0.12;
+  if (isOption(line)) weight -= 0.2;
+  if (line.region === "aside") weight -= 0.04;
+  return weight - (distance < 0 ? 0.04 - distance * 0.012 : Math.min(distance, 100) * 0.0012);
 }
 
 /** "Free delivery. Only £5" is a price, since the word belongs to another clause. */
@@ -144,7 +152,9 @@ function classesAround(start: Element, { heading }: Showcase): string {
     const isLarge = element.endIndex! - element.startIndex! > 25 ||
       (heading && contains(element, heading.line.element));
     if (isLarge && level > 0) break;
-    const own = `${namesOf(element)} ${element.attribs.itemprop ?? ""} ${element.attribs["data-testid"] ?? ""} `;
+    const own = `${classesOf(element)} ${
+      (element.attribs.itemprop ?? element.attribs["data-testid"] ?? "").slice(0, 80)
+    } `;
     // A wrapper's state, as in "has-old-price", says nothing of this amount.
     names += own.toLowerCase().replace(/\b(?:has|with|no|show)[-_](?!tax|vat)\S{1,40}|\S{1,30}--on-sale/g, "");
   }
@@ -154,7 +164,7 @@ function classesAround(start: Element, { heading }: Showcase): string {
 /** A number whose sign is drawn by a style sheet, or stands in a box of its own. */
 function unsignedPrice(line: Line, showcase: Showcase): FoundPrice[] {
   const { text, runs } = line;
-  const isBare = /^\d[\d ,.']{0,14}(?:[.,]?[-–])?$/.test(text) && /price|preis|prix/.test(namesOf(runs[0].element));
+  const isBare = /^\d[\d ,.']{0,14}(?:[.,]?[-–])?$/.test(text) && /price|preis|prix/.test(classesOf(runs[0].element));
   const price = isBare && text.length > 2 ? readPrice(text, showcase.locale) : undefined;
   return price ? [{ ...price, text, start: 0, end: text.length }] : [];
 }

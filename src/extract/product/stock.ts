@@ -1,9 +1,9 @@
 import type { Element } from "domhandler";
 import type { Availability } from "../../model/records.ts";
 import { isHidden } from "../../parse/appearance.ts";
-import { closest, namesOf } from "../../parse/elements.ts";
+import { closest } from "../../parse/elements.ts";
 
-import { folded } from "./names.ts";
+import { classesOf, folded } from "./names.ts";
 import { collector, type Reading } from "./reading.ts";
 import { isOption, type Showcase } from "./showcase.ts";
 import { meaningsOf } from "./vocabulary/labels.ts";
@@ -30,7 +30,7 @@ export function buyButtons(showcase: Showcase): Element[] {
     if (!isButton || element.endIndex! - element.startIndex! > 20) return false;
     const text = name === "input" ? attribs.value ?? attribs.alt ?? "" : showcase.page.textOf(element);
     const says = text.length <= 50 && words.BUY.test(folded(text));
-    const isNamed = !text && words.BUY_CLASS.test(`${namesOf(element)} ${attribs.name}`.toLowerCase());
+    const isNamed = !text && words.BUY_CLASS.test(`${classesOf(element)} ${attribs.name}`.toLowerCase());
     return (says || isNamed) && !closest(element, isHidden, 4) && showcase.owns(element) &&
       !["nav", "footer"].includes(showcase.page.regionOf(element));
   });
@@ -60,14 +60,11 @@ export function readStock(showcase: Showcase, buttons: readonly Element[]): Read
 
     const availability = count === 0 ? "OutOfStock" : state;
     const isMarked = closest(line.runs[0].element, (element) =>
-      words.STOCK_CLASS.test(namesOf(element)), 2) !== undefined;
+      words.STOCK_CLASS.test(classesOf(element)), 2) !== undefined;
     const isGone = availability === "OutOfStock" || availability === "Discontinued";
     // Themes keep a "Sold out" badge in every page and hide it by a style sheet. A working button gives it away.
-    const weight = label
-      ? 0.65
-      : isGone
-      ? (canBuy ? (isMarked ? 0.32 : 0.2) : isMarked && distance < NEAR ? 0.6 : 0.48)
-      : 0.45;
+    const gone = canBuy ? (isMarked ? 0.32 : 0.2) : (isMarked && distance < NEAR ? 0.6 : 0.48);
+    const weight = label ? 0.65 : isGone ? gone : 0.45;
     add(
       { availability },
       line.text,

@@ -66,3 +66,7 @@ Deno.test("a product without markup is read from its text, though its neighbours
     ["4.20"],
   );
 });
+
+Deno.test("an estate agent's advert gives no product", () => {
+  assert.deepEqual(products(shopPage("<p>£250,000</p><p>Ref: 81234</p>", { title: "3 bedroom house for sale" })), []);
+});

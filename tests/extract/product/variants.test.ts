@@ -105,3 +105,10 @@ Deno.test("several sellers of one product are not variants", () => {
   const sellers = FINISHES.map((f) => ({ ...offer(f), seller: { name: f.label } }));
   assert.equal(records(jsonLd({ "@type": "Product", name: NAME, offers: sellers })).length, 1);
 });
+
+Deno.test("a product written once for each size is a set of variants, one in stock first", () => {
+  const html = jsonLd(
+    FINISHES.toReversed().map((f) => ({ "@type": "Product", name: NAME, sku: f.sku, offers: offer(f) })),
+  );
+  assert.deepEqual(records(html).map(({ key }) => key), ["H-S", "H-P"]);
+});
