@@ -2,10 +2,13 @@ import { VisitError } from "../model/errors.ts";
 import type { PageJob, Reader } from "./page-reading.ts";
 import type { ReadPage, WorkerReply, WorkerRequest } from "./worker-main.ts";
 
+/** In a bundle, this code is in a chunk at the top, and the entry points keep their folders. */
+const ENTRY = import.meta.url.endsWith(".ts") ? "./worker-main.ts" : "./crawl/worker-main.js";
+
 /** This thread's end of a Worker that reads pages. */
 export class PageWorker {
   isReady = false;
-  readonly #worker = new Worker(new URL("./worker-main.ts", import.meta.url), { type: "module" });
+  readonly #worker = new Worker(new URL(ENTRY, import.meta.url), { type: "module" });
   readonly #waiting = new Map<number, PromiseWithResolvers<WorkerReply>>();
   #lastId = 0;
   #crash?: Error;
