@@ -1,8 +1,96 @@
-import type { Finding } from "../model/records.ts";
+// Invariant: nothing that a takedown has removed or corrected is stored again as it was.
+import { sql } from "kysely";
+import { FIELDS, type Fields, type Finding } from "../model/records.ts";
 import type { Tx } from "./engine.ts";
+import { digestOf, isCaught, type Item, probeOf } from "./fingerprints.ts";
 import type { SourcePage } from "./records.ts";
+import { statement } from "./statement.ts";
+import { withdrawRecords } from "./withdrawals.ts";
+
+type ItemName = Pick<Item, "type" | "site" | "key">;
+
+/** The digests go as one JSON value, so that one prepared statement serves any number of them. */
+const findHeld = statement((db, { digests }: { digests: string }, engine) => {
+  const each = sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements_text");
+  return db.selectFrom("exclusions").select(["id", "target", "reference", "correction"])
+    .where("kind", "=", "takedown").where("removed_at", "is", null)
+    .where("target", "in", sql<string>`(select value from ${each}(${digests}))`);
+});
 
 /** What is left of a page's findings once takedowns have removed or corrected them. */
-export function screenFindings(_tx: Tx, findings: Finding[], _page: SourcePage & { url: string }): Promise<Finding[]> {
-  return Promise.resolve(findings);
+export async function screenFindings(
+  tx: Tx,
+  findings: Finding[],
+  { site, url }: SourcePage & { url: string },
+): Promise<Finding[]> {
+  if (findings.length === 0) return findings;
+  const probes = findings.map((finding) => probeOf({ ...finding, site, urls: [finding.url, url] }));
+  const prints = new Set(probes.flatMap(({ sure, photos }) => [...sure, ...photos.flat()]));
+  const digests = new Map([...prints].map((print) => [print, digestOf(print)]));
+  const rows = await findHeld(tx, { digests: JSON.stringify([...digests.values()]) });
+  if (rows.length === 0) return findings;
+
+  // Oldest first, so that a later correction has the last word.
+  const takedowns = [...Map.groupBy(rows.sort((a, b) => a.id - b.id), (row) => row.reference).values()]
+    .map((held) => ({ correction: held[0].correction, targets: new Set(held.map((row) => row.target)) }));
+  const kept: Finding[] = [];
+  for (const [index, finding] of findings.entries()) {
+    const corrections = takedowns
+      .filter(({ targets }) => isCaught(probes[index], (print) => targets.has(digests.get(print)!)))
+      .map(({ correction }) => correction);
+    // An advert that only now shows a removed address has a past to erase.
+    if (corrections.includes(null)) await eraseItem(tx, { ...finding, site });
+    else kept.push(corrections.reduce((sofar, correction) => corrected(sofar, JSON.parse(correction!)), finding));
+  }
+  return kept;
+}
+
+/** A null in the correction removes its field. */
+export function corrected<T extends Pick<Finding, "type" | "data" | "evidence">>(item: T, correction: Fields): T {
+  const [data, evidence] = [{ ...item.data }, { ...item.evidence }];
+  const known: readonly string[] | undefined = FIELDS[item.type as keyof typeof FIELDS];
+  for (const [field, value] of Object.entries(correction)) {
+    if (value === null) {
+      delete data[field];
+      delete evidence[field];
+    } else if (known?.includes(field) ?? true) {
+      data[field] = value;
+      evidence[field] = { source: "rule", text: "corrected on request" };
+    }
+  }
+  return { ...item, data, evidence };
+}
+
+/** Leaves nothing of an item but its withdrawal. The caller holds its site's lock. */
+export async function eraseItem(tx: Tx, item: ItemName): Promise<void> {
+  const { type, site, key } = item;
+  const pages = await erasePast(tx, item);
+  for (const table of ["suggestions", "decisions"] as const) {
+    await tx.db.deleteFrom(table).where((where) => where.and({ site, type, key })).execute();
+  }
+  const records = await tx.db.selectFrom("records").select("id").where((where) => where.and({ site, type, key }))
+    .execute();
+  await withdrawRecords(tx, records.map((record) => record.id), "takedown");
+  for (const id of pages) {
+    await tx.db.updateTable("urls").set({ findings: 0 }).where("id", "=", id)
+      .where("id", "not in", tx.db.selectFrom("record_sources").select("url_id").where("url_id", "=", id))
+      .where("id", "not in", tx.db.selectFrom("suggestions").select("url_id").where("url_id", "=", id)).execute();
+  }
+}
+
+/** Erases an item's earlier versions, and the copies of the pages that showed it. Gives those pages' ids. */
+export async function erasePast({ db }: Tx, { type, site, key }: ItemName): Promise<number[]> {
+  const sources = [
+    ...await db.deleteFrom("changes").where((where) => where.and({ site, type, key }))
+      .where("change", "!=", "withdrawn").returning("url_id").execute(),
+    ...await db.selectFrom("suggestions").select("url_id").where((where) => where.and({ site, type, key })).execute(),
+    ...await db.selectFrom("records").innerJoin("record_sources", "record_id", "records.id").select("url_id")
+      .where((where) => where.and({ "records.site": site, type, key })).execute(),
+  ];
+  const pages = [...new Set(sources.flatMap((source) => source.url_id ?? []))];
+  for (const id of pages) {
+    await db.deleteFrom("snapshots").where("url_id", "=", id).execute();
+    await db.updateTable("urls").set({ problems: null }).where("id", "=", id).execute();
+  }
+  return pages;
 }

@@ -1,0 +1,128 @@
+// Finds what a takedown is about. It reads outside any transaction, so a long search holds up no crawl.
+import { sql, type SqlBool } from "kysely";
+import type { CrawlRecord } from "../model/records.ts";
+import { siteOf } from "../model/site.ts";
+import {
+  addressPrints,
+  advertPrints,
+  isCaught,
+  type Item,
+  keyPrint,
+  photoPrints,
+  probeOf,
+  urlPrint,
+} from "./fingerprints.ts";
+import { paged } from "./statement.ts";
+import type { Store } from "./store.ts";
+import { isOneHome, readStreetAddress } from "./street-address.ts";
+
+const AT_ONCE = 500;
+
+export interface Target {
+  url: string | null;
+  address: string | null;
+  /** Narrows a page that shows several items to one of them. */
+  key?: string;
+}
+
+export interface Search {
+  /** The prints for the takedown to hold. */
+  prints: Set<string>;
+  /** The one site that they can match on, or undefined for every site. */
+  site?: string;
+  /** Every stored version of the items that the request names. */
+  named: Item[];
+}
+
+export async function searchFor(store: Store, { url, address, key }: Target): Promise<Search> {
+  const home = readStreetAddress(address ?? "");
+  const homePrints = isOneHome(home) ? addressPrints(home, "held") : [];
+  const site = url && homePrints.length === 0 ? siteOf(new URL(url).hostname) : undefined;
+  const asked = new Set([...homePrints, ...url ? [urlPrint(url)] : []]);
+  const named = (await caughtBy(store, asked, site)).filter((item) => key === undefined || item.key === key);
+  const prints = new Set(key === undefined ? asked : []);
+  for (const [site, items] of Map.groupBy(named, (item) => item.site)) {
+    for (const print of await distinctPrints(store, site, items)) prints.add(print);
+  }
+  return { prints, site, named };
+}
+
+export async function caughtBy(store: Store, prints: ReadonlySet<string>, site?: string): Promise<Item[]> {
+  const caught: Item[] = [];
+  for await (const item of storedItems(store, site)) {
+    if (isCaught(probeOf(item), (print) => prints.has(print))) caught.push(item);
+  }
+  return caught;
+}
+
+/** The items' prints, less those that would also catch a neighbour: a shared photograph, an identical plot. */
+async function distinctPrints(store: Store, site: string, items: Item[]): Promise<string[]> {
+  const keys = new Set(items.map(keyPrint));
+  const urls = new Set(items.flatMap((item) => item.urls.slice(0, 1).map(urlPrint)));
+  const facts = new Set(items.flatMap((item) => advertPrints(item, "held")));
+  const photos = new Set(items.flatMap((item) => photoPrints(item, "held").flat()));
+  const shared = new Set<string>();
+  for await (const other of storedItems(store, site)) {
+    if (keys.has(keyPrint(other))) continue;
+    const sameFacts = advertPrints(other, "sought").filter((print) => facts.has(print));
+    const ownPhotos = photoPrints(other, "sought");
+    const samePhotos = ownPhotos.flat().filter((print) => photos.has(print));
+    // With the same facts and mostly the same photographs, it is the same advert listed twice.
+    const isTwin = sameFacts.length > 0 && 2 * samePhotos.length > ownPhotos.length;
+    const samePages = other.urls.map(urlPrint).filter((url) => urls.has(url));
+    for (const print of isTwin ? samePages : [...samePages, ...sameFacts, ...samePhotos]) shared.add(print);
+  }
+  return [...keys, ...urls, ...facts, ...photos].filter((print) => !shared.has(print));
+}
+
+/** Records, their past versions in the change feed, and suggestions. */
+async function* storedItems(store: Store, site?: string): AsyncGenerator<Item> {
+  const { db } = store;
+  // Written so that no index on the site is used, which would sort the site's rows again for each batch.
+  const onSite = site === undefined ? sql<SqlBool>`true` : sql<SqlBool>`site || '' = ${site}`;
+  const records = db.selectFrom("records").select(["id", "type", "site", "key", "url", "data"]).where(onSite);
+  for await (const some of batches(store, (after) => records.where("id", ">", after).orderBy("id").limit(AT_ONCE))) {
+    const sources = await db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
+      .select(["record_id", "url"]).where("record_id", "in", some.map((record) => record.id)).execute();
+    const pages = Map.groupBy(sources, (source) => source.record_id);
+    for (const { id, url, data, ...name } of some) {
+      yield { ...name, urls: [url, ...pages.get(id)?.map((page) => page.url) ?? []], data: JSON.parse(data) };
+    }
+  }
+
+  const changes = db.selectFrom("changes").leftJoin("urls", "urls.id", "url_id")
+    .select(["changes.id", "record", "urls.url as page"]).where("record", "is not", null).where(onSite).orderBy(
+      "changes.id",
+    ).limit(AT_ONCE);
+  for await (const some of batches(store, (after) => changes.where("changes.id", ">", after))) {
+    for (const { record, page } of some) {
+      const { type, site, key, url, data }: CrawlRecord = JSON.parse(record!);
+      yield { type, site, key, urls: [url, page ?? url], data };
+    }
+  }
+
+  const suggestions = db.selectFrom("suggestions").where(onSite);
+  const pages = suggestions.select("url_id as id").distinct().orderBy("url_id").limit(AT_ONCE / 10);
+  for await (const some of batches(store, (after) => pages.where("url_id", ">", after))) {
+    const rows = await suggestions.innerJoin("urls", "urls.id", "url_id")
+      .select(["type", "site", "key", "url", "field", "value"]).where("url_id", "in", some.map(({ id }) => id))
+      .execute();
+    for (const values of Map.groupBy(rows, ({ url, type, key }) => `${url} ${type} ${key}`).values()) {
+      const { type, site, key, url } = values[0];
+      const data = Object.fromEntries(values.map(({ field, value }) => [field, JSON.parse(value)]));
+      yield { type, site, key, urls: [url], data };
+    }
+  }
+}
+
+function batches<Row extends { id: number }>(
+  { clock }: Store,
+  query: (after: number) => { execute(): Promise<Row[]> },
+): AsyncGenerator<Row[]> {
+  return paged<Row[]>(async (last) => {
+    // Awaited SQLite queries never yield, and the server must go on answering.
+    await clock.sleep(0);
+    const rows = await query(last?.at(-1)?.id ?? 0).execute();
+    return rows.length > 0 ? [rows] : [];
+  });
+}
