@@ -1,17 +1,83 @@
-import { Command } from "commander";
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { Argument, Command, InvalidArgumentError } from "commander";
+import { withoutSharedData } from "../support/shared-data.ts";
 import { hold } from "./hold.ts";
 import { houseguest } from "./houseguest.ts";
-import { realLoad, smallLoad } from "./loads.ts";
-import { race } from "./race.ts";
-import { describeMachine, paragraph } from "./report.ts";
-import { unwindOnSignals } from "./workspace.ts";
+import { type Load, realLoad, smallLoad } from "./loads.ts";
+import { pace } from "./pace.ts";
+import { installedPeer, PEERS } from "./peers.ts";
+import { onPostgres } from "./postgres.ts";
+import { type Crawler, race } from "./race.ts";
+import { describeMachine, paragraph, progress } from "./report.ts";
+import { scaleUp } from "./scale.ts";
+import { interrupted, unwindOnSignals } from "./workspace.ts";
 
-const program = new Command("deno task bench").argument("[parts...]").option("--only <crawlers>")
-  .option("--scale <share>", "", Number, 1).option("--runs <n>", "", Number, 1).option("--serve").parse();
-const { scale, runs, serve } = program.opts();
+const CRAWLERS = ["houseguest", ...Object.keys(PEERS)];
+
+const PARTS: Record<string, () => Promise<void> | void> = {
+  small: () => compete(smallLoad(scale)),
+  real: () =>
+    withoutSharedData
+      ? paragraph("**Skipped.** `real` needs the saved pages in ../shared/data/product.")
+      : compete(realLoad(scale)),
+  pace: () => pace(scale, runs),
+  scale: () => scaleUp(scale, runs),
+  postgres: () => onPostgres(scale, runs),
+  console: timeConsole,
+};
+
+const program = new Command("deno task bench")
+  .description("Measures crawls of sites that nginx serves on loopback. Needs Linux.")
+  .addArgument(new Argument("[parts...]", "small and real, unless others are named").choices(Object.keys(PARTS)))
+  .option("--only <crawlers>", "which to run on small and real, with commas between", crawlerNames, CRAWLERS)
+  .option("--scale <factor>", "multiplies the number of sites", between(0.001, 10), 1)
+  .option("--runs <n>", "repeats each crawl and reports the median", (typed) => Math.floor(between(1, 25)(typed)), 1)
+  .option("--serve", "only serves small or real, and prints Houseguest's command for profiling")
+  .exitOverride(({ exitCode }) => Deno.exit(exitCode && 2))
+  .parse();
+const { only, scale, runs, serve } = program.opts<{ only: string[]; scale: number; runs: number; serve?: true }>();
+const parts = program.args.length > 0 ? program.args : ["small", "real"];
+if (serve && !["small", "real"].includes(parts.join())) program.error("error: --serve takes one part, small or real");
+
+let crawlers: Crawler[] | undefined;
 unwindOnSignals();
-if (!serve) paragraph(describeMachine());
-for (const part of program.args.length ? program.args : ["small", "real"]) {
-  const load = (part === "real" ? realLoad : smallLoad)(scale);
-  await (serve ? hold(load) : race(load, [houseguest()], runs));
+try {
+  if (!serve) paragraph(describeMachine());
+  for (const part of parts) await PARTS[part]();
+} catch (error) {
+  progress(((interrupted.reason ?? error) as Error).message);
+  Deno.exitCode = interrupted.aborted ? 130 : 1;
+}
+
+async function compete(load: Load) {
+  if (serve) return await hold(load);
+  if (!crawlers) {
+    crawlers = [];
+    for (const name of only) {
+      const crawler = name === "houseguest" ? houseguest() : await installedPeer(name);
+      if (crawler) crawlers.push(crawler);
+    }
+  }
+  await race(load, crawlers, runs);
+}
+
+async function timeConsole() {
+  const script = fileURLToPath(new URL("console.ts", import.meta.url));
+  if (!existsSync(script)) throw new Error("tests/bench/console.ts is missing.");
+  const child = new Deno.Command(Deno.execPath(), { args: ["run", "-A", script], signal: interrupted }).spawn();
+  if (!(await child.status).success) throw new Error("The console's benchmark failed.");
+}
+
+function crawlerNames(typed: string) {
+  const names = new Set(typed.toLowerCase().split(","));
+  if (!names.isSubsetOf(new Set(CRAWLERS))) throw new InvalidArgumentError(`Choose from ${CRAWLERS.join(", ")}.`);
+  return [...names];
+}
+
+function between(least: number, most: number) {
+  return (typed: string) => {
+    if (Number(typed) >= least && Number(typed) <= most) return Number(typed);
+    throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  };
 }

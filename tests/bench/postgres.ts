@@ -1,0 +1,76 @@
+// The part `postgres`: the small load on a real server, and what each page costs that server.
+import { setTimeout } from "node:timers/promises";
+import { postgresMissing, queryPostgres, startPostgres } from "../support/postgres.ts";
+import { newBot } from "./houseguest.ts";
+import { serve, type Served, smallLoad } from "./loads.ts";
+import { treeCpuMs } from "./measure.ts";
+import { runLap } from "./race.ts";
+import { figure, medianBy, paragraph, reportFaults, table } from "./report.ts";
+
+/** PostgreSQL's own defaults, in place of those that make tests quick. */
+const DURABLE = "-c fsync=on -c shared_buffers=128MB";
+const SETTINGS = ["server_version", "fsync", "synchronous_commit", "shared_buffers"];
+
+export async function onPostgres(scale: number, runs: number) {
+  if (postgresMissing) return paragraph("**Skipped.** `postgres` needs PostgreSQL's `initdb` and `pg_ctl`.");
+  await using served = await serve(smallLoad(scale));
+  await using server = await startPostgres(DURABLE);
+  const admin = await server.createDatabase();
+  await queryPostgres(admin, "alter system set shared_preload_libraries = pg_stat_statements");
+  await server.restart();
+  const trials = [];
+  for (let run = 0; run < runs; run++) trials.push(await trial(served, await server.createDatabase()));
+
+  const { rate, pages, peakMb, cpuSeconds, records, cost } = medianBy(trials, ({ rate }) => rate);
+  const [settings] = await queryPostgres(admin, `select ${SETTINGS.map((s) => `current_setting('${s}') as ${s}`)}`);
+  paragraph(`## postgres: ${figure(served.load.sites)} sites of ${served.load.pagesPerSite} pages`);
+  paragraph(`On the crawler's own cores: ${SETTINGS.map((name) => `${name} ${settings[name]}`).join(", ")}.`);
+  table(["", "Figure"], [
+    ["Pages a second", figure(rate)],
+    ["Records", figure(records!)],
+    ["The crawler's peak memory", `${figure(peakMb)} MB`],
+    ["The crawler's CPU time a page", `${figure(1000 * cpuSeconds / pages, 2)} ms`],
+    ["The server's CPU time a page", `${figure(cost.cpuMs / pages, 2)} ms`],
+    ["Statements a page, BEGIN and COMMIT included", figure(cost.statements / pages, 1)],
+    ["Commits a page", figure(cost.commits / pages, 2)],
+    ["WAL a page", `${figure(cost.walBytes / pages)} bytes`],
+    ["Database growth a page", `${figure(cost.sizeBytes / pages)} bytes`],
+  ]);
+  reportFaults("Houseguest", trials.flatMap(({ faults }) => faults));
+}
+
+async function trial(served: Served, database: string) {
+  await queryPostgres(database, "create extension pg_stat_statements");
+  const cost: Record<string, number> = {};
+  const lap = await runLap(served, {
+    name: "Houseguest on PostgreSQL",
+    signs: true,
+    async crawl(seeds) {
+      using bot = await newBot(seeds, { database });
+      // This makes the tables, which are no part of a page's cost.
+      await bot.run("status");
+      const before = await totalsOf(database);
+      const usage = await bot.run("crawl");
+      for (const [name, total] of Object.entries(await totalsOf(database))) cost[name] = total - before[name];
+      return { usage, records: await bot.countRecords() };
+    },
+  });
+  return { ...lap, cost };
+}
+
+async function totalsOf(database: string): Promise<Record<string, number>> {
+  // Writing out the changed pages is part of the cost, though the server would put it off.
+  await queryPostgres(database, "checkpoint");
+  const [{ pid, ...totals }] = await queryPostgres(
+    database,
+    `select split_part(pg_read_file('postmaster.pid'), E'\\n', 1)::int as pid,
+      coalesce(sum(calls), 0)::float8 as statements,
+      coalesce(sum(calls) filter (where query ilike 'commit%'), 0)::float8 as commits,
+      (pg_current_wal_insert_lsn() - '0/0')::float8 as "walBytes",
+      pg_database_size(current_database())::float8 as "sizeBytes"
+    from pg_stat_statements`,
+  );
+  // A backend that ended while the server's processes were being read could be missed.
+  await setTimeout(500);
+  return { ...totals, cpuMs: treeCpuMs(pid) };
+}
