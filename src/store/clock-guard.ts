@@ -25,7 +25,15 @@ export async function markClock(tx: Tx): Promise<void> {
         "run `houseguest doctor --accept-clock`.",
     );
   }
-  if (await latestSeen(tx.db) < tx.now) await writeMeta(tx.db, "clock", String(tx.now));
+  const latest = await latestSeen(tx.db);
+  if (latest < tx.now && (latest === 0 || await markIsFree(tx))) await writeMeta(tx.db, "clock", String(tx.now));
+}
+
+/** Every process moves the one mark, so none waits for another that is doing so, and may be frozen. */
+async function markIsFree({ db, engine }: Tx): Promise<boolean> {
+  if (engine.name === "sqlite") return true;
+  return (await db.selectFrom("meta").select("key").where("key", "=", "clock").forUpdate().skipLocked().execute())
+    .length > 0;
 }
 
 /** Takes the present time as right. Each robots.txt is read again, and no site's wait is shortened. */

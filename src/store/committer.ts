@@ -10,6 +10,12 @@ interface Job {
   result: PromiseWithResolvers<unknown>;
 }
 
+interface Done {
+  job: Job;
+  value: unknown;
+  effects: (() => void)[];
+}
+
 /** Groups the writes that arrive together into one transaction. */
 export class Committer {
   #jobs: Job[] = [];
@@ -39,9 +45,7 @@ export class Committer {
 
   async #commit(batch: Job[]): Promise<void> {
     try {
-      const { values, effects } = await this.#transact(batch);
-      for (const effect of effects) effect();
-      batch.forEach((job, index) => job.result.resolve(values[index]));
+      (await this.#transact(batch)).forEach(settle);
     } catch (error) {
       const fault = this.engine.faultOf(error);
       if (fault) [...batch, ...this.#jobs.splice(0)].forEach((job) => job.result.reject(fault));
@@ -50,21 +54,28 @@ export class Committer {
     }
   }
 
-  #transact(batch: Job[]): Promise<{ values: unknown[]; effects: (() => void)[] }> {
+  #transact(batch: Job[]): Promise<Done[]> {
     const { engine, clock } = this;
     return engine.transaction(async (db) => {
-      const effects: (() => void)[] = [];
       const startedAt = clock.monotonic();
-      const tx: Tx = {
-        db,
-        engine,
-        startedAt,
-        now: await engine.now(db),
-        afterCommit: (effect) => effects.push(effect),
-      };
-      const values: unknown[] = [];
-      for (const job of batch) values.push(await job.work(tx));
-      return { values, effects };
+      const now = await engine.now(db);
+      const done: Done[] = [];
+      for (const job of batch) {
+        const effects: Done["effects"] = [];
+        const value = await job.work({ db, engine, startedAt, now, afterCommit: (effect) => effects.push(effect) });
+        done.push({ job, value, effects });
+      }
+      return done;
     }, { synced: batch.some((job) => job.synced) });
+  }
+}
+
+/** It never throws, or work that has committed would be run again. */
+function settle({ job, value, effects }: Done): void {
+  try {
+    for (const effect of effects) effect();
+    job.result.resolve(value);
+  } catch (error) {
+    job.result.reject(error);
   }
 }

@@ -9,6 +9,7 @@ import type { Engine } from "./engine.ts";
 import type { Db, Schema } from "./schema.ts";
 
 const BUSY_SECONDS = 10;
+const WAIT_WHILE_BUSY = `pragma busy_timeout = ${BUSY_SECONDS * 1000}`;
 
 const ADVICE: [RegExp, string][] = [
   [/is locked|is busy/, `another program has held its lock for over ${BUSY_SECONDS} seconds. End that program`],
@@ -22,8 +23,7 @@ const ADVICE: [RegExp, string][] = [
 ];
 
 export function openSqlite(path: string, clock: Clock): Engine {
-  const faultOf = (error: unknown): FaultError | undefined => {
-    if (error instanceof FaultError) return error;
+  const explain = (error: unknown): FaultError | undefined => {
     const advice = ADVICE.find(([symptom]) => symptom.test(messageOf(error)))?.[1];
     return advice ? new FaultError(`The database ${path} cannot be used: ${advice}, then run again.`) : undefined;
   };
@@ -31,19 +31,19 @@ export function openSqlite(path: string, clock: Clock): Engine {
   try {
     database = connect(path);
   } catch (error) {
-    throw faultOf(error) ?? error;
+    throw explain(error) ?? error;
   }
   const identity = fileIdentity(path);
   const db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: withCachedStatements(database) }) });
 
   async function transaction<T>(db: Db, work: (db: Db) => Promise<T>, synced: boolean): Promise<T> {
-    // SQLite would go on writing to a deleted file, and the log of what we sent would vanish with the process.
-    if (fileIdentity(path) !== identity) {
-      throw new FaultError(`The database ${path} was deleted or replaced while in use.`);
-    }
     if (synced) database.exec("pragma synchronous = full");
     try {
-      database.exec("begin immediate");
+      await begin(database, clock);
+      // SQLite would go on writing to a deleted file, and the log of what we sent would vanish with the process.
+      if (fileIdentity(path) !== identity) {
+        throw new FaultError(`The database ${path} was deleted or replaced while in use.`);
+      }
       const result = await work(db);
       database.exec("commit");
       return result;
@@ -64,14 +64,39 @@ export function openSqlite(path: string, clock: Clock): Engine {
     lock: () => Promise.resolve(),
     hasTable: async (db, table) =>
       (await sql`select 1 from sqlite_master where name = ${table}`.execute(db)).rows.length > 0,
-    faultOf,
+    // Other errors may quote a user or a site, and so hold any of the symptoms.
+    faultOf: (error) => error instanceof FaultError ? error : isFromSqlite(error) ? explain(error) : undefined,
   };
+}
+
+/** SQLite's own wait for the lock blocks the thread, and with it the timers that end a request when its lease does. */
+async function begin(database: DatabaseSync, clock: Clock): Promise<void> {
+  database.exec("pragma busy_timeout = 0");
+  try {
+    for (const deadline = clock.monotonic() + BUSY_SECONDS * 1000;; await clock.sleep(2)) {
+      try {
+        return database.exec("begin immediate");
+      } catch (error) {
+        if (!isLocked(error) || clock.monotonic() > deadline) throw error;
+      }
+    }
+  } finally {
+    database.exec(WAIT_WHILE_BUSY);
+  }
+}
+
+function isLocked(error: unknown): boolean {
+  return /is locked/.test(messageOf(error));
+}
+
+function isFromSqlite(error: unknown): boolean {
+  return error instanceof Error && "code" in error && error.code === "ERR_SQLITE_ERROR";
 }
 
 function connect(path: string): DatabaseSync {
   if (path !== ":memory:") mkdirSync(dirname(path), { recursive: true });
   const database = new DatabaseSync(path);
-  database.exec(`pragma busy_timeout = ${BUSY_SECONDS * 1000}`);
+  database.exec(WAIT_WHILE_BUSY);
   useWriteAheadLog(database);
   // secure_delete overwrites what is erased, so that it does not linger in the file's free pages.
   database.exec("pragma synchronous = normal; pragma secure_delete = on; pragma cache_size = -16000");
@@ -85,7 +110,7 @@ function useWriteAheadLog(database: DatabaseSync): void {
     try {
       return database.exec("pragma journal_mode = wal");
     } catch (error) {
-      if (!/is locked/.test(messageOf(error)) || performance.now() > deadline) throw error;
+      if (!isLocked(error) || performance.now() > deadline) throw error;
     }
   }
 }
