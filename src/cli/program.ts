@@ -5,6 +5,7 @@ import { Exit, flush, logError, ReaderGone } from "./output.ts";
 
 /** In the order of `--help`. Only the module that is asked for is loaded, so each command starts quickly. */
 const MODULES: [names: string[], load: () => Promise<{ register(program: Command): void }>][] = [
+  [["demo"], () => import("./commands/demo.ts")],
   [["init"], () => import("./commands/init.ts")],
   [["crawl"], () => import("./commands/crawl.ts")],
   [["export"], () => import("./commands/export.ts")],
@@ -14,6 +15,10 @@ const MODULES: [names: string[], load: () => Promise<{ register(program: Command
   [["optout"], () => import("./commands/optout.ts")],
   [["consent"], () => import("./commands/consent.ts")],
   [["keys", "verify"], () => import("./commands/keys.ts")],
+  [["systemd"], () => import("./commands/systemd.ts")],
+  [["backup"], () => import("./commands/backup.ts")],
+  [["copy"], () => import("./commands/copy.ts")],
+  [["doctor"], () => import("./commands/doctor.ts")],
 ];
 
 /** Runs one command line, and gives its exit status: 0 done, 1 failed, 2 wrong usage or policy. */

@@ -1,0 +1,100 @@
+// Invariant: the target gets the whole crawl as it was at one moment, or nothing.
+import { type Kysely, sql } from "kysely";
+import { FaultError, UsageError } from "../model/errors.ts";
+import { formatDuration, SECOND } from "../model/time.ts";
+import type { Db } from "./schema.ts";
+import type { Store } from "./store.ts";
+
+type Cells = Record<string, string | number | Uint8Array | null>;
+
+/** The tables are read from the file, so that one added by a later migration cannot be forgotten here. */
+type AnyDb = Kysely<Record<string, Cells>>;
+
+const BATCH = { rows: 500, bytes: 4 * 1024 * 1024 };
+const MOST_SKEW = 2 * SECOND;
+
+/** Copies a SQLite crawl into an empty PostgreSQL database. Gives the number of rows in each table. */
+export async function copyCrawl(source: Store, target: Store): Promise<Record<string, number>> {
+  await checkClocks(source, target);
+  // Holding the source's write lock keeps a crawl from sending a request that the copy would not know of.
+  return await source.write(async ({ db: from, now }) => {
+    await checkIdle(from, now);
+    const tables = await tablesOf(from);
+    return await target.writeSynced(async ({ db: to }) => {
+      await claim(to as unknown as AnyDb, tables, target.engine.label);
+      const copied: Record<string, number> = {};
+      for (const table of tables) {
+        copied[table] = await copyTable(from as unknown as AnyDb, to as unknown as AnyDb, table);
+      }
+      await copySequences(from, to);
+      await sql`analyze ${sql.join(tables.map((table) => sql.table(table)))}`.execute(to);
+      return copied;
+    });
+  });
+}
+
+/** The sites' waits were set by this machine's clock, and will be read by the server's. */
+async function checkClocks(source: Store, target: Store): Promise<void> {
+  const [before, theirs, after] = [await source.now(), await target.now(), await source.now()];
+  const skew = Math.max(before - theirs, theirs - after);
+  if (skew <= MOST_SKEW) return;
+  throw new FaultError(
+    `The clocks of this machine and of ${target.engine.label} are ${formatDuration(skew)} apart, so the sites' ` +
+      "waits would change. Set them right, then copy again.",
+  );
+}
+
+async function checkIdle(db: Db, now: number): Promise<void> {
+  const leased = await db.selectFrom("sites").select(["site", "lease_until"]).where("lease_until", ">", now)
+    .orderBy("lease_until", "desc").limit(1).executeTakeFirst();
+  if (!leased) return;
+  throw new FaultError(
+    `A crawl is at work on ${leased.site}. Stop it and its timer, then copy again. If it has crashed, its lease ` +
+      `ends in ${formatDuration(leased.lease_until! - now)}.`,
+  );
+}
+
+async function tablesOf(db: Db): Promise<string[]> {
+  const query = sql<{ name: string }>`select name from sqlite_master where type = 'table' and name not like 'sqlite%'`;
+  return (await query.execute(db)).rows.map((row) => row.name);
+}
+
+/** Keeps others out of the target, and makes sure that nothing there would be mixed in or lost. */
+async function claim(db: AnyDb, tables: string[], label: string): Promise<void> {
+  await sql`lock table ${sql.join(tables.map((table) => sql.table(table)))} in exclusive mode`.execute(db);
+  for (const table of tables.filter((table) => table !== "meta")) {
+    if (await db.selectFrom(table).selectAll().limit(1).executeTakeFirst()) {
+      throw new UsageError(`${label} already holds a crawl (its ${table} table has rows). Give an empty database.`);
+    }
+  }
+  await db.deleteFrom("meta").execute();
+}
+
+async function copyTable(from: AnyDb, to: AnyDb, table: string): Promise<number> {
+  let copied = 0;
+  for await (const rows of inBatches(from.selectFrom(table).selectAll().stream())) {
+    await to.insertInto(table).values(rows).execute();
+    copied += rows.length;
+  }
+  return copied;
+}
+
+async function* inBatches(rows: AsyncIterable<Cells>): AsyncGenerator<Cells[]> {
+  let batch: Cells[] = [];
+  let bytes = 0;
+  for await (const row of rows) {
+    for (const cell of Object.values(row)) bytes += cell === null || typeof cell === "number" ? 8 : cell.length;
+    if (batch.push(row) < BATCH.rows && bytes < BATCH.bytes) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** From the last id ever given, not the highest that is left: the log may still point at a deleted row. */
+async function copySequences(from: Db, to: Db): Promise<void> {
+  const sequences = sql<{ name: string; seq: number }>`select name, seq from sqlite_sequence where seq > 0`;
+  for (const { name, seq } of (await sequences.execute(from)).rows) {
+    await sql`select setval(pg_get_serial_sequence(${name}, 'id'), ${seq})`.execute(to);
+  }
+}
