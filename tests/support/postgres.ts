@@ -54,7 +54,7 @@ export async function queryPostgres(url: string, text: string) {
 }
 
 /** A throwaway server, for a test that stops or restarts it. Other tests use `freshDatabase`. */
-export async function startPostgres() {
+export async function startPostgres(extraSettings = "") {
   const folder = mkdtempSync(join(tmpdir(), "houseguest-postgres-"));
   const [data, log, passwordFile] = ["data", "log", "password"].map((name) => join(folder, name));
   const user = serverUser();
@@ -79,7 +79,7 @@ export async function startPostgres() {
     );
   }
 
-  const settings = `-h ${HOST} -p ${port} -k '' -c fsync=off -c shared_buffers=32MB`;
+  const settings = `-h ${HOST} -p ${port} -k '' -c fsync=off -c shared_buffers=32MB ${extraSettings}`;
   const urlOf = (name: string) => `postgres://houseguest:${PASSWORD}@${HOST}:${port}/${name}`;
   let databases = 0;
   const server = {

@@ -1,0 +1,29 @@
+import { seedFrontier } from "../../src/frontier/seeding.ts";
+import { siteOf } from "../../src/model/site.ts";
+import { DAY } from "../../src/model/time.ts";
+import { saveRecord } from "../../src/store/records.ts";
+
+/** Queues a page, as a seed would be, and gives a function that saves products as found on it. Nothing is fetched. */
+export async function pageOf(bot, url: string) {
+  await seedFrontier(bot.store, { ...bot.policy, file: undefined }, [url]);
+  const { id } = await bot.store.db.selectFrom("urls").select("id").where("url", "=", url).executeTakeFirstOrThrow();
+  const host = new URL(url).hostname;
+  const source = (tx) => ({ urlId: id, site: siteOf(host), host, signals: {}, expiresAt: tx.now + 7 * DAY });
+  const saveIn = (tx, key: string, price = "1.00") =>
+    saveRecord(tx, { type: "product", key, url, data: { sku: key, price }, evidence: {} }, source(tx));
+  return { id, source, saveIn, save: (key, price?) => bot.store.write((tx) => saveIn(tx, key, price)) };
+}
+
+export const inBrief = (changes) => changes.map(({ change, key, reason }) => `${change} ${key} ${reason ?? ""}`.trim());
+
+export const rowsOf = (store, table) => store.db.selectFrom(table).selectAll().execute();
+
+/** The store's time cannot be moved on PostgreSQL, so the rows are made older instead. */
+export function age(store, length: number, columns: Record<string, string[]>) {
+  return store.write(async ({ db }) => {
+    for (const [table, names] of Object.entries(columns)) {
+      await db.updateTable(table).set((row) => Object.fromEntries(names.map((name) => [name, row(name, "-", length)])))
+        .execute();
+    }
+  });
+}
