@@ -103,16 +103,17 @@ async function storeFindings(commit: UrlCommit, page: PageOutcome): Promise<Stor
     ownerConfirms: policy.promises["owner-confirms"],
     hadFindings,
   });
-  if (page.copy && findings.length > 0) {
+  // A copy would hold what a takedown has removed.
+  if (page.copy && findings.length === page.findings.length) {
     const copy = { host: source.host, taken_at: tx.now, expires_at: tx.now + policy.keep.copies, body: page.copy };
     await tx.db.insertInto("snapshots").values({ url_id: row.id, ...copy })
       .onConflict((snapshot) => snapshot.column("url_id").doUpdateSet(copy)).execute();
   }
-  // While a vanished item is on hold, its page still counts as a source, so that a block can reach it.
-  const url = {
-    findings: findings.length === 0 && !policy.promises["owner-confirms"] ? row.findings : findings.length,
+  return {
+    ...saved,
+    url: { findings: saved.resting },
+    changed: findings.length > 0 || hadFindings ? saved.changed : undefined,
   };
-  return { ...saved, url, changed: findings.length > 0 || hadFindings ? saved.changed : undefined };
 }
 
 async function confirm(

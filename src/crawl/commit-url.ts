@@ -91,8 +91,7 @@ async function effectsOf(commit: UrlCommit, outcome: Outcome): Promise<Effects> 
 
 /** The page is still there, but shows no item any more. */
 async function vanished({ tx, visit: { row } }: UrlCommit): Promise<Effects["url"]> {
-  if (row.findings > 0) await noteVanished(tx, row.id);
-  return { ...NOTHING_KEPT, findings: row.findings, problems: null };
+  return { ...NOTHING_KEPT, findings: row.findings > 0 ? await noteVanished(tx, row.id) : 0, problems: null };
 }
 
 async function redirected(commit: UrlCommit, target: URL): Promise<Effects> {
@@ -108,11 +107,12 @@ async function metLogin(commit: UrlCommit, login: string): Promise<Effects> {
   const { tx, visit: { row } } = commit;
   const chain = await tx.db.selectFrom("urls").innerJoin("origins", "origins.id", "origin_id")
     .select(["url", "kind", "depth", "public_at", "site"]).where("urls.id", "in", [row.chain_start ?? row.id, row.id])
-    .orderBy("hops").execute();
+    .orderBy("urls.hops").orderBy("urls.id").execute();
   const walled = chain.find((url) => url.kind === "page" && (url.depth === 0 || url.public_at !== null));
   if (!walled) return { outcome: "login", url: DROP };
   const stops = { site: walled.site, reason: `a login wall at ${walled.url}` };
-  return { ...refusedBySite(commit), outcome: "login-wall", detail: `${walled.url} leads to ${login}`, stops };
+  const url = walled.url === row.url ? refusedBySite(commit).url : { ...DROP, reason: "login" as const };
+  return { url, outcome: "login-wall", detail: `${walled.url} leads to ${login}`, stops };
 }
 
 /** When the stop ends, the seed goes first. One forbidden link must not stop the site again before it has been read. */

@@ -3,9 +3,11 @@ import { heldSite } from "../frontier/lease.ts";
 import { planSite, releaseSite } from "../frontier/plan.ts";
 import { standingOf } from "../frontier/standing.ts";
 import { retryAfter } from "../net/retry-after.ts";
+import type { Policy } from "../policy/policy.ts";
 import { paceAfter } from "../politeness/pace.ts";
 import { abandon, type Ended } from "../politeness/stage.ts";
 import { storeTime, type Tx } from "../store/engine.ts";
+import { remergeProfiles } from "../store/profiles.ts";
 import type { Row } from "../store/schema.ts";
 import { commitRobots } from "./commit-robots.ts";
 import { commitUrl } from "./commit-url.ts";
@@ -48,7 +50,8 @@ async function commitVisit(tx: Tx, run: Run, journey: Ended<Outcome>, endedAt: n
     site = (await heldSite(tx, journey.frontier.lease))!;
   }
   const response = journey.exchange?.response;
-  if (journey.exchange) {
+  // A name that stops resolving is silence too, or its whole queue would fail in one burst of look-ups.
+  if (journey.exchange || (result?.outcome === "dns-failure" && journey.frontier.visit.kind !== "robots")) {
     const answer = { endedAt, status: response?.status, retryAfter: response && retryAfter(response.headers, endedAt) };
     const crawlDelay = result?.crawlDelay ?? journey.frontier.crawlDelay;
     site = { ...site, ...paceAfter(answer, site, { gaps: run.policy.pace, crawlDelay, chance: run.random() }) };
@@ -72,7 +75,13 @@ async function applyOutcome(
   const effects = visit.kind === "robots"
     ? await commitRobots(tx, run, visit, journey, result)
     : await commitUrl(tx, run, visit, journey, result);
+  // A page that has been withdrawn must take its share out of a profile that other pages keep alive.
+  if (mergesProfiles(run.policy)) await remergeProfiles(tx, visit.origin.site, { erasing: true });
   return { ...result, ...effects };
+}
+
+function mergesProfiles({ collect, promises }: Policy): boolean {
+  return collect.includes("business") && !promises["owner-confirms"];
 }
 
 function announce(run: Run, { frontier: { visit, lease }, exchange }: Ended<Outcome>, result: Result): void {

@@ -4,7 +4,7 @@ import { Frontiers } from "../frontier/frontiers.ts";
 import { seedFrontier } from "../frontier/seeding.ts";
 import type { Transport } from "../model/http.ts";
 import { HOUR } from "../model/time.ts";
-import { createSigner } from "../net/signing.ts";
+import { createSigner, type Signer } from "../net/signing.ts";
 import { createTransport } from "../net/transport.ts";
 import type { Policy } from "../policy/policy.ts";
 import { AddressSlots } from "../politeness/address-slots.ts";
@@ -53,7 +53,8 @@ export function createCrawlerIn(
   { policy, store, extractors = [] }: CrawlerOptions,
 ): Crawler {
   const extraction = new ExtractionPlan(policy, extractors);
-  const signerNow = () => policy.promises.signed ? createSigner(policy) : undefined;
+  const signerNow = (): Signer | undefined => policy.promises.signed ? createSigner(policy) : undefined;
+  // A missing key is refused now, before anything is stored.
   signerNow();
 
   async function run(options: RunOptions = {}): Promise<RunSummary> {
@@ -100,7 +101,7 @@ export function createCrawlerIn(
 
 async function crawl(run: Run, control: RunControl, startedAt: number): Promise<void> {
   const { store, policy, clock } = run;
-  const frontiers = new Frontiers(store, policy);
+  using frontiers = new Frontiers(store, policy);
   const chains = Array.from({ length: policy.pace.sites_at_once }, () => runChain(frontiers, run));
   let since = startedAt;
 

@@ -1,5 +1,6 @@
 import type { CustomExtractor } from "../extract/define.ts";
 import { type ExtractOptions, extractorsVersion } from "../extract/extract.ts";
+import { UsageError } from "../model/errors.ts";
 import type { Signals } from "../model/records.ts";
 import type { Policy } from "../policy/policy.ts";
 
@@ -9,6 +10,8 @@ export class ExtractionPlan {
   readonly #version: string;
 
   constructor(private readonly policy: Policy, custom: readonly CustomExtractor[]) {
+    const repeated = custom.find(({ type }, index) => custom.findIndex((other) => other.type === type) < index);
+    if (repeated) throw new UsageError(`Two extractors have the type "${repeated.type}". Give each its own.`);
     const { collect, rules, promises } = policy;
     this.#options = { types: collect, rules, promises, structuredOnly: false, custom };
     this.#version = extractorsVersion(this.#options);

@@ -13,7 +13,7 @@ import { hintOf } from "./hints.ts";
 import type { UrlVisit } from "./host-frontier.ts";
 import { type OriginName, ScopeCache } from "./origins.ts";
 import { patternOf } from "./patterns.ts";
-import { LISTED_BONUS, PRIORITY } from "./priority.ts";
+import { LISTED_BONUS, PRIORITY, PROBE } from "./priority.ts";
 import { scopeRefusal } from "./scope.ts";
 import { tidyUrl } from "./tidy-url.ts";
 import { isCapped, patternsOf } from "./yields.ts";
@@ -89,6 +89,7 @@ export class Discovery {
     if (found.length === 0) return false;
     const patterns = await patternsOf(tx, origin.id, found.map(({ pattern }) => pattern));
     const rows: Insertable<Schema["urls"]>[] = [];
+    const untried = Object.fromEntries(found.map(({ pattern }) => [pattern, 0]));
     let promising = false;
     for (const { link, url, pattern, endless, paging } of found) {
       const history = patterns.get(pattern);
@@ -102,7 +103,9 @@ export class Discovery {
         ? Math.max(1, from.depth - 1)
         : from.depth;
       const refusal = scopeRefusal(this.policy, url, { kind, depth });
-      const bonus = (history?.bonus ?? 0) + (from.onlySite ? LISTED_BONUS : 0);
+      const hint = hintOf(link, url, this.policy.collect);
+      const isProbe = !history && !endless && hint >= 0 && ++untried[pattern] === PROBE.siblings;
+      const bonus = (history?.bonus ?? 0) + (from.onlySite ? LISTED_BONUS : 0) + (isProbe ? PROBE.bonus : 0);
       rows.push({
         url: url.href,
         origin_id: origin.id,
@@ -111,7 +114,7 @@ export class Discovery {
         reason: refusal ?? null,
         depth,
         pattern,
-        priority: Math.min(hintOf(link, url, this.policy.collect) + bonus - depth, PRIORITY.hasFindings - 50),
+        priority: Math.min(hint + bonus - depth, PRIORITY.hasFindings - 50),
         found_at: tx.now,
         found_on: from.visit.row.id,
         listed_for: link.isSitemap ? origin.host : null,

@@ -67,6 +67,11 @@ export class Frontiers implements AsyncIterable<HostFrontier> {
     }
   }
 
+  /** Stops renewing what a chain that failed may have left unsettled. */
+  [Symbol.dispose](): void {
+    this.#leases.forgetAll();
+  }
+
   #handOut(frontier: HostFrontier): void {
     this.#leases.keep(frontier.lease);
     void frontier.settled.promise.then(() => this.#leases.forget(frontier.lease));

@@ -99,6 +99,10 @@ export class LeaseKeeper {
     this.#watch = undefined;
   }
 
+  forgetAll(): void {
+    for (const lease of this.#held) this.forget(lease);
+  }
+
   /** Two ticks early, so that a request has been ended before anyone else can have the site. */
   #validUntil(tx: Tx): number {
     return tx.startedAt + this.length - 2 * this.#tick;

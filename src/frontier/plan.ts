@@ -63,7 +63,7 @@ export async function planSite(
   const steps: Step[] = [];
   let bar: Bar | undefined;
   for (const origin of queues) {
-    if (origin.hop_site === site.site && !(await standingOf(tx, policy, new URL(origin.hop_url!).hostname)).bar) {
+    if (origin.hop_site === site.site && await mayHop(tx, policy, origin)) {
       steps.push({ kind: "hop", at: pace.slot, origin });
     }
     const hasWork = origin.top_priority !== null || origin.revisit_at !== null || origin.with_findings !== null;
@@ -86,6 +86,11 @@ export async function planSite(
   const [step] = steps.sort((a, b) => a.at - b.at || urgency(b) - urgency(a));
   if (!step) return { state: bar ?? "up-to-date", dueAt: null, crawlDelay };
   return { state: pace.crawlable ? stateBefore(step, pace.slot) : "uncrawlable", dueAt: step.at, crawlDelay, step };
+}
+
+/** A hop is asked of one host for the sake of another, so either can bar it. */
+async function mayHop(tx: Pick<Tx, "db" | "engine">, policy: Policy, { host, hop_url }: Queue): Promise<boolean> {
+  return !(await standingOf(tx, policy, host)).bar && !(await standingOf(tx, policy, new URL(hop_url!).hostname)).bar;
 }
 
 /** When the origin's first page is both due and within the budget. */

@@ -11,3 +11,6 @@ export const PRIORITY = {
 
 /** Added for a page that its site's sitemap lists. */
 export const LISTED_BONUS = 5;
+
+/** When a page has this many links of an untried pattern, one of them goes early, to learn what the rest are worth. */
+export const PROBE = { siblings: 4, bonus: 25 } as const;

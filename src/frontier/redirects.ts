@@ -1,5 +1,6 @@
 // A redirect's target is a visit like any other: it waits in its own site's queue, under its own robots.txt.
 import { LIMITS } from "../model/limits.ts";
+import { DAY } from "../model/time.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, UrlReason } from "../store/schema.ts";
 import { wakeSites } from "../store/sites.ts";
@@ -33,6 +34,11 @@ export async function followRedirect(tx: Tx, scope: ScopeCache, visit: UrlVisit,
   if (ending) return { to, reason: ending };
   if (row.hops >= LIMITS.redirects) return { to, reason: "too-many-redirects" };
 
+  if (tidy === row.url && row.redirect_to !== null && row.redirect_to !== to) {
+    // The last visit's session is over.
+    await tx.db.updateTable("urls").set({ state: "dropped", reason: "duplicate" }).where("url", "=", row.redirect_to)
+      .execute();
+  }
   const joins = row.kind === "page" && row.depth === 0;
   if (joins) await joinScope(tx, scope, visit, url);
   const origin = joins || row.kind === "sitemap" ? await addFoundOrigin(tx, url) : await scope.originOf(tx, to);
@@ -68,11 +74,9 @@ async function endOfChain(tx: Tx, to: string, from: Row<"urls">): Promise<"redir
   let next: string | null | undefined = to;
   for (let hop = 0; next && hop <= LIMITS.redirects; hop++) {
     if (next === from.url) return "redirect-loop";
-    const row: Pick<Row<"urls">, "redirect_to" | "reason" | "state" | "status"> | undefined = await tx.db.selectFrom(
-      "urls",
-    )
-      .select(["redirect_to", "reason", "state", "status"]).where("url", "=", next).executeTakeFirst();
-    if (row?.reason === "login" && row.status !== null) return "login";
+    const row: Row<"urls"> | undefined = await tx.db.selectFrom("urls").selectAll().where("url", "=", next)
+      .executeTakeFirst();
+    if (row?.reason === "login" && (row.fetched_at ?? 0) > tx.now - DAY) return "login";
     next = row?.state === "queued" ? undefined : row?.redirect_to;
   }
 }

@@ -1,5 +1,5 @@
-/** Where a field's value was read. */
-export type Source = "json-ld" | "microdata" | "rdfa" | "meta" | "embedded" | "text" | "rule" | "model";
+/** Where a field's value was read. `review` is a correction that its owner or the staff typed. */
+export type Source = "json-ld" | "microdata" | "rdfa" | "meta" | "embedded" | "text" | "rule" | "model" | "review";
 
 export interface Evidence {
   source: Source;

@@ -12,6 +12,8 @@ export interface Saved {
   changed: boolean;
   added: number;
   updated: number;
+  /** How many records or suggestions now rest on the page. */
+  resting: number;
 }
 
 /** Stores what a completely read page says, and withdraws what it no longer says. */
@@ -22,8 +24,8 @@ export async function saveFindings(
   { ownerConfirms, hadFindings }: { ownerConfirms: boolean; hadFindings: boolean },
 ): Promise<Saved> {
   if (findings.length === 0) {
-    if (hadFindings) await noteVanished(tx, page.urlId);
-    return { novel: false, changed: hadFindings, added: 0, updated: 0 };
+    const resting = hadFindings ? await noteVanished(tx, page.urlId) : 0;
+    return { novel: false, changed: hadFindings, added: 0, updated: 0, resting };
   }
   const direct: Finding[] = [];
   const suggested: Finding[] = [];
@@ -51,5 +53,6 @@ export async function saveFindings(
     changed: added + updated + lost.length > 0 || (suggestions?.changed ?? false),
     added,
     updated,
+    resting: findings.length,
   };
 }

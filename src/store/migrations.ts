@@ -65,6 +65,7 @@ const MIGRATIONS: ((types: Engine["types"]) => string)[] = [
       data text not null, evidence text not null, signals text not null,
       unique (site, type, key)
     );
+    create index records_site on records (site, id);
     create index records_expiry on records (state, expires_at);
 
     create table record_sources (
@@ -79,6 +80,7 @@ const MIGRATIONS: ((types: Engine["types"]) => string)[] = [
       key text not null, host text not null, url_id bigint, reason text, record text
     );
     create index changes_cursor on changes (cursor);
+    create index changes_time on changes (at, change);
     create index changes_record on changes (site, type, key);
 
     create table requests (
@@ -118,8 +120,9 @@ const MIGRATIONS: ((types: Engine["types"]) => string)[] = [
     create index suggestions_record on suggestions (site, type, key);
 
     create table decisions (
-      id text primary key, type text not null, site text not null, key text not null, field text not null,
-      verdict text not null, value text, evidence text, decided_at bigint not null, decided_by text not null
+      id text primary key, type text not null, site text not null, key text not null, host text not null,
+      field text not null, verdict text not null, confidence double precision not null, value text, evidence text,
+      decided_at bigint not null, decided_by text not null
     );
     create index decisions_record on decisions (site, type, key);
 

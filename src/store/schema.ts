@@ -342,8 +342,11 @@ interface DecisionTable {
   type: string;
   site: string;
   key: string;
+  host: string;
   field: string;
   verdict: "confirmed" | "rejected";
+  /** Orders a confirmed list, also once the suggestions are gone. */
+  confidence: number;
   value: Json | null;
   evidence: Json | null;
   decided_at: number;

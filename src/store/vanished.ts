@@ -1,5 +1,6 @@
 // A page that stops showing any item may have lost it, or our extractor may have broken on a redesign. So the loss is
 // only noted at first, and settled once the rest of the site has had its say.
+import { sql } from "kysely";
 import { count } from "../model/text.ts";
 import type { Tx } from "./engine.ts";
 import { lockSites, warnAbout } from "./sites.ts";
@@ -10,10 +11,12 @@ import { withdrawPages } from "./withdrawals.ts";
 const SUSPICIOUS_PAGES = 3;
 const HOLD_WARNING = "stopped showing any record at once";
 
-export async function noteVanished(tx: Tx, urlId: number): Promise<void> {
+/** Returns how many records still rest on the page until that is settled. */
+export async function noteVanished(tx: Tx, urlId: number): Promise<number> {
   await tx.db.deleteFrom("suggestions").where("url_id", "=", urlId).execute();
-  await tx.db.updateTable("record_sources").set({ missing_at: tx.now })
-    .where("url_id", "=", urlId).where("missing_at", "is", null).execute();
+  const held = await tx.db.updateTable("record_sources").set({ missing_at: sql`coalesce(missing_at, ${tx.now})` })
+    .where("url_id", "=", urlId).returning("record_id").execute();
+  return held.length;
 }
 
 /** Withdraws vanished items, except where no page of the site has shown one `since` then. Returns the warnings. */

@@ -2,6 +2,7 @@
 import type { Expression, SqlBool } from "kysely";
 import { HAS_FINDINGS } from "./conditions.ts";
 import type { Tx } from "./engine.ts";
+import { logChange } from "./records.ts";
 import type { Row, WithdrawalReason } from "./schema.ts";
 import { chunks } from "./statement.ts";
 
@@ -52,14 +53,29 @@ export async function dropSources(
 ): Promise<void> {
   for (const some of chunks(recordIds)) {
     await tx.db.deleteFrom("record_sources").where("url_id", "=", urlId).where("record_id", "in", some).execute();
-    const others = await tx.db.selectFrom("record_sources").select("record_id").where("record_id", "in", some)
-      .execute();
-    const kept = new Set(others.map((source) => source.record_id));
-    const owned = await tx.db.selectFrom("records").select("id").where("id", "in", some).where("expires_at", "is", null)
-      .execute();
-    for (const { id } of owned) kept.add(id);
-    await withdrawRecords(tx, some.filter((id) => !kept.has(id)), reason);
+    const records = await tx.db.selectFrom("records").selectAll().where("id", "in", some)
+      .where("expires_at", "is not", null).execute();
+    const gone: number[] = [];
+    for (const record of records) if (!await moveToOtherSource(tx, record, urlId)) gone.push(record.id);
+    await withdrawRecords(tx, gone, reason);
   }
+}
+
+/** Says whether another page still shows the item. If so, the record no longer links to the page that was dropped. */
+async function moveToOtherSource(tx: Tx, record: Row<"records">, droppedId: number): Promise<boolean> {
+  const other = await tx.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id").select([
+    "url_id",
+    "url",
+  ])
+    .where("record_id", "=", record.id).orderBy("confirmed_at", "desc").limit(1).executeTakeFirst();
+  if (!other) return false;
+  const dropped = await tx.db.selectFrom("urls").select("url").where("id", "=", droppedId).executeTakeFirstOrThrow();
+  if (dropped.url === record.url && record.type !== "business") {
+    const address = { url: other.url, host: new URL(other.url).hostname };
+    await tx.db.updateTable("records").set(address).where("id", "=", record.id).execute();
+    if (record.state === "live") await logChange(tx, "updated", { ...record, ...address }, other.url_id);
+  }
+  return true;
 }
 
 export async function recordsFrom(tx: Tx, urlId: number): Promise<number[]> {

@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { UsageError } from "../../model/errors.ts";
 import { siteOf } from "../../model/site.ts";
+import { isoTime } from "../../model/time.ts";
 import { type SiteStatus, siteStatus, siteStatuses } from "../../report/site-status.ts";
 import type { Store } from "../../store/store.ts";
+import { dueTakedowns } from "../../store/takedowns.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { hostArgument, withStore } from "../context.ts";
 import { print, printJson, printTable } from "../output.ts";
@@ -23,6 +25,14 @@ export function register(program: Command): void {
 async function showAll(store: Store, { json }: CommonOptions): Promise<void> {
   if (json) { for await (const status of siteStatuses(store)) await printJson(status); }
   else await printTable(["SITE", "STATE", "RECORDS", "QUEUED", "REQUESTS", "NEXT REQUEST", "WHY"], rowsOf(store));
+
+  const due = await dueTakedowns(store.db, await store.now());
+  if (due.length > 0 && !json) await print("Takedowns that are due:");
+  for (const { reference, step, dueAt, overdue } of due) {
+    const by = dueAt === null ? undefined : isoTime(dueAt);
+    if (json) await printJson({ takedown: reference, step, dueAt: by, overdue });
+    else await print(`  ${reference}: ${step}${by ? ` by ${by}` : ""}${overdue ? " (overdue)" : ""}`);
+  }
 }
 
 async function* rowsOf(store: Store): AsyncGenerator<string[]> {

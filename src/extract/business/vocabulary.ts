@@ -98,7 +98,11 @@ export const PLACEHOLDER_EMAIL = new RegExp(`^${SAMPLE_MAILBOX}@|@${SAMPLE_HOST}
 
 const TYPE_ENDING = anyOf(`
   Organization, Business, Corporation, Store, Shop, Restaurant, Salon, Contractor, Agency, Clinic, Dentist, Plumber,
-  Electrician, Attorney, Physician, Locksmith, (?:Legal|Professional|Accounting|Financial|Emergency)Service
+  Electrician, Attorney, Physician, Locksmith, (?:Legal|Professional|Accounting|Financial|Emergency)Service,
+  Bakery, BarOrPub, Brewery, Distillery, Winery, Establishment, Hotel, Motel, Hostel, BedAndBreakfast, Campground,
+  Resort, Auto(?:Dealer|Repair|Rental|Wash), Motorcycle(?:Dealer|Repair), DaySpa, HealthClub, ExerciseGym, Parlor,
+  HousePainter, MovingCompany, RealEstateAgent, Notary, Optician, Pharmacy, VeterinaryCare, Florist, ChildCare,
+  DryCleaningOrLaundry, SelfStorage
 `);
 
 /** How the names of schema.org's business types end. Any other type counts if it has an address, a phone or hours. */
