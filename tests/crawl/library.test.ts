@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import * as library from "../../src/mod.ts";
+import { PageReaders } from "../../src/crawl/page-readers.ts";
+import { PageWorker } from "../../src/crawl/page-worker.ts";
+import { ExtractionPlan } from "../../src/crawl/extraction-plan.ts";
+import { testBot } from "../support/bot.ts";
+import { links, mockSite, productPage } from "../support/mock-site.ts";
+
+Deno.test("the library exports no way to fetch but the crawler", () => {
+  const names = [
+    "FaultError",
+    "UsageError",
+    "createCrawler",
+    "defineExtractor",
+    "definePolicy",
+    "loadPolicy",
+    "openStore",
+    "parseRobots",
+  ];
+  assert.deepEqual(Object.keys(library).sort(), names);
+});
+
+Deno.test("an extractor of one's own gives records, and its error costs only that page", async () => {
+  const jobs = library.defineExtractor({
+    type: "job",
+    extract(page) {
+      if (page.url.pathname === "/broken") throw new Error("oops");
+      return page.text("h2") ? { data: { title: page.text("h2") } } : undefined;
+    },
+  });
+  await using site = await mockSite({
+    "/": links("/broken", "/fitter"),
+    "/broken": "<h2>Lost</h2>",
+    "/fitter": "<h2>Fitter</h2>",
+  });
+  await using bot = await testBot();
+  await bot.crawl([site.url()], { extractors: [jobs] });
+  assert.match(
+    (await bot.run("export", "--type", "job", "--format", "csv")).stdout,
+    /,title,signals\r\njob,.*,Fitter,\r\n$/,
+  );
+  assert.match(bot.events.find((event) => event.outcome === "extractor-error").detail, /oops/);
+  assert.throws(() => bot.crawl([], { extractors: [jobs, jobs] }), /Two extractors/);
+});
+
+Deno.test("an abort lets the request in flight finish, and the next run carries on", async () => {
+  const stop = new AbortController();
+  await using site = await mockSite({
+    "/": () => (stop.abort(), { body: productPage("A", "1.00", links("/b")), delayMs: 100 }),
+    "/b": productPage("B"),
+  });
+  await using bot = await testBot();
+  const { ending, added } = await bot.crawl([site.url()], { signal: stop.signal });
+  assert.deepEqual([ending, added, site.pages()], ["interrupted", 1, ["/"]]);
+  await bot.crawl();
+  assert.deepEqual(site.pages(), ["/", "/b"]);
+});
+
+Deno.test("a Worker reads a page, and fails on one, just as this thread does", async () => {
+  const options = new ExtractionPlan(library.definePolicy(), []).optionsFor({});
+  const directives = { noindex: false, nofollow: false };
+  const job = {
+    url: "https://shop.example/a",
+    status: 200,
+    botName: "Bot",
+    directives,
+    now: 0,
+    knownHash: null,
+    keepCopy: false,
+    options,
+  };
+  const bytes = (text) => new TextEncoder().encode(text);
+  const html = productPage("A", "1.00", links("/b"));
+  const here = await new PageReaders(0).read(ReadableStream.from([bytes(html)]), job);
+  const worker = new PageWorker();
+  try {
+    const reader = worker.reader(job);
+    assert.equal(await reader.take({ bytes: bytes(html.slice(0, 100)), last: false }), undefined);
+    const there = await reader.take({ bytes: bytes(html.slice(100)), last: true });
+    assert.deepEqual([there.hash, there.outline, there.extract().extraction], [
+      here.hash,
+      here.outline,
+      here.extract().extraction,
+    ]);
+    assert.equal(there.extract().extraction.findings[0].key, "A");
+    await assert.rejects(worker.reader(job).take({ bytes: bytes("<div>".repeat(9999)), last: false }), {
+      failure: "too-deep",
+    });
+  } finally {
+    worker.close();
+  }
+});

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
+import { DAY } from "../../src/model/time.ts";
+import { testBot } from "../support/bot.ts";
+import { links, mockSite, productPage } from "../support/mock-site.ts";
+
+const urlset = (...entries) =>
+  `<urlset>${
+    entries.map(([url, lastmod]) => `<url><loc>${url}</loc>${lastmod ? `<lastmod>${lastmod}</lastmod>` : ""}</url>`)
+      .join("")
+  }</urlset>`;
+const index = (...urls) =>
+  `<sitemapindex>${urls.map((url) => `<sitemap><loc>${url}</loc></sitemap>`).join("")}</sitemapindex>`;
+
+Deno.test("sitemaps of every form are read by their content, and list only their own site", async () => {
+  await using outside = await mockSite({}, { address: "127.0.0.3" });
+  await using cdn = await mockSite({}, { address: "127.0.0.2" });
+  await using site = await mockSite({});
+  cdn.routes["/shop.xml"] = urlset([site.url("/from-cdn")], [cdn.url("/not-ours")]);
+  site.routes = {
+    "/robots.txt": `Sitemap: ${site.url("/index.xml")}\nSitemap: ${cdn.url("/shop.xml")}`,
+    "/index.xml": index(...["/packed.xml", "/plain.xml.gz", "/list.txt", "/rss", "/atom", "/index.xml"].map(site.url)),
+    "/packed.xml": { body: gzipSync(urlset([site.url("/from-gzip")], [outside.url()])) },
+    "/plain.xml.gz": urlset([site.url("/from-plain")]),
+    "/list.txt": `${site.url("/from-text")}\r\n`,
+    "/rss": `<rss><channel><item><link>${site.url("/from-rss")}</link></item></channel></rss>`,
+    "/atom": `<feed><entry><link href="${site.url("/from-atom")}"/></entry></feed>`,
+  };
+  await using bot = await testBot();
+  await bot.crawl([site.url()]);
+  const found = site.paths().filter((path) => path.startsWith("/from-")).sort();
+  assert.deepEqual(found, ["atom", "cdn", "gzip", "plain", "rss", "text"].map((form) => `/from-${form}`));
+  assert.ok(!site.paths().includes("/sitemap.xml"), "there is no guess where robots.txt names one");
+  assert.deepEqual([cdn.paths(), outside.log], [["/robots.txt", "/shop.xml"], []]);
+});
+
+Deno.test("there is no guess at a sitemap on Amazon S3, and a sitemap can be a seed", async () => {
+  await using site = await mockSite({
+    "/robots.txt": { headers: { server: "AmazonS3" } },
+    "/sitemap.xml": { status: 403 },
+    "/a": productPage("A"),
+  });
+  site.routes["/feed"] = { headers: { "content-type": "application/xml" }, body: urlset([site.url("/a")]) };
+  await using bot = await testBot();
+  await bot.crawl([site.url("/feed")]);
+  assert.deepEqual(site.paths(), ["/robots.txt", "/feed", "/a"]);
+});
+
+Deno.test("a page that changes comes back sooner than one that does not, within the bounds", async () => {
+  let price = 1;
+  await using site = await mockSite({
+    "/": links("/busy", "/still"),
+    "/busy": () => productPage("B", `${price++}.00`),
+    "/still": productPage("S"),
+  });
+  await using bot = await testBot();
+  const days = { "/busy": [], "/still": [] };
+  for (let day = 0; day < 20; day++) {
+    await bot.crawl([site.url()]);
+    for (const hit of site.log.splice(0)) days[hit.path]?.push(day);
+    bot.skip(DAY);
+  }
+  assert.equal(days["/busy"].length, 20);
+  assert.deepEqual(days["/still"], [0, 1, 3, 7, 13, 19]);
+});
+
+Deno.test("lastmod puts an unchanged page off, and brings a changed one forward", async () => {
+  await using site = await mockSite({ "/a": productPage("A"), "/b": productPage("B") });
+  await using bot = await testBot();
+  let changedAt = "2020-01-01";
+  site.routes["/sitemap.xml"] = () => urlset([site.url("/a"), changedAt], [site.url("/b"), "2020-01-01"]);
+  const days = { "/a": [], "/b": [] };
+  for (let day = 0; day < 7; day++) {
+    if (day === 4) changedAt = new Date(await bot.store.now()).toISOString();
+    await bot.crawl([site.url()]);
+    for (const hit of site.log.splice(0)) days[hit.path]?.push(day);
+    bot.skip(DAY);
+  }
+  assert.deepEqual(days, { "/a": [0, 1, 4], "/b": [0, 1] });
+});
