@@ -1,0 +1,70 @@
+import type { Command } from "commander";
+import { UsageError } from "../../model/errors.ts";
+import { siteOf } from "../../model/site.ts";
+import { count } from "../../model/text.ts";
+import { parseDuration } from "../../model/time.ts";
+import { audit, type AuditReport } from "../../report/audit/audit.ts";
+import { parseTime } from "../../report/pasted-time.ts";
+import { siteStatus } from "../../report/site-status.ts";
+import type { Store } from "../../store/store.ts";
+import { addCommand, type CommonOptions } from "../command.ts";
+import { hostArgument, withStore } from "../context.ts";
+import { Exit, print, printJson, printTable } from "../output.ts";
+
+interface Options extends CommonOptions {
+  since?: string;
+  site?: string;
+}
+
+export function register(program: Command): void {
+  addCommand(program, "audit", {
+    does: "check the request log against each promise; exit 1 on a breach",
+    example: "audit --since 7d",
+  })
+    .option("--since <time>", "only requests from this time on (UTC unless it has a zone), or of the last 7d, say")
+    .option("--site <site>", "only this site")
+    .action((options: Options) =>
+      withStore(options, async (store, policy) => {
+        const site = options.site === undefined ? undefined : siteOf(hostArgument(options.site));
+        const report = await audit(store, policy, { site, since: await sinceWhen(store, options) });
+        // A mistyped site would otherwise pass.
+        if (site && report.ok && report.requests === 0 && !await siteStatus(store, site)) {
+          throw new UsageError(`${site} is not in this crawl. \`houseguest status\` lists the sites that are.`);
+        }
+        await (options.json ? printJson(report) : printAudit(report));
+        if (!report.ok) throw new Exit(1);
+      })
+    );
+}
+
+async function sinceWhen(store: Store, { since }: Options): Promise<number | undefined> {
+  if (since === undefined) return undefined;
+  const length = parseDuration(since);
+  return length === undefined ? parseTime(since).at : Math.max(0, await store.now() - length);
+}
+
+export async function printAudit({ promises, requests, sites, since, breachCount }: AuditReport): Promise<void> {
+  await printTable(
+    ["PROMISE", "RESULT", "CHECKS", "NOTE"],
+    promises.map(({ promise, status, checked, unchecked, breaches, note }) => [
+      promise,
+      { kept: "kept", breached: `BREACHED (${breaches})`, "not-checkable": "not checkable" }[status],
+      String(checked),
+      [unchecked > 0 && `${unchecked} more could not be settled`, note].filter(Boolean).join("; "),
+    ]),
+  );
+  for (const { promise, breaches, examples } of promises) {
+    for (const { site, at, url, owed, happened } of examples) {
+      await print();
+      await print([`Breach of ${promise}:`, site, at, url].filter(Boolean).join("  "));
+      await print(`  Owed:     ${owed}`);
+      await print(`  Happened: ${happened}`);
+    }
+    if (breaches > examples.length) await print(`  … and ${breaches - examples.length} more of ${promise}.`);
+  }
+  const verdict = breachCount === 0 ? "No breach" : breachCount === 1 ? "1 breach" : `${breachCount} breaches`;
+  await print();
+  await print(
+    `${verdict} in ${count(requests, "request")} to ${count(sites, "site")}${since ? ` since ${since}` : ""}.`,
+  );
+}
