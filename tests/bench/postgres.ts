@@ -9,20 +9,21 @@ import { figure, medianBy, paragraph, reportFaults, table } from "./report.ts";
 
 /** PostgreSQL's own defaults, in place of those that make tests quick. */
 const DURABLE = "-c fsync=on -c shared_buffers=128MB";
+const COUNTING = "-c shared_preload_libraries=pg_stat_statements -c pg_stat_statements.track_utility=off";
 const SETTINGS = ["server_version", "fsync", "synchronous_commit", "shared_buffers"];
 
 export async function onPostgres(scale: number, runs: number) {
   if (postgresMissing) return paragraph("**Skipped.** `postgres` needs PostgreSQL's `initdb` and `pg_ctl`.");
   await using served = await serve(smallLoad(scale));
-  await using server = await startPostgres(DURABLE);
-  const admin = await server.createDatabase();
-  await queryPostgres(admin, "alter system set shared_preload_libraries = pg_stat_statements");
-  await server.restart();
+  await using server = await startPostgres(`${DURABLE} ${COUNTING}`);
   const trials = [];
   for (let run = 0; run < runs; run++) trials.push(await trial(served, await server.createDatabase()));
 
   const { rate, pages, peakMb, cpuSeconds, records, cost } = medianBy(trials, ({ rate }) => rate);
-  const [settings] = await queryPostgres(admin, `select ${SETTINGS.map((s) => `current_setting('${s}') as ${s}`)}`);
+  const [settings] = await queryPostgres(
+    await server.createDatabase(),
+    `select ${SETTINGS.map((name) => `current_setting('${name}') as ${name}`)}`,
+  );
   paragraph(`## postgres: ${figure(served.load.sites)} sites of ${served.load.pagesPerSite} pages`);
   paragraph(`On the crawler's own cores: ${SETTINGS.map((name) => `${name} ${settings[name]}`).join(", ")}.`);
   table(["", "Figure"], [
@@ -31,7 +32,7 @@ export async function onPostgres(scale: number, runs: number) {
     ["The crawler's peak memory", `${figure(peakMb)} MB`],
     ["The crawler's CPU time a page", `${figure(1000 * cpuSeconds / pages, 2)} ms`],
     ["The server's CPU time a page", `${figure(cost.cpuMs / pages, 2)} ms`],
-    ["Statements a page, BEGIN and COMMIT included", figure(cost.statements / pages, 1)],
+    ["Statements a page, without BEGIN and COMMIT", figure(cost.statements / pages, 1)],
     ["Commits a page", figure(cost.commits / pages, 2)],
     ["WAL a page", `${figure(cost.walBytes / pages)} bytes`],
     ["Database growth a page", `${figure(cost.sizeBytes / pages)} bytes`],
@@ -65,7 +66,7 @@ async function totalsOf(database: string): Promise<Record<string, number>> {
     database,
     `select split_part(pg_read_file('postmaster.pid'), E'\\n', 1)::int as pid,
       coalesce(sum(calls), 0)::float8 as statements,
-      coalesce(sum(calls) filter (where query ilike 'commit%'), 0)::float8 as commits,
+      (select xact_commit from pg_stat_database where datname = current_database())::float8 as commits,
       (pg_current_wal_insert_lsn() - '0/0')::float8 as "walBytes",
       pg_database_size(current_database())::float8 as "sizeBytes"
     from pg_stat_statements`,

@@ -15,7 +15,7 @@ const SIZES = [{ sites: 1000, urlsPerSite: 100 }, { sites: 1000, urlsPerSite: 10
 }];
 /** More would empty the smallest queue. */
 const MOST_RUNS = 5;
-const MOST_FILLING_ROUNDS = 10;
+const MOST_FILLING_ROUNDS = 5;
 const REPORTS = ["export", "audit", "status"];
 
 type Trial = Awaited<ReturnType<typeof trial>>;
@@ -93,7 +93,7 @@ async function fillQueues(bot: Bot, { load: { sites }, takeHits }: Served) {
   for (let round = 0; sitemaps < sites; round++) {
     if (round === MOST_FILLING_ROUNDS) throw new Error(`Only ${sitemaps} of ${sites} sitemaps were read.`);
     // A site's sitemap comes between its first page and its second.
-    await bot.run("crawl", "--max-pages", String(round === 0 ? sites + 1 : Math.ceil(sites / 4)));
+    await bot.run("crawl", "--max-pages", String(Math.ceil(sites * (round === 0 ? 1.5 : 1))));
     sitemaps += takeHits().filter(({ path }) => path === "/sitemap.xml").length;
   }
 }

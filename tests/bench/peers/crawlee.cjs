@@ -1,6 +1,6 @@
 // Usage: crawlee.cjs SEEDS RECORDS. Follows each site's own links, and stores an item for each page.
 const { createWriteStream, readFileSync } = require("node:fs");
-const { argv, env } = require("node:process");
+const { argv } = require("node:process");
 const { CheerioCrawler, Configuration, log, LogLevel } = require("@crawlee/cheerio");
 
 const seeds = JSON.parse(readFileSync(argv[2], "utf8"));
@@ -48,8 +48,8 @@ new CheerioCrawler({
   failedRequestHandler: endTurn,
   respectRobotsTxtFile: true,
   // A fixed number, since the autoscaler starts slowly and backs off from a busy event loop.
-  minConcurrency: Number(env.C ?? 64),
-  maxConcurrency: Number(env.C ?? 64),
+  minConcurrency: 64,
+  maxConcurrency: 64,
   maxRequestRetries: 0,
   useSessionPool: false,
   persistCookiesPerSession: false,
