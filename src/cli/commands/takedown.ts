@@ -1,0 +1,172 @@
+import type { Command } from "commander";
+import { count } from "../../model/text.ts";
+import { isoTime } from "../../model/time.ts";
+import { readCorrection } from "../../store/corrections.ts";
+import type { Item } from "../../store/fingerprints.ts";
+import type { Store } from "../../store/store.ts";
+import { confirmTakedown, previewTakedown } from "../../store/takedown-action.ts";
+import {
+  allTakedowns,
+  declineTakedown,
+  dueTakedowns,
+  knownTakedown,
+  markReplied,
+  receiveTakedown,
+  type Takedown,
+  withNextStep,
+} from "../../store/takedowns.ts";
+import { readTakedownRequest, readTarget, ROLES } from "../../web/takedown-request.ts";
+import { addCommand, addGroup, type CommonOptions, repeated } from "../command.ts";
+import { withStore } from "../context.ts";
+import { print, printJson, printTable } from "../output.ts";
+
+type Options<Name extends string> = CommonOptions & Partial<Record<Name, string>>;
+
+const REFERENCE = "7K2M-9QXA-04TD-HW6B";
+
+export function register(program: Command): void {
+  const group = addGroup(program, "takedown", {
+    does: "handle requests to remove or correct a record",
+    example: "takedown list",
+  });
+  addCommand(group, "add", {
+    does: "enter a request that came by email or phone",
+    example: 'takedown add --address "12 Mill Road, Ely CB7 4AA" --role occupier',
+  })
+    .option("--url <url>", "the advert's page")
+    .option("--address <address>", "one home's postal address; it covers every site")
+    .option("--correct", "the sender wants a correction, which --message describes")
+    .option("--role <role>", `who sent it: ${ROLES.join(", ")}`)
+    .option("--contact <text>", "how to reach them")
+    .option("--message <text>", "what they said")
+    .action(add);
+  addCommand(group, "list", { does: "list the open requests, the most pressing first", example: "takedown list --all" })
+    .option("--all", "include closed ones, newest first").action(list);
+  addCommand(group, "show <reference>", {
+    does: "show a request, and the records that confirming it would touch",
+    example: `takedown show ${REFERENCE}`,
+  }).action(show);
+  addCommand(group, "reply <reference>", {
+    does: "note that you have answered the sender; no mail is sent",
+    example: `takedown reply ${REFERENCE} --note "Asked for proof of address"`,
+  }).option("--note <text>", "kept in the register").action(reply);
+  addCommand(group, "confirm <reference>", {
+    does: "confirm a request and act on it at once; this cannot be undone",
+    example: `takedown confirm ${REFERENCE} --set bedrooms=3`,
+  })
+    .option("--set <field=value>", "correct a field, or with no value remove it; may be repeated", repeated)
+    .option("--remove", "remove the record although the sender asked for a correction")
+    .option("--key <key>", "touch only this one of the records that match")
+    .option("--url <url>", "use this page in place of the sender's")
+    .option("--address <address>", "use this postal address in place of the sender's")
+    .option("--note <text>", "kept in the register")
+    .action(confirm);
+  addCommand(group, "decline <reference>", {
+    does: "close a request without acting",
+    example: `takedown decline ${REFERENCE} --reason "Not the occupier"`,
+  }).requiredOption("--reason <text>", "why; it is kept in the register").action(decline);
+}
+
+function add(options: Options<"url" | "address" | "role" | "contact" | "message"> & { correct?: true }): Promise<void> {
+  const request = readTakedownRequest({ ...options, kind: options.correct ? "correct" : "remove" });
+  return withStore(options, async (store, policy) => {
+    const takedown = await receiveTakedown(store, policy, request);
+    const words = `Received as ${takedown.reference}. Reply by ${isoTime(takedown.reply_due_at)}. ` +
+      "Nothing changes until `houseguest takedown confirm`.";
+    await report(store, takedown, options, words);
+  });
+}
+
+function list({ all, ...options }: CommonOptions & { all?: true }): Promise<void> {
+  return withStore(options, async (store) => {
+    const now = await store.now();
+    const takedowns = all ? allTakedowns(store.db) : await dueTakedowns(store.db, now);
+    async function* rows(): AsyncGenerator<string[]> {
+      for await (const takedown of takedowns) {
+        const { reference, kind, state, url, address } = takedown;
+        yield [reference, kind, state, nextStep(takedown, now), [url, address].filter(Boolean).join(" ")];
+      }
+    }
+    if (!options.json) return await printTable(["REFERENCE", "KIND", "STATE", "NEXT", "ABOUT"], rows());
+    for await (const takedown of takedowns) await printJson(entryOf(takedown, now));
+  });
+}
+
+function show(reference: string, options: CommonOptions): Promise<void> {
+  return withStore(options, async (store) => {
+    const takedown = await knownTakedown(store.db, reference);
+    const entry = entryOf(takedown, await store.now());
+    const items = takedown.closed_at === null ? await previewTakedown(store, takedown) : undefined;
+    if (options.json) return await printJson({ ...entry, records: items?.map(nameOf) });
+    for (const [name, value] of Object.entries(entry)) {
+      const lines = (typeof value === "string" ? value : JSON.stringify(value)).split("\n");
+      for (const [index, line] of lines.entries()) await print((index === 0 ? name : "").padEnd(13) + line);
+    }
+    if (!items) return;
+    await print();
+    await print(`Confirming would touch ${count(items.length, "record")}.`);
+    await printItems(items);
+  });
+}
+
+function reply(reference: string, options: Options<"note">): Promise<void> {
+  return withStore(options, async (store) => {
+    const takedown = await markReplied(store, reference, options.note);
+    await report(store, takedown, options, `Noted your reply to ${takedown.reference}. Confirm or decline it next.`);
+  });
+}
+
+function confirm(
+  reference: string,
+  options: Options<"url" | "address" | "key" | "note"> & { set?: string[]; remove?: true },
+): Promise<void> {
+  const { key, note, remove, set = [] } = options;
+  const decision = { ...readTarget(options), key, note, remove, correction: readCorrection(set) };
+  return withStore(options, async (store, policy) => {
+    const { takedown, items } = await confirmTakedown(store, policy, reference, decision);
+    if (options.json) return await printJson({ ...entryOf(takedown, await store.now()), records: items.map(nameOf) });
+    const outcome = takedown.kind === "remove" ? "Erased" : "Corrected";
+    await print(
+      `${takedown.reference} is done. ${outcome} ${count(items.length, "record")}; later crawls obey it too.`,
+    );
+    await printItems(items);
+  });
+}
+
+function decline(reference: string, options: CommonOptions & { reason: string }): Promise<void> {
+  return withStore(options, async (store) => {
+    const takedown = await declineTakedown(store, reference, options.reason);
+    await report(store, takedown, options, `Declined ${takedown.reference}.`);
+  });
+}
+
+async function report(store: Store, takedown: Takedown, { json }: CommonOptions, words: string): Promise<void> {
+  await (json ? printJson(entryOf(takedown, await store.now())) : print(words));
+}
+
+/** The row with its names in camel case, its times in ISO 8601 and its empty columns left out. */
+function entryOf(takedown: Takedown, now: number): Record<string, unknown> {
+  const columns = Object.entries(takedown).filter(([name, value]) => value !== null && !/^(dueAt|step)$/.test(name));
+  const entry = Object.fromEntries(columns.map(([name, value]) => [
+    name.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+    name.endsWith("_at") ? isoTime(Number(value)) : name === "correction" ? JSON.parse(String(value)) : value,
+  ]));
+  if (takedown.closed_at !== null) return entry;
+  const { step, overdue } = withNextStep(takedown, now);
+  return { ...entry, next: step, overdue };
+}
+
+function nextStep(takedown: Takedown, now: number): string {
+  if (takedown.closed_at !== null) return "-";
+  const { step, dueAt, overdue } = withNextStep(takedown, now);
+  return dueAt === null ? "confirm or decline" : `${overdue ? "OVERDUE: " : ""}${step} by ${isoTime(dueAt)}`;
+}
+
+function nameOf({ type, site, key, urls: [url] }: Item): Record<string, string> {
+  return { type, site, key, url };
+}
+
+async function printItems(items: Item[]): Promise<void> {
+  const rows = items.map(({ key, urls, data }) => [key, urls[0], String(data.address ?? data.name ?? "")]);
+  if (rows.length > 0) await printTable(["KEY", "URL", "ADDRESS OR NAME"], rows);
+}

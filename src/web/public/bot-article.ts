@@ -1,0 +1,179 @@
+// Invariant: the bot page says nothing that the policy in force does not make the crawl do.
+import { type PromiseName, promisesInForce, TERMS } from "../../model/promises.ts";
+import type { RecordTypes } from "../../model/records.ts";
+import { count } from "../../model/text.ts";
+import { SECOND, spellDuration } from "../../model/time.ts";
+import { DIRECTORY_PATH } from "../../net/signing.ts";
+import { type Policy, recordLifetime, userAgent } from "../../policy/policy.ts";
+import { PATHS } from "./frame.ts";
+import { promiseTexts, spellRange, TOPICS } from "./promise-texts.ts";
+import { type Article, type Block, code, link, paragraph, type Section, type Text, text } from "./prose.ts";
+
+const COLLECTED: Record<keyof RecordTypes, { from: string; facts: string }> = {
+  product: {
+    from: "product pages",
+    facts: "the name, brand, part numbers, prices, stock and delivery estimate",
+  },
+  property: {
+    from: "property adverts",
+    facts: "the price, type, tenure, rooms, status, auction date and location, the advertiser’s name and phone " +
+      "number, and the web addresses of the photographs",
+  },
+  business: {
+    from: "businesses’ websites",
+    facts: "the name, address, phone numbers, email addresses, opening hours, services and prices, and faults such " +
+      "as broken links",
+  },
+};
+
+/** `urlOf` gives the address of one of the public pages. */
+export function botArticle(policy: Policy, urlOf: (path: string) => string): Article {
+  const { name, operator, purpose } = policy.identity;
+  const reads = new Intl.ListFormat("en-GB").format(policy.collect.map((type) => COLLECTED[type].from));
+  const actions = [
+    { label: "Opt your site out", href: urlOf(PATHS.optOut) },
+    ...policy.promises.takedown ? [{ label: "Remove or correct a record", href: urlOf(PATHS.remove) }] : [],
+  ];
+  return {
+    title: `About ${name}`,
+    lead: text`${name} is a web crawler${operator && ` run by ${operator}`}${!operator?.endsWith(".") && "."}
+      ${purpose ?? `It reads ${reads || "public web pages"}.`}`,
+    summary: [{ facts: summaryOf(policy) }, { actions }],
+    sections: [
+      collection(policy),
+      robotsExamples(policy),
+      optingOut(policy, urlOf),
+      promiseList(policy),
+      verifying(policy),
+      privacy(policy),
+    ],
+  };
+}
+
+function summaryOf(policy: Policy): [string, Text][] {
+  const { identity: { contact }, pace, revisit } = policy;
+  const gap = pace.max_gap > 0 && `, ${spellRange(pace.min_gap, pace.max_gap)} apart`;
+  const facts: [string, Text][] = [
+    ["User agent", [code(userAgent(policy))]],
+    ["Pace", text`One request at a time${gap}`],
+    ["Returns to a page", text`After ${spellRange(revisit.min, revisit.max)}`],
+  ];
+  return contact ? [...facts, ["Contact", [link(`mailto:${contact}`)]]] : facts;
+}
+
+function collection(policy: Policy): Section {
+  const { collect, promises, keep, ai } = policy;
+  const blocks = [
+    ...collect.map((type) => paragraph`From ${COLLECTED[type].from} it records ${COLLECTED[type].facts}.`),
+    paragraph`Each record links to the page that it came from and quotes the few words that were read. It expires if the
+      page has not borne it out for ${spellDuration(recordLifetime(policy))}${
+      promises["owner-confirms"] && ", unless its owner has confirmed it"
+    }. ${
+      keep.copies > 0
+        ? `A working copy of the page is kept for ${spellDuration(keep.copies)}.`
+        : "No copy of the page is kept."
+    }`,
+  ];
+  if (ai.endpoint) {
+    blocks.push(paragraph`Where its own rules miss a fact, it sends the page’s text to a language model
+      (${code(ai.model ?? "")}), which can only point out words that are on the page. To prevent that, add
+      ${code("Content-Signal: ai-input=no")} to your robots.txt.`);
+  }
+  return { id: "collects", title: "What it collects", blocks };
+}
+
+function robotsExamples({ identity: { name }, pace }: Policy): Section {
+  const group = (...lines: string[]): Block => ({ sample: [`User-agent: ${name}`, ...lines].join("\n") });
+  const delay = Math.max(10, Math.ceil(2 * pace.max_gap / SECOND));
+  return {
+    id: "robots-txt",
+    title: "Block it or slow it down",
+    blocks: [
+      paragraph`Add one of these to the file ${code("/robots.txt")} on your site. No page is fetched under rules more
+        than ${spellDuration(TERMS.robotsMaxAge)} old.`,
+      { heading: "Keep it out of the whole site" },
+      group("Disallow: /"),
+      { heading: "Keep it out of one part" },
+      group("Disallow: /private/"),
+      { heading: `Make it wait ${delay} seconds between requests` },
+      // Without a rule, the group would run on into the next one in the file (RFC 9309 §2.1).
+      group(`Crawl-delay: ${delay}`, "Disallow:"),
+      paragraph`Rules that name ${name} replace those under ${code("User-agent: *")}, so repeat any that should still
+        apply.`,
+    ],
+  };
+}
+
+function optingOut({ promises }: Policy, urlOf: (path: string) => string): Section {
+  const blocks = [
+    paragraph`Enter your site’s name in the ${link(urlOf(PATHS.optOut), "opt-out form")}. Fetching stops at once, for
+      its subdomains too, and its records are erased. You need no account.`,
+    paragraph`Anyone can send that form, so our staff can remove an opt-out that did not come from the owner. If you add
+      the DNS record that the form shows you, yours is verified, and they cannot.`,
+  ];
+  if (promises.takedown) {
+    blocks.push(paragraph`If it is about one advert or one address,
+      ${link(urlOf(PATHS.remove), "ask us to remove or correct it")}. The site need not be yours.`);
+  }
+  return { id: "opting-out", title: "Opt out altogether", blocks };
+}
+
+function promiseList(policy: Policy): Section {
+  const inForce = promisesInForce(policy.promises);
+  const promises = Object.entries(promiseTexts(policy)).filter(([id]) => inForce.includes(id as PromiseName))
+    .map(([id, words]) => ({ id, ...words }));
+  const topics = [...Map.groupBy(promises, ({ topic }) => topic)];
+  return {
+    id: "promises",
+    title: "What it promises",
+    blocks: [
+      paragraph`These ${count(promises.length, "promise")} and their numbers are written from the same settings that the
+        crawler runs on.`,
+      ...topics.flatMap(([topic, promises]) => [{ heading: TOPICS[topic] }, { promises }]),
+    ],
+  };
+}
+
+function verifying({ identity, promises, signing, network }: Policy): Section {
+  const ways: Text[] = [];
+  const home = URL.parse(signing.directory ?? identity.info_url ?? "");
+  if (promises.signed && home) {
+    const directory = signing.directory && home.pathname !== "/" ? home.href : home.origin + DIRECTORY_PATH;
+    ways.push(
+      text`Check its ${code("Signature")} header, an HTTP message signature (RFC 9421) by the Web Bot Auth rules,
+      against ${link(directory, "our public keys")}.`,
+    );
+  }
+  if (network.public_addresses.length > 0) {
+    const addresses = network.public_addresses.flatMap((address) => [", ", code(address)]).slice(1);
+    ways.push(text`Check its IP address. ${identity.name} connects from ${addresses}.`);
+  }
+  ways.push(text`Send us its time, its URL and the IP address that it came from, and we will look it up in our log.`);
+  return {
+    id: "verify",
+    title: "Check that a request was ours",
+    blocks: [
+      paragraph`Anyone can copy a user agent, so the name alone proves nothing. To be sure of a request:`,
+      { list: ways },
+    ],
+  };
+}
+
+function privacy({ identity: { contact, privacy_url, complaints }, keep }: Policy): Section {
+  const us = contact ? text`write to ${link(`mailto:${contact}`)}` : text`contact whoever runs this crawler`;
+  return {
+    id: "privacy",
+    title: "Privacy and complaints",
+    blocks: [
+      paragraph`Besides the records above, we keep the addresses of the pages found on your site, its robots.txt, and a
+        log of our own requests, the last for ${spellDuration(keep.requests)}. What you enter in our forms is kept so
+        that we can go on honouring it. These pages set no cookies.
+        ${privacy_url && text`Our ${link(privacy_url, "privacy notice")} has the rest.`}`,
+      paragraph`If you have a question, or think that a promise has been broken, ${us}.`,
+      complaints
+        ? paragraph`${complaints}`
+        : paragraph`If it concerns personal data and our answer does not settle it, you can complain to the data
+          protection authority where you live.`,
+    ],
+  };
+}

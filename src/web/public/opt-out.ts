@@ -1,0 +1,69 @@
+// Invariant: an opt-out is on disk before DNS is asked, so a slow or failed look-up can neither delay nor lose it.
+import { createHash } from "node:crypto";
+import { Hono } from "hono";
+import { UsageError, VisitError } from "../../model/errors.ts";
+import { SECOND } from "../../model/time.ts";
+import { lookupTxt } from "../../net/dns.ts";
+import { addOptOut, optOutCovering, type OptOutState, registeredHost } from "../../store/opt-outs.ts";
+import type { WebDeps } from "../deps.ts";
+import { readForm, wantsJson } from "../forms.ts";
+import { type Rate, rateLimit } from "../guards.ts";
+import { signed } from "../signed.ts";
+import { type Lookup, optOutAnswer, optOutForm, type TxtRecord } from "./opt-out-pages.ts";
+
+/** Enough to send and then verify several dozen hosts in one sitting. */
+const SENDING: Rate = { burst: 150, every: 10 * SECOND };
+
+export function optOutRoutes(deps: WebDeps): Hono {
+  const { store, policy } = deps;
+  return new Hono()
+    .get("/", async (c) => {
+      const typed = c.req.query("host");
+      if (!wantsJson(c)) return c.html(optOutForm(policy, { typed }));
+      const host = registeredHost(typed ?? "");
+      const entry = await optOutCovering(store.db, host);
+      const verified = entry !== undefined && entry.verified_at !== null;
+      return c.json({ host, active: entry !== undefined, verified, txt: await txtRecordFor(deps, host) });
+    })
+    .post("/", rateLimit(deps, SENDING), async (c) => {
+      const { host: typed } = await readForm(c);
+      try {
+        if (!typed) throw new UsageError("Enter your site’s name, such as example.com, in the field called host.");
+        const { lookup, ...answer } = await optOut(deps, registeredHost(typed));
+        return wantsJson(c) ? c.json(answer) : c.html(optOutAnswer(policy, answer, lookup));
+      } catch (error) {
+        if (!(error instanceof UsageError) || wantsJson(c)) throw error;
+        return c.html(optOutForm(policy, { typed, problem: error.message }), 400);
+      }
+    });
+}
+
+async function optOut(deps: WebDeps, host: string): Promise<OptOutState & { txt: TxtRecord; lookup: Lookup }> {
+  const { store } = deps;
+  const add = (proved: boolean): Promise<OptOutState> =>
+    store.writeSynced((tx) => addOptOut(tx, host, { by: "form", proved }));
+  let state = await add(false);
+  const txt = await txtRecordFor(deps, host);
+  const lookup = state.verified ? "found" : await lookFor(deps, txt);
+  if (lookup === "found" && !state.verified) state = await add(true);
+  const active = state.active || await optOutCovering(store.db, host) !== undefined;
+  return { ...state, active, txt, lookup };
+}
+
+/** The same each time, and different for each host and each crawler. */
+async function txtRecordFor({ store }: WebDeps, host: string): Promise<TxtRecord> {
+  // In hex, since some DNS control panels change a value's letter case.
+  const token = createHash("sha256").update(await signed(store, "opt-out", host)).digest("hex").slice(0, 32);
+  return { name: `_houseguest.${host}`, value: `houseguest-opt-out=${token}` };
+}
+
+async function lookFor({ policy }: WebDeps, { name, value }: TxtRecord): Promise<Lookup> {
+  try {
+    // Some DNS control panels keep the quotes that people paste.
+    const values = (await lookupTxt(name, policy.network)).map((text) => text.replace(/["\s]/g, "").toLowerCase());
+    return values.includes(value) ? "found" : values.length > 0 ? "different" : "missing";
+  } catch (error) {
+    if (error instanceof VisitError) return "failed";
+    throw error;
+  }
+}

@@ -1,0 +1,110 @@
+import { html } from "hono/html";
+import { count } from "../../model/text.ts";
+import type { Policy } from "../../policy/policy.ts";
+import type { Takedown } from "../../store/takedowns.ts";
+import { type Field, field, type Form } from "../forms.ts";
+import { type Html, notice } from "../shell.ts";
+import { MAX_LENGTHS, type ROLES } from "../takedown-request.ts";
+import { PATHS, publicPage } from "./frame.ts";
+
+export interface Progress extends Pick<Takedown, "reference" | "kind" | "state"> {
+  receivedAt: number;
+  repliedAt: number | null;
+  closedAt: number | null;
+  /** The deadline for our next step. */
+  dueAt: number | null;
+}
+
+const KINDS: Record<Takedown["kind"], string> = { remove: "Remove it", correct: "Correct it" };
+const ROLE_LABELS: Record<typeof ROLES[number], string> = {
+  occupier: "I live there or own it",
+  advertiser: "I placed the advert",
+  other: "Someone else",
+};
+
+export function requestForm(policy: Policy, form: Form, problem?: string): Html {
+  const { promises, takedown } = policy;
+  const box = (name: keyof typeof MAX_LENGTHS, label: string, hint: string, kind?: Field["kind"]): Html =>
+    field({ name, label, hint, kind, value: form[name], maxLength: MAX_LENGTHS[name] });
+  const deadlines = `We reply within ${count(takedown.reply_days, "working day")}, and act within ` +
+    `${count(takedown.act_days, "working day")} of confirming your request.`;
+  const content = html`
+    <h1>Remove or correct a record</h1>
+    <p class="lead">Tell us which advert or address it is. A person checks each request. ${promises.takedown &&
+      deadlines}</p>
+    ${problem && notice("bad", html`<strong>Not sent yet.</strong> ${problem}`)}
+    <form class="card" method="post" action="${PATHS.remove}">
+      ${choices("kind", "What should we do?", KINDS, form.kind ?? "remove")}
+      ${box(
+        "url",
+        "Web address of the advert",
+        "On the advertiser’s site. Give this, the postal address, or both.",
+        "address",
+      )}
+      ${box(
+        "address",
+        "Postal address",
+        "With the house’s number or name, and the postcode. It covers every site that we read.",
+      )}
+      ${box("message", "Message", "For a correction, say what is wrong and what it should be.", "lines")}
+      ${choices("role", "Who are you?", ROLE_LABELS, form.role)}
+      ${box(
+        "contact",
+        "Your email address or phone number",
+        "Only for this request. Without it, we cannot ask you anything.",
+      )}
+      <button>Send the request</button>
+    </form>
+    <h2>Already sent one?</h2>
+    <form class="card" method="get" action="${PATHS.remove}">
+      ${field({ name: "reference", label: "Your reference", required: true, maxLength: 40 })}
+      <button class="quiet">Look it up</button>
+    </form>
+  `;
+  return publicPage(policy, { title: "Remove or correct a record", path: PATHS.remove }, content);
+}
+
+function choices(name: string, legend: string, labels: Record<string, string>, chosen: string | undefined): Html {
+  const options = Object.entries(labels).map(([value, label]) =>
+    html`<label class="choice"><input type="radio" name="${name}" value="${value}" ${
+      value === chosen && "checked"
+    }>${label}</label>`
+  );
+  return html`<fieldset><legend>${legend}</legend>${options}</fieldset>`;
+}
+
+export function progressPage(policy: Policy, progress: Progress): Html {
+  const { reference, kind, state, receivedAt, repliedAt, closedAt, dueAt } = progress;
+  const days = new Intl.DateTimeFormat("en-GB", { dateStyle: "full", timeZone: policy.takedown.time_zone });
+  const dates = Object.entries({
+    "Received": receivedAt,
+    "Answered": repliedAt,
+    [repliedAt === null ? "We will reply by" : "We will act by"]: dueAt,
+    "Closed": closedAt,
+  }).flatMap(([label, at]) =>
+    at === null ? [] : html`
+      <dt>${label}</dt>
+      <dd>${days.format(at)}</dd>
+    `
+  );
+  const outcome = kind === "remove"
+    ? "What we held has been erased, and a later visit will not bring it back."
+    : "The record has been corrected, and a later visit will not undo that.";
+  const [title, tone, words] = ({
+    received: ["We have your request", "good", "A person will check it. Nothing changes until they have."],
+    confirmed: ["Your request is confirmed", "good", "We are acting on it."],
+    done: ["Your request is done", "good", `${outcome} The advertiser’s own site is not ours to change.`],
+    declined: ["Your request was declined", "warn", "To ask why, or to tell us more, write to us with your reference."],
+  } as const)[state];
+  const content = html`
+    <h1>${title}</h1>
+    ${notice(tone, words)}
+    <div class="card">
+      <p class="muted">Your reference</p>
+      <p class="reference copy" id="reference">${reference}</p>
+      <dl class="facts">${dates}</dl>
+    </div>
+    <p>Keep the reference, or bookmark this page, to see how your request stands. The page shows nothing that you wrote.</p>
+  `;
+  return publicPage(policy, { title, path: PATHS.remove }, content);
+}

@@ -1,0 +1,55 @@
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { UsageError } from "../../model/errors.ts";
+import { isoTime, MINUTE } from "../../model/time.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { findTakedown, receiveTakedown, type Takedown } from "../../store/takedowns.ts";
+import type { WebDeps } from "../deps.ts";
+import { readForm, wantsJson } from "../forms.ts";
+import { type Rate, rateLimit } from "../guards.ts";
+import { readTakedownRequest } from "../takedown-request.ts";
+import { PATHS } from "./frame.ts";
+import { type Progress, progressPage, requestForm } from "./remove-pages.ts";
+
+/** Each request costs staff time, so these are earned back slowly. */
+const SENDING: Rate = { burst: 40, every: 5 * MINUTE };
+
+export function removeRoutes(deps: WebDeps): Hono {
+  const { store, policy } = deps;
+  return new Hono()
+    .get("/", async (c) => {
+      const reference = c.req.query("reference");
+      if (reference === undefined) return c.html(requestForm(policy, { url: c.req.query("url") }));
+      const takedown = await findTakedown(store.db, reference);
+      if (!takedown) {
+        throw new HTTPException(404, { message: "No request has that reference. Check it, and try again." });
+      }
+      const progress = progressOf(takedown, policy);
+      return wantsJson(c) ? c.json(asJson(progress)) : c.html(progressPage(policy, progress));
+    })
+    .post("/", rateLimit(deps, SENDING), async (c) => {
+      const form = await readForm(c);
+      try {
+        const progress = progressOf(await receiveTakedown(store, policy, readTakedownRequest(form)), policy);
+        if (wantsJson(c)) return c.json(asJson(progress));
+        // A browser moves on, so that reloading sends nothing twice. curl stays, and reads the same page here.
+        const location = `${PATHS.remove}?reference=${progress.reference}`;
+        return c.html(progressPage(policy, progress), 303, { location });
+      } catch (error) {
+        if (!(error instanceof UsageError) || wantsJson(c)) throw error;
+        return c.html(requestForm(policy, form, error.message), 400);
+      }
+    });
+}
+
+/** All that a reference reveals: nothing that the sender or staff wrote, and no deadline that is not promised. */
+function progressOf(takedown: Takedown, { promises }: Policy): Progress {
+  const { reference, kind, state, received_at, replied_at, closed_at, reply_due_at, act_due_at } = takedown;
+  const dueAt = closed_at !== null || !promises.takedown ? null : replied_at === null ? reply_due_at : act_due_at;
+  return { reference, kind, state, receivedAt: received_at, repliedAt: replied_at, closedAt: closed_at, dueAt };
+}
+
+function asJson({ reference, kind, state, ...times }: Progress): Record<string, string> {
+  const known = Object.entries(times).flatMap(([name, at]) => at === null ? [] : [[name, isoTime(at)]]);
+  return { reference, kind, state, ...Object.fromEntries(known) };
+}
