@@ -1,0 +1,149 @@
+// The checks of `doctor`. None of them sends a request, or makes a database file that is not there yet.
+import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { sql } from "kysely";
+import { FaultError, messageOf } from "../model/errors.ts";
+import { count } from "../model/text.ts";
+import { formatDuration, isoTime, MINUTE, SECOND } from "../model/time.ts";
+import { keyInForce, keysPath, readKeys } from "../net/keys.ts";
+import { type Policy, userAgent } from "../policy/policy.ts";
+import { isDatabaseFile } from "../policy/values.ts";
+import { clockSetBack } from "../store/clock-guard.ts";
+import type { Store } from "../store/store.ts";
+import { usingStore } from "./context.ts";
+import { shellLine } from "./shell.ts";
+import { formatSize } from "./sizes.ts";
+
+export interface Check {
+  check: "policy" | "key" | "database" | "disk" | "clock";
+  /** A problem stops a crawl or breaks a promise. A warning does neither yet. */
+  state: "ok" | "warning" | "problem";
+  /** What was found and, unless it is ok, what to do. */
+  detail: string;
+}
+
+type Result = Omit<Check, "check">;
+
+const FREE_BYTES = { least: 100e6, comfortable: 1e9 };
+const MOST_SKEW = 5 * SECOND;
+
+const ok = (detail: string): Result => ({ state: "ok", detail });
+const warning = (detail: string): Result => ({ state: "warning", detail });
+const problem = (detail: string): Result => ({ state: "problem", detail });
+
+/** In the order of the report. One check's failure does not hide the others. */
+export async function checkUp(policy: Policy): Promise<Check[]> {
+  const checks: Record<Check["check"], (policy: Policy) => Result | Promise<Result>> = {
+    policy: checkPolicy,
+    key: checkKey,
+    database: checkDatabase,
+    disk: checkDisk,
+    clock: checkClock,
+  };
+  const results: Check[] = [];
+  for (const check of Object.keys(checks) as Check["check"][]) {
+    const result = await Promise.try(checks[check], policy).catch((error) => problem(messageOf(error)));
+    results.push({ check, ...result });
+  }
+  return results;
+}
+
+function checkPolicy(policy: Policy): Result {
+  return policy.file
+    ? ok(`${policy.file}: the ${policy.preset} preset, as ${userAgent(policy)}`)
+    : warning("There is no policy file here, so sites cannot tell who to contact. Write one with `houseguest init`.");
+}
+
+function checkKey(policy: Policy): Result {
+  if (!policy.promises.signed) return ok("None is needed, because this policy does not sign.");
+  const path = keysPath(policy);
+  const keys = readKeys(path);
+  // systemd guards its credentials with an access list, which shows as a group's right to read.
+  const isCredential = dirname(path) === Deno.env.get("CREDENTIALS_DIRECTORY");
+  if (Deno.build.os !== "windows" && !isCredential && statSync(path).mode & 0o077) {
+    return problem(`Other users have access to the private key. Run: ${shellLine("chmod", "600", path)}`);
+  }
+  return ok(`${path}: ${count(keys.length, "key")}, signing with ${keyInForce(keys, Date.now()).id}`);
+}
+
+async function checkDatabase(policy: Policy): Promise<Result> {
+  const { database } = policy;
+  if (database === ":memory:") {
+    return warning("It is in memory, so each run forgets the opt-outs, gaps and stops. Set `database` to a file.");
+  }
+  if (isStillToBeMade(database)) {
+    const folder = nearestExisting(database);
+    return isWritableFolder(folder)
+      ? ok(`${database} will be made by the first crawl.`)
+      : problem(`${database} cannot be made, because ${folder} is not a folder that you can write to.`);
+  }
+  return await usingStore(policy, async (store) => {
+    const { name, label } = store.engine;
+    if (name === "sqlite") {
+      const [{ quick_check: damage }] = (await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(store.db))
+        .rows;
+      if (damage !== "ok") return problem(`${label} is damaged (${damage.replace(/\s+/g, " ")}). Restore a backup.`);
+    }
+    // It changes nothing, but needs the right to write and the lock.
+    await store.write(({ db }) => db.updateTable("meta").set({ key: "schema" }).where("key", "=", "schema").execute());
+    const { sites } = await store.db.selectFrom("sites").select(sql<number>`count(*)`.as("sites"))
+      .executeTakeFirstOrThrow();
+    return ok(`${label}: ${count(sites, "site")}, and it can be written to`);
+  });
+}
+
+function checkDisk({ database }: Policy): Result {
+  if (!isDatabaseFile(database)) return ok("Not checked, because the database is not a file on this machine.");
+  const path = realpathSync(nearestExisting(database));
+  const { bavail, bsize } = statfsSync(path);
+  const free = bavail * bsize;
+  const found = `${formatSize(free)} is free at ${path}`;
+  if (free < FREE_BYTES.least) {
+    return problem(`Only ${found}, and a crawl stops when it cannot write. Free some space.`);
+  }
+  return free < FREE_BYTES.comfortable ? warning(`Only ${found}. Free some space soon.`) : ok(found);
+}
+
+async function checkClock(policy: Policy): Promise<Result> {
+  if (isStillToBeMade(policy.database)) return ok(`It says ${isoTime(Date.now())}.`);
+  try {
+    return await usingStore(policy, compareClocks);
+  } catch (error) {
+    if (error instanceof FaultError) return warning("Not checked, because the database cannot be used.");
+    throw error;
+  }
+}
+
+async function compareClocks(store: Store): Promise<Result> {
+  const behind = await clockSetBack(store);
+  if (behind !== undefined) {
+    return problem(
+      `It is ${formatDuration(behind)} behind a time that the database has seen, so nothing is fetched. Set it ` +
+        "right. If it is right now and was wrong before, run `houseguest doctor --accept-clock`.",
+    );
+  }
+  const [before, theirs, after] = [Date.now(), await store.now(), Date.now()];
+  const skew = Math.max(before - theirs, theirs - after);
+  if (skew <= MOST_SKEW) return ok(`It says ${isoTime(after)}, which agrees with the database.`);
+  // Gaps go by the server's clock, but signatures go by this one and soon expire.
+  return (skew > MINUTE ? problem : warning)(
+    `It is ${formatDuration(skew)} away from the database server's. Turn on time synchronisation on both machines.`,
+  );
+}
+
+function isStillToBeMade(database: string): boolean {
+  return isDatabaseFile(database) && !existsSync(database);
+}
+
+function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+function isWritableFolder(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}

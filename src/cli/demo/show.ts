@@ -1,0 +1,63 @@
+import type { CrawlRecord, Fields } from "../../model/records.ts";
+import { count } from "../../model/text.ts";
+import type { Preset } from "../../policy/policy.ts";
+import { fieldLabel, priceText, valueText } from "../../report/values.ts";
+import { print, printTable } from "../output.ts";
+import type { SiteView, Tour } from "./tour.ts";
+
+const BOTS: Record<Preset, string> = {
+  parts: "a bot that compares prices",
+  business: "a bot that suggests facts to a business's owner",
+  property: "a bot for a property search",
+};
+
+/** The fields that fit on a line. */
+const COLUMNS = {
+  parts: ["name", "sku", "mpn", "price", "availability", "delivery"],
+  property: ["transaction", "price", "propertyType", "bedrooms", "address", "advertiser"],
+};
+
+export async function showTour({ preset, gapMs, suggestions, records, sites }: Tour): Promise<void> {
+  await print();
+  await print(`== ${preset}: ${BOTS[preset]} ==`);
+  if (preset === "business") await showProfile(suggestions, records);
+  else await showRecords(records, COLUMNS[preset]);
+  for (const site of sites) await showLog(site, gapMs);
+}
+
+async function showRecords(records: CrawlRecord[], fields: string[]): Promise<void> {
+  await print();
+  await printTable(
+    fields.map((field) => fieldLabel(field).toUpperCase()),
+    records.map(({ data }) => fields.map((field) => cell(data, field))),
+  );
+}
+
+function cell(data: Fields, field: string): string {
+  if (data[field] === undefined) return "-";
+  if (field !== "price") return valueText(field, data[field]);
+  return `${priceText(data)}${data.rentPeriod ? ` a ${data.rentPeriod}` : ""}`;
+}
+
+async function showProfile(suggestions: Tour["suggestions"], records: CrawlRecord[]): Promise<void> {
+  await print();
+  await printTable(["FIELD", "SUGGESTION"], suggestions.map(({ field, value }) => [field, valueText(field, value)]));
+  await print();
+  await print("None of this is exported until the owner confirms it. The demo plays the owner, and gets:");
+  for (const { key, data } of records) await print(`  ${key}: a record with ${Object.keys(data).join(", ")}`);
+}
+
+async function showLog({ host, requests, leftAlone, stopped }: SiteView, promised: number): Promise<void> {
+  const shortest = Math.min(...requests.flatMap(({ gapMs }) => gapMs ?? []));
+  const signed = requests.every(({ isSigned }) => isSigned) ? ", all signed" : "";
+  const agents = new Set(requests.map(({ userAgent }) => userAgent));
+  await print();
+  await print(`The log of ${host}: ${count(requests.length, "request")}${signed}`);
+  await print(`  From        ${[...agents].join(", ")}`);
+  await print(
+    `  Asked for   ${requests.map(({ path, status }) => status === 200 ? path : `${path} (${status})`).join("  ")}`,
+  );
+  if (requests.length > 1) await print(`  Least gap   ${shortest} ms (${promised} ms was promised)`);
+  for (const [path, why] of Object.entries(leftAlone)) await print(`  Left alone  ${path} (${why})`);
+  if (stopped) await print(`  Stopped     ${stopped}`);
+}

@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import { createCrawler } from "../../crawl/crawler.ts";
+import type { CrawlRecord } from "../../model/records.ts";
+import type { Milliseconds } from "../../model/time.ts";
+import { generateKeys } from "../../net/keys.ts";
+import { definePolicy } from "../../policy/define.ts";
+import type { Policy, Preset } from "../../policy/policy.ts";
+import { PRESETS } from "../../policy/presets.ts";
+import { siteStatus } from "../../report/site-status.ts";
+import { addConsent } from "../../store/consents.ts";
+import type { Entry } from "../../store/profiles.ts";
+import { confirmBest, reviews } from "../../store/review.ts";
+import { openStore, type Store } from "../../store/store.ts";
+import { type ExampleServer, type Hit, LOOPBACK } from "./server.ts";
+import { EXAMPLE_SITES, type ExampleSite } from "./sites.ts";
+
+/** The presets' gaps are divided by this, so that nobody has to wait for the demo. */
+export const HASTE = 4;
+
+/** What one preset's bot did on its example sites. */
+export interface Tour {
+  preset: Preset;
+  /** The least gap that was in force. */
+  gapMs: Milliseconds;
+  /** What the owner was offered, before confirming any of it. */
+  suggestions: Pick<Entry, "field" | "value">[];
+  records: CrawlRecord[];
+  sites: SiteView[];
+}
+
+/** The crawl as a site's own log shows it. */
+export interface SiteView {
+  host: string;
+  requests: Hit[];
+  /** The site's lures that are not in its log. */
+  leftAlone: Record<string, string>;
+  /** Why the bot has stopped coming, if it has. */
+  stopped?: string;
+}
+
+export async function tour(preset: Preset, server: ExampleServer, folder: string, signal: AbortSignal): Promise<Tour> {
+  const sites = EXAMPLE_SITES.filter((site) => site.preset === preset);
+  const policy = policyFor(preset, sites.map((site) => new URL(server.originOf(site))), folder);
+  if (policy.promises.signed) generateKeys(policy.signing.keys, Date.now());
+  await using store = await openStore(policy);
+  if (policy.promises.consent) {
+    for (const { host } of sites) await store.write((tx) => addConsent(tx, host, { kind: "owner" }));
+  }
+
+  await createCrawler({ policy, store }).run({ signal });
+
+  const suggestions = policy.promises["owner-confirms"] ? await playTheOwner(store, policy) : [];
+  return {
+    preset,
+    gapMs: policy.pace.min_gap,
+    suggestions,
+    records: await Array.fromAsync(store.records()),
+    sites: await Promise.all(sites.map((site) => viewFrom(site, server.hitsOn(site), store))),
+  };
+}
+
+function policyFor(preset: Preset, origins: URL[], folder: string): Policy {
+  const { min_gap, max_gap } = PRESETS[preset].pace;
+  return definePolicy({
+    preset,
+    seeds: origins.map(String),
+    database: join(folder, `${preset}.db`),
+    identity: { name: "DemoBot", version: "1.0", info_url: "https://demo.example/bot", contact: "bot@demo.example" },
+    pace: { min_gap: `${min_gap / HASTE}ms`, max_gap: `${max_gap / HASTE}ms` },
+    network: {
+      allow_private: [`${LOOPBACK}/32`],
+      resolve: Object.fromEntries(origins.map(({ hostname }) => [hostname, LOOPBACK])),
+    },
+    signing: { keys: join(folder, `${preset}.keys.json`) },
+  });
+}
+
+/** Confirms the surest suggestions, and gives all that there were. */
+async function playTheOwner(store: Store, policy: Policy): Promise<Tour["suggestions"]> {
+  const offered = await Array.fromAsync(reviews(store.db, await store.now()));
+  for (const { host } of offered) await store.write((tx) => confirmBest(tx, host, { by: "owner", policy }));
+  return offered.flatMap(({ entries }) => entries.map(({ field, value }) => ({ field, value })));
+}
+
+async function viewFrom({ host, lures }: ExampleSite, requests: Hit[], store: Store): Promise<SiteView> {
+  const status = await siteStatus(store, host);
+  const unfetched = Object.entries(lures).filter(([lure]) => !requests.some(({ path }) => path === lure));
+  return {
+    host,
+    requests,
+    leftAlone: Object.fromEntries(unfetched),
+    stopped: status?.state === "stopped" ? status.why : undefined,
+  };
+}

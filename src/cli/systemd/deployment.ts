@@ -1,0 +1,107 @@
+// Invariant: the services find their database as the operator's own commands do, through the same policy file.
+// A system service's SQLite file moves to the state directory, and a link stays where the policy looks for it.
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { UsageError } from "../../model/errors.ts";
+import { keysPath, readKeys } from "../../net/keys.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { isDatabaseFile } from "../../policy/values.ts";
+import { type Installation, thisInstallation } from "./installation.ts";
+
+export interface Choices {
+  /** Starts the name of each unit and folder. */
+  name: string;
+  user?: boolean;
+  for: string;
+  onCalendar: string;
+  port: number;
+  consolePort: number;
+}
+
+export interface Deployment extends Choices {
+  installation: Installation;
+  policyFile: string;
+  keyFile?: string;
+  /** The SQLite file, as the operator's commands name it. */
+  database?: string;
+  /** Whether HOUSEGUEST_DATABASE, and not the policy, gave that name. */
+  isOverridden: boolean;
+  /** The variables now set that the services need and a unit file must not show. */
+  secrets: string[];
+  secretsFile: string;
+  unitFolder: string;
+  /** For system services. */
+  system?: {
+    account: string;
+    isNewAccount: boolean;
+    stateFolder: string;
+    /** The file that `database` is to be a link to. */
+    linkTarget?: string;
+  };
+}
+
+export function planDeployment(policy: Policy, choices: Choices): Deployment {
+  const { file: policyFile, database } = policy;
+  if (!policyFile) throw new UsageError("The services need a policy file. Write one with `houseguest init`.");
+  if (database === ":memory:") {
+    throw new UsageError("The services cannot share a database that is in memory. Set `database` to a file.");
+  }
+  const keyFile = resolve(keysPath(policy));
+  if (policy.promises.signed) readKeys(keyFile);
+  const file = isDatabaseFile(database) ? database : undefined;
+  const settings = choices.user ? Deno.env.get("XDG_CONFIG_HOME") || join(homedir(), ".config") : "/etc";
+  const secretNames = file ? /^HOUSEGUEST_AI_KEY$/ : /^(HOUSEGUEST_(AI_KEY|DATABASE)|PG[A-Z_]+)$/;
+  return {
+    ...choices,
+    installation: thisInstallation(),
+    policyFile,
+    keyFile: existsSync(keyFile) ? keyFile : undefined,
+    database: file,
+    isOverridden: !!file && !!Deno.env.get("HOUSEGUEST_DATABASE"),
+    secrets: Object.keys(Deno.env.toObject()).filter((name) => secretNames.test(name) && Deno.env.get(name)).sort(),
+    secretsFile: join(settings, `${choices.name}.env`),
+    unitFolder: join(settings, "systemd", choices.user ? "user" : "system"),
+    system: choices.user ? undefined : planSystem(choices.name, policyFile, file),
+  };
+}
+
+/** The services run as the policy's owner, who can then use their database. For root, they get an account. */
+function planSystem(name: string, policyFile: string, database?: string): Deployment["system"] {
+  const { uid } = statSync(policyFile);
+  const stateFolder = `/var/lib/${name}`;
+  const isInPlace = database?.startsWith(`${stateFolder}/`);
+  const linkTarget = database && !isInPlace ? join(stateFolder, "houseguest.db") : undefined;
+  if (uid !== 0 && (statSync(stateFolder, { throwIfNoEntry: false })?.uid ?? uid) !== uid) {
+    throw new UsageError(
+      `${stateFolder} belongs to another account than the policy does. Give this bot its own --name.`,
+    );
+  }
+  if (database && linkTarget) checkMove(database, linkTarget);
+  return { account: uid === 0 ? name : accountName(uid), isNewAccount: uid === 0, stateFolder, linkTarget };
+}
+
+function checkMove(database: string, target: string): void {
+  if (isLinked(database, target)) return;
+  if (existsSync(target)) {
+    throw new UsageError(
+      `${target} already holds a crawl, but this policy uses ${database}. Two databases would not share their ` +
+        "opt-outs. Set `database` to the first or, if this is another bot, give it a --name of its own.",
+    );
+  }
+  if (lstatSync(database, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    throw new UsageError(
+      `${database} is a link, so it cannot be moved to ${target}. Set \`database\` to the real file.`,
+    );
+  }
+}
+
+export function isLinked(database: string, target: string): boolean {
+  return existsSync(database) && existsSync(target) && realpathSync(database) === realpathSync(target);
+}
+
+/** `User=` also takes a number, for an account that a directory service holds. */
+function accountName(uid: number): string {
+  const accounts = readFileSync("/etc/passwd", "utf8").split("\n").map((line) => line.split(":"));
+  return accounts.find(([, , id]) => id === String(uid))?.[0] ?? String(uid);
+}
