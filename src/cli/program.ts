@@ -18,6 +18,7 @@ const MODULES: [names: string[], load: () => Promise<{ register(program: Command
   [["optout"], () => import("./commands/optout.ts")],
   [["consent"], () => import("./commands/consent.ts")],
   [["takedown"], () => import("./commands/takedown.ts")],
+  [["review"], () => import("./commands/review.ts")],
   [["health"], () => import("./commands/health.ts")],
   [["keys", "verify"], () => import("./commands/keys.ts")],
   [["bot-page"], () => import("./commands/bot-page.ts")],

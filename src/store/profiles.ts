@@ -1,25 +1,38 @@
-// A profile is one record merged from many pages: from what its owner confirmed or, without that promise, from the
-// surest suggestions.
-import { type Evidence, FIELDS, type Fields, type Finding } from "../model/records.ts";
+// A profile is one record merged from many pages: from what its owner confirmed and, without the owner-confirms promise,
+// from the surest suggestions too.
+import { shortened } from "../extract/findings.ts";
+import { FIELDS, type Fields, type Finding, type Signals } from "../model/records.ts";
 import { twinOf } from "../model/site.ts";
 import type { Tx } from "./engine.ts";
-import { type Provenance, type RecordChange, saveRecord, type SourcePage } from "./records.ts";
-import { LIST_FIELDS, type RecordName, suggestionsFor } from "./suggestions.ts";
+import { type RecordChange, saveRecord, type SourcePage } from "./records.ts";
+import type { Db, Row } from "./schema.ts";
+import {
+  identityOf,
+  isList,
+  priceOf,
+  type RecordName,
+  type Suggestion,
+  suggestionId,
+  suggestionsFor,
+  withoutPrice,
+} from "./suggestions.ts";
 import { withdrawRecords } from "./withdrawals.ts";
 
-const MAX_LIST_ITEMS = 40;
+/** Suggestions that a merged list takes. It takes all that is confirmed. */
+const MAX_SUGGESTED_ITEMS = 40;
 
-interface Fact {
-  field: string;
-  value: unknown;
-  evidence: Evidence;
+/** A suggestion with what was decided about it. A confirmed fact that no page gives has no `pages`. */
+export interface Entry extends Suggestion {
+  state: "suggested" | "confirmed" | "rejected";
 }
+
+type Saved = { id: number; change: RecordChange };
 
 /** A business keeps one key, whichever of its www and apex names a page was read under. */
 export async function withSettledKey(tx: Tx, site: string, finding: Finding): Promise<Finding> {
   const twin = finding.type === "business" ? twinOf(finding.key) : undefined;
   if (!twin) return finding;
-  for (const table of ["records", "suggestions"] as const) {
+  for (const table of ["records", "suggestions", "decisions"] as const) {
     const known = await tx.db.selectFrom(table).select("key").where("site", "=", site)
       .where("type", "=", finding.type).where("key", "=", twin).limit(1).executeTakeFirst();
     if (known) return { ...finding, key: twin };
@@ -27,55 +40,116 @@ export async function withSettledKey(tx: Tx, site: string, finding: Finding): Pr
   return finding;
 }
 
-/** Merges a profile from its pages' suggestions. Where the owner has decided, that comes first. */
-export async function publishMerged(
-  tx: Tx,
-  finding: Finding,
-  page: SourcePage,
-): Promise<{ id: number; change: RecordChange } | undefined> {
-  const name = { type: finding.type, site: page.site, key: finding.key };
-  const suggested = (await suggestionsFor(tx.db, page.site, tx.now, finding.key))
-    .filter(({ type, state }) => type === name.type && state === "suggested");
-  const facts = [...await confirmedFacts(tx, name), ...suggested];
-  if (facts.length === 0) return undefined;
-  return await saveRecord(tx, { ...name, url: new URL("/", finding.url).href, ...merge(name.type, facts) }, page);
+/** All that is suggested or confirmed for a record, in the order of its fields, and the surest first. */
+export async function entriesOf(db: Db, name: RecordName, now: number): Promise<Entry[]> {
+  const decisions = await db.selectFrom("decisions").selectAll().where("site", "=", name.site)
+    .where("type", "=", name.type).where("key", "=", name.key).execute();
+  const verdicts = new Map(decisions.map((decision) => [decision.id, decision.verdict]));
+  const entries = new Map<string, Entry>();
+  for (const suggestion of await suggestionsFor(db, name, now)) {
+    const { id, field, value } = suggestion;
+    // What was rejected as no service at all does not become one by gaining a price.
+    const isNoService = priceOf(value) && verdicts.get(suggestionId(name, field, withoutPrice(value))) === "rejected";
+    entries.set(id, { ...suggestion, state: verdicts.get(id) ?? (isNoService ? "rejected" : "suggested") });
+  }
+  for (const { id, field, value, evidence, confidence } of decisions.filter((row) => row.verdict === "confirmed")) {
+    // The spelling that was confirmed stands, whatever the pages write now.
+    const fact = { id, field, value: JSON.parse(value!), evidence: JSON.parse(evidence!), state: "confirmed" } as const;
+    entries.set(id, { pages: [], confidence, ...entries.get(id), ...fact });
+  }
+  const order: readonly string[] = FIELDS[name.type as keyof typeof FIELDS] ?? [];
+  return withoutBareServices(name.type, [...entries.values()]).sort((a, b) =>
+    order.indexOf(a.field) - order.indexOf(b.field) || a.field.localeCompare(b.field) || b.confidence - a.confidence ||
+    a.id.localeCompare(b.id)
+  );
 }
 
-/** Makes the record say exactly what its owner has confirmed. Such a record does not expire. */
-export async function publishConfirmed(
+/** A menu's "Haircut" is no news beside a price list's "Haircut £18". */
+function withoutBareServices(type: string, entries: Entry[]): Entry[] {
+  const priced = new Set(entries.filter(({ value }) => priceOf(value)).map((entry) => slotOf(type, entry)));
+  return entries.filter((entry) =>
+    entry.state !== "suggested" || priceOf(entry.value) || !priced.has(slotOf(type, entry))
+  );
+}
+
+/** Values that share a slot are rivals: a record holds one name, and one price for a service. */
+export function slotOf(type: string, { field, value }: Pick<Entry, "field" | "value">): string {
+  return isList(type, field) ? `${field} ${identityOf(type, field, value)}` : field;
+}
+
+/** For each slot, the confirmed fact or else the surest suggestion. */
+export function bestOf(type: string, entries: readonly Entry[]): Entry[] {
+  const rivals = Map.groupBy(entries.filter(({ state }) => state !== "rejected"), (entry) => slotOf(type, entry));
+  return [...rivals.values()].map((slot) => slot.find(({ state }) => state === "confirmed") ?? slot[0]);
+}
+
+/** Merges a profile afresh, now that `page` has been read. */
+export function publishMerged(tx: Tx, { type, key }: Finding, page: SourcePage): Promise<Saved | undefined> {
+  return publish(tx, { type, site: page.site, key }, { merged: true, urlId: page.urlId });
+}
+
+/** Takes out of a site's merged profiles what its pages no longer say. With `erasing`, their past goes too. */
+export async function remergeProfiles(tx: Tx, site: string, { erasing }: { erasing?: boolean } = {}): Promise<void> {
+  const profiles = await tx.db.selectFrom("records").select(["type", "site", "key"]).where("site", "=", site)
+    .where("type", "=", "business").where("expires_at", ">", tx.now).execute();
+  for (const name of profiles) {
+    const saved = await publish(tx, name, { merged: true });
+    if (!erasing || saved?.change === "unchanged") continue;
+    const past = await tx.db.selectFrom("changes").select("id").where("site", "=", site).where("type", "=", name.type)
+      .where("key", "=", name.key).orderBy("id", "desc").executeTakeFirstOrThrow();
+    await tx.db.deleteFrom("changes").where("site", "=", site).where("type", "=", name.type).where("key", "=", name.key)
+      .where("change", "!=", "withdrawn").where("id", "<", past.id).execute();
+  }
+}
+
+/**
+ * Makes the record say what is confirmed and, if `merged`, what is suggested. A record that rests on no page does not
+ * expire. `urlId` is the page that has just been read.
+ */
+export async function publish(
   tx: Tx,
   name: RecordName,
-  from: Pick<Provenance, "signals"> & { url: string },
-): Promise<void> {
-  const facts = await confirmedFacts(tx, name);
-  if (facts.length > 0) {
-    const url = name.type === "business" ? new URL("/", from.url) : new URL(from.url);
-    const provenance = { site: name.site, host: url.hostname, signals: from.signals, urlId: null, expiresAt: null };
-    await saveRecord(tx, { ...name, url: url.href, ...merge(name.type, facts) }, provenance);
-    return;
+  { merged, urlId }: { merged: boolean; urlId?: number },
+): Promise<Saved | undefined> {
+  const entries = await entriesOf(tx.db, name, tx.now);
+  const facts = bestOf(name.type, entries).filter(({ state }) => merged || state === "confirmed");
+  const pages = entries.flatMap((entry) => entry.pages).sort((a, b) => a.urlId - b.urlId);
+  const old = await tx.db.selectFrom("records").selectAll().where("site", "=", name.site)
+    .where("type", "=", name.type).where("key", "=", name.key).executeTakeFirst();
+  const url = old?.url ?? (pages[0] && (name.type === "business" ? new URL("/", pages[0].url).href : pages[0].url));
+  if (facts.length === 0 || !url) {
+    if (old) await withdrawRecords(tx, [old.id], pages.length > 0 || old.expires_at === null ? "rejected" : "removed");
+    return undefined;
   }
-  const records = await tx.db.selectFrom("records").select("id").where("site", "=", name.site)
-    .where("type", "=", name.type).where("key", "=", name.key).where("expires_at", "is", null).execute();
-  await withdrawRecords(tx, records.map((record) => record.id), "rejected");
+  const restsOnPages = merged && pages.length > 0;
+  return await saveRecord(tx, { ...name, url, ...merge(name.type, facts) }, {
+    site: name.site,
+    host: new URL(url).hostname,
+    signals: strictest(pages, old),
+    urlId: restsOnPages ? urlId ?? pages[0].urlId : null,
+    expiresAt: restsOnPages ? pages.reduce((latest, page) => Math.max(latest, page.expiresAt), 0) : null,
+  });
 }
 
-async function confirmedFacts(tx: Tx, { type, site, key }: RecordName): Promise<Fact[]> {
-  const rows = await tx.db.selectFrom("decisions").selectAll().where("site", "=", site).where("type", "=", type)
-    .where("key", "=", key).where("verdict", "=", "confirmed").orderBy("decided_at").orderBy("id").execute();
-  return rows.map((row) => ({ field: row.field, value: JSON.parse(row.value!), evidence: JSON.parse(row.evidence!) }));
+/** One page's "no" holds for a record that the page has a part in. */
+function strictest(pages: readonly SourcePage[], old?: Row<"records">): Signals {
+  if (pages.length === 0) return JSON.parse(old!.signals);
+  const signals: Signals = {};
+  for (const [name, answer] of pages.flatMap((page) => Object.entries(page.signals))) {
+    if (signals[name] !== "no") signals[name] = answer;
+  }
+  return signals;
 }
 
-/** For each field, the first fact wins. A list takes them all. */
-function merge(type: string, facts: readonly Fact[]): Pick<Finding, "data" | "evidence"> {
-  const order: readonly string[] = FIELDS[type as keyof typeof FIELDS] ?? [];
-  const byField = [...Map.groupBy(facts, (fact) => fact.field)].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+function merge(type: string, facts: readonly Entry[]): Pick<Finding, "data" | "evidence"> {
   const data: Fields = {};
   const evidence: Finding["evidence"] = {};
-  for (const [field, offered] of byField) {
-    data[field] = LIST_FIELDS.includes(field)
-      ? offered.slice(0, MAX_LIST_ITEMS).map((fact) => fact.value)
-      : offered[0].value;
-    evidence[field] = offered[0].evidence;
+  for (const [field, offered] of Map.groupBy(facts, (fact) => fact.field)) {
+    const kept = offered.filter(({ state }, index) => state === "confirmed" || index < MAX_SUGGESTED_ITEMS);
+    const { source } = kept[0].evidence;
+    const words = kept.filter((fact) => fact.evidence.source === source).map((fact) => fact.evidence.text);
+    data[field] = isList(type, field) ? kept.map((fact) => fact.value) : kept[0].value;
+    evidence[field] = { source, text: shortened([...new Set(words)].filter(Boolean).join("; ")) };
   }
   return { data, evidence };
 }

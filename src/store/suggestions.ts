@@ -1,33 +1,54 @@
 // Invariant: a page only ever suggests. What its owner has decided is in `decisions`, which no page can change.
-import { createHash } from "node:crypto";
+import { BUILT_IN } from "../extract/built-in.ts";
+import { digestOf } from "../extract/findings.ts";
 import type { Evidence, Finding, Signals } from "../model/records.ts";
 import type { Tx } from "./engine.ts";
 import type { SourcePage } from "./records.ts";
 import type { Db, Row } from "./schema.ts";
 import { chunks } from "./statement.ts";
 
-/** Fields whose items are confirmed or rejected one by one. */
-export const LIST_FIELDS: readonly string[] = ["phones", "emails", "services"];
-
 export type RecordName = Pick<Row<"records">, "type" | "site" | "key">;
 
 /** One value of one field, with all the pages that give it. */
-export interface Suggestion extends RecordName {
+export interface Suggestion {
   id: string;
   field: string;
   value: unknown;
   evidence: Evidence;
-  signals: Signals;
-  /** The surest page first. */
-  urls: string[];
+  /** The surest first. */
+  pages: (SourcePage & { url: string })[];
   /** From 0 to 1. Pages that agree raise it. */
   confidence: number;
-  state: "suggested" | "confirmed" | "rejected";
+}
+
+/** Whether a field is a list whose items are confirmed or rejected one by one. */
+export function isList(type: string, field: string): boolean {
+  return type === "business" && BUILT_IN.get(type)!.fields[field]?.gathers !== undefined;
+}
+
+/** The same for every spelling of a value, and for a service at any price. */
+export function identityOf(type: string, field: string, value: unknown): string {
+  const identity = BUILT_IN.get(type)?.fields[field]?.identity as ((value: unknown) => string) | undefined;
+  const isOneEntry = !Array.isArray(value);
+  return identity && isOneEntry ? identity(value) : spelling(value);
+}
+
+/** A service's price, which makes it another suggestion though it is the same service. */
+export function priceOf(value: unknown): string | undefined {
+  return (value as { price?: string } | null)?.price;
+}
+
+export function withoutPrice(value: unknown): unknown {
+  return priceOf(value) === undefined ? value : { ...value as object, price: undefined };
 }
 
 export function suggestionId({ type, site, key }: RecordName, field: string, value: unknown): string {
-  const spelling = JSON.stringify([type, site, key, field, value]).toLowerCase().replace(/\s+/g, "");
-  return createHash("sha256").update(spelling).digest("hex").slice(0, 12);
+  return digestOf(JSON.stringify([type, site, key, field, identityOf(type, field, value), spelling(priceOf(value))]));
+}
+
+function spelling(value: unknown): string {
+  if (typeof value !== "string") return JSON.stringify(value) ?? "";
+  return /^\d{1,15}\.\d+$/.test(value) ? String(Number(value)) : value.toLowerCase().replace(/[\s,]/g, "");
 }
 
 /** Replaces a page's suggestions. Says whether any is new to the site, and whether the page's own have changed. */
@@ -55,50 +76,55 @@ export async function saveSuggestions(
 
 function rowsOf(finding: Finding, page: SourcePage, now: number): Row<"suggestions">[] {
   const name = { type: finding.type, site: page.site, key: finding.key };
-  return Object.entries(finding.data).flatMap(([field, whole]) =>
-    (LIST_FIELDS.includes(field) && Array.isArray(whole) ? whole : [whole]).map((value, position) => ({
+  return Object.entries(finding.data).flatMap(([field, whole]) => {
+    const values = isList(finding.type, field) ? whole as unknown[] : [whole];
+    const evidence = finding.evidence[field] ?? { source: "text", text: "" };
+    return values.map((value, position) => ({
       ...name,
       id: suggestionId(name, field, value),
       url_id: page.urlId,
       host: page.host,
       field,
       value: JSON.stringify(value),
-      evidence: JSON.stringify(finding.evidence[field] ?? { source: "text", text: "" }),
+      evidence: JSON.stringify(values.length > 1 ? evidenceFor(value, evidence) : evidence),
       signals: JSON.stringify(page.signals),
       // A list's order is the page's own ranking, such as the main phone first.
       confidence: (finding.confidence[field] ?? 0.5) * 0.9 ** Math.min(position, 10) - position / 1e4,
       first_seen: now,
       last_seen: now,
       expires_at: page.expiresAt,
-    }))
-  );
+    }));
+  });
 }
 
-/** A site's unexpired suggestions, by record and field, the surest first. */
-export async function suggestionsFor(db: Db, site: string, now: number, key?: string): Promise<Suggestion[]> {
+/** One item's share of a list's evidence, so that a confirmed phone does not carry a rejected one into an export. */
+function evidenceFor(item: unknown, { source, text }: Evidence): Evidence {
+  const bare = (words: string): string => words.toLowerCase().replace(/[^\p{L}\d]/gu, "");
+  const name = typeof item === "string" ? item : (item as { name: string }).name;
+  // A phone is written with or without its country's code.
+  const mark = name.startsWith("+") ? name.slice(-7) : bare(name);
+  const [words = ""] = text.split("; ").filter((words) => bare(words).includes(mark))
+    .sort((a, b) => a.length - b.length);
+  return { source, text: words };
+}
+
+/** A record's unexpired suggestions, whatever has been decided about them. */
+export async function suggestionsFor(db: Db, { type, site, key }: RecordName, now: number): Promise<Suggestion[]> {
   const rows = await db.selectFrom("suggestions").innerJoin("urls", "urls.id", "url_id")
-    .leftJoin("decisions", "decisions.id", "suggestions.id")
-    .selectAll("suggestions").select(["urls.url", "decisions.verdict"])
-    .where("suggestions.site", "=", site).where("expires_at", ">", now)
-    .$if(key !== undefined, (query) => query.where("suggestions.key", "=", key!))
+    .selectAll("suggestions").select("urls.url")
+    .where("site", "=", site).where("type", "=", type).where("key", "=", key).where("expires_at", ">", now)
     .orderBy("confidence", "desc").orderBy("url_id").execute();
-  const suggestions = [...Map.groupBy(rows, (row) => row.id).values()].map((pages): Suggestion => {
-    const { id, type, key, field, value, evidence, signals, confidence, verdict } = pages[0];
+  return [...Map.groupBy(rows, (row) => row.id).values()].map((pages) => {
+    const { id, field, value, evidence, confidence } = pages[0];
     return {
       id,
-      type,
-      site,
-      key,
       field,
       value: JSON.parse(value),
       evidence: JSON.parse(evidence),
-      signals: JSON.parse(signals),
-      urls: pages.map((page) => page.url),
+      pages: pages.map(({ url_id: urlId, url, host, signals, expires_at: expiresAt }) => (
+        { urlId, url, site, host, signals: JSON.parse(signals) as Signals, expiresAt }
+      )),
       confidence: confidence + (1 - confidence) * (1 - 1 / pages.length) * 0.8,
-      state: verdict ?? "suggested",
     };
   });
-  return suggestions.sort((a, b) =>
-    a.key.localeCompare(b.key) || a.field.localeCompare(b.field) || b.confidence - a.confidence
-  );
 }

@@ -1,0 +1,132 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { UsageError } from "../../model/errors.ts";
+import { siteOf } from "../../model/site.ts";
+import { count } from "../../model/text.ts";
+import { DAY, isoTime, type Milliseconds, parseDuration } from "../../model/time.ts";
+import { valueText } from "../../report/values.ts";
+import { registeredHost } from "../../store/opt-outs.ts";
+import {
+  confirmBest,
+  confirmSuggestions,
+  correctSuggestion,
+  type Decided,
+  rejectSuggestions,
+  reviews,
+} from "../../store/review.ts";
+import { isUnder } from "../../store/sites.ts";
+import type { Store } from "../../store/store.ts";
+import { LINK_LIFETIME, reviewLink } from "../../web/public/review-link.ts";
+import { addCommand, addGroup, type CommonOptions } from "../command.ts";
+import { withStore } from "../context.ts";
+import { log, print, printJson, printTable } from "../output.ts";
+
+const LONGEST_LINK = 90 * DAY;
+
+export function register(program: Command): void {
+  const example = "review list cafe.example";
+  const group = addGroup(program, "review", { does: "confirm, correct or reject what was suggested", example });
+  addCommand(group, "list [site]", { does: "list the suggestions that await a decision", example })
+    .option("--all", "include what is confirmed or rejected").action(list);
+  addCommand(group, "confirm [ids...]", {
+    does: "make suggestions facts, which are then exported",
+    example: 'review confirm 3f9c1a07d2b84e55 --value "0113 496 0123"',
+  })
+    .option("--value <text>", "a correction, to confirm in place of one suggestion")
+    .option("--best <site>", "the site's surest suggestion for everything that has no confirmed fact yet")
+    .action(confirm);
+  addCommand(group, "reject <ids...>", {
+    does: "reject suggestions for good, or withdraw confirmed facts",
+    example: "review reject 3f9c1a07d2b84e55",
+  }).action(reject);
+  addCommand(group, "link <site>", {
+    does: "make a link with which a site's owner can review it, while `serve` runs",
+    example: "review link cafe.example --for 14d",
+  }).option("--for <duration>", "how long it works (default: 7d)", lifetime).action(link);
+}
+
+function lifetime(typed: string): Milliseconds {
+  const length = parseDuration(typed);
+  if (length && length <= LONGEST_LINK) return length;
+  throw new InvalidArgumentError("Give a duration such as 48h or 14d, of 90 days at most.");
+}
+
+async function list(site: string | undefined, options: CommonOptions & { all?: boolean }): Promise<void> {
+  await withStore(options, async (store) => {
+    const host = site === undefined ? undefined : await knownHost(store, site);
+    async function* rows(): AsyncGenerator<string[]> {
+      for await (const { id, key, field, value, state, confidence, urls } of listed(store, host, options.all)) {
+        yield [id, key, field, state, confidence.toFixed(2), String(urls.length), valueText(field, value)];
+      }
+    }
+    if (options.json) { for await (const entry of listed(store, host, options.all)) await printJson(entry); }
+    else await printTable(["ID", "RECORD", "FIELD", "STATE", "SURE", "PAGES", "VALUE"], rows());
+  });
+}
+
+async function* listed(
+  store: Store,
+  host: string | undefined,
+  all: boolean | undefined,
+): AsyncGenerator<Decided & { confidence: number; evidence: unknown; urls: string[] }> {
+  for await (const { type, site, key, entries } of reviews(store.db, await store.now(), { host })) {
+    for (const { id, field, value, state, confidence, evidence, pages } of entries) {
+      if (!all && state !== "suggested") continue;
+      const urls = pages.map(({ url }) => url);
+      yield { id, type, site, key, field, value, state, confidence: Number(confidence.toFixed(3)), evidence, urls };
+    }
+  }
+}
+
+async function confirm(ids: string[], options: CommonOptions & { value?: string; best?: string }): Promise<void> {
+  const { value, best } = options;
+  if ((ids.length === 0) === (best === undefined)) {
+    throw new UsageError("Give either the ids that `houseguest review list` shows, or --best SITE.");
+  }
+  if (value !== undefined && ids.length !== 1) throw new UsageError("--value corrects one suggestion. Give one id.");
+  const decided = await withStore(options, async (store, policy) => {
+    const reviewer = { by: "staff", policy } as const;
+    const host = best === undefined ? undefined : await knownHost(store, best);
+    return await store.writeSynced(async (tx) => {
+      if (host) return await confirmBest(tx, host, reviewer);
+      if (value !== undefined) return [await correctSuggestion(tx, ids[0], value, reviewer)];
+      return await confirmSuggestions(tx, ids, reviewer);
+    });
+  });
+  await report(decided, options);
+  if (best !== undefined) log(`Confirmed ${count(decided.length, "suggestion")}.`);
+}
+
+async function reject(ids: string[], options: CommonOptions): Promise<void> {
+  const decided = await withStore(
+    options,
+    (store, policy) => store.writeSynced((tx) => rejectSuggestions(tx, ids, { by: "staff", policy })),
+  );
+  await report(decided, options);
+}
+
+async function report(decided: Decided[], { json }: CommonOptions): Promise<void> {
+  for (const decision of decided) {
+    const { id, state, key, field, value } = decision;
+    await (json ? printJson(decision) : print(`${id} ${state}: ${key} ${field} ${valueText(field, value)}`));
+  }
+}
+
+async function link(site: string, options: CommonOptions & { for?: Milliseconds }): Promise<void> {
+  await withStore(options, async (store, policy) => {
+    const host = await knownHost(store, site);
+    const expiresAt = await store.now() + (options.for ?? LINK_LIFETIME);
+    const url = await reviewLink({ store, policy }, host, expiresAt);
+    await (options.json ? printJson({ host, url, expiresAt: isoTime(expiresAt) }) : print(url));
+    log(`Until ${isoTime(expiresAt)}, whoever has this link can decide for ${host}. Send it to the owner alone.`);
+    if (!URL.canParse(url)) log("Set serve.public_url to get the link's whole address.");
+  });
+}
+
+/** A mistyped site would otherwise look like one with nothing to review. */
+async function knownHost({ db }: Store, typed: string): Promise<string> {
+  const host = registeredHost(typed);
+  const origin = await db.selectFrom("origins").select("id").where("site", "=", siteOf(host)).where(isUnder(host))
+    .executeTakeFirst();
+  if (!origin) throw new UsageError(`${host} is not in this crawl. \`houseguest status\` lists the sites that are.`);
+  return host;
+}

@@ -1,0 +1,50 @@
+// Every route of the console's port. Whatever comes after `requireSignIn` needs the token.
+import { Hono } from "hono";
+import { html } from "hono/html";
+import { readMeta } from "../../store/meta.ts";
+import type { WebDeps } from "../deps.ts";
+import { showErrors } from "../errors.ts";
+import { type Rate, rateLimit, securityHeaders, sizeLimit } from "../guards.ts";
+import { serveAssets } from "../shell.ts";
+import { auditRoutes, backgroundAudits } from "./audit.ts";
+import { barePage, CONSOLE_ASSETS } from "./frame.ts";
+import { healthRoutes } from "./health.ts";
+import { metricsRoutes } from "./metrics.ts";
+import { overviewRoutes } from "./overview.ts";
+import { recordRoutes } from "./record.ts";
+import { recordsRoutes } from "./records.ts";
+import { consentRoutes, optOutRoutes } from "./registers.ts";
+import { requestsRoutes } from "./requests.ts";
+import { reviewRoutes } from "./review.ts";
+import { requireSignIn } from "./sign-in.ts";
+import { siteRoutes } from "./site.ts";
+import { sitesRoutes } from "./sites.ts";
+import { takedownRoutes } from "./takedown.ts";
+import { takedownsRoutes } from "./takedowns.ts";
+
+const ANY_REQUEST: Rate = { burst: 600, every: 20 };
+
+// deno-fmt-ignore
+const PAGES = [overviewRoutes, sitesRoutes, siteRoutes, healthRoutes, recordsRoutes, recordRoutes, reviewRoutes,
+  auditRoutes, requestsRoutes, optOutRoutes, consentRoutes, takedownsRoutes, takedownRoutes, metricsRoutes];
+
+export function consoleApp(deps: WebDeps & { token: string }): Hono {
+  const { store, policy } = deps;
+  const app = new Hono({ strict: false });
+  showErrors(
+    app,
+    deps,
+    (title, content) => barePage(policy, title, html`${content}<p><a href="/">Back to the overview</a></p>`),
+  );
+  app.use(securityHeaders(), rateLimit(deps, ANY_REQUEST), sizeLimit());
+  serveAssets(app, CONSOLE_ASSETS);
+  app.get(
+    "/healthz",
+    (c) => readMeta(store.db, "schema").then(() => c.text("ok\n"), () => c.text("unavailable\n", 503)),
+  );
+
+  requireSignIn(app, deps);
+  const audits = backgroundAudits(deps);
+  for (const addRoutes of PAGES) addRoutes(app, deps, audits);
+  return app;
+}

@@ -1,0 +1,73 @@
+// Prometheus's text format. No label holds a site's name or text, so the number of series is fixed.
+import type { Hono } from "hono";
+import { sql } from "kysely";
+import { MINUTE, SECOND } from "../../model/time.ts";
+import { backlogOf } from "../../report/progress.ts";
+import { totalsOf } from "../../report/totals.ts";
+import { periodOf } from "../../report/traffic.ts";
+import type { SiteState } from "../../store/schema.ts";
+import { dueTakedowns } from "../../store/takedowns.ts";
+import type { WebDeps } from "../deps.ts";
+import type { Audits } from "./audit.ts";
+import { STATE_TONES } from "./parts.ts";
+
+const RECENT = 5 * MINUTE;
+
+/** One value, or one for each value of a label. Without any, the metric is left out. */
+type Values = number | undefined | { label: string; values: Record<string, number> };
+
+export function metricsRoutes(app: Hono, { store, policy }: WebDeps, audits: Audits): void {
+  app.get("/metrics", async (c) => {
+    const now = await store.now();
+    const totals = await totalsOf(store);
+    const { answers } = await periodOf(store, now - RECENT, now + 1);
+    const backlog = await backlogOf(store, policy);
+    const due = await dueTakedowns(store.db, now);
+    const { optOuts } = await store.db.selectFrom("exclusions").select(sql<number>`count(*)`.as("optOuts"))
+      .where("kind", "=", "opt-out").where("removed_at", "is", null).executeTakeFirstOrThrow();
+    const report = (await audits.latest()).done?.result;
+    const sites = Object.keys(STATE_TONES).map((state) => [state, totals.sites[state as SiteState] ?? 0]);
+    const breaches = report?.promises.map(({ promise, breaches }) => [promise, breaches]);
+    const text = [
+      metric("requests_total", "Requests admitted since the database was made.", totals.requests),
+      metric("recent_answers", "Answers in the last five minutes, from a sample when there are many.", {
+        label: "answer",
+        values: answers,
+      }),
+      metric("sites", "Sites in each state.", { label: "state", values: Object.fromEntries(sites) }),
+      metric("live_records", "Records that an export would give.", totals.liveRecords),
+      metric("queued_urls", "URLs that are due and waiting.", backlog.waiting),
+      metric("backlog_seconds", "The slowest site's queue at its gap.", backlog.timeLeft / SECOND),
+      metric("crawl_running", "1 while a crawl is running.", Number(totals.running)),
+      metric("last_request_timestamp_seconds", "When the last request was sent.", inSeconds(totals.lastRequestAt)),
+      metric("opt_outs", "Opt-outs in force.", optOuts),
+      metric("takedowns_open", "Takedown requests that are open.", due.length),
+      metric(
+        "takedowns_overdue",
+        "Takedown requests that are past a deadline.",
+        due.filter(({ overdue }) => overdue).length,
+      ),
+      metric(
+        "audit_breaches",
+        "Breaches in the latest audit.",
+        breaches && { label: "promise", values: Object.fromEntries(breaches) },
+      ),
+      metric("audit_timestamp_seconds", "When the latest audit began.", inSeconds(report && Date.parse(report.at))),
+    ];
+    return c.body(text.join(""), 200, { "content-type": "text/plain; version=0.0.4; charset=utf-8" });
+  });
+}
+
+function metric(shortName: string, help: string, values: Values): string {
+  if (values === undefined) return "";
+  const name = `houseguest_${shortName}`;
+  const samples = typeof values === "number"
+    ? [`${name} ${values}`]
+    : Object.entries(values.values).map(([key, value]) => `${name}{${values.label}="${key}"} ${value}`);
+  const type = name.endsWith("_total") ? "counter" : "gauge";
+  return [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`, ...samples, ""].join("\n");
+}
+
+function inSeconds(at: number | null | undefined): number | undefined {
+  return at ? at / SECOND : undefined;
+}

@@ -1,0 +1,163 @@
+// The small pieces that the console's pages are made of.
+import type { Context } from "hono";
+import { html } from "hono/html";
+import { type Expression, sql, type SqlBool } from "kysely";
+import { UsageError } from "../../model/errors.ts";
+import { formatDuration, isoTime, SECOND } from "../../model/time.ts";
+import { capitalised } from "../../report/values.ts";
+import type { SiteState } from "../../store/schema.ts";
+import type { Html } from "../shell.ts";
+
+export type Cell = Html | string | number | false | null | undefined;
+export type Tone = "good" | "warn" | "bad" | "plain";
+
+export const STATE_TONES: Readonly<Record<SiteState, Tone>> = {
+  crawling: "good",
+  "up-to-date": "plain",
+  paused: "warn",
+  stopped: "bad",
+  "robots-failed": "bad",
+  uncrawlable: "warn",
+  "budget-spent": "warn",
+  "opted-out": "plain",
+  "no-consent": "warn",
+  "competitors-off": "plain",
+  google: "plain",
+  retired: "plain",
+};
+
+const MAX_PARAMETER = 2047;
+
+export function badge(tone: Tone, words: string): Html {
+  return html`<span class="badge ${tone}">${words}</span>`;
+}
+
+export function stateBadge(state: SiteState): Html {
+  return badge(STATE_TONES[state], stateLabel(state));
+}
+
+export function stateLabel(state: SiteState): string {
+  return state === "robots-failed" ? "robots.txt failed" : capitalised(state.replaceAll("-", " "));
+}
+
+export function sitePath(site: string): string {
+  return `/sites/${encodeURIComponent(site)}`;
+}
+
+export function siteLink(site: string): Html {
+  return html`<a href="${sitePath(site)}">${site}</a>`;
+}
+
+export function number(amount: number): string {
+  return amount.toLocaleString("en");
+}
+
+/** `2026-12-25 20:19`, or with `seconds`, `2026-12-25 20:19:37`. */
+export function time(at: number | string, { seconds }: { seconds?: boolean } = {}): Html {
+  const iso = typeof at === "string" ? at : isoTime(at);
+  return html`<time datetime="${iso}">${iso.slice(0, seconds ? 19 : 16).replace("T", " ")}</time>`;
+}
+
+/** `in 3m` or `2d ago`. */
+export function relativeTime(at: number, now: number): Html {
+  const length = formatDuration(Math.round(Math.abs(at - now) / SECOND) * SECOND).replace(/\.\d/, "");
+  const words = Math.abs(at - now) < SECOND ? "now" : at > now ? `in ${length}` : `${length} ago`;
+  return html`<time datetime="${isoTime(at)}" title="${isoTime(at)}">${words}</time>`;
+}
+
+/** A clause that was worded for the terminal, as a sentence whose `commands` are set as code. */
+export function sentence(clause: string): Html {
+  const text = /^\S*[./]\S/.test(clause) ? clause : capitalised(clause);
+  const pieces = text.replace(/\.?$/, ".").replace(/(\d{4}-\d\d-\d\d)T(\d\d:\d\d):[\d.]+Z/g, "$1 $2").split("`");
+  return html`${pieces.map((piece, index) => index % 2 === 1 ? html`<code>${piece}</code>` : piece)}`;
+}
+
+/** A heading that begins with `#` marks a column of numbers. On a phone, each row becomes a block with its labels. */
+export function table(headings: readonly string[], rows: readonly Cell[][], whenEmpty: string): Html {
+  if (rows.length === 0) return html`<p class="empty">${whenEmpty}</p>`;
+  const columns = headings.map((heading) => (
+    { label: heading.replace(/^#/, ""), style: heading.startsWith("#") ? "number" : "text" }
+  ));
+  // deno-fmt-ignore
+  const cells = (row: Cell[]): Html[] =>
+    row.map((cell, at) => html`<td class="${columns[at].style}" data-label="${columns[at].label}">${cell}</td>`);
+  return html`
+    <div class="sheet">
+      <table>
+        <thead>
+          <tr>${columns.map(({ label, style }) => html`<th scope="col" class="${style}">${label}</th>`)}</tr>
+        </thead>
+        <tbody>${rows.map((row) => html`<tr>${cells(row)}</tr>`)}</tbody>
+      </table>
+    </div>
+  `;
+}
+
+/** Terms and their values. Those without a value are left out. */
+export function facts(entries: Record<string, Cell>): Html {
+  const known = Object.entries(entries).filter(([, value]) => value || value === 0);
+  return html`<dl class="facts">${
+    known.map(([term, value]) =>
+      html`
+        <dt>${term}</dt>
+        <dd>${value}</dd>
+      `
+    )
+  }</dl>`;
+}
+
+export function tile(label: string, value: Cell, note: Cell): Html {
+  return html`<div class="tile"><span>${label}</span><strong>${value}</strong><span>${note}</span></div>`;
+}
+
+/** A labelled box of a search form, holding what the address asks for. */
+export function searchBox(c: Context, name: string, label: string, placeholder: string = ""): Html {
+  return html`<label>${label} <input name="${name}" value="${parameter(c, name)}" placeholder="${placeholder}"
+    maxlength="${MAX_PARAMETER}" autocapitalize="none" spellcheck="false"></label>`;
+}
+
+export function choiceBox(c: Context, name: string, label: string, choices: Record<string, string>): Html {
+  const options = Object.entries(choices).map(([value, words]) =>
+    html`<option value="${value}" ${value === parameter(c, name) && "selected"}>${words}</option>`
+  );
+  return html`<label class="brief">${label} <select name="${name}">${options}</select></label>`;
+}
+
+/** A value from the query string. An empty one counts as none. */
+export function parameter(c: Context, name: string): string | undefined {
+  const value = c.req.query(name)?.replaceAll("\0", "").trim();
+  if (value && value.length > MAX_PARAMETER) {
+    throw new UsageError(`"${name}" may have ${MAX_PARAMETER} characters at most.`);
+  }
+  return value || undefined;
+}
+
+export function idParameter(c: Context, name: string): number | undefined {
+  const value = parameter(c, name);
+  if (value !== undefined && !/^\d{1,15}$/.test(value)) throw new UsageError(`"${name}" must be a whole number.`);
+  return value === undefined ? undefined : Number(value);
+}
+
+/** This page's address, with some parameters changed or left out. */
+export function withParameters(c: Context, changes: Record<string, string | number | undefined>): string {
+  const kept = Object.entries({ ...c.req.query(), ...changes }).filter(([, value]) =>
+    value !== undefined && value !== ""
+  );
+  const query = new URLSearchParams(kept.map(([name, value]) => [name, String(value)])).toString();
+  return new URL(c.req.url).pathname + (query && `?${query}`);
+}
+
+/** Links to the first page and the next, for a list whose place is kept in the parameter `name`. */
+export function pager(c: Context, name: string, next: string | number | undefined, words: string = "Next page"): Html {
+  const link = (place: string | number | undefined, words: string): Html =>
+    html`<a class="button quiet small" href="${withParameters(c, { [name]: place })}">${words}</a>`;
+  return html`<p class="actions">${parameter(c, name) && link(undefined, "First page")} ${
+    next !== undefined &&
+    link(next, words)
+  }</p>`;
+}
+
+/** The condition that a column of host names holds what was typed into a search box. */
+export function containing(column: string, typed: string): Expression<SqlBool> {
+  return sql`${sql.ref(column)} like ${`%${typed.toLowerCase().replace(/[!%_]/g, "!$&")}%`} escape '!'`;
+}

@@ -1,0 +1,77 @@
+// Plots are inline SVG that stretches to its box. Their labels are HTML, so that text keeps its size on a phone.
+import { html } from "hono/html";
+import type { Html } from "../shell.ts";
+import { number } from "./parts.ts";
+
+const WIDTH = 1000;
+const HEIGHT = 100;
+
+/** The stylesheet gives each its colour. */
+export type Ink = "main" | "pale" | "blue" | "grey" | "amber" | "red";
+
+export interface Plot {
+  title: string;
+  /** A few words on what it shows, for those who cannot see it too. */
+  summary: string;
+  /** The values at the bottom and at the top, and how to write one. */
+  range: [number, number];
+  write(value: number): string;
+  /** Each marks the start of an equal part of the width. */
+  times: string[];
+  legend?: { label: string; ink: Ink | "line" }[];
+  /** From left to right, each stacked from the bottom. */
+  bars?: { tip: string; parts: { value: number; ink: Ink }[] }[];
+  /** A line that holds each value from its place, between 0 and 1, to the next. */
+  steps?: { from: number; value: number }[];
+}
+
+export function plot({ title, summary, range: [low, high], write, times, legend = [], bars = [], steps }: Plot): Html {
+  const y = (value: number): number => HEIGHT * (1 - (Math.min(Math.max(value, low), high) - low) / (high - low));
+  const slot = WIDTH / bars.length;
+  const columns = bars.map(({ tip, parts }, index) => {
+    let reached = low;
+    const blocks = parts.filter(({ value }) => value > 0).map(({ value, ink }) => {
+      const [bottom, top] = [y(reached), y(reached += value)];
+      return rectangle(ink, (index + 0.1) * slot, top, 0.8 * slot, bottom - top);
+    });
+    return html`<g><title>${tip}</title>${rectangle("slot", index * slot, 0, slot, HEIGHT)}${blocks}</g>`;
+  });
+  const line = steps?.map(({ from, value }, index) =>
+    `${index === 0 ? "M" : "H"}${rounded(from * WIDTH)}${index === 0 ? " " : "V"}${rounded(y(value))}`
+  ).join("");
+  return html`
+    <figure class="plot">
+      <figcaption><b>${title}</b> <span>${summary}</span></figcaption>
+      <div class="values" aria-hidden="true">${[high, (low + high) / 2, low].map((at) =>
+        html`<span>${write(at)}</span>`
+      )}</div>
+      <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img"
+        aria-label="${title}: ${summary}">
+        <path class="grid" d="M0 0H${WIDTH}M0 ${HEIGHT / 2}H${WIDTH}M0 ${HEIGHT}H${WIDTH}" />
+        ${columns} ${line && html`<path class="line" d="${line}H${WIDTH}" />`}
+      </svg>
+      <div class="times" aria-hidden="true">${times.map((words) => html`<span>${words}</span>`)}</div>
+      <div class="legend">${legend.map(({ label, ink }) => html`<span class="${ink}">${label}</span>`)}</div>
+    </figure>
+  `;
+}
+
+/** The least round number, from 2 up, that is no less than `value` and has a whole half. */
+export function roundedUp(value: number): number {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, value)));
+  return [1, 2, 3, 4, 6, 8, 10].map((step) => step * power).find((top) => top >= value && top % 2 === 0)!;
+}
+
+/** `1.5k`. */
+export function compact(value: number): string {
+  return value < 1000 ? number(value) : value < 1e6 ? `${number(value / 1e3)}k` : `${number(value / 1e6)}M`;
+}
+
+function rectangle(style: string, ...box: number[]): Html {
+  const [x, y, width, height] = box.map(rounded);
+  return html`<rect class="${style}" x="${x}" y="${y}" width="${width}" height="${height}" />`;
+}
+
+function rounded(value: number): number {
+  return Number(value.toFixed(1));
+}

@@ -1,0 +1,23 @@
+// An owner's link is the whole of their sign-in: it names one host and an expiry, and is signed with the store's secret.
+import { Buffer } from "node:buffer";
+import { DAY, type Milliseconds } from "../../model/time.ts";
+import { publicUrl, type WebDeps } from "../deps.ts";
+import { isSigned, signed } from "../signed.ts";
+
+export const REVIEW_PATH = "/bot/review";
+export const LINK_LIFETIME: Milliseconds = 7 * DAY;
+
+export async function reviewLink(deps: WebDeps, host: string, expiresAt: number): Promise<string> {
+  const claim = `${Buffer.from(host).toString("base64url")}.${expiresAt}`;
+  return publicUrl(deps.policy, `${REVIEW_PATH}/${await signed(deps.store, "review", claim)}`);
+}
+
+/** What a link's last part says, if this crawler issued it. */
+export async function readReviewToken(
+  { store }: WebDeps,
+  token: string,
+): Promise<{ host: string; expiresAt: number } | undefined> {
+  if (!await isSigned(store, "review", token)) return undefined;
+  const [host, expiresAt] = token.split(".");
+  return { host: Buffer.from(host, "base64url").toString(), expiresAt: Number(expiresAt) };
+}
