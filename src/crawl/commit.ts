@@ -6,7 +6,7 @@ import { retryAfter } from "../net/retry-after.ts";
 import type { Policy } from "../policy/policy.ts";
 import { paceAfter } from "../politeness/pace.ts";
 import { abandon, type Ended } from "../politeness/stage.ts";
-import { storeTime, type Tx } from "../store/engine.ts";
+import type { Tx } from "../store/engine.ts";
 import { remergeProfiles } from "../store/profiles.ts";
 import type { Row } from "../store/schema.ts";
 import { commitRobots } from "./commit-robots.ts";
@@ -27,7 +27,7 @@ export function commit(run: Run): WritableStream<Ended<Outcome>> {
       journey.exchange?.response?.close();
       const endedAt = journey.exchange?.completedAt ?? run.clock.monotonic() + HANG_UP_MARGIN;
       try {
-        const result = await run.store.write((tx) => commitVisit(tx, run, journey, storeTime(tx, endedAt)));
+        const result = await run.store.write((tx) => commitVisit(tx, run, journey, endTime(tx, journey, endedAt)));
         if (result) announce(run, journey, result);
       } finally {
         abandon(journey);
@@ -36,13 +36,15 @@ export function commit(run: Run): WritableStream<Ended<Outcome>> {
   });
 }
 
+/** The store's time for the end of a response, erring late, even if the clock was set back during it. */
+function endTime({ now, startedAt }: Tx, { admission }: Ended<Outcome>, monotonic: number): number {
+  const offset = Math.max(now - startedAt, admission ? admission.at - admission.monotonic : -Infinity);
+  return Math.ceil(monotonic + offset) + 1;
+}
+
 async function commitVisit(tx: Tx, run: Run, journey: Ended<Outcome>, endedAt: number): Promise<Result | undefined> {
   let site = await heldSite(tx, journey.frontier.lease);
-  if (!site) {
-    // Another process has had the site since, so what this one saw is out of date.
-    await closeRequest(tx, run, journey, { outcome: "lease-lost" }, null);
-    return { outcome: "lease-lost" };
-  }
+  if (!site) return await commitLate(tx, run, journey, endedAt);
   const result = await applyOutcome(tx, run, journey, site);
   if (result) await closeRequest(tx, run, journey, result, endedAt);
   if (result?.stops) {
@@ -58,6 +60,20 @@ async function commitVisit(tx: Tx, run: Run, journey: Ended<Outcome>, endedAt: n
   }
   await releaseSite(tx, site, await planSite(tx, run.policy, site));
   return result;
+}
+
+/** Another process has had the site since, so what this one saw is out of date. A refusal or a wait still counts. */
+async function commitLate(tx: Tx, run: Run, journey: Ended<Outcome>, endedAt: number): Promise<Result> {
+  const { outcome, exchange, frontier: { lease } } = journey;
+  const stops = outcome.kind === "held" ? undefined : resultOf(outcome, journey).stops;
+  if (stops) await stopSite(tx, run.policy, stops, Math.max(endedAt, tx.now));
+  const wait = exchange?.response && retryAfter(exchange.response.headers, endedAt);
+  if (wait) {
+    await tx.db.updateTable("sites").set({ next_at: endedAt + wait })
+      .where("site", "=", lease.site).where("next_at", "<", endedAt + wait).execute();
+  }
+  await closeRequest(tx, run, journey, { outcome: "lease-lost" }, null);
+  return { outcome: "lease-lost" };
 }
 
 async function applyOutcome(

@@ -13,6 +13,8 @@ import type { Run } from "./run.ts";
 
 const updateRequest = statement((db, { id, robots_id, ...answer }: Partial<Row<"requests">> & { id: number }) =>
   db.updateTable("requests").set({ ...answer, robots_id: sql`coalesce(robots_id, ${robots_id})` }).where("id", "=", id)
+    // A transaction whose commit went unanswered is run again, and must not undo the first.
+    .where("outcome", "is", null)
 );
 
 /** Completes the row that admission wrote. If nothing was sent after all, it takes the row back. */

@@ -107,6 +107,9 @@ export class Gate {
     });
     await reserveSlot(tx, { site: site.site, nextAt: site.lease_until! + longestGap(policy.pace, crawlDelay, site) });
     const headers = { ...plainHeaders(policy, visit), ...validators, ...signature?.headers };
-    return { kind: "admitted", admission: { requestId: id, at: tx.now, headers, conditional: !!validators, signals } };
+    return {
+      kind: "admitted",
+      admission: { requestId: id, at: tx.now, monotonic: tx.startedAt, headers, conditional: !!validators, signals },
+    };
   }
 }

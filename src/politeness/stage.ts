@@ -8,8 +8,9 @@ import type { Refusal } from "../store/schema.ts";
 /** The gate's leave for one request, which is already in the log. */
 export interface Admission {
   requestId: number;
-  /** The store's time. */
+  /** The store's time, and the monotonic clock's at that moment. */
   at: number;
+  monotonic: number;
   headers: Record<string, string>;
   conditional: boolean;
   /** What robots.txt signals for this URL. */

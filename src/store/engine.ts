@@ -29,8 +29,3 @@ export interface Tx {
   startedAt: number;
   afterCommit(effect: () => void): void;
 }
-
-/** The store's time at a monotonic reading, erring late. */
-export function storeTime(tx: Tx, monotonic: number): number {
-  return Math.ceil(tx.now + 1 + monotonic - tx.startedAt);
-}
