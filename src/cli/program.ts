@@ -21,6 +21,7 @@ const MODULES: [names: string[], load: () => Promise<{ register(program: Command
   [["review"], () => import("./commands/review.ts")],
   [["health"], () => import("./commands/health.ts")],
   [["keys", "verify"], () => import("./commands/keys.ts")],
+  [["serve"], () => import("./commands/serve.ts")],
   [["bot-page"], () => import("./commands/bot-page.ts")],
   [["systemd"], () => import("./commands/systemd.ts")],
   [["backup"], () => import("./commands/backup.ts")],

@@ -102,7 +102,7 @@ function unlessOther(detail: string | undefined, print: string, side: Side): str
 
 const addresses = new WeakMap<Fields, StreetAddress>();
 
-function addressOf({ data }: Item): StreetAddress | undefined {
+export function addressOf({ data }: Item): StreetAddress | undefined {
   const { address, postcode } = data;
   if (typeof address !== "string") return undefined;
   if (!addresses.has(data)) addresses.set(data, readStreetAddress(address, String(postcode ?? "")));

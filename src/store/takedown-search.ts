@@ -3,6 +3,7 @@ import { sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../model/records.ts";
 import { siteOf } from "../model/site.ts";
 import {
+  addressOf,
   addressPrints,
   advertPrints,
   isCaught,
@@ -61,16 +62,19 @@ async function distinctPrints(store: Store, site: string, items: Item[]): Promis
   const urls = new Set(items.flatMap((item) => item.urls.slice(0, 1).map(urlPrint)));
   const facts = new Set(items.flatMap((item) => advertPrints(item, "held")));
   const photos = new Set(items.flatMap((item) => photoPrints(item, "held").flat()));
+  const doors = new Set(items.flatMap((item) => addressOf(item)?.door ?? []));
   const shared = new Set<string>();
   for await (const other of storedItems(store, site)) {
     if (keys.has(keyPrint(other))) continue;
     const sameFacts = advertPrints(other, "sought").filter((print) => facts.has(print));
     const ownPhotos = photoPrints(other, "sought");
     const samePhotos = ownPhotos.flat().filter((print) => photos.has(print));
-    // With the same facts and mostly the same photographs, it is the same advert listed twice.
-    const isTwin = sameFacts.length > 0 && 2 * samePhotos.length > ownPhotos.length;
     const samePages = other.urls.map(urlPrint).filter((url) => urls.has(url));
-    for (const print of isTwin ? samePages : [...samePages, ...sameFacts, ...samePhotos]) shared.add(print);
+    // With the same facts, and the same door or mostly the same photographs, it is one advert listed twice.
+    const isTwin = sameFacts.length > 0 && samePages.length === 0 &&
+      (doors.has(addressOf(other)?.door ?? "") || 2 * samePhotos.length > ownPhotos.length);
+    if (isTwin) continue;
+    for (const print of [...samePages, ...sameFacts, ...samePhotos]) shared.add(print);
   }
   return [...keys, ...urls, ...facts, ...photos].filter((print) => !shared.has(print));
 }

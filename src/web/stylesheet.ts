@@ -39,7 +39,10 @@ footer p { margin: 0; padding-top: 1.25rem; border-top: 1px solid var(--line); }
 .top nav a { color: var(--muted); }
 .top nav a:hover, .top [aria-current=page] { color: var(--ink); box-shadow: inset 0 -2px var(--accent); }
 .brand { display: flex; align-items: center; gap: .55rem; min-width: 0; color: var(--ink); font-weight: 650; }
-.brand::before { content: ""; flex: none; width: .85rem; height: 1.15rem; border-radius: .45rem .45rem .1rem .1rem; background: var(--accent); }
+.brand::before {
+  content: ""; flex: none; width: .9rem; height: 1.35rem; border-radius: .45rem .45rem .05rem .05rem;
+  background: radial-gradient(circle at 73% 58%, var(--card) .08rem, var(--accent) .11rem);
+}
 
 h1, h2 { font-family: var(--serif); font-weight: 600; line-height: 1.2; }
 h1 { margin: 0 0 .75rem; font-size: clamp(1.9rem, 6vw, 2.6rem); letter-spacing: -.01em; }

@@ -2,7 +2,7 @@
 import { type PromiseName, promisesInForce, TERMS } from "../../model/promises.ts";
 import type { RecordTypes } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
-import { SECOND, spellDuration } from "../../model/time.ts";
+import { HOUR, SECOND, spellDuration } from "../../model/time.ts";
 import { DIRECTORY_PATH } from "../../net/signing.ts";
 import { type Policy, recordLifetime, userAgent } from "../../policy/policy.ts";
 import { PATHS } from "./frame.ts";
@@ -90,7 +90,7 @@ function robotsExamples({ identity: { name }, pace }: Policy): Section {
     title: "Block it or slow it down",
     blocks: [
       paragraph`Add one of these to the file ${code("/robots.txt")} on your site. No page is fetched under rules more
-        than ${spellDuration(TERMS.robotsMaxAge)} old.`,
+        than ${TERMS.robotsMaxAge / HOUR} hours old.`,
       { heading: "Keep it out of the whole site" },
       group("Disallow: /"),
       { heading: "Keep it out of one part" },
@@ -148,7 +148,11 @@ function verifying({ identity, promises, signing, network }: Policy): Section {
     const addresses = network.public_addresses.flatMap((address) => [", ", code(address)]).slice(1);
     ways.push(text`Check its IP address. ${identity.name} connects from ${addresses}.`);
   }
-  ways.push(text`Send us its time, its URL and the IP address that it came from, and we will look it up in our log.`);
+  ways.push(
+    promises.traceable
+      ? text`Send us its time, its URL and the IP address that it came from, and we will look it up in our log.`
+      : text`Ask us about it, with the line from your server’s log.`,
+  );
   return {
     id: "verify",
     title: "Check that a request was ours",
@@ -165,8 +169,8 @@ function privacy({ identity: { contact, privacy_url, complaints }, keep }: Polic
     id: "privacy",
     title: "Privacy and complaints",
     blocks: [
-      paragraph`Besides the records above, we keep the addresses of the pages found on your site, its robots.txt, and a
-        log of our own requests, the last for ${spellDuration(keep.requests)}. What you enter in our forms is kept so
+      paragraph`Besides the records above, we keep your robots.txt and the addresses of the pages found. Our
+        log of requests is kept for ${spellDuration(keep.requests)}. What you enter in our forms is kept so
         that we can go on honouring it. These pages set no cookies.
         ${privacy_url && text`Our ${link(privacy_url, "privacy notice")} has the rest.`}`,
       paragraph`If you have a question, or think that a promise has been broken, ${us}.`,

@@ -20,7 +20,7 @@ section, .promises > div { scroll-margin-top: 1rem; }
 .promises dt a:hover { text-decoration: underline; }
 .promises dd { margin: 0; }
 .promises code, section p code { display: inline-block; line-height: 1.35; }
-.copy { user-select: all; }
+.copy { user-select: all; word-break: break-all; }
 .reference { margin: -1rem 0 1.25rem; font: 600 clamp(1.25rem, 6vw, 1.9rem)/1.4 var(--mono); }
 @media (max-width: 40rem) {
   .promises > div { grid-template-columns: minmax(0, 1fr); }

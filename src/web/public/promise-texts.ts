@@ -1,7 +1,7 @@
 // Each promise in a site owner's words. Every number comes from the policy or from TERMS, as the crawl's own do.
 import { type PromiseName, TERMS } from "../../model/promises.ts";
 import { count } from "../../model/text.ts";
-import { DAY, type Milliseconds, spellDuration } from "../../model/time.ts";
+import { HOUR, type Milliseconds, spellDuration } from "../../model/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { code, type Text, text } from "./prose.ts";
 
@@ -30,7 +30,6 @@ export function spellRange(least: Milliseconds, most: Milliseconds): string {
 export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
   const { identity: { name }, pace, budget, keep, takedown, network, ai } = policy;
   const window = spellDuration(TERMS.budgetWindow);
-  const robotsAge = TERMS.robotsMaxAge === DAY ? "24 hours" : spellDuration(TERMS.robotsMaxAge);
   const about = (topic: PromiseText["topic"], title: string, text: Text): PromiseText => ({ topic, title, text });
   return {
     "identity": about("manners", "It says who it is",
@@ -40,7 +39,8 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
       text`Each request has a Web Bot Auth signature, which nobody who merely copies its name can make.`),
     "traceable": about("manners", "It can account for each request",
       text`Given a time, a URL and an IP address, we can say whether a request was ours. The log is kept for
-        ${spellDuration(keep.requests)}.`),
+        ${spellDuration(keep.requests)}.${network.public_addresses.length === 0 &&
+          " It may not settle the IP address, which a network on the way can change."}`),
     "public-only": about("manners", "Public pages only",
       text`It only reads, with GET requests over HTTP and HTTPS. It sends no cookies or passwords, submits no forms, and
         follows no link that logs in, logs out or fills a basket.`),
@@ -60,7 +60,7 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
       text`Before any page, for each scheme, host and port, by RFC 9309. It obeys the rules for ${code(name)} or, if
         there are none, those for ${code("*")}.`),
     "robots-fresh": about("rules", "It notices new rules",
-      text`It never relies on a copy of robots.txt more than ${robotsAge} old. While we hold records from your site, it
+      text`It never relies on a copy of robots.txt more than ${TERMS.robotsMaxAge / HOUR} hours old. While we hold records from your site, it
         reads the file daily, even if no page is due.`),
     "robots-failure": about("rules", "When unsure, it stays out",
       text`If robots.txt gives a server error, a 429 or no answer, it fetches no pages. If there is no such file, it
