@@ -1,5 +1,5 @@
 // The checks of `doctor`. None of them sends a request, or makes a database file that is not there yet.
-import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { sql } from "kysely";
 import { FaultError, messageOf } from "../model/errors.ts";
@@ -141,8 +141,8 @@ function nearestExisting(path: string): string {
 
 function isWritableFolder(path: string): boolean {
   try {
-    accessSync(path, constants.W_OK);
-    return statSync(path).isDirectory();
+    Deno.removeSync(Deno.makeTempFileSync({ dir: path }));
+    return true;
   } catch {
     return false;
   }

@@ -26,6 +26,7 @@ async function demo({ json }: CommonOptions): Promise<void> {
     await print();
     await print("Nothing was left on disk. For a bot of your own, see `houseguest init --help`.");
   }
+  if (tours.some(({ audit }) => !audit.ok)) throw new Exit(1);
 }
 
 async function tourAll(): Promise<Tour[]> {

@@ -1,6 +1,7 @@
 import type { CrawlRecord, Fields } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import type { Preset } from "../../policy/policy.ts";
+import type { AuditReport } from "../../report/audit/audit.ts";
 import { fieldLabel, priceText, valueText } from "../../report/values.ts";
 import { print, printTable } from "../output.ts";
 import type { SiteView, Tour } from "./tour.ts";
@@ -17,12 +18,13 @@ const COLUMNS = {
   property: ["transaction", "price", "propertyType", "bedrooms", "address", "advertiser"],
 };
 
-export async function showTour({ preset, gapMs, suggestions, records, sites }: Tour): Promise<void> {
+export async function showTour({ preset, gapMs, suggestions, records, sites, audit }: Tour): Promise<void> {
   await print();
   await print(`== ${preset}: ${BOTS[preset]} ==`);
   if (preset === "business") await showProfile(suggestions, records);
   else await showRecords(records, COLUMNS[preset]);
   for (const site of sites) await showLog(site, gapMs);
+  await showAudit(audit);
 }
 
 async function showRecords(records: CrawlRecord[], fields: string[]): Promise<void> {
@@ -60,4 +62,19 @@ async function showLog({ host, requests, leftAlone, stopped }: SiteView, promise
   if (requests.length > 1) await print(`  Least gap   ${shortest} ms (${promised} ms was promised)`);
   for (const [path, why] of Object.entries(leftAlone)) await print(`  Left alone  ${path} (${why})`);
   if (stopped) await print(`  Stopped     ${stopped}`);
+}
+
+async function showAudit({ requests, promises, breaches }: AuditReport): Promise<void> {
+  const kept = promises.filter(({ status, checked }) => status === "kept" && checked > 0).map(({ promise }) => promise);
+  const untried = promises.filter(({ promise, status }) => status !== "breached" && !kept.includes(promise));
+  await print();
+  await print(`Audit of ${count(requests, "request")} against ${count(promises.length, "promise")}`);
+  await printList("Kept", kept);
+  await printList("No evidence", untried.map(({ promise }) => promise));
+  for (const { promise, owed, happened } of breaches) await print(`  BREACHED    ${promise}: ${owed}, but ${happened}`);
+}
+
+async function printList(label: string, names: string[]): Promise<void> {
+  const lines = names.join(", ").match(/\S.{0,80}(?= |$)/g) ?? [];
+  for (const [index, line] of lines.entries()) await print(`  ${(index === 0 ? label : "").padEnd(12)}${line}`);
 }

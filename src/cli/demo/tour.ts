@@ -6,6 +6,7 @@ import { generateKeys } from "../../net/keys.ts";
 import { definePolicy } from "../../policy/define.ts";
 import type { Policy, Preset } from "../../policy/policy.ts";
 import { PRESETS } from "../../policy/presets.ts";
+import { audit, type AuditReport } from "../../report/audit/audit.ts";
 import { siteStatus } from "../../report/site-status.ts";
 import { addConsent } from "../../store/consents.ts";
 import type { Entry } from "../../store/profiles.ts";
@@ -26,6 +27,7 @@ export interface Tour {
   suggestions: Pick<Entry, "field" | "value">[];
   records: CrawlRecord[];
   sites: SiteView[];
+  audit: AuditReport;
 }
 
 /** The crawl as a site's own log shows it. */
@@ -56,6 +58,7 @@ export async function tour(preset: Preset, server: ExampleServer, folder: string
     suggestions,
     records: await Array.fromAsync(store.records()),
     sites: await Promise.all(sites.map((site) => viewFrom(site, server.hitsOn(site), store))),
+    audit: await audit(store, policy),
   };
 }
 

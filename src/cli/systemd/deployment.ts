@@ -9,6 +9,9 @@ import type { Policy } from "../../policy/policy.ts";
 import { isDatabaseFile } from "../../policy/values.ts";
 import { type Installation, thisInstallation } from "./installation.ts";
 
+const SECRET = /^HOUSEGUEST_(AI_KEY|CONSOLE_TOKEN)$/;
+const POSTGRES_SETTING = /^(HOUSEGUEST_DATABASE|PG[A-Z_]+)$/;
+
 export interface Choices {
   /** Starts the name of each unit and folder. */
   name: string;
@@ -51,7 +54,7 @@ export function planDeployment(policy: Policy, choices: Choices): Deployment {
   if (policy.promises.signed) readKeys(keyFile);
   const file = isDatabaseFile(database) ? database : undefined;
   const settings = choices.user ? Deno.env.get("XDG_CONFIG_HOME") || join(homedir(), ".config") : "/etc";
-  const secretNames = file ? /^HOUSEGUEST_AI_KEY$/ : /^(HOUSEGUEST_(AI_KEY|DATABASE)|PG[A-Z_]+)$/;
+  const isSecret = (name: string): boolean => SECRET.test(name) || (!file && POSTGRES_SETTING.test(name));
   return {
     ...choices,
     installation: thisInstallation(),
@@ -59,7 +62,7 @@ export function planDeployment(policy: Policy, choices: Choices): Deployment {
     keyFile: existsSync(keyFile) ? keyFile : undefined,
     database: file,
     isOverridden: !!file && !!Deno.env.get("HOUSEGUEST_DATABASE"),
-    secrets: Object.keys(Deno.env.toObject()).filter((name) => secretNames.test(name) && Deno.env.get(name)).sort(),
+    secrets: Object.keys(Deno.env.toObject()).filter((name) => isSecret(name) && Deno.env.get(name)).sort(),
     secretsFile: join(settings, `${choices.name}.env`),
     unitFolder: join(settings, "systemd", choices.user ? "user" : "system"),
     system: choices.user ? undefined : planSystem(choices.name, policyFile, file),
