@@ -121,11 +121,16 @@ export async function publish(
     if (old) await withdrawRecords(tx, [old.id], pages.length > 0 || old.expires_at === null ? "rejected" : "removed");
     return undefined;
   }
+  const [said, signals] = [merge(name.type, facts), strictest(pages, old)];
   const restsOnPages = merged && pages.length > 0;
-  return await saveRecord(tx, { ...name, url, ...merge(name.type, facts) }, {
+  // With no page just read, a record that says the same has not been seen again.
+  const isSame = old?.state === "live" && old.data === JSON.stringify(said.data) &&
+    old.signals === JSON.stringify(signals) && (old.expires_at !== null) === restsOnPages;
+  if (isSame && urlId === undefined) return { id: old.id, change: "unchanged" };
+  return await saveRecord(tx, { ...name, url, ...said }, {
     site: name.site,
     host: new URL(url).hostname,
-    signals: strictest(pages, old),
+    signals,
     urlId: restsOnPages ? urlId ?? pages[0].urlId : null,
     expiresAt: restsOnPages ? pages.reduce((latest, page) => Math.max(latest, page.expiresAt), 0) : null,
   });
