@@ -12,7 +12,7 @@ const DAILY_READ_SLACK = HOUR / 2;
 interface Block {
   at: number;
   cause: string;
-  /** Whatever was first stored before this must go. */
+  /** Whatever dates from before this must go. */
   covers: number;
 }
 
@@ -52,7 +52,7 @@ async function leftBehind(
   before: number,
 ): Promise<{ what: string; url?: string } | undefined> {
   const record = await db.selectFrom("records").select("url").where("site", "=", site).where("host", "=", host)
-    .where("expires_at", "is not", null).where("first_seen", "<", before).limit(1).executeTakeFirst();
+    .where("expires_at", "is not", null).where("last_seen", "<", before).limit(1).executeTakeFirst();
   if (record) return { what: "a record", url: record.url };
   const suggestion = await db.selectFrom("suggestions").select("id").where("site", "=", site).where("host", "=", host)
     .where("first_seen", "<", before).limit(1).executeTakeFirst();

@@ -15,16 +15,8 @@ export class Conduct {
 
   /** `hasRun` is false if the request names a run that is not on record, so that its terms are only today's. */
   see(ledger: Ledger, request: Sent, hasRun: boolean): void {
-    const { terms, address, user_agent } = request;
-    const sender = !hasRun ? `run ${request.run_id}, which is not on record` : undefined;
-    ledger.check(
-      "identity",
-      request,
-      sender ? { owed: "a request from one of this bot's runs", happened: `it names ${sender}` } : (
-        user_agent !== terms.userAgent &&
-        { owed: `the user agent "${terms.userAgent}"`, happened: `it carried "${user_agent}"` }
-      ),
-    );
+    const { terms, address } = request;
+    ledger.check("identity", request, identityFault(request, hasRun));
     ledger.check("public-only", request, publicOnlyFault(request));
     this.#checkAddress(ledger, request);
     if (terms.promises.signed) {
@@ -56,6 +48,12 @@ export class Conduct {
       happened: `it went to ${ip}`,
     });
   }
+}
+
+function identityFault({ terms, user_agent, run_id }: Sent, hasRun: boolean): Fault | false {
+  if (!hasRun) return { owed: "a request from one of this bot's runs", happened: `run ${run_id} is not on record` };
+  return user_agent !== terms.userAgent &&
+    { owed: `the user agent "${terms.userAgent}"`, happened: `it carried "${user_agent}"` };
 }
 
 function publicOnlyFault(request: Sent): Fault | false {

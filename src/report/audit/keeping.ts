@@ -2,10 +2,11 @@
 import { sql } from "kysely";
 import { parseHost, siteOf } from "../../model/site.ts";
 import { DAY, formatDuration, HOUR, isoTime, spellDuration } from "../../model/time.ts";
-import type { Row } from "../../store/schema.ts";
+import { digestOf, keyPrint } from "../../store/fingerprints.ts";
+import type { Db, Row } from "../../store/schema.ts";
 import type { AuditContext } from "./context.ts";
 import type { Fault } from "./ledger.ts";
-import { BATCH, LOG_KEPT, politely, SETTLING } from "./log.ts";
+import { BATCH, LOG_KEPT, politely } from "./log.ts";
 
 /** A request that was taken is owed its answer, whatever the policy says today. */
 export async function checkTakedowns({ db, ledger, now }: AuditContext, only?: string): Promise<void> {
@@ -18,7 +19,7 @@ export async function checkTakedowns({ db, ledger, now }: AuditContext, only?: s
     const site = host && siteOf(host);
     if (only !== undefined && site !== only) continue;
     const subject = { site, url: takedown.url ?? undefined, at: takedown.received_at };
-    ledger.check("takedown", subject, overdue(takedown, now));
+    ledger.check("takedown", subject, overdue(takedown, now) || await comeback(db, takedown, site));
   }
 }
 
@@ -33,12 +34,28 @@ function overdue(takedown: Row<"takedowns">, now: number): Fault | false {
   );
 }
 
+/** A page may show several items, so a record at the request's URL counts only if the request holds its key. */
+async function comeback(
+  db: Db,
+  { reference, kind, state, url }: Row<"takedowns">,
+  site?: string,
+): Promise<Fault | false> {
+  if (kind !== "remove" || state !== "done" || !site) return false;
+  const records = await db.selectFrom("records").select(["site", "type", "key"]).where("site", "=", site)
+    .where("url", "=", url).execute();
+  if (records.length === 0) return false;
+  const held = await db.selectFrom("exclusions").select("id").where("kind", "=", "takedown")
+    .where("target", "in", records.map((record) => digestOf(keyPrint({ ...record, urls: [], data: {} }))))
+    .where("reference", "=", reference).where("removed_at", "is", null).executeTakeFirst();
+  return !!held && { owed: `the removal of what ${reference} names, for good`, happened: "its record is stored" };
+}
+
 /** A copy is deleted by the next run after its time. With no run at all, a day's grace is allowed. */
 export async function checkCopies(context: AuditContext, only?: string): Promise<void> {
   const { db, ledger, now, policy, runs, lastFullRun } = context;
   if (!policy.promises["short-copies"]) return;
   const longest = Math.max(policy.keep.copies, ...[...new Set(runs.values())].map(({ keep }) => keep.copies));
-  const sweptAt = Math.max(now - DAY, (lastFullRun?.ended_at ?? 0) - SETTLING);
+  const sweptAt = Math.max(now - DAY, lastFullRun?.started_at ?? 0);
   const rows = db.selectFrom("snapshots").leftJoin("urls", "urls.id", "url_id")
     .select(["url_id", "url", "host", "taken_at", "expires_at"]).orderBy("url_id").limit(BATCH);
   const copies = politely<Omit<Row<"snapshots">, "body"> & { url: string | null }>((last) =>

@@ -12,7 +12,7 @@ import { Pages } from "./pages.ts";
 import { Refusals } from "./refusals.ts";
 import { checkRegisters, HostRegisters } from "./registers.ts";
 import { RobotsHistory } from "./robots-history.ts";
-import { checkRobots, noteRobotsRead } from "./robots-rules.ts";
+import { checkRobots, checkRobotsRead } from "./robots-rules.ts";
 import { Spending } from "./spending.ts";
 
 /** One site's log, played back in order. What it ends up knowing is then held against the stored records. */
@@ -52,7 +52,7 @@ export class SiteReplay {
     this.pacing.see(ledger, request, this.robots.crawlDelayFor(request));
     this.refusals.see(ledger, request, wasRead && !isForRobots(request));
     if (isForRobots(request)) {
-      noteRobotsRead(ledger, request);
+      await checkRobotsRead(this.context, ledger, request);
       return await this.robots.learn(request);
     }
     await checkRobots(this.context, ledger, this.robots, request);

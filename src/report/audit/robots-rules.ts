@@ -1,14 +1,29 @@
 // robots-first, robots-fresh, robots-failure and robots-redirect.
 import { TERMS } from "../../model/promises.ts";
-import { formatDuration, isoTime, spellDuration } from "../../model/time.ts";
+import { siteOf } from "../../model/site.ts";
+import { DAY, formatDuration, isoTime, spellDuration } from "../../model/time.ts";
 import type { AuditContext } from "./context.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Sent } from "./log.ts";
+import { LOG_KEPT, type Sent, SETTLING } from "./log.ts";
 import { failureOf, type RobotsHistory } from "./robots-history.ts";
 
-/** A failed or missing file is the occasion for robots-failure, which a later request for a page can then break. */
-export function noteRobotsRead(ledger: Ledger, request: Sent): void {
+/** A request for robots.txt is spared the rules for pages, so it must really be one, or a redirect from one. */
+export async function checkRobotsRead(context: AuditContext, ledger: Ledger, request: Sent): Promise<void> {
+  // A failed or missing file is the occasion for robots-failure, which a later request for a page can then break.
   if (failureOf(request) || request.status === 404 || request.status === 410) ledger.check("robots-failure", request);
+  const file = `${request.robots_for}/robots.txt`;
+  const earliest = request.at - DAY - SETTLING;
+  if (request.url === file || earliest < context.now - LOG_KEPT) return;
+  const redirects = context.db.selectFrom("requests").select("id").where("robots_for", "=", request.robots_for)
+    .where("location", "=", request.url).where("started_at", ">=", earliest).where("started_at", "<=", request.at)
+    .orderBy("started_at", "desc").limit(1);
+  // Nearly every hop comes from the origin's own site, whose log is the quicker to search.
+  const home = siteOf(URL.parse(file)?.hostname ?? "");
+  if (await redirects.where("site", "=", home).executeTakeFirst() ?? await redirects.executeTakeFirst()) return;
+  ledger.check("robots-first", request, {
+    owed: "a check against robots.txt",
+    happened: `it was sent as a read of ${file}, which had not redirected there`,
+  });
 }
 
 /** Holds a request for a page or sitemap to the copy that its origin had last given. */
