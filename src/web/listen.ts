@@ -1,11 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Hono } from "hono";
 import { FaultError, messageOf } from "../model/errors.ts";
-import { SECOND } from "../model/time.ts";
+import { type Milliseconds, SECOND } from "../model/time.ts";
 import { withoutBrackets } from "../net/addresses.ts";
 
 /** How long the requests in hand get to finish, so that one stalled client cannot hold up a restart. */
 const GRACE = 3 * SECOND;
+/** Also long enough for a finished answer to be sent. */
+const POLL: Milliseconds = 50;
 
 export interface Listener extends AsyncDisposable {
   /** Such as `http://127.0.0.1:8080`. */
@@ -19,9 +21,19 @@ export function listen(
 ): Listener {
   const hostname = withoutBrackets(host);
   const shown = hostname.includes(":") ? `[${hostname}]` : hostname;
+  const stop = new AbortController();
+  let inHand = 0;
+  async function answer(request: Request, info: Deno.ServeHandlerInfo): Promise<Response> {
+    inHand++;
+    try {
+      return await app.fetch(request, info);
+    } finally {
+      inHand--;
+    }
+  }
   let server: Deno.HttpServer<Deno.NetAddr>;
   try {
-    server = Deno.serve({ hostname, port, onListen: () => {} }, (request, info) => app.fetch(request, info));
+    server = Deno.serve({ hostname, port, signal: stop.signal, onListen: () => {} }, answer);
   } catch (error) {
     const cause = error instanceof Deno.errors.AddrInUse
       ? `the port is in use. Stop what is using it, or choose another with ${option}`
@@ -33,8 +45,11 @@ export function listen(
   return {
     origin: `http://${shown}:${server.addr.port}`,
     async [Symbol.asyncDispose](): Promise<void> {
-      await Promise.race([server.shutdown(), delay(GRACE, undefined, { ref: false })]);
-      server.unref();
+      // `server.shutdown` would wait for ever on a stalled client, and cannot be cut short.
+      for (let left = GRACE; inHand > 0 && left > 0; left -= POLL) await delay(POLL);
+      await delay(POLL);
+      stop.abort();
+      await server.finished;
     },
   };
 }
