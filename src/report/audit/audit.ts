@@ -93,7 +93,7 @@ async function contextFor(store: Store, policy: Policy): Promise<AuditContext> {
     lastId,
     now: await store.now(),
     runs: await termsByRun(db),
-    walls: await wallsBySite(db, lastId),
+    walls: await wallsBySite(db),
     ledger: new Ledger(),
     copies: new RobotsCopies(db),
     // PostgreSQL's transactions overlap, and each is dated by its start.

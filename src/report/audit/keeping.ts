@@ -6,7 +6,7 @@ import { digestOf, keyPrint } from "../../store/fingerprints.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { AuditContext } from "./context.ts";
 import type { Fault } from "./ledger.ts";
-import { BATCH, LOG_KEPT, politely } from "./log.ts";
+import { BATCH, idRanges, LOG_KEPT, politely } from "./log.ts";
 
 /** A request that was taken is owed its answer, whatever the policy says today. */
 export async function checkTakedowns({ db, ledger, now }: AuditContext, only?: string): Promise<void> {
@@ -79,22 +79,22 @@ export async function checkCopies(context: AuditContext, only?: string): Promise
 /** The queue remembers each URL's last fetch by itself, so a row that has gone from the log shows there. */
 export async function checkLogIsWhole({ db, ledger, now, policy }: AuditContext, only?: string): Promise<void> {
   if (!policy.promises.traceable) return;
-  const logged = sql<number | null>`(
-    select min(id) from requests where site = origins.site and started_at = urls.fetched_at and url = urls.url
-  )`;
-  const rows = db.selectFrom("urls").leftJoin("origins", "origins.id", "origin_id")
-    .select(["urls.id", "url", "site", "fetched_at", logged.as("logged")]).orderBy("urls.id").limit(BATCH);
-  const urls = politely<Awaited<ReturnType<typeof rows.execute>>[number]>((last) =>
-    rows.where("urls.id", ">", last?.id ?? 0).execute()
-  );
-  for await (const { url, site, fetched_at: at, logged } of urls) {
+  const fetched = db.selectFrom("urls").innerJoin("origins", "origins.id", "origin_id")
     // Pruning may have moved on since the audit began.
-    if (at === null || at < now - LOG_KEPT + HOUR || (only !== undefined && site !== only)) continue;
-    ledger.check(
-      "traceable",
-      { site: site ?? undefined, url, at },
-      logged === null &&
-        { owed: `a row in the log for ${spellDuration(LOG_KEPT)}`, happened: "the log has none for this fetch" },
-    );
+    .where("fetched_at", ">=", now - LOG_KEPT + HOUR).$if(only !== undefined, (urls) => urls.where("site", "=", only!));
+  const isUnlogged = sql<boolean>`not exists (
+    select 1 from requests where site = origins.site and started_at = urls.fetched_at and url = urls.url
+  )`;
+  for await (const { from, until } of idRanges(db, "urls")) {
+    const some = fetched.where("urls.id", ">=", from).where("urls.id", "<", until);
+    const unlogged = await some.select(["url", "site", "fetched_at"]).where(isUnlogged).execute();
+    for (const { url, site, fetched_at } of unlogged) {
+      ledger.check("traceable", { site, url, at: fetched_at! }, {
+        owed: `a row in the log for ${spellDuration(LOG_KEPT)}`,
+        happened: "the log has none for this fetch",
+      });
+    }
+    const { total } = await some.select(sql<number>`count(*)`.as("total")).executeTakeFirstOrThrow();
+    ledger.pass("traceable", total - unlogged.length);
   }
 }

@@ -55,6 +55,11 @@ export class Ledger {
     tally.examples.push({ promise, site, url, at: isoTime(at), ...fault });
   }
 
+  /** Counts checks that the database has made, and that passed. */
+  pass(promise: PromiseName, checks: number): void {
+    this.#tallies.get(promise)!.checked += checks;
+  }
+
   cannotCheck(promise: PromiseName): void {
     this.#tallies.get(promise)!.unchecked++;
   }

@@ -38,6 +38,15 @@ export function politely<T>(page: (last: T | undefined) => Promise<T[]>): AsyncG
   return paged<T>(async (last) => (await setImmediate(), await page(last)));
 }
 
+/** Cuts a search that no index serves into pieces, with a turn for other work after each. */
+export function idRanges(db: Db, table: "requests" | "urls"): AsyncGenerator<{ from: number; until: number }> {
+  return politely(async (last) => {
+    const first = await db.selectFrom(table).select("id").where("id", ">=", last?.until ?? 0).orderBy("id").limit(1)
+      .execute();
+    return first.map(({ id }) => ({ from: id, until: id + 10 * BATCH }));
+  });
+}
+
 /** Each run's terms. Runs under one policy share one object. */
 export async function termsByRun(db: Db): Promise<Map<number, RunTerms>> {
   const distinct = new Map<string, RunTerms>();

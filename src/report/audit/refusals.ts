@@ -1,14 +1,11 @@
 // stop-on-refusal.
-import { setImmediate } from "node:timers/promises";
 import { isLoginUrl } from "../../frontier/forbidden-links.ts";
 import { siteOf } from "../../model/site.ts";
 import { isoTime } from "../../model/time.ts";
 import type { Db } from "../../store/schema.ts";
 import type { AuditContext } from "./context.ts";
 import type { Ledger } from "./ledger.ts";
-import { type Sent, SETTLING } from "./log.ts";
-
-const ROWS_AT_ONCE = 20_000;
+import { idRanges, type Sent, SETTLING } from "./log.ts";
 
 /** A login wall stops the site whose page led to it, and a redirect may have left that site by then. */
 export interface Wall {
@@ -18,21 +15,16 @@ export interface Wall {
   at: number;
 }
 
-export async function wallsBySite(db: Db, lastId: number): Promise<Map<string, Wall[]>> {
+export async function wallsBySite(db: Db): Promise<Map<string, Wall[]>> {
   const walls: (Wall & { site: string })[] = [];
-  const first = await db.selectFrom("requests").select("id").orderBy("id").limit(1).executeTakeFirst();
-  for (let from = first?.id; from !== undefined && from <= lastId;) {
+  for await (const { from, until } of idRanges(db, "requests")) {
     const rows = await db.selectFrom("requests").select(["id", "run_id", "site", "url", "detail", "ended_at"])
-      .where("id", ">=", from).where("id", "<", from + ROWS_AT_ONCE).where("outcome", "=", "login-wall")
+      .where("id", ">=", from).where("id", "<", until).where("outcome", "=", "login-wall")
       .where("ended_at", "is not", null).execute();
     for (const { id, run_id, site, url, detail, ended_at } of rows) {
       const walled = URL.parse(detail?.split(" ")[0] ?? "");
       walls.push({ id, runId: run_id, url, at: ended_at!, site: walled ? siteOf(walled.hostname) : site });
     }
-    await setImmediate();
-    const next: { id: number } | undefined = await db.selectFrom("requests").select("id")
-      .where("id", ">=", from + ROWS_AT_ONCE).orderBy("id").limit(1).executeTakeFirst();
-    from = next?.id;
   }
   return Map.groupBy(walls.sort((a, b) => a.at - b.at), (wall) => wall.site);
 }

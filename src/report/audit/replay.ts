@@ -46,8 +46,10 @@ export class SiteReplay {
     await this.advanceTo(at);
     const registers = await this.registersOf(request.address?.hostname ?? this.site);
     const wasRead = this.pages.of(url) !== undefined;
+    // Conduct and robots.txt are the slowest checks, and teach nothing that a later request needs.
+    const isJudged = ledger === this.context.ledger;
 
-    this.#conduct.see(ledger, request, this.context.runs.has(request.run_id));
+    if (isJudged) this.#conduct.see(ledger, request, this.context.runs.has(request.run_id));
     checkRegisters(ledger, request, registers);
     this.pacing.see(ledger, request, this.robots.crawlDelayFor(request));
     this.refusals.see(ledger, request, wasRead && !isForRobots(request));
@@ -55,7 +57,7 @@ export class SiteReplay {
       await checkRobotsRead(this.context, ledger, request);
       return await this.robots.learn(request);
     }
-    await checkRobots(this.context, ledger, this.robots, request);
+    if (isJudged) await checkRobots(this.context, ledger, this.robots, request);
     // A request that calls itself a revisit is none if the page has never been read.
     const mayBeKnown = wasRead || this.pages.isFull || (request.found_at ?? Infinity) < this.#wholeFrom;
     this.#spending.see(ledger, request, {
