@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { selectAll } from "css-select";
 import type { AnyNode, Element } from "domhandler";
 import sniffEncoding from "html-encoding-sniffer";
@@ -20,19 +21,16 @@ const PRESCAN_BYTES = 1024;
 export class PageParser {
   readonly #builder = new TreeBuilder();
   readonly #tokens = new TokenReader(this.#builder);
-  readonly #head = new Uint8Array(PRESCAN_BYTES);
-  #headLength = 0;
+  /** What has arrived while the encoding is still unknown. */
+  #head: Uint8Array = new Uint8Array();
   #decoder?: TextDecoder;
 
   constructor(private readonly url: string, private readonly contentType?: string) {}
 
   write(bytes: Uint8Array): void {
-    const forHead = bytes.subarray(0, PRESCAN_BYTES - this.#headLength);
-    this.#head.set(forHead, this.#headLength);
-    this.#headLength += forHead.length;
-    if (this.#headLength < PRESCAN_BYTES) return;
-    this.#decoder ??= this.#decodeHead();
-    this.#tokens.write(this.#decoder.decode(bytes.subarray(forHead.length), { stream: true }));
+    if (this.#decoder) return this.#tokens.write(decodePiece(this.#decoder, bytes));
+    this.#head = this.#head.length === 0 && bytes.length >= PRESCAN_BYTES ? bytes : Buffer.concat([this.#head, bytes]);
+    if (this.#head.length >= PRESCAN_BYTES) this.#decoder = this.#decodeHead();
   }
 
   end(): Page {
@@ -43,16 +41,22 @@ export class PageParser {
   }
 
   #decodeHead(): TextDecoder {
-    const head = this.#head.subarray(0, this.#headLength);
+    const head = this.#head;
+    this.#head = new Uint8Array();
     const label = this.contentType?.match(/;\s*charset="?([^\s";]+)/i)?.[1];
     const encoding: string = sniffEncoding(head, { transportLayerEncodingLabel: label, defaultEncoding: "UTF-8" });
     if (encoding === "replacement") {
       throw new VisitError("unreadable", "the page's charset is one that browsers refuse");
     }
-    const decoder = new TextDecoder(encoding);
-    this.#tokens.write(decoder.decode(head, { stream: true }));
+    const decoder = new TextDecoder(encoding, { ignoreBOM: true });
+    this.#tokens.write(decodePiece(decoder, head).replace(/^\ufeff/, ""));
     return decoder;
   }
+}
+
+/** UTF-8 that ends in an ASCII byte leaves nothing pending, and is decoded several times as fast outside a stream. */
+function decodePiece(decoder: TextDecoder, bytes: Uint8Array): string {
+  return decoder.decode(bytes, { stream: !(decoder.encoding === "utf-8" && bytes[bytes.length - 1] < 0x80) });
 }
 
 /** A whole page at once. A string is already decoded, so any charset that it names is ignored. */
@@ -70,6 +74,8 @@ export function parsePage(bytes: Uint8Array | string, url: string, contentType?:
 export class Page {
   /** What relative addresses are resolved against. */
   readonly base: URL;
+  /** `<link rel=canonical>` as the page states it, right or wrong. */
+  readonly canonical: URL | undefined;
   /** An element that holds the whole document. */
   readonly root: Element;
   /** Every element in document order, `root` first. */
@@ -96,6 +102,8 @@ export class Page {
     const base = this.byTag("base").find((element) => element.attribs.href !== undefined);
     const stated = base && URL.parse(base.attribs.href, url);
     this.base = stated?.protocol.startsWith("http") ? stated : url;
+    const link = this.byTag("link").find(({ attribs }) => attribs.href && /\bcanonical\b/i.test(attribs.rel ?? ""));
+    this.canonical = link && this.resolve(link.attribs.href);
   }
 
   /** The declared language in lower case, such as `en-gb`. */
@@ -108,12 +116,6 @@ export class Page {
   get title(): string | undefined {
     const [title] = this.byTag("title");
     return (title && collapseSpaces(rawTextOf(title))) || undefined;
-  }
-
-  /** `<link rel=canonical>` as the page states it, right or wrong. */
-  get canonical(): URL | undefined {
-    const link = this.byTag("link").find(({ attribs }) => attribs.href && /\bcanonical\b/i.test(attribs.rel ?? ""));
-    return link && this.resolve(link.attribs.href);
   }
 
   resolve(address: string): URL | undefined {

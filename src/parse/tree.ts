@@ -3,7 +3,7 @@ import { decodeHTML } from "entities/decode";
 import { VisitError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
 import { HEADINGS, type TagTraits, traitsOf } from "./tags.ts";
-import type { TokenHandler } from "./tokens.ts";
+import type { StartTag, TokenHandler } from "./tokens.ts";
 
 /** A document and its indexes. Each element's `startIndex` is its position, and `endIndex` its last descendant's. */
 export interface Tree {
@@ -42,16 +42,13 @@ interface OpenElement {
 
 /** Deeper than this, formatting tags that are never closed become siblings, so that they cannot reach the limit. */
 const FORMATTING_DEPTH = 200;
-const MIN_JSON_ATTRIBUTE = 16;
 
 /** Nests tags as a browser does, omitted and stray end tags included, though it never moves or repeats an element. */
 export class TreeBuilder implements TokenHandler {
   readonly #tags = new Map<string, Tag>();
   readonly #tree: Tree = { elements: [], tags: this.#tags, annotated: [], jsonAttributes: [] };
+  readonly #paragraph = this.#tagFor("p");
   #top: OpenElement;
-  #attributes: Record<string, string> = {};
-  #isAnnotated = false;
-  #jsonNames?: string[];
   #text = "";
   #afterBlock = true;
   /** How many `<svg>` are open, and how many `<foreignObject>` inside them. */
@@ -79,37 +76,28 @@ export class TreeBuilder implements TokenHandler {
     return this.#svgs > 0;
   }
 
-  attribute(name: string, value: string): void {
-    this.#attributes[name] ??= value;
-    if (
-      name === "itemprop" || name === "itemscope" || name === "itemtype" || name === "property" || name === "typeof"
-    ) {
-      this.#isAnnotated = true;
-    } else if (value.length >= MIN_JSON_ATTRIBUTE && (value.startsWith('{"') || value.startsWith('[{"'))) {
-      (this.#jsonNames ??= []).push(name);
-    }
-  }
-
   text(piece: string): void {
     if (!this.inSvg && this.#top.tag.name !== "style") this.#text += piece;
   }
 
-  open(written: string, selfClosing: boolean): void {
-    const name = written.toLowerCase();
-    if (!this.inSvg || !this.#staysInSvg(name, selfClosing ? 0 : 1)) this.#start(this.#tagFor(name), selfClosing);
-    this.#attributes = {};
-    this.#isAnnotated = false;
-    this.#jsonNames = undefined;
+  open(start: StartTag): void {
+    if (this.inSvg && this.#staysInSvg(start.name, start.selfClosing ? 0 : 1)) return;
+    const tag = this.#tagFor(start.name);
+    this.#flushText(tag.traits.isBlock);
+    if (!this.#makeRoomFor(tag)) return;
+    this.#insert(tag, start);
+    if (tag.traits.isVoid || (start.selfClosing && tag.name === "svg")) this.#close(this.#top);
+    else if (tag.name === "svg") this.#svgs = 1;
   }
 
-  close(written: string): void {
-    const name = written.toLowerCase();
+  close(name: string): void {
     if (this.inSvg && this.#staysInSvg(name, -1)) return;
-    if (name === "br") return this.open(name, true);
-    const traits = traitsOf(name);
+    if (name === "br") return this.open({ name, attributes: {}, selfClosing: true, isAnnotated: false });
+    const tag = name === this.#top.tag.name ? this.#top.tag : this.#tags.get(name);
+    const traits = tag?.traits ?? traitsOf(name);
     this.#flushText(traits.isBlock);
     const top = this.#top;
-    const open = traits.isHeading ? this.#innermost(HEADINGS) : this.#tags.get(name)?.open;
+    const open = traits.isHeading ? this.#innermost(HEADINGS) : tag?.open;
     if (!open || name === "body" || name === "html") return;
     if (open === top || name === "template" || name === "table") return this.#close(open);
     if (traits.tableLevel > 0) return this.#closeWithin(open, this.#tableDepth);
@@ -124,14 +112,6 @@ export class TreeBuilder implements TokenHandler {
       open.element.endIndex = this.#tree.elements.length - 1;
     }
     return this.#tree;
-  }
-
-  #start(tag: Tag, selfClosing: boolean): void {
-    this.#flushText(tag.traits.isBlock);
-    if (!this.#makeRoomFor(tag)) return;
-    this.#insert(tag);
-    if (tag.traits.isVoid || (selfClosing && tag.name === "svg")) this.#close(this.#top);
-    else if (tag.name === "svg") this.#svgs = 1;
   }
 
   /** Follows a tag met inside `<svg>`, where `change` is 1 for a start tag and -1 for an end tag. */
@@ -166,7 +146,7 @@ export class TreeBuilder implements TokenHandler {
       this.#closeWithin(this.#tags.get("option")?.open, this.#top.structuralDepth);
       this.#closeWithin(tag.open, this.#top.structuralDepth);
     }
-    if (traits.closesParagraph) this.#closeWithin(this.#tags.get("p")?.open, this.#top.scopeDepth);
+    if (traits.closesParagraph) this.#closeWithin(this.#paragraph.open, this.#top.scopeDepth);
     const above = this.#top.tag.traits;
     if (
       traits.isHeading
@@ -210,7 +190,7 @@ export class TreeBuilder implements TokenHandler {
     }
   }
 
-  #insert(tag: Tag): void {
+  #insert(tag: Tag, { attributes, isAnnotated, jsonNames }: StartTag): void {
     const { elements, annotated, jsonAttributes } = this.#tree;
     const parent = this.#top;
     const depth = parent.depth + 1;
@@ -220,11 +200,11 @@ export class TreeBuilder implements TokenHandler {
     if (elements.length > LIMITS.elements) {
       throw new VisitError("too-many-elements", `the page has more than ${LIMITS.elements} elements`);
     }
-    const element = new Element(tag.name, this.#attributes);
+    const element = new Element(tag.name, attributes);
     element.startIndex = elements.push(element) - 1;
     tag.elements.push(element);
-    if (this.#isAnnotated && !this.#tags.get("template")?.open) annotated.push(element);
-    if (this.#jsonNames) { for (const name of new Set(this.#jsonNames)) jsonAttributes.push({ element, name }); }
+    if (isAnnotated && !this.#tags.get("template")?.open) annotated.push(element);
+    if (jsonNames) { for (const name of jsonNames) jsonAttributes.push({ element, name }); }
     this.#append(element);
     this.#top = tag.open = {
       element,
@@ -255,8 +235,13 @@ export class TreeBuilder implements TokenHandler {
   #append(node: Element | Text): void {
     const parent = node.parent = this.#top.element;
     node.prev = parent.lastChild;
-    if (node.prev) node.prev.next = node;
-    parent.children.push(node);
+    if (node.prev) {
+      node.prev.next = node;
+      parent.children.push(node);
+    } else {
+      // Most elements have one child, and a first `push` would reserve room for 17.
+      parent.children = [node];
+    }
   }
 
   #tagFor(name: string): Tag {
