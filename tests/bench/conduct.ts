@@ -33,12 +33,12 @@ export function breachesIn(hits: Hit[], { signs }: { signs?: boolean }) {
   });
 }
 
-/** `records` is undefined for a crawler that stores none. */
-export function shortfallsIn(hits: Hit[], records: number | undefined, { sites, pagesPerSite, recordShare }: Load) {
+/** Every page must give a record. `records` is undefined for a crawler that stores none. */
+export function shortfallsIn(hits: Hit[], records: number | undefined, { sites, pagesPerSite }: Load) {
   const pages = sites * pagesPerSite;
   return named({
     "pages missed": pages - countPages(hits),
-    "records missing": records === undefined ? 0 : Math.ceil(pages * recordShare) - records,
+    "records missing": records === undefined ? 0 : pages - records,
   });
 }
 

@@ -17,8 +17,6 @@ export interface Load {
   name: string;
   sites: number;
   pagesPerSite: number;
-  /** The least share of its pages that must give a record. */
-  recordShare: number;
   /** Every site serves the same files, with a sitemap. For loads too large to write out site by site. */
   shared?: boolean;
   /** The first is the seed. */
@@ -34,7 +32,7 @@ export function shops(sites: number, pagesPerSite: number): Load {
     const products = Array.from({ length: pagesPerSite }, (_, index) => productOf(site, index));
     return products.map(({ path }, index) => ({ path, html: shopPage(site, products, index) }));
   }
-  return { name: "shops", sites, pagesPerSite, recordShare: 1, shared: true, pagesOf };
+  return { name: "shops", sites, pagesPerSite, shared: true, pagesOf };
 }
 
 /** The sites take the saved pages in turn. Each page gains links to its site's ten, and its own address. */
@@ -57,8 +55,7 @@ export function realLoad(scale: number): Load {
       return { path: paths[index], html: `${html.slice(0, end)}<nav id="${origin}">${links}</nav>${html.slice(end)}` };
     });
   }
-  // A few of the saved pages are lists, or show nothing without a browser.
-  return { name: "real", sites: scaled(60, scale), pagesPerSite, recordShare: 0.8, pagesOf };
+  return { name: "real", sites: scaled(60, scale), pagesPerSite, pagesOf };
 }
 
 export function scaled(full: number, scale: number) {

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { withoutSharedData } from "../support/shared-data.ts";
@@ -64,7 +63,6 @@ async function compete(load: Load) {
 
 async function timeConsole() {
   const script = fileURLToPath(new URL("console.ts", import.meta.url));
-  if (!existsSync(script)) throw new Error("tests/bench/console.ts is missing.");
   const child = new Deno.Command(Deno.execPath(), { args: ["run", "-A", script], signal: interrupted }).spawn();
   if (!(await child.status).success) throw new Error("The console's benchmark failed.");
 }

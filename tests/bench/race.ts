@@ -43,7 +43,7 @@ export async function runLap({ load, seeds, takeHits }: Served, crawler: Crawler
   const hits = takeHits();
   const pages = countPages(hits);
   const rate = pages / usage.seconds;
-  progress(`${load.name}, ${crawler.name}: ${figure(rate)} pages a second for ${figure(usage.seconds, 1)} s`);
+  progress(`${load.name}, ${crawler.name}: ${figure(rate, 1)} pages a second for ${figure(usage.seconds, 1)} s`);
   const faults = [...breachesIn(hits, crawler), ...shortfallsIn(hits, records, load)];
   return { ...usage, pages, requests: hits.length, rate, records, faults };
 }
@@ -58,7 +58,7 @@ function printLaps(laps: Map<Crawler, Lap[]>) {
       const rates = all.map(({ rate }) => rate);
       return [
         name,
-        figure(rate) + (all.length > 1 ? ` (${figure(Math.min(...rates))} to ${figure(Math.max(...rates))})` : ""),
+        figure(rate, 1) + (all.length > 1 ? ` (${figure(Math.min(...rates))} to ${figure(Math.max(...rates))})` : ""),
         `${figure(Math.max(...all.map(({ peakMb }) => peakMb)))} MB`,
         `${figure(cpuSeconds, 1)} s`,
         figure(pages),
