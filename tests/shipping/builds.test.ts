@@ -57,7 +57,8 @@ async function useCommand(houseguest, scratch) {
   if (isOnPath("systemd-analyze")) await succeed(["systemd-analyze", "verify", ...files]);
   const service = startService(files.find((file) => file.endsWith("serve.service")), emptyFolder(scratch, "runtime"));
   assert.match(await botPageFrom(service, port), /NewBot/);
-  assert.ok(!readdirSync(options.env.DENO_DIR).includes("npm"));
+  const cached = readdirSync(options.env.DENO_DIR, { recursive: true });
+  assert.deepEqual(cached.filter((path) => /^(npm|remote)\//.test(path)), []);
 }
 
 /** In another Deno project: a right use runs, and a wrong one does not pass `deno check`. */
