@@ -25,8 +25,7 @@ export interface Decision extends Partial<Target> {
 
 /** The items that confirming would remove or correct, for staff to look over first. */
 export async function previewTakedown(store: Store, target: Target): Promise<Item[]> {
-  const { prints, site } = await searchFor(store, target);
-  return oneOfEach(await caughtBy(store, prints, site));
+  return oneOfEach(await caughtBy(store, await searchFor(store, target)));
 }
 
 /** Confirms a request and acts on it at once. */
@@ -39,8 +38,8 @@ export async function confirmTakedown(
   const request = stillOpen(await knownTakedown(store.db, reference));
   const correction = correctionFor(request, decision);
   const target = { url: decision.url ?? request.url, address: decision.address ?? request.address };
-  const { prints, site, named } = await searchFor(store, { ...target, key: decision.key });
-  checkFit(oneOfEach(named), correction, decision.key);
+  const search = await searchFor(store, { ...target, key: decision.key });
+  checkFit(oneOfEach(search.named), correction, decision.key);
 
   await store.writeSynced(async (tx) => {
     const open = await openTakedown(tx, reference);
@@ -53,9 +52,9 @@ export async function confirmTakedown(
       confirmed_at: confirmedAt,
       act_due_at: workingDaysAfter(confirmedAt, terms.act_days, terms),
     }, decision.note);
-    await hold(tx, confirmed, prints);
+    await hold(tx, confirmed, search.prints);
   });
-  const items = oneOfEach(await caughtBy(store, prints, site));
+  const items = oneOfEach(await caughtBy(store, search));
   const takedown = await store.writeSynced(async (tx) => {
     const open = await openTakedown(tx, reference);
     await lockSites(tx, items.map((item) => item.site));

@@ -29,29 +29,38 @@ export interface Target {
 export interface Search {
   /** The prints for the takedown to hold. */
   prints: Set<string>;
-  /** The one site that they can match on, or undefined for every site. */
-  site?: string;
-  /** Every stored version of the items that the request names. */
-  named: Item[];
+  /** The sites whose URLs, keys and adverts they name. */
+  sites: Set<string>;
+  /** The home that they name on every site, if they do. */
+  door?: string;
 }
 
-export async function searchFor(store: Store, { url, address, key }: Target): Promise<Search> {
+/** Also gives every stored version of the items that the request names. */
+export async function searchFor(store: Store, { url, address, key }: Target): Promise<Search & { named: Item[] }> {
   const home = readStreetAddress(address ?? "");
-  const homePrints = isOneHome(home) ? addressPrints(home, "held") : [];
-  const site = url && homePrints.length === 0 ? siteOf(new URL(url).hostname) : undefined;
-  const asked = new Set([...homePrints, ...url ? [urlPrint(url)] : []]);
-  const named = (await caughtBy(store, asked, site)).filter((item) => key === undefined || item.key === key);
+  const door = isOneHome(home) ? home.door : undefined;
+  const asked = new Set([...door ? addressPrints(home, "held") : [], ...url ? [urlPrint(url)] : []]);
+  const sites = new Set(url ? [siteOf(new URL(url).hostname)] : []);
+  const named = (await caughtBy(store, { prints: asked, sites, door }))
+    .filter((item) => key === undefined || item.key === key);
   const prints = new Set(key === undefined ? asked : []);
   for (const [site, items] of Map.groupBy(named, (item) => item.site)) {
+    sites.add(site);
     for (const print of await distinctPrints(store, site, items)) prints.add(print);
   }
-  return { prints, site, named };
+  return { prints, sites, door, named };
 }
 
-export async function caughtBy(store: Store, prints: ReadonlySet<string>, site?: string): Promise<Item[]> {
+export async function caughtBy(store: Store, { prints, sites, door }: Search): Promise<Item[]> {
+  const numbers = door?.match(/\d+/g) ?? [];
   const caught: Item[] = [];
-  for await (const item of storedItems(store, site)) {
-    if (isCaught(probeOf(item), (print) => prints.has(print))) caught.push(item);
+  for await (const item of storedItems(store, door || sites.size > 1 ? undefined : [...sites][0])) {
+    const { address, postcode } = item.data;
+    // Prints are slow to make. On another site only the address can match, and only if it has the door's numbers.
+    const isElsewhere = !sites.has(item.site);
+    if (isElsewhere && !numbers.every((number) => String(address).normalize("NFKD").includes(number))) continue;
+    const probe = probeOf(isElsewhere ? { ...item, data: { address, postcode } } : item);
+    if (isCaught(probe, (print) => prints.has(print))) caught.push(item);
   }
   return caught;
 }
