@@ -31,9 +31,11 @@ export class Draft<T> {
   constructor(readonly variant?: string) {}
 
   /** Offers fields that were read together, such as a price and its currency. Undefined and `""` are skipped. */
-  offer(values: Partial<T> | undefined, basis: Basis): void {
-    for (const [field, value] of Object.entries(values ?? {})) {
-      if (value !== undefined && value !== "") this.candidates.push({ ...basis, field, value, together: values! });
+  offer(values: Partial<T> | undefined, { source, text, weight, reason }: Basis): void {
+    for (const field in values) {
+      const value = values[field];
+      if (value === undefined || value === "") continue;
+      this.candidates.push({ source, text, weight, reason, field, value, together: values });
     }
   }
 }

@@ -52,7 +52,9 @@ interface Sign {
 }
 
 function signBefore(text: string, index: number): Sign | undefined {
-  const [, word = "", gap] = at(WORD_BEFORE, text, index) ?? [];
+  const match = index > 0 && at(WORD_BEFORE, text, index);
+  if (!match) return undefined;
+  const { 1: word, 2: gap } = match;
   for (let start = 0; start < word.length; start++) {
     const sign = word.slice(start);
     const standsApart = start === 0 || !LETTER.test(word[start - 1]);
@@ -61,7 +63,9 @@ function signBefore(text: string, index: number): Sign | undefined {
 }
 
 function signAfter(text: string, index: number): Sign | undefined {
-  const [, gap, word = ""] = at(WORD_AFTER, text, index) ?? [];
+  const match = at(WORD_AFTER, text, index);
+  if (!match) return undefined;
+  const { 1: gap, 2: word } = match;
   for (let end = word.length; end > 0; end--) {
     const sign = word.slice(0, end);
     const standsApart = end === word.length || !LETTER.test(word[end]);
@@ -76,6 +80,7 @@ function signAfter(text: string, index: number): Sign | undefined {
  */
 export function findPrices(text: string, locale: Locale = {}): FoundPrice[] {
   const prices: FoundPrice[] = [];
+  if (!/\d/.test(text)) return prices;
   let from = 0;
   for (let number = at(NUMBER, text, from); number; number = at(NUMBER, text, from)) {
     const price = priceAround(number, text, prices.at(-1)?.end ?? 0, locale);

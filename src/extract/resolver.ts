@@ -89,9 +89,9 @@ function choose(field: string, groups: Group[], traits: Traits, resolution: Reso
 
   const chosen = winners.map(({ members }) => members[0]);
   const { source } = chosen[0];
-  const words = new Set(chosen.filter((candidate) => candidate.source === source).map(({ text }) => text));
+  const texts = chosen.filter((candidate) => candidate.source === source).map(({ text }) => text);
   resolution.data[field] = traits.gathers ? chosen.map(({ value }) => value) : chosen[0].value;
-  resolution.evidence[field] = { source, text: [...words].join("; ") };
+  resolution.evidence[field] = { source, text: texts.length === 1 ? texts[0] : [...new Set(texts)].join("; ") };
   resolution.confidence[field] = rounded(best.score * (1 - rivalScore / 4));
 }
 
@@ -101,15 +101,21 @@ function entriesOf(candidate: Candidate): Candidate[] {
 
 /** Best first. Sorting is stable, so the first offered wins a tie. */
 function groupsOf(candidates: Candidate[], traits: Traits): Group[] {
-  return [...Map.groupBy(candidates, ({ value }) => identityOf(value, traits)).values()].map((members) => {
-    members.sort((a, b) => b.weight - a.weight);
-    const heaviestBySource = new Map(members.toReversed().map(({ source, weight }) => [source, weight]));
-    const doubt = heaviestBySource.values().reduce(
-      (doubt, weight) => doubt * (1 - Math.min(Math.max(weight, 0), 1)),
-      1,
-    );
-    return { members, score: rounded(1 - doubt) };
-  }).sort((a, b) => b.score - a.score);
+  if (candidates.length === 1) return [groupOf(candidates)];
+  const agreeing = Map.groupBy(candidates, ({ value }) => identityOf(value, traits));
+  return [...agreeing.values()].map(groupOf).sort((a, b) => b.score - a.score);
+}
+
+function groupOf(members: Candidate[]): Group {
+  if (members.length > 1) members.sort((a, b) => b.weight - a.weight);
+  const counted: Source[] = [];
+  let doubt = 1;
+  for (const { source, weight } of members) {
+    if (counted.includes(source)) continue;
+    counted.push(source);
+    doubt *= 1 - Math.min(Math.max(weight, 0), 1);
+  }
+  return { members, score: rounded(1 - doubt) };
 }
 
 /** The markup's values that a visitor does not see, if the text clearly says something that the markup does not. */
@@ -120,6 +126,7 @@ function findConflict(
   const identity = ({ value }: Candidate): string => identityOf(value, traits);
   const markup = candidates.filter(({ source, weight }) => MARKUP_SOURCES.has(source) && weight >= THRESHOLD);
   const text = candidates.filter(({ source }) => source === "text");
+  if (markup.length === 0 || text.length === 0) return undefined;
   const [marked, seen] = [new Set(markup.map(identity)), new Set(text.map(identity))];
   const unseen = new Set(markup.filter((candidate) => !seen.has(identity(candidate))));
   const [visible] = text.filter((candidate) => candidate.weight >= CONFLICT_WEIGHT && !marked.has(identity(candidate)))

@@ -1,7 +1,9 @@
 import { LIMITS } from "../model/limits.ts";
 
-/** Another host, a dot segment, a fragment, or a character that `URL` would escape or drop. */
-const NEEDS_PARSING = /^\/\/|\/\.|\/%2e|[^\w/?=&%+,;:.~-]/i;
+/** A dot segment, a fragment, or a character that `URL` would escape or drop. */
+const NEEDS_PARSING = /\/\.|\/%2[eE]|[^\w/?=&%+,;:.~-]/;
+/** The start of an address whose scheme, host and port `URL` may leave as they are. */
+const PLAIN_ORIGIN = /^https?:\/\/[a-z\d.:-]+(?=\/)/;
 
 /** `reference` as an absolute http or https URL without a fragment, if it is one and carries no credentials. */
 export function webAddress(reference: string, base?: string): string | undefined {
@@ -10,16 +12,23 @@ export function webAddress(reference: string, base?: string): string | undefined
   return url.href.split("#", 1)[0];
 }
 
-/** `webAddress` for a page's many links. Most are plain paths on its own origin, which need no parsing. */
+/** `webAddress` for a page's many links. Most are plain paths on a few origins, so only each origin is parsed. */
 export function resolverFor({ href, origin }: URL): (reference: string) => string | undefined {
   // Resolving against an overlong base would cost its length for every link.
   if (isTooLong(href)) return (reference) => webAddress(reference);
-  const root = `${origin}/`;
-  const hasCredentials = !href.startsWith(root);
+  const hasCredentials = !href.startsWith(`${origin}/`);
+  const normalOrigins = new Map<string, string | undefined>();
   return (reference) => {
-    const path = reference.startsWith(root) ? reference.slice(origin.length) : reference;
-    return path[0] !== "/" || hasCredentials || NEEDS_PARSING.test(path) ? webAddress(reference, href) : origin + path;
+    if (hasCredentials || NEEDS_PARSING.test(reference)) return webAddress(reference, href);
+    if (reference[0] === "/" && reference[1] !== "/") return origin + reference;
+    const written = PLAIN_ORIGIN.exec(reference)?.[0];
+    const isNormal = written && normalOrigins.getOrInsertComputed(written, originOf) === written;
+    return isNormal ? reference : webAddress(reference, href);
   };
+}
+
+function originOf(address: string): string | undefined {
+  return URL.parse(address)?.origin;
 }
 
 export function isTooLong(address: string): boolean {

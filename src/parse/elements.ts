@@ -11,7 +11,7 @@ export function contains(outer: Element, inner: Element): boolean {
 }
 
 export function parentOf(node: AnyNode): Element | undefined {
-  return node.parent instanceof Element ? node.parent : undefined;
+  return node.parent as Element | null ?? undefined;
 }
 
 export function childrenOf(element: Element): Element[] {
@@ -31,20 +31,23 @@ export function namesOf({ attribs }: Element): string {
 }
 
 /** The source of a script, or any element's own text, untouched. */
-export function rawTextOf(element: Element): string {
-  return element.children.map((child) => "data" in child ? child.data : "").join("");
+export function rawTextOf({ children }: Element): string {
+  let text = "";
+  for (const child of children) if (child.type === "text") text += child.data;
+  return text;
 }
 
 /** Those of `things`, which are in order of `position`, that lie from `first` to `last`. */
 export function between<T>(things: readonly T[], position: (thing: T) => number, first: number, last: number): T[] {
-  const firstFrom = (bound: number): number => {
-    let [low, high] = [0, things.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (position(things[middle]) < bound) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
-  return things.slice(firstFrom(first), firstFrom(last + 1));
+  return things.slice(firstFrom(things, position, first), firstFrom(things, position, last + 1));
+}
+
+function firstFrom<T>(things: readonly T[], position: (thing: T) => number, bound: number): number {
+  let low = 0;
+  for (let high = things.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (position(things[middle]) < bound) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -36,7 +36,8 @@ export class Item {
   }
 
   text(property: string): string | undefined {
-    return this.texts(property)[0];
+    const [first] = this.values(property);
+    return first instanceof Item ? this.texts(property)[0] : first;
   }
 
   items(property: string): Item[] {
@@ -74,6 +75,7 @@ export class Item {
 
 /** `https://schema.org/InStock` and `schema:InStock` both give `InStock`. */
 export function shortName(term: string): string {
+  if (!/[/#:]/.test(term)) return term.trim();
   const name = term.endsWith("/") ? term.slice(0, -1) : term;
   return name.slice(Math.max(name.lastIndexOf("/"), name.lastIndexOf("#"), name.lastIndexOf(":")) + 1).trim();
 }

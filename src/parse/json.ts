@@ -29,12 +29,17 @@ export function repairJson(text: string): Json | undefined {
 
 /** Each object in `json`, shallowest first, with the key that holds it (an array's entries get the array's key). */
 export function* objectsIn(json: Json | undefined, limit = 20_000): Generator<{ key: string; object: JsonObject }> {
-  const queue: [string, Json | undefined][] = [["", json]];
-  for (const [key, value] of queue) {
-    if (typeof value !== "object" || value === null) continue;
-    if (!Array.isArray(value)) yield { key, object: value };
-    for (const [name, child] of Object.entries(value)) {
-      if (typeof child === "object" && queue.length < limit) queue.push([Array.isArray(value) ? key : name, child]);
+  if (typeof json !== "object" || json === null) return;
+  const queue = [{ key: "", value: json }];
+  const add = (key: string, value: Json): void => {
+    if (typeof value === "object" && value !== null && queue.length < limit) queue.push({ key, value });
+  };
+  for (const { key, value } of queue) {
+    if (Array.isArray(value)) {
+      for (const entry of value) add(key, entry);
+    } else {
+      yield { key, object: value };
+      for (const name of Object.keys(value)) add(name, value[name]);
     }
   }
 }

@@ -1,6 +1,6 @@
-import { type Element, Text } from "domhandler";
+import type { Element, Text } from "domhandler";
 import { isHidden, isStruck, landmarkOf } from "./appearance.ts";
-import type { Line, Region, Run } from "./lines.ts";
+import { collapseSpaces, type Line, type Region, type Run } from "./lines.ts";
 import { traitsOf } from "./tags.ts";
 
 export interface Layout {
@@ -30,7 +30,9 @@ export function layOut(root: Element, { skipHidden = false } = {}): Layout {
       while (position < element.endIndex!) layout.regions[++position - first] = region;
       return writer.separate();
     }
-    const hides = writer === shown && element !== root && element.children.length > 0 && isHidden(element);
+    const { children } = element;
+    if (children.length === 0) return isBlock ? writer.endLine() : undefined;
+    const hides = writer === shown && element !== root && isHidden(element);
     if (hides && skipHidden) return;
     if (hides) writer = hidden;
     if (isBlock || hides) writer.endLine();
@@ -38,8 +40,8 @@ export function layOut(root: Element, { skipHidden = false } = {}): Layout {
     const struck = place.struck || isStruck(element);
     const inArticle = place.inArticle || landmark === "main" || element.name === "article";
     if (struck !== place.struck || inArticle !== place.inArticle) place = { struck, inArticle };
-    for (const child of element.children) {
-      if (child instanceof Text) writer.write(child, block, region, struck, position);
+    for (let child: Element["next"] = children[0]; child; child = child.next) {
+      if (child.type === "text") writer.write(child, block, region, struck, position);
       else visit(child as Element, writer, block, region, place);
     }
     if (isBlock || hides) writer.endLine();
@@ -55,8 +57,8 @@ interface Place {
   inArticle: boolean;
 }
 
-const VISIBLE = /[^\s\u00ad\u200b-\u200f\u2060\0]/;
-const UNTIDY = /[^\S ]| {2}|[\u00ad\u200b-\u200f\u2060\0]/;
+/** Anything but printable ASCII and Latin-1 with single spaces. */
+const UNTIDY = /[^ -~\u00a1-\u00ac\u00ae-\u00ff]| {2}/;
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\0]/g;
 
 class LineWriter {
@@ -72,26 +74,35 @@ class LineWriter {
   }
 
   write(node: Text, block: Element, region: Region, struck: boolean, position: number): void {
-    if (!VISIBLE.test(node.data)) return this.separate();
-    const spaced = UNTIDY.test(node.data) ? node.data.replace(INVISIBLE, "").replace(/\s+/g, " ") : node.data;
-    const words = spaced.trim();
+    const { data } = node;
+    const isTidy = !UNTIDY.test(data);
+    const spaced = isTidy ? data : data.replace(INVISIBLE, "");
+    const trimmed = spaced.trim();
+    if (!trimmed) return this.separate();
+    const words = isTidy ? trimmed : collapseSpaces(trimmed);
     const element = node.parent as Element;
-    const line = this.#line ??= { text: "", unstruck: "", element: block, runs: [], region, index: 0, position };
-    const last = line.runs.at(-1);
-    const joint = last ? jointBetween(this.#tail, last, words, element, this.#spaceDue || spaced[0] === " ") : "";
+    const spaceDue = this.#spaceDue || spaced[0] !== words[0];
+    this.#spaceDue = spaced[spaced.length - 1] !== words[words.length - 1];
+    const line = this.#line;
+    if (!line) {
+      const runs = [{ start: 0, end: words.length, element, struck }];
+      this.#line = { text: words, unstruck: struck ? "" : words, element: block, runs, region, index: 0, position };
+      this.#tail = words;
+      return;
+    }
+    const last = line.runs.at(-1)!;
+    const joint = jointBetween(this.#tail, last, words, element, spaceDue);
     const start = line.text.length + joint.length;
     line.runs.push({ start, end: start + words.length, element, struck });
     line.text += joint + words;
-    if (!struck) line.unstruck += line.unstruck ? (last?.struck ? " " : joint) + words : words;
+    if (!struck) line.unstruck += line.unstruck ? (last.struck ? " " : joint) + words : words;
     this.#tail = words.length >= 12 ? words : this.#tail.slice(-12) + joint + words;
-    this.#spaceDue = spaced.endsWith(" ");
   }
 
   endLine(): void {
     if (!this.#line) return;
     this.#line.index = this.lines.push(this.#line) - 1;
     this.#line = undefined;
-    this.#tail = "";
   }
 }
 
@@ -99,6 +110,8 @@ const PENCE_CLASS = /cents|decimal|fraction|pence|penny|sup\b/i;
 
 /** What a reader sees between two stretches of text: a space, nothing, or the point that small raised pence imply. */
 function jointBetween(tail: string, last: Run, words: string, element: Element, spaced: boolean): string {
+  // Across a space, only pence are joined on.
+  if (spaced && !/^[\d.,]/.test(words)) return " ";
   const before = tail.slice(-12);
   if (/^\d\d(?:\s?\p{Sc})?$/u.test(words) && isRaised(element) && element !== last.element) {
     if (/\d[.,]$/.test(before)) return "";

@@ -29,8 +29,8 @@ export interface Line {
 
 /** The run that holds the character at `offset` of the line's text. */
 export function runAt({ runs }: Line, offset: number): Run {
-  let [low, high] = [0, runs.length - 1];
-  while (low < high) {
+  let low = 0;
+  for (let high = runs.length - 1; low < high;) {
     const middle = (low + high) >>> 1;
     if (runs[middle].end <= offset) low = middle + 1;
     else high = middle;
@@ -39,5 +39,6 @@ export function runAt({ runs }: Line, offset: number): Run {
 }
 
 export function collapseSpaces(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  const trimmed = text.trim();
+  return /[^\S ]| {2}/.test(trimmed) ? trimmed.replace(/\s+/g, " ") : trimmed;
 }

@@ -1,4 +1,4 @@
-import { type Element, Text } from "domhandler";
+import type { Element } from "domhandler";
 import { LIMITS } from "../model/limits.ts";
 import type { Link } from "../model/links.ts";
 import { isTooLong, resolverFor } from "./address.ts";
@@ -23,32 +23,31 @@ export function linksOf(page: Page): { links: Link[]; cut: boolean } {
   const links = new Map<string, Link>();
   let cut = false;
 
-  function add(reference: string | undefined, { text, next, isSitemap }: Omit<Link, "url"> = {}): void {
+  function add(reference: string | undefined): Link | undefined {
     const url = reference && resolve(reference);
     if (!url) return;
-    const link = links.get(url) ?? { url };
-    if (isTooLong(url) || (links.size === LIMITS.linksPerPage && !links.has(url))) {
-      cut = true;
-      return;
-    }
-    if (text && text.length > (link.text?.length ?? 0)) link.text = text;
-    if (next) link.next = true;
-    if (isSitemap) link.isSitemap = true;
-    links.set(url, link);
+    let link = links.get(url);
+    if (link) return link;
+    if (isTooLong(url) || links.size === LIMITS.linksPerPage) cut = true;
+    else links.set(url, link = { url });
+    return link;
   }
 
   // The few links that lead onward come first, so that the limit never costs the next page.
   add(refreshTarget(page));
   for (const element of page.byTag("link").filter(mayFollow)) {
-    if (NEXT.test(element.attribs.rel ?? "")) add(element.attribs.href, { next: true });
-    else if (isFeed(element)) add(element.attribs.href, { isSitemap: true });
+    const isNext = NEXT.test(element.attribs.rel ?? "");
+    const link = isNext || isFeed(element) ? add(element.attribs.href) : undefined;
+    if (link) link[isNext ? "next" : "isSitemap"] = true;
   }
-  for (const element of [...page.byTag("a"), ...page.byTag("area")]) {
-    const { href, rel = "" } = element.attribs;
+  for (const element of page.byTag("a").concat(page.byTag("area"))) {
+    const { href, rel } = element.attribs;
     // `#reviews` is this page again, and its text says nothing about the page.
-    if (href && !href.startsWith("#") && mayFollow(element)) {
-      add(href, { text: labelOf(element), next: NEXT.test(rel) });
-    }
+    const link = href && href[0] !== "#" && mayFollow(element) ? add(href) : undefined;
+    if (!link) continue;
+    const text = labelOf(element);
+    if (text.length > (link.text?.length ?? 0)) link.text = text;
+    if (rel && NEXT.test(rel)) link.next = true;
   }
   for (const { attribs } of [...page.byTag("frame"), ...page.byTag("iframe")]) add(attribs.src);
   return { links: [...links.values()], cut: cut || isTooLong(page.base.href) };
@@ -61,8 +60,9 @@ export function refreshTarget(page: Page): string | undefined {
 
 function mayFollow({ attribs }: Element): boolean {
   // Rails and Turbo send such a link with the method that it names.
-  const method = attribs["data-method"] || attribs["data-turbo-method"] || "get";
-  return !NOFOLLOW.test(attribs.rel ?? "") && attribs.download === undefined && method.toLowerCase() === "get";
+  const method = attribs["data-method"] || attribs["data-turbo-method"];
+  const { rel, download } = attribs;
+  return !(rel && NOFOLLOW.test(rel)) && download === undefined && (!method || method.toLowerCase() === "get");
 }
 
 function isFeed({ attribs: { rel = "", type = "", title = "", href = "" } }: Element): boolean {
@@ -71,20 +71,27 @@ function isFeed({ attribs: { rel = "", type = "", title = "", href = "" } }: Ele
 
 /** The link's words or, for an icon or a picture, what a screen reader would say. */
 function labelOf(link: Element): string {
-  let words = "";
-  let pictured = "";
-  let nodesLeft = TEXT_NODES;
+  const inside: Inside = { words: "", pictured: "", nodesLeft: TEXT_NODES };
+  readInside(link, inside);
+  const label = inside.words || link.attribs["aria-label"] || link.attribs.title || inside.pictured;
+  const short = label.slice(0, NODE_CHARACTERS);
+  const clean = short.includes("\0") ? short.replaceAll("\0", "") : short;
+  return collapseSpaces(clean).slice(0, TEXT_CHARACTERS).toWellFormed();
+}
 
-  function read(element: Element): void {
-    pictured ||= element.attribs.alt ?? "";
-    for (const child of element.children) {
-      if (--nodesLeft < 0) return;
-      if (child instanceof Text) words += ` ${child.data.slice(0, NODE_CHARACTERS)}`;
-      else if (!NOT_READ.has((child as Element).name)) read(child as Element);
-    }
+interface Inside {
+  words: string;
+  pictured: string;
+  nodesLeft: number;
+}
+
+function readInside(element: Element, inside: Inside): void {
+  if (!inside.words) inside.pictured ||= element.attribs.alt ?? "";
+  for (const child of element.children) {
+    if (--inside.nodesLeft < 0) return;
+    if (child.type === "text") {
+      const words = child.data.slice(0, NODE_CHARACTERS).trim();
+      if (words) inside.words = inside.words ? `${inside.words} ${words}` : words;
+    } else if (!NOT_READ.has((child as Element).name)) readInside(child as Element, inside);
   }
-
-  read(link);
-  const label = words.trim() || link.attribs["aria-label"] || link.attribs.title || pictured;
-  return collapseSpaces(label.slice(0, NODE_CHARACTERS).replaceAll("\0", "")).slice(0, TEXT_CHARACTERS).toWellFormed();
 }

@@ -74,6 +74,7 @@ export function parsePage(bytes: Uint8Array | string, url: string, contentType?:
 export class Page {
   /** What relative addresses are resolved against. */
   readonly base: URL;
+  readonly title: string | undefined;
   /** `<link rel=canonical>` as the page states it, right or wrong. */
   readonly canonical: URL | undefined;
   /** An element that holds the whole document. */
@@ -102,6 +103,8 @@ export class Page {
     const base = this.byTag("base").find((element) => element.attribs.href !== undefined);
     const stated = base && URL.parse(base.attribs.href, url);
     this.base = stated?.protocol.startsWith("http") ? stated : url;
+    const [title] = this.byTag("title");
+    this.title = (title && collapseSpaces(rawTextOf(title))) || undefined;
     const link = this.byTag("link").find(({ attribs }) => attribs.href && /\bcanonical\b/i.test(attribs.rel ?? ""));
     this.canonical = link && this.resolve(link.attribs.href);
   }
@@ -111,11 +114,6 @@ export class Page {
     const html = this.byTag("html")[0]?.attribs;
     const declared = html?.lang || html?.["xml:lang"] || this.meta("content-language") || this.meta("og:locale");
     return declared?.trim().toLowerCase().replace("_", "-").match(/^[a-z]{2,3}(?:-[a-z0-9]{2,8})?\b/)?.[0];
-  }
-
-  get title(): string | undefined {
-    const [title] = this.byTag("title");
-    return (title && collapseSpaces(rawTextOf(title))) || undefined;
   }
 
   resolve(address: string): URL | undefined {
@@ -185,6 +183,7 @@ export class Page {
 
   /** An element's text on one line, without hidden descendants. It may be hidden itself. Costs its subtree's size. */
   textOf(element: Element, lineBreak = " "): string {
+    if (element.children.length === 0) return "";
     return layOut(element, { skipHidden: true }).shown.map((line) => line.text).join(lineBreak);
   }
 

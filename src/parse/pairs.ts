@@ -19,18 +19,20 @@ const MAX_LABEL = 50;
 /** How many wrappers can lie between a cell and its text. */
 const WRAPPERS = 3;
 
-export function findPairs(lines: readonly Line[]): Pair[] {
+/** The labelled values on those of the lines that are wanted. */
+export function findPairs(lines: readonly Line[], isWanted: (line: Line) => boolean = () => true): Pair[] {
   const pairs: Pair[] = [];
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index];
-    const columns = columnPairs(lines, index);
+    const columns = line.element.name === "th" && columnPairs(lines, index);
     if (columns) {
-      pairs.push(...columns);
+      pairs.push(...columns.filter(({ line }) => isWanted(line)));
       index += 2 * columns.length - 1;
       continue;
     }
-    addPairsWithin(line, pairs);
-    const across = index + 1 < lines.length && pairAcross(lines[index - 1], line, lines[index + 1]);
+    if (isWanted(line)) addPairsWithin(line, pairs);
+    if (index + 1 === lines.length || !isWanted(lines[index + 1])) continue;
+    const across = pairAcross(index > 0 ? lines[index - 1] : undefined, line, lines[index + 1]);
     if (across) pairs.push(across);
   }
   return pairs;
@@ -40,9 +42,19 @@ function isLabel(text: string): boolean {
   return text.length <= MAX_LABEL && /\p{L}/u.test(text);
 }
 
+function endsInColon(text: string): boolean {
+  return text.endsWith(":") || text.endsWith("：");
+}
+
 function pairOf(label: string, kind: Pair["kind"], line: Line, start = 0, end = line.text.length): Pair {
   const value = line.text.slice(start, end).trim();
-  return { label: label.replace(/ ?[:：]$/, "").trim(), value, kind, line, element: runAt(line, start).element };
+  return {
+    label: (endsInColon(label) ? label.slice(0, -1) : label).trim(),
+    value,
+    kind,
+    line,
+    element: runAt(line, start).element,
+  };
 }
 
 /** A colon that is not part of a time, a ratio or a URL. */
@@ -81,23 +93,24 @@ function labelStart(line: Line, previousValue: number | undefined, colon: number
 }
 
 function cellOf(line: Line): Element | undefined {
-  return closest(
-    line.element,
-    ({ name }) => name === "td" || name === "th" || name === "dt" || name === "dd",
-    WRAPPERS,
-  );
+  return closest(line.element, isCell, WRAPPERS);
+}
+
+function isCell({ name }: Element): boolean {
+  return name === "td" || name === "th" || name === "dt" || name === "dd";
 }
 
 /** A label on one line and its value on the next. */
 function pairAcross(previous: Line | undefined, label: Line, value: Line): Pair | undefined {
-  if (!isLabel(label.text) || /[:：]$/.test(value.text)) return;
-  const [from, to] = [cellOf(label), cellOf(value)];
+  if (!isLabel(label.text) || endsInColon(value.text)) return;
+  const from = cellOf(label);
+  const to = from && cellOf(value);
   if (from && to && from !== to) {
     if (from.name === "dt" && to.name === "dd") return pairOf(label.text, "definition", value);
     if (to.name === "td" && from.parent === to.parent && isLabelCell(from)) return pairOf(label.text, "table", value);
     return;
   }
-  if (/[:：]$/.test(label.text)) return pairOf(label.text, "colon", value);
+  if (endsInColon(label.text)) return pairOf(label.text, "colon", value);
   if (label.text.includes(": ") || label.element === value.element) return;
   // The label must open the box that holds both, or each item of a list would label the next.
   const box = closest(label.element, (element) => contains(element, value.element), 2);
@@ -113,14 +126,14 @@ const MAX_COLUMNS = 20;
 /** In a row of `label | value | label | value`, the first and the third. */
 function isLabelCell(cell: Element): boolean {
   let before = 0;
-  for (let node = cell.prev; node && before < MAX_COLUMNS; node = node.prev) if ("name" in node) before++;
+  for (let node = cell.prev; node && before < MAX_COLUMNS; node = node.prev) if (node.type !== "text") before++;
   return cell.name === "th" || before % 2 === 0;
 }
 
 /** A row of headings that starts at `index`, over the table's only row of values. */
 function columnPairs(lines: readonly Line[], index: number): Pair[] | undefined {
   const row = lines[index].element.parent;
-  if (lines[index].element.name !== "th" || lines[index - 1]?.element.parent === row) return;
+  if (lines[index - 1]?.element.parent === row) return;
   let width = 1;
   while (
     width < MAX_COLUMNS && lines[index + width]?.element.name === "th" && lines[index + width].element.parent === row

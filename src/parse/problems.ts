@@ -53,8 +53,12 @@ function mixedContent(page: Page): Set<string> {
 }
 
 function referencesIn({ name, attribs }: Element, attributes: string[]): string[] {
-  if (name === "link" && !LOADED_LINK.test(attribs.rel ?? "")) return [];
-  return attributes.filter((attribute) => attribs[attribute]).flatMap((attribute) =>
-    attribute === "srcset" ? attribs.srcset.match(/(?<![^\s,])http:\S+/gi) ?? [] : attribs[attribute]
-  );
+  const references: string[] = [];
+  if (name === "link" && !LOADED_LINK.test(attribs.rel ?? "")) return references;
+  for (const attribute of attributes) {
+    const value = attribs[attribute];
+    if (attribute !== "srcset" && value) references.push(value);
+    else if (value) { for (const address of value.match(/http:(?<![^\s,]http:)\S+/gi) ?? []) references.push(address); }
+  }
+  return references;
 }

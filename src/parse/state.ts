@@ -94,9 +94,12 @@ function* literalsIn(script: string): Generator<{ name: string; literal: string;
   }
 }
 
+const LAST_NAME = /(?<=([\w$.-]+)[^\w$.-]*)/y;
+
 /** `var a.b ` gives `a.b`, and `window["a"]` and `track("a"` give `a`. */
 function nameAtEndOf(code: string): string {
-  return code.split(/[^\w$.-]+/).findLast(Boolean) ?? "";
+  LAST_NAME.lastIndex = code.length;
+  return LAST_NAME.exec(code)?.[1] ?? "";
 }
 
 /** Just past the bracket or quote that closes the one at `start`. */

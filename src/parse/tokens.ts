@@ -102,7 +102,7 @@ export class TokenReader {
       return nameEnd + 1;
     }
     const tag: StartTag = { name, attributes: {}, selfClosing: false, isAnnotated: false, jsonNames: undefined };
-    const end = readAttributes(html, nameEnd, tag);
+    const end = readRestOfTag(html, nameEnd, tag);
     if (end === UNFINISHED) return end;
     if (isStart) {
       if (!this.handler.inSvg) this.#rawTextEnd = RAW_TEXT_ENDS.get(name);
@@ -112,7 +112,7 @@ export class TokenReader {
   }
 }
 
-function readAttributes(html: string, start: number, tag: StartTag): number {
+function readRestOfTag(html: string, start: number, tag: StartTag): number {
   let at = start;
   while (at < html.length) {
     const code = html.charCodeAt(at);

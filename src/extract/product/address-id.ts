@@ -1,5 +1,5 @@
 import type { Page } from "../../parse/page.ts";
-import { collector, type Reading } from "./reading.ts";
+import { type Reading, readingOf } from "./reading.ts";
 
 const ID_PARAMETER = /^(?:sku|(?:products?|item|goods|article)_?(?:id|no|code)|id_product|pid)$/i;
 /** A long number that is the last part of the path, or ends it. A shorter one may be a size or a model. */
@@ -19,20 +19,18 @@ export function readAddressId(page: Page, readings: readonly Reading[]): Reading
   const sku = [...searchParams].find(([name, value]) => ID_PARAMETER.test(name) && /^[\w.-]{3,40}$/.test(value))?.[1] ??
     readings.find(({ values }) => parts.has(values.sku!))?.values.sku ??
     idAmong(parts, page) ?? inPath?.[1] ?? inPath?.[2];
-  const found: Reading[] = [];
-  collector(found, "meta")({ sku }, address, 0.31, "the id in the page's address");
-  return found;
+  return readingOf("meta", { sku }, address, 0.31, "the id in the page's address");
 }
 
 /** The part of the address that an attribute or a form field calls a product's id. */
 function idAmong(parts: ReadonlySet<string>, page: Page): string | undefined {
   if (parts.size === 0) return undefined;
   for (const { attribs } of page.elements) {
-    for (const name in attribs) {
-      const value = attribs[name];
-      if (value.length <= 40 && parts.has(value) && ID_NAME.test(name === "value" ? attribs.name ?? "" : name)) {
-        return value;
-      }
+    for (const name of Object.keys(attribs)) {
+      if (
+        ID_NAME.test(name === "value" ? attribs.name ?? "" : name) && attribs[name].length <= 40 &&
+        parts.has(attribs[name])
+      ) return attribs[name];
     }
   }
 }

@@ -3,12 +3,14 @@ import type { Element } from "domhandler";
 import { machineAmount } from "../money.ts";
 import { type Identifier, leadingCode, readIdentifier } from "./identifiers.ts";
 import { classesOf, coverage, wordsOf } from "./names.ts";
-import { collector, type Reading } from "./reading.ts";
+import { collector, type Reading, readingOf } from "./reading.ts";
 import type { Showcase } from "./showcase.ts";
 import { BRAND_ADDRESS, BYLINES } from "./vocabulary/labels.ts";
 
 const DATA_ATTRIBUTE = /^data-(?:product-?|item-?|flix-)?(sku|mpn|ean|gtin|upc|brand)(?:-?name)?$/;
 const ID_ATTRIBUTE = /^data-(?:(?:product|item|article|listing)[-_]?id|pid)$/;
+/** A quick test that spares most attributes those two. */
+const DATA_HINT = /^data-.*(?:sku|mpn|ean|gtin|upc|brand|id$|amount$)/;
 const ID_INPUT = /^(?:(?:products?|item|article|goods)[-_]?(?:id|code)|id_product|product|pid|add-to-cart)$/i;
 const FIELD_CLASS =
   /(?:^|[\s_-])(?:product|item|prod)?(sku|mpn|brand|vendor|manufacturer)(?:[-_]{0,2}(?:name|value|number|link|title))?(?=\s|$)|(?:product|item|article|art|cat|catalog)[-_]{0,2}(code|number|reference|ref|nr)(?![a-z])/;
@@ -23,56 +25,74 @@ const FIELD_OF: Record<string, Identifier> = {
   vendor: "brand",
   manufacturer: "brand",
 };
+const BRAND_HEADING = /^(?:brands?|marken?|marques?|marcas?|vendor|manufacturers?)$/i;
 const BYLINE_DISTANCE = 4;
 const MAX_READINGS = 30;
 
 export function readAttributes(showcase: Showcase, name: string): Reading[] {
-  const readings: Reading[] = [];
-  const [embedded, shown] = [collector(readings, "embedded"), collector(readings, "text")];
   const nameWords = wordsOf(`${name} ${showcase.page.title ?? ""}`);
   const isInName = (text: string): boolean => coverage(wordsOf(text), nameWords) === 1;
-  // Each later one weighs a little less, so that the first wins.
-  const fading = (weight: number): number => weight - readings.length * 0.001;
-
+  const readings: Reading[] = [];
   for (const element of showcase.elements) {
     if (readings.length >= MAX_READINGS) break;
-    const { attribs, name: tag } = element;
-    for (const attribute in attribs) {
-      if (!attribute.startsWith("data-")) continue;
-      const [value, kind] = [attribs[attribute], DATA_ATTRIBUTE.exec(attribute)?.[1]];
-      const isPrice = attribute === "data-price-amount" && attribs["data-price-type"] === "finalPrice";
-      if (!(kind || isPrice || ID_ATTRIBUTE.test(attribute)) || tag === "option" || !showcase.owns(element)) continue;
-      const values = isPrice ? { price: machineAmount(value) } : readIdentifier(FIELD_OF[kind ?? ""] ?? "sku", value);
-      if (value !== "0") embedded(values, value, fading(kind || isPrice ? 0.45 : 0.25), `the attribute ${attribute}`);
+    for (const attribute of Object.keys(element.attribs)) {
+      if (DATA_HINT.test(attribute)) readings.push(...readData(element, attribute, showcase));
     }
-    if (tag === "input" && attribs.name && attribs.value) {
-      const weight = /^(?:product_?)?sku$/i.test(attribs.name) ? 0.45 : ID_INPUT.test(attribs.name) ? 0.28 : 0;
-      if (weight === 0 || !showcase.owns(element)) continue;
-      embedded(readIdentifier("sku", attribs.value), attribs.value, fading(weight), `the form's ${attribs.name}`);
-    }
+    if (element.name === "input") readings.push(...readInput(element, showcase));
     const field = fieldNamedBy(element);
-    if (!field || element.endIndex! - element.startIndex! > 4 || !isOwnDetail(element, showcase)) continue;
-    const text = attribs.content ?? (showcase.page.textOf(element) || logoText(element, showcase));
-    const value = text.slice(text.indexOf(":") + 1).replace(/^\s?by /i, "").trim();
-    if (field !== "brand") {
-      const code = value.length >= 4 && leadingCode(value) === value ? value : undefined;
-      shown(readIdentifier(field, code), text, fading(0.46), "in an element named for it");
-    } else if (
-      value.split(" ").length <= 4 && !/^(?:brands?|marken?|marques?|marcas?|vendor|manufacturers?)$/i.test(value)
-    ) {
-      const weight = isInName(value) ? 0.52 : tag === "a" && !FIELD_CLASS.test(classesOf(element)) ? 0.28 : 0.38;
-      shown(readIdentifier(field, value), text, fading(weight), "in an element or link named for it");
-    }
+    if (field) readings.push(...readNamed(element, field, showcase, isInName));
   }
+  // Each later one weighs a little less, so that the first wins.
+  readings.forEach((reading, index) => reading.weight -= index * 0.001);
   return [...readings, ...readByline(showcase, isInName), ...readLeadingBrand(showcase, name)];
+}
+
+function readData(element: Element, attribute: string, showcase: Showcase): Reading[] {
+  const { [attribute]: value, "data-price-type": priceType } = element.attribs;
+  const kind = DATA_ATTRIBUTE.exec(attribute)?.[1];
+  const isPrice = attribute === "data-price-amount" && priceType === "finalPrice";
+  if (!(kind || isPrice || ID_ATTRIBUTE.test(attribute))) return [];
+  if (value === "0" || element.name === "option" || !showcase.owns(element)) return [];
+  const values = isPrice ? { price: machineAmount(value) } : readIdentifier(FIELD_OF[kind ?? ""] ?? "sku", value);
+  return readingOf("embedded", values, value, kind || isPrice ? 0.45 : 0.25, `the attribute ${attribute}`);
+}
+
+function readInput(input: Element, showcase: Showcase): Reading[] {
+  const { name = "", value } = input.attribs;
+  const weight = /^(?:product_?)?sku$/i.test(name) ? 0.45 : ID_INPUT.test(name) ? 0.28 : 0;
+  if (weight === 0 || !value || !showcase.owns(input)) return [];
+  return readingOf("embedded", readIdentifier("sku", value), value, weight, `the form's ${name}`);
+}
+
+/** The text of an element whose class or address names a field. */
+function readNamed(
+  element: Element,
+  field: Identifier,
+  showcase: Showcase,
+  isInName: (text: string) => boolean,
+): Reading[] {
+  if (element.endIndex! - element.startIndex! > 4 || !isOwnDetail(element, showcase)) return [];
+  const text = element.attribs.content ?? (showcase.page.textOf(element) || logoText(element, showcase));
+  const value = text.slice(text.indexOf(":") + 1).replace(/^\s?by /i, "").trim();
+  if (field !== "brand") {
+    const code = value.length >= 4 && leadingCode(value) === value ? value : undefined;
+    return readingOf("text", readIdentifier(field, code), text, 0.46, "in an element named for it");
+  }
+  if (value.split(" ").length > 4 || BRAND_HEADING.test(value)) return [];
+  const weight = isInName(value) ? 0.52 : element.name === "a" && !FIELD_CLASS.test(classesOf(element)) ? 0.28 : 0.38;
+  return readingOf("text", readIdentifier(field, value), text, weight, "in an element or link named for it");
 }
 
 function fieldNamedBy(element: Element): Identifier | undefined {
   const { itemprop, href, class: classes, id } = element.attribs;
   if (href && BRAND_ADDRESS.test(href)) return "brand";
-  if (![classes, id, itemprop].some((name) => name && FIELD_HINT.test(name))) return undefined;
+  if (!hintsAtField(classes) && !hintsAtField(id) && !hintsAtField(itemprop)) return undefined;
   const match = FIELD_CLASS.exec(`${classesOf(element)} ${itemprop ?? ""}`);
   return match ? FIELD_OF[match[1]] ?? "sku" : undefined;
+}
+
+function hintsAtField(name: string | undefined): boolean {
+  return name !== undefined && FIELD_HINT.test(name);
 }
 
 /** The site's own logo is often classed as a brand too. */
@@ -108,7 +128,7 @@ function readLeadingBrand(showcase: Showcase, name: string): Reading[] {
   for (const { text, runs } of showcase.page.lines.slice(Math.max(0, index - 3), index + BYLINE_DISTANCE)) {
     for (const { start, end } of runs.slice(0, 12)) {
       const words = text.slice(start, end);
-      if (words.length < 2 || words.split(" ").length > 2 || !lower.startsWith(`${words.toLowerCase()} `)) continue;
+      if (words.length < 2 || !lower.startsWith(`${words.toLowerCase()} `) || words.split(" ").length > 2) continue;
       if (text.toLowerCase() === lower) continue;
       collector(readings, "text")(
         readIdentifier("brand", words),

@@ -42,7 +42,7 @@ export function readEmbedded(page: Page, name: string, locale: Locale): Reading[
     if (source.length > budget || !source.includes(probe) || !/price|sku|brand/i.test(source)) continue;
     budget -= source.length;
     for (const { key, object } of objectsIn(state.value)) {
-      const own = NAME_KEYS.map((key) => scalar(object[key])).find(Boolean);
+      const own = nameOf(object);
       if (!own?.includes(probe) || OTHER_PRODUCTS_KEY.test(key)) continue;
       const ownWords = wordsOf(cleanName(own) ?? "");
       const like = likeness(ownWords, words);
@@ -54,6 +54,13 @@ export function readEmbedded(page: Page, name: string, locale: Locale): Reading[
     }
   }
   return found.flat();
+}
+
+function nameOf(object: JsonObject): string | undefined {
+  for (const key of NAME_KEYS) {
+    const name = Object.hasOwn(object, key) && scalar(object[key]);
+    if (name) return name;
+  }
 }
 
 /** A brand that a script names and that the product's name contains. It finds those in data too odd to parse. */

@@ -3,7 +3,7 @@ import type { Element } from "domhandler";
 import type { Product } from "../../model/records.ts";
 import { siteOf } from "../../model/site.ts";
 import type { Line } from "../../parse/lines.ts";
-
+import { findPairs } from "../../parse/pairs.ts";
 import { type Identifier, leadingCode, readIdentifier } from "./identifiers.ts";
 import { collector, type Reading } from "./reading.ts";
 import type { Showcase } from "./showcase.ts";
@@ -42,21 +42,22 @@ export function readLabelled(showcase: Showcase, hasMarkedSku: boolean): Reading
       labels.some((label) => offer(label, value, 0.03, line.element, isNear(line)));
     }
   }
-  const showcased = new Set(showcase.lines);
-  for (const { label, value, kind, line, element } of page.pairs.slice(0, MAX_PAIRS)) {
-    if (line.region !== "main" && !showcased.has(line)) continue;
+  const isMain = ({ region }: Line): boolean => region === "main";
+  const showcased = new Set(showcase.lines.filter((line) => !isMain(line)));
+  const pairs = findPairs(page.lines, (line) => isMain(line) || showcased.has(line));
+  for (const { label, value, kind, line, element } of pairs.slice(0, MAX_PAIRS)) {
     const doubt = (kind === "sibling" ? 0.06 : 0) + (showcase.distanceOf(line) < -NEAR ? 0.25 : 0);
     offer(label, value, doubt, element, isNear(line));
   }
-  for (const { label, value, kind, line, element } of page.hiddenPairs.slice(0, MAX_PAIRS)) {
-    if (kind !== "sibling" && line.region === "main") offer(label, value, 0.1, element, false);
+  for (const { label, value, kind, element } of findPairs(page.hiddenLines, isMain).slice(0, MAX_PAIRS)) {
+    if (kind !== "sibling") offer(label, value, 0.1, element, false);
   }
   return readings;
 }
 
 /** Each code on a line, with the words before it that may be its label, longest first: "Item # 4471 | MFR # AB-12". */
 function inlineLabels({ text }: Line): [labels: string[], value: string][] {
-  if (text.length > MAX_INLINE || !/\d/.test(text)) return [];
+  if (text.length > MAX_INLINE || !/\d/.test(text) || text.search(CODE_START) < 0) return [];
   return [...text.matchAll(CODE_START).take(4)].map(({ index }) => {
     const words = text.slice(0, index).split(/[|•·,(] ?|\d\S{0,40} /).at(-1)!.replace(/[: ]+$/, "").trim().split(" ");
     const labels = words.map((_, skipped) => words.slice(skipped).join(" ")).slice(-MAX_LABEL_WORDS);

@@ -6,6 +6,9 @@ const MAX_NAME = 400;
 /** Scripts that are written without spaces are compared character by character. */
 const WORD = /[\u0e00-\u0e7f\u3040-\u9fff]|[a-z\d\u00c0-\u0dff\u10a0-\u1fff\uac00-\ud7af]+/g;
 
+/** Nothing below `À` decomposes, nor do dashes, quotes and currency signs. */
+const MAY_HAVE_ACCENT = /[^\0-\u00bf\u2010-\u20bf]/;
+
 /** The start of an element's class and id, in lower case. Ancestors are asked again for each line, so it is bounded. */
 export function classesOf({ attribs }: Element): string {
   return `${attribs.class?.slice(0, MAX_NAME) ?? ""} ${attribs.id?.slice(0, MAX_NAME) ?? ""}`.toLowerCase();
@@ -14,7 +17,7 @@ export function classesOf({ attribs }: Element): string {
 /** Lower case, without accents. */
 export function folded(text: string): string {
   const lower = text.toLowerCase();
-  return /[^ -~]/.test(lower) ? lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "").normalize() : lower;
+  return MAY_HAVE_ACCENT.test(lower) ? lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "").normalize() : lower;
 }
 
 export function wordsOf(text: string): Set<string> {

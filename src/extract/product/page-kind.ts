@@ -36,10 +36,11 @@ export function confirmsMarkup(page: Page, { items, isNamed }: MarkedProduct, si
   if (declaresListing(page)) return isSpecific && declaresProduct(page);
   if (!signs) return isSpecific || !isArticle(page);
 
-  const { showcase: { heading, tilePrices }, buttons } = signs;
+  const { showcase, buttons } = signs;
   const [canBuy, isPriced] = [buttons.length > 0, showsPrice(signs)];
   if (isArticle(page) && !canBuy && !(isSpecific && isPriced) && !declaresProduct(page)) return false;
   if (isSpecific) return true;
+  const { heading, tilePrices } = showcase;
   if (!isNamed && heading && isHome(page) && page.lines.length > FEW_LINES) return false;
   return tilePrices < (isNamed ? MANY_TILES : 1) || canBuy ||
     (isPriced && (isCoded || items.some((item) => item.text("brand"))));

@@ -41,9 +41,10 @@ export const productExtractor: Extractor<Product> = {
 function draftOf(readings: readonly Reading[], variant?: string): Draft<Product> {
   const draft = new Draft<Product>(variant);
   const isPriced = readings.some(({ values, weight }) => values.price !== undefined && weight >= 0.3);
-  for (const { values, ...basis } of readings) {
+  for (const reading of readings) {
+    const { values } = reading;
     const describesPrice = values.currency !== undefined || values.priceIncludesTax !== undefined;
-    if (isPriced || !describesPrice) draft.offer(values, basis);
+    if (isPriced || !describesPrice) draft.offer(values, reading);
   }
   return draft;
 }

@@ -14,7 +14,7 @@ import { declaredCurrency, readMeta } from "./meta.ts";
 import { cleanName } from "./names.ts";
 import { confirmsMarkup, declaresProduct, showsProduct } from "./page-kind.ts";
 import { platformVariants } from "./platform-variants.ts";
-import { collector, type Reading, stated, type Variant } from "./reading.ts";
+import { collector, type Reading, readingOf, stated, type Variant } from "./reading.ts";
 import { Showcase } from "./showcase.ts";
 import { readShownBreaks } from "./shown-breaks.ts";
 import { readShownPrice } from "./shown-price.ts";
@@ -74,8 +74,6 @@ export function readProduct(page: Page, structuredOnly: boolean): ProductReading
 }
 
 function readHeading({ heading }: Showcase): Reading[] {
-  const readings: Reading[] = [];
   const weight = heading?.isDeclared ? 0.6 : 0.45;
-  collector(readings, "text")({ name: cleanName(heading?.text) }, heading?.text, weight, "the page's heading");
-  return readings;
+  return readingOf("text", { name: cleanName(heading?.text) }, heading?.text, weight, "the page's heading");
 }

@@ -22,11 +22,19 @@ export function collector(
   readings: Reading[],
   source: Source,
 ): (values: Product | undefined, text: string | undefined, weight: number, reason: string) => void {
-  return (values, text, weight, reason) => {
-    if (values && text !== undefined && Object.values(values).some((value) => value !== undefined)) {
-      readings.push({ values, source, text, weight, reason });
-    }
-  };
+  return (values, text, weight, reason) => void readings.push(...readingOf(source, values, text, weight, reason));
+}
+
+/** One reading, or none if the values say nothing. */
+export function readingOf(
+  source: Source,
+  values: Product | undefined,
+  text: string | undefined,
+  weight: number,
+  reason: string,
+): Reading[] {
+  const saysSomething = values && text !== undefined && Object.values(values).some((value) => value !== undefined);
+  return saysSomething ? [{ values, source, text, weight, reason }] : [];
 }
 
 /** The first value that the readings give for a field. */

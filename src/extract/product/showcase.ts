@@ -19,15 +19,19 @@ const MAX_TILE_ELEMENTS = 150;
 export class Showcase {
   /** In the page's order. */
   readonly lines: Line[] = [];
-  /** How many lines near the heading give another product's price. */
-  tilePrices = 0;
   readonly #anchor?: Line;
-  readonly #prices = new Map<Line, FoundPrice[]>();
-  readonly #folded = new Map<Line, string>();
-  readonly #foreign = new Map<Element, boolean>();
+  /** The lines below the heading that are about something else. */
+  readonly #foreignLines: Line[] = [];
+  // What has been worked out, by each line's index and each element's position.
+  readonly #prices: (FoundPrice[] | undefined)[];
+  readonly #folded: (string | undefined)[];
+  readonly #owned: (boolean | undefined)[];
   #elements?: Element[];
 
   constructor(readonly page: Page, readonly heading: Heading | undefined, readonly locale: Locale) {
+    this.#prices = new Array(page.lines.length);
+    this.#folded = new Array(page.lines.length);
+    this.#owned = new Array(page.elements.length);
     this.#anchor = heading?.line ?? page.lines.find(({ region }) => region === "main");
     if (!this.#anchor) return;
     const { index, region: home } = this.#anchor;
@@ -35,13 +39,18 @@ export class Showcase {
     for (const line of page.lines.slice(Math.max(0, index - LINES_BEFORE), index + LINES_AFTER)) {
       const { region, text, element } = line;
       if (text.length > MAX_LINE || (region !== home && region !== "main" && region !== "aside")) continue;
-      if (line.index > index && /^h[2-5]$/.test(element.name) && OTHER_PRODUCTS.test(this.folded(line))) {
+      if (line.index > index && isSubheading(element) && OTHER_PRODUCTS.test(this.folded(line))) {
         others = this.#sectionOf(element);
       }
       const isOwn = !(others && contains(others, element)) && this.owns(line.runs[0].element);
       if (isOwn) this.lines.push(line);
-      else if (line.index > index && this.pricesIn(line).length > 0) this.tilePrices++;
+      else if (line.index > index) this.#foreignLines.push(line);
     }
+  }
+
+  /** How many lines near the heading give another product's price. */
+  get tilePrices(): number {
+    return this.#foreignLines.filter((line) => this.pricesIn(line).length > 0).length;
   }
 
   /** The elements among `lines`, for their attributes. They include other products' boxes, so ask `owns`. */
@@ -58,24 +67,19 @@ export class Showcase {
     return line.index - this.#anchor!.index;
   }
 
-  pricesIn(line: Line): FoundPrice[] {
-    if (!/\d/.test(line.text)) return [];
-    return this.#prices.getOrInsertComputed(line, ({ text }) => findPrices(text.slice(0, MAX_LINE), this.locale));
+  pricesIn({ index, text }: Line): FoundPrice[] {
+    return this.#prices[index] ??= findPrices(text.slice(0, MAX_LINE), this.locale);
   }
 
-  folded(line: Line): string {
-    return this.#folded.getOrInsertComputed(line, ({ text }) => folded(text));
+  folded({ index, text }: Line): string {
+    return this.#folded[index] ??= folded(text);
   }
 
   /** Whether the element lies outside every box that is about something else. */
   owns(element: Element): boolean {
     if (!this.#anchor || contains(element, this.#anchor.runs[0].element)) return true;
-    let isForeign = this.#foreign.get(element);
-    if (isForeign === undefined) {
-      isForeign = !this.owns(parentOf(element)!) || isNamedForeign(element) || this.#isTile(element);
-      this.#foreign.set(element, isForeign);
-    }
-    return !isForeign;
+    return this.#owned[positionOf(element)] ??= this.owns(parentOf(element)!) && !isNamedForeign(element) &&
+      !this.#isTile(element);
   }
 
   /** The nearest box that holds a heading and something after it, without holding the product too. */
@@ -91,7 +95,7 @@ export class Showcase {
     if (links.length === 0) return false;
     const [first] = links;
     const pictured = links.find((link) => this.page.byTag("img", link).length > 0);
-    const isHeaded = links.some((link) => /^h[2-5]$/.test(parentOf(link)!.name));
+    const isHeaded = links.some((link) => isSubheading(parentOf(link)!));
     const isLinkedTwice = links.some((link) => link !== pictured && link.attribs.href === pictured?.attribs.href);
     const isMarked = element.attribs.itemtype?.endsWith("Product");
     if (isHeaded || isLinkedTwice || isMarked || pictured === element) return true;
@@ -128,6 +132,10 @@ export class Showcase {
 export function isOption({ runs }: Line): boolean {
   const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(classesOf(element));
   return closest(runs[0].element, test, 3) !== undefined;
+}
+
+function isSubheading({ name }: Element): boolean {
+  return name === "h2" || name === "h3" || name === "h4" || name === "h5";
 }
 
 function isNamedForeign(element: Element): boolean {

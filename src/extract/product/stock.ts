@@ -25,8 +25,8 @@ export function buyButtons(showcase: Showcase): Element[] {
     const isButton = name === "button" || (name === "input" && /^(?:submit|button|image)$/i.test(attribs.type ?? "")) ||
       attribs.role === "button" ||
       (name === "a"
-        ? BUTTON_CLASS.test(`${attribs.class} ${attribs.href}`)
-        : BUTTON_CLASS.test(attribs.class ?? "") && element.children.length === 1);
+        ? BUTTON_CLASS.test(attribs.class ?? "") || BUTTON_CLASS.test(attribs.href ?? "")
+        : element.children.length === 1 && BUTTON_CLASS.test(attribs.class ?? ""));
     if (!isButton || element.endIndex! - element.startIndex! > 20) return false;
     const text = name === "input" ? attribs.value ?? attribs.alt ?? "" : showcase.page.textOf(element);
     const says = text.length <= 50 && words.BUY.test(folded(text));
@@ -78,11 +78,11 @@ export function readStock(showcase: Showcase, buttons: readonly Element[]): Read
 /** "Availability: 12", on one line or two. */
 function splitLabel(text: string, previous: string): { label?: string; value: string } {
   const colon = text.search(/[:：]/);
-  const [label, value] = colon > 0 ? [text.slice(0, colon), text.slice(colon + 1).trim()] : [previous, text];
+  const label = colon > 0 ? text.slice(0, colon) : previous;
   const isLabel = label.length <= 24 && !/\d/.test(label) && words.STOCK_LABEL.test(label) &&
     meaningsOf(label, "").length === 0 &&
     (colon > 0 || label.endsWith(":") || !availabilityIn(label));
-  return isLabel ? { label, value } : { value: text };
+  return isLabel ? { label, value: colon > 0 ? text.slice(colon + 1).trim() : text } : { value: text };
 }
 
 function countIn(text: string, labelledValue: string | undefined): number | undefined {

@@ -70,8 +70,9 @@ const MAKER = `manufacturer, manufacturer name, manufactured by, made by, mfr, m
 
 /** A label without its case, accents, spacing and punctuation, and with one spelling of "number". */
 function keyOf(label: string): string {
-  return folded(label).replace(/[#№]|n[°º]/g, "no").replace(/[ -/:-@[-`{-~’״]/g, "")
-    .replace(/(?:number|nummer|numero|num|nro?)$/, "no");
+  const words = folded(label);
+  const key = /^[a-z]*$/.test(words) ? words : words.replace(/[#№]|n[°º]/g, "no").replace(/[ -/:-@[-`{-~’״]+/g, "");
+  return key.replace(/(?:number|nummer|numero|num|nro?)$/, "no");
 }
 
 const LISTS: [Identifier, weight: number, list: string][] = [
