@@ -32,8 +32,9 @@ const STREET_WORD = anyOf(`St Street Rd Road Ave Avenue Dr Drive Ln Lane Blvd Bo
 
 const BEFORE = "(?<![\\p{L}\\p{N}£$€#/_@=+.])";
 const AFTER = "(?![\\p{L}\\p{N}_@%]|[./-]\\d)";
-/** A town follows, and not a street, as it does after a long house number. */
-const TOWN_FOLLOWS = `(?= \\p{Lu}\\p{L}{2})(?!(?: [\\p{L}\\d.]{1,20}){0,3} ${STREET_WORD}\\b)`;
+/** A street follows a long house number, and a town follows a postcode. */
+const NO_STREET_FOLLOWS = `(?!(?: [\\p{L}\\d.]{1,20}){0,3} ${STREET_WORD}\\b)`;
+const TOWN_FOLLOWS = `(?= \\p{Lu}\\p{L}{2})${NO_STREET_FOLLOWS}`;
 /** A continental code opens the town's part of an address: after a comma, a house number or a country's letter. */
 const OPENS_TOWN = "(?<=^|\\n|[,|·•–(-] ?|\\p{L}\\.? \\d{1,4} ?[a-zA-Z]? |\\b(?:à|in|te|en) )";
 
@@ -52,9 +53,13 @@ const FORMS: Form[] = [
   form("unit", `${BEFORE}(${UK_OUTWARD})\\s{0,2}(${UK_INWARD})${AFTER}`, "GB"),
   form("unit", `${BEFORE}([ABCEGHJ-NPRSTVXY]\\d[A-Z])[ -]?(\\d[A-Z]\\d)${AFTER}`, "CA"),
   form("unit", `${BEFORE}([ACDEFHKNPRTVWXY]\\d\\d|D6W) ?((?!\\d{4})[\\dACDEFHKNPRTVWXY]{4})${AFTER}`, "IE"),
-  form("unit", `(?=\\d{5})(?<=\\b${US_STATE}\\.?,?\\s{1,2})(\\d{5}(?:-\\d{4})?)${AFTER}`, "US"),
+  form("unit", `(?=\\d{5})(?<=\\b${US_STATE}\\.?(?:,| [•·|])?\\s{1,2})(\\d{5}(?:-\\d{4})?)${AFTER}`, "US"),
   form("unit", `(?=\\d{4})(?<=\\b${AU_STATE},?\\s{1,2})(\\d{4})${AFTER}`, "AU"),
-  form("number", `${BEFORE}([1-9]\\d{3}) ?(?!AM|PM|SQ|FT|AD|BC)([A-Z]{2})(?=,? \\p{Lu}\\p{Ll})`, "NL"),
+  form(
+    "number",
+    `${BEFORE}([1-9]\\d{3}) ?(?!AM|PM|SQ|FT|AD|BC)([A-Z]{2})(?=,? \\p{Lu}\\p{Ll})${NO_STREET_FOLLOWS}`,
+    "NL",
+  ),
   form("number", `(?=\\d)${OPENS_TOWN}${BEFORE}(\\d{4}-\\d{3}|\\d\\d-\\d{3}|\\d{3} \\d\\d|\\d{4,5})${TOWN_FOLLOWS}`),
   form("number", `(?=\\d{5})(?<=\\p{Ll} \\()(\\d{5})(?=\\))`),
   form("number", `(?=\\d{4})(?<=, \\p{Lu}[\\p{L} ]{2,30}(?:,| [-–])? )(\\d{4,6})(?=$|\\n|, \\p{Lu})`),

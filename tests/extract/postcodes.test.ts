@@ -77,3 +77,8 @@ Deno.test("what is found is in the text, in order and apart", () => {
     { seed: 1, numRuns: 500 },
   );
 });
+
+Deno.test("a house number before a compass point is not a Dutch postcode", () => {
+  assert.deepEqual(findPostcodes("7233 SW Kable Ln"), []);
+  assert.equal(findPostcodes("Lindelaan 12, 3581 SW Utrecht")[0].code, "3581 SW");
+});

@@ -20,7 +20,7 @@ import { countryOf, View } from "./view.ts";
 /** What one page says about the business whose site it is on. The store merges a site's pages into one profile. */
 export const businessExtractor: Extractor<Business> = {
   type: "business",
-  version: 1,
+  version: 2,
   fields: {
     name: { identity: nameKey },
     phones: { gathers: 6, onConflict: "prefer-visible" },

@@ -8,7 +8,7 @@ import { type Country, guessCountry, parsePhone } from "../phones.ts";
 import { normalisePostcode, postcodeOfAddress } from "../postcodes.ts";
 import { findEmails } from "./emails.ts";
 import { markedHours } from "./hours/specifications.ts";
-import { cleanName, partsOf } from "./name-forms.ts";
+import { cleanName, isSlogan, partsOf } from "./name-forms.ts";
 import { cleanServiceName } from "./services/service-names.ts";
 import { BUSINESS_TYPE } from "./vocabulary.ts";
 
@@ -97,7 +97,7 @@ function offerName(draft: Draft<Business>, text: string | undefined, source: Bas
     draft.offer({ name: cleanName(part) }, {
       source,
       text: text!,
-      weight: weight * share,
+      weight: weight * share * (isSlogan(part) ? 0.5 : 1),
       reason: "the name in markup",
     });
   });

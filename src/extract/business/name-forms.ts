@@ -47,6 +47,13 @@ export function nameKey(name: string): string {
   return nameWords(name).join("");
 }
 
+/** Words written for a search engine: "Plumber in Leeds", "Best Tires Reno NV". */
+export function isSlogan(name: string): boolean {
+  return !hasLegalForm(name) &&
+    (/^(?:best|cheap|affordable|local|emergency|your|trusted|top.rated) | (?:in|near|serving) /i.test(name) ||
+      /\p{Ll},? (?!UK|MD|PC|PA)[A-Z]{2}$/u.test(name));
+}
+
 export function hasLegalForm(name: string): boolean {
   return TRAILING_LEGAL_FORM.test(name);
 }
@@ -56,8 +63,12 @@ export function likenessToDomain(name: string, domainWord: string): number {
   const words = nameWords(name);
   const initials = words.map((word) => word[0]).join("");
   if (initials.length >= 3 && (domainWord.startsWith(initials) || domainWord.endsWith(initials))) return 0.7;
-  const used = words.filter((word) => word.length > 1 ? domainWord.includes(word) : domainWord.startsWith(words[0]));
+  // A domain often cuts its last word short: "physio".
+  const shortened = (word: string): string =>
+    [8, 7, 6, 5, 4].map((length) => word.slice(0, length)).find((stem) => domainWord.endsWith(stem)) ?? word;
+  const forms = words.map((word) => domainWord.includes(word) ? word : shortened(word));
+  const used = forms.filter((word) => word.length > 1 ? domainWord.includes(word) : domainWord.startsWith(words[0]));
   const domainShare = Math.min(1, used.join("").length / Math.max(1, domainWord.replace(/^the|and/g, "").length));
-  const leads = used[0] === words[0] ? 1 : 0.5;
+  const leads = used[0] === forms[0] ? 1 : 0.5;
   return domainShare * leads * (0.5 + 0.5 * used.length / Math.max(1, words.length));
 }

@@ -4,7 +4,7 @@ import { closest } from "../../parse/elements.ts";
 import type { Line } from "../../parse/lines.ts";
 import type { Draft } from "../extractor.ts";
 import { copyrightHolders } from "./copyright.ts";
-import { cleanName, hasLegalForm, likenessToDomain, nameKey, nameWords, partsOf } from "./name-forms.ts";
+import { cleanName, hasLegalForm, isSlogan, likenessToDomain, nameKey, nameWords, partsOf } from "./name-forms.ts";
 import { isNamed, type View } from "./view.ts";
 
 /** Where a name can stand, and how often what stands there is the name. */
@@ -48,7 +48,8 @@ export function offerNames(draft: Draft<Business>, view: View, addresses: Line[]
       group.some(({ name }) => hasLegalForm(name)) ? 0.15 : 0,
     ];
     const isDomainName = /\.(?:com|net|org|biz|co\.uk)$/i.test(name);
-    const weight = (1 - weights.reduce((doubt, weight) => doubt * (1 - weight), 1)) * (isDomainName ? 0.5 : 1);
+    const isDoubtful = isDomainName || isSlogan(name) && likenessToDomain(name, view.domainWord) < 0.7;
+    const weight = (1 - weights.reduce((doubt, weight) => doubt * (1 - weight), 1)) * (isDoubtful ? 0.5 : 1);
     draft.offer({ name }, { source: "text", text: written, weight, reason: `in ${[...places].join(", ")}` });
   }
 }
@@ -80,7 +81,9 @@ function cluesOn(view: View, addresses: Line[]): Clue[] {
     ),
     "the line above the address": addresses.flatMap((line) => namesBeside(view, line)),
     "the title": [...titles, ...titles.flatMap((part) => piecesOf(part))],
-    "the title of a page that is about the business": isAboutBusiness ? titles.filter(cleanName).slice(0, 1) : [],
+    "the title of a page that is about the business": isAboutBusiness
+      ? titles.filter((part) => cleanName(part) && !isSlogan(part)).slice(0, 1)
+      : [],
     "a heading": headings.map(({ text }) => text),
     "a picture": pictures.map(({ attribs }) => attribs.alt),
   };

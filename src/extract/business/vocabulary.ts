@@ -40,7 +40,8 @@ export const LEGAL_FORM = anyOf(`
 
 /** What a page is called on any site. None of these is a business's name or one of its services. */
 export const STOCK_PAGE = anyOf(`
-  home(?: ?page)?, main(?: page| menu)?, index, default, untitled(?: document| page)?, welcome,
+  home(?: ?page)?, main(?: page| menu)?, index, default, untitled(?: document| page)?, welcome(?: to (?:our|my) .{1,15})?,
+  start(?:seite)?, willkommen, accueil, inicio, welkom, kontakt, impressum,
   about(?: .{1,30})?, contact(?:s|ing)?(?: .{1,30})?, get in touch, (?:how to )?find us, visit(?: us)?,
   (?:our )?locations?, (?:maps?|hours|locations?) (?:&|and) \\w+, (?:driving )?directions, maps?,
   (?:opening |business |office |store )?(?:hours|times), (?:our |the |latest )?(?:blog|news)(?: .{1,12})?,

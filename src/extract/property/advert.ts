@@ -6,7 +6,8 @@ import type { Pair } from "../../parse/pairs.ts";
 import type { Locale } from "../currencies.ts";
 import { localeOfPage } from "./country.ts";
 import { findCards, findDigressions } from "./others.ts";
-import { describesHome } from "./phrases.ts";
+import { describesHome, readType, wordsOf } from "./phrases.ts";
+import { isSpelledByHost } from "./site.ts";
 import { PROSE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 
 /** A page, seen as one advert: what it says about its own property, apart from menus and other properties. */
@@ -20,6 +21,8 @@ export interface Advert {
   /** The advert's own lines, in order. */
   lines: Line[];
   pairs: Pair[];
+  /** Next to nothing is shown until scripts run. */
+  isShell: boolean;
   /** The boxes that each offer another property. */
   cards: Element[];
   /** Whether an element is outside every card and digression. */
@@ -71,6 +74,7 @@ function outline(page: Page): Advert {
     titles: [headline?.text, title].filter((text) => text !== undefined),
     lines,
     pairs: page.pairs.filter(({ line }) => distances.has(line)),
+    isShell: lines.length < 10 && !lines.some(({ text }) => /\d/.test(text)),
     cards,
     owns,
     distanceOf: (line) => distances.get(line) ?? Infinity,
@@ -91,14 +95,16 @@ function findHeadline(page: Page, title: string): Line | undefined {
       const shared = words.filter((word) => titleWords.has(word)).length;
       const echo = shared / Math.max(words.length, 3);
       const isNaming = describesHome(line.text) || STREET.test(line.text);
-      const penalty = (line.region === "main" ? 0 : 1) + (linkAway(page, line.runs[0].element) ? 3 : 0);
-      return [{ line, score: rank + 2 * echo + (isNaming ? 1 : 0) - penalty }];
+      const isElsewhere = linkAway(page, line.runs[0].element) || !isNaming && isSpelledByHost(line.text, page.url);
+      const penalty = (line.region === "main" ? 0 : 1) + (isElsewhere ? 3.5 : 0);
+      return [{ line, score: rank + 2 * echo + (isNaming ? 1 : readType(line.text) ? 0.5 : 0) - penalty }];
     })
   );
   const [best] = scored.sort((a, b) => b.score - a.score || a.line.index - b.line.index);
   if (best?.score >= 1.5) return best.line;
   const echoesTitle = ({ text, region }: Line): boolean =>
-    region === "main" && text.length > 12 && text.length <= MAX_TITLE && title.includes(text);
+    region === "main" && text.length > 12 && text.length <= MAX_TITLE && title.includes(text) &&
+    !isSpelledByHost(text, page.url, true);
   return page.lines.find(echoesTitle);
 }
 
@@ -112,10 +118,6 @@ function openingOf({ lines }: Page, owns: Advert["owns"]): Line | undefined {
   return above && above.text.length <= MAX_FACT_LINE && STREET.test(above.text) && !PROSE.test(above.text)
     ? above
     : opening;
-}
-
-export function wordsOf(text: string): string[] {
-  return text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 }
 
 /** The link to another page that holds the element. */

@@ -1,10 +1,10 @@
 import type { PageText } from "../extractor.ts";
 import { findPhones, parsePhone, type Phone } from "../phones.ts";
 import { type Advert, fading } from "./advert.ts";
-import { isPortal } from "./advertiser.ts";
 import { countryOf } from "./country.ts";
 import type { Offer } from "./offers.ts";
 import { PHONE_LIKE } from "./place.ts";
+import { kindOfSite } from "./site.ts";
 import { JOB_TITLE, OFFICE_LINE, PERSONAL_LINE } from "./vocabulary/people.ts";
 import type { Reading } from "./vocabulary/terms.ts";
 
@@ -40,7 +40,7 @@ export function offerBranchPhone(advert: Advert, offer: Offer): void {
     offer("branchPhone", { value: phone.number, text: phone.text.slice(0, 24) }, weight, reason);
   };
   // A portal's header and footer give the portal's own number.
-  const lines = isPortal(advert)
+  const lines = kindOfSite(page) !== "own"
     ? advert.lines.filter((line) => line.index > (advert.headline?.index ?? 0) - PORTAL_HEADER_GAP)
     : new Set([...advert.lines, ...page.lines.slice(0, 60), ...page.lines.slice(-80)]);
   const withPhones = lines.values().filter(({ text }) => text.length < 300 && PHONE_LIKE.test(text));

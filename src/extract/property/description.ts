@@ -2,7 +2,7 @@
 import { type Advert, fading, isControl, proseOf } from "./advert.ts";
 import type { Offer } from "./offers.ts";
 import { readBareTransaction, readStatedType, readStatus, readTenure, readTransaction, readType } from "./phrases.ts";
-import { HOUSE_STYLE, LABELS } from "./vocabulary/facts.ts";
+import { HOUSE_STYLE, LABELS, TYPE_ADJECTIVES } from "./vocabulary/facts.ts";
 import { STREET } from "./vocabulary/layout.ts";
 import type { Reading } from "./vocabulary/terms.ts";
 
@@ -60,6 +60,8 @@ function offerBadges(advert: Advert, offer: Offer): void {
     if (line.text.length <= MAX_BADGE) offer("tenure", readTenure(line.text), weight, "in a short line");
     if (!isNear) continue;
     offer("propertyType", readStatedType(line.text), weight, "stated near the headline");
+    const home = /\bbed(?:room)? home\b/i.exec(line.text)?.[0];
+    offer("propertyType", home ? { value: "house", text: home } : undefined, 0.3, "a builder's word for a house");
     offer("transaction", readTransaction(line.text), weight - 0.12, "near the headline");
     const runs = line.runs.map(({ start, end }) => line.text.slice(start, end));
     for (const badge of new Set([...line.text.split(/ [|•·–/-] /), ...runs])) {
@@ -68,7 +70,9 @@ function offerBadges(advert: Advert, offer: Offer): void {
       const type = readType(badge);
       // "Garage" and "Office" are as often features of a house.
       const isFeature = type?.value === "other" || type?.value === "commercial" || /^(?:paddock|studio)/i.test(badge);
-      if (type && (isAll(type, badge, 0.7) || HOUSE_STYLE.test(badge) && !STREET.test(badge))) {
+      if (
+        type && (isAll(type, badge.replace(TYPE_ADJECTIVES, ""), 0.7) || HOUSE_STYLE.test(badge) && !STREET.test(badge))
+      ) {
         offer("propertyType", type, isFeature ? 0.3 : weight, "a badge");
       }
     }

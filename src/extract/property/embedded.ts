@@ -1,18 +1,21 @@
 /** What the page's framework state says about the advert, by key names that many sites share. */
 import type { Property } from "../../model/records.ts";
 import { isJsonObject, type Json } from "../../parse/json.ts";
+import { currencyOf } from "../currencies.ts";
 import type { Draft } from "../extractor.ts";
 import { machineAmount } from "../money.ts";
 import { normalisePostcode } from "../postcodes.ts";
 import type { Advert } from "./advert.ts";
 import { readFirm } from "./advertiser.ts";
+import { offerSummary } from "./markup.ts";
 import { offering, verbatim } from "./offers.ts";
-import { readBareTransaction, readCount, readTenure, readType } from "./phrases.ts";
+import { describesHome, readBareTransaction, readCount, readTenure, readType } from "./phrases.ts";
 import { isAddressLike } from "./place.ts";
 import { offerAsking, readAsking } from "./price.ts";
+import { RENT_PERIODS } from "./vocabulary/facts.ts";
 import { STATE_KEYS } from "./vocabulary/layout.ts";
 import { TRADE } from "./vocabulary/people.ts";
-import type { Reading } from "./vocabulary/terms.ts";
+import { firstTerm, type Reading } from "./vocabulary/terms.ts";
 
 /** A short value in the state. */
 interface Entry {
@@ -26,7 +29,7 @@ interface Entry {
 
 const MAX_OBJECTS = 3000;
 const RELEVANT_KEY =
-  /price|rent|bed|bath|type|channel|department|operation|status|tenure|code|zip|address|name|branch/i;
+  /pr[eiz]|rent|bed|bath|typ|style|category|title|head|curr|freq|period|channel|department|operation|purpose|status|tenure|code|zip|address|name|branch/i;
 
 export function offerEmbedded(advert: Advert, draft: Draft<Property>, isPriceWithheld: boolean): void {
   const { page, locale } = advert;
@@ -43,8 +46,12 @@ export function offerEmbedded(advert: Advert, draft: Draft<Property>, isPriceWit
 
   offer("bedrooms", first(STATE_KEYS.bedrooms, (text) => positive(readCount("bedrooms", text))), 0.45, reason);
   offer("bathrooms", first(STATE_KEYS.bathrooms, (text) => positive(readCount("bathrooms", text))), 0.45, reason);
-  offer("propertyType", first(STATE_KEYS.propertyType, readType), 0.45, reason);
-  offer("transaction", first(STATE_KEYS.transaction, readBareTransaction), 0.4, reason);
+  offer("propertyType", first(STATE_KEYS.propertyType, (text) => readType(spaced(text))), 0.45, reason);
+  offer("transaction", first(STATE_KEYS.transaction, (text) => readBareTransaction(spaced(text))), 0.4, reason);
+  if (advert.isShell) {
+    offer("propertyType", first(STATE_KEYS.looseType, (text) => readType(spaced(text))), 0.4, reason);
+    offerSummary(first(STATE_KEYS.headline, (text) => describesHome(text) ? text : undefined), 0.42, offer);
+  }
   offer("tenure", first(STATE_KEYS.tenure, readTenure), 0.45, reason);
   offer("postcode", verbatim(first(STATE_KEYS.postcode, normalisePostcode)), 0.31, reason);
   offer("address", verbatim(first(STATE_KEYS.address, (text) => isAddressLike(text) ? text : undefined)), 0.31, reason);
@@ -52,7 +59,14 @@ export function offerEmbedded(advert: Advert, draft: Draft<Property>, isPriceWit
     STATE_KEYS.price,
     (text) => readAsking(/^[\d.]+$/.test(text) ? machineAmount(text) ?? "" : text, locale),
   );
-  if (asking && !isPriceWithheld) offerAsking(draft, asking, { source: "embedded", weight: 0.38, reason });
+  if (asking && !isPriceWithheld) {
+    asking.currency ??= first(STATE_KEYS.currency, (text) => currencyOf(text, locale));
+    // Sales often carry a rent's frequency too, as a default.
+    if (draft.candidates.findLast(({ field }) => field === "transaction")?.value === "let") {
+      asking.period ??= first(STATE_KEYS.rentPeriod, (text) => firstTerm(RENT_PERIODS, `per ${text}`));
+    }
+    offerAsking(draft, asking, { source: "embedded", weight: advert.isShell ? 0.45 : 0.38, reason });
+  }
 
   const names = entries.filter(({ key, holder, text }) =>
     STATE_KEYS.firm.test(key) || /^branch(?:_?name)?$/i.test(key) && TRADE.test(text) ||
@@ -61,9 +75,14 @@ export function offerEmbedded(advert: Advert, draft: Draft<Property>, isPriceWit
   names.slice(0, 12).forEach(({ key, holder, text }, order) => {
     const firm = readFirm(text, page, STATE_KEYS.firm.test(key) ? key : holder);
     // A parent company or a software vendor is named only in the data.
-    const isShown = firm && page.text.toLowerCase().includes(firm.value.toLowerCase());
+    const isShown = advert.isShell || firm && page.text.toLowerCase().includes(firm.value.toLowerCase());
     offer("advertiser", firm, (isShown ? 0.62 : 0.33) - order / 1000, reason);
   });
+}
+
+/** "ResidentialSale" as words. */
+function spaced(constant: string): string {
+  return constant.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
 }
 
 function entriesOf({ page, owns }: Advert): Entry[] {
@@ -80,7 +99,9 @@ function entriesOf({ page, owns }: Advert): Entry[] {
         }
       } else if (typeof child !== "boolean" && String(child).length <= 130) {
         // `price: {amount: 5}` is `price: 5`.
-        const meant = /^(?:value|amount|mainValue)$/.test(key) ? holder : key;
+        const isHolders = /^(?:value|amount|mainValue)$/.test(key) ||
+          /^(?:name|label)$/.test(key) && /type|category/i.test(holder);
+        const meant = isHolders ? holder : key;
         if (meant.length < 30 && RELEVANT_KEY.test(meant)) {
           entries.push({ key: meant, text: String(child), holder, isOfFirm });
         }

@@ -4,15 +4,16 @@ import { Item, shortName } from "../../parse/item.ts";
 import { currencyOf } from "../currencies.ts";
 import type { Draft } from "../extractor.ts";
 import { machineAmount } from "../money.ts";
-import { normalisePostcode } from "../postcodes.ts";
+import { districtOf, normalisePostcode } from "../postcodes.ts";
 import { type Advert, MAX_TITLE } from "./advert.ts";
-import { isPortal, readFirm } from "./advertiser.ts";
+import { readFirm } from "./advertiser.ts";
 import { readPhone } from "./branch-phone.ts";
 import { type Offer, offering, verbatim } from "./offers.ts";
 import { offerPhotos } from "./photos.ts";
 import { readCount, readRooms, readStatedType, readTransaction, readType, ROOM_FIELDS } from "./phrases.ts";
-import { isAddressLike } from "./place.ts";
+import { isAddressLike, postcodeOfTitle } from "./place.ts";
 import { offerAsking, readAskings } from "./price.ts";
+import { kindOfSite } from "./site.ts";
 
 const HOME_TYPES: Record<string, Property["propertyType"]> = {
   House: "house",
@@ -69,9 +70,9 @@ export function offerMarkup(advert: Advert, draft: Draft<Property>, isPriceWithh
       offerFirm(advert, item.item(role), 0.6, draft);
     }
   }
-  const onPortal = isPortal(advert);
+  const isOwnSite = kindOfSite(page) === "own";
   for (const firm of page.itemsOfType(...FIRM_TYPES).slice(0, 4)) {
-    if (firm.is("RealEstateAgent") || !onPortal) {
+    if (firm.is("RealEstateAgent") || isOwnSite) {
       offerFirm(advert, firm, firm.is("RealEstateAgent") ? 0.45 : 0.33, draft);
     }
   }
@@ -82,13 +83,16 @@ export function offerMarkup(advert: Advert, draft: Draft<Property>, isPriceWithh
     // A title that the page also shows has been counted already.
     if (!summary || summary === page.title && advert.lines.length > 0) return;
     offerSummary(summary, index === 0 ? 0.45 : 0.33, offer);
+    // An empty page shows a visitor nothing but this summary, in search results and previews. Its district is safe.
+    const code = advert.isShell && index === 0 ? postcodeOfTitle(summary.slice(0, MAX_TITLE)) : undefined;
+    offer("postcode", verbatim(code && districtOf(code)), 0.45, "in the summary of an empty page");
     const [asking] = isPriceWithheld ? [] : readAskings(summary.slice(0, MAX_TITLE), locale);
     if (asking) offerAsking(draft, asking, { source: "meta", weight: 0.4, reason: "in the page's summary" });
   });
   offerPhotos(draft, page.metas("og:image"), page.base, "meta");
 }
 
-function offerSummary(summary: string | undefined, weight: number, offer: Offer): void {
+export function offerSummary(summary: string | undefined, weight: number, offer: Offer): void {
   const text = summary?.slice(0, MAX_TITLE) ?? "";
   offer("transaction", readTransaction(text), weight, "in a summary");
   offer("propertyType", readStatedType(text), weight, "in a summary");

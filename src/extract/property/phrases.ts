@@ -21,7 +21,8 @@ export const ROOM_FIELDS: readonly RoomField[] = ["bedrooms", "bathrooms"];
 type Transaction = NonNullable<Property["transaction"]>;
 type PropertyType = NonNullable<Property["propertyType"]>;
 
-const COUNT = `(?<![\\w.,/£$€])(\\d{1,2}(?:\\.[05]0?|\\.[27]5)?|${NUMBER_WORDS.join("|")})`;
+// "2 and 3 bedroom homes" is a development's range, not a count.
+const COUNT = `(?<![\\w.,/£$€]|\\b\\d (?:and|&|or|to) )(\\d{1,2}(?:\\.[05]0?|\\.[27]5)?|${NUMBER_WORDS.join("|")})`;
 const END = "(?![a-zà-ž])";
 
 function forEachRoom(source: (words: string) => string): Record<RoomField, RegExp> {
@@ -40,7 +41,7 @@ const ANY_ROOM = `(?:${ROOM_WORDS.bedrooms}|${ROOM_WORDS.bathrooms}|${OTHER_ROOM
 const OPENS_WITH_LABEL = new RegExp(`^\\D{0,40}?(?<![a-z])${ANY_ROOM} ?:? ?\\d`, "i");
 const COUNTED = new RegExp(`${COUNT}[ -]?${ANY_ROOM}`, "i");
 export const ROOM_LABEL = forEachRoom((words) =>
-  `^(?:(?:no\\.?|number) of |total |full )?${words}(?: total)?\\.? ?:?$`
+  `^(?:(?:no\\.?|number) of |total |full |(?:nombre|nb\\.?|n[º°]|n[uú]mero) (?:de |di )?|aantal |anzahl )?${words}(?: total)?\\.? ?:?$`
 );
 
 /** "3 beds", "three-bedroom" or "Bedrooms: 3". In a row of counts, the first shows which side the numbers are on. */
@@ -115,4 +116,8 @@ export function readTenure(text: string): Reading<string> | undefined {
 
 export function readStatus(text: string): Reading<string> | undefined {
   return firstTerm(STATUSES, text.replace(/\b(?:to let|not \w+)/gi, ""));
+}
+
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 }

@@ -2,9 +2,10 @@
 import type { Line } from "../../parse/lines.ts";
 import { findPrices } from "../money.ts";
 import { districtOf, findPostcodes, normalisePostcode, postcodeOfAddress } from "../postcodes.ts";
-import { type Advert, fading, isControl, wordsOf } from "./advert.ts";
+import { type Advert, fading, isControl } from "./advert.ts";
 import { type Offer, verbatim } from "./offers.ts";
-import { describesHome, readStatus } from "./phrases.ts";
+import { describesHome, readStatus, wordsOf } from "./phrases.ts";
+import { isSpelledByHost } from "./site.ts";
 import { LABELS } from "./vocabulary/facts.ts";
 import { NOT_AN_ADDRESS, PROSE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 import { BRANCH } from "./vocabulary/people.ts";
@@ -67,7 +68,7 @@ export function isBranchAddress(lines: readonly string[], index: number): boolea
 /** `hiddenCodes` are what markup and scripts say the postcode is. They only vouch for one that is shown. */
 export function offerPlace(advert: Advert, hiddenCodes: ReadonlySet<unknown>, offer: Offer): void {
   const offerTitle = (text: string, weight: number, reason: string): void =>
-    offerAddress(text, postcodeIn(readAddress(text) ?? "") ?? codeInTitle(text), weight, reason, offer);
+    offerAddress(text, postcodeOfTitle(text), weight, reason, offer);
   if (advert.headline) offerTitle(advert.headline.text, 0.85, "in the headline");
   advert.titles.at(-1)?.split(TITLE_SEPARATOR).forEach((part, index) => {
     if (!BRANCH.test(part) || describesHome(part)) offerTitle(part, index === 0 ? 0.8 : 0.76, "in the title");
@@ -105,9 +106,10 @@ function offerLines(advert: Advert, hiddenCodes: ReadonlySet<unknown>, offer: Of
     if (code ? isElsewhere(code) : !isNear && !pair) return;
 
     const street = wordsOf(text.split(",", 1)[0]);
-    const echoesTitle = street.length > 1 && street.every((word) => titleWords.has(word));
+    const echoesTitle = street.length > 1 && street.every((word) => titleWords.has(word)) &&
+      !isSpelledByHost(street.join(" "), page.url, true);
     const isSubtitle = lines[index - 1] === headline && !BRANCH.test(text);
-    const isCleared = isSubtitle || echoesTitle && !PHONE_LIKE.test(texts[index + 1] ?? "");
+    const isCleared = isSubtitle || echoesTitle && !PHONE_LIKE.test(`${text} ${texts[index + 1] ?? ""}`);
     if (!isCleared && isBranchAddress(texts, index)) return;
     if (pair || hiddenCodes.has(code)) {
       offerAddress(text, code, 0.76, "labelled, or borne out by the page's data", offer);
@@ -133,10 +135,11 @@ function codeOnLine(text: string, line: Line): string | undefined {
   return postcodeIn(text) ?? (opening.length <= 4 ? postcodeIn(opening) : undefined);
 }
 
-/** A title may run on past its code: "Camden NW1 950pcm". There, B and M codes are more often roads. */
-function codeInTitle(title: string): string | undefined {
-  if (PHONE_LIKE.test(title)) return undefined;
-  return findPostcodes(title).find(({ form, code }) => form !== "outward" || !/^[BM]\d/.test(code))?.code;
+/** A title may run on past its code: "Camden NW1 950pcm". There, B and M codes are roads, and an opening number a year. */
+export function postcodeOfTitle(title: string): string | undefined {
+  const addressed = postcodeOfAddress(readAddress(title) ?? "");
+  const loose = PHONE_LIKE.test(title) ? [] : findPostcodes(title).filter(({ code }) => !/^[BM]\d+$/.test(code));
+  return [addressed, ...loose].find((found) => found && !(found.start === 0 && /^\d{4}$/.test(found.code)))?.code;
 }
 
 /** An address is often broken before its town. */

@@ -141,6 +141,7 @@ export function offerShownPrices(advert: Advert, draft: Draft<Property>): boolea
   if (withheld) {
     const basis = { source: "text", text: withheld.reading.text, weight: 0.8, reason: "in place of a price" } as const;
     draft.offer({ priceQualifier: "POA" }, basis);
+    draft.offer({ transaction: /^rent/i.test(basis.text) ? "let" : "sale" }, { ...basis, weight: 0.3 });
   } else for (const { asking, ...basis } of offers) offerAsking(draft, asking, { source: "text", ...basis });
   return withheld !== undefined;
 }

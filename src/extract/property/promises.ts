@@ -3,10 +3,10 @@ import type { PromiseSwitches } from "../../model/promises.ts";
 import type { Property } from "../../model/records.ts";
 import type { PageText, Resolved } from "../extractor.ts";
 import { districtOf, findPostcodes } from "../postcodes.ts";
-import { wordsOf } from "./advert.ts";
 import { readFirm } from "./advertiser.ts";
 import { isBranchLine } from "./branch-phone.ts";
 import { readWords } from "./fields.ts";
+import { wordsOf } from "./phrases.ts";
 import { COORDINATE, isAddressLike, isBranchAddress } from "./place.ts";
 import { STREET } from "./vocabulary/layout.ts";
 import { JOB_TITLE } from "./vocabulary/people.ts";
@@ -38,10 +38,11 @@ function replace(
   item.evidence[field] = { ...item.evidence[field], text: value };
 }
 
-/** A value read from the advert's own visible text is shown already. Any other is cut back to what is. */
+/** A value read from the advert's visible text, or an empty page's summary, is shown already. Any other is cut back. */
 function keepToShownPlace(item: Resolved<Property>, page: PageText): void {
   const { data, evidence } = item;
-  const isUnseen = (field: "address" | "postcode"): boolean => field in data && evidence[field]?.source !== "text";
+  const isUnseen = (field: "address" | "postcode"): boolean =>
+    field in data && !["text", "meta"].includes(evidence[field]?.source);
   if (isUnseen("address") || isUnseen("postcode")) {
     const shown = shownWords(page);
     const isShown = (text: string): boolean => shown.includes(` ${wordsOf(text).join(" ")} `);

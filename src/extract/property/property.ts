@@ -22,7 +22,7 @@ import { forgetSharedBedrooms, offerRooms } from "./rooms.ts";
 /** Adverts for sales, lettings, auction lots and new-build plots. */
 export const propertyExtractor: Extractor<Property> = {
   type: "property",
-  version: 1,
+  version: 2,
   fields: {
     price: { onConflict: "report" },
     currency: { follows: "price" },

@@ -3,23 +3,33 @@ import type { Property } from "../../model/records.ts";
 import type { Resolved } from "../extractor.ts";
 import { type Advert, MAX_FACT_LINE } from "./advert.ts";
 import { listingItems } from "./markup.ts";
-import { readRooms, readStatedType } from "./phrases.ts";
+import { describesHome, readRooms, readStatedType } from "./phrases.ts";
 import { readAddress } from "./place.ts";
 import { readAskings } from "./price.ts";
 import { shownReference } from "./reference.ts";
-import { EDITORIAL_PATH, PLURAL_HEADLINE, RESULTS_HEADLINE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import { isSpelledByHost } from "./site.ts";
+import {
+  BASKET,
+  EDITORIAL_PATH,
+  PLURAL_HEADLINE,
+  RESULTS_HEADLINE,
+  STREET,
+  TITLE_SEPARATOR,
+} from "./vocabulary/layout.ts";
 
 /** What a field must score to count as stated, rather than mentioned in passing. */
 const STATED = 0.4;
-/** One advert may show its rent by the week and by the month. */
+const PROMINENT = 0.6;
+/** Beside its price, an advert may show one like sum: a deposit, a loan or a former price. */
 const MAX_OWN_PRICES = 2;
 /** Anything cheaper, with no address, is a shop's doll's house. */
 const LEAST_SALE_PRICE = 5000;
 
 export function isAdvert({ data, confidence, evidence }: Resolved<Property>, advert: Advert): boolean {
-  const { page, titles } = advert;
+  const { page, titles, isShell } = advert;
   const count = (...fields: (keyof Property)[]): number => fields.filter((field) => confidence[field] >= STATED).length;
-  const heading = titles[0]?.split(TITLE_SEPARATOR)[0] ?? "";
+  // The title of an empty page is often the firm's name, which may well end in "Homes".
+  const heading = titles[0]?.split(TITLE_SEPARATOR).find((part) => !isShell || !isSpelledByHost(part, page.url)) ?? "";
   const isPriced = count("price") > 0 || "price" in data && count("bedrooms") > 0 || data.priceQualifier === "POA";
   const showsPrice = isPriced && (evidence.price ?? evidence.priceQualifier).source === "text";
   const isListed = shownReference(advert) !== undefined ||
@@ -31,7 +41,14 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   const facts = count("propertyType", "bedrooms", "bathrooms", "tenure", "auctionDate");
 
   if (RESULTS_HEADLINE.test(heading) || EDITORIAL_PATH.test(page.url.pathname)) return false;
-  if (PLURAL_HEADLINE.test(heading) && !(showsPrice && (isListed || facts >= 2 && hasFewPrices(advert)))) return false;
+  if (!isPlaced && advert.lines.some(({ text }) => BASKET.test(text))) return false;
+  // "Regent Apartments, Dock Street" is an address.
+  const leastFacts = isPlaced && !describesHome(heading) ? 1 : 2;
+  if (
+    PLURAL_HEADLINE.test(heading) && !(showsPrice && (isListed || facts >= leastFacts && standsAlone(data, advert)))
+  ) {
+    return false;
+  }
   if (
     page.url.pathname === "/" && !page.url.search && !isListed && !(showsPrice && (isNamed && facts >= 2 || facts >= 3))
   ) return false;
@@ -48,11 +65,13 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   const identity = Number(isNamed) + Number(isPlaced) + Number(isListed);
   if (data.transaction === undefined) return facts >= 2 && identity > 0;
   return facts >= 2 || identity >= 2 && (facts > 0 || "postcode" in data || STREET.test(data.address ?? "")) ||
-    identity > 0 && "propertyType" in data;
+    identity > 0 && "propertyType" in data ||
+    showsPrice && confidence.price >= PROMINENT && confidence.bedrooms >= PROMINENT && standsAlone(data, advert);
 }
 
-function hasFewPrices({ lines, locale }: Advert): boolean {
+/** A list shows several sums of a size. An advert's taxes and fees are far from its price. */
+function standsAlone({ price }: Property, { lines, locale }: Advert): boolean {
   const short = lines.filter(({ text }) => text.length <= MAX_FACT_LINE);
-  return new Set(short.flatMap(({ text }) => readAskings(text, locale).slice(0, 1).map(({ price }) => price))).size <=
-    MAX_OWN_PRICES;
+  const sums = short.flatMap(({ text }) => readAskings(text, locale).slice(0, 1).map((sum) => Number(sum.price)));
+  return new Set(sums.filter((sum) => !(sum < Number(price) / 4))).size <= MAX_OWN_PRICES;
 }

@@ -1,5 +1,5 @@
 import type { Advert } from "./advert.ts";
-import { isPortal } from "./advertiser.ts";
+import { kindOfSite } from "./site.ts";
 import { plotRows } from "./plots.ts";
 import { REFERENCE_LABEL } from "./vocabulary/facts.ts";
 
@@ -23,5 +23,7 @@ export function uniqueReference(advert: Advert): string | undefined {
   const reference = shownReference(advert);
   // A development's reference is shared by all its plots.
   if (reference && plotRows(advert).length > 0) return undefined;
-  return reference && (!isPortal(advert) || advert.page.url.href.includes(reference)) ? reference : undefined;
+  return reference && (kindOfSite(advert.page) === "own" || advert.page.url.href.includes(reference))
+    ? reference
+    : undefined;
 }

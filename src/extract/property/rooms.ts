@@ -45,6 +45,8 @@ export function offerRooms(advert: Advert, offer: Offer): void {
     const described = prose.values().map((text) => readRooms(field, text)).find(Boolean);
     offer(field, described, 0.33, "in the description");
   }
+  const both = advert.pairs.find(({ label }) => /^bed\w* ?\/ ?bath\w*$/i.test(label))?.value.split(/ ?\/ ?/, 2);
+  ROOM_FIELDS.forEach((field, at) => offer(field, readCount(field, both?.[at]?.slice(0, 30) ?? ""), 0.7, "labelled"));
   offerIcons(advert, short, offer);
   const studio = advert.titles.map(readStatedType).find((type) => /studio|bedsit/i.test(type?.text ?? ""));
   offer("bedrooms", studio && { value: 0, text: studio.text }, 0.6, "a studio");

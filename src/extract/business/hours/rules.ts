@@ -34,7 +34,8 @@ export function rulesOf(text: string, passage: Token[]): Rule[] {
   });
   return pairAcrossLines(lines.flatMap((line) => clausesOf(text, line))).map(({ days, times }) => ({
     days: [...new Set(days.flatMap((token) => token.days))],
-    times,
+    // In a table of mornings and afternoons, a day may be closed for only the first.
+    times: times[0].kind === "closed" && times[1]?.start === times[0].end + 1 ? times.slice(1) : times,
     start: Math.min(days[0].start, times[0].start),
     end: Math.max(days.at(-1)!.end, times.at(-1)!.end),
   }));

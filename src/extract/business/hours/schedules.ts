@@ -1,6 +1,7 @@
 import type { Business, Weekday } from "../../../model/records.ts";
+import { byRows } from "./grids.ts";
 import { passagesOf, type Rule, rulesOf, splitBetween } from "./rules.ts";
-import { formatSpan, joinSpans, overlaps, readSpan, type Span, TIME } from "./spans.ts";
+import { closingAt, formatSpan, joinSpans, overlaps, readSpan, type Span, TIME } from "./spans.ts";
 import { type Place, type Token, tokenise } from "./tokens.ts";
 import { OPENING_HEADING, OTHER_TIMES, UNTIL, WEEK } from "./vocabulary.ts";
 
@@ -37,7 +38,7 @@ const ALWAYS_OPEN = /\b(?:open|hours)(?: of \w{1,12})?\W{1,4}$/i;
 export function findSchedules(whole: string): Schedule[] {
   const written = whole.slice(0, MAX_TEXT);
   // A break is blanked out, so that neither its "closed" nor its times are taken for a day's.
-  const text = written.replace(LUNCH_BREAK, (words) => " ".repeat(words.length));
+  const text = byRows(written).replace(LUNCH_BREAK, (words) => " ".repeat(words.length));
   const allRules = passagesOf(text, tokenise(text)).flatMap((passage) => openingRules(text, passage));
   const statements = splitBetween(allRules, (previous, rule) => rule.start - previous.end > MAX_REMARK);
   return statements.flatMap(weeksOf).flatMap(({ week, start, end }) => {
@@ -93,6 +94,8 @@ function weeksOf(rules: Rule[]): (Place & { week: Week })[] {
   const weeks: (Place & { week: Week })[] = [];
   const breadth = new Map<Weekday, number>();
   for (const { days, times, start, end } of rules) {
+    const [{ until }, earlier] = [times[0], weeks.at(-1)?.week];
+    for (const day of days) if (until && earlier?.has(day)) earlier.set(day, closingAt(earlier.get(day)!, until));
     if (times[0].kind === "untimed" || days.length === 0) continue;
     const spans = times[0].kind === "closed" ? [] : times.flatMap((token) => token.spans);
     const clashes = (day: Weekday): boolean => {

@@ -9,7 +9,7 @@ export const WHOLE_DAY: Span = { opens: 0, closes: 2 * HALF_DAY };
 
 /** One time of day, as a pattern without groups: `9`, `8:30am`, `7a`, `0830`, `9h30`, `12 noon`. */
 export const TIME = "(?:(?:12(?:[:.]00)? ?)?(?:noon|midday|midnight)|" +
-  "(?:\\d{3,4}|\\d\\d?(?:(?:[:.h;]|: )\\d\\d(?::00)?)?)(?!\\d)" +
+  "(?:\\d{3,4}|\\d\\d?(?:(?:[:.h;]| ?: )\\d\\d(?::00)?)?)(?!\\d)" +
   "(?: ?[ap]\\.? ?m(?![a-z])\\.?|[ap](?![a-z])| ?(?:h|hrs|uhr|uur)(?![a-z]))?)";
 
 interface Time {
@@ -24,7 +24,7 @@ interface Time {
 function readTime(written: string): Time | undefined {
   if (/noon|midday/.test(written)) return { readings: [HALF_DAY], isPadded: false, namesHalf: true };
   if (/midnight/.test(written)) return { readings: [0], isPadded: false, namesHalf: true };
-  const [, hourDigits, minuteDigits] = /^(\d\d?)\D{0,2}(\d\d)?(?!\d)/.exec(written) ?? [];
+  const [, hourDigits, minuteDigits] = /^(\d\d?)\D{0,3}(\d\d)?(?!\d)/.exec(written) ?? [];
   const [hour, minute] = [Number(hourDigits), Number(minuteDigits ?? 0)];
   if (!(hour <= 24 && minute < 60)) return undefined;
   const morning = hour % 12 * 60 + minute;
@@ -64,6 +64,13 @@ function openingOf(start: Time, end: Time, notBefore: number): number {
   // "5-10pm" and "6-1am" are evenings, while "8-9pm" and "6:00-22:00" are whole days.
   const isEvening = end.namesHalf && morning < 7 * 60 && (closes > afternoon + 60 || closes < morning);
   return isEvening ? afternoon : morning;
+}
+
+/** A day's spans, with the last one closing at another time: "Thursdays until 8". */
+export function closingAt(spans: Span[], written: string): Span[] {
+  const last = spans.at(-1);
+  const closes = last && readSpan(formatSpan(last).slice(0, 5), written, last.opens)?.closes;
+  return closes ? [...spans.slice(0, -1), { opens: last.opens, closes }] : spans;
 }
 
 /** Spans in order, with those that touch or overlap made one. */

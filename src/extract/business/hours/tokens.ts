@@ -18,12 +18,16 @@ export interface Days extends Place {
 export interface Times extends Place {
   kind: "open" | "all-day" | "closed" | "untimed";
   spans: Span[];
+  /** The closing time of an `untimed` remark, which changes what was said of its days before. */
+  until?: string;
 }
 
 export type Token = Days | Times;
 
 const word = (source: string): string => `(?<!\\p{L})(?:${source})(?!\\p{L})`;
-const DAY = word(`(?:${[...words.DAY_NAMES.keys()].join("|")})(?:['’]?s)?|${[...words.DAY_INITIALS.keys()].join("|")}`);
+export const DAY = word(
+  `(?:${[...words.DAY_NAMES.keys()].join("|")})(?:['’]?s)?|${[...words.DAY_INITIALS.keys()].join("|")}`,
+);
 const BETWEEN_TIMES = `\\s{0,3}(?:${words.UNTIL}|and|,? ?clos(?:es?|ing)(?: at)?:?)\\s{0,3}|\\s{1,3}`;
 const DATE =
   `\\d\\d?(?:st|nd|rd|th)?(?: ?[-–] ?\\d\\d?)?(?: of)? ${words.MONTH}|${words.MONTH}\\.? \\d\\d?(?![\\d:]| ?[ap]m)|` +
@@ -36,8 +40,9 @@ const TOKEN = new RegExp(
     `(?<working>${word(words.WORKING_DAYS)})|(?<weekend>${word(words.WEEKEND)})`,
     `(?<first>${DAY})\\.?(?:(?<!${DAY}-${DAY})\\s{0,3}(?:${words.UNTIL})\\s{0,3}(?<last>${DAY})(?!\\.?[-–]${DAY})\\.?)?`,
     `(?<closed>${word(words.CLOSED)})|(?<untimed>${word(words.UNTIMED)})`,
+    `${word("until|till?")} (?<until>${TIME})`,
     `(?<![\\d£$€#/]|\\d[.:,])(?:(?<allDay>${word(words.ALL_DAY)})(?! ?[-–] ?\\d)|` +
-    `(?<from>${TIME})(?<between>${BETWEEN_TIMES})(?:(?<to>${TIME})(?!%|-\\d{4})|late|close))`,
+    `(?<from>${TIME})(?<between>${BETWEEN_TIMES})(?:(?<to>${TIME})(?!%|-\\d{3})|late|close))`,
   ].join("|"),
   "giu",
 );
@@ -80,6 +85,10 @@ function readToken(match: RegExpExecArray, previous: Token | undefined): Token |
   if (found.closed) return { kind: "closed", spans: [], ...place };
   if (found.allDay) return { kind: "all-day", spans: [WHOLE_DAY], ...place };
   if (found.untimed) return { kind: "untimed", spans: [], ...place };
+  if (found.until) {
+    const followsDay = previous?.kind === "days" && place.start - previous.end < 16;
+    return followsDay ? { kind: "untimed", spans: [], until: found.until.toLowerCase(), ...place } : undefined;
+  }
   if (!found.to) return /\S/.test(found.between) ? { kind: "untimed", spans: [], ...place } : undefined;
 
   const [from, to] = [found.from.toLowerCase(), found.to.toLowerCase()];

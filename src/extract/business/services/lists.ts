@@ -1,5 +1,6 @@
 import { closest } from "../../../parse/elements.ts";
 import type { Line } from "../../../parse/lines.ts";
+import { isSlogan } from "../name-forms.ts";
 import type { View } from "../view.ts";
 import type { Mention } from "./menus.ts";
 import { cleanServiceName } from "./service-names.ts";
@@ -8,6 +9,7 @@ import { SERVICES_HEADING, WORK } from "./vocabulary.ts";
 const MAX_SECTIONS = 10;
 const MAX_SECTION_LINES = 100;
 const INTRODUCTION = /\b(?:services|treatments|we (?:offer|provide|speciali[sz]e))\b[^.]{0,60}:$/i;
+const SENTENCE = /\b(?:we (?:offer|provide)|speciali[sz](?:e|es|ing) in|services includ(?:e|ing)):? ([^.!]{10,250})/i;
 
 /** The bullets or subheadings that follow a heading such as "Our services". */
 export function listedServices(view: View): Mention[] {
@@ -23,6 +25,20 @@ export function listedServices(view: View): Mention[] {
       ? []
       : names.map((name) => ({ name, weight, reason: "listed under a heading for services" }));
   });
+}
+
+/** Where a page has no list: "We offer a, b and c", and headings that name kinds of work. */
+export function mentionedServices(view: View): Mention[] {
+  const lines = view.page.lines.filter(({ element }) => !view.isInPost(element) && !view.isQuoted(element));
+  const workIn = (phrases: string[], reason: string): Mention[] => {
+    const names = phrases.flatMap((phrase) => cleanServiceName(phrase) ?? [])
+      .filter((name) => WORK.test(name) && name.split(" ").length <= 4 && !isSlogan(name));
+    return names.length < 2 ? [] : names.map((name) => ({ name, weight: 0.31, reason }));
+  };
+  return [
+    ...workIn(lines.filter((line) => levelOf(line) > 1).map(({ text }) => text), "a heading that names a kind of work"),
+    ...lines.flatMap(({ text }) => workIn(SENTENCE.exec(text)?.[1].split(/,? and |, /) ?? [], "offered in a sentence")),
+  ];
 }
 
 function opensSection(line: Line): boolean {

@@ -3,7 +3,7 @@ import { localeOf } from "../../currencies.ts";
 import type { Draft } from "../../extractor.ts";
 import { nameKey } from "../name-forms.ts";
 import type { View } from "../view.ts";
-import { listedServices } from "./lists.ts";
+import { listedServices, mentionedServices } from "./lists.ts";
 import { linkedServices } from "./menus.ts";
 import { findPricedLines } from "./price-lists.ts";
 
@@ -17,7 +17,8 @@ export function offerServices(draft: Draft<Business>, view: View): void {
   }
   const names = draft.candidates.filter(({ field, weight }) => field === "name" && weight >= 0.5);
   const ownNames = new Set(names.map(({ value }) => nameKey(value as string)));
-  for (const { name, weight, reason } of [...linkedServices(view), ...listedServices(view)]) {
+  const listed = [...linkedServices(view), ...listedServices(view)];
+  for (const { name, weight, reason } of listed.length < 3 ? [...listed, ...mentionedServices(view)] : listed) {
     if (!ownNames.has(nameKey(name))) {
       draft.offer({ services: [{ name }] }, { source: "text", text: name, weight, reason });
     }

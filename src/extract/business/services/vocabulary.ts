@@ -58,13 +58,13 @@ const FIRST_WORD_OF_A_PHRASE = anyOf(`
   follow, share, skip, toggle, go, join, leave, write, download, subscribe, pay, apply, make, ask, explore,
   discover, check, visit, e-?mail, tel, phone, fax, we, you, your, it, this, how, what, when, where, who, why,
   from, only, just, was, now, save, over, being, having, providing, performing, print, up to, fully, licensed,
-  friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per, each, starting, and, or
+  friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per, each, starting, and, or, for
 `);
 
 const SMALL_PRINT = anyOf(`
   (?:service|coverage) areas?, areas (?:we|served|covered), guaranteed?, warranty, years, reviews?, tips,
   guide, faqs?, blog, gallery, estimates?, quotes?, appointments?, log ?in, portal, forms?, sheets?, links?,
-  of service, off, discount, shipping, postage, (?:mon|tues|wednes|thurs|fri|satur|sun)days?
+  savings, offers?, all about, subsidy, rebates?, financing, of service, off, discount, shipping, postage, (?:mon|tues|wednes|thurs|fri|satur|sun)days?
 `);
 
 /** Calls to action, boasts and small print. */

@@ -2,7 +2,8 @@
 import { anywhere, either, exactly, terms } from "./terms.ts";
 
 export const TRANSACTIONS = terms({
-  sale: `for sale, to buy, sale in, sold stc, sstc, sale agreed, by auction, en venta, venta de, se vende, [àa] venda,
+  sale:
+    `for sale, to buy, sale in, sold stc, sstc, sale agreed, by auction, ^auction$, en venta, venta de, se vende, [àa] venda,
     para venda, in vendita, vendesi, [àa] vendre, vente, achat, zu verkaufen, zum kauf, kaufen, te koop`,
   let: `to let, to rent, for rent, for lease, to lease, rent in, let agreed, house share, flat share, en alquiler,
     alquiler de, se alquila, en renta, para arrendar, para alugar, in affitto, affittasi, [àa] louer,
@@ -27,7 +28,8 @@ export const PROPERTY_TYPES = terms({
     single family(?: residen(?:ce|tial)| home)?, family home, chalet, casa, adosad[oa], finca, cortijo, moradia, villetta, rustico, maison, ch[aâ]teau,
     (?:einfamilien|zweifamilien|reihen|reihenmittel|reihenend)?haus, doppelhaush[aä]lfte, (?:woon)?huis,
     (?:eengezins|tussen|hoek)woning`,
-  land: `land, (?:building|development) (?:plot|site), plot(?! (?:no\\.? )?\\d), residential development, paddock,
+  land:
+    `land(?! (?:rover|cruiser|registry|size|area)), (?:building|development) (?:plot|site), plot(?! (?:no\\.? )?\\d), residential development, paddock,
     woodland, farmland, vacant lot, terreno, parcela, terrain, grundst[uü]ck, bouwgrond`,
   commercial:
     `commercial, offices?, retail, shop, warehouse, industrial, workshop, restaurant, public house, pub, hotel,
@@ -40,6 +42,9 @@ export const PROPERTY_TYPES = terms({
 export const HOUSE_STYLE = anywhere(
   "(?:semi |link )?detached, terraced, (?:end|mid) (?:of )?terraced?, semi d, mews (?:home|property)",
 );
+/** Words that only place or praise a home, so that "Ground Floor Flat" is still just a type. */
+export const TYPE_ADJECTIVES =
+  /^(?:(?:an?|ground|first|second|third|top|upper|lower|floor|garden|purpose|built|converted|period|modern|new|retirement|victorian|edwardian|georgian|extended|spacious|luxury|residential)[ -]){1,4}/i;
 /** What a home comes with, rather than what it is. */
 export const EXTRAS = /\b(?:with|plus|including|set in|close to|near|con|avec|mit|met)\b.*/i;
 
@@ -60,7 +65,8 @@ export const QUALIFIERS = terms({
 
 export const RENT_PERIODS = terms({
   week: "p?pp?w, p/w, p\\.w, (?:per|a|/) (?:person per )?(?:week|wk), weekly, semana",
-  month: `p?pcm, pppcm, p\\.c\\.m, pm, p/m, (?:per|a|/) (?:calendar )?(?:month|mth|mo), monthly, mes, mese, mois, monat,
+  month:
+    `p?pcm, pppcm, p\\.c\\.m, pm, p/m, (?:per|a|/) (?:calendar )?(?:month|mth|mo), monthly, m[eê]s, mese, mois, monat,
     maand, mnd, kaltmiete`,
   year: "pax?, p\\.a, p/a, (?:per|a|/) (?:annum|year|yr), yearly, annual(?:ly)?",
 });
@@ -88,9 +94,9 @@ export const NUMBER_WORDS = ["one", "two", "three", "four", "five", "six", "seve
 
 export const ROOM_WORDS = {
   bedrooms: either(`bed room(?:s|ed|\\(s\\))?, bed(?:s|ded|\\(s\\))?, bdrms?, bdr, bds?, br, bhk, dormitorios?, dorm,
-    habitaci[oó]n(?:es)?, habs?, rec[aá]maras?, quartos?, camer[ae](?: da letto)?, chambres?, schlafzimmer, slaapkamers?`),
+    habitaci[oó]n(?:es)?, habs?, rec[aá]maras?, quartos?, camer[ae](?: da letto)?, chambre(?:s|\\(s\\))?, schlafzimmer, slaapkamers?`),
   bathrooms: either(`bath room(?:s|\\(s\\))?, bath(?:s|\\(s\\))?, ba, ba[ñn]os?, casas? de banho, banheiros?, bagn[oi],
-    salles? de bains?, badezimmer, b[aä]der, badkamers?`),
+    salle(?:s|\\(s\\))? (?:de bain(?:s|\\(s\\))?|d.eau), badezimmer, b[aä]der, badkamers?`),
 };
 /** Counted beside bedrooms and bathrooms, in the same row. */
 export const OTHER_ROOM_WORDS = either("receptions?(?: rooms?)?, living rooms?, garages?, cars?, parking");

@@ -23,7 +23,9 @@ export const PLURAL_HEADLINE = anywhere(`^(?:property|real estate) (?:for|to|sea
   properties, homes, houses, flats, apartments, bungalows, listings, lots, catalogue, pisos, casas, viviendas, maisons,
   appartements, wohnungen, h[aä]user, woningen, estate agents?, letting agents?`);
 
-export const EDITORIAL_PATH = /\/(?:blogs?|news|articles?|insights|guides?|advice|press|case-stud(?:y|ies))\//i;
+export const EDITORIAL_PATH =
+  /\/(?:blogs?|news|articles?|insights|(?:area-)?guides?|advice|press|case-stud(?:y|ies))\/|\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$/i;
+export const BASKET = exactly("add to (?:basket|cart|bag|trolley)");
 
 export const STREET = anywhere(`road, rd, street, st, lane, ln, avenue, ave, close, drive, dr, way, court, ct, place,
   gardens?, crescent, terrace, grove, hill, park, square, mews, row, walk, green, view, rise, wharf, quay, parade, end,
@@ -47,16 +49,23 @@ export const PLOT = /\b(?:plot|home ?site) (?:no\.? ?)?#?(\d{1,4}[a-z]?)\b/i;
 
 /** Keys of framework state, and the branches of it that are not about the advert. */
 export const STATE_KEYS = {
-  price: exactly("(?:list(?:ing)?|asking|sale|display|primary|property)? price(?: raw| value| actual| amount)?, rent"),
+  price: exactly(
+    `(?:list(?:ing)?|asking|sale|selling|display|primary|property|market|guide|current|formatted|rent(?:al)?)? price(?: raw| value| actual| amount| text| label| display| formatted)?,
+    (?:monthly )?rent(?: amount)?, precio, prezzo, prix, kaufpreis`,
+  ),
+  currency: exactly("(?:price )?currency(?: code)?"),
+  rentPeriod: exactly("(?:rent(?:al)? |price )?(?:frequency|period)"),
+  headline: exactly("(?:listing|property|page|seo|meta)? (?:title|headline|heading)"),
   bedrooms: exactly(
     "(?:num(?:ber)?(?: of)?|nb|no of|total|property)? bed(?:room)?s(?: total| count)?, bed(?:room)? count",
   ),
   bathrooms: exactly(
     "(?:num(?:ber)?(?: of)?|nb|no of|total|property)? bath(?:room)?s(?: total| count)?, bath(?:room)? count",
   ),
-  propertyType: exactly("(?:property|prop|home|estate|dwelling) (?:sub )?type(?: name)?"),
+  propertyType: exactly("(?:property|prop|home|estate|dwelling) (?:sub )?(?:type|style)(?: name)?, building type"),
+  looseType: exactly("(?:sub )?type, style, category, typology"),
   transaction: exactly(
-    "channel, department, operation, (?:transaction|trans|listing|offering|offer|sale) type, (?:listing|home) status",
+    "channel, department, operation, purpose, (?:transaction|trans|listing|offering|offer|sale|deal|contract) type, (?:listing|home) status",
   ),
   tenure: exactly("tenure(?: type)?"),
   postcode: exactly("post(?:al)? code, zip(?: code)?, outcode"),

@@ -4,13 +4,17 @@ import { anywhere, either, exactly } from "./terms.ts";
 /** Comes before the advertiser's name, on its line or the line above. */
 export const CREDIT = new RegExp(
   `^(?:this (?:property|home|listing) is )?${
-    either(`(?:marketed|listed|advertised|presented|offered|brokered|provided|built|developed|auctioned) by,
+    either(`(?:marketed|listed|advertised|presented|offered|brokered|provided|built|developed|auctioned|managed) by,
       listing (?:provided )?(?:courtesy of|by), courtesy of, about (?:this|the) (?:agent|agency|developer|builder),
-      (?:listing|selling|letting|estate|managing) agent(?=:|$), agent(?=:), advertiser(?=:|$), anunciante, profesional, inserzionista,
+      (?:listing|selling|letting|estate|managing) agent(?=:|$), agent(?=:), advertiser(?=:|$),
+      contact (?:the )?(?:agent|agency|dealer)(?=:|$), (?:agent|agency|dealer|broker|advertiser) (?:details|information)(?=:|$),
+      anunciante, profesional, inserzionista,
       anbieter, aangeboden door, propos[eé] par`)
   }(?![a-z]) ?:? ?`,
   "i",
 );
+export const CREDIT_IN_PROSE =
+  /\b(?:materials?|information|advertisement|particulars) (?:is |are )?(?:provided|supplied)(?: and maintained)? by (\p{Lu}[^.]{2,80})/u;
 /** How a description or a summary opens: "Acme Homes are delighted to offer", "…for sale by Acme Homes". */
 export const PRESENTS =
   /^(.{3,50}?) (?:(?:are|is) (?:very )?(?:delighted|pleased|proud|excited) to|(?:proudly )?presents?) /i;
@@ -24,7 +28,8 @@ export const TRADE = anywhere(
   `estates?, agents?, agency, lettings?, sales, propert(?:y|ies), homes?, residential, realty,
   realtors?, brokers?, brokerage, auctions?, auctioneers?, surveyors?, solicitors, developments?, builders?, land, living,
   housing, rentals?, move, management, group, partners(?:hip)?, associates, international, company, co, ltd, limited,
-  llp, plc, llc, inc, pty, gmbh, sons?, and, &, re/max, [a-z]{0,20}immo[a-z]{0,20}, inmo[a-z]{0,20}, makelaa?r[a-z]{0,4}`,
+  llp, plc, llc, inc, pty, gmbh, sons?, and, &, re/max, [a-z]{0,20}immo[a-z]{0,20}, inmo[a-z]{0,20}, makelaa?r[a-z]{0,4},
+  imobili[aá]ria, fincas, agen(?:ce|cia|zia), vastgoed`,
 );
 export const LEGAL_FORM = /\b(?:ltd|limited|llp|plc|llc|inc)\b/i;
 
@@ -43,14 +48,32 @@ export const FIRST_NAME = exactly(`adam, alan, alex, alice, alison, amanda, amy,
 
 /** Stands where a name would, and is not one. */
 export const NOT_A_NAME = anywhere(
-  `private, owner, landlord, particular, privat[eo]?, contact, email, e-mail, phone, logo,
+  `by$, whatsapp, ^visit, ^see, website, private, owner, landlord, particular, privat[eo]?, contact, email, e-mail, phone, logo,
   continue, close, send, submit, next, back, details, profile, request, enquire, more, view, share, save, unknown, null, n/a, for sale, to rent, to let, bed(?:room)?s?`,
 );
 
+/** A trade with no name to it: "Estate Agents", "Our Agent". */
+export const NO_ONE = exactly(
+  "(?:the |our |all |local |super )?(?:real )?(?:estate |letting |listing )?(?:agents?|agency|brokers?|developers?|builders?)",
+);
+/** A part of a firm, which its own site names alone: "Thame Sales". */
+export const DEPARTMENT =
+  /\b(?:sales|lettings|office|branch|team|department)$|^(?:find|meet|see|other|estate agents? in)\b/i;
+
+/** The class of the box that presents the advertiser, and the path of its page on a portal. */
+export const AGENT_BOX = /agen(?:t|c)|broker|branch|advertiser|dealer|anunciante|makelaar/;
+export const AGENT_PAGE =
+  /\/(?:[a-z-]{0,15}(?:agents?|agenc(?:y|ies|es?)|brokers?)\/|pro\/|(?:inmobiliarias?|agenzie|makelaars?|anbieter)[/-])[^/]/i;
+
 /** A site that carries other firms' adverts invites them. */
-export const PORTAL = anywhere(`find (?:an? )?(?:estate |uk )?agents?, agent directory,
-  (?:place|post) (?:an? |your |free )?(?:ad|advert|classified|property|listing), advertise (?:with us|your property), 
+export const PORTAL = anywhere(`find (?:estate |uk )?agents, agent directory, by (?:a )?private (?:landlord|seller),
+  (?:place|post) (?:an? |your |free )?(?:ad|advert|classified|property|listing), advertise (?:with us|your property),
   publica(?:r)? (?:tu )?anuncio, pubblica annuncio, d[eé]poser une annonce, inserieren`);
+
+export const PORTAL_HINT = anywhere(
+  `find (?:an? )?(?:estate )?(?:agent|realtor), (?:call|email|contact|message) (?:the )?(?:agent|dealer|advertiser),
+  (?:agent|advertiser) (?:log in|sign in), sold (?:house )?prices, list your property, profesional, anunciante, inserzionista, anbieter`,
+);
 
 /** Words around a branch's own address. */
 export const BRANCH = anywhere(

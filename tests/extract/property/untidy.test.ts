@@ -1,0 +1,75 @@
+import assert from "node:assert/strict";
+import { adverts, agentPage, assertAdvert } from "./support.ts";
+
+const FLAT = "<h1>2 bed flat for sale, Hove BN3</h1><p>£300,000</p>";
+
+Deno.test("a portal that never calls itself one still credits the agent", () => {
+  const boxes = [
+    `<a href="/estate-agents/quarmby-dean-12/"><img src="/l.png" alt="Quarmby Dean logo"></a><button>Email agent</button>`,
+    "<h4>Contact the agent</h4><p>Quarmby Dean Estates</p>",
+    `<div class="agency"><h3>Quarmby Dean Residential</h3><button>Call agent</button></div>`,
+    "<p>These details are marketing materials provided by Quarmby Dean. HomeHunt does not warrant them.</p>",
+  ];
+  for (const box of boxes) {
+    const [advert] = adverts(`<title>Flat | HomeHunt</title>${FLAT}${box}`, "https://homehunt.example/details/5");
+    assert.match(String(advert.data.advertiser), /^Quarmby Dean/, box);
+  }
+});
+
+Deno.test("the staff in an agent's own box are not the advertiser", () => {
+  const box = `<div class="agent"><h3>Your local expert</h3><h4><a href="/agents/tariq">Tariq Okafor</a></h4>
+    <p>Contact agent</p><p>Tariq</p></div>`;
+  const [advert] = adverts(agentPage(FLAT + box));
+  assert.equal(advert.data.advertiser, "Harbourside Estates");
+  assert.doesNotMatch(JSON.stringify(advert), /Tariq/);
+});
+
+Deno.test("an empty page is read from its summary, to no more than the district", () => {
+  const shell = `<title>Tiller Homes</title><meta property="og:description" content="£1,400 pcm">
+    <meta property="og:title" content="2 bedroom apartment to rent in Quay Street, Bristol BS1 4DB"><app-root></app-root>`;
+  const url = "https://tillerhomes.example/properties/abc";
+  assertAdvert(shell, { price: "1400", bedrooms: 2, postcode: "BS1", advertiser: "Tiller Homes" }, url);
+  assert.doesNotMatch(JSON.stringify(adverts(shell, url)), /4DB/);
+});
+
+Deno.test("an empty page's state gives the terms beside the price", () => {
+  const property = {
+    purpose: "ForRent",
+    price: { value: 95000, currency: "AED", period: "yearly" },
+    baths: 3,
+    category: { name: "Apartment" },
+  };
+  assertAdvert(
+    `<div id="app"></div><script>window.__INITIAL_STATE__ = ${JSON.stringify({ property })}</script>`,
+    { transaction: "let", price: "95000", currency: "AED", rentPeriod: "year", propertyType: "flat" },
+  );
+});
+
+Deno.test("an advert is found under a firm's name, a category or a building's name", () => {
+  const facts = "<p>£450,000</p><p>4 Bedrooms</p><p>Semi-Detached</p><p>£1,890</p><p>£12,500</p>";
+  for (const heading of ["Harbourside Estate Agents", "Property for sale", "Regent Apartments, Dock Street, E1"]) {
+    assertAdvert(agentPage(`<h1>${heading}</h1>${facts}`), { price: "450000", bedrooms: 4 });
+  }
+  assertAdvert(agentPage("<h1>The Elm</h1><p>3 bedroom home</p><p>From £274,995</p>"), { propertyType: "house" });
+});
+
+Deno.test("the address after the firm's name is not the property's", () => {
+  assertAdvert(
+    `<title>Pargeter & Lowe - Details</title><p>Mill Lane, Kidderminster</p><p>£189,950</p><p>3 bedroom house</p>
+    <p>Pargeter & Lowe, 4 High Street, Bewdley DY12 2DH Tel 01632 960111</p>`,
+    { price: "189950", postcode: undefined },
+    "https://pargeterandlowe.example/details.asp?id=4",
+  );
+});
+
+Deno.test("a toy, a car, a range of homes and a scale of fees are not adverts", () => {
+  const pages = {
+    "/p/1": "<h1>3 Bedroom Dolls House for sale</h1><p>£89.99</p><p>1 bathroom</p><button>Add to basket</button>",
+    "/used/1": "<h1>2019 Land Rover Discovery for sale</h1><p>£28,995</p>",
+    "/find": "<p>2, 3 and 4 bedroom houses for sale from £199,995</p>",
+    "/landlord-fees": "<h1>Houses to let</h1><p>1 bedroom £120</p><p>A rent of £1,000 pcm</p>",
+  };
+  for (const [path, html] of Object.entries(pages)) {
+    assert.deepEqual(adverts(html, `https://a.example${path}`), [], path);
+  }
+});
