@@ -62,7 +62,8 @@ function areVariants(a: string[], b: string[]): boolean {
 function cluesOn(view: View, addresses: Line[]): Clue[] {
   const { page } = view;
   const titles = [page.title, page.meta("og:title")].flatMap((title) => partsOf(title ?? ""));
-  const isAboutBusiness = page.url.pathname === "/" && titles.length > 1 ||
+  const isAboutBusiness = page.url.pathname === "/" &&
+      (titles.length > 1 || likenessToDomain(titles[0] ?? "", view.domainWord) > 0) ||
     titles.some((part) => /^(?:home|contact|about|welcome)\b/i.test(part));
   const headings = page.lines.filter(({ element }) => /^h[12]$/.test(element.name) && !view.isInPost(element));
   const pictures = page.byTag("img").slice(0, 40).filter(({ attribs }) => attribs.alt);

@@ -6,6 +6,7 @@ import { HOUSE_STYLE, LABELS, TYPE_ADJECTIVES } from "./vocabulary/facts.ts";
 import { STREET } from "./vocabulary/layout.ts";
 import type { Reading } from "./vocabulary/terms.ts";
 
+const OPENS_WITH_TYPE = /^(?:(?:flat|apartment) \d|(?:building|development) (?:plot|site|land)\b)/i;
 const MAX_BADGE = 45;
 /** Badges further from the headline belong to something else. */
 const BADGE_REACH = 50;
@@ -27,7 +28,7 @@ function offerTitles({ titles }: Advert, offer: Offer): void {
     offer("transaction", readTransaction(title), 0.85, "in the headline");
     offer("transaction", readBareTransaction(title), 0.45, "hinted in the headline");
     offer("propertyType", readStatedType(title), 0.8, "stated in the headline");
-    offer("propertyType", readType(title), /^(?:flat|apartment) \d/i.test(title) ? 0.6 : 0.31, "named in the headline");
+    offer("propertyType", readType(title), OPENS_WITH_TYPE.test(title) ? 0.7 : 0.31, "named in the headline");
     offer("tenure", readTenure(title), 0.6, "in the headline");
     const status = readStatus(title);
     if (status && /[ _-]|sstc/i.test(status.text) || status && title.startsWith(status.text.toUpperCase())) {

@@ -32,7 +32,7 @@ function forEachRoom(source: (words: string) => string): Record<RoomField, RegEx
   };
 }
 
-const COUNT_FIRST = forEachRoom((words) => `${COUNT}\\+?[ -]{0,2}(?:${ROOM_ADJECTIVES} ){0,2}${words}${END}`);
+const COUNT_FIRST = forEachRoom((words) => `${COUNT}(?:\\+\\d?)?[ -]{0,2}(?:${ROOM_ADJECTIVES} ){0,2}${words}${END}`);
 // "Bedroom 2" heads one room's description, so a singular label needs its colon.
 const LABEL_FIRST = forEachRoom((words) =>
   `(?<![a-z]|half )${words}(?: ?: ?|(?<!room|bed|bath|chambre|dormitorio)\\.? (?:x ?)?)${COUNT}(?![\\d'’]|[.,]\\d| ?(?:m|ft|x|and|&)${END})`

@@ -6,13 +6,14 @@ import { type Advert, fading, isControl } from "./advert.ts";
 import { type Offer, verbatim } from "./offers.ts";
 import { describesHome, readStatus, wordsOf } from "./phrases.ts";
 import { isSpelledByHost } from "./site.ts";
-import { LABELS } from "./vocabulary/facts.ts";
+import { LABELS, REFERENCE_LABEL } from "./vocabulary/facts.ts";
 import { NOT_AN_ADDRESS, PROSE, STREET, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 import { BRANCH } from "./vocabulary/people.ts";
 
 const MAX_ADDRESS = 130;
 /** An address further from the headline needs a label, or the headline's words, to be taken for the property's. */
 const ADDRESS_REACH = 8;
+const OPENS_WITH_REFERENCE = new RegExp(`^${REFERENCE_LABEL}\\W{1,3}\\S+$`, "i");
 export const PHONE_LIKE = /(?<![\d£$€,])(?:\+\d|\(?0|\(?\d{3}[).-])[\d ().-]{7,16}\d/;
 export const COORDINATE = /(?<![\w.])\d{1,3}\.(?:\d{4}|\d{3}(?:,|%2C) ?-?\d{1,3}\.\d{3})/;
 
@@ -99,6 +100,8 @@ function offerLines(advert: Advert, hiddenCodes: ReadonlySet<unknown>, offer: Of
   lines.forEach((line, index) => {
     const isInMasthead = line.region === "header" && line.index < (headline?.index ?? Infinity);
     if (line === headline || isInMasthead || line.text.length > 2 * MAX_ADDRESS) return;
+    // An agent's reference can look like a district: "BR12".
+    if (OPENS_WITH_REFERENCE.test(line.text)) return;
     const pair = labelled.get(line);
     const isNear = advert.distanceOf(line) <= ADDRESS_REACH;
     const text = pair ? withNextLine(pair.value, page.lines[line.index + 1]) : line.text;

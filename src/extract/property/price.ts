@@ -60,11 +60,12 @@ function askingOf(sum: FoundPrice, before: string, after: string): Asking {
   const price = scale ? (Number(sum.amount) * (scale[1] ? 1e5 : 1e7)).toFixed(0) : sum.amount.replace(/\.00$/, "");
   // "£425,000" may be followed by "Monthly repayments".
   const trailing = /^.{0,12} (?:re)?payment|^.{0,12} cost/i.test(after) ? undefined : firstTerm(RENT_PERIODS, after);
-  const period = trailing && /^[^\p{L}\d]{0,4}(?:(?:per|al|par|pro) )?$/u.test(after.split(trailing.text, 1)[0])
-    ? trailing
-    : /rent|miete/i.test(before)
-    ? firstTerm(RENT_PERIODS, before.slice(-25))
-    : undefined;
+  const period =
+    trailing && /^[^\p{L}\d]{0,4}(?:[CH]C[ /]{1,3})?(?:(?:per|al|par|pro) )?$/u.test(after.split(trailing.text, 1)[0])
+      ? trailing
+      : /rent|miete/i.test(before)
+      ? firstTerm(RENT_PERIODS, before.slice(-25))
+      : undefined;
   const following = firstTerm(QUALIFIERS, after.slice(0, 30));
   const qualifier = firstTerm(QUALIFIERS.filter(([name]) => name !== "from"), before) ??
     firstTerm(QUALIFIERS, before.slice(-14)) ?? (following?.value === "from" ? undefined : following);

@@ -1,7 +1,7 @@
 /** Tells an advert from a list of adverts, an agent's home page and an article. */
 import type { Property } from "../../model/records.ts";
 import type { Resolved } from "../extractor.ts";
-import { type Advert, MAX_FACT_LINE } from "./advert.ts";
+import { type Advert, MAX_FACT_LINE, MAX_TITLE } from "./advert.ts";
 import { listingItems } from "./markup.ts";
 import { describesHome, readRooms, readStatedType } from "./phrases.ts";
 import { readAddress } from "./place.ts";
@@ -57,6 +57,8 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
     return false;
   }
 
+  if (!isListed && isUnheadedList(advert) && !standsAlone(data, advert)) return false;
+
   if (!isPriced) {
     const support = facts + count("postcode", "status") + Number(isListed) + Number("price" in data);
     return (isNamed || isListed) && support >= 3 && (isListed || advert.cards.length === 0 || count("status") > 0);
@@ -67,6 +69,14 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   return facts >= 2 || identity >= 2 && (facts > 0 || "postcode" in data || STREET.test(data.address ?? "")) ||
     identity > 0 && "propertyType" in data ||
     showsPrice && confidence.price >= PROMINENT && confidence.bedrooms >= PROMINENT && standsAlone(data, advert);
+}
+
+/** Homes of several sizes, on a page that neither its title nor a main heading gives to one of them. */
+function isUnheadedList({ page, headline, lines }: Advert): boolean {
+  if (headline?.element.name === "h1" || headline && page.title?.includes(headline.text)) return false;
+  const short = lines.filter(({ text }) => text.length <= MAX_FACT_LINE);
+  const sizes = new Set(short.flatMap(({ text }) => readRooms("bedrooms", text)?.value ?? []));
+  return sizes.size > 2 && !readRooms("bedrooms", page.title?.slice(0, MAX_TITLE) ?? "");
 }
 
 /** A list shows several sums of a size. An advert's taxes and fees are far from its price. */

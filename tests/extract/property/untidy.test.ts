@@ -62,11 +62,20 @@ Deno.test("the address after the firm's name is not the property's", () => {
   );
 });
 
-Deno.test("a toy, a car, a range of homes and a scale of fees are not adverts", () => {
+Deno.test("a plot is not the house planned for it, and its reference is not a district", () => {
+  assertAdvert(
+    agentPage("<h1>Building Plot, Back Lane</h1><p>£150,000</p><p>Ref: BR12</p><p>Plans for a 4 bedroom house</p>"),
+    { propertyType: "land", postcode: undefined },
+  );
+});
+
+Deno.test("a toy, a car, lists of homes and a scale of fees are not adverts", () => {
   const pages = {
     "/p/1": "<h1>3 Bedroom Dolls House for sale</h1><p>£89.99</p><p>1 bathroom</p><button>Add to basket</button>",
     "/used/1": "<h1>2019 Land Rover Discovery for sale</h1><p>£28,995</p>",
     "/find": "<p>2, 3 and 4 bedroom houses for sale from £199,995</p>",
+    "/hove": [2, 3, 4].map((n) => `<h2>${n} Church Road, Hove</h2><p>${n} bedroom flat</p><p>£${n}50,000</p>`).join(""),
+    "/alma-road": "<h1>House prices in Alma Road, LS6</h1><p>3 bed terraced, Freehold</p><p>£231,000</p>",
     "/landlord-fees": "<h1>Houses to let</h1><p>1 bedroom £120</p><p>A rent of £1,000 pcm</p>",
   };
   for (const [path, html] of Object.entries(pages)) {

@@ -21,7 +21,8 @@ export const PROPERTY_TYPES = terms({
     `room (?:to|for) (?:rent|let), (?:double|single|en suite|furnished) room(?! (?:flat|apartment)), room in, room only, house share,
     flat share, shared (?:house|flat|accommodation), habitaci[oó]n en, wg zimmer, colocation`,
   bungalow: "(?:chalet )?bungalows?",
-  flat: `flats?, apartments?, maisonettes?, penthouses?, studio, bedsit, condos?, condominium, co op, duplex, piso,
+  flat:
+    `flats?, apartments?, maisonettes?, penthouses?, studio, bedsit, condo apt, condos?, ^unit$, condominium, co op, duplex, piso,
     apartamento, [aá]tico, estudio, appartamento, attico, (?:mono|bi|tri|quadri)locale, appartement,
     (?:eigentums|etagen|dachgeschoss|erdgeschoss|miet)?wohnung, bovenwoning`,
   house: `houses?, town (?:house|home)s?, farm house, cottage, villas?, barn conversion, converted barn, mansion, manor,

@@ -17,7 +17,9 @@ export const DIGRESSION_CLASS =
 export const CARD_LINK = /,|\d{3}|\b(?:road|street|lane|details|more info|read more|view (?:property|home|lot)|view$)/i;
 
 /** The headline of a list of properties. */
-export const RESULTS_HEADLINE = anywhere("search results?, \\d+ (?:results?|properties|listings|lots)");
+export const RESULTS_HEADLINE = anywhere(
+  "search results?, ^(?:sold )?house prices, \\d+ (?:results?|properties|listings|lots)",
+);
 /** Usually heads a list too, though an advert may be headed by its category. */
 export const PLURAL_HEADLINE = anywhere(`^(?:property|real estate) (?:for|to|search), ^(?:for sale|to let|to rent)$,
   properties, homes, houses, flats, apartments, bungalows, listings, lots, catalogue, pisos, casas, viviendas, maisons,
