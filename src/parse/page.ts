@@ -16,6 +16,8 @@ import { type Tree, TreeBuilder } from "./tree.ts";
 
 /** How far a browser looks for a `<meta>` charset. */
 const PRESCAN_BYTES = 1024;
+const PIECE_BYTES = 16 * 1024;
+const TAG_END = ">".charCodeAt(0);
 
 /** Builds a page as its bytes arrive. Both methods throw `VisitError` for a page that is unreadable or past a limit. */
 export class PageParser {
@@ -24,11 +26,13 @@ export class PageParser {
   /** What has arrived while the encoding is still unknown. */
   #head: Uint8Array = new Uint8Array();
   #decoder?: TextDecoder;
+  /** Only the first piece can have a byte order mark. */
+  #hasBegun = false;
 
   constructor(private readonly url: string, private readonly contentType?: string) {}
 
   write(bytes: Uint8Array): void {
-    if (this.#decoder) return this.#tokens.write(decodePiece(this.#decoder, bytes));
+    if (this.#decoder) return this.#decode(bytes, this.#decoder);
     this.#head = this.#head.length === 0 && bytes.length >= PRESCAN_BYTES ? bytes : Buffer.concat([this.#head, bytes]);
     if (this.#head.length >= PRESCAN_BYTES) this.#decoder = this.#decodeHead();
   }
@@ -49,14 +53,21 @@ export class PageParser {
       throw new VisitError("unreadable", "the page's charset is one that browsers refuse");
     }
     const decoder = new TextDecoder(encoding, { ignoreBOM: true });
-    this.#tokens.write(decodePiece(decoder, head).replace(/^\ufeff/, ""));
+    this.#decode(head, decoder);
     return decoder;
   }
-}
 
-/** UTF-8 that ends in an ASCII byte leaves nothing pending, and is decoded several times as fast outside a stream. */
-function decodePiece(decoder: TextDecoder, bytes: Uint8Array): string {
-  return decoder.decode(bytes, { stream: !(decoder.encoding === "utf-8" && bytes[bytes.length - 1] < 0x80) });
+  /** In small pieces, since those that are all ASCII decode faster, to strings of half the size. */
+  #decode(bytes: Uint8Array, decoder: TextDecoder): void {
+    for (let start = 0, end; start < bytes.length; start = end) {
+      end = bytes.indexOf(TAG_END, start + PIECE_BYTES) + 1 || bytes.length;
+      // UTF-8 that ends in an ASCII byte leaves nothing pending, and decodes several times as fast outside a stream.
+      const stream = decoder.encoding !== "utf-8" || bytes[end - 1] >= 0x80;
+      const text = decoder.decode(bytes.subarray(start, end), { stream });
+      this.#tokens.write(this.#hasBegun ? text : text.replace(/^\ufeff/, ""));
+      this.#hasBegun = true;
+    }
+  }
 }
 
 /** A whole page at once. A string is already decoded, so any charset that it names is ignored. */

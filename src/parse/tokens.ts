@@ -35,6 +35,7 @@ const RAW_TEXT_ENDS = new Map(
   ["iframe", "noembed", "noframes", "script", "style", "textarea", "title", "xmp"]
     .map((name) => [name, new RegExp(`</${name}[\\t\\n\\f\\r />]`, "gi")]),
 );
+const LONGEST_RAW_TEXT_END = "</textarea>".length;
 
 /** Turns HTML, in chunks, into tags and text. */
 export class TokenReader {
@@ -89,9 +90,13 @@ export class TokenReader {
   #rawText(html: string, start: number, endTag: RegExp): number {
     endTag.lastIndex = start;
     const end = endTag.exec(html)?.index;
-    if (end === undefined) return UNFINISHED;
-    this.#rawTextEnd = undefined;
-    return this.#text(html, start, end);
+    if (end !== undefined) {
+      this.#rawTextEnd = undefined;
+      return this.#text(html, start, end);
+    }
+    // Only an end tag that has been cut short needs to be read again.
+    const tail = html.indexOf("<", Math.max(start, html.length - LONGEST_RAW_TEXT_END));
+    return tail === start ? UNFINISHED : this.#text(html, start, tail < 0 ? html.length : tail);
   }
 
   #tag(html: string, start: number, isStart: boolean): number {
@@ -135,9 +140,15 @@ function readRestOfTag(html: string, start: number, tag: StartTag): number {
       value = html.slice(from + quotes, end);
       at = end + quotes;
     }
-    addAttribute(tag, name, value.includes("&") ? decodeHTMLAttribute(value) : value);
+    addAttribute(tag, name, value.includes("&") ? decoded(value) : value);
   }
   return UNFINISHED;
+}
+
+/** Addresses and JSON seldom use any entity but these two. */
+function decoded(value: string): string {
+  if (/&(?!amp;|quot;)/.test(value)) return decodeHTMLAttribute(value);
+  return value.replaceAll("&quot;", '"').replaceAll("&amp;", "&");
 }
 
 function addAttribute(tag: StartTag, name: string, value: string): void {

@@ -1,4 +1,4 @@
-import { Element, Text } from "domhandler";
+import { type ChildNode, Element, Text } from "domhandler";
 import { decodeHTML } from "entities/decode";
 import { VisitError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -42,6 +42,8 @@ interface OpenElement {
 
 /** Deeper than this, formatting tags that are never closed become siblings, so that they cannot reach the limit. */
 const FORMATTING_DEPTH = 200;
+/** Shared, so never added to. */
+const NO_CHILDREN: ChildNode[] = [];
 
 /** Nests tags as a browser does, omitted and stray end tags included, though it never moves or repeats an element. */
 export class TreeBuilder implements TokenHandler {
@@ -200,7 +202,7 @@ export class TreeBuilder implements TokenHandler {
     if (elements.length > LIMITS.elements) {
       throw new VisitError("too-many-elements", `the page has more than ${LIMITS.elements} elements`);
     }
-    const element = new Element(tag.name, attributes);
+    const element = new Element(tag.name, attributes, NO_CHILDREN);
     element.startIndex = elements.push(element) - 1;
     tag.elements.push(element);
     if (isAnnotated && !this.#tags.get("template")?.open) annotated.push(element);
