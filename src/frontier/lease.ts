@@ -84,6 +84,8 @@ export class LeaseKeeper {
     const token = crypto.randomUUID();
     const until = tx.now + this.length;
     const sites = await leaseDue(tx, { token, until, due: until + LEAD, by: tx.now + LEAD, most });
+    // The least recently visited go first, so that a short run does not favour the same sites.
+    sites.sort((a, b) => (a.last_end_at ?? 0) - (b.last_end_at ?? 0));
     return sites.map((site) => ({ site, lease: new Lease(site.site, token, this.#validUntil(tx)) }));
   }
 

@@ -7,6 +7,7 @@ import type { Tx } from "../store/engine.ts";
 import type { Bar, Row, SiteState } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
 import { type Allowance, allowanceOf } from "./budget.ts";
+import { LEAD } from "./lease.ts";
 import { nextSlot, nextTask, type Task } from "./schedule.ts";
 import { type Standing, standingOf } from "./standing.ts";
 
@@ -52,13 +53,18 @@ export async function planSite(
   policy: Policy,
   site: Row<"sites">,
 ): Promise<Plan> {
-  if ((site.stopped_until ?? 0) > tx.now) return { state: "stopped", dueAt: site.stopped_until, crawlDelay: 0 };
+  const stoppedUntil = site.stopped_until ?? 0;
+  if (stoppedUntil > tx.now + LEAD) return { state: "stopped", dueAt: site.stopped_until, crawlDelay: 0 };
   if (site.paused_at !== null) return { state: "paused", dueAt: null, crawlDelay: 0 };
 
   const queues = await selectQueues(tx, { site: site.site });
   const crawlDelay = Math.max(0, ...queues.map((origin) => origin.site === site.site ? origin.crawl_delay_ms : 0));
   const gap = Math.max(policy.pace.min_gap, crawlDelay);
-  const pace = { slot: Math.max(tx.now, nextSlot(site, gap)), gap, crawlable: crawlDelay < TERMS.uncrawlableDelay };
+  const pace = {
+    slot: Math.max(tx.now, stoppedUntil, nextSlot(site, gap)),
+    gap,
+    crawlable: crawlDelay < TERMS.uncrawlableDelay,
+  };
 
   const steps: Step[] = [];
   let bar: Bar | undefined;

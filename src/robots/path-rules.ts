@@ -8,6 +8,7 @@ import makeGuard from "robots-txt-guard";
 import { endOfPieces, parsePathPattern, type Wildcards } from "../policy/url-pattern.ts";
 
 const RUN_LENGTH = 4;
+const FEW_RULES = 100;
 
 /** The most character comparisons that one check may need. Only a file built to slip past the filing comes near it. */
 const MAX_STEPS = 5_000_000;
@@ -30,8 +31,11 @@ export function pathRule<Meaning>(pattern: string, meaning: Meaning): PathRule<M
 export class PathRules<Meaning> {
   readonly #byRun = new Map<string, PathRule<Meaning>[]>();
 
+  #count = 0;
+
   constructor(rules: Iterable<PathRule<Meaning>>) {
     for (const rule of rules) {
+      this.#count++;
       const run = this.#leastUsedRun(rule);
       const filed = this.#byRun.get(run);
       if (filed) filed.push(rule);
@@ -41,13 +45,15 @@ export class PathRules<Meaning> {
 
   /** `path` comes from `comparablePath`. Undefined when finding out would take too long. */
   matching(path: string): PathRule<Meaning>[] | undefined {
-    if (this.#byRun.size === 0) return [];
-    const runs = runsIn(path);
+    // With few rules, looking for each one's run is quicker than listing the path's.
+    const isFew = this.#count <= FEW_RULES;
+    const runs = isFew ? [...this.#byRun.keys()].filter((run) => path.includes(run)) : runsIn(path);
+    const holds = (run: string): boolean => runs instanceof Set ? runs.has(run) : path.includes(run);
     const candidates: PathRule<Meaning>[] = [];
     let steps = 0;
     for (const run of runs) {
       for (const rule of this.#byRun.get(run) ?? []) {
-        if (!mayMatch(rule, path, runs)) continue;
+        if (!mayMatch(rule, path, holds)) continue;
         steps += mostSteps(rule, path);
         if (steps > MAX_STEPS) return undefined;
         candidates.push(rule);
@@ -79,9 +85,9 @@ function runsIn(path: string): Set<string> {
   return runs;
 }
 
-function mayMatch({ pieces }: Wildcards, path: string, runs: Set<string>): boolean {
+function mayMatch({ pieces }: Wildcards, path: string, holds: (run: string) => boolean): boolean {
   return path.startsWith(pieces[0]) &&
-    pieces.every((piece) => piece.length <= path.length && runs.has(piece.slice(-RUN_LENGTH)));
+    pieces.every((piece) => piece.length <= path.length && holds(piece.slice(-RUN_LENGTH)));
 }
 
 function mostSteps({ pieces, anchored }: Wildcards, path: string): number {

@@ -1,4 +1,4 @@
-import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
+import { type Expression, type ExpressionBuilder, sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../model/records.ts";
 import { isoTime } from "../model/time.ts";
 import type { Row, Schema } from "./schema.ts";
@@ -14,7 +14,8 @@ export interface RecordQuery {
 export function isLive(now: number): (where: ExpressionBuilder<Schema, "records">) => Expression<SqlBool> {
   return (where) =>
     where.and([
-      where("state", "=", "live"),
+      // As an expression, so that SQLite does not take the expiry index and read every site's records.
+      where(sql`state || ''`, "=", "live"),
       where.or([where("expires_at", "is", null), where("expires_at", ">", now)]),
     ]);
 }
