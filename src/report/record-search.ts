@@ -10,7 +10,7 @@ const READ_AT_ONCE = 200;
 const MAX_WORDS = 8;
 
 export interface RecordSearch extends RecordQuery {
-  /** Words that must all be in the record's key, address or values, in any case. */
+  /** Words that must all be in the record's key or values, in any case. */
   text?: string;
   /** The `next` of the search before. */
   before?: number;
@@ -36,14 +36,12 @@ export async function searchRecords(store: Store, search: RecordSearch): Promise
   const scope = db.selectFrom("records").$if(site !== undefined, (query) => query.where("site", "=", site!))
     .orderBy("id", "desc");
   // The concatenations keep the planner on the index that gives the order.
-  const candidates = words.map(patternFor).reduce(
-    (query, pattern) =>
-      query.where((where) =>
-        where.or([where("data", like, pattern), where("url", like, pattern), where("key", like, pattern)])
-      ),
-    scope.selectAll().where(sql`state || ''`, "=", "live")
-      .$if(type !== undefined, (query) => query.where(sql`type || ''`, "=", type!)),
-  );
+  let candidates = scope.selectAll().where(sql`state || ''`, "=", "live")
+    .$if(type !== undefined, (query) => query.where(sql`type || ''`, "=", type!));
+  for (const word of words) {
+    const columns = isAddress(word) ? ["data", "key", "url"] as const : ["data", "key"] as const;
+    candidates = candidates.where((where) => where.or(columns.map((column) => where(column, like, patternFor(word)))));
+  }
 
   const records: Found["records"] = [];
   for (let before = search.before ?? Number.MAX_SAFE_INTEGER;;) {
@@ -62,6 +60,11 @@ export async function searchRecords(store: Store, search: RecordSearch): Promise
   }
 }
 
+/** Other words are not sought in the address, where a shop's name would match all that it sells. */
+function isAddress(word: string): boolean {
+  return word.includes("/");
+}
+
 /** Matches at least what the word does. SQLite folds only ASCII's case, and JSON escapes some characters. */
 function patternFor(word: string): string {
   return `%${word.replace(/[^a-z0-9.,:/@+-]+/g, "%")}%`;
@@ -70,8 +73,8 @@ function patternFor(word: string): string {
 /** The pattern also matches the names of fields, which nobody is looking for. */
 function hasWords({ key, url, data }: Row<"records">, words: readonly string[]): boolean {
   if (words.length === 0) return true;
-  const text = [key, url, ...leavesOf(JSON.parse(data))].join("\n").toLowerCase();
-  return words.every((word) => text.includes(word));
+  const text = [key, ...leavesOf(JSON.parse(data))].join("\n").toLowerCase();
+  return words.every((word) => text.includes(word) || isAddress(word) && url.toLowerCase().includes(word));
 }
 
 function leavesOf(value: unknown): unknown[] {

@@ -15,6 +15,7 @@ export function capitalised(text: string): string {
 /** A value, or one item of a list, in a form that a correction can be typed in. */
 export function valueText(field: string, value: unknown): string {
   if (Array.isArray(value)) return value.map((item) => valueText(field, item)).join("; ");
+  if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value !== "object" || value === null) return String(value);
   const { name, minQuantity, text } = value as Fields;
   if (field === "hours") return hoursText(value);

@@ -1,6 +1,7 @@
 // The review of one host, as its owner and the staff both see it.
 import type { Context } from "hono";
 import { html } from "hono/html";
+import { parsePhoneNumberFromString } from "libphonenumber-js/max";
 import { UsageError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
 import { fieldLabel, valueText } from "../report/values.ts";
@@ -29,13 +30,13 @@ export const REVIEW_STYLE: Asset = asset(
   `
 .review { max-width: 47.5rem; }
 .review h3 { margin: 0 0 .25rem; color: var(--muted); font-size: .85rem; letter-spacing: .04em; text-transform: uppercase; }
-.review .card { margin: 1rem 0; padding-block: 1rem .35rem; }
+.review section.card { margin: 1rem 0; padding-block: 1rem .35rem; }
 .review ul { margin: 0; padding: 0; list-style: none; }
 .entry { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: .1rem 1rem; padding-block: .65rem; scroll-margin-top: 30vh; }
 .entry + .entry { margin: 0; border-top: 1px solid var(--line); }
 .entry p { margin: 0; overflow-wrap: anywhere; }
 .entry strong { margin-right: .4rem; font-size: 1.05rem; font-weight: 600; }
-.entry form.actions { align-self: start; }
+.entry > form.actions { align-self: start; margin: 0; }
 .entry button { padding: .3rem .85rem; font-size: .9rem; }
 .entry details, .entry .notice { grid-column: 1 / -1; margin: 0; font-size: .9rem; }
 .entry .notice { margin-block: .4rem; padding-block: .45rem; }
@@ -156,7 +157,8 @@ function recordView(review: Review, page: ReviewPage, outcome: Outcome, isNamed:
 
 function entryView(entry: Entry, badge: Html, { hidden }: ReviewPage, outcome: Outcome): Html {
   const { id, field, value, state } = entry;
-  const text = valueText(field, value);
+  const text = field === "phones" && parsePhoneNumberFromString(String(value))?.formatInternational() ||
+    valueText(field, value);
   const own = outcome.id === id ? outcome : {};
   const fields = html`${hidden}<input type="hidden" name="ids" value="${id}">`;
   const button = (verdict: string, words: string, style: string): Html =>
@@ -173,7 +175,7 @@ function entryView(entry: Entry, badge: Html, { hidden }: ReviewPage, outcome: O
       </form>
       ${outcomeNotice(own)} ${state !== "rejected" && html`
         <details ${own.typed !== undefined && "open"}>
-          <summary aria-label="Correct ${text}">Correct</summary>
+          <summary aria-label="Edit ${text}">Edit</summary>
           <form method="post" class="actions">
             ${fields}
             <label>It should be

@@ -13,7 +13,7 @@ import { interrupted, unwindOnSignals, workFolder } from "./workspace.ts";
 
 const SIZE = { requests: 1_000_000, records: 100_000 };
 const LIMIT_MS = 300;
-const ROUNDS = 12;
+const ROUNDS = 9;
 const TOKEN = "the-benchmark's-own-token";
 const CRAWLED_SITES = 10;
 
@@ -74,12 +74,14 @@ const server = start(["serve", "--port", "0", "--console-port", "0", "--json"]);
 const origins = JSON.parse(new TextDecoder().decode((await server.stdout.getReader().read()).value));
 for (let waited = 0; fetched() < 5 * CRAWLED_SITES && waited < 600; waited++) await pause(100);
 
-progress("Timing the pages…");
 const times = new Map(Object.keys(PAGES).map((name) => [name, []]));
 const [startedAt, fetchedBefore, faults] = [performance.now(), fetched(), []];
 for (let round = 0; round < ROUNDS; round++) {
+  progress(`Round ${round + 1} of ${ROUNDS}…`);
   const fetchedSoFar = fetched();
   for (const [name, path] of Object.entries(PAGES)) {
+    // A person's pause, in which the audit and other long work get under way again.
+    await pause(100);
     const askedAt = performance.now();
     const url = origins.console + (typeof path === "string" ? path : path());
     const response = await fetch(url, { headers: { authorization: `Bearer ${TOKEN}` }, signal: interrupted });

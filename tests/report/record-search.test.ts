@@ -13,7 +13,7 @@ testOnBothEngines("a search finds each live match once, newest first, however li
       site: `shop-${index % 2}.example`,
       key: String(index),
       host: "shop.example",
-      url: "https://shop.example/",
+      url: `https://shop.example/p${index}/`,
     },
     ...{
       state: "live",
@@ -29,7 +29,8 @@ testOnBothEngines("a search finds each live match once, newest first, however li
 
   async function keysFor(search) {
     const keys = [];
-    for (let found; !found || found.next;) {
+    let found;
+    while (!found || found.next) {
       found = await searchRecords(bot.store, { limit: 90, patience: 0, before: found?.next, ...search });
       ok(found.records.length <= 90);
       keys.push(...found.records.map(({ key }) => Number(key)));
@@ -43,6 +44,8 @@ testOnBothEngines("a search finds each live match once, newest first, however li
     bolts.filter((index) => index % 2 === 1),
   );
   deepEqual(await keysFor({ text: "écrou" }), [4500, 3]);
-  for (const text of ['3/8"', "%"]) deepEqual(await keysFor({ text }), [3]);
-  for (const search of [{ text: "brand" }, { text: "_" }, { type: "property" }]) deepEqual(await keysFor(search), []);
+  for (const text of ['3/8"', "%", "https://shop.example/P3/"]) deepEqual(await keysFor({ text }), [3]);
+  for (const search of [{ text: "shop" }, { text: "brand" }, { text: "_" }, { type: "property" }]) {
+    deepEqual(await keysFor(search), []);
+  }
 });

@@ -1,12 +1,14 @@
 // Every route of the console's port. Whatever comes after `requireSignIn` needs the token.
 import { Hono } from "hono";
 import { html } from "hono/html";
+import { audit } from "../../report/audit/audit.ts";
 import { readMeta } from "../../store/meta.ts";
 import type { WebDeps } from "../deps.ts";
 import { showErrors } from "../errors.ts";
 import { type Rate, rateLimit, securityHeaders, sizeLimit } from "../guards.ts";
 import { serveAssets } from "../shell.ts";
-import { auditRoutes, backgroundAudits } from "./audit.ts";
+import { auditRoutes } from "./audit.ts";
+import { Background } from "./background.ts";
 import { barePage, CONSOLE_ASSETS } from "./frame.ts";
 import { healthRoutes } from "./health.ts";
 import { metricsRoutes } from "./metrics.ts";
@@ -44,7 +46,9 @@ export function consoleApp(deps: WebDeps & { token: string }): Hono {
   );
 
   requireSignIn(app, deps);
-  const audits = backgroundAudits(deps);
-  for (const addRoutes of PAGES) addRoutes(app, deps, audits);
+  const background = new Background(store);
+  const audits = background.jobs((store) => audit(store, policy));
+  app.use(background.givingWay);
+  for (const addRoutes of PAGES) addRoutes(app, { store, policy, background, audits });
   return app;
 }

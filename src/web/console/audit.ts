@@ -2,31 +2,26 @@ import type { Hono } from "hono";
 import { html } from "hono/html";
 import { count } from "../../model/text.ts";
 import { HOUR, type Milliseconds } from "../../model/time.ts";
-import { audit, type AuditReport } from "../../report/audit/audit.ts";
+import type { AuditReport } from "../../report/audit/audit.ts";
 import type { Breach, PromiseResult } from "../../report/audit/ledger.ts";
-import type { WebDeps } from "../deps.ts";
 import { type Html, notice, safeLink } from "../shell.ts";
-import { Background, type Latest } from "./background.ts";
+import type { Latest } from "./background.ts";
+import type { ConsoleDeps } from "./deps.ts";
 import { action, consolePage, postForm } from "./frame.ts";
 import { badge, type Cell, number, relativeTime, sentence, table, time } from "./parts.ts";
 
 const AUDIT_LASTS: Milliseconds = HOUR;
+const WHOLE_CRAWL = "";
 
-/** The one audit that the overview, the metrics and the audit's own page share. */
-export interface Audits {
-  /** Starts another if the last is older than `maxAge`. */
-  latest(maxAge?: Milliseconds): Promise<Latest<AuditReport>>;
-  peek(): Latest<AuditReport>;
+/** Starts another audit if the last is older than `maxAge`. */
+export function latestAudit({ audits }: ConsoleDeps, maxAge: Milliseconds = AUDIT_LASTS): Promise<Latest<AuditReport>> {
+  return audits.latest(WHOLE_CRAWL, maxAge);
 }
 
-export function backgroundAudits({ store, policy }: WebDeps): Audits {
-  const background = new Background(store.clock, () => audit(store, policy));
-  return { latest: (maxAge = AUDIT_LASTS) => background.latest("", maxAge), peek: () => background.peek("") };
-}
-
-export function auditRoutes(app: Hono, { store, policy }: WebDeps, audits: Audits): void {
+export function auditRoutes(app: Hono, deps: ConsoleDeps): void {
+  const { store, policy } = deps;
   app.get("/audit", async (c) => {
-    const { done, working } = await audits.latest();
+    const { done, working } = await latestAudit(deps);
     const content = html`
       <div class="heading">
         <h1>Audit</h1>
@@ -44,13 +39,13 @@ export function auditRoutes(app: Hono, { store, policy }: WebDeps, audits: Audit
   app.post(
     "/audit",
     action(() => "/audit", async () => {
-      return (await audits.latest(0)).working ? "The audit has started." : "The audit has run again.";
+      return (await latestAudit(deps, 0)).working ? "The audit has started." : "The audit has run again.";
     }),
   );
 }
 
-export function auditSummary(audits: Audits, now: number): Html {
-  const { done, working } = audits.peek();
+export function auditSummary({ audits }: ConsoleDeps, now: number): Html {
+  const { done, working } = audits.peek(WHOLE_CRAWL);
   if (!done) return badge("plain", working ? "Running now" : "Not run yet");
   const { ok, breachCount, at } = done.result;
   return html`<span class="badge ${ok ? "good" : "bad"}">${ok ? "No breach" : breaches(breachCount)}, ${

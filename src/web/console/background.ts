@@ -1,52 +1,85 @@
+// Work that can take seconds. A page shows its latest result, and never waits long for a new one.
+import type { MiddlewareHandler } from "hono";
+import type { KyselyPlugin } from "kysely";
 import { LRUCache } from "lru-cache";
-import type { Clock } from "../../model/clock.ts";
-import type { Milliseconds } from "../../model/time.ts";
+import { type Milliseconds, SECOND } from "../../model/time.ts";
+import { Store } from "../../store/store.ts";
 
 /** How long a page waits for its answer before it says that it is still working. */
 const PATIENCE: Milliseconds = 80;
+/** However busy the console is, the work gets a turn this often. */
+const LONGEST_PAUSE: Milliseconds = SECOND;
 
 export interface Latest<Result> {
   done?: { result: Result; at: number };
   working: boolean;
 }
 
-interface Job<Result> extends Pick<Latest<Result>, "done"> {
-  running?: Promise<void>;
+/** One kind of work, with a job for each key. */
+export interface Jobs<Result> {
+  /** Starts the job if its result is missing or older than `maxAge`, unless it is running already. */
+  latest(key: string, maxAge: Milliseconds): Promise<Latest<Result>>;
+  peek(key: string): Latest<Result>;
+}
+
+interface Job<Result> extends Latest<Result> {
   /** Kept for the next asker, since whoever started the job may have gone. */
   failure?: { error: unknown };
 }
 
-/** Work that can take seconds. A page shows its latest result, and never waits long for a new one. */
-export class Background<Result> {
-  readonly #jobs = new LRUCache<string, Job<Result>>({ max: 20 });
+/** SQLite's queries share one thread, so a job pauses between its queries while any page is being answered. */
+export class Background {
+  #pages = 0;
+  #quiet = new AbortController();
 
-  constructor(private readonly clock: Clock, private readonly work: (key: string) => Promise<Result>) {}
+  constructor(private readonly store: Store) {}
 
-  /** Starts the work if its result is missing or older than `maxAge`, unless it is running already. */
-  async latest(key: string, maxAge: Milliseconds): Promise<Latest<Result>> {
-    const job = this.#jobs.get(key) ?? {};
-    this.#jobs.set(key, job);
-    if (!job.running && !job.failure && (!job.done || job.done.at + maxAge <= this.clock.now())) {
-      const finished = new AbortController();
-      job.running = this.#run(key, job).finally(() => finished.abort());
-      await this.clock.sleep(PATIENCE, finished.signal);
+  readonly givingWay: MiddlewareHandler = async (_, next): Promise<void> => {
+    if (this.#pages++ === 0) this.#quiet = new AbortController();
+    try {
+      await next();
+    } finally {
+      if (--this.#pages === 0) this.#quiet.abort();
     }
-    const { failure } = job;
-    delete job.failure;
-    if (failure) throw failure.error;
-    return this.peek(key);
+  };
+
+  /** `work` must read through the store that it is given. */
+  jobs<Result>(work: (store: Store, key: string) => Promise<Result>): Jobs<Result> {
+    const { clock } = this.store;
+    const jobs = new LRUCache<string, Job<Result>>({ max: 20, memoMethod: () => ({ working: false }) });
+    const peek = (key: string): Latest<Result> => ({ ...jobs.memo(key) });
+    const latest = async (key: string, maxAge: Milliseconds): Promise<Latest<Result>> => {
+      const job = jobs.memo(key);
+      if (!job.working && !job.failure && (!job.done || job.done.at + maxAge <= clock.now())) {
+        const finished = new AbortController();
+        job.working = true;
+        work(this.#deferringStore(), key)
+          .then((result) => job.done = { result, at: clock.now() }, (error) => job.failure = { error })
+          .finally(() => {
+            job.working = false;
+            finished.abort();
+          });
+        await clock.sleep(PATIENCE, finished.signal);
+      }
+      const { failure, ...state } = job;
+      delete job.failure;
+      if (failure) throw failure.error;
+      return state;
+    };
+    return { latest, peek };
   }
 
-  peek(key: string): Latest<Result> {
-    const job = this.#jobs.get(key);
-    return { done: job?.done, working: job?.running !== undefined };
-  }
-
-  async #run(key: string, job: Job<Result>): Promise<void> {
-    await this.work(key).then(
-      (result) => job.done = { result, at: this.clock.now() },
-      (error) => job.failure = { error },
-    );
-    delete job.running;
+  #deferringStore(): Store {
+    const { engine, clock } = this.store;
+    // Until then, the page that started the job is waiting for it.
+    const deferFrom = clock.monotonic() + PATIENCE;
+    const pausing: KyselyPlugin = {
+      transformQuery: ({ node }) => node,
+      transformResult: async ({ result }) => {
+        if (this.#pages > 0 && clock.monotonic() > deferFrom) await clock.sleep(LONGEST_PAUSE, this.#quiet.signal);
+        return result;
+      },
+    };
+    return new Store({ ...engine, db: engine.db.withPlugin(pausing) }, clock);
   }
 }

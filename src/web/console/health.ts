@@ -4,15 +4,14 @@ import { HTTPException } from "hono/http-exception";
 import { count } from "../../model/text.ts";
 import { MINUTE } from "../../model/time.ts";
 import { type HealthFinding, type HealthReport, siteHealth } from "../../report/health.ts";
-import type { WebDeps } from "../deps.ts";
 import { type Html, notice, safeLink } from "../shell.ts";
-import { Background } from "./background.ts";
+import type { ConsoleDeps } from "./deps.ts";
 import { consolePage } from "./frame.ts";
 import { badge, number, sentence, siteLink, table, time } from "./parts.ts";
 import { siteIn } from "./site.ts";
 
-export function healthRoutes(app: Hono, { store, policy }: WebDeps): void {
-  const reports = new Background(store.clock, (site) => siteHealth(store, site));
+export function healthRoutes(app: Hono, { policy, background }: ConsoleDeps): void {
+  const reports = background.jobs(siteHealth);
   app.get("/sites/:site/health", async (c) => {
     const site = siteIn(c);
     const { done, working } = await reports.latest(site, MINUTE);

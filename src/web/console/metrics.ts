@@ -7,8 +7,8 @@ import { totalsOf } from "../../report/totals.ts";
 import { periodOf } from "../../report/traffic.ts";
 import type { SiteState } from "../../store/schema.ts";
 import { dueTakedowns } from "../../store/takedowns.ts";
-import type { WebDeps } from "../deps.ts";
-import type { Audits } from "./audit.ts";
+import { latestAudit } from "./audit.ts";
+import type { ConsoleDeps } from "./deps.ts";
 import { STATE_TONES } from "./parts.ts";
 
 const RECENT = 5 * MINUTE;
@@ -16,7 +16,8 @@ const RECENT = 5 * MINUTE;
 /** One value, or one for each value of a label. Without any, the metric is left out. */
 type Values = number | undefined | { label: string; values: Record<string, number> };
 
-export function metricsRoutes(app: Hono, { store, policy }: WebDeps, audits: Audits): void {
+export function metricsRoutes(app: Hono, deps: ConsoleDeps): void {
+  const { store, policy } = deps;
   app.get("/metrics", async (c) => {
     const now = await store.now();
     const totals = await totalsOf(store);
@@ -25,7 +26,7 @@ export function metricsRoutes(app: Hono, { store, policy }: WebDeps, audits: Aud
     const due = await dueTakedowns(store.db, now);
     const { optOuts } = await store.db.selectFrom("exclusions").select(sql<number>`count(*)`.as("optOuts"))
       .where("kind", "=", "opt-out").where("removed_at", "is", null).executeTakeFirstOrThrow();
-    const report = (await audits.latest()).done?.result;
+    const report = (await latestAudit(deps)).done?.result;
     const sites = Object.keys(STATE_TONES).map((state) => [state, totals.sites[state as SiteState] ?? 0]);
     const breaches = report?.promises.map(({ promise, breaches }) => [promise, breaches]);
     const text = [

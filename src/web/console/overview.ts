@@ -2,15 +2,15 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { count } from "../../model/text.ts";
 import { DAY, formatDuration, HOUR, isoTime, type Milliseconds, MINUTE } from "../../model/time.ts";
-import { backlogOf } from "../../report/progress.ts";
+import { type Backlog, backlogOf } from "../../report/progress.ts";
 import { type Totals, totalsOf } from "../../report/totals.ts";
 import { type Answer, ANSWERS, type Period, SAMPLE_SIZE, Traffic } from "../../report/traffic.ts";
 import { capitalised } from "../../report/values.ts";
 import type { SiteState } from "../../store/schema.ts";
 import { dueTakedowns } from "../../store/takedowns.ts";
-import type { WebDeps } from "../deps.ts";
 import type { Html } from "../shell.ts";
-import { type Audits, auditSummary } from "./audit.ts";
+import { auditSummary } from "./audit.ts";
+import type { ConsoleDeps } from "./deps.ts";
 import { consolePage } from "./frame.ts";
 import { badge, number, parameter, relativeTime, stateBadge, tile, withParameters } from "./parts.ts";
 import { compact, type Ink, plot, roundedUp } from "./plots.ts";
@@ -42,65 +42,65 @@ const ANSWER_INKS: Record<Answer, Ink> = {
 
 const DUE_SHOWN = 5;
 
-export function overviewRoutes(app: Hono, { store, policy }: WebDeps, audits: Audits): void {
-  const traffic = new Traffic(store);
-  app.get("/", async (c) => {
-    const now = await store.now();
-    const totals = await totalsOf(store);
-    const backlog = await backlogOf(store, policy);
-    const asked = parameter(c, "range") ?? "";
-    const range = Object.hasOwn(RANGES, asked) ? asked : (totals.firstRequestAt ?? now) > now - HOUR ? "hour" : "day";
-    const periods = await traffic.periods(RANGES[range].period, RANGES[range].periods);
-    const due = await dueTakedowns(store.db, now);
-    const sent = periods.reduce((sum, { requests }) => sum + requests, 0);
-    const isLive = parameter(c, "still") === undefined;
-    const refreshSeconds = isLive ? totals.running ? 5 : 30 : undefined;
-    const content = html`
-      <div class="heading">
-        <h1>Overview</h1>
-        ${totals.running ? badge("good", "Crawling now") : badge("plain", "No crawl running")}
-        <nav class="tabs" aria-label="Period">${rangeTabs(c, range)}
-          <a href="${withParameters(c, { still: isLive ? 1 : undefined })}">${isLive
-            ? "Stop refreshing"
-            : "Refresh live"}</a>
-        </nav>
-      </div>
-      <div class="tiles">
-        ${tile("Requests", number(sent), `in the last ${range}; ${number(totals.requests)} ever`)}
-        ${tile("Live records", number(totals.liveRecords), html`<a href="/records">Search them</a>`)}
-        ${tile(
-          "URLs waiting",
-          number(backlog.waiting),
-          backlog.waiting === 0
-            ? "Nothing is queued"
-            : `on ${count(backlog.active, "site")}; at least ${formatDuration(backlog.timeLeft)} to go`,
-        )}
-        ${tile(
-          "Last request",
-          totals.lastRequestAt === null ? "None yet" : relativeTime(totals.lastRequestAt, now),
-          runNote(totals, now),
-        )}
-      </div>
-      <div class="pair">
-        ${plots(periods, RANGES[range])}
-        <div class="card">
-          <h2>Standing</h2>
-          <ul class="lines">
-            <li><a href="/audit">Audit</a> ${auditSummary(audits, now)}</li>
-            ${due.slice(0, DUE_SHOWN).map((takedown) =>
-              html`<li><span>Takedown ${takedownLink(takedown)}</span> ${nextStep(takedown, now)}</li>`
-            )}
-            ${due.length > DUE_SHOWN &&
-              html`<li><a href="/takedowns">${count(due.length - DUE_SHOWN, "more open takedown")}</a></li>`}
-            ${due.length === 0 && policy.promises.takedown &&
-              html`<li><a href="/takedowns">Takedowns</a> ${badge("good", "None due")}</li>`}
-            ${stateLines(totals)}
-          </ul>
-        </div>
-      </div>
-    `;
-    return c.html(consolePage(c, policy, { title: "Overview", refreshSeconds }, content));
-  });
+export function overviewRoutes(app: Hono, deps: ConsoleDeps): void {
+  const traffic = new Traffic(deps.store);
+  // Counted ahead, so that the first view is as quick as the rest. If it fails, that view will too, and say why.
+  traffic.periods(RANGES.day.period, RANGES.day.periods).catch(() => {});
+  app.get("/", async (c) => c.html(await overviewPage(c, deps, traffic)));
+}
+
+async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Promise<Html> {
+  const { store, policy } = deps;
+  const now = await store.now();
+  const totals = await totalsOf(store);
+  const asked = parameter(c, "range") ?? "";
+  const range = Object.hasOwn(RANGES, asked) ? asked : (totals.firstRequestAt ?? now) > now - HOUR ? "hour" : "day";
+  const periods = await traffic.periods(RANGES[range].period, RANGES[range].periods);
+  const sent = periods.reduce((sum, { requests }) => sum + requests, 0);
+  const isLive = parameter(c, "still") === undefined;
+  const liveSwitch = withParameters(c, { still: isLive ? 1 : undefined });
+  const lastRequest = totals.lastRequestAt === null ? "None yet" : relativeTime(totals.lastRequestAt, now);
+  const content = html`
+    <div class="heading">
+      <h1>Overview</h1>
+      ${totals.running ? badge("good", "Crawling now") : badge("plain", "No crawl running")}
+      <nav class="tabs" aria-label="Period">
+        ${rangeTabs(c, range)} <a href="${liveSwitch}">${isLive ? "Hold still" : "Go live"}</a>
+      </nav>
+    </div>
+    <div class="tiles">
+      ${tile("Requests", number(sent), `in the last ${range}; ${number(totals.requests)} ever`)}
+      ${tile("Live records", number(totals.liveRecords), html`<a href="/records">Search them</a>`)}
+      ${backlogTile(await backlogOf(store, policy))} ${tile("Last request", lastRequest, runNote(totals, now))}
+    </div>
+    <div class="pair">
+      ${plots(periods, RANGES[range])}
+      <section class="card">
+        <h2>Standing</h2>
+        <ul class="lines">
+          <li><a href="/audit">Audit</a> ${auditSummary(deps, now)}</li>
+          ${await takedownLines(deps, now)} ${stateLines(totals)}
+        </ul>
+      </section>
+    </div>
+  `;
+  const refreshSeconds = !isLive ? undefined : totals.running ? 5 : 30;
+  return consolePage(c, policy, { title: "Overview", refreshSeconds }, content);
+}
+
+function backlogTile({ waiting, active, timeLeft }: Backlog): Html {
+  const note = `on ${count(active, "site")}; at least ${formatDuration(timeLeft)} to go`;
+  return tile("URLs waiting", number(waiting), waiting === 0 ? "Nothing is queued" : note);
+}
+
+async function takedownLines({ store, policy }: ConsoleDeps, now: number): Promise<Html[]> {
+  const due = await dueTakedowns(store.db, now);
+  const all = (words: string, state?: Html): Html => html`<li><a href="/takedowns">${words}</a> ${state}</li>`;
+  if (due.length === 0) return policy.promises.takedown ? [all("Takedowns", badge("good", "None due"))] : [];
+  const lines = due.slice(0, DUE_SHOWN).map((takedown) =>
+    html`<li><span>Takedown ${takedownLink(takedown)}</span> ${nextStep(takedown, now)}</li>`
+  );
+  return due.length > DUE_SHOWN ? [...lines, all(count(due.length - DUE_SHOWN, "more open takedown"))] : lines;
 }
 
 function rangeTabs(c: Context, current: string): Html[] {

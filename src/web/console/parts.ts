@@ -61,8 +61,12 @@ export function time(at: number | string, { seconds }: { seconds?: boolean } = {
 /** `in 3m` or `2d ago`. */
 export function relativeTime(at: number, now: number): Html {
   const length = formatDuration(Math.round(Math.abs(at - now) / SECOND) * SECOND).replace(/\.\d/, "");
-  const words = Math.abs(at - now) < SECOND ? "now" : at > now ? `in ${length}` : `${length} ago`;
+  const words = Math.abs(at - now) < SECOND ? "just now" : at > now ? `in ${length}` : `${length} ago`;
   return html`<time datetime="${isoTime(at)}" title="${isoTime(at)}">${words}</time>`;
+}
+
+export function dueTime(at: number, now: number): Html | string {
+  return at < now + SECOND ? "due now" : relativeTime(at, now);
 }
 
 /** A clause that was worded for the terminal, as a sentence whose `commands` are set as code. */

@@ -19,15 +19,19 @@ export interface Plot {
   /** Each marks the start of an equal part of the width. */
   times: string[];
   legend?: { label: string; ink: Ink | "line" }[];
+  /** How many bars there is room for, if more than there are. */
+  slots?: number;
   /** From left to right, each stacked from the bottom. */
   bars?: { tip: string; parts: { value: number; ink: Ink }[] }[];
   /** A line that holds each value from its place, between 0 and 1, to the next. */
   steps?: { from: number; value: number }[];
 }
 
-export function plot({ title, summary, range: [low, high], write, times, legend = [], bars = [], steps }: Plot): Html {
+export function plot(
+  { title, summary, range: [low, high], write, times, legend = [], bars = [], slots, steps }: Plot,
+): Html {
   const y = (value: number): number => HEIGHT * (1 - (Math.min(Math.max(value, low), high) - low) / (high - low));
-  const slot = WIDTH / bars.length;
+  const slot = WIDTH / (slots ?? bars.length);
   const columns = bars.map(({ tip, parts }, index) => {
     let reached = low;
     const blocks = parts.filter(({ value }) => value > 0).map(({ value, ink }) => {
@@ -59,7 +63,9 @@ export function plot({ title, summary, range: [low, high], write, times, legend 
 /** The least round number, from 2 up, that is no less than `value` and has a whole half. */
 export function roundedUp(value: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, value)));
-  return [1, 2, 3, 4, 6, 8, 10].map((step) => step * power).find((top) => top >= value && top % 2 === 0)!;
+  return [10, 12, 16, 20, 30, 40, 60, 80, 100].map((tenths) => tenths * power / 10).find((top) =>
+    top >= value && top % 2 === 0
+  )!;
 }
 
 /** `1.5k`. */

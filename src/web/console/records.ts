@@ -39,7 +39,7 @@ export function recordsRoutes(app: Hono, { store, policy }: WebDeps): void {
     const content = html`
       <h1>Records</h1>
       <form class="filters" role="search">
-        ${searchBox(c, "q", "Words", "A name, part number or postcode")} ${searchBox(c, "site", "Site")}
+        ${searchBox(c, "q", "Words", "A name, part number, postcode or URL")} ${searchBox(c, "site", "Site")}
         ${choiceBox(c, "type", "Type", { "": "Any", ...types })}
         <button>Search</button>
       </form>

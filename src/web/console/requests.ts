@@ -5,9 +5,8 @@ import { SECOND } from "../../model/time.ts";
 import { type LoggedRequest, toLoggedRequest } from "../../report/requests.ts";
 import { type Trace, traceRequest } from "../../report/trace.ts";
 import { capitalised } from "../../report/values.ts";
-import type { WebDeps } from "../deps.ts";
 import { type Html, notice, safeLink } from "../shell.ts";
-import { Background } from "./background.ts";
+import type { ConsoleDeps } from "./deps.ts";
 import { consolePage } from "./frame.ts";
 import { type Cell, parameter, searchBox, table, time } from "./parts.ts";
 import { answerCell } from "./timeline.ts";
@@ -15,8 +14,8 @@ import { answerCell } from "./timeline.ts";
 const LATEST_SHOWN = 30;
 const TONES = { ours: "good", "not ours": "bad", "cannot tell": "warn" } as const;
 
-export function requestsRoutes(app: Hono, { store, policy }: WebDeps): void {
-  const traces = new Background(store.clock, (query) => traceRequest(store, JSON.parse(query)));
+export function requestsRoutes(app: Hono, { store, policy, background }: ConsoleDeps): void {
+  const traces = background.jobs((store, query) => traceRequest(store, JSON.parse(query)));
 
   async function latestRequests(): Promise<Html> {
     const rows = await store.db.selectFrom("requests").selectAll().orderBy("id", "desc").limit(LATEST_SHOWN).execute();
@@ -35,7 +34,7 @@ export function requestsRoutes(app: Hono, { store, policy }: WebDeps): void {
           <p
             class="about">Paste what a site's owner sent you from their log. Give the time, and as much of the rest as you have.</p>
           <form class="filters" role="search">
-            ${searchBox(c, "at", "Time", "25/Dec/2026:19:35:48 +0000")} ${searchBox(
+            ${searchBox(c, "at", "Time", "25/Dec/2026:19:35:48")} ${searchBox(
               c,
               "url",
               "URL or path",
@@ -44,7 +43,7 @@ export function requestsRoutes(app: Hono, { store, policy }: WebDeps): void {
             ${searchBox(c, "site", "Site, for a path", "shop.example")} ${searchBox(
               c,
               "ip",
-              "IP address that it came from",
+              "From IP address",
               "203.0.113.7",
             )}
             <button>Look it up</button>

@@ -103,7 +103,7 @@ function signInPage({ policy }: WebDeps, next?: string, error?: string): Html {
         <input type="hidden" name="next" value="${ownPath(next)}">
         <div class="field">
           <label for="token">Console token
-            <span class="hint">If you have not set one, <code>houseguest serve --show-token</code> prints it.</span></label>
+            <span class="hint">If you have not set one, <code class="whole">houseguest serve --show-token</code> prints it.</span></label>
           <input id="token" name="token" type="password" autocomplete="current-password" required autofocus>
         </div>
         <button>Sign in</button>

@@ -12,7 +12,18 @@ import { pauseSite, resumeSite } from "../../store/sites.ts";
 import type { WebDeps } from "../deps.ts";
 import { type Html, notice, safeLink } from "../shell.ts";
 import { action, consolePage, postForm } from "./frame.ts";
-import { facts, idParameter, number, pager, relativeTime, sentence, sitePath, stateBadge, time } from "./parts.ts";
+import {
+  dueTime,
+  facts,
+  idParameter,
+  number,
+  pager,
+  relativeTime,
+  sentence,
+  sitePath,
+  stateBadge,
+  time,
+} from "./parts.ts";
 import { gapPlot, timelineTable } from "./timeline.ts";
 
 const REQUESTS_SHOWN = 50;
@@ -62,7 +73,7 @@ async function sitePage(c: Context, { store, policy }: WebDeps, site: string): P
   const { requests, next } = await timelineOf(db, site, { before: idParameter(c, "before"), limit: REQUESTS_SHOWN });
   const spending = await spendingOf(db, policy, site, now);
   const { origins, more } = await rulesOf(db, policy.identity.name, site);
-  const nextAt = status.nextRequestAt && Math.max(now, Date.parse(status.nextRequestAt));
+  const nextAt = status.nextRequestAt && Date.parse(status.nextRequestAt);
   const [verb, label] = paused_at === null ? ["pause", "Pause this site"] : ["resume", "Resume this site"];
   const query = new URLSearchParams({ site });
   return consolePage(
@@ -82,7 +93,7 @@ async function sitePage(c: Context, { store, policy }: WebDeps, site: string): P
           <h2>Progress</h2>
           ${facts({
             "Next request": nextAt
-              ? html`${relativeTime(nextAt, now)} <span class="muted">(${time(nextAt, { seconds: true })})</span>`
+              ? html`${dueTime(nextAt, now)} <span class="muted">(${time(nextAt, { seconds: true })})</span>`
               : "None is planned",
             "URLs waiting": number(status.queued),
             "Requests": `${number(status.requests)} so far`,

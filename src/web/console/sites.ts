@@ -10,10 +10,10 @@ import {
   type Cell,
   choiceBox,
   containing,
+  dueTime,
   number,
   pager,
   parameter,
-  relativeTime,
   searchBox,
   sentence,
   siteLink,
@@ -71,6 +71,6 @@ function rowOf(status: SiteStatus, now: number): Cell[] {
     html`${siteLink(site)} ${remark && html`<span class="hint">${sentence(remark)}</span>`}`,
     stateBadge(state),
     ...[records, queued, requests].map(number),
-    nextRequestAt ? relativeTime(Math.max(now, Date.parse(nextRequestAt)), now) : "none",
+    nextRequestAt ? dueTime(Date.parse(nextRequestAt), now) : "none",
   ];
 }

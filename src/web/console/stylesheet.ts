@@ -22,6 +22,8 @@ main > .notice:first-child { margin-top: 0; }
 time, .whole { white-space: nowrap; }
 summary { width: fit-content; color: var(--accent); cursor: pointer; }
 meter { display: block; width: 100%; max-width: 22rem; }
+meter::-webkit-meter-optimum-value { background: var(--main); }
+meter::-moz-meter-bar { background: var(--main); }
 
 .tabs { display: flex; flex-wrap: wrap; gap: .25rem; font-size: .9rem; }
 .tabs a { padding: .2rem .7rem; border-radius: 1rem; color: var(--muted); text-decoration: none; }
@@ -37,7 +39,7 @@ meter { display: block; width: 100%; max-width: 22rem; }
 .tiles { grid-template-columns: repeat(auto-fit, minmax(9.5rem, 1fr)); }
 .pair { grid-template-columns: repeat(auto-fit, minmax(min(100%, 26rem), 1fr)); }
 .pair > * { min-width: 0; margin: 0; }
-.stack { display: grid; gap: 1rem; }
+.stack { display: grid; align-content: start; gap: 1rem; }
 .stack > * { margin: 0; }
 .halves td { width: 50%; }
 h2 .badge { font-family: system-ui, sans-serif; vertical-align: middle; }
@@ -45,9 +47,11 @@ h2 .badge { font-family: system-ui, sans-serif; vertical-align: middle; }
 .tile { display: grid; align-content: start; padding: .8rem 1.1rem; }
 .tile span { color: var(--muted); font-size: .85rem; line-height: 1.4; }
 .tile strong { font-size: 1.6rem; font-weight: 600; line-height: 1.45; }
-.wide .card h2 { margin-top: 0; font-size: 1.15rem; }
+.wide .card { padding: 1rem 1.1rem; }
+.wide .card h2 { margin-top: 0; font: inherit; font-weight: 700; }
 .card .facts { margin: 0; }
 .lines { margin: 0; padding: 0; list-style: none; }
+.lines a { white-space: nowrap; }
 .lines li { display: flex; align-items: baseline; justify-content: space-between; gap: 1rem; }
 
 .sheet { margin-bottom: 1rem; padding-inline: 1.1rem; overflow-x: auto; }
@@ -88,7 +92,11 @@ ${["main", "pale", "blue", "grey", "amber", "red"].map((ink) => `.plot .${ink} {
   .top nav { gap: 0 1rem; margin-bottom: .4rem; font-size: .9rem; }
   .top nav a { padding-block: .3rem; }
   .heading > :last-child:not(h1, .badge) { margin-left: 0; }
-  .filters label, .filters .brief { flex: 1 1 9rem; max-width: none; }
+  .card .facts { display: grid; gap: .4rem 1rem; }
+  .card .facts dt { font-size: inherit; }
+  .card .facts dd:not(:last-child) { margin: 0; }
+  .filters label { flex-basis: 100%; max-width: none; }
+  .filters .brief { flex: 1 1 9rem; }
   .plot .times span:nth-child(even) { visibility: hidden; }
   .plot .times span { white-space: nowrap; }
   .sheet thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }

@@ -9,10 +9,10 @@ import { readCorrection } from "../../store/corrections.ts";
 import type { Item } from "../../store/fingerprints.ts";
 import { confirmTakedown, previewTakedown } from "../../store/takedown-action.ts";
 import { declineTakedown, findTakedown, markReplied, type Takedown, withNextStep } from "../../store/takedowns.ts";
-import type { WebDeps } from "../deps.ts";
 import { type Field, field } from "../forms.ts";
 import { type Html, safeLink } from "../shell.ts";
-import { Background, type Latest } from "./background.ts";
+import type { Latest } from "./background.ts";
+import type { ConsoleDeps } from "./deps.ts";
 import { action, consolePage, postForm, typedBefore } from "./frame.ts";
 import { facts, siteLink, table, time } from "./parts.ts";
 import { titleOf } from "./records.ts";
@@ -20,8 +20,8 @@ import { nextStep, outcomeBadge } from "./takedowns.ts";
 
 const ITEMS_SHOWN = 50;
 
-export function takedownRoutes(app: Hono, { store, policy }: WebDeps): void {
-  const previews = new Background(store.clock, (target) => previewTakedown(store, JSON.parse(target)));
+export function takedownRoutes(app: Hono, { store, policy, background }: ConsoleDeps): void {
+  const previews = background.jobs((store, target) => previewTakedown(store, JSON.parse(target)));
   const referenceIn = (c: Context): string => c.req.param("reference")!;
   const back = (c: Context): string => `/takedowns/${encodeURIComponent(referenceIn(c))}`;
 
@@ -119,7 +119,7 @@ function decisionForms(c: Context, { kind, replied_at }: Takedown, path: string)
     ${box(
       "correction",
       "The right values",
-      "One to a line, such as bedrooms=3. With none after the sign, the field is left out.",
+      "One to a line, such as bedrooms=3. An empty value takes the field out.",
       { kind: "lines" },
     )}
     <p><label class="choice"><input type="checkbox" name="remove"> Remove the record instead</label></p>

@@ -9,6 +9,8 @@ import { type Html, safeLink } from "../shell.ts";
 import { badge, type Cell, table, time, type Tone } from "./parts.ts";
 import { plot, roundedUp } from "./plots.ts";
 
+const MIN_SLOTS = 20;
+
 const TONES: Record<Answer, Tone> = {
   read: "good",
   unchanged: "good",
@@ -26,14 +28,15 @@ export function gapPlot(requests: readonly TimedRequest[]): Html | undefined {
   const usual = timed.map(({ gap }) => gap!).sort((a, b) => a - b)[Math.floor((timed.length - 1) * 0.75)];
   const top = roundedUp(1.25 * Math.max(usual, ...timed.map(({ promised }) => promised), 10));
   const short = timed.filter(isShort).length;
-  const labels = Math.min(4, timed.length);
+  const slots = Math.max(MIN_SLOTS, timed.length);
   return plot({
     title: "Gaps",
     summary: `before ${count(timed.length, "request")}; ${short === 0 ? "none" : short} shorter than promised`,
     range: [0, top],
     write: lengthText,
-    times: Array.from({ length: labels }, (_, part) => timed[Math.floor(part * timed.length / labels)])
-      .map(({ started_at }) => isoTime(started_at).slice(5, 19).replace("T", " ")),
+    slots,
+    times: [0, 1, 2, 3].map((quarter) => timed[Math.floor(quarter * slots / 4)])
+      .map((request) => request ? isoTime(request.started_at).slice(5, 19).replace("T", " ") : ""),
     legend: [
       { label: "gap kept", ink: "main" },
       { label: "longer than the scale", ink: "pale" },
@@ -47,7 +50,7 @@ export function gapPlot(requests: readonly TimedRequest[]): Html | undefined {
         ink: isShort(request) ? "red" : request.gap! > top ? "pale" : "main",
       }],
     })),
-    steps: timed.map(({ promised }, index) => ({ from: index / timed.length, value: promised })),
+    steps: timed.map(({ promised }, index) => ({ from: index / slots, value: promised })),
   });
 }
 

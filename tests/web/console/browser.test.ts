@@ -130,8 +130,8 @@ Deno.test("an owner reviews their site on a phone, by the link from the console"
   const { pathname } = new URL(await staff.getByLabel("The owner's link").inputValue());
 
   const page = await browser.open(web.outside.origin + pathname, { viewport: PHONE });
-  await enter(page, button(page, "Reject +441134960456"));
-  await unfold(page, page.getByLabel("Correct hello@willow.example"));
+  await enter(page, button(page, "Reject +44 113 496 0456"));
+  await unfold(page, page.getByLabel("Edit hello@willow.example"));
   const box = page.getByLabel("It should be").filter({ visible: true });
   await type(page, box, "bookings at willow");
   await enter(page, box);
