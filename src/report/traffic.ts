@@ -10,6 +10,9 @@ export type Answer = typeof ANSWERS[number];
 
 /** A period with more requests than this has its answers estimated from this many. */
 export const SAMPLE_SIZE = 200;
+/** It is taken in short runs, since rows side by side cost one read of the disk. */
+const RUN_LENGTH = 5;
+const RUNS = SAMPLE_SIZE / RUN_LENGTH;
 /** By then, a period's last requests have ended. */
 const SETTLED_AFTER = 2 * MINUTE;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
@@ -98,7 +101,10 @@ async function sampleOf(db: Db, startAt: number, endAt: number, requests: number
     within.select("id").orderBy("started_at").limit(1).as("first"),
     within.select("id").orderBy("started_at", "desc").limit(1).as("last"),
   ]).executeTakeFirstOrThrow();
-  const step = (last! - first!) / SAMPLE_SIZE;
-  const ids = Array.from({ length: SAMPLE_SIZE }, (_, n) => first! + Math.floor((n + n * GOLDEN_RATIO % 1) * step));
+  const step = (last! - first!) / RUNS;
+  const ids = Array.from({ length: SAMPLE_SIZE }, (_, index) => {
+    const run = index % RUNS;
+    return first! + Math.floor(run * step + (run * GOLDEN_RATIO % 1) * (step - RUN_LENGTH) + index / RUNS);
+  });
   return await db.selectFrom("requests").select(["outcome", "status"]).where("id", "in", ids).execute();
 }

@@ -99,7 +99,7 @@ paragraph(
   } records, half of each on ` +
     `one site. A crawl ran at ${
       figure(rate)
-    } requests a second. ${ROUNDS} views of each page, from a fresh server; the ` +
+    } requests a second. ${ROUNDS} views of each page, once the crawl is under way; the ` +
     "audit, which the first round starts, runs behind the others.",
 );
 table(

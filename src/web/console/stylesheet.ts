@@ -52,7 +52,8 @@ h2 .badge { font-family: system-ui, sans-serif; vertical-align: middle; }
 .card .facts { margin: 0; }
 .lines { margin: 0; padding: 0; list-style: none; }
 .lines a { white-space: nowrap; }
-.lines li { display: flex; align-items: baseline; justify-content: space-between; gap: 1rem; }
+.lines li { display: flex; flex-wrap: wrap; align-items: baseline; gap: .1rem 1rem; }
+.lines .badge { margin-left: auto; }
 
 .sheet { margin-bottom: 1rem; padding-inline: 1.1rem; overflow-x: auto; }
 .sheet table { font-size: .925rem; font-variant-numeric: tabular-nums; }
