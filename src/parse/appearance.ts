@@ -41,7 +41,7 @@ const LANDMARK_NAME =
 
 /** The region that the element opens, by its tag, its role, or a class or id such as `site-footer`. */
 export function landmarkOf({ name, attribs }: Element): Region | undefined {
-  const declared = LANDMARKS.get(attribs.role ?? name) ?? LANDMARKS.get(name);
+  const declared = (attribs.role && LANDMARKS.get(attribs.role)) || LANDMARKS.get(name);
   if (declared || (name !== "div" && name !== "section" && name !== "ul")) return declared;
   const named = (attribs.id && LANDMARK_NAME.exec(attribs.id)) || (attribs.class && LANDMARK_NAME.exec(attribs.class));
   return named ? LANDMARKS.get(named[1].toLowerCase()) : undefined;

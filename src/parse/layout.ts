@@ -12,10 +12,10 @@ export interface Layout {
 
 /** Lays out the text of `root`, which is taken to be visible itself. */
 export function layOut(root: Element, { skipHidden = false } = {}): Layout {
-  const layout: Layout = { shown: [], hidden: [], regions: [] };
+  const first = root.startIndex!;
+  const layout: Layout = { shown: [], hidden: [], regions: new Array(root.endIndex! - first + 1) };
   const shown = new LineWriter(layout.shown);
   const hidden = new LineWriter(layout.hidden);
-  const first = root.startIndex!;
   let position = first;
 
   function visit(element: Element, writer: LineWriter, block: Element, region: Region, place: Place): void {
