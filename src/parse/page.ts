@@ -142,11 +142,6 @@ export class Page {
     return this.#ids.get(id);
   }
 
-  /** Every element inside `element`, in document order. */
-  descendantsOf(element: Element): Element[] {
-    return this.elements.slice(element.startIndex! + 1, element.endIndex! + 1);
-  }
-
   /** Walks the whole tree, so it is for users' selectors. Built-in extractors use the indexes. */
   select(css: string, within: Element = this.root): Element[] {
     return selectAll<AnyNode, Element>(css, within);

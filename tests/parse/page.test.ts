@@ -49,7 +49,6 @@ Deno.test("elements are found by tag, id and selector", () => {
   deepStrictEqual(texts(page.byTag("b")), ["0", "1", "2", "3"]);
   deepStrictEqual(texts(page.byTag("b", box)), ["1", "2"]);
   deepStrictEqual(texts(page.select("div > b.k + i")), ["2"]);
-  deepStrictEqual(page.descendantsOf(box).map(({ name }) => name), ["b", "i", "b"]);
 });
 
 function everyView(page: Page) {
