@@ -118,7 +118,7 @@ export class PatientPool implements PostgresPool {
   #faultOf(error: unknown): FaultError | undefined {
     const { code = "" } = error as { code?: string };
     const cause = /password must be a string/.test(messageOf(error))
-      ? "it wants a password. Give one in the URL, in PGPASSWORD or in ~/.pgpass"
+      ? "it wants a password. Give one in the URL or in PGPASSWORD"
       : messageOf(error) || code;
     const message = `The database ${this.label} cannot be used: ${cause}.`;
     if (!(error instanceof pg.DatabaseError) || PASSING.test(code)) return new PassingFault(message);

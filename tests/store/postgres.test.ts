@@ -141,7 +141,7 @@ test("each way of failing to open names its cause, and never the password", asyn
   );
 });
 
-test("the password can come from PGPASSWORD or a password file, and is stored nowhere", async () => {
+test("the password can come from PGPASSWORD, and is stored nowhere", async () => {
   const database = await freshDatabase();
   await using site = await mockSite({ "/": productPage("A") });
   await using bot = await testBot({ database, seeds: [site.url()] });
@@ -149,10 +149,7 @@ test("the password can come from PGPASSWORD or a password file, and is stored no
   for (const table of ["meta", "runs", "hosts"]) assert.ok(!inspect(await rowsOf(bot.store, table)).includes(PASSWORD));
 
   bot.configure({ database: database.replace(`:${PASSWORD}`, "") });
-  Deno.writeTextFileSync(bot.folder.file(".pgpass"), `*:*:*:houseguest:${PASSWORD}\n`, { mode: 0o600 });
-  for (const env of [{ PGPASSWORD: PASSWORD }, { PGPASSFILE: bot.folder.file(".pgpass") }]) {
-    const run = await finished(bot.spawn(["export"], { env }));
-    assert.deepEqual(run.json().map((record) => record.key), ["A"], run.stderr);
-  }
+  const run = await finished(bot.spawn(["export"], { env: { PGPASSWORD: PASSWORD } }));
+  assert.deepEqual(run.json().map((record) => record.key), ["A"], run.stderr);
   assert.match((await bot.run("export")).stderr, /cannot be used: it wants a password/);
 });

@@ -60,7 +60,9 @@ testOnBothEngines("a migration that fails late leaves nothing, and can be run ag
 
 testOnBothEngines("writes that arrive together share a transaction", async (database) => {
   await using bot = await testBot({ database });
-  const starts = await Promise.all(Array.from({ length: 20 }, () => bot.store.write(async (tx) => tx.startedAt)));
+  const starts = await Promise.all(
+    Array.from({ length: 20 }, () => bot.store.write((tx) => Promise.resolve(tx.startedAt))),
+  );
   assert.equal(new Set(starts).size, 1);
 });
 
