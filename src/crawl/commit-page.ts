@@ -93,8 +93,7 @@ async function storeFindings(commit: UrlCommit, page: PageOutcome): Promise<Stor
   const { tx, run: { policy }, visit: { row } } = commit;
   if (!page.findings) {
     await confirm(commit, page.signals, page.outline.directives);
-    // If its records were erased while the request was in flight, the next visit must read it afresh.
-    return { url: row.hash === null ? { hash: null, etag: null, last_modified: null } : {} };
+    return { url: {} };
   }
   const source = sourceOf(commit, page.signals, page.outline.directives);
   const findings = await screenFindings(tx, page.findings.map(withTidyAddress), { ...source, url: row.url });

@@ -44,23 +44,19 @@ export async function commitUrl(
   result: Result,
 ): Promise<Partial<Result>> {
   const { exchange, admission } = journey;
-  // Read again, since another process may have erased or rescheduled it during the request.
-  const [row] = await selectUrl(tx, { id: visit.row.id });
-  const commit: UrlCommit = { tx, run, visit: { ...visit, row }, journey, result };
+  const { row } = visit;
+  const commit: UrlCommit = { tx, run, visit, journey, result };
   const { url: changes, gave = "barren", ...effects } = await effectsOf(commit, journey.outcome);
 
   const attempt = exchange && { fetched_at: admission!.at, status: exchange.response?.status ?? null };
   const reason = effects.outcome ?? result.outcome;
-  const { id, url: _url, origin_id: _origin, ...old } = row;
-  await updateUrl(tx, { id, ...old, reason, detail: result.detail ?? null, ...attempt, ...changes });
+  await updateUrl(tx, { id: row.id, reason, detail: result.detail ?? null, ...attempt, ...changes });
 
   const isFirstVisit = row.kind === "page" && row.fetched_at === null && exchange?.response !== undefined;
   const tellsNothing = reason === "throttled" || reason === "redirect";
   const cap = isFirstVisit && !tellsNothing ? await learnYield(tx, run.policy, visit, gave) : undefined;
   return { ...effects, warning: effects.warning ?? cap };
 }
-
-const selectUrl = statement((db, { id }: { id: number }) => db.selectFrom("urls").selectAll().where("id", "=", id));
 
 async function effectsOf(commit: UrlCommit, outcome: Outcome): Promise<Effects> {
   switch (outcome.kind) {

@@ -44,7 +44,7 @@ export interface Surroundings {
 export function createCrawler(options: CrawlerOptions): Crawler {
   const cores = navigator.hardwareConcurrency;
   // A function cannot be sent to a Worker.
-  const workers = options.extractors?.length || cores < 2 ? 0 : Math.min(cores, MOST_WORKERS);
+  const workers = options.extractors?.length ? 0 : Math.min(cores - 1, MOST_WORKERS);
   return createCrawlerIn({ connect: createTransport, random: Math.random, workers }, options);
 }
 

@@ -7,7 +7,10 @@ const BURST = { bytes: 2 * 1024 * 1024, time: 250 };
 /** A Worker costs memory, so one is started only when reading takes this much of each second. */
 const BUSY: Milliseconds = 150;
 
-/** Reads pages on this thread while that is cheap, and in up to `most` Workers once it is not. */
+/** With this many bytes waiting for every Worker, this thread reads the next page itself. */
+const FULL_BACKLOG = 3 * 1024 * 1024;
+
+/** Reads pages on this thread while that is cheap, and shares them with up to `most` Workers once it is not. */
 export class PageReaders {
   readonly #workers: PageWorker[] = [];
   #window = { startedAt: 0, busy: 0 };
@@ -35,8 +38,7 @@ export class PageReaders {
 
   #leastBusy(): PageWorker | undefined {
     const [best] = this.#workers.filter((worker) => worker.isReady).sort((a, b) => a.backlog - b.backlog);
-    if (best?.backlog >= 4) this.#startWorker();
-    return best;
+    return best?.backlog < FULL_BACKLOG ? best : undefined;
   }
 
   #startWorker(): void {
@@ -69,18 +71,21 @@ export class PageReaders {
 
 async function* inBursts(body: AsyncIterable<Uint8Array>): AsyncGenerator<Piece> {
   let burst = { chunks: [] as Uint8Array[], size: 0, startedAt: performance.now() };
-  const joined = (): Uint8Array => {
-    const bytes = new Uint8Array(burst.size);
-    burst.chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
-    burst = { chunks: [], size: 0, startedAt: performance.now() };
-    return bytes;
-  };
   for await (const chunk of body) {
     if (burst.size >= BURST.bytes || (burst.size > 0 && performance.now() - burst.startedAt > BURST.time)) {
-      yield { bytes: joined(), last: false };
+      yield { bytes: inOwnBuffer(burst), last: false };
+      burst = { chunks: [], size: 0, startedAt: performance.now() };
     }
     burst.chunks.push(chunk);
     burst.size += chunk.length;
   }
-  yield { bytes: joined(), last: true };
+  yield { bytes: inOwnBuffer(burst), last: true };
+}
+
+/** A chunk may be a view of a socket's or a pool's buffer. One larger than any of those was inflated into its own. */
+function inOwnBuffer({ chunks, size }: { chunks: Uint8Array[]; size: number }): Uint8Array {
+  if (chunks.length === 1 && size > 128 * 1024 && chunks[0].buffer.byteLength <= size + 1) return chunks[0];
+  const bytes = new Uint8Array(size);
+  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+  return bytes;
 }

@@ -57,10 +57,13 @@ export class PageReading {
     this.#parser = new PageParser(job.url, job.contentType);
   }
 
+  /** Takes over the buffer of `bytes`. */
   write(bytes: Uint8Array): void {
     this.#hash.update(bytes);
-    if (this.job.keepCopy) this.#chunks.push(bytes);
     guarded(() => this.#parser.write(bytes));
+    if (this.job.keepCopy) this.#chunks.push(bytes);
+    // Frees it now. The garbage collector would let a hundred pages pile up first.
+    else (bytes.buffer as ArrayBuffer).transfer(0);
   }
 
   end(): ParsedPage {

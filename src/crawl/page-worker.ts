@@ -8,6 +8,8 @@ const ENTRY = import.meta.url.endsWith(".ts") ? "./worker-main.ts" : "./crawl/wo
 /** This thread's end of a Worker that reads pages. */
 export class PageWorker {
   isReady = false;
+  /** Shared with the Worker, because its replies are not seen while this thread is reading pages too. */
+  readonly #backlog = new Int32Array(new SharedArrayBuffer(4));
   readonly #worker = new Worker(new URL(ENTRY, import.meta.url), { type: "module" });
   readonly #waiting = new Map<number, PromiseWithResolvers<WorkerReply>>();
   #lastId = 0;
@@ -26,10 +28,12 @@ export class PageWorker {
       this.#crash = new VisitError("extractor-error", `a parsing Worker failed: ${event.message}`);
       for (const reply of this.#waiting.values()) reply.reject(this.#crash);
     };
+    this.#worker.postMessage(this.#backlog);
   }
 
+  /** The bytes that it has yet to read. */
   get backlog(): number {
-    return this.#waiting.size;
+    return Atomics.load(this.#backlog, 0);
   }
 
   reader(job: PageJob): Reader {
@@ -39,6 +43,7 @@ export class PageWorker {
       take: async ({ bytes, last }) => {
         const request = { id, job: unsent, bytes, last };
         unsent = undefined;
+        Atomics.add(this.#backlog, 0, bytes.length);
         const { failure, json, copy } = await this.#ask(request);
         if (failure) throw new VisitError(failure.failure, failure.message);
         if (json === undefined) return undefined;

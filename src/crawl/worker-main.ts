@@ -45,5 +45,12 @@ function answer({ id, job, bytes, last }: WorkerRequest): WorkerReply {
   }
 }
 
-port.onmessage = ({ data }: MessageEvent<WorkerRequest>): void => port.postMessage(answer(data));
+// The first message is the shared count of the bytes that are waiting here.
+port.onmessage = ({ data: backlog }: MessageEvent<Int32Array>): void => {
+  port.onmessage = ({ data }: MessageEvent<WorkerRequest>): void => {
+    const size = data.bytes?.length ?? 0;
+    port.postMessage(answer(data));
+    Atomics.sub(backlog, 0, size);
+  };
+};
 port.postMessage({ id: 0 } satisfies WorkerReply);

@@ -48,7 +48,7 @@ export class Discovery {
     const here = `${from.visit.origin.origin}/`;
     for (const link of links) {
       const url = tidyUrl(link.url);
-      if (link.modifiedAt === undefined && (this.#known.get(url) ?? Infinity) <= from.depth) continue;
+      if (link.modifiedAt === undefined && (this.#known.peek(url) ?? Infinity) <= from.depth) continue;
       const origin = !from.onlySite && url.startsWith(here) ? from.visit.origin : await this.scope.originOf(tx, url);
       if (!origin || (from.onlySite && origin.site !== from.onlySite)) continue;
       if (!byOrigin.has(origin.id)) byOrigin.set(origin.id, { origin, links: new Map() });

@@ -15,6 +15,9 @@ const PATIENCE: Milliseconds = MINUTE;
 /** How often a waiting run looks for what other processes have made due. */
 const POLL: Milliseconds = SECOND;
 
+/** Aborting without a reason would build an exception each time. */
+const WOKEN = "woken";
+
 const selectNextDue = statement((db, _: object) =>
   db.selectFrom("sites").select((row) => row.fn.min("due_at").as("at"))
 );
@@ -35,7 +38,7 @@ export class Frontiers implements AsyncIterable<HostFrontier> {
     while (!this.#ended) {
       const turn = Promise.withResolvers<HostFrontier | undefined>();
       this.#idle.push(turn);
-      this.#wake.abort();
+      this.#wake.abort(WOKEN);
       const frontier = await turn.promise;
       if (!frontier) return;
       yield frontier;
@@ -46,7 +49,7 @@ export class Frontiers implements AsyncIterable<HostFrontier> {
   /** Hands out frontiers until `stop`, or until nothing more is due before the monotonic `deadline`. */
   async dispatch(stop: AbortSignal, deadline?: number): Promise<void> {
     const { clock } = this.store;
-    stop.addEventListener("abort", () => this.#wake.abort(), { once: true });
+    stop.addEventListener("abort", () => this.#wake.abort(WOKEN), { once: true });
     try {
       while (!stop.aborted) {
         this.#wake = new AbortController();

@@ -97,7 +97,7 @@ export class LeaseKeeper {
   forget(lease: Lease): void {
     this.#held.delete(lease);
     if (this.#held.size > 0) return;
-    this.#watch?.abort();
+    this.#watch?.abort("idle");
     this.#watch = undefined;
   }
 

@@ -3,6 +3,8 @@ import type { Clock } from "../model/clock.ts";
 import type { Engine, Tx } from "./engine.ts";
 
 const MAX_BATCH = 64;
+/** A commit costs as much as several jobs. So once batches show that many are writing, each waits a moment to fill. */
+const LINGER = { time: 6, fromBatchSize: 2.5 };
 
 interface Job {
   work(tx: Tx): Promise<unknown>;
@@ -20,6 +22,7 @@ interface Done {
 export class Committer {
   #jobs: Job[] = [];
   #draining?: Promise<void>;
+  #usualBatchSize = 0;
 
   constructor(private readonly engine: Engine, private readonly clock: Clock) {}
 
@@ -37,8 +40,11 @@ export class Committer {
   async #drain(): Promise<void> {
     while (this.#jobs.length > 0) {
       // Awaited SQLite queries never yield. This lets timers and sockets run, and more jobs arrive.
-      await this.clock.sleep(0);
-      await this.#commit(this.#jobs.splice(0, MAX_BATCH));
+      const lingers = this.#usualBatchSize >= LINGER.fromBatchSize && this.#jobs.length < MAX_BATCH / 4;
+      await this.clock.sleep(lingers ? LINGER.time : 0);
+      const batch = this.#jobs.splice(0, MAX_BATCH);
+      this.#usualBatchSize += (batch.length - this.#usualBatchSize) / 8;
+      await this.#commit(batch);
     }
     this.#draining = undefined;
   }

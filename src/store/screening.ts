@@ -9,6 +9,10 @@ import { withdrawRecords } from "./withdrawals.ts";
 
 type ItemName = Pick<Item, "type" | "site" | "key">;
 
+const findAny = statement((db, _: object) =>
+  db.selectFrom("exclusions").select("id").where("kind", "=", "takedown").limit(sql.lit(1))
+);
+
 /** The digests go as one JSON value, so that one prepared statement serves any number of them. */
 const findHeld = statement((db, { digests }: { digests: string }, engine) => {
   const each = sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements_text");
@@ -23,7 +27,7 @@ export async function screenFindings(
   findings: Finding[],
   { site, url }: SourcePage & { url: string },
 ): Promise<Finding[]> {
-  if (findings.length === 0) return findings;
+  if (findings.length === 0 || (await findAny(tx, {})).length === 0) return findings;
   const probes = findings.map((finding) => probeOf({ ...finding, site, urls: [finding.url, url] }));
   const prints = new Set(probes.flatMap(({ sure, photos }) => [...sure, ...photos.flat()]));
   const digests = new Map([...prints].map((print) => [print, digestOf(print)]));

@@ -9,8 +9,8 @@ class Slot {
 
 /**
  * A query that Kysely builds once, for the queries that run on every page: building one costs more than SQLite takes
- * to run it. `build` is given stand-ins for the values, so it must only pass them on. Keep lists short, since each
- * length is another query.
+ * to run it. `build` is given stand-ins for the values, so it must only pass them on. Each set of names, and each length of a list,
+ * is another query, so keep those few.
  */
 export function statement<Values extends object, Result>(
   build: (db: Db, values: Values, engine: Engine["name"]) => Compilable<Result>,
@@ -19,9 +19,9 @@ export function statement<Values extends object, Result>(
   return async ({ db, engine }, values): Promise<Result[]> => {
     const given = values as Record<string, unknown>;
     let shape: string = engine.name;
-    for (const name in given) if (Array.isArray(given[name])) shape += ` ${given[name].length}`;
-    if (!built.has(shape)) built.set(shape, build(db, standIns(given) as Values, engine.name).compile());
-    const query = built.get(shape)!;
+    for (const name in given) shape += Array.isArray(given[name]) ? ` ${given[name].length}` : name;
+    let query = built.get(shape);
+    if (!query) built.set(shape, query = build(db, standIns(given) as Values, engine.name).compile());
     const parameters = query.parameters.map((slot) => {
       if (!(slot instanceof Slot)) return slot;
       return slot.index === undefined ? given[slot.name] : (given[slot.name] as unknown[])[slot.index];
