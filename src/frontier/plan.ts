@@ -63,6 +63,7 @@ export async function planSite(
   const pace = {
     slot: Math.max(tx.now, stoppedUntil, nextSlot(site, gap)),
     gap,
+    backOff: site.back_off_ms,
     crawlable: crawlDelay < TERMS.uncrawlableDelay,
   };
 

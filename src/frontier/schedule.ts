@@ -17,20 +17,20 @@ export function nextSlot(site: Pick<Row<"sites">, "next_at" | "last_end_at">, ga
 }
 
 /** Until when the origin's copy of robots.txt is used, or 0 if there is none to use. */
-export function robotsGoodUntil(origin: RobotsState, gap: Milliseconds): number {
+export function robotsGoodUntil(origin: RobotsState, gap: Milliseconds, backOff: Milliseconds = 0): number {
   if (origin.robots_at === null || origin.robots_failures > 0) return 0;
   // It is read again a gap before the day is out, but late enough that even a long gap leaves room for one page.
   const latest = TERMS.robotsMaxAge - HOUR;
-  return origin.robots_at + Math.min(latest, Math.max(latest - gap, gap + HOUR));
+  return origin.robots_at + Math.min(latest, Math.max(latest - Math.max(gap, backOff), gap + HOUR));
 }
 
 /** An origin's next request. `pageAt` is when its first page is due, if any is. */
 export function nextTask(
   origin: RobotsState & { hasFindings: boolean },
   pageAt: number | undefined,
-  { slot, gap, crawlable }: { slot: number; gap: Milliseconds; crawlable: boolean },
+  { slot, gap, backOff, crawlable }: { slot: number; gap: Milliseconds; backOff?: Milliseconds; crawlable: boolean },
 ): Task | undefined {
-  const goodUntil = robotsGoodUntil(origin, gap);
+  const goodUntil = robotsGoodUntil(origin, gap, backOff);
   const readAt = Math.max(slot, goodUntil, origin.robots_retry_at ?? 0);
   if (pageAt !== undefined && crawlable && Math.max(slot, pageAt) < goodUntil) {
     return { kind: "page", at: Math.max(slot, pageAt) };
