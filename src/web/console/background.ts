@@ -7,6 +7,9 @@ import { Store } from "../../store/store.ts";
 
 /** How long a page waits for its answer before it says that it is still working. */
 const PATIENCE: Milliseconds = 80;
+const TURN: Milliseconds = 10;
+/** Yielding alone is not enough: Deno can leave a new connection unread for as long as there is other work to do. */
+const REST: Milliseconds = 3;
 /** However busy the console is, the work gets a turn this often. */
 const LONGEST_PAUSE: Milliseconds = SECOND;
 
@@ -27,10 +30,11 @@ interface Job<Result> extends Latest<Result> {
   failure?: { error: unknown };
 }
 
-/** SQLite's queries share one thread, so a job pauses between its queries while any page is being answered. */
+/** SQLite's queries share one thread, so jobs take short turns, and none while a page is being answered. */
 export class Background {
   #pages = 0;
   #quiet = new AbortController();
+  #turns: Promise<void> = Promise.resolve();
 
   constructor(private readonly store: Store) {}
 
@@ -71,15 +75,28 @@ export class Background {
 
   #deferringStore(): Store {
     const { engine, clock } = this.store;
-    // Until then, the page that started the job is waiting for it.
-    const deferFrom = clock.monotonic() + PATIENCE;
+    // The page that started the job is waiting for it, so its first turn is long.
+    let turnEndsAt = clock.monotonic() + PATIENCE;
     const pausing: KyselyPlugin = {
       transformQuery: ({ node }) => node,
       transformResult: async ({ result }) => {
-        if (this.#pages > 0 && clock.monotonic() > deferFrom) await clock.sleep(LONGEST_PAUSE, this.#quiet.signal);
+        if (clock.monotonic() < turnEndsAt) return result;
+        await this.#nextTurn();
+        turnEndsAt = clock.monotonic() + TURN;
         return result;
       },
     };
     return new Store({ ...engine, db: engine.db.withPlugin(pausing) }, clock);
+  }
+
+  /** One job at a time, so that the process is really idle between turns. */
+  #nextTurn(): Promise<void> {
+    const { clock } = this.store;
+    const turn = this.#turns.then(async () => {
+      await clock.sleep(REST);
+      if (this.#pages > 0) await clock.sleep(LONGEST_PAUSE, this.#quiet.signal);
+    });
+    this.#turns = turn.then(() => clock.sleep(TURN));
+    return turn;
   }
 }

@@ -33,9 +33,9 @@ Deno.test("a long job pauses while a page is being answered", async () => {
   await bot.store.clock.sleep(20);
   await background.givingWay(undefined, async () => {
     later.resolve();
-    await settle(bot);
+    await bot.store.clock.sleep(50);
     equal(jobs.peek("key").working, true);
   });
-  await settle(bot);
-  equal(jobs.peek("key").working, false);
+  while (jobs.peek("key").working) await bot.store.clock.sleep(5);
+  equal(jobs.peek("key").done.result, await readMeta(bot.store.db, "schema"));
 });
