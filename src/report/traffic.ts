@@ -1,7 +1,7 @@
 // Requests, answers and record changes over time. No query here reads more than one period's index, or a small sample.
 import { sql } from "kysely";
 import { LRUCache } from "lru-cache";
-import { type Milliseconds, MINUTE } from "../model/time.ts";
+import { HOUR, type Milliseconds, MINUTE } from "../model/time.ts";
 import type { Db, Row } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
 
@@ -50,7 +50,7 @@ export function answerOf({ outcome, status }: Logged): Answer | undefined {
   }
 }
 
-/** Counts each finished period once, so that a page that refreshes reads only the newest. */
+/** Counts each finished period once, so that a page that refreshes reads only the last hour. */
 export class Traffic {
   readonly #settled = new LRUCache<string, Period>({ max: 500 });
 
@@ -62,13 +62,34 @@ export class Traffic {
     const periods: Period[] = [];
     for (let ago = count - 1; ago >= 0; ago--) {
       const startAt = (Math.floor(now / length) - ago) * length;
-      const key = `${startAt} ${length}`;
-      const period = this.#settled.get(key) ?? await periodOf(this.store, startAt, startAt + length);
-      if (startAt + length + SETTLED_AFTER < now) this.#settled.set(key, period);
-      periods.push(period);
+      periods.push(await this.#period(startAt, startAt + length, now - SETTLED_AFTER));
     }
     return periods;
   }
+
+  async #period(startAt: number, endAt: number, settledUntil: number): Promise<Period> {
+    if (endAt <= settledUntil) {
+      const key = `${startAt} ${endAt}`;
+      const period = this.#settled.get(key) ?? await periodOf(this.store, startAt, endAt);
+      this.#settled.set(key, period);
+      return period;
+    }
+    const splitAt = Math.floor(settledUntil / HOUR) * HOUR;
+    if (splitAt <= startAt) return await periodOf(this.store, startAt, endAt);
+    return joined(await this.#period(startAt, splitAt, settledUntil), await periodOf(this.store, splitAt, endAt));
+  }
+}
+
+function joined(early: Period, late: Period): Period {
+  const added = <Counts extends Record<string, number>>(a: Counts, b: Counts): Counts =>
+    Object.fromEntries(Object.keys(a).map((name) => [name, a[name] + b[name]])) as Counts;
+  return {
+    startAt: early.startAt,
+    requests: early.requests + late.requests,
+    answers: added(early.answers, late.answers),
+    sampled: early.sampled || late.sampled,
+    changes: added(early.changes, late.changes),
+  };
 }
 
 export async function periodOf({ db, clock }: Store, startAt: number, endAt: number): Promise<Period> {

@@ -1,5 +1,5 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { HOUR } from "../../src/model/time.ts";
+import { DAY, HOUR, MINUTE } from "../../src/model/time.ts";
 import { timelineOf } from "../../src/report/site-detail.ts";
 import { Traffic } from "../../src/report/traffic.ts";
 import { chunks } from "../../src/store/statement.ts";
@@ -63,3 +63,15 @@ testOnBothEngines(
     equal(second.next, undefined);
   },
 );
+
+Deno.test("a period that is still going on takes in each new request once", async () => {
+  await using bot = await testBot();
+  bot.skip(DAY - Date.now() % DAY + 10 * HOUR + 30 * MINUTE);
+  const traffic = new Traffic(bot.store);
+  for (let sent = 1; sent <= 4; sent++) {
+    await log(bot.store, [{ started_at: await bot.store.now(), status: 200, outcome: "read" }]);
+    const [today] = await traffic.periods(DAY, 1);
+    deepEqual([today.requests, today.answers.read], [sent, sent]);
+    bot.skip(25 * MINUTE);
+  }
+});

@@ -45,7 +45,7 @@ const DUE_SHOWN = 5;
 export function overviewRoutes(app: Hono, deps: ConsoleDeps): void {
   const traffic = new Traffic(deps.store);
   // Counted ahead, so that the first view is as quick as the rest. If it fails, that view will too, and say why.
-  traffic.periods(RANGES.day.period, RANGES.day.periods).catch(() => {});
+  Array.fromAsync(Object.values(RANGES), ({ period, periods }) => traffic.periods(period, periods)).catch(() => {});
   app.get("/", async (c) => c.html(await overviewPage(c, deps, traffic)));
 }
 
