@@ -12,10 +12,10 @@ import { withHeaderSignals } from "../robots/signals.ts";
 import { saveFindings } from "../store/findings.ts";
 import { confirmPage, type SourcePage, updateSignals } from "../store/records.ts";
 import { screenFindings } from "../store/screening.ts";
-import { withdrawPages } from "../store/withdrawals.ts";
+import { NOTHING_KEPT, withdrawPages } from "../store/withdrawals.ts";
 import { sitemapInterval } from "./commit-sitemap.ts";
 import type { PageOutcome } from "./outcome.ts";
-import { DROP, type Effects, type UrlCommit, wasRead } from "./url-commit.ts";
+import { comeBackIn, type Effects, RARELY, type UrlCommit, wasRead } from "./url-commit.ts";
 
 export async function commitPage(commit: UrlCommit, page: PageOutcome): Promise<Effects> {
   const { tx, run: { policy, discovery }, visit, journey } = commit;
@@ -54,13 +54,10 @@ export async function commitPage(commit: UrlCommit, page: PageOutcome): Promise<
   };
   if (!novel && !directives.nofollow && await isDuplicate(commit, page)) {
     await withdrawPages(tx, visit.origin.site, [row.id], "removed");
-    Object.assign(effects.url, DROP, {
+    Object.assign(effects.url, NOTHING_KEPT, comeBackIn(commit, RARELY * policy.revisit.max), {
       reason: "duplicate",
       detail: `its canonical URL is ${canonical}`,
-      findings: 0,
-      etag: null,
-      last_modified: null,
-      hash: null,
+      priority: 0,
     });
   }
   return effects;

@@ -13,6 +13,7 @@ import { siteOf } from "../model/site.ts";
 import { DAY } from "../model/time.ts";
 import type { Ended } from "../politeness/stage.ts";
 import { parseRobots, type Robots } from "../robots/robots.ts";
+import { QUEUED } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Schema } from "../store/schema.ts";
 import { addSites, wakeSites } from "../store/sites.ts";
@@ -45,8 +46,17 @@ export async function commitRobots(
   }
   const isMissing = status >= 400 && status < 500 && status !== 408 && status !== 429 && !result.stops;
   if (isMissing) return await adopt(tx, run, visit, journey, NO_FILE);
+  if (result.stops && visit.origin.robots_id === null) await giveUpOn(tx, visit);
   await fail(tx, visit, result.outcome, result.detail ?? `HTTP ${status}`);
   return {};
+}
+
+/** A side host that has never let us in must not stop its whole site again each time the stop ends. Seeds stay. */
+async function giveUpOn(tx: Tx, { origin }: RobotsVisit): Promise<void> {
+  await tx.db.updateTable("urls").set({ state: "dropped", reason: "denied" }).where("origin_id", "=", origin.id).where(
+    QUEUED,
+  )
+    .where((where) => where.or([where("kind", "=", "sitemap"), where("depth", ">", 0)])).execute();
 }
 
 async function updateOrigin(tx: Tx, { origin }: RobotsVisit, values: Updateable<Schema["origins"]>): Promise<void> {

@@ -3,6 +3,7 @@ import type { UrlVisit } from "../frontier/host-frontier.ts";
 import { PRIORITY } from "../frontier/priority.ts";
 import { followRedirect } from "../frontier/redirects.ts";
 import { retryDelay } from "../frontier/schedule.ts";
+import { tidyUrl } from "../frontier/tidy-url.ts";
 import { learnYield } from "../frontier/yields.ts";
 import { DAY } from "../model/time.ts";
 import { headerDirectives } from "../parse/directives.ts";
@@ -12,12 +13,13 @@ import type { Refusal, Row, UrlReason } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
 import { noteVanished } from "../store/vanished.ts";
 import { NOTHING_KEPT, withdrawPages } from "../store/withdrawals.ts";
+import { isHtml } from "./answers.ts";
 import { commitPage, commitUnchanged } from "./commit-page.ts";
 import { commitSitemap } from "./commit-sitemap.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Result } from "./result.ts";
 import type { Run } from "./run.ts";
-import { comeBackIn, DROP, type Effects, RETRY_NOW, type UrlCommit } from "./url-commit.ts";
+import { comeBackIn, DROP, type Effects, RARELY, RETRY_NOW, type UrlCommit } from "./url-commit.ts";
 
 /** Worth one more try straight after the gap. */
 const PASSING: readonly UrlReason[] = ["connection-failure", "cut-off"];
@@ -31,6 +33,8 @@ const TRANSIENT: readonly UrlReason[] = [
   "private-address",
 ];
 const THROTTLED_TRIES = 5;
+/** These say what a kind of URL holds. An outage does not, and must not cap it. */
+const TELLING: readonly UrlReason[] = ["read", "not-found", "gone", "not-a-page", "login"];
 
 const updateUrl = statement((db, { id, ...values }: Partial<Row<"urls">> & { id: number }) =>
   db.updateTable("urls").set(values).where("id", "=", id)
@@ -50,11 +54,20 @@ export async function commitUrl(
 
   const attempt = exchange && { fetched_at: admission!.at, status: exchange.response?.status ?? null };
   const reason = effects.outcome ?? result.outcome;
-  await updateUrl(tx, { id: row.id, reason, detail: result.detail ?? null, ...attempt, ...changes });
+  const isSpentSession = row.hops > 0 && row.kind === "page" && changes.state === "waiting" &&
+    tidyUrl(row.url) !== row.url;
+  await updateUrl(tx, {
+    id: row.id,
+    reason,
+    detail: result.detail ?? null,
+    ...attempt,
+    ...changes,
+    ...isSpentSession && DROP,
+  });
 
-  const isFirstVisit = row.kind === "page" && row.fetched_at === null && exchange?.response !== undefined;
-  const tellsNothing = reason === "throttled" || reason === "redirect";
-  const cap = isFirstVisit && !tellsNothing ? await learnYield(tx, run.policy, visit, gave) : undefined;
+  const isTelling = row.kind === "page" && row.public_at === null && row.failures === 0 && !!exchange &&
+    TELLING.includes(reason);
+  const cap = isTelling ? await learnYield(tx, run.policy, visit, gave) : undefined;
   return { ...effects, warning: effects.warning ?? cap };
 }
 
@@ -79,7 +92,7 @@ async function effectsOf(commit: UrlCommit, outcome: Outcome): Promise<Effects> 
     case "gone":
       return await missing(commit, outcome.kind);
     case "not-a-page":
-      return { url: { ...await vanished(commit), ...comeBackIn(commit, 5 * commit.run.policy.revisit.max) } };
+      return await notAPage(commit);
     default:
       return await failedVisit(commit);
   }
@@ -90,11 +103,24 @@ async function vanished({ tx, visit: { row } }: UrlCommit): Promise<Effects["url
   return { ...NOTHING_KEPT, findings: row.findings > 0 ? await noteVanished(tx, row.id) : 0, problems: null };
 }
 
+async function notAPage(commit: UrlCommit): Promise<Effects> {
+  const { tx, run, visit: { row }, journey } = commit;
+  // Many sites send any unknown address to a page. Left as a sitemap, that page would never be read.
+  const isPage = row.kind === "sitemap" && row.hops > 0 && isHtml(journey.exchange!.response!) &&
+    await run.discovery.scope.originOf(tx, row.url);
+  if (isPage) {
+    return { url: { ...RETRY_NOW, kind: "page", depth: 1, priority: 0, listed_for: null, hops: 0, chain_start: null } };
+  }
+  return { url: { ...await vanished(commit), ...comeBackIn(commit, RARELY * run.policy.revisit.max) } };
+}
+
 async function redirected(commit: UrlCommit, target: URL): Promise<Effects> {
   const { tx, run, visit } = commit;
   const { to, reason } = await followRedirect(tx, run.discovery.scope, visit, target);
   if (reason === "login") return await metLogin(commit, to);
-  const url = { ...await vanished(commit), ...comeBackIn(commit, run.policy.revisit.max), redirect_to: to, reason };
+  // A page behind a session id is revisited only through its plain address.
+  const wait = reason === "redirect" && tidyUrl(to) === visit.row.url ? run.policy.revisit.min : run.policy.revisit.max;
+  const url = { ...await vanished(commit), ...comeBackIn(commit, wait), redirect_to: to, reason };
   return { url, detail: reason === "redirect" ? undefined : `not followed: ${reason}` };
 }
 

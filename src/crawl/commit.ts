@@ -2,6 +2,7 @@
 import { heldSite } from "../frontier/lease.ts";
 import { planSite, releaseSite } from "../frontier/plan.ts";
 import { standingOf } from "../frontier/standing.ts";
+import { FaultError, messageOf } from "../model/errors.ts";
 import { retryAfter } from "../net/retry-after.ts";
 import type { Policy } from "../policy/policy.ts";
 import { paceAfter } from "../politeness/pace.ts";
@@ -27,13 +28,26 @@ export function commit(run: Run): WritableStream<Ended<Outcome>> {
       journey.exchange?.response?.close();
       const endedAt = journey.exchange?.completedAt ?? run.clock.monotonic() + HANG_UP_MARGIN;
       try {
-        const result = await run.store.write((tx) => commitVisit(tx, run, journey, endTime(tx, journey, endedAt)));
+        const write = (journey: Ended<Outcome>): Promise<Result | undefined> =>
+          run.store.write((tx) => commitVisit(tx, run, journey, endTime(tx, journey, endedAt)));
+        const result = await write(journey).catch((error) => write(asUnstorable(journey, error)));
         if (result) announce(run, journey, result);
       } finally {
         abandon(journey);
       }
     },
   });
+}
+
+/** Content that trips up the commit would stay first in its queue and end every run, so it fails only its visit. */
+function asUnstorable(journey: Ended<Outcome>, error: unknown): Ended<Outcome> {
+  if (error instanceof FaultError || !["page", "sitemap", "robots", "redirect"].includes(journey.outcome.kind)) {
+    throw error;
+  }
+  return {
+    ...journey,
+    outcome: { kind: "failed", failure: "unreadable", detail: `it could not be stored: ${messageOf(error)}` },
+  };
 }
 
 /** The store's time for the end of a response, erring late, even if the clock was set back during it. */

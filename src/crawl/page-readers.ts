@@ -8,7 +8,7 @@ const BURST = { bytes: 2 * 1024 * 1024, time: 250 };
 const BUSY: Milliseconds = 150;
 
 /** With this many bytes waiting for every Worker, this thread reads the next page itself. */
-const FULL_BACKLOG = 3 * 1024 * 1024;
+const FULL_BACKLOG = 16 * 1024 * 1024;
 
 /** Reads pages on this thread while that is cheap, and shares them with up to `most` Workers once it is not. */
 export class PageReaders {

@@ -24,6 +24,9 @@ export interface Effects extends Partial<Result> {
   gave?: Yield;
 }
 
+/** How many times `revisit.max` to leave a URL that is unlikely ever to give anything. */
+export const RARELY = 5;
+
 export const DROP: Effects["url"] = { state: "dropped", due_at: null };
 export const RETRY_NOW: Effects["url"] = { state: "queued", due_at: null };
 

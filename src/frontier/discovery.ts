@@ -46,10 +46,14 @@ export class Discovery {
   async enqueue(tx: Tx, links: readonly Link[], from: Referrer): Promise<boolean> {
     const byOrigin = new Map<number, { origin: OriginName; links: Map<string, Link> }>();
     const here = `${from.visit.origin.origin}/`;
+    let outside: string | undefined;
     for (const link of links) {
+      // Links to another site tend to come in runs.
+      if (outside && link.url.startsWith(outside)) continue;
       const url = tidyUrl(link.url);
       if (link.modifiedAt === undefined && (this.#known.peek(url) ?? Infinity) <= from.depth) continue;
       const origin = !from.onlySite && url.startsWith(here) ? from.visit.origin : await this.scope.originOf(tx, url);
+      if (!origin) outside = `${new URL(url).origin}/`;
       if (!origin || (from.onlySite && origin.site !== from.onlySite)) continue;
       if (!byOrigin.has(origin.id)) byOrigin.set(origin.id, { origin, links: new Map() });
       byOrigin.get(origin.id)!.links.set(url, { ...link, url });

@@ -5,6 +5,7 @@ import type { Row } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
 import type { Visit } from "./host-frontier.ts";
 import type { Step } from "./plan.ts";
+import { PRIORITY } from "./priority.ts";
 
 const queueDue = statement((db, { origin, by }: { origin: number; by: number }) =>
   db.updateTable("urls").set({ state: "queued", due_at: null })
@@ -25,7 +26,11 @@ const bestRevisit = selectBest(true);
 export async function visitFor(tx: Tx, { kind, at, origin, revisitsOnly }: Step): Promise<Visit | undefined> {
   if (kind === "hop") return { kind: "robots", url: new URL(origin.hop_url!), origin, hops: origin.hops };
   if (kind === "robots") return { kind, url: new URL("/robots.txt", origin.origin), origin, hops: 0 };
-  if (origin.revisit_at !== null && origin.revisit_at <= at) await queueDue(tx, { origin: origin.id, by: at });
+  // One round of revisits ends before the next is queued, or in short runs the same early pages would always win.
+  const isBetweenRounds = revisitsOnly || (origin.top_priority ?? 0) < PRIORITY.hasFindings;
+  if (isBetweenRounds && origin.revisit_at !== null && origin.revisit_at <= at) {
+    await queueDue(tx, { origin: origin.id, by: at });
+  }
   const [row] = await (revisitsOnly ? bestRevisit : bestUrl)(tx, { origin: origin.id });
   return row && { kind: row.kind, url: new URL(row.url), origin, row };
 }

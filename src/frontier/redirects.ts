@@ -4,6 +4,7 @@ import { DAY } from "../model/time.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, UrlReason } from "../store/schema.ts";
 import { wakeSites } from "../store/sites.ts";
+import { noteVanished } from "../store/vanished.ts";
 import { forbiddenReason, isLoginUrl } from "./forbidden-links.ts";
 import type { UrlVisit } from "./host-frontier.ts";
 import { addFoundOrigin, addHosts, type ScopeCache } from "./origins.ts";
@@ -23,60 +24,82 @@ export async function followRedirect(tx: Tx, scope: ScopeCache, visit: UrlVisit,
   const { row } = visit;
   const tidy = tidyUrl(target.href);
   // A site that insists on adding a session id gets its way, once.
-  const url = tidy === row.url && row.hops === 0 ? target : new URL(tidy);
+  const addsSession = tidy === row.url && target.href !== row.url;
+  const url = addsSession ? target : new URL(tidy);
   const to = url.href;
   if (isLoginUrl(url)) return { to, reason: "login" };
   const forbidden = row.kind === "page" ? forbiddenReason(url) : undefined;
   // Only the sure signs above may stop a site. This is an account page or the like, which is just not fetched.
   if (forbidden) return { to, reason: forbidden === "login" ? "action" : forbidden };
-  if (tidy === tidyUrl(row.url) && row.hops > 0) return { to, reason: "redirect-loop" };
   const ending = await endOfChain(tx, to, row);
-  if (ending) return { to, reason: ending };
+  if (ending === "redirect-loop" || ending === "login") return { to, reason: ending };
   if (row.hops >= LIMITS.redirects) return { to, reason: "too-many-redirects" };
 
-  if (tidy === row.url && row.redirect_to !== null && row.redirect_to !== to) {
-    // The last visit's session is over.
-    await tx.db.updateTable("urls").set({ state: "dropped", reason: "duplicate" }).where("url", "=", row.redirect_to)
-      .execute();
-  }
   const joins = row.kind === "page" && row.depth === 0;
   if (joins) await joinScope(tx, scope, visit, url);
   const origin = joins || row.kind === "sitemap" ? await addFoundOrigin(tx, url) : await scope.originOf(tx, to);
   if (!origin) return { to, reason: "out-of-scope" };
 
-  const chain = { priority: PRIORITY.redirect, hops: row.hops + 1, chain_start: row.chain_start ?? row.id };
-  const known = await tx.db.selectFrom("urls").select(["id", "state", "depth"]).where("url", "=", to)
-    .executeTakeFirst();
+  const lastSession = addsSession && row.redirect_to !== to ? await urlAt(tx, row.redirect_to ?? "") : undefined;
+  if (lastSession && tidyUrl(lastSession.url) === row.url) await noteVanished(tx, lastSession.id);
+  await queueTarget(tx, row, { url, originId: origin.id, again: ending === "out-of-date" });
+  await wakeSites(tx, [origin.site]);
+  return { to, reason: "redirect" };
+}
+
+/** A target that has its own place in the schedule keeps it, unless it must be asked `again`. */
+async function queueTarget(
+  tx: Tx,
+  from: Row<"urls">,
+  { url, originId, again }: { url: URL; originId: number; again: boolean },
+): Promise<void> {
+  const { kind, depth, listed_for } = from;
+  const chain = {
+    state: "queued",
+    priority: PRIORITY.redirect,
+    hops: from.hops + 1,
+    chain_start: from.chain_start ?? from.id,
+  } as const;
+  const known = await urlAt(tx, url.href);
   if (!known) {
-    const { kind, depth, listed_for } = row;
-    const found = { pattern: patternOf(url).pattern, found_at: tx.now, found_on: row.id };
+    const found = { pattern: patternOf(url).pattern, found_at: tx.now, found_on: from.id };
     await tx.db.insertInto("urls").values({
-      url: to,
-      origin_id: origin.id,
+      url: url.href,
+      origin_id: originId,
       kind,
-      state: "queued",
       depth,
       listed_for,
       ...found,
       ...chain,
     })
-      .onConflict((url) => url.doNothing()).execute();
-  } else if (known.state !== "waiting") {
-    await tx.db.updateTable("urls").set({ ...chain, state: "queued", depth: Math.min(known.depth, row.depth) })
-      .where("id", "=", known.id).execute();
+      .onConflict((row) => row.doNothing()).execute();
+    return;
   }
-  await wakeSites(tx, [origin.site]);
-  return { to, reason: "redirect" };
+  // Asking again for what was refused would stop the site again.
+  const wasRefused = known.state === "dropped" && (known.reason === "denied" || known.reason === "challenge");
+  if (known.kind !== kind || wasRefused || (known.state === "waiting" && !again)) return;
+  await tx.db.updateTable("urls").set({ ...chain, due_at: null, depth: Math.min(known.depth, depth) })
+    .where("id", "=", known.id).execute();
+}
+
+function urlAt(tx: Tx, url: string): Promise<Row<"urls"> | undefined> {
+  return tx.db.selectFrom("urls").selectAll().where("url", "=", url).executeTakeFirst();
 }
 
 /** Whether the redirects that are already stored lead from `to` back to `from`, or to a login. */
-async function endOfChain(tx: Tx, to: string, from: Row<"urls">): Promise<"redirect-loop" | "login" | undefined> {
+async function endOfChain(
+  tx: Tx,
+  to: string,
+  from: Row<"urls">,
+): Promise<"redirect-loop" | "out-of-date" | "login" | undefined> {
   let next: string | null | undefined = to;
+  let storedAt = Infinity;
   for (let hop = 0; next && hop <= LIMITS.redirects; hop++) {
-    if (next === from.url) return "redirect-loop";
-    const row: Row<"urls"> | undefined = await tx.db.selectFrom("urls").selectAll().where("url", "=", next)
-      .executeTakeFirst();
+    // A hop that is older than the page's last good reading is no loop: the site has turned its redirect round.
+    if (next === from.url) return storedAt < (from.public_at ?? 0) ? "out-of-date" : "redirect-loop";
+    const row = await urlAt(tx, next);
     if (row?.reason === "login" && (row.fetched_at ?? 0) > tx.now - DAY) return "login";
+    if (hop === 0) storedAt = row?.fetched_at ?? Infinity;
     next = row?.state === "queued" ? undefined : row?.redirect_to;
   }
 }

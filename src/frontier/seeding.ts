@@ -12,6 +12,7 @@ import { patternOf } from "./patterns.ts";
 import { PRIORITY } from "./priority.ts";
 import { SCOPE_REFUSALS } from "./scope.ts";
 import { tidyUrl } from "./tidy-url.ts";
+import { liftOldCaps } from "./yields.ts";
 
 /** Brings the stored frontier in line with the policy, and adds this run's own seeds. */
 export async function seedFrontier(store: Store, policy: Policy, runSeeds: readonly string[]): Promise<void> {
@@ -24,6 +25,7 @@ export async function seedFrontier(store: Store, policy: Policy, runSeeds: reado
   for (const seeds of chunks(policy.seeds)) await store.write((tx) => addSeeds(tx, seeds, listedIn));
   for (const seeds of chunks(runSeeds)) await store.write((tx) => addSeeds(tx, seeds, null));
   await store.write((tx) => reconsider(tx, policy));
+  await store.write(liftOldCaps);
 }
 
 /** A seed that is already known keeps its schedule, so running again fetches nothing early. */

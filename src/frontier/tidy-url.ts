@@ -37,7 +37,9 @@ export function tidyUrl(url: string): string {
 function tidyAddress(address: string): string {
   if (!ADDRESS_MAY_NEED_TIDYING.test(address)) return address;
   const pathStart = address.indexOf("/", "https://".length);
-  const origin = address.slice(0, pathStart).replace(DOTTED_HOST, "$1$2");
+  const dotted = address.slice(0, pathStart);
+  // Without its dots, `shop.24...` would be a broken IP address.
+  const origin = URL.parse(dotted.replace(DOTTED_HOST, "$1$2"))?.origin ?? dotted;
   const path = address.slice(pathStart);
   const bare = path.replace(PATH_PARAMETER, "").replace(COOKIELESS_SEGMENT, "");
   // What is left may be empty, or hold a dot segment that the parameter was hiding.

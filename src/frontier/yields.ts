@@ -2,9 +2,10 @@
 import { sql } from "kysely";
 import { DAY } from "../model/time.ts";
 import type { Policy } from "../policy/policy.ts";
-import { QUEUED } from "../store/conditions.ts";
+import { DROPPED, QUEUED } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row } from "../store/schema.ts";
+import { wakeSites } from "../store/sites.ts";
 import { chunks, statement } from "../store/statement.ts";
 import type { UrlVisit } from "./host-frontier.ts";
 import { patternOf, type UrlPattern } from "./patterns.ts";
@@ -94,4 +95,21 @@ export async function learnYield(
   return capping
     ? `capped ${url.origin}${row.pattern}: ${counts.barren} such pages in a row gave nothing new`
     : undefined;
+}
+
+/** Gives the URLs of each pattern whose cap has lapsed another chance. */
+export async function liftOldCaps(tx: Tx): Promise<void> {
+  const lapsed = await tx.db.updateTable("patterns").set({ capped_at: null }).where(
+    "capped_at",
+    "<=",
+    tx.now - CAP_LASTS,
+  )
+    .returning(["origin_id", "pattern"]).execute();
+  for (const { origin_id, pattern } of lapsed) {
+    await tx.db.updateTable("urls").set({ state: "queued" }).where("origin_id", "=", origin_id).where(DROPPED)
+      .where("reason", "=", "capped").where("pattern", "=", pattern).execute();
+    const { site } = await tx.db.selectFrom("origins").select("site").where("id", "=", origin_id)
+      .executeTakeFirstOrThrow();
+    await wakeSites(tx, [site]);
+  }
 }

@@ -3,7 +3,7 @@ import { UsageError } from "../model/errors.ts";
 import type { Tx } from "./engine.ts";
 import { registeredHost } from "./opt-outs.ts";
 import type { Db, Row } from "./schema.ts";
-import { isUnder, sitesUnder, wakeSites } from "./sites.ts";
+import { isUnder, wakeUnder } from "./sites.ts";
 import { eraseSite } from "./withdrawals.ts";
 
 export async function addConsent(
@@ -14,7 +14,7 @@ export async function addConsent(
   const host = registeredHost(typed);
   await endConsent(tx, host);
   await tx.db.insertInto("consents").values({ host, kind, note, given_at: tx.now }).execute();
-  await wakeSites(tx, await sitesUnder(tx, host));
+  await wakeUnder(tx, host, { lift: "no-consent" });
   return host;
 }
 
@@ -24,8 +24,7 @@ export async function removeConsent(tx: Tx, typed: string): Promise<string> {
   if (!await endConsent(tx, host)) {
     throw new UsageError(`There is no consent for ${host}. See \`houseguest consent list\`.`);
   }
-  const sites = await sitesUnder(tx, host);
-  await wakeSites(tx, sites);
+  const sites = await wakeUnder(tx, host, { bar: "no-consent" });
   for (const site of sites) await eraseSite(tx, site, "consent-withdrawn", isUnder(host));
   return host;
 }

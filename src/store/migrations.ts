@@ -65,7 +65,7 @@ const MIGRATIONS: ((types: Engine["types"]) => string)[] = [
       data text not null, evidence text not null, signals text not null,
       unique (site, type, key)
     );
-    create index records_site on records (site, id);
+    create index records_site on records (site, id, state, expires_at);
     create index records_expiry on records (state, expires_at);
 
     create table record_sources (

@@ -3,7 +3,7 @@ import { UsageError } from "../model/errors.ts";
 import { hostAndParents, isPublicSuffix, parseHost, withoutWww } from "../model/site.ts";
 import type { Tx } from "./engine.ts";
 import type { Db, Row } from "./schema.ts";
-import { isUnder, sitesUnder, wakeSites } from "./sites.ts";
+import { isUnder, wakeUnder } from "./sites.ts";
 import { eraseSite } from "./withdrawals.ts";
 
 export interface OptOutState {
@@ -45,8 +45,7 @@ export async function addOptOut(
   await tx.db.insertInto("exclusions")
     .values({ kind: "opt-out", target: host, created_at: tx.now, created_by: by, verified_at: proved ? tx.now : null })
     .execute();
-  const sites = await sitesUnder(tx, host);
-  await wakeSites(tx, sites);
+  const sites = await wakeUnder(tx, host, { bar: "opted-out" });
   for (const site of sites) await eraseSite(tx, site, "opt-out", isUnder(host));
   return { host, active: true, verified: proved };
 }
@@ -66,7 +65,7 @@ export async function removeOptOut(tx: Tx, typed: string, reason: string): Promi
   }
   await tx.db.updateTable("exclusions").set({ removed_at: tx.now, removed_reason: reason.trim() })
     .where("id", "=", active.id).execute();
-  await wakeSites(tx, await sitesUnder(tx, host));
+  await wakeUnder(tx, host, { lift: "opted-out" });
   return host;
 }
 

@@ -44,8 +44,7 @@ async function pruneExpired(tx: Tx, before: number): Promise<boolean> {
     .where("expires_at", "<", before).limit(AT_ONCE).execute();
   if (records.length === 0) return false;
   const ids = records.map((record) => record.id);
-  const sources = db.selectFrom("record_sources").select("url_id").where("record_id", "in", ids);
-  await db.updateTable("urls").set({ ...NOTHING_KEPT, findings: undefined }).where("id", "in", sources).execute();
+
   await withdrawRecords(tx, ids, "expired");
   return true;
 }

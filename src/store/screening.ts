@@ -5,7 +5,7 @@ import type { Tx } from "./engine.ts";
 import { digestOf, isCaught, type Item, probeOf } from "./fingerprints.ts";
 import type { SourcePage } from "./records.ts";
 import { statement } from "./statement.ts";
-import { withdrawRecords } from "./withdrawals.ts";
+import { forgetPages, withdrawRecords } from "./withdrawals.ts";
 
 type ItemName = Pick<Item, "type" | "site" | "key">;
 
@@ -75,11 +75,7 @@ export async function eraseItem(tx: Tx, item: ItemName): Promise<void> {
   const records = await tx.db.selectFrom("records").select("id").where((where) => where.and({ site, type, key }))
     .execute();
   await withdrawRecords(tx, records.map((record) => record.id), "takedown");
-  for (const id of pages) {
-    await tx.db.updateTable("urls").set({ findings: 0 }).where("id", "=", id)
-      .where("id", "not in", tx.db.selectFrom("record_sources").select("url_id").where("url_id", "=", id))
-      .where("id", "not in", tx.db.selectFrom("suggestions").select("url_id").where("url_id", "=", id)).execute();
-  }
+  await forgetPages(tx, pages);
 }
 
 /** Erases an item's earlier versions, and the copies of the pages that showed it. Gives those pages' ids. */

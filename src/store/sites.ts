@@ -3,6 +3,7 @@ import { type Expression, sql, type SqlBool } from "kysely";
 import { UsageError } from "../model/errors.ts";
 import { siteOf } from "../model/site.ts";
 import type { Tx } from "./engine.ts";
+import type { Bar } from "./schema.ts";
 import { chunks } from "./statement.ts";
 
 /** On SQLite the transaction already has the whole file. */
@@ -70,8 +71,15 @@ export function isUnder(host: string): Expression<SqlBool> {
   return sql`(host = ${host} or host like ${`%.${host.replaceAll("_", "!_")}`} escape '!')`;
 }
 
-/** The sites that have an origin at or under `host`. */
-export async function sitesUnder(tx: Tx, host: string): Promise<string[]> {
-  const rows = await tx.db.selectFrom("origins").select("site").distinct().where(isUnder(host)).execute();
-  return rows.map((row) => row.site);
+/** Wakes the sites that a register's entry for `host` touches. Those wholly under it show their new state at once. */
+export async function wakeUnder(tx: Tx, host: string, change: { bar: Bar } | { lift: Bar }): Promise<string[]> {
+  const origins = await tx.db.selectFrom("origins").select("site").distinct().where(isUnder(host)).execute();
+  const sites = origins.map((origin) => origin.site);
+  await wakeSites(tx, sites);
+  for (const some of chunks(sites.filter((site) => site.length >= host.length))) {
+    const update = tx.db.updateTable("sites").where("site", "in", some);
+    if ("bar" in change) await update.set({ state: change.bar }).where("state", "!=", "opted-out").execute();
+    else await update.set({ state: "crawling" }).where("state", "=", change.lift).execute();
+  }
+  return sites;
 }

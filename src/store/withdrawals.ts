@@ -19,7 +19,8 @@ const ERASING: readonly WithdrawalReason[] = [
 ];
 
 /** With nothing kept of a page, a 304 would be of no use. */
-export const NOTHING_KEPT = { findings: 0, etag: null, last_modified: null, hash: null } as const;
+const NO_VALIDATORS = { etag: null, last_modified: null, hash: null } as const;
+export const NOTHING_KEPT = { ...NO_VALIDATORS, findings: 0 } as const;
 
 export async function logWithdrawals(tx: Tx, records: readonly RecordName[], reason: WithdrawalReason): Promise<void> {
   for (const some of chunks(records)) {
@@ -33,7 +34,9 @@ export async function logWithdrawals(tx: Tx, records: readonly RecordName[], rea
 
 export async function withdrawRecords(tx: Tx, ids: readonly number[], reason: WithdrawalReason): Promise<void> {
   for (const some of chunks(ids)) {
-    await tx.db.deleteFrom("record_sources").where("record_id", "in", some).execute();
+    const sources = await tx.db.deleteFrom("record_sources").where("record_id", "in", some).returning("url_id")
+      .execute();
+    await forgetPages(tx, sources.map((source) => source.url_id));
     const records = await tx.db.deleteFrom("records").where("id", "in", some)
       .returning(["type", "site", "key", "host", "state"]).execute();
     for (const { type, site, key } of ERASING.includes(reason) ? records : []) {
@@ -41,6 +44,16 @@ export async function withdrawRecords(tx: Tx, ids: readonly number[], reason: Wi
         .where("change", "!=", "withdrawn").execute();
     }
     await logWithdrawals(tx, records.filter((record) => record.state === "live"), reason);
+  }
+}
+
+/** Pages that have lost a record from under them are read afresh at their next visit. */
+export async function forgetPages({ db }: Tx, urlIds: readonly number[]): Promise<void> {
+  for (const some of chunks([...new Set(urlIds)])) {
+    await db.updateTable("urls").set(NO_VALIDATORS).where("id", "in", some).execute();
+    await db.updateTable("urls").set({ findings: 0 }).where("id", "in", some)
+      .where("id", "not in", db.selectFrom("record_sources").select("url_id").where("url_id", "in", some))
+      .where("id", "not in", db.selectFrom("suggestions").select("url_id").where("url_id", "in", some)).execute();
   }
 }
 
@@ -56,19 +69,29 @@ export async function dropSources(
     const records = await tx.db.selectFrom("records").selectAll().where("id", "in", some)
       .where("expires_at", "is not", null).execute();
     const gone: number[] = [];
-    for (const record of records) if (!await moveToOtherSource(tx, record, urlId)) gone.push(record.id);
+    for (const record of records) if (!await moveToOtherSource(tx, record, urlId, reason)) gone.push(record.id);
     await withdrawRecords(tx, gone, reason);
   }
 }
 
 /** Says whether another page still shows the item. If so, the record no longer links to the page that was dropped. */
-async function moveToOtherSource(tx: Tx, record: Row<"records">, droppedId: number): Promise<boolean> {
+async function moveToOtherSource(
+  tx: Tx,
+  record: Row<"records">,
+  droppedId: number,
+  reason: WithdrawalReason,
+): Promise<boolean> {
   const other = await tx.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id").select([
     "url_id",
     "url",
   ])
     .where("record_id", "=", record.id).orderBy("confirmed_at", "desc").limit(1).executeTakeFirst();
   if (!other) return false;
+  if (reason !== "removed" && record.type !== "business") {
+    // The record may hold what the dropped page said, and a 304 from the other would confirm that for ever.
+    await tx.db.updateTable("urls").set({ ...NO_VALIDATORS, state: "queued", due_at: null })
+      .where("id", "=", other.url_id).where("state", "=", "waiting").execute();
+  }
   const dropped = await tx.db.selectFrom("urls").select("url").where("id", "=", droppedId).executeTakeFirstOrThrow();
   if (dropped.url === record.url && record.type !== "business") {
     const address = { url: other.url, host: new URL(other.url).hostname };

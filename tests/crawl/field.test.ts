@@ -192,3 +192,77 @@ Deno.test("scope: a seed that leaves the policy file is no longer fetched, until
   await bot.crawl();
   assert.deepEqual(site.pages(), ["/", "/"]);
 });
+
+Deno.test("a session id that is added after another redirect is still followed", async () => {
+  await using site = await mockSite({
+    "/": redirect("/shop/"),
+    "/shop/": redirect("/shop/?PHPSESSID=1"),
+    "/shop/?PHPSESSID=1": productPage("A"),
+  });
+  await using bot = await testBot();
+  await bot.crawl([site.url()]);
+  assert.deepEqual((await bot.records()).map((record) => record.url), [site.url("/shop/")]);
+});
+
+Deno.test("a redirect that the site turns round is no loop", async () => {
+  await using site = await mockSite({ "/a": redirect("/a/"), "/a/": productPage("A") });
+  await using bot = await testBot();
+  await bot.crawl([site.url("/a")]);
+  site.routes = { "/a": productPage("A"), "/a/": redirect("/a") };
+  bot.skip(DAY);
+  await bot.crawl();
+  assert.deepEqual((await bot.changes()).map(({ change, record }) => [change, record?.url]), [[
+    "added",
+    site.url("/a/"),
+  ], ["updated", site.url("/a")]]);
+});
+
+Deno.test("a page that the guess at a sitemap redirects to is still read as a page", async () => {
+  await using site = await mockSite({
+    "/shop/": links("/"),
+    "/sitemap.xml": redirect("/home"),
+    "/home": productPage("A"),
+  });
+  await using bot = await testBot();
+  await bot.crawl([site.url("/shop/")]);
+  assert.equal((await bot.records()).length, 1);
+});
+
+Deno.test("odd addresses in links and redirects cost nothing else", async () => {
+  const odd = ["http://shop.24.../", "http://1.2.3.4.5../x", "http://./", "http://[::1]:99999/", "/%", "/%00"];
+  await using site = await mockSite({
+    "/": links(...odd, "/go", "/a"),
+    "/go": redirect(odd[0]),
+    "/a": productPage("A"),
+  });
+  await using bot = await testBot();
+  await bot.crawl([site.url()]);
+  assert.equal((await bot.records()).length, 1);
+});
+
+Deno.test("an outage caps nothing", async () => {
+  const paths = range(40).map((id) => `/view.php?stock=${id}`);
+  await using site = await mockSite(({ path }) =>
+    path === "/" ? links(...paths) : { status: paths.includes(path) ? 502 : 404 }
+  );
+  await using bot = await testBot();
+  await bot.crawl([site.url()]);
+  site.routes = ({ path }) => paths.includes(path) ? productPage(`S${path.split("=")[1]}`) : undefined;
+  bot.skip(DAY / 2);
+  await bot.crawl();
+  assert.equal((await bot.records()).length, 40);
+});
+
+Deno.test("short runs take turns over the pages that are due", async () => {
+  await using site = await mockSite(({ path }) =>
+    path.startsWith("/p/") ? productPage(`S${path.slice(3)}`) : links(...range(6).map((id) => `/p/${id}`))
+  );
+  await using bot = await testBot({ revisit: { min: "1d", max: "1d" }, scope: { sitemaps: false } });
+  await bot.crawl([site.url()]);
+  site.log.length = 0;
+  for (let day = 0; day < 3; day++) {
+    bot.skip(DAY);
+    await bot.crawl([], { maxPages: 3 });
+  }
+  assert.equal(new Set(site.pages()).size, 7);
+});

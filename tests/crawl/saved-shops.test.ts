@@ -40,7 +40,9 @@ Deno.test(
     const options = { types: ["product"], rules: [], promises: bot.policy.promises, structuredOnly: false };
     const expected = pages.flatMap(({ url, body }) => {
       const page = parsePage(gunzipSync(body), url, "text/html; charset=utf-8");
-      const findings = /noindex|none|unavailable_after/i.test(page.meta("robots") ?? "") ? [] : extractPage(page, options).findings;
+      const findings = /noindex|none|unavailable_after/i.test(page.meta("robots") ?? "")
+        ? []
+        : extractPage(page, options).findings;
       return findings.slice(0, 1).map(({ key }) => `${page.url.hostname} ${key}`);
     });
     console.log(`${exported.size} records, from ${expected.length} pages`);

@@ -125,3 +125,37 @@ Deno.test("pause: the operator's stop holds until it is lifted", async () => {
   await bot.crawl();
   assert.deepEqual(site.pages(), ["/"]);
 });
+
+Deno.test("stop-on-refusal: one forbidden address does not stop the site again when the stop ends", async () => {
+  await using files = await mockSite({ "/robots.txt": { status: 403 } }, { address: "127.0.0.2" });
+  await using byRedirect = await mockSite({
+    "/": links("/old"),
+    "/old": redirect("/private"),
+    "/private": { status: 403 },
+  }, { address: "127.0.0.3" });
+  await using bySitemap = await mockSite({
+    "/robots.txt": `Sitemap: http://cdn.shop.test:${files.port}/map.xml`,
+    "/": links(),
+  });
+  await using bot = await testBot({
+    network: { resolve: { "shop.test": bySitemap.address, "cdn.shop.test": files.address } },
+  });
+  await bot.crawl([byRedirect.url(), `http://shop.test:${bySitemap.port}/`]);
+  bot.skip(31 * DAY);
+  await bot.crawl();
+  assert.deepEqual([byRedirect.pages().sort(), files.paths()], [["/", "/", "/old", "/old", "/private"], [
+    "/robots.txt",
+  ]]);
+  assert.equal(bySitemap.pages().length, 2);
+});
+
+Deno.test("stop-on-refusal: a refusal counts even if the lease was lost while it was on its way", async () => {
+  await using bot = await testBot(noSitemaps);
+  const takeOver = () =>
+    bot.store.write(({ db, now }) =>
+      db.updateTable("sites").set({ lease_token: "other", due_at: now + 500, next_at: 0 }).execute()
+    );
+  await using site = await mockSite({ "/": async () => (await takeOver(), { status: 403 }) });
+  await bot.crawl([site.url()]);
+  assert.deepEqual(site.pages(), ["/"]);
+});

@@ -80,7 +80,11 @@ Deno.test("records: an item is gone only when its last source page is, and a mov
   await using shop = await crawledShop();
   await shop.after({ "/b": productPage("A"), "/c": redirect("/new-c", 301), "/new-c": productPage("C") });
   assert.equal(await shop.after({ "/a": { status: 410 } }), "ACD");
-  assert.deepEqual((await shop.bot.records()).map((record) => new URL(record.url).pathname).sort(), ["/b", "/d", "/new-c"]);
+  assert.deepEqual((await shop.bot.records()).map((record) => new URL(record.url).pathname).sort(), [
+    "/b",
+    "/d",
+    "/new-c",
+  ]);
   assert.deepEqual(await shop.history("C"), ["added", "updated"]);
   assert.equal(await shop.after({ "/b": { status: 410 } }), "CD");
 });
@@ -117,4 +121,16 @@ Deno.test("withdraw: a new Disallow erases records without fetching the pages, a
   assert.ok((await shop.bot.changes()).every(({ reason }) => reason === "disallowed"));
   shop.bot.skip(6 * DAY);
   assert.equal(await shop.after({ "/robots.txt": "" }), "ABCD");
+});
+
+Deno.test("withdraw: an item that another page also shows keeps nothing from the page that said noindex", async () => {
+  const tagged = (price) => (hit) =>
+    hit.headers["if-none-match"] ? { status: 304 } : { headers: { etag: '"1"' }, body: productPage("A", price) };
+  await using site = await mockSite({ "/open": tagged("1.00"), "/shy": productPage("A", "2.00") });
+  await using bot = await testBot();
+  await bot.crawl([site.url("/open"), site.url("/shy")]);
+  site.routes["/shy"] = { headers: { "x-robots-tag": "noindex" }, body: productPage("A", "2.00") };
+  bot.skip(DAY);
+  await bot.crawl();
+  assert.deepEqual((await bot.records()).map(({ url, data }) => [url, data.price]), [[site.url("/open"), "1.00"]]);
 });
