@@ -1,0 +1,152 @@
+// Runs the manual's own commands and examples against the demo's sites.
+import assert from "node:assert/strict";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse } from "smol-toml";
+import { ExampleServer } from "../../src/cli/demo/server.ts";
+import { EXAMPLE_SITES } from "../../src/cli/demo/sites.ts";
+import { definePolicy } from "../../src/mod.ts";
+import { finished, ROOT, scratchFolder, spawnCommand } from "../support/bot.ts";
+import { productPage } from "../support/mock-site.ts";
+
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`),
+];
+const read = (page) => readFileSync(join(ROOT, page), "utf8");
+const blocks = (page, language) =>
+  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map((match) => match[1]);
+
+/** The lines that need root, a registry or a server of the reader's own are left to the shipping and store tests. */
+const commandsOn = (page) =>
+  blocks(page, "sh").flatMap((block) => block.split("\n")).filter((line) => line.startsWith("houseguest "));
+
+const [shop, , workshop, agent] = EXAMPLE_SITES;
+const STAND_INS = { "shop.example": shop, "cafe.example": workshop, "agent.example": agent };
+const OFFLINE = { pace: { min_gap: "0s", max_gap: "0s" }, network: { allow_private: ["127.0.0.1"] } };
+const resolve = Object.fromEntries(EXAMPLE_SITES.map(({ host }) => [host, "127.0.0.1"]));
+
+function localised(text, server) {
+  for (const [host, site] of Object.entries(STAND_INS)) {
+    text = text.replaceAll(`https://${host}`, server.originOf(site)).replaceAll(host, site.host);
+  }
+  return text.replaceAll("/property/1041", "/property/101");
+}
+
+/** Runs one line as a reader would, with real values for its placeholders. */
+async function follow(line, folder, server) {
+  const run = (...args) => finished(spawnCommand(args, { cwd: folder.path }));
+  const [command, output] = localised(line.replace(/\s+#.*/, ""), server).split(" > ");
+  const args = [...command.matchAll(/"([^"]*)"|\S+/g)].map((word) => word[1] ?? word[0]).slice(1);
+  if (args.includes("ID")) {
+    const suggestions = (await run("review", "list", "--all", "--json")).json();
+    const fitting = suggestions.filter(({ field }) => field === (args.includes("--value") ? "hours" : "services"));
+    args.forEach((word, index) => word === "ID" && (args[index] = fitting.pop().id));
+  }
+  if (args.includes("REFERENCE")) {
+    args[args.indexOf("REFERENCE")] = (await run("takedown", "list", "--json")).json()[0].reference;
+  }
+  if (args[0] === "serve") return await serveBriefly(folder);
+
+  const { code, stdout, stderr } = await run(...args);
+  assert.equal(code, 0, `${line}\n${stdout}${stderr}`);
+  if (output) writeFileSync(folder.file(output), stdout);
+  if (args[0] === "init") {
+    const hosts = Object.keys(resolve).map((host) => `"${host}" = "127.0.0.1"`).join(", ");
+    const offline =
+      `[pace]\nmin_gap = "0s"\nmax_gap = "0s"\n[network]\nallow_private = ["127.0.0.1"]\nresolve = { ${hosts} }`;
+    appendFileSync(folder.file("houseguest.toml"), `\n${offline}\n`);
+  }
+  if (args[0] === "export") assert.ok(stdout.trim().split("\n").at(-1).includes(".example"), `${line} gave no record`);
+}
+
+async function serveBriefly(folder) {
+  const child = spawnCommand(["serve", "--port", "0", "--console-port", "0"], { cwd: folder.path });
+  let said = "";
+  for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+    const address = (said += text).match(/http:\/\/127\.0\.0\.1:\d+/)?.[0];
+    if (!address || said.includes("\0")) continue;
+    said += "\0";
+    assert.match(await (await fetch(`${address}/bot`)).text(), /ExampleBot/);
+    child.kill();
+  }
+  await child.stdout.cancel();
+  assert.equal((await child.status).code, 0, said);
+}
+
+/** A reference page's commands are run where a walk-through has got as far as its first crawl. */
+const TOURS = {
+  "docs/walk-parts.md": ["docs/extraction.md", "docs/deploy.md", "docs/serve.md", "docs/postgresql.md", "README.md"],
+  "docs/walk-business.md": ["docs/console.md"],
+  "docs/walk-property.md": ["docs/audit.md"],
+};
+
+for (const [walk, references] of Object.entries(TOURS)) {
+  Deno.test(`the commands of ${walk} run as written, and so do those of ${references.join(", ")}`, async () => {
+    await using server = new ExampleServer(EXAMPLE_SITES);
+    for (const page of [walk, ...references]) {
+      using folder = scratchFolder();
+      writeFileSync(folder.file("page.html"), productPage("AB-12"));
+      mkdirSync(folder.file("backups"));
+      const [own, opening] = [commandsOn(page), commandsOn(walk)];
+      const setUp = own[0].includes(" init ")
+        ? []
+        : opening.slice(0, opening.findIndex((line) => line.includes(" crawl")) + 1);
+      for (const line of [...setUp, ...own]) await follow(line, folder, server);
+    }
+  });
+}
+
+Deno.test("no page's commands are left out", () => {
+  assert.deepEqual(PAGES.filter((page) => commandsOn(page).length > 0).sort(), Object.entries(TOURS).flat(2).sort());
+});
+
+Deno.test("the library's examples type-check and run", async () => {
+  await using server = new ExampleServer(EXAMPLE_SITES);
+  const expected = [/VB-\d+ \d+\.\d\d/, /\.example:\d+\/p\/\S+ \S/, /^false 5000/];
+  const examples = blocks("docs/library.md", "ts");
+  assert.equal(examples.length, expected.length);
+  for (const [index, example] of examples.entries()) {
+    using folder = scratchFolder();
+    await follow(commandsOn("docs/walk-parts.md")[0], folder, server);
+    const settings = JSON.stringify({ ...OFFLINE, network: { ...OFFLINE.network, resolve } }).slice(1, -1);
+    const program = localised(example, server).replace("definePolicy({", `definePolicy({${settings},`)
+      .replace('"houseguest"', JSON.stringify(new URL("../../src/mod.ts", import.meta.url)));
+    writeFileSync(folder.file("example.ts"), program);
+    const args = [
+      "run",
+      "--check",
+      "--quiet",
+      "--config",
+      join(ROOT, "deno.json"),
+      "-NRWE",
+      "--allow-sys",
+      "example.ts",
+    ];
+    const child = new Deno.Command(Deno.execPath(), {
+      args,
+      cwd: folder.path,
+      env: { NO_COLOR: "1" },
+      stdout: "piped",
+      stderr: "piped",
+    });
+    const { code, stdout, stderr } = await finished(child.spawn());
+    assert.equal(code, 0, stderr);
+    assert.match(stdout, expected[index]);
+  }
+});
+
+Deno.test("the manual's policy fragments are valid, and its links lead somewhere", () => {
+  for (const page of PAGES) {
+    for (const fragment of blocks(page, "toml")) assert.ok(definePolicy(parse(fragment)), page);
+    for (const [, path, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)) {
+      const target = path ? join(dirname(page), path) : page;
+      assert.ok(existsSync(join(ROOT, target)), `${page} links to ${target}`);
+      const anchors = anchor &&
+        [...read(target).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+          title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+        );
+      if (anchor) assert.ok(anchors.includes(anchor), `${page} links to ${target}#${anchor}`);
+    }
+  }
+});
