@@ -1,3 +1,4 @@
+import { systemClock } from "../model/clock.ts";
 import { type Milliseconds, SECOND } from "../model/time.ts";
 import { type PageJob, PageReading, type ParsedPage, type Piece, type Reader } from "./page-reading.ts";
 import { PageWorker } from "./page-worker.ts";
@@ -14,6 +15,7 @@ const FULL_BACKLOG = 16 * 1024 * 1024;
 export class PageReaders {
   readonly #workers: PageWorker[] = [];
   #window = { startedAt: 0, busy: 0 };
+  #turn = Promise.resolve();
 
   constructor(private readonly most: number) {}
 
@@ -21,7 +23,7 @@ export class PageReaders {
     let reader: Reader | undefined;
     try {
       for await (const piece of inBursts(body)) {
-        reader ??= this.#leastBusy()?.reader(job) ?? this.#readerHere(job);
+        reader ??= this.#leastBusy()?.reader(job) ?? await this.#readerInTurn(job);
         const page = await reader.take(piece);
         if (page) return page;
       }
@@ -45,6 +47,12 @@ export class PageReaders {
     if (this.#workers.length < this.most && this.#workers.every((worker) => worker.isReady)) {
       this.#workers.push(new PageWorker());
     }
+  }
+
+  /** When it is busy, this thread reads one page to a turn of the event loop, so that sockets and timers keep up. */
+  async #readerInTurn(job: PageJob): Promise<Reader> {
+    if (this.#workers.length > 0) await (this.#turn = this.#turn.then(() => systemClock.sleep(0)));
+    return this.#leastBusy()?.reader(job) ?? this.#readerHere(job);
   }
 
   #readerHere(job: PageJob): Reader {

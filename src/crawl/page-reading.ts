@@ -7,7 +7,7 @@ import { messageOf, VisitError } from "../model/errors.ts";
 import type { Directives } from "../model/links.ts";
 import { combineDirectives } from "../parse/directives.ts";
 import { type Outline, outlineOf } from "../parse/outline.ts";
-import { PageParser } from "../parse/page.ts";
+import { type Page, PageParser } from "../parse/page.ts";
 
 export interface PageJob {
   url: string;
@@ -32,6 +32,7 @@ export interface Yielded {
 export interface ParsedPage {
   hash: string;
   outline: Outline;
+  /** Call it once. */
   extract(): Yielded;
 }
 
@@ -49,7 +50,9 @@ export interface Reader {
 
 /** One page, read as its bytes arrive. It throws only `VisitError`. */
 export class PageReading {
-  readonly #parser: PageParser;
+  /** Each is let go as soon as it has served, since a tree is many times the size of its page. */
+  #parser?: PageParser;
+  #page?: Page;
   readonly #hash = createHash("sha1");
   readonly #chunks: Uint8Array[] = [];
 
@@ -60,7 +63,7 @@ export class PageReading {
   /** Takes over the buffer of `bytes`. */
   write(bytes: Uint8Array): void {
     this.#hash.update(bytes);
-    guarded(() => this.#parser.write(bytes));
+    guarded(() => this.#parser!.write(bytes));
     if (this.job.keepCopy) this.#chunks.push(bytes);
     // Frees it now. The garbage collector would let a hundred pages pile up first.
     else (bytes.buffer as ArrayBuffer).transfer(0);
@@ -68,13 +71,16 @@ export class PageReading {
 
   end(): ParsedPage {
     const { job } = this;
-    const page = guarded(() => this.#parser.end());
-    const outline = guarded(() => outlineOf(page, job));
+    this.#page = guarded(() => this.#parser!.end());
+    this.#parser = undefined;
+    const outline = guarded(() => outlineOf(this.#page!, job));
     outline.directives = combineDirectives(outline.directives, job.directives);
     outline.directives.noindex ||= (outline.directives.unavailableAt ?? Infinity) <= job.now;
     // A header can change what may be read from the same bytes.
     const hash = this.#hash.update(String(job.options.structuredOnly)).digest("base64url");
     const extract = (): Yielded => {
+      const page = this.#page!;
+      this.#page = undefined;
       if (outline.wall || outline.directives.noindex || hash === job.knownHash) return {};
       const extraction = extractPage(page, job.options);
       const keep = job.keepCopy && extraction.findings.length > 0;

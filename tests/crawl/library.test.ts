@@ -77,12 +77,9 @@ Deno.test("a Worker reads a page, and fails on one, just as this thread does", a
     const reader = worker.reader(job);
     assert.equal(await reader.take({ bytes: bytes(html.slice(0, 100)), last: false }), undefined);
     const there = await reader.take({ bytes: bytes(html.slice(100)), last: true });
-    assert.deepEqual([there.hash, there.outline, there.extract().extraction], [
-      here.hash,
-      here.outline,
-      here.extract().extraction,
-    ]);
-    assert.equal(there.extract().extraction.findings[0].key, "A");
+    const { extraction } = there.extract();
+    assert.deepEqual([there.hash, there.outline, extraction], [here.hash, here.outline, here.extract().extraction]);
+    assert.equal(extraction.findings[0].key, "A");
     await assert.rejects(worker.reader(job).take({ bytes: bytes("<div>".repeat(9999)), last: false }), {
       failure: "too-deep",
     });
