@@ -16,7 +16,7 @@ export type Yield = "fruitful" | "leading" | "barren";
 type Pattern = Row<"patterns">;
 
 /** How many barren visits in a row cap a pattern. */
-export const BARREN_RUN = { endless: 25, paging: 50, other: 5000 } as const;
+const BARREN_RUN = { endless: 25, paging: 50, other: 5000 } as const;
 /** A cap lapses, in case the site has changed. */
 const CAP_LASTS = 30 * DAY;
 /** Changing the bonus rewrites the queue, so small changes wait. */
@@ -46,7 +46,7 @@ export async function patternsOf(tx: Tx, originId: number, names: readonly strin
 }
 
 /** From -40 for a pattern that never gives anything to 35 for one that always does. An untried one has 0. */
-export function bonusFor(
+function bonusFor(
   { fetched, fruitful, leading }: Pick<Pattern, "fetched" | "fruitful" | "leading">,
   policy: Policy,
 ): number {

@@ -1,10 +1,10 @@
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { TERMS } from "../model/promises.ts";
 import { count } from "../model/text.ts";
 import { formatDuration, isoTime } from "../model/time.ts";
 import { HAS_FINDINGS, QUEUED } from "../store/conditions.ts";
 import { isLive } from "../store/live-records.ts";
-import type { Db, Row, SiteState } from "../store/schema.ts";
+import type { Db, Row, Schema, SiteState } from "../store/schema.ts";
 import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import { WHY_BARRED, wordsFor } from "./reasons.ts";
@@ -25,38 +25,46 @@ export interface SiteStatus {
   warnings: string[];
 }
 
+type CountedSite = Row<"sites"> & Record<"queued" | "records" | "giving" | "capped", number | null>;
+
 /** Every site in name order, in bounded memory. */
 export async function* siteStatuses(store: Store): AsyncGenerator<SiteStatus> {
   const now = await store.now();
-  const sites = paged<Row<"sites">>((last) =>
-    store.db.selectFrom("sites").selectAll().where("site", ">", last?.site ?? "").orderBy("site").limit(200).execute()
+  const sites = paged<CountedSite>((last) =>
+    countedSites(store.db, now).where("site", ">", last?.site ?? "").orderBy("site").limit(200).execute()
   );
   for await (const site of sites) yield await statusOf(store.db, site, now);
 }
 
 export async function siteStatus(store: Store, name: string): Promise<SiteStatus | undefined> {
-  const site = await store.db.selectFrom("sites").selectAll().where("site", "=", name).executeTakeFirst();
-  return site && await statusOf(store.db, site, await store.now());
+  const now = await store.now();
+  const site = await countedSites(store.db, now).where("site", "=", name).executeTakeFirst();
+  return site && await statusOf(store.db, site, now);
 }
 
-async function statusOf(db: Db, site: Row<"sites">, now: number): Promise<SiteStatus> {
-  const origins = await db.selectFrom("origins").selectAll().where("site", "=", site.site).execute();
-  const urls = db.selectFrom("urls").where(
-    "origin_id",
-    "in",
-    db.selectFrom("origins").select("id").where("site", "=", site.site),
-  );
+/** All that most sites need, in one query. */
+function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", CountedSite> {
+  const isOwn = sql<boolean>`origin_id in (select id from origins where origins.site = sites.site)`;
+  const urls = db.selectFrom("urls").where(isOwn);
   const total = sql<number>`count(*)`.as("total");
-  const { queued, records, giving } = await db.selectNoFrom([
+  return db.selectFrom("sites").selectAll().select([
     urls.select(total).where(QUEUED).as("queued"),
     urls.select("urls.id").where(HAS_FINDINGS).limit(1).as("giving"),
-    db.selectFrom("records").select(total).where("site", "=", site.site).where(isLive(now)).as("records"),
-  ]).executeTakeFirstOrThrow();
-  const caps = await db.selectFrom("patterns").innerJoin("origins", "origins.id", "origin_id").select([
-    "origin",
-    "pattern",
-  ])
-    .where("site", "=", site.site).where("capped_at", "is not", null).limit(20).execute();
+    db.selectFrom("records").select(total).where(sql<boolean>`records.site = sites.site`).where(isLive(now)).as(
+      "records",
+    ),
+    db.selectFrom("patterns").select(total).where(isOwn).where("capped_at", "is not", null).as("capped"),
+  ]);
+}
+
+async function statusOf(db: Db, site: CountedSite, now: number): Promise<SiteStatus> {
+  const { queued, records, giving, capped } = site;
+  const isOriginsDoing = site.state === "robots-failed" || site.state === "uncrawlable";
+  const origins = isOriginsDoing
+    ? await db.selectFrom("origins").selectAll().where("site", "=", site.site).execute()
+    : [];
+  const caps = !capped ? [] : await db.selectFrom("patterns").innerJoin("origins", "origins.id", "origin_id")
+    .select(["origin", "pattern"]).where("site", "=", site.site).where("capped_at", "is not", null).limit(20).execute();
 
   // A stop ends by itself, before any run has looked at the site again.
   const state = site.state === "stopped" && site.stopped_until! <= now ? "crawling" : site.state;

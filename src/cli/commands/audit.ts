@@ -43,7 +43,7 @@ async function sinceWhen(store: Store, { since }: Options): Promise<number | und
   return length === undefined ? parseTime(since).at : Math.max(0, await store.now() - length);
 }
 
-export async function printAudit({ promises, requests, sites, since, breachCount }: AuditReport): Promise<void> {
+async function printAudit({ promises, requests, sites, since, breachCount }: AuditReport): Promise<void> {
   await printTable(
     ["PROMISE", "RESULT", "CHECKS", "NOTE"],
     promises.map(({ promise, status, checked, unchecked, breaches, note }) => [
