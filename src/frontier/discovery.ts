@@ -7,7 +7,7 @@ import type { Policy } from "../policy/policy.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { wakeSites, warnAbout } from "../store/sites.ts";
-import { chunks } from "../store/statement.ts";
+import { chunks, jsonList, statement } from "../store/statement.ts";
 import { forbiddenReason } from "./forbidden-links.ts";
 import { hintOf } from "./hints.ts";
 import type { UrlVisit } from "./host-frontier.ts";
@@ -25,10 +25,11 @@ interface Referrer {
   onlySite?: string;
 }
 
-type Known = Pick<
-  Row<"urls">,
-  "id" | "url" | "kind" | "state" | "reason" | "depth" | "due_at" | "fetched_at" | "modified_at"
->;
+type Known = Row<"urls">;
+
+const selectKnown = statement((db, { urls }: { urls: string }, engine) =>
+  db.selectFrom("urls").select(["url", "depth"]).where("url", "in", jsonList(urls, engine))
+);
 
 /** Puts the links that pages and sitemaps give into their origins' queues. */
 export class Discovery {
@@ -71,19 +72,20 @@ export class Discovery {
 
   /** Passes on what the links say about URLs that are already stored, and returns the other links. */
   async #updateKnown(tx: Tx, links: Link[], { depth }: Referrer): Promise<Link[]> {
-    const rows = await tx.db.selectFrom("urls")
-      .select(["id", "url", "kind", "state", "reason", "depth", "due_at", "fetched_at", "modified_at"])
-      .where("url", "in", links.map((link) => link.url)).execute();
-    const known = new Map(rows.map((row) => [row.url, row]));
-    for (const link of links) {
-      const row = known.get(link.url);
-      const news = row && { ...nearerSeed(row, depth), ...newLastmod(row, link, this.policy) };
-      if (news && Object.keys(news).length > 0) {
-        await tx.db.updateTable("urls").set(news).where("id", "=", row.id).execute();
+    const rows = await selectKnown(tx, { urls: JSON.stringify(links.map((link) => link.url)) });
+    const depths = new Map(rows.map((row) => [row.url, row.depth]));
+    const telling = links.filter(({ url, modifiedAt }) =>
+      depths.has(url) && (depth < depths.get(url)! || modifiedAt !== undefined)
+    );
+    if (telling.length > 0) {
+      const byUrl = new Map(telling.map((link) => [link.url, link]));
+      for (const row of await tx.db.selectFrom("urls").selectAll().where("url", "in", [...byUrl.keys()]).execute()) {
+        const news = { ...nearerSeed(row, depth), ...newLastmod(row, byUrl.get(row.url)!, this.policy) };
+        if (Object.keys(news).length > 0) await tx.db.updateTable("urls").set(news).where("id", "=", row.id).execute();
       }
     }
     tx.afterCommit(() => rows.forEach((row) => this.#known.set(row.url, Math.min(row.depth, depth))));
-    return links.filter((link) => !known.has(link.url));
+    return links.filter((link) => !depths.has(link.url));
   }
 
   async #addFresh(tx: Tx, origin: OriginName, links: Link[], from: Referrer): Promise<boolean> {

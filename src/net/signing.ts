@@ -120,18 +120,23 @@ export function signedDirectory(
   });
 }
 
+/** Where the public keys are served, if the policy says. */
+export function directoryUrl({ signing, identity }: Policy): URL | undefined {
+  const home = URL.parse(signing.directory ?? identity.info_url ?? "") ?? undefined;
+  return home && (signing.directory && home.pathname !== "/" ? home : new URL(DIRECTORY_PATH, home));
+}
+
 /** Cloudflare takes only a string that holds the origin. The IETF draft wants a dictionary that holds the full URL. */
-function signatureAgent({ signing, identity }: Policy): { agent: string; covered: SignatureComponent } {
-  const home = URL.parse(signing.directory ?? identity.info_url ?? "");
-  if (!home) {
+function signatureAgent(policy: Policy): { agent: string; covered: SignatureComponent } {
+  const directory = directoryUrl(policy);
+  if (!directory) {
     throw new UsageError(
       "A signed request must say where its keys are published. Set identity.info_url, or signing.directory.",
     );
   }
-  const directory = signing.directory && home.pathname !== "/" ? home.href : home.origin + DIRECTORY_PATH;
-  return signing.agent_format === "dictionary"
-    ? { agent: `${LABEL}=${JSON.stringify(directory)}`, covered: component("signature-agent", { key: LABEL }) }
-    : { agent: JSON.stringify(home.origin), covered: "signature-agent" };
+  return policy.signing.agent_format === "dictionary"
+    ? { agent: `${LABEL}=${JSON.stringify(directory.href)}`, covered: component("signature-agent", { key: LABEL }) }
+    : { agent: JSON.stringify(directory.origin), covered: "signature-agent" };
 }
 
 function signerFor({ id, privateKey }: SigningKey): SignerSync {

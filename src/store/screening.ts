@@ -4,7 +4,7 @@ import { FIELDS, type Fields, type Finding } from "../model/records.ts";
 import type { Tx } from "./engine.ts";
 import { digestOf, isCaught, type Item, probeOf } from "./fingerprints.ts";
 import type { SourcePage } from "./records.ts";
-import { statement } from "./statement.ts";
+import { jsonList, statement } from "./statement.ts";
 import { forgetPages, withdrawRecords } from "./withdrawals.ts";
 
 type ItemName = Pick<Item, "type" | "site" | "key">;
@@ -13,13 +13,10 @@ const findAny = statement((db, _: object) =>
   db.selectFrom("exclusions").select("id").where("kind", "=", "takedown").limit(sql.lit(1))
 );
 
-/** The digests go as one JSON value, so that one prepared statement serves any number of them. */
-const findHeld = statement((db, { digests }: { digests: string }, engine) => {
-  const each = sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements_text");
-  return db.selectFrom("exclusions").select(["id", "target", "reference", "correction"])
-    .where("kind", "=", "takedown").where("removed_at", "is", null)
-    .where("target", "in", sql<string>`(select value from ${each}(${digests}))`);
-});
+const findHeld = statement((db, { digests }: { digests: string }, engine) =>
+  db.selectFrom("exclusions").select(["id", "target", "reference", "correction"])
+    .where("kind", "=", "takedown").where("removed_at", "is", null).where("target", "in", jsonList(digests, engine))
+);
 
 /** What is left of a page's findings once takedowns have removed or corrected them. */
 export async function screenFindings(

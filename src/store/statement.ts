@@ -1,4 +1,4 @@
-import type { Compilable, CompiledQuery } from "kysely";
+import { type Compilable, type CompiledQuery, type Expression, sql } from "kysely";
 import type { Engine, Tx } from "./engine.ts";
 import type { Db } from "./schema.ts";
 
@@ -37,6 +37,11 @@ function standIns(values: Record<string, unknown>): object {
       Array.isArray(value) ? value.map((_, index) => new Slot(name, index)) : new Slot(name),
     ]),
   );
+}
+
+/** A JSON array of strings as a list for `in`, so that one statement serves any number of them. */
+export function jsonList(json: string, engine: Engine["name"]): Expression<string> {
+  return sql`(select value from ${sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements_text")}(${json}))`;
 }
 
 /** Pieces small enough for one statement's parameters. */

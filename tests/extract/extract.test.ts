@@ -20,8 +20,8 @@ Deno.test("findings are distinct and bounded", () => {
   deepStrictEqual(findings[1].data, { index: 2 });
 });
 
-Deno.test("no string holds NUL or a lone surrogate, and all else is kept", () => {
-  assert(
+Deno.test("no string holds NUL or a lone surrogate, and all else is kept", async () => {
+  await assert(
     property(string({ unit: constantFrom("\0", "\ud83d", "\ude00", "\\", "u0000", "ud800", '"', "é") }), (text) => {
       const [{ key, data }] = giving([{ key: `k${text}`, data: { text } }]);
       const clean = text.toWellFormed().replaceAll("\0", "");

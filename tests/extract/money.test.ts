@@ -65,7 +65,7 @@ Deno.test("values from markup keep their decimals and lose floating-point noise"
   for (const value of [null, {}, "", "POA", -1, 1e21, NaN]) assert.equal(machineAmount(value), undefined);
 });
 
-Deno.test("any amount survives being formatted for a locale", () => {
+Deno.test("any amount survives being formatted for a locale", async () => {
   const places = [["en-GB", "GBP"], ["de-DE", "EUR"], ["fr-FR", "EUR"], ["de-CH", "CHF"], ["pl-PL", "PLN"], [
     "en-IN",
     "INR",
@@ -75,7 +75,7 @@ Deno.test("any amount survives being formatted for a locale", () => {
     locale: localeOf("https://shop.example/", tag),
     format: new Intl.NumberFormat(tag, { style: "currency", currency }),
   }));
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.integer({ min: 1, max: 2e9 }),
       fc.constantFrom(...formats),
@@ -87,9 +87,9 @@ Deno.test("any amount survives being formatted for a locale", () => {
   );
 });
 
-Deno.test("whatever the text, a price is a decimal and its place is true", () => {
+Deno.test("whatever the text, a price is a decimal and its place is true", async () => {
   const unit = fc.constantFrom(..."0159.,' £€$kmR-", "000", "kr", "EUR");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit, maxLength: 40 }), (text) => {
       for (const price of findPrices(text)) {
         assert.match(price.amount, /^\d+(\.\d+)?$/);

@@ -61,9 +61,9 @@ Deno.test("the country comes from the domain, else from the text, else from the 
   assert.equal(guess("a.com", "?", ""), undefined);
 });
 
-Deno.test("whatever is found is E.164 and is where it is said to be", () => {
+Deno.test("whatever is found is E.164 and is where it is said to be", async () => {
   const piece = fc.constantFrom("020", "7946", "0018", "+44", "(0)", " ", "-", "/", "Tel ", "212", "555", "\n", ".");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 30, size: "max" }), fc.constantFrom("GB", "US"), (pieces, country) => {
       const text = `Tel 020 7946 0018, (212) 555-0143, ${pieces.join("")}`;
       const phones = findPhones(text, country);

@@ -48,7 +48,7 @@ Deno.test("a code's district drops the part that names a street", () => {
   assert.deepEqual(["OX3 7AB", "OX3", "94110-1234", "114 51"].map(districtOf), ["OX3", "OX3", "94110", "114 51"]);
 });
 
-Deno.test("what is found is in the text, in order and apart", () => {
+Deno.test("what is found is in the text, in order and apart", async () => {
   const piece = fc.constantFrom(
     "OX3",
     "7AB",
@@ -64,7 +64,7 @@ Deno.test("what is found is in the text, in order and apart", () => {
     "M5H",
     "1C4",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 20 }), (pieces) => {
       const text = pieces.join("");
       let last = 0;

@@ -75,13 +75,13 @@ Deno.test("markup that contradicts the text is reported, and discarded where the
   deepStrictEqual(resolved([...offers, [{ a: "1" }, "text", 0.3]], { a: { onConflict: "report" } }).conflicts, []);
 });
 
-Deno.test("every candidate is judged once, and a rule always wins", () => {
+Deno.test("every candidate is judged once, and a rule always wins", async () => {
   const offer = tuple(
     constantFrom("a", "b", "c"),
     constantFrom<Source>("text", "meta", "json-ld"),
     integer({ min: 0, max: 10 }),
   );
-  assert(
+  await assert(
     property(array(offer), (drawn) => {
       const offers = drawn.map(([value, source, tenths]): Offer => [{ field: value }, source, tenths / 10]);
       const result = resolved(offers, { field: { onConflict: "prefer-visible" } });

@@ -66,9 +66,9 @@ Deno.test("a link's text forbids it, unless it plainly opens a product", () => {
   ) assert.equal(forbiddenReason(at(path!), text), reason, `${path} ${text}`);
 });
 
-Deno.test("any run of segments three times over is a repeating path", () => {
+Deno.test("any run of segments three times over is a repeating path", async () => {
   const segments = (minLength: number) => fc.array(fc.stringMatching(/^x[a-z]{1,4}$/), { minLength, maxLength: 5 });
-  fc.assert(
+  await fc.assert(
     fc.property(segments(0), segments(1), segments(0), (start, run, end) => {
       assert.equal(forbiddenReason(at([...start, ...run, ...run, ...run, ...end].join("/"))), "repeating-path");
     }),

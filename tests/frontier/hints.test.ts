@@ -84,10 +84,10 @@ Deno.test("a sitemap is judged by its name", () => {
   assertBetween("business", 40, 50, ["/page-sitemap.xml"], isSitemap);
 });
 
-Deno.test("a hint is a whole number from -50 to 50, and the best over the wanted types", () => {
+Deno.test("a hint is a whole number from -50 to 50, and the best over the wanted types", async () => {
   const piece = fc.oneof(fc.string(), fc.constantFrom("/product/", "/contact", "/blog/", "?a=1", "&b=2", " £5", "/"));
   const types = fc.subarray(["product", "property", "business", "constructor"], { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), types, fc.boolean(), (pieces, collect, isSitemap) => {
       const link = `/${pieces.join("")}`;
       const value = hint(collect, link, { isSitemap });

@@ -53,9 +53,9 @@ Deno.test("filters, calendars and very deep paths are endless", () => {
   });
 });
 
-Deno.test("filters share one pattern however they combine", () => {
+Deno.test("filters share one pattern however they combine", async () => {
   const filters = fc.shuffledSubarray(["colour", "size", "brand_id", "f[a]", "sort", "min"], { minLength: 2 });
-  fc.assert(
+  await fc.assert(
     fc.property(filters, fc.nat(), (names, value) => {
       assert.equal(of(`/shop?${names.map((name) => `${name}=${value}`).join("&")}`).pattern, "/shop?*");
     }),
@@ -63,12 +63,12 @@ Deno.test("filters share one pattern however they combine", () => {
   );
 });
 
-Deno.test("a pattern is short and printable, whatever the URL", () => {
+Deno.test("a pattern is short and printable, whatever the URL", async () => {
   const piece = fc.oneof(
     fc.string({ unit: "binary" }),
     fc.constantFrom("/", "/product-category/", "?", "&", "%00", "%", "&id_variation_number=1", "&currentpagenumber=1"),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 60, size: "max" }), (pieces) => {
       assert.match(of(`/${pieces.join("")}`).pattern, /^\/[!-~]{0,198}$/);
     }),

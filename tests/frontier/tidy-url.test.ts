@@ -41,10 +41,10 @@ Deno.test("what may name an item is left byte for byte", () => {
   ) assert.equal(tidyUrl(SITE + path), SITE + path);
 });
 
-Deno.test("tidying gives a URL as `URL` writes it, and twice is the same as once", () => {
+Deno.test("tidying gives a URL as `URL` writes it, and twice is the same as once", async () => {
   const pieces = "/ . .. ? & = # ; % %2e %aF a 1 (S(a)) ;jsessionid= utm_x sid= amp;".split(" ");
   const tails = fc.array(fc.constantFrom(...pieces, SESSION), { maxLength: 12 }).map((parts) => parts.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(SITE, "http://a.", "http://a..:81"), tails, (origin, tail) => {
       const tidy = tidyUrl(new URL(`${origin}/${tail}`).href);
       assert.equal(tidyUrl(tidy), tidy);
@@ -54,9 +54,9 @@ Deno.test("tidying gives a URL as `URL` writes it, and twice is the same as once
   );
 });
 
-Deno.test("a page is one URL whatever ids each view adds", () => {
+Deno.test("a page is one URL whatever ids each view adds", async () => {
   const noise = fc.tuple(fc.constantFrom("PHPSESSID", "utm_source", "fbclid"), fc.stringMatching(/^\w{0,30}$/));
-  fc.assert(
+  await fc.assert(
     fc.property(noise, fc.nat(2), (pair, place) => {
       const query = ["b=2", "a=1"].toSpliced(place, 0, pair.join("=")).join("&");
       assert.equal(tidyUrl(`${SITE}/p?${query}`), `${SITE}/p?b=2&a=1`);

@@ -29,8 +29,8 @@ Deno.test("text that is no plain address is never allowed", () => {
   }
 });
 
-Deno.test("an embedded IPv4 address is judged as itself", () => {
-  fc.assert(
+Deno.test("an embedded IPv4 address is judged as itself", async () => {
+  await fc.assert(
     fc.property(fc.ipV4(), (ip) => {
       const mapped = new URL(`http://[::ffff:${ip}]`).hostname;
       assert.equal(isPublicAddress(mapped), isPublicAddress(ip));

@@ -38,8 +38,8 @@ Deno.test("garbage gives no wait", () => {
   }
 });
 
-Deno.test("any date within ten years gives its exact distance", () => {
-  fc.assert(
+Deno.test("any date within ten years gives its exact distance", async () => {
+  await fc.assert(
     fc.property(
       fc.nat(300_000_000),
       (seconds) => wait(new Date(now + seconds * 1000).toUTCString()) === seconds * 1000,

@@ -53,8 +53,8 @@ Deno.test("meta tags add up, in any letter case and anywhere in the page", () =>
   assert.deepEqual(fromMeta(`<meta name=otherbot content=none><meta name=description content=noindex>`), asks(""));
 });
 
-Deno.test("no other line loosens a restriction, and the earliest date wins", () => {
-  fc.assert(
+Deno.test("no other line loosens a restriction, and the earliest date wins", async () => {
+  await fc.assert(
     fc.property(fc.string(), fc.nat(), fc.nat(), (line, a, b) => {
       assert.ok(fromHeader(line, "noindex", line).noindex);
       assert.deepEqual(

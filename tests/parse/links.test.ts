@@ -64,10 +64,10 @@ Deno.test("links past a limit are cut, and that is reported", () => {
   assert.deepEqual(ofLength(LIMITS.urlLength + 1), { links: [], cut: true });
 });
 
-Deno.test("the short cut for plain paths agrees with `URL`", () => {
+Deno.test("the short cut for plain paths agrees with `URL`", async () => {
   const pieces = fc.array(fc.constantFrom(..."//..?#%\\ \t'é:@;~aA", "%2e", "%2E"));
   const bases = fc.constantFrom(`${SITE}/a/b?c`, "https://jo@shop.example/");
-  fc.assert(
+  await fc.assert(
     fc.property(bases, fc.constantFrom("", "/", SITE, `${SITE}/`), pieces, (base, start, rest) => {
       const reference = start + rest.join("");
       assert.equal(resolverFor(new URL(base))(reference), webAddress(reference, base));

@@ -22,7 +22,7 @@ Deno.test("an outline gathers what the crawl needs from a page", () => {
   assert.equal(outline(`<link rel=canonical href="javascript:x">`).canonical, undefined);
 });
 
-Deno.test("any markup gives distinct, absolute web addresses and storable text", () => {
+Deno.test("any markup gives distinct, absolute web addresses and storable text", async () => {
   const tags = [
     `<a href="/`,
     `<a href="`,
@@ -35,7 +35,7 @@ Deno.test("any markup gives distinct, absolute web addresses and storable text",
     "#",
     "http://a@",
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(fc.oneof(fc.constantFrom(...tags), fc.string({ unit: "binary" })), { size: "medium" }),
       (parts) => {

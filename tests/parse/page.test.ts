@@ -74,8 +74,8 @@ const soup = array(oneof(
   string({ maxLength: 5 }),
 ), { maxLength: 60, size: "max" }).map((pieces) => pieces.join(""));
 
-Deno.test("any chunking gives the same page", () => {
-  assert(
+Deno.test("any chunking gives the same page", async () => {
+  await assert(
     property(
       soup,
       integer({ min: 900, max: 1030 }),
@@ -95,9 +95,9 @@ Deno.test("any chunking gives the same page", () => {
   );
 });
 
-Deno.test("arbitrary bytes give tidy lines or a VisitError", () => {
+Deno.test("arbitrary bytes give tidy lines or a VisitError", async () => {
   const label = constantFrom("utf-8", "utf-16", "gbk", "big5", "iso-2022-jp", "x-user-defined", "hz-gb-2312", "");
-  assert(
+  await assert(
     property(oneof(uint8Array({ maxLength: 2000 }), soup.map(utf8)), label, (bytes, charset) => {
       try {
         for (const [text] of everyView(parsePage(bytes, URL, `text/html; charset=${charset}`)).lines) {

@@ -3,7 +3,7 @@ import { type PromiseName, promisesInForce, TERMS } from "../../model/promises.t
 import type { RecordTypes } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import { HOUR, SECOND, spellDuration } from "../../model/time.ts";
-import { DIRECTORY_PATH } from "../../net/signing.ts";
+import { directoryUrl } from "../../net/signing.ts";
 import { type Policy, recordLifetime, userAgent } from "../../policy/policy.ts";
 import { PATHS } from "./frame.ts";
 import { promiseTexts, spellRange, TOPICS } from "./promise-texts.ts";
@@ -134,11 +134,11 @@ function promiseList(policy: Policy): Section {
   };
 }
 
-function verifying({ identity, promises, signing, network }: Policy): Section {
+function verifying(policy: Policy): Section {
+  const { identity, promises, network } = policy;
   const ways: Text[] = [];
-  const home = URL.parse(signing.directory ?? identity.info_url ?? "");
-  if (promises.signed && home) {
-    const directory = signing.directory && home.pathname !== "/" ? home.href : home.origin + DIRECTORY_PATH;
+  const directory = directoryUrl(policy)?.href;
+  if (promises.signed && directory) {
     ways.push(
       text`Check its ${code("Signature")} header, an HTTP message signature (RFC 9421) by the Web Bot Auth rules,
       against ${link(directory, "our public keys")}.`,

@@ -118,10 +118,10 @@ const CLOCKS = [
   (time: number) => twelve(time, ":", "a", "p"),
 ];
 
-Deno.test("any week reads back the same, however it is written", () => {
+Deno.test("any week reads back the same, however it is written", async () => {
   const quarter = (from: number, to: number) => fc.integer({ min: from * 4, max: to * 4 }).map((count) => count * 15);
   const day = fc.option(fc.tuple(quarter(6, 12), quarter(13, 23)));
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(day, { minLength: 7, maxLength: 7 }).filter((week) => week.some(Boolean)),
       fc.constantFrom(...CLOCKS),
@@ -140,12 +140,12 @@ Deno.test("any week reads back the same, however it is written", () => {
   );
 });
 
-Deno.test("any jumble gives well-formed spans in order, or nothing", () => {
+Deno.test("any jumble gives well-formed spans in order, or nothing", async () => {
   const piece = fc.constantFrom(
     ...["Mon", "Fri", "S", "daily", "closed", "Open", "24/7", "noon", "am", "pm", "to", "late", "today", "ſun"],
     ...["0", "5", "9:30", "12", "24:00", "0830", "99", "9-5", "6pm-2am", "-", "-", ",", "\n", " ", " ", " "],
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => {
       for (const { hours } of findSchedules(`Tue 9am-5pm ${pieces.join("")}`)) {
         for (const spans of Object.values(hours)) {

@@ -87,7 +87,7 @@ Deno.test("under structured-only the text is not read", () => {
   });
 });
 
-Deno.test("no shape of markup or state breaks the extractor or gives a malformed value", () => {
+Deno.test("no shape of markup or state breaks the extractor or gives a malformed value", async () => {
   const key = fc.constantFrom(
     ..."offers price sku name hasVariant variants priceSpecification eligibleQuantity minValue url brand itemOffered optionPrices tierPrices attributes option1"
       .split(" "),
@@ -100,7 +100,7 @@ Deno.test("no shape of markup or state breaks the extractor or gives a malformed
       fc.array(tie("value"), { maxLength: 3 }),
     ),
   }));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(key, value), (fields) => {
       const data = { ...fields, "@type": "Product", name: "Hinge" };
       for (

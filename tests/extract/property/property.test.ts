@@ -289,7 +289,7 @@ Deno.test("results, home pages, articles and shops give no advert", () => {
   for (const [path, body] of pages) assert.deepEqual(adverts(agentPage(body), site + path), [], body);
 });
 
-Deno.test("any mixture of an advert's parts gives well-formed fields", () => {
+Deno.test("any mixture of an advert's parts gives well-formed fields", async () => {
   const part = fc.constantFrom(
     ...[
       "<h1>",
@@ -320,7 +320,7 @@ Deno.test("any mixture of an advert's parts gives well-formed fields", () => {
       "(",
     ],
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(part, { maxLength: 40, size: "max" }), (parts) => {
       for (const { data, evidence } of adverts(agentPage(parts.join("")))) {
         assert.deepEqual(Object.keys(evidence).sort(), Object.keys(data).sort());
