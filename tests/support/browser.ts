@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import fs, { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
@@ -22,12 +22,23 @@ const FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
 ];
 
+/** As it loads, Playwright looks in /proc for signs of WSL, which Deno lets only `--allow-all` do. */
+async function loadPlaywright() {
+  const original = fs.existsSync;
+  fs.existsSync = (path) => !String(path).startsWith("/proc/") && original(path);
+  try {
+    return await import("playwright-core");
+  } finally {
+    fs.existsSync = original;
+  }
+}
+
 /**
  * Headless Chromium. `open` gives a page with JavaScript off, unless its Playwright context options say otherwise.
  * `problems` gathers what any page broke: its content security policy, a script, or a stylesheet that did not load.
  */
 export async function startBrowser() {
-  const { chromium } = await import("playwright-core");
+  const { chromium } = await loadPlaywright();
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: FLAGS });
   const problems: string[] = [];
   return {
