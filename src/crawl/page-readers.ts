@@ -1,5 +1,6 @@
 import { systemClock } from "../model/clock.ts";
 import { type Milliseconds, SECOND } from "../model/time.ts";
+import { detached } from "../parse/address.ts";
 import { type PageJob, PageReading, type ParsedPage, type Piece, type Reader } from "./page-reading.ts";
 import { PageWorker } from "./page-worker.ts";
 
@@ -62,7 +63,7 @@ export class PageReaders {
         this.#timed(() => {
           reading.write(bytes);
           const page = last ? reading.end() : undefined;
-          return page && { ...page, extract: () => this.#timed(page.extract) };
+          return page && { ...page, outline: detached(page.outline), extract: () => this.#timed(page.extract) };
         }),
       drop: () => {},
     };

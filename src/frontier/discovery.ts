@@ -7,7 +7,7 @@ import type { Policy } from "../policy/policy.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { wakeSites, warnAbout } from "../store/sites.ts";
-import { chunks, jsonList, statement } from "../store/statement.ts";
+import { chunks, jsonRows, statement } from "../store/statement.ts";
 import { forbiddenReason } from "./forbidden-links.ts";
 import { hintOf } from "./hints.ts";
 import type { UrlVisit } from "./host-frontier.ts";
@@ -27,14 +27,17 @@ interface Referrer {
 
 type Known = Row<"urls">;
 
-const selectKnown = statement((db, { urls }: { urls: string }, engine) =>
-  db.selectFrom("urls").select(["url", "depth"]).where("url", "in", jsonList(urls, engine))
+/** Those of `urls` that are not stored, or only deeper than `depth`. Most links are neither, and cost no row. */
+const selectNews = statement((db, { urls, depth }: { urls: string; depth: number }, engine) =>
+  db.selectFrom(jsonRows(urls, engine).as("link")).leftJoin("urls", "urls.url", "link.value")
+    .select(["link.value as url", "urls.id"])
+    .where((where) => where.or([where("urls.id", "is", null), where("urls.depth", ">", depth)]))
 );
 
 /** Puts the links that pages and sitemaps give into their origins' queues. */
 export class Discovery {
   readonly scope = new ScopeCache();
-  /** URLs that need no look in the database, each with the least depth that it has been found at. */
+  /** URLs that need no look in the database, each with a depth that it has been found at. */
   readonly #known = new LRUCache<string, number>({
     max: 50_000,
     maxSize: 6_000_000,
@@ -72,11 +75,11 @@ export class Discovery {
 
   /** Passes on what the links say about URLs that are already stored, and returns the other links. */
   async #updateKnown(tx: Tx, links: Link[], { depth }: Referrer): Promise<Link[]> {
-    const rows = await selectKnown(tx, { urls: JSON.stringify(links.map((link) => link.url)) });
-    const depths = new Map(rows.map((row) => [row.url, row.depth]));
-    const telling = links.filter(({ url, modifiedAt }) =>
-      depths.has(url) && (depth < depths.get(url)! || modifiedAt !== undefined)
-    );
+    const rows = await selectNews(tx, { urls: JSON.stringify(links.map((link) => link.url)), depth });
+    const fresh = new Set(rows.filter((row) => row.id === null).map((row) => row.url));
+    const deeper = new Set(rows.map((row) => row.url)).difference(fresh);
+    const known = links.filter(({ url }) => !fresh.has(url));
+    const telling = known.filter(({ url, modifiedAt }) => deeper.has(url) || modifiedAt !== undefined);
     if (telling.length > 0) {
       const byUrl = new Map(telling.map((link) => [link.url, link]));
       for (const row of await tx.db.selectFrom("urls").selectAll().where("url", "in", [...byUrl.keys()]).execute()) {
@@ -84,8 +87,8 @@ export class Discovery {
         if (Object.keys(news).length > 0) await tx.db.updateTable("urls").set(news).where("id", "=", row.id).execute();
       }
     }
-    tx.afterCommit(() => rows.forEach((row) => this.#known.set(row.url, Math.min(row.depth, depth))));
-    return links.filter((link) => !depths.has(link.url));
+    tx.afterCommit(() => known.forEach(({ url }) => this.#known.set(url, depth)));
+    return links.filter(({ url }) => fresh.has(url));
   }
 
   async #addFresh(tx: Tx, origin: OriginName, links: Link[], from: Referrer): Promise<boolean> {

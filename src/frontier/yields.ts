@@ -19,11 +19,14 @@ type Pattern = Row<"patterns">;
 const BARREN_RUN = { endless: 25, paging: 50, other: 5000 } as const;
 /** A cap lapses, in case the site has changed. */
 const CAP_LASTS = 30 * DAY;
-/** Changing the bonus rewrites the queue, so small changes wait. */
 const BONUS_STEP = 10;
 
 const selectPattern = statement((db, { origin_id, pattern }: Pick<Pattern, "origin_id" | "pattern">) =>
   db.selectFrom("patterns").selectAll().where("origin_id", "=", origin_id).where("pattern", "=", pattern)
+);
+const selectNextPattern = statement((db, { origin_id }: Pick<Pattern, "origin_id">) =>
+  db.selectFrom("urls").select("pattern").where("origin_id", "=", origin_id).where(QUEUED)
+    .where("priority", "<", sql.lit(PRIORITY.hasFindings)).orderBy("priority", "desc").orderBy("id").limit(sql.lit(1))
 );
 const upsertPattern = statement((db, { origin_id, pattern, ...counts }: Pattern) =>
   db.insertInto("patterns").values({ origin_id, pattern, ...counts })
@@ -56,6 +59,12 @@ function bonusFor(
   return Math.round(aboveUntried * (aboveUntried > 0 ? reward : 160));
 }
 
+/** A new bonus rewrites the queue. So a small change waits, and so does a rise while the pattern is next anyway. */
+async function isWorthRewriting(tx: Tx, { origin_id, pattern, bonus }: Pattern, wanted: number): Promise<boolean> {
+  if (Math.abs(wanted - bonus) < BONUS_STEP) return false;
+  return wanted < bonus || (await selectNextPattern(tx, { origin_id }))[0]?.pattern !== pattern;
+}
+
 function barrenRunFor({ endless, paging }: UrlPattern): number {
   return endless ? BARREN_RUN.endless : paging ? BARREN_RUN.paging : BARREN_RUN.other;
 }
@@ -77,7 +86,7 @@ export async function learnYield(
     barren: gave === "barren" ? old.barren + 1 : 0,
   };
   const wanted = bonusFor(counts, policy);
-  const bonus = Math.abs(wanted - old.bonus) >= BONUS_STEP ? wanted : old.bonus;
+  const bonus = await isWorthRewriting(tx, old, wanted) ? wanted : old.bonus;
   const capping = counts.barren >= BARREN_RUN.endless && counts.barren >= barrenRunFor(patternOf(url));
   await upsertPattern(tx, {
     ...name,

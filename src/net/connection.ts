@@ -22,6 +22,9 @@ const CLIENT_OPTIONS: Client.Options = {
   bodyTimeout: 0,
 };
 
+/** Made once: with many sites most requests end in a close, and a stack trace costs more than the close does. */
+const CLOSED = new VisitError("connection-failure", "the connection was closed");
+
 type Endpoints = Pick<HttpResponse, "localAddress" | "remoteAddress" | "certificateExpiresAt">;
 
 interface Owner {
@@ -93,11 +96,10 @@ export class Connection {
 
   async close(): Promise<void> {
     if (this.#closing.signal.aborted) return;
-    const reason = new VisitError("connection-failure", "the connection was closed");
-    this.#closing.abort(reason);
-    this.#failRequest?.(reason);
+    this.#closing.abort(CLOSED);
+    this.#failRequest?.(CLOSED);
     this.owner.onClose(this);
-    await this.#client.destroy(reason);
+    await this.#client.destroy(CLOSED);
   }
 
   /** A moment later, because undici calls from inside its parser, which a restarted socket would enter again. */

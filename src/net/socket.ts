@@ -17,7 +17,7 @@ interface SocketInternals {
 
 /** Connects to the first of `addresses` that accepts, and for HTTPS checks that it is the URL's host. */
 export async function openSocket(url: URL, addresses: readonly string[], signal: AbortSignal): Promise<Socket> {
-  let failure = new VisitError("connection-failure", `${url.host} has no address to connect to`);
+  let failure: VisitError | undefined;
   for (const [index, address] of addresses.entries()) {
     signal.throwIfAborted();
     try {
@@ -27,7 +27,7 @@ export async function openSocket(url: URL, addresses: readonly string[], signal:
       failure = error;
     }
   }
-  throw failure;
+  throw failure ?? new VisitError("connection-failure", `${url.host} has no address to connect to`);
 }
 
 /**

@@ -1,13 +1,13 @@
 import type { Directives, Link } from "../model/links.ts";
 import type { PageProblem } from "../model/records.ts";
-import { detached, isTooLong, webAddress } from "./address.ts";
+import { isTooLong, webAddress } from "./address.ts";
 import { metaDirectives } from "./directives.ts";
 import { linksOf } from "./links.ts";
 import type { Page } from "./page.ts";
 import { problemsOf } from "./problems.ts";
 import { type Wall, wallOf } from "./walls.ts";
 
-/** All that the crawl needs from a page besides its records. Plain data, which does not keep the page in memory. */
+/** All that the crawl needs from a page besides its records. Plain data, whose strings are slices of the page. */
 export interface Outline {
   /** Listed even when `directives` says not to follow them. */
   links: Link[];
@@ -24,12 +24,12 @@ export interface Outline {
 export function outlineOf(page: Page, { status, botName }: { status: number; botName: string }): Outline {
   const { links, cut } = linksOf(page);
   const canonical = webAddress(page.canonical?.href ?? "");
-  return detached({
+  return {
     links,
     linksCut: cut,
     canonical: canonical && !isTooLong(canonical) ? canonical : undefined,
     directives: metaDirectives(page, botName),
     wall: wallOf(page, status),
     problems: problemsOf(page),
-  });
+  };
 }

@@ -4,7 +4,7 @@ import { FIELDS, type Fields, type Finding } from "../model/records.ts";
 import type { Tx } from "./engine.ts";
 import { digestOf, isCaught, type Item, probeOf } from "./fingerprints.ts";
 import type { SourcePage } from "./records.ts";
-import { jsonList, statement } from "./statement.ts";
+import { jsonRows, statement } from "./statement.ts";
 import { forgetPages, withdrawRecords } from "./withdrawals.ts";
 
 type ItemName = Pick<Item, "type" | "site" | "key">;
@@ -15,7 +15,11 @@ const findAny = statement((db, _: object) =>
 
 const findHeld = statement((db, { digests }: { digests: string }, engine) =>
   db.selectFrom("exclusions").select(["id", "target", "reference", "correction"])
-    .where("kind", "=", "takedown").where("removed_at", "is", null).where("target", "in", jsonList(digests, engine))
+    .where("kind", "=", "takedown").where("removed_at", "is", null).where(
+      "target",
+      "in",
+      db.selectFrom(jsonRows(digests, engine).as("given")).select("given.value"),
+    )
 );
 
 /** What is left of a page's findings once takedowns have removed or corrected them. */

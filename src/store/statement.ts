@@ -1,4 +1,4 @@
-import { type Compilable, type CompiledQuery, type Expression, sql } from "kysely";
+import { type Compilable, type CompiledQuery, type RawBuilder, sql } from "kysely";
 import type { Engine, Tx } from "./engine.ts";
 import type { Db } from "./schema.ts";
 
@@ -39,9 +39,9 @@ function standIns(values: Record<string, unknown>): object {
   );
 }
 
-/** A JSON array of strings as a list for `in`, so that one statement serves any number of them. */
-export function jsonList(json: string, engine: Engine["name"]): Expression<string> {
-  return sql`(select value from ${sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements_text")}(${json}))`;
+/** A JSON array of strings as a table, so that one statement serves any number of them. */
+export function jsonRows(json: string, engine: Engine["name"]): RawBuilder<{ value: string }> {
+  return sql`${sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements_text")}(${json})`;
 }
 
 /** Pieces small enough for one statement's parameters. */

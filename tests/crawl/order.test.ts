@@ -87,6 +87,18 @@ for (const [name, style] of Object.entries(STYLES)) {
   });
 }
 
+Deno.test("a fruitful pattern that was first in the queue anyway overtakes the rest when their turn comes", async () => {
+  const products = range(20, 1).map((id) => `/x/${id}`);
+  const others = ["/red", "/green/tea", "/blue/sky/above"];
+  const queue = products.toSpliced(10, 0, ...others);
+  await using site = await mockSite(({ path }) =>
+    path === "/" ? anchors(queue.map((href) => [href, ""])) : products.includes(path) ? productPage(path) : "Nothing"
+  );
+  await using bot = await testBot({ scope: { sitemaps: false } });
+  await bot.crawl([site.url()]);
+  assert.deepEqual(site.pages().slice(1, 21).sort(), products.toSorted());
+});
+
 const WANTED = [["/contact-us", "Get in touch"], ["/visit/opening-times", "When we're open"], [
   "/our-services",
   "What we do",

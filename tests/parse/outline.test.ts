@@ -15,6 +15,7 @@ Deno.test("an outline gathers what the crawl needs from a page", () => {
       linksCut: false,
       canonical: "https://shop.example/p",
       directives: { noindex: false, nofollow: true },
+      wall: undefined,
       problems: [],
     },
   );
