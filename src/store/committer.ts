@@ -4,7 +4,7 @@ import type { Engine, Tx } from "./engine.ts";
 
 const MAX_BATCH = 64;
 /** A commit costs as much as several jobs. So once batches show that many are writing, each waits a moment to fill. */
-const LINGER = { time: 6, fromBatchSize: 2.5 };
+const LINGER = { time: 3, fromBatchSize: 2.5 };
 
 interface Job {
   work(tx: Tx): Promise<unknown>;
