@@ -11,7 +11,6 @@ import { AddressSlots } from "../politeness/address-slots.ts";
 import { Gate } from "../politeness/gate.ts";
 import { markClock } from "../store/clock-guard.ts";
 import { endRun, startRun } from "../store/runs.ts";
-import { countDueSites } from "../store/sites.ts";
 import type { Store } from "../store/store.ts";
 import { runChain } from "./chain.ts";
 import { ExtractionPlan } from "./extraction-plan.ts";
@@ -64,9 +63,8 @@ export function createCrawlerIn(
     const signer = signerNow();
     await store.write(markClock);
     await seedFrontier(store, policy, control.seeds);
-    const { runId, dueSites, startedAt } = await store.write(async (tx) => ({
+    const { runId, startedAt } = await store.write(async (tx) => ({
       runId: await startRun(tx, policy),
-      dueSites: await countDueSites(tx),
       startedAt: tx.now,
     }));
     const run: Run = {
@@ -89,7 +87,6 @@ export function createCrawlerIn(
       report: (event) => control.report(event),
     };
     try {
-      run.readers.expect(dueSites);
       await crawl(run, control, startedAt);
     } finally {
       run.readers.close();

@@ -8,8 +8,6 @@ import { PageWorker } from "./page-worker.ts";
 const BURST = { bytes: 2 * 1024 * 1024, time: 250 };
 /** A Worker costs memory, so one is started only when reading takes this much of each second. */
 const BUSY: Milliseconds = 150;
-/** This many sites will keep a Worker busy, so one loads while their robots.txt files are read. */
-const MANY_SITES = 50;
 
 /** With this many bytes waiting for every Worker, this thread reads the next page itself. */
 const FULL_BACKLOG = 16 * 1024 * 1024;
@@ -21,10 +19,6 @@ export class PageReaders {
   #turn = Promise.resolve();
 
   constructor(private readonly most: number) {}
-
-  expect(dueSites: number): void {
-    if (dueSites >= MANY_SITES) this.#startWorker();
-  }
 
   async read(body: AsyncIterable<Uint8Array>, job: PageJob): Promise<ParsedPage> {
     let reader: Reader | undefined;

@@ -77,7 +77,7 @@ export class Discovery {
   async #updateKnown(tx: Tx, links: Link[], { depth }: Referrer): Promise<Link[]> {
     const rows = await selectNews(tx, { urls: JSON.stringify(links.map((link) => link.url)), depth });
     const fresh = new Set(rows.filter((row) => row.id === null).map((row) => row.url));
-    const deeper = new Set(rows.map((row) => row.url)).difference(fresh);
+    const deeper = new Set(rows.filter((row) => row.id !== null).map((row) => row.url));
     const known = links.filter(({ url }) => !fresh.has(url));
     const telling = known.filter(({ url, modifiedAt }) => deeper.has(url) || modifiedAt !== undefined);
     if (telling.length > 0) {

@@ -1,7 +1,7 @@
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { HAS_FINDINGS, QUEUED, WAITING } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
-import type { Row } from "../store/schema.ts";
+import type { Db, Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
 import type { Visit } from "./host-frontier.ts";
 import type { Step } from "./plan.ts";
@@ -12,11 +12,15 @@ const queueDue = statement((db, { origin, by }: { origin: number; by: number }) 
     .where("origin_id", "=", origin).where(WAITING).where("due_at", "<=", by)
 );
 
+/** The first URL in an origin's queue, among those that meet any conditions added to it. */
+export function headOfQueue(db: Db, origin: number): SelectQueryBuilder<Schema, "urls", object> {
+  return db.selectFrom("urls").where("origin_id", "=", origin).where(QUEUED)
+    .orderBy("priority", "desc").orderBy("id").limit(sql.lit(1));
+}
+
 function selectBest(revisitsOnly: boolean): (tx: Tx, values: { origin: number }) => Promise<Row<"urls">[]> {
   return statement((db, { origin }: { origin: number }) =>
-    db.selectFrom("urls").selectAll().where("origin_id", "=", origin).where(QUEUED)
-      .$if(revisitsOnly, (query) => query.where(HAS_FINDINGS))
-      .orderBy("priority", "desc").orderBy("id").limit(sql.lit(1))
+    headOfQueue(db, origin).selectAll().$if(revisitsOnly, (query) => query.where(HAS_FINDINGS))
   );
 }
 const bestUrl = selectBest(false);

@@ -8,6 +8,7 @@ import type { Row } from "../store/schema.ts";
 import { wakeSites } from "../store/sites.ts";
 import { chunks, statement } from "../store/statement.ts";
 import type { UrlVisit } from "./host-frontier.ts";
+import { headOfQueue } from "./next-visit.ts";
 import { patternOf, type UrlPattern } from "./patterns.ts";
 import { PRIORITY } from "./priority.ts";
 
@@ -25,8 +26,7 @@ const selectPattern = statement((db, { origin_id, pattern }: Pick<Pattern, "orig
   db.selectFrom("patterns").selectAll().where("origin_id", "=", origin_id).where("pattern", "=", pattern)
 );
 const selectNextPattern = statement((db, { origin_id }: Pick<Pattern, "origin_id">) =>
-  db.selectFrom("urls").select("pattern").where("origin_id", "=", origin_id).where(QUEUED)
-    .where("priority", "<", sql.lit(PRIORITY.hasFindings)).orderBy("priority", "desc").orderBy("id").limit(sql.lit(1))
+  headOfQueue(db, origin_id).select("pattern").where("priority", "<", sql.lit(PRIORITY.hasFindings))
 );
 const upsertPattern = statement((db, { origin_id, pattern, ...counts }: Pattern) =>
   db.insertInto("patterns").values({ origin_id, pattern, ...counts })

@@ -15,11 +15,8 @@ const findAny = statement((db, _: object) =>
 
 const findHeld = statement((db, { digests }: { digests: string }, engine) =>
   db.selectFrom("exclusions").select(["id", "target", "reference", "correction"])
-    .where("kind", "=", "takedown").where("removed_at", "is", null).where(
-      "target",
-      "in",
-      db.selectFrom(jsonRows(digests, engine).as("given")).select("given.value"),
-    )
+    .where("kind", "=", "takedown").where("removed_at", "is", null)
+    .where("target", "in", db.selectFrom(jsonRows(digests, engine).as("given")).select("given.value"))
 );
 
 /** What is left of a page's findings once takedowns have removed or corrected them. */

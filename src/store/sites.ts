@@ -37,12 +37,6 @@ export async function wakeAllSites(tx: Tx): Promise<void> {
   await tx.db.updateTable("sites").set({ due_at: dueNow(tx) }).execute();
 }
 
-export async function countDueSites({ db, now }: Tx): Promise<number> {
-  const { due } = await db.selectFrom("sites").select(({ fn }) => fn.countAll<number>().as("due"))
-    .where("due_at", "<=", now).executeTakeFirstOrThrow();
-  return due;
-}
-
 export async function warnAbout(tx: Tx, site: string, warning: string): Promise<void> {
   await tx.db.updateTable("sites").set({ warning }).where("site", "=", site).execute();
 }
