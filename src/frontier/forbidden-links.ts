@@ -1,3 +1,4 @@
+import { longPattern } from "../model/long-pattern.ts";
 import { siteOf } from "../model/site.ts";
 import {
   ACCOUNT,
@@ -41,8 +42,10 @@ const NAMED_LOGIN = /^[a-z]+[-_]log(?:in|out)$/;
 /** `/password` is a Shopify shop that is closed to the public. */
 const LOGIN_AT_ROOT = wordSet("password connexion anmelden");
 const LOGIN_LABELS = wordSet("login logon signin sso auth");
-const SSO_HOST =
-  /^(?:accounts\.google\.com|appleid\.apple\.com|accounts\.shopify\.com)$|^(?!www\.).+\.(?:okta\.com|auth0\.com|onelogin\.com|b2clogin\.com|ciamlogin\.com|amazoncognito\.com|cloudflareaccess\.com)$/;
+const SSO_HOST = longPattern()`
+  ^(?:accounts\.google\.com|appleid\.apple\.com|accounts\.shopify\.com)$
+  |^(?!www\.).+\.(?:okta\.com|auth0\.com|onelogin\.com|b2clogin\.com|ciamlogin\.com|amazoncognito\.com
+  |cloudflareaccess\.com)$`;
 
 /** Why a link must not be followed, if it must not. `text` is what a visitor reads on it. */
 export function forbiddenReason(url: URL, text?: string): ForbiddenReason | undefined {

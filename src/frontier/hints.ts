@@ -1,4 +1,5 @@
 import type { Link } from "../model/links.ts";
+import { longPattern } from "../model/long-pattern.ts";
 import { businessHint } from "./business-hints.ts";
 import { patternOf } from "./patterns.ts";
 import {
@@ -37,8 +38,9 @@ const FILTER = -10;
 const ASIDE = -20;
 
 const PRICE = /[£$€] ?\d|\d ?(?:[€£]|(?:eur|gbp|usd|chf|kr|pln|pcm|pw)\b)/;
-const PROPERTY_LIST =
-  /^(?:(?:(?:property|properties|houses|flats|homes)-)?(?:for-sale|to-rent|for-rent|to-let|search)|search-results|sales|lettings|rentals|buy|rent|auctions?|(?:current|next|upcoming)-auctions?|new-homes|catalogue)$/;
+const PROPERTY_LIST = longPattern()`
+  ^(?:(?:(?:property|properties|houses|flats|homes)-)?(?:for-sale|to-rent|for-rent|to-let|search)|search-results
+  |sales|lettings|rentals|buy|rent|auctions?|(?:current|next|upcoming)-auctions?|new-homes|catalogue)$`;
 
 const SIGNS = new Map<string, Signs>([
   ["product", {
@@ -59,8 +61,10 @@ const SIGNS = new Map<string, Signs>([
   }],
 ]);
 
-const SMALL_PRINT =
-  /^(?:(?:privacy|cookies?|terms|legal|returns?|refund|shipping|delivery)(?:-(?:policy|notice|information|(?:and-)?conditions|of-[a-z]+))?|policies|disclaimer|accessibility|gdpr|careers|jobs|vacancies|faqs?|agb|datenschutz|cgv|mentions-legales|newsletter|feed)$/;
+const SMALL_PRINT = longPattern()`
+  ^(?:(?:privacy|cookies?|terms|legal|returns?|refund|shipping
+  |delivery)(?:-(?:policy|notice|information|(?:and-)?conditions|of-[a-z]+))?|policies|disclaimer|accessibility|gdpr
+  |careers|jobs|vacancies|faqs?|agb|datenschutz|cgv|mentions-legales|newsletter|feed)$`;
 const REORDERING = /sort|order|^dir$|^view$|^mode$|^display$|limit|per_?page|^print|^share|^currency$/;
 const FILTERING = /filter|facet|colou?r|size|brand|material|price|stock|rating|bed|type|^m(?:in|ax)|^(?:f|q|tag)\b/;
 const DATE_NAME = /date|^(?:year|month|week|day|ical)$/;

@@ -1,3 +1,4 @@
+import { longPattern } from "../model/long-pattern.ts";
 import {
   CALENDAR_SECTIONS,
   CATALOGUE_SECTIONS,
@@ -32,8 +33,9 @@ const LANDMARKS = new Set([
 ]);
 
 /** One word, or a well-known compound. Anything else at the root may be one of thousands of slugs. */
-const SECTION_NAME =
-  /^(?:[a-z]{1,20}(?:_[a-z]{1,12})?\.(?:php|aspx?|jsp|cfm|cgi)|[a-z]{1,20}|(?:our|product|property|new)-[a-z]{1,12}|(?:(?:property|properties|houses?|flats?|homes)-)?(?:for-sale|to-rent|for-rent|to-let))$/;
+const SECTION_NAME = longPattern()`
+  ^(?:[a-z]{1,20}(?:_[a-z]{1,12})?\.(?:php|aspx?|jsp|cfm|cgi)|[a-z]{1,20}|(?:our|product|property|new)-[a-z]{1,12}
+  |(?:(?:property|properties|houses?|flats?|homes)-)?(?:for-sale|to-rent|for-rent|to-let))$`;
 const NUMBERED_PAGE = /^(?:page|seite|pagina)[-_]?\d{1,5}$/;
 const YEAR = /^(?:1[89]|2\d)\d\d$/;
 const DAY_OR_MONTH = /^(?:\d\d?|w\d\d?|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6})$/;

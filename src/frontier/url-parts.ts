@@ -1,4 +1,5 @@
 import { unescape } from "node:querystring";
+import { longPattern } from "../model/long-pattern.ts";
 
 /** What a query parameter does: name an item, turn the page, or anything else, such as filtering. */
 type ParameterRole = "id" | "paging" | "other";
@@ -9,10 +10,13 @@ export interface Parameter {
   role: ParameterRole;
 }
 
-const ID_NAME =
-  /^(?:id|[pc]id|sku|mpn|ean|gtin|code|slug|ref|reference|cpath|path|route|controller|main_page|(?:id_)?(?:products?|prod|item|part|article|artikel|variant|variation|property|prop|listing|advert|lot|plot|post|cat|category|page)(?:[_-]?(?:id|no|ref|code|number))?)$/;
-const PAGING_NAME =
-  /^(?:(?:current|product|results?)?[_-]?page(?:[_-]?(?:no|nr|num|number|index))?|paged|pagen_\d|pg|pn|pgnr|seite|pagina|strona|sida|start|startindex|limitstart|offset|skip)$/;
+const ID_NAME = longPattern()`
+  ^(?:id|[pc]id|sku|mpn|ean|gtin|code|slug|ref|reference|cpath|path|route|controller|main_page
+  |(?:id_)?(?:products?|prod|item|part|article|artikel|variant|variation|property|prop|listing|advert|lot|plot|post
+  |cat|category|page)(?:[_-]?(?:id|no|ref|code|number))?)$`;
+const PAGING_NAME = longPattern()`
+  ^(?:(?:current|product|results?)?[_-]?page(?:[_-]?(?:no|nr|num|number|index))?|paged|pagen_\d|pg|pn|pgnr|seite
+  |pagina|strona|sida|start|startindex|limitstart|offset|skip)$`;
 const PAGE_EXTENSION = /\.(?:s?html?|php|aspx?|ashx|jsp|cfm|cgi|do|action)$/;
 const LOCALE =
   /^(?:en|de|fr|es|it|nl|pt|pl|sv|da|fi|nb|no|cs|cy|uk|gb|us|ca|au|nz|ie|at|ch|be|se|dk|eu)(?:[-_][a-z]{2})?$/;

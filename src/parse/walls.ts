@@ -1,5 +1,6 @@
 import type { Element } from "domhandler";
 import { headerLines, type ResponseHeaders } from "../model/http.ts";
+import { longPattern } from "../model/long-pattern.ts";
 import { isHidden } from "./appearance.ts";
 import { closest, contains, rawTextOf } from "./elements.ts";
 import { refreshTarget } from "./links.ts";
@@ -43,8 +44,9 @@ const WIDGETS = [
 const HUMAN_CHECK =
   /\byou(?: are|['’]re) (?:a )?human\b|\bare you (?:a )?(?:human|robot)\b|\bnot a (?:ro)?bot\b|\b(?:human|bot) (?:verification|check)\b|^just a moment/im;
 
-const LOGIN_HEADING =
-  /\b(?:(?:log|sign)[ -]?(?:in|on)|password|protected|members? (?:only|area)|my account|anmeld(?:en|ung)|einloggen|connexion|iniciar sesi[oó]n|accedi|inloggen)\b/i;
+const LOGIN_HEADING = longPattern("i")`
+  \b(?:(?:log|sign)[ -]?(?:in|on)|password|protected|members? (?:only|area)|my account|anmeld(?:en|ung)|einloggen
+  |connexion|iniciar sesi[oó]n|accedi|inloggen)\b`;
 const PRICE = /[£$€] ?\d|\d ?[€£]/;
 
 /** The most links, and characters of text, for a page to count as each. */

@@ -1,5 +1,6 @@
 /** Reads what templates say in class names, data attributes, links and the basket form. */
 import type { Element } from "domhandler";
+import { longPattern } from "../../model/long-pattern.ts";
 import { machineAmount } from "../money.ts";
 import { type Identifier, leadingCode, readIdentifier } from "./identifiers.ts";
 import { classesOf, coverage, wordsOf } from "./names.ts";
@@ -12,8 +13,9 @@ const ID_ATTRIBUTE = /^data-(?:(?:product|item|article|listing)[-_]?id|pid)$/;
 /** A quick test that spares most attributes those two. */
 const DATA_HINT = /^data-.*(?:sku|mpn|ean|gtin|upc|brand|id$|amount$)/;
 const ID_INPUT = /^(?:(?:products?|item|article|goods)[-_]?(?:id|code)|id_product|product|pid|add-to-cart)$/i;
-const FIELD_CLASS =
-  /(?:^|[\s_-])(?:product|item|prod)?(sku|mpn|brand|vendor|manufacturer)(?:[-_]{0,2}(?:name|value|number|link|title))?(?=\s|$)|(?:product|item|article|art|cat|catalog)[-_]{0,2}(code|number|reference|ref|nr)(?![a-z])/;
+const FIELD_CLASS = longPattern()`
+  (?:^|[\s_-])(?:product|item|prod)?(sku|mpn|brand|vendor|manufacturer)(?:[-_]{0,2}(?:name|value|number|link
+  |title))?(?=\s|$)|(?:product|item|article|art|cat|catalog)[-_]{0,2}(code|number|reference|ref|nr)(?![a-z])`;
 /** A quick test that spares most elements the one above. */
 const FIELD_HINT = /sku|mpn|brand|vendor|manuf|code|numb|ref|nr/i;
 const FIELD_OF: Record<string, Identifier> = {

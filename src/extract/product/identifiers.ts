@@ -1,11 +1,15 @@
+import { longPattern } from "../../model/long-pattern.ts";
 import type { Product } from "../../model/records.ts";
 import { cleanName } from "./names.ts";
 
 export type Identifier = "sku" | "mpn" | "gtin" | "brand";
 
 /** What templates and sellers write where there is no value. */
-const PLACEHOLDER =
-  /^(?:n\/?[ad]|n\.\s?[ad]\.?|k\.\s?a\.|none|null|nil|undefined|unknown|false|true|default|array|tb[acd]|sku|mpn|brands?|other|0+|[-–—_.?*#/]+|(?:does )?not (?:apply|applicable|available|specified|set)|unbranded.*|no[ -]?(?:brand|name)|markenlos|unbekannt|nicht zutreffend|sans marque|non applicable|sin marca|no aplica|senza marca|нет|нет бренда|без бренда|brak|\[object object\])$/i;
+const PLACEHOLDER = longPattern("i")`
+  ^(?:n\/?[ad]|n\.\s?[ad]\.?|k\.\s?a\.|none|null|nil|undefined|unknown|false|true|default|array|tb[acd]|sku|mpn
+  |brands?|other|0+|[-–—_.?*#/]+|(?:does )?not (?:apply|applicable|available|specified|set)|unbranded.*
+  |no[ -]?(?:brand|name)|markenlos|unbekannt|nicht zutreffend|sans marque|non applicable|sin marca|no aplica
+  |senza marca|нет|нет бренда|без бренда|brak|\[object object\])$`;
 const CODE_PART = /\d|^(?!EAN|UPC|MPN|SKU|MFR)[A-Z][A-Z/.-]{0,5}$/;
 const MAX_CODE = 64;
 const MAX_BRAND = 60;

@@ -1,4 +1,5 @@
 /** What shops call a product's codes and its brand. */
+import { longPattern } from "../../../model/long-pattern.ts";
 import type { Identifier } from "../identifiers.ts";
 import { folded } from "../names.ts";
 
@@ -110,5 +111,6 @@ export const BYLINES: readonly RegExp[] = [
 ];
 
 /** The address of a brand's page. */
-export const BRAND_ADDRESS =
-  /[/?&_-](?:brands?|manufacturers?|vendors?|designers?|marken?|hersteller|marques?|marcas?|march[ei]|merk(?:en)?|producent|proizvoditel\w?|brendy?)(?:_id)?[/=?_-]/i;
+export const BRAND_ADDRESS = longPattern("i")`
+  [/?&_-](?:brands?|manufacturers?|vendors?|designers?|marken?|hersteller|marques?|marcas?|march[ei]|merk(?:en)?
+  |producent|proizvoditel\w?|brendy?)(?:_id)?[/=?_-]`;

@@ -1,9 +1,13 @@
 /** How pages mark what is not their own product. */
+import { longPattern } from "../../../model/long-pattern.ts";
 import { phrases } from "./phrases.ts";
 
 /** Classes and ids of boxes that hold other products, the basket or reviews. */
-export const FOREIGN_BOX =
-  /related|up-?_?sell|cross-?_?sell|recommend|similar|also[-_]?(?:bought|like|viewed|purchased)|recently|accessories|bought-?together|best-?sellers|sponsored|suggest|comparison|mini-?_?(?:cart|basket)|(?:cart|basket)[-_]{0,2}(?:drawer|dropdown|preview|summary|total)|(?:header|block)[-_]?cart|breadcrumb|mega-?menu|cookie|newsletter/;
+export const FOREIGN_BOX = longPattern()`
+  related|up-?_?sell|cross-?_?sell|recommend|similar|also[-_]?(?:bought|like|viewed|purchased)|recently|accessories
+  |bought-?together|best-?sellers|sponsored|suggest|comparison|mini-?_?(?:cart|basket)
+  |(?:cart|basket)[-_]{0,2}(?:drawer|dropdown|preview|summary|total)|(?:header|block)[-_]?cart|breadcrumb|mega-?menu
+  |cookie|newsletter`;
 
 export const OPTION_BOX = /swatch|(?:size|colou?r|variant|option)s?[-_]{0,2}(?:item|list|select|picker|value|option)/;
 
@@ -23,8 +27,11 @@ export const SEARCH_ADDRESS =
   /\/(?:search|catalogsearch|suche|recherche|buscar?|ricerca|zoeken|szukaj)(?:[/.?]|$)|^\/\?(?:s|q|query|search)=/i;
 
 /** Body classes that shop platforms give to pages that list products. */
-export const LISTING_BODY =
-  /(?:^|\s)(?:catalog-category-view|catalogsearch-result-index|cms-index-index|post-type-archive-product|tax-product_cat|search-results|template-(?:collection|index|search|blog|article|cart)|page-(?:category|index|search)|is--?ctl-(?:listing|navigation|search)|single-post|woocommerce-cart|checkout-cart-index)(?:\s|$)/;
+export const LISTING_BODY = longPattern()`
+  (?:^|\s)(?:catalog-category-view|catalogsearch-result-index|cms-index-index|post-type-archive-product
+  |tax-product_cat|search-results|template-(?:collection|index|search|blog|article|cart)
+  |page-(?:category|index|search)|is--?ctl-(?:listing|navigation|search)|single-post|woocommerce-cart
+  |checkout-cart-index)(?:\s|$)`;
 
 /** And to a product's own page. */
 export const PRODUCT_BODY =

@@ -1,4 +1,5 @@
 /** The words and class names around a price. */
+import { longPattern } from "../../../model/long-pattern.ts";
 import { phrases } from "./phrases.ts";
 
 /** Before an amount that the item used to cost, or costs elsewhere. */
@@ -50,8 +51,10 @@ export const PRICE_LABEL = phrases(
 export const PRICE_CLASS = /pric|preis|prix|prec[io]|prezz|prijs|pris|cena|fiyat|amount|cost/;
 export const CURRENT_CLASS =
   /special|sale|final|current|now|new|our|actual|offer|promo|main|primary|selling|reduced|deal/;
-export const FORMER_CLASS =
-  /(?:^|[^a-z])(?:old|was|rrp|msrp|uvp|before|previous|prev|former|original|compare|pseudo|non-sale)(?![a-z])|(?:old|was|list|retail|base|market|orig\w{0,4}|compare\w{0,2})[-_]{0,2}price|price[-_]{0,2}(?:old|was|list|retail|standard)|strike|barre|tachado/;
+export const FORMER_CLASS = longPattern()`
+  (?:^|[^a-z])(?:old|was|rrp|msrp|uvp|before|previous|prev|former|original|compare|pseudo|non-sale)(?![a-z])
+  |(?:old|was|list|retail|base|market|orig\w{0,4}|compare\w{0,2})[-_]{0,2}price
+  |price[-_]{0,2}(?:old|was|list|retail|standard)|strike|barre|tachado`;
 export const OTHER_CLASS =
   /saving|(?:^|[^a-z])(?:you)?save|shipping|delivery|instal+ment|financ|monthly|coupon|warranty|ecotax|per-?unit|cuota|parcel/;
 

@@ -75,7 +75,8 @@ const COUNT = "(?<![\\d.,/-])(\\d{1,3}(?:[,. ]\\d{3}){1,2}|\\d{1,7})(?![.,]?\\d)
 
 /** For folded text. The first group is the count. */
 export const STOCK_COUNTS: readonly RegExp[] = [
-  `${COUNT}\\+? ${PIECES}(?:in stock|left|remaining|available|auf lager|lagernd|vorratig|verfugbar|lieferbar|en stock|disponibles?|em estoque|disponibili|op voorraad|i lager|pa lager|w magazynie|skladem|в наличии)(?![a-z])`,
+  `${COUNT}\\+? ${PIECES}(?:in stock|left|remaining|available|auf lager|lagernd|vorratig|verfugbar|lieferbar` +
+  `|en stock|disponibles?|em estoque|disponibili|op voorraad|i lager|pa lager|w magazynie|skladem|в наличии)(?![a-z])`,
   `(?:in stock|auf lager|en stock|op voorraad|skladem|в наличии|осталось|在庫|残り|库存|재고) ?[:(-]? ?${COUNT}\\+? ?${
     PIECES.replace(" )?", ")?")
   }(?:[).点個件개]|$)`,
@@ -113,7 +114,9 @@ export const NOT_DELIVERY = phrases(
 /** Units of time for folded text, with their length in days. */
 export const TIME_UNITS: readonly [source: string, days: number][] = [
   [
-    "days?|(?:werk|arbeits)?tag(?:en?)?|jours?|dias?|giorn[oi]|gg|(?:werk|arbets|var|virke|hver)?dag(?:en|ar|er?)?|(?:arki)?paiva\\w{0,4}|dn[iuy]|den|(?:munka)?nap\\w{0,2}|zile|dien\\w{0,3}|gun\\w{0,3}|дн(?:еи|я|ів|и)|день|ημερες|ימים|ימי|営業日|日|天|个工作日|일",
+    "days?|(?:werk|arbeits)?tag(?:en?)?|jours?|dias?|giorn[oi]|gg|(?:werk|arbets|var|virke|hver)?dag(?:en|ar|er?)?" +
+    "|(?:arki)?paiva\\w{0,4}|dn[iuy]|den|(?:munka)?nap\\w{0,2}|zile|dien\\w{0,3}|gun\\w{0,3}" +
+    "|дн(?:еи|я|ів|и)|день|ημερες|ימים|ימי|営業日|日|天|个工作日|일",
     1,
   ],
   [

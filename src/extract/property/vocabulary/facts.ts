@@ -1,4 +1,5 @@
 /** How adverts word their facts: in English, then Spanish, Portuguese, Italian, French, German and Dutch. */
+import { longPattern } from "../../../model/long-pattern.ts";
 import { anywhere, either, exactly, terms } from "./terms.ts";
 
 export const TRANSACTIONS = terms({
@@ -44,8 +45,9 @@ export const HOUSE_STYLE = anywhere(
   "(?:semi |link )?detached, terraced, (?:end|mid) (?:of )?terraced?, semi d, mews (?:home|property)",
 );
 /** Words that only place or praise a home, so that "Ground Floor Flat" is still just a type. */
-export const TYPE_ADJECTIVES =
-  /^(?:(?:an?|ground|first|second|third|top|upper|lower|floor|garden|purpose|built|converted|period|modern|new|retirement|victorian|edwardian|georgian|extended|spacious|luxury|residential)[ -]){1,4}/i;
+export const TYPE_ADJECTIVES = longPattern("i")`
+  ^(?:(?:an?|ground|first|second|third|top|upper|lower|floor|garden|purpose|built|converted|period|modern|new
+  |retirement|victorian|edwardian|georgian|extended|spacious|luxury|residential)[ -]){1,4}`;
 /** What a home comes with, rather than what it is. */
 export const EXTRAS = /\b(?:with|plus|including|set in|close to|near|con|avec|mit|met)\b.*/i;
 

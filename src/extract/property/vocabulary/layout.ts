@@ -1,4 +1,5 @@
 /** How the parts of a page announce themselves. */
+import { longPattern } from "../../../model/long-pattern.ts";
 import { anywhere, either, exactly } from "./terms.ts";
 
 const HOMES = either("propert(?:y|ies), homes?, houses, listings?, lots, plots, flats, apartments, rooms, ads");
@@ -25,8 +26,9 @@ export const PLURAL_HEADLINE = anywhere(`^(?:property|real estate) (?:for|to|sea
   properties, homes, houses, flats, apartments, bungalows, listings, lots, catalogue, pisos, casas, viviendas, maisons,
   appartements, wohnungen, h[aä]user, woningen, estate agents?, letting agents?`);
 
-export const EDITORIAL_PATH =
-  /\/(?:blogs?|news|articles?|insights|(?:area-)?guides?|advice|press|case-stud(?:y|ies))\/|\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$/i;
+export const EDITORIAL_PATH = longPattern("i")`
+  \/(?:blogs?|news|articles?|insights|(?:area-)?guides?|advice|press|case-stud(?:y|ies))\/
+  |\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$`;
 export const BASKET = exactly("add to (?:basket|cart|bag|trolley)");
 
 export const STREET = anywhere(`road, rd, street, st, lane, ln, avenue, ave, close, drive, dr, way, court, ct, place,
@@ -44,15 +46,18 @@ export const TITLE_SEPARATOR = / [|–—·»•-] | :: | by (?=[A-Z])/;
 
 export const PHOTO_BOX =
   /galler|slide|carousel|swiper|photo|lightbox|fancybox|fotorama|hero|(?:property|listing)[-_]?im/;
-export const NOT_A_PHOTO =
-  /logo|icon|sprite|avatar|staff|team|negotiator|headshot|portrait|profile|agent[-_]?(?:photo|image|pic)|placeholder|blank|spacer|pixel|badge|floor[-_ ]?plan|(?<![a-z])epc|(?<![a-z])maps?(?![a-z])|staticmap|street[-_]?view|\.svg|\.gif/i;
+export const NOT_A_PHOTO = longPattern("i")`
+  logo|icon|sprite|avatar|staff|team|negotiator|headshot|portrait|profile|agent[-_]?(?:photo|image|pic)|placeholder
+  |blank|spacer|pixel|badge|floor[-_ ]?plan|(?<![a-z])epc|(?<![a-z])maps?(?![a-z])|staticmap|street[-_]?view|\.svg
+  |\.gif`;
 
 export const PLOT = /\b(?:plot|home ?site) (?:no\.? ?)?#?(\d{1,4}[a-z]?)\b/i;
 
 /** Keys of framework state, and the branches of it that are not about the advert. */
 export const STATE_KEYS = {
   price: exactly(
-    `(?:list(?:ing)?|asking|sale|selling|display|primary|property|market|guide|current|formatted|rent(?:al)?)? price(?: raw| value| actual| amount| text| label| display| formatted)?,
+    "(?:list(?:ing)?|asking|sale|selling|display|primary|property|market|guide|current|formatted|rent(?:al)?)?" +
+      ` price(?: raw| value| actual| amount| text| label| display| formatted)?,
     (?:monthly )?rent(?: amount)?, precio, prezzo, prix, kaufpreis`,
   ),
   currency: exactly("(?:price )?currency(?: code)?"),
@@ -76,6 +81,7 @@ export const STATE_KEYS = {
   firmObject: exactly(
     "agents?, agency, agencies, brokers?, brokerage, branch, office, customers?, advertisers?, seller, developer, builder",
   ),
-  elsewhere:
-    /similar|related|recommend|nearby|nearest|recent|featured|history|trend|avg|average|compar|filter|search|facet|translation|i18n|messages|locale|school|mortgage|menu|footer|^user$/i,
+  elsewhere: longPattern("i")`
+    similar|related|recommend|nearby|nearest|recent|featured|history|trend|avg|average|compar|filter|search|facet
+    |translation|i18n|messages|locale|school|mortgage|menu|footer|^user$`,
 };
