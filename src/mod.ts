@@ -4,7 +4,7 @@
  * @module
  */
 export type { Crawler, CrawlerOptions } from "./crawl/crawler.ts";
-export { createCrawler } from "./webhooks/crawler.ts";
+export { createCrawler } from "./crawler.ts";
 export type { Ending, RunOptions, RunSummary } from "./crawl/run-control.ts";
 export type { CrawlEvent, VisitEvent } from "./crawl/run.ts";
 export {
@@ -16,12 +16,12 @@ export {
 } from "./extract/define.ts";
 export { FaultError, NotFoundError, UsageError } from "./core/errors.ts";
 export type { CrawlRecord, Evidence, Signals } from "./core/records.ts";
-export type { Business } from "./types/business/fields.ts";
-export type { Property } from "./types/property/fields.ts";
-export type { Product } from "./types/product/fields.ts";
+export type { Business } from "./record-types/business/fields.ts";
+export type { Property } from "./record-types/property/fields.ts";
+export type { Product } from "./record-types/product/fields.ts";
 export { type PolicyInput } from "./policy/define.ts";
-export { definePolicy } from "./types/policy.ts";
-export { loadPolicy } from "./types/policy.ts";
+export { definePolicy } from "./operations/policy.ts";
+export { loadPolicy } from "./operations/policy.ts";
 export type { Policy } from "./policy/policy.ts";
 export { parseRobots, type Robots } from "./robots/robots.ts";
 export { type Change, type ChangeQuery, PrunedCursorError } from "./records/changes.ts";
@@ -31,10 +31,10 @@ export { openStore, type RecordStore as Store } from "./records/record-store.ts"
 
 // The operations that the commands, the console and the API call.
 export type { Page, Paging } from "./operations/pages.ts";
-export { findRecords, getRecord, listChanges, listRecords, teach } from "./operations/records.ts";
-export type { RecordHistory } from "./report/record-history.ts";
-export { addSite, getSite, listSites, type NewSite } from "./operations/sites.ts";
-export type { SiteStatus } from "./report/site-status.ts";
+export { findRecords, getRecord, listChanges, listRecords, teach } from "./operations/records/records.ts";
+export type { RecordHistory } from "./operations/records/record-history.ts";
+export { addSite, getSite, listSites, type NewSite } from "./operations/sites/sites.ts";
+export type { SiteStatus } from "./operations/sites/site-status.ts";
 export { pauseSite, resumeSite } from "./registers/pauses.ts";
 export {
   refresh,
@@ -43,22 +43,22 @@ export {
   refreshEach,
   type RefreshRefused,
   type RefreshRequest,
-} from "./operations/refresh.ts";
-export { type HealthReport, siteHealth } from "./report/health.ts";
+} from "./operations/refresh/refresh.ts";
+export { type HealthReport, siteHealth } from "./operations/health/health.ts";
 export { reextract, type Reextracted, type ReextractOptions } from "./crawl/learning/reextract.ts";
-export { siteQualities, type SiteQuality, siteQuality } from "./report/quality.ts";
-export { explainUrl, type UrlExplanation } from "./report/explain.ts";
+export { siteQualities, type SiteQuality, siteQuality } from "./operations/sites/quality.ts";
+export { explainUrl, type UrlExplanation } from "./operations/sites/explain.ts";
 export {
   addSiteFact,
   confirmSuggestion,
   listSuggestions,
   rejectSuggestion,
   type SuggestionEntry,
-} from "./operations/suggestions.ts";
+} from "./operations/review/suggestions.ts";
 export { makeReviewLink } from "./web/public/review-link.ts";
 export { revokeLinks } from "./registers/review-links.ts";
 export { confirmBest, type Decided } from "./records/review.ts";
-export { type ConsentEntry, consents, type OptOutEntry, optOuts } from "./operations/registers.ts";
+export { type ConsentEntry, consents, type OptOutEntry, optOuts } from "./operations/registers/registers.ts";
 export { addOptOut, removeOptOut } from "./registers/opt-outs.ts";
 export { addConsent, removeConsent } from "./registers/consents.ts";
 export { readTakedownRequest } from "./registers/takedowns/request.ts";
@@ -71,15 +71,15 @@ export {
 } from "./registers/takedowns/register.ts";
 export { confirmTakedown, previewTakedown } from "./registers/takedowns/action.ts";
 export { amendTakedown, undoTakedown } from "./registers/takedowns/undo.ts";
-export { type LoggedRequest, requestLog } from "./report/requests.ts";
-export { type Trace, traceRequest } from "./report/trace.ts";
-export { type AuditRequest, runAudit } from "./operations/audit.ts";
+export { type LoggedRequest, requestLog } from "./operations/log/requests.ts";
+export { type Trace, traceRequest } from "./operations/log/trace.ts";
+export { type AuditRequest, runAudit } from "./operations/log/audit.ts";
 export type { AuditReport } from "./audit/audit.ts";
 export { addToken, listTokens, removeToken, type Scope } from "./registers/tokens.ts";
-export { deliverWebhooks } from "./webhooks/delivery.ts";
-export { listWebhooks, replayWebhook, type WebhookStatus } from "./webhooks/status.ts";
+export { deliverWebhooks } from "./web/webhooks/delivery.ts";
+export { listWebhooks, replayWebhook, type WebhookStatus } from "./operations/webhooks/status.ts";
 export type { EventType } from "./policy/policy.ts";
-export { importFeed, type ImportOptions, importStream } from "./feeds/import.ts";
-export type { FeedReport } from "./feeds/report.ts";
+export { importFeed, type ImportOptions, importStream } from "./operations/feeds/import.ts";
+export type { FeedReport } from "./records/feeds/report.ts";
 export { findOffers, type Offer, type OfferQuery } from "./records/matching/offers.ts";
 export type { ExportQuery } from "./records/matching/grouped-records.ts";

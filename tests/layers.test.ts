@@ -4,8 +4,8 @@ import { join, posix } from "node:path";
 import { ROOT } from "./support/bot.ts";
 
 // deno-fmt-ignore
-const LAYERS = ["core", "policy", "robots", "net", "values", "parse", "extract", "types", "store", "records",
-  "registers", "frontier", "feeds", "politeness", "crawl", "audit", "report", "webhooks", "operations", "web", "cli", "mod.ts"];
+const LAYERS = ["core", "policy", "robots", "net", "store", "parse", "extract", "record-types", "records", "registers",
+  "site", "frontier", "politeness", "crawl", "audit", "operations", "web", "crawler.ts", "cli", "mod.ts"];
 
 const { imports: PACKAGES } = JSON.parse(readFileSync(join(ROOT, "deno.json"), "utf8"));
 
@@ -86,11 +86,11 @@ Deno.test("only the queue moves a URL between states", () => {
 Deno.test("nothing outside a record type's folder tests for its name", () => {
   const name = '"(product|property|business)"';
   const tests = new RegExp(`\\b(type|collect|types)("?, "=",|\\s*[!=]==|\\.includes\\()\\s*${name}`);
-  assert.deepEqual(matching(/^(?!types\/\w+\/)/, tests), []);
+  assert.deepEqual(matching(/^(?!record-types\/\w+\/)/, tests), []);
 });
 
 Deno.test("a stored form depends on nothing that extraction work may change", () => {
-  const isSteady = (path) => /-v\d+\.ts$|^core\/|^types\/registry\.ts$/.test(path);
+  const isSteady = (path) => /-v\d+\.ts$|^core\/|^record-types\/registry\.ts$/.test(path);
   const frozen = SOURCES.filter(({ path }) => /-v\d+\.ts$/.test(path));
   assert.ok(frozen.length > 0);
   assert.deepEqual(frozen.flatMap(localImports).filter((path) => !isSteady(path)), []);

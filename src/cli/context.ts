@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
 import { parseHost } from "../core/site.ts";
+import { loadPolicy } from "../operations/policy.ts";
 import { builtInPolicy } from "../policy/load.ts";
 import type { Policy } from "../policy/policy.ts";
 import { openStore, type RecordStore } from "../records/record-store.ts";
 import { isPostgres } from "../store/store.ts";
-import { loadPolicy } from "../types/policy.ts";
 import { type CommonOptions, DEFAULT_POLICY_FILE } from "./command.ts";
 import { log } from "./output.ts";
 

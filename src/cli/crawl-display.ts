@@ -2,9 +2,9 @@
 import { count } from "../core/text.ts";
 import { formatDuration, type Milliseconds, SECOND } from "../core/time.ts";
 import type { CrawlEvent, VisitEvent } from "../crawl/run.ts";
-import { wordsFor } from "../frontier/reasons.ts";
+import { backlogOf } from "../operations/sites/progress.ts";
 import type { Policy } from "../policy/policy.ts";
-import { backlogOf } from "../report/progress.ts";
+import { wordsFor } from "../store/reasons.ts";
 import type { Store } from "../store/store.ts";
 import { log } from "./output.ts";
 

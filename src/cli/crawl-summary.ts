@@ -1,8 +1,8 @@
 import { count } from "../core/text.ts";
 import { formatDuration } from "../core/time.ts";
 import type { Ending, RunSummary } from "../crawl/run-control.ts";
+import { type SiteStatus, siteStatuses } from "../operations/sites/site-status.ts";
 import type { Policy } from "../policy/policy.ts";
-import { type SiteStatus, siteStatuses } from "../report/site-status.ts";
 import type { Store } from "../store/store.ts";
 import { print, printJson } from "./output.ts";
 

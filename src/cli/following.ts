@@ -3,8 +3,8 @@ import { statSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
 import { type Milliseconds, SECOND } from "../core/time.ts";
+import { loadPolicy } from "../operations/policy.ts";
 import type { Policy } from "../policy/policy.ts";
-import { loadPolicy } from "../types/policy.ts";
 import { log, logError } from "./output.ts";
 
 const POLL_MS: Milliseconds = SECOND / 2;

@@ -28,7 +28,7 @@ export function readSaved<Result>(file: string, read: (bytes: Uint8Array) => Res
 
 /** Without `--config`, the promises are those of the preset that collects this type. */
 export async function policyForType({ config, type }: SavedPageOptions): Promise<Policy> {
-  if (config !== undefined) return (await import("../types/policy.ts")).loadPolicy(config);
+  if (config !== undefined) return (await import("../operations/policy.ts")).loadPolicy(config);
   return Object.values(PRESETS).find((preset) => preset.collect.includes(type))!;
 }
 

@@ -3,7 +3,7 @@ import type { Signals } from "../core/records.ts";
 import type { CustomExtractor } from "../extract/define.ts";
 import type { ExtractOptions } from "../extract/extraction.ts";
 import type { Policy } from "../policy/policy.ts";
-import { extractorsVersion } from "../types/extract-page.ts";
+import { extractorsVersion } from "./extract-page.ts";
 
 /** What may be read from a page, given what its site signals. */
 export class ExtractionPlan {

@@ -5,10 +5,10 @@ import { expireRecords } from "../records/expiry.ts";
 import { fillKeys } from "../records/matching/keys.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
+import { checkQuality } from "../site/quality/check.ts";
 import type { Store } from "../store/store.ts";
 import { stepNewRules } from "./commit/new-rules.ts";
 import { CopyReader } from "./learning/reextract.ts";
-import { checkQuality } from "./quality/check.ts";
 import type { Run } from "./run.ts";
 
 /**

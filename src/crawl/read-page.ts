@@ -3,20 +3,20 @@ import { gzipSync } from "node:zlib";
 import { messageOf, VisitError } from "../core/errors.ts";
 import type { Directives } from "../core/links.ts";
 import type { Finding } from "../core/records.ts";
-import type { Extraction, ExtractOptions } from "../extract/extraction.ts";
-import { cardsOf } from "../frontier/lists/cards.ts";
+import type { ExtractOptions } from "../extract/extraction.ts";
 import { combineDirectives } from "../parse/html/directives.ts";
 import { type Outline, outlineOf } from "../parse/outline.ts";
 import { type Page, parsePage } from "../parse/page.ts";
-import { extractPage } from "../types/extract-page.ts";
-import { nearMissOf } from "../types/near-miss.ts";
+import { nearMissOf } from "../record-types/near-miss.ts";
+import { isProfile } from "../record-types/registry.ts";
+import { cardsOf } from "../site/lists/cards.ts";
+import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
 import { pageHash } from "./page-hash.ts";
-import { isProfile } from "../types/registry.ts";
 
 export interface PageContext {
   url: string;
   contentType?: string;
-  options: ExtractOptions;
+  options: PageOptions;
   /** Left out for a saved page, which is read whatever it asks of robots. */
   response?: ResponseContext;
 }
@@ -39,7 +39,7 @@ export interface PageResult {
   hash: string;
   outline: Outline;
   /** Missing when a fetched page is unchanged, says noindex or is a wall. */
-  extraction?: Extraction;
+  extraction?: PageExtraction;
   /** The page gzipped. */
   copy?: Uint8Array;
   /** With the copy of a page that gave nothing, the item that it seems to show. */

@@ -2,7 +2,6 @@ import type { Finding, PageProblem } from "../core/records.ts";
 import type { CustomExtractor } from "./define.ts";
 import type { Explanation } from "./explain.ts";
 import type { ItemOptions } from "./items.ts";
-import type { Learnt, SiteContext } from "./learning/study.ts";
 
 export interface ExtractOptions extends ItemOptions {
   /** The built-in types to look for. */
@@ -11,8 +10,6 @@ export interface ExtractOptions extends ItemOptions {
   custom?: readonly CustomExtractor[];
   /** Keep the page's text for `fillWithModel`. */
   forModel?: boolean;
-  /** Left out for a page that is read alone. */
-  site?: SiteContext;
 }
 
 /** Plain data that holds no part of the page, so it can cross from a Worker and be stored. */
@@ -21,7 +18,6 @@ export interface Extraction {
   findings: Finding[];
   problems: PageProblem[];
   explanation?: Explanation;
-  learnt?: Learnt;
   /** The start of the visible text, the main region first. */
   modelText?: string;
   /** The page's language, which says how the model's numbers are to be read. */

@@ -1,8 +1,8 @@
 import type { PromiseSwitches } from "../core/promises.ts";
 import type { Fields, Finding } from "../core/records.ts";
 import type { Page } from "../parse/page.ts";
-import type { FieldsOf } from "../values/fields.ts";
 import type { Draft } from "./candidates.ts";
+import type { FieldsOf } from "./fields.ts";
 
 export type FieldOf<T> = keyof T & string;
 

@@ -7,7 +7,6 @@ import { Draft } from "./candidates.ts";
 import { explainItem, type Explanation } from "./explain.ts";
 import type { Extractor, ItemType, ReadOptions } from "./extractor.ts";
 import { boundedKey, keepingPromises, shortened, trustedUrl } from "./findings.ts";
-import { Study } from "./learning/study.ts";
 import { MARKUP_SOURCES, type Resolution, resolve } from "./resolver.ts";
 import { applyRules } from "./rules.ts";
 
@@ -17,6 +16,17 @@ export interface ItemOptions extends ReadOptions {
   explain?: boolean;
 }
 
+export interface Drafts {
+  drafts: Draft<Fields>[];
+  /** The site's other pages say whether the main draft is an item, in place of the extractor. */
+  isItem?: boolean;
+}
+
+/** Runs an extractor on the page, and adds what is known of its site. */
+export interface DraftReader {
+  read(type: ItemType, options: ReadOptions): Drafts;
+}
+
 export interface Items {
   findings: Finding[];
   problems: PageProblem[];
@@ -24,11 +34,11 @@ export interface Items {
 }
 
 /** Takes a page through one extractor, what its site has taught, the user's rules and the resolver. */
-export function readItems(itemType: ItemType, page: Page, options: ItemOptions, study: Study = new Study(page)): Items {
+export function readItems(itemType: ItemType, page: Page, options: ItemOptions, reader: DraftReader): Items {
   const { extractor } = itemType;
   const { type } = extractor;
   const { structuredOnly, promises } = options;
-  const read = study.read(itemType, options);
+  const read = reader.read(itemType, options);
   const drafts = read.drafts.slice(0, LIMITS.recordsPerPage);
   const rules = structuredOnly
     ? []

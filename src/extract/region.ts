@@ -3,9 +3,9 @@ import { siteOf } from "../core/site.ts";
 import type { Line } from "../parse/html/lines.ts";
 import type { Pair } from "../parse/html/pairs.ts";
 import type { Page } from "../parse/page.ts";
-import { type Locale, localeOf } from "../values/currencies.ts";
-import { findPrices, type FoundPrice } from "../values/money.ts";
-import { type Country, guessCountry } from "../values/phones.ts";
+import { type Locale, localeOf } from "../parse/values/currencies.ts";
+import { findPrices, type FoundPrice } from "../parse/values/money.ts";
+import { type Country, guessCountry } from "../parse/values/phones.ts";
 import type { PageText } from "./extractor.ts";
 
 /** The part of a page that is about its own item, without menus and other items. Each type finds its own. */

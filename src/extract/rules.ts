@@ -6,9 +6,9 @@ import { collapseSpaces } from "../parse/html/lines.ts";
 import { standingValue } from "../parse/html/pairs.ts";
 import type { Page } from "../parse/page.ts";
 import type { FieldRule, Rule } from "../policy/policy.ts";
-import type { Field } from "../values/fields.ts";
 import { type Candidate, Draft } from "./candidates.ts";
 import type { ItemType } from "./extractor.ts";
+import type { Field } from "./fields.ts";
 
 const MAX_MATCHES = 100;
 /** Longer text is a selector that took in half the page, not a field. */

@@ -9,9 +9,9 @@ import type { HostFrontier, UrlVisit, Visit } from "../frontier/host-frontier.ts
 import { leasedSiteAndPermission } from "../frontier/lease.ts";
 import type { Aliases } from "../frontier/queue/aliases.ts";
 import { nextSlot } from "../frontier/schedule.ts";
-import { forbiddenEvenIfGiven, forbiddenReason } from "../frontier/urls/forbidden-links.ts";
-import { scopeRefusal } from "../frontier/urls/scope.ts";
+import { scopeRefusal } from "../frontier/scope.ts";
 import type { Signer } from "../net/signing.ts";
+import { forbiddenEvenIfGiven, forbiddenReason } from "../parse/urls/forbidden-links.ts";
 import { type Policy, userAgent } from "../policy/policy.ts";
 import { permissionFor } from "../registers/permission.ts";
 import type { Tx } from "../store/engine.ts";

@@ -1,8 +1,8 @@
 // What the model read from a page last time, so that a reading without the model erases nothing.
 import type { Evidence, Finding } from "../core/records.ts";
 import { collapseSpaces } from "../parse/html/lines.ts";
+import { isProfile } from "../record-types/registry.ts";
 import type { Db, Row } from "../store/schema.ts";
-import { isProfile } from "../types/registry.ts";
 import { isList } from "./suggestions.ts";
 
 interface ModelField {

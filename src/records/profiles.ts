@@ -3,9 +3,9 @@
 import type { Fields, Finding, Signals } from "../core/records.ts";
 import { twinOf } from "../core/site.ts";
 import { shortened } from "../extract/findings.ts";
+import { fieldNamesOf, isProfile, RECORD_TYPES } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Db, Row } from "../store/schema.ts";
-import { fieldNamesOf, isProfile, RECORD_TYPES } from "../types/registry.ts";
 import { isLive } from "./live-records.ts";
 import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";
 import { identityOf, priceOf, suggestionId } from "./suggestion-id-v1.ts";

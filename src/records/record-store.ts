@@ -1,8 +1,8 @@
 import { type Clock, systemClock } from "../core/clock.ts";
 import type { CrawlRecord, Fields } from "../core/records.ts";
 import type { Policy } from "../policy/policy.ts";
+import type { RecordTypes } from "../record-types/registry.ts";
 import { openEngine, Store } from "../store/store.ts";
-import type { RecordTypes } from "../types/registry.ts";
 import { type Change, type ChangeQuery, readChanges } from "./changes.ts";
 import { type ExportQuery, liveRecords } from "./matching/grouped-records.ts";
 import { findOffers, type Offer, type OfferQuery } from "./matching/offers.ts";

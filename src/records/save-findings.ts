@@ -1,6 +1,6 @@
 import type { Finding } from "../core/records.ts";
+import { isProfile } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
-import { isProfile } from "../types/registry.ts";
 import { withSteadyKeys } from "./identity/keys.ts";
 import { publishMerged, withSettledKey } from "./profiles.ts";
 import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";

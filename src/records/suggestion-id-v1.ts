@@ -1,6 +1,6 @@
 // Frozen: a rejection is stored as this id and nothing else, so any change here would void it.
 import { createHash } from "node:crypto";
-import { RECORD_TYPES } from "../types/registry.ts";
+import { RECORD_TYPES } from "../record-types/registry.ts";
 
 export function suggestionId(
   { type, site, key }: Record<"type" | "site" | "key", string>,

@@ -1,9 +1,9 @@
 // Invariant: a page only ever suggests. What its owner has decided is in `decisions`, which no page can change.
 import type { Evidence, Finding, Signals } from "../core/records.ts";
+import { RECORD_TYPES } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Db, Row } from "../store/schema.ts";
 import { chunks } from "../store/statement.ts";
-import { RECORD_TYPES } from "../types/registry.ts";
 import { pageIsShown } from "./erasure/hidden.ts";
 import type { SourcePage } from "./save-record.ts";
 import { priceOf, suggestionId } from "./suggestion-id-v1.ts";

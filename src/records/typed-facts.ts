@@ -4,11 +4,11 @@ import type { Fields } from "../core/records.ts";
 import { siteOf, twinOf } from "../core/site.ts";
 import { shortened } from "../extract/findings.ts";
 import type { Policy } from "../policy/policy.ts";
+import type { Setting } from "../record-types/editor.ts";
+import { isProfile } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import { lockSites } from "../store/sites.ts";
 import type { Store } from "../store/store.ts";
-import type { Setting } from "../types/editor.ts";
-import { isProfile } from "../types/registry.ts";
 import { bestOf, entriesOf, type Entry } from "./profiles.ts";
 import {
   confirm,

@@ -1,9 +1,9 @@
 // Invariant: what an edit box shows can be saved again unchanged, and anything else is kept whole or refused.
 import { FieldError, UsageError } from "../core/errors.ts";
-import type { Boxes, Editor, Setting } from "../types/editor.ts";
-import { RECORD_TYPES } from "../types/registry.ts";
-import type { Field } from "../values/fields.ts";
-import { findPrices } from "../values/money.ts";
+import type { Field } from "../extract/fields.ts";
+import { findPrices } from "../parse/values/money.ts";
+import type { Boxes, Editor, Setting } from "../record-types/editor.ts";
+import { RECORD_TYPES } from "../record-types/registry.ts";
 
 export const MAX_CORRECTION = 500;
 

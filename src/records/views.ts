@@ -2,12 +2,12 @@
 // change, since other programs query them.
 import { createHash } from "node:crypto";
 import { type RawBuilder, sql } from "kysely";
+import type { Field } from "../extract/fields.ts";
+import type { RecordType } from "../record-types/record-type.ts";
+import { RECORD_TYPES } from "../record-types/registry.ts";
 import type { Engine } from "../store/engine.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
 import type { Db } from "../store/schema.ts";
-import type { RecordType } from "../types/record-type.ts";
-import { RECORD_TYPES } from "../types/registry.ts";
-import type { Field } from "../values/fields.ts";
 import { isLive } from "./live-records.ts";
 
 /** Raise it when a view's text changes for any reason but a new field, such as a change to `isLive`. */

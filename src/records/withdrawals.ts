@@ -1,10 +1,10 @@
 // Invariant: a live record never leaves without a withdrawal in the change feed.
 import { sql } from "kysely";
+import { isProfile } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row } from "../store/schema.ts";
 import { chunks, statement } from "../store/statement.ts";
 import type { WithdrawalReason } from "../store/tables/records.ts";
-import { isProfile } from "../types/registry.ts";
 import { deleteGatheredFrom } from "./erasure/gathered.ts";
 import { logChange } from "./save-record.ts";
 import { forgetPages, NO_VALIDATORS, updatePages } from "./source-pages.ts";

@@ -3,6 +3,7 @@ import type { Context, Next } from "hono";
 import { html } from "hono/html";
 import { UsageError } from "../core/errors.ts";
 import { count } from "../core/text.ts";
+import { isProfile } from "../record-types/registry.ts";
 import {
   confirmSuggestions,
   confirmWaiting,
@@ -14,7 +15,6 @@ import {
 } from "../records/review.ts";
 import type { RecordName } from "../records/suggestions.ts";
 import { addFact, correctSuggestion, emptyProfile } from "../records/typed-facts.ts";
-import { isProfile } from "../types/registry.ts";
 import type { WebDeps } from "./deps.ts";
 import { type Form, handleForm } from "./forms.ts";
 import { recordView, type ShownReview } from "./review-view.ts";

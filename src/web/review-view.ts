@@ -4,12 +4,12 @@ import { html } from "hono/html";
 import { parsePhoneNumberFromString } from "libphonenumber-js/max";
 import { capitalised, count } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
+import { fieldLabel, valueText } from "../operations/review/values.ts";
+import { fieldNamesOf } from "../record-types/registry.ts";
 import { bestOf, type Entry } from "../records/profiles.ts";
 import { type Decision, factInSlot, type Review, slotVersion } from "../records/review.ts";
 import { isList } from "../records/suggestions.ts";
 import { boxesFor, editorOf } from "../records/typed-values.ts";
-import { fieldLabel, valueText } from "../report/values.ts";
-import { fieldNamesOf } from "../types/registry.ts";
 import { type FormContent, postForm } from "./form-view.ts";
 import { type Asset, asset, type Html, notice, safeLink } from "./shell.ts";
 

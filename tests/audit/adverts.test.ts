@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import { ADVERT_CHECKS } from "../../src/types/property/audit.ts";
+import { ADVERT_CHECKS } from "../../src/record-types/property/audit.ts";
+import { adverts } from "../record-types/property/support.ts";
 import { sharedData, withoutSharedData } from "../support/shared-data.ts";
-import { adverts } from "../types/property/support.ts";
 
 Deno.test("the records of real adverts raise no alarm", { ignore: withoutSharedData }, () => {
   const records = JSON.parse(readFileSync(sharedData("property/labels.json"), "utf8"))

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { sql } from "kysely";
 import { audit } from "../../src/audit/audit.ts";
-import { agentPage } from "../types/property/support.ts";
+import { agentPage } from "../record-types/property/support.ts";
 
 export const ADVERT = agentPage(`<h1>3 bedroom house for sale in Mill Lane, Truro, TR1</h1><p>£350,000</p>
   <ul><li>3 bedrooms</li><li>2 bathrooms</li><li>Freehold</li></ul><img src="/photos/front.jpg" width="800">`);

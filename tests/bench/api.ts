@@ -1,8 +1,8 @@
 // The parts `refresh` and `lists`: how soon an app hears of a price that it asked about, and how quick its lists are.
 import { DatabaseSync } from "node:sqlite";
+import { loadPolicy } from "../../src/operations/policy.ts";
 import { fillKeys } from "../../src/records/matching/keys.ts";
 import { openStore } from "../../src/records/record-store.ts";
-import { loadPolicy } from "../../src/types/policy.ts";
 import { finished, spawnCommand } from "../support/bot.ts";
 import { pause, productPage } from "../support/mock-site.ts";
 import { receiver } from "../webhooks/receiver.ts";

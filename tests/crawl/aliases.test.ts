@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { DAY } from "../../src/core/time.ts";
-import { rewriteBetween, rewritten } from "../../src/frontier/urls/rewrites.ts";
 import { addConsent } from "../../src/registers/consents.ts";
+import { rewriteBetween, rewritten } from "../../src/site/rewrites.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { salonPages } from "../support/salon.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../src/core/time.ts";
-import { siteHealth } from "../../src/report/health.ts";
-import { siteStatus } from "../../src/report/site-status.ts";
+import { siteHealth } from "../../src/operations/health/health.ts";
+import { siteStatus } from "../../src/operations/sites/site-status.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage, redirect } from "../support/mock-site.ts";
 

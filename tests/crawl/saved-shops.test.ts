@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
+import { extractPage } from "../../src/crawl/extract-page.ts";
 import { parsePage } from "../../src/parse/page.ts";
-import { extractPage } from "../../src/types/extract-page.ts";
 import { testBot } from "../support/bot.ts";
 import { gapsIn, mockSite } from "../support/mock-site.ts";
 import { sharedData, withoutSharedData } from "../support/shared-data.ts";

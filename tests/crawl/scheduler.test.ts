@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { DAY, HOUR } from "../../src/core/time.ts";
 import { continueSweep, startSweep, SWEEP_STEP } from "../../src/frontier/queue/sweeps.ts";
 import { lanesInOrder } from "../../src/frontier/turns.ts";
-import { siteStatus } from "../../src/report/site-status.ts";
+import { siteStatus } from "../../src/operations/sites/site-status.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";

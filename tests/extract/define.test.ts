@@ -1,7 +1,7 @@
 import { deepStrictEqual, equal, throws } from "node:assert/strict";
+import { extractPage } from "../../src/crawl/extract-page.ts";
 import { type CustomExtractor, defineExtractor } from "../../src/extract/define.ts";
 import { parsePage } from "../../src/parse/page.ts";
-import { extractPage } from "../../src/types/extract-page.ts";
 import { optionsWith } from "./options.ts";
 
 const URL = "https://firm.example/jobs";

@@ -1,10 +1,10 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { assert, constantFrom, property, string } from "fast-check";
 import { LIMITS } from "../../src/core/limits.ts";
+import { extractorsVersion, extractPage } from "../../src/crawl/extract-page.ts";
 import { defineExtractor } from "../../src/extract/define.ts";
 import { parsePage } from "../../src/parse/page.ts";
 import { RECORD_TYPE_NAMES } from "../../src/policy/policy.ts";
-import { extractorsVersion, extractPage } from "../../src/types/extract-page.ts";
 import { optionsWith, promising } from "./options.ts";
 
 const URL = "https://shop.example/p/1";

@@ -4,9 +4,9 @@ import { Draft } from "../../src/extract/candidates.ts";
 import { formatExplanation } from "../../src/extract/explain.ts";
 import type { ExtractOptions } from "../../src/extract/extraction.ts";
 import type { Extractor } from "../../src/extract/extractor.ts";
-import { readItems } from "../../src/extract/items.ts";
 import { parsePage } from "../../src/parse/page.ts";
 import type { Rule } from "../../src/policy/policy.ts";
+import { readAlone } from "../support/read-alone.ts";
 import { optionsWith, promising } from "./options.ts";
 
 /** Each `<article>` is an item. Its attributes are its markup, and its `<h1>` is its visible name. */
@@ -37,7 +37,7 @@ const toy: Extractor<Fields> = {
 
 const URL = "https://shop.example/p/1";
 const read = (html: string, changes?: Partial<ExtractOptions>) =>
-  readItems({ fields: {}, extractor: toy }, parsePage(html, `${URL}#top`), optionsWith(changes));
+  readAlone({ fields: {}, extractor: toy }, parsePage(html, `${URL}#top`), optionsWith(changes));
 const ruled = (fields: Rule["fields"], url = "/p/"): { rules: Rule[] } => ({
   rules: [{ url, type: "product", fields }],
 });

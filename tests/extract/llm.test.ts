@@ -3,7 +3,7 @@ import type { Fields } from "../../src/core/records.ts";
 import type { Extraction } from "../../src/extract/extraction.ts";
 import { fillWithModel } from "../../src/extract/llm.ts";
 import { ModelClient } from "../../src/extract/model-client.ts";
-import { RECORD_TYPES } from "../../src/types/registry.ts";
+import { RECORD_TYPES } from "../../src/record-types/registry.ts";
 import { optionsWith, promising } from "./options.ts";
 
 function extraction(type: string, data: Fields, modelText?: string): Extraction {

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { audit } from "../../src/audit/audit.ts";
 import { DAY } from "../../src/core/time.ts";
-import { checkQuality } from "../../src/crawl/quality/check.ts";
 import { finishErasures } from "../../src/records/erasure/erasure.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
 import { receiveTakedown } from "../../src/registers/takedowns/register.ts";
 import { readTakedownRequest } from "../../src/registers/takedowns/request.ts";
+import { checkQuality } from "../../src/site/quality/check.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";

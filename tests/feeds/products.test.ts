@@ -3,11 +3,11 @@ import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { DAY } from "../../src/core/time.ts";
+import { csvLines } from "../../src/operations/records/csv.ts";
 import { readBlm } from "../../src/parse/feeds/blm.ts";
 import { readMerchant } from "../../src/parse/feeds/merchant.ts";
 import { readMessages } from "../../src/parse/feeds/messages.ts";
-import { csvLines } from "../../src/report/csv.ts";
-import { readAmount } from "../../src/values/amounts.ts";
+import { readAmount } from "../../src/parse/values/amounts.ts";
 import { testBot } from "../support/bot.ts";
 import { blm, counts, dataByKey, everythingIn, feed, rss, sendMessage, zip } from "./support.ts";
 

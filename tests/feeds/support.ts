@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { crc32, deflateRawSync } from "node:zlib";
-import { importStream } from "../../src/feeds/import.ts";
+import { importStream } from "../../src/operations/feeds/import.ts";
 
 export const AGENT = { preset: "property" };
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { forbiddenReason, isLoginUrl } from "../../src/frontier/urls/forbidden-links.ts";
+import { forbiddenReason, isLoginUrl } from "../../src/parse/urls/forbidden-links.ts";
 
 const at = (path: string) => new URL(path, "https://shop.example");
 const list = (paths: string) => paths.trim().split(/\s+/);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { hintOf } from "../../src/frontier/urls/hints.ts";
+import { hintOf } from "../../src/frontier/hints.ts";
 
 /** `link` is a path, then any text after a space. */
 function hint(collect: string[], link: string, more = {}) {

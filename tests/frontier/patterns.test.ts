@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { patternOf } from "../../src/frontier/urls/patterns.ts";
+import { patternOf } from "../../src/parse/urls/patterns.ts";
 
 const of = (path: string) => patternOf(new URL(`https://shop.example${path}`));
 

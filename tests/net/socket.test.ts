@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { VisitError } from "../../src/core/errors.ts";
-import { siteHealth } from "../../src/report/health.ts";
-import { siteStatus } from "../../src/report/site-status.ts";
+import { siteHealth } from "../../src/operations/health/health.ts";
+import { siteStatus } from "../../src/operations/sites/site-status.ts";
 import { testBot } from "../support/bot.ts";
 import { OK, startClient, startRawServer, textOf } from "./raw-server.ts";
 import { startSecureServer, withoutOpenssl as ignore } from "./secure-server.ts";

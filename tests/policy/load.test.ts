@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { dirname, join, resolve } from "node:path";
 import { VERSION } from "../../src/core/version.ts";
+import { loadPolicy } from "../../src/operations/policy.ts";
 import { builtInPolicy } from "../../src/policy/load.ts";
 import { userAgent } from "../../src/policy/policy.ts";
-import { loadPolicy } from "../../src/types/policy.ts";
 import { withFile } from "./temporary-file.ts";
 
 const IDENTITY = '[identity]\nname = "Bot"\ninfo_url = "https://example.com/bot"\ncontact = "bot@example.com"\n';

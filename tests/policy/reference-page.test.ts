@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parse } from "smol-toml";
-import { definePolicy } from "../../src/types/policy.ts";
+import { definePolicy } from "../../src/operations/policy.ts";
 import { REFERENCE_PAGE, referencePage } from "./reference-page.ts";
 
 Deno.test("docs/policy.md is what the schema gives", () => {

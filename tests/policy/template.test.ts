@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
+import { definePolicy, loadPolicy } from "../../src/operations/policy.ts";
 import { PRESETS } from "../../src/policy/presets.ts";
 import { INIT_SETTINGS, policyTemplate } from "../../src/policy/template.ts";
-import { definePolicy, loadPolicy } from "../../src/types/policy.ts";
 import { scratchFolder } from "../support/bot.ts";
 
 const options = {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { siteHealth } from "../../src/report/health.ts";
+import { siteHealth } from "../../src/operations/health/health.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage, redirect } from "../support/mock-site.ts";
 

@@ -1,10 +1,10 @@
 import { deepEqual, equal, ok, rejects, throws } from "node:assert/strict";
 import * as fc from "fast-check";
 import { FieldError } from "../../src/core/errors.ts";
+import { valueText } from "../../src/operations/review/values.ts";
 import { confirmBest, rejectSuggestions } from "../../src/records/review.ts";
 import { addFact, correctSuggestion } from "../../src/records/typed-facts.ts";
 import { boxesFor, readTyped } from "../../src/records/typed-values.ts";
-import { valueText } from "../../src/report/values.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 import { crawledSalon } from "../support/salon.ts";
 

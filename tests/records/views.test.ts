@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { sql } from "kysely";
+import { RECORD_TYPES } from "../../src/record-types/registry.ts";
 import { columnName, viewName } from "../../src/records/views.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
-import { RECORD_TYPES } from "../../src/types/registry.ts";
 import { ROOT, testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { assert as holds, constantFrom, integer, property, string } from "fast-check";
+import { isOneHome, readStreetAddress } from "../../src/parse/values/street-address-v1.ts";
 import {
   addressFingerprints,
   isCaught,
   probeOf,
   urlFingerprint,
 } from "../../src/registers/takedowns/fingerprints-v1.ts";
-import { isOneHome, readStreetAddress } from "../../src/values/street-address-v1.ts";
 
 function catches(removed, address, postcode?) {
   const stored = new Set(addressFingerprints(readStreetAddress(removed), "stored"));

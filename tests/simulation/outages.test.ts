@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { audit } from "../../src/audit/audit.ts";
 import { DAY, HOUR, SECOND } from "../../src/core/time.ts";
-import { siteStatus } from "../../src/report/site-status.ts";
+import { siteStatus } from "../../src/operations/sites/site-status.ts";
 import { redirect } from "../support/mock-site.ts";
 import { Catalogue } from "./catalogue.ts";
 import { breachesIn } from "./checker.ts";

@@ -1,8 +1,8 @@
 import { DAY, HOUR } from "../../src/core/time.ts";
 import { createCrawlerIn } from "../../src/crawl/crawler.ts";
 import { generateKeys } from "../../src/net/keys.ts";
+import { definePolicy } from "../../src/operations/policy.ts";
 import { openStoreOn } from "../../src/records/record-store.ts";
-import { definePolicy } from "../../src/types/policy.ts";
 import { scratchFolder } from "../support/bot.ts";
 import { chanceFrom } from "./chance.ts";
 import type { Entry } from "./checker.ts";

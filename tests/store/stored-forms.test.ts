@@ -1,5 +1,6 @@
 // Users' databases hold these digests, as format 1 wrote them. A change here would void their rejections and takedowns.
 import assert from "node:assert/strict";
+import { readStreetAddress } from "../../src/parse/values/street-address-v1.ts";
 import { suggestionId } from "../../src/records/suggestion-id-v1.ts";
 import {
   addressFingerprints,
@@ -10,7 +11,6 @@ import {
   probeOf,
   urlFingerprint,
 } from "../../src/registers/takedowns/fingerprints-v1.ts";
-import { readStreetAddress } from "../../src/values/street-address-v1.ts";
 
 const SUGGESTIONS = [
   ["business", "name", "The Willow Hair Co. Ltd.", "9b564f37fb464bfc"],

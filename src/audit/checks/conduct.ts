@@ -1,10 +1,10 @@
 // The promises that one row of the log settles by itself.
 import type { Fault } from "../../core/promises.ts";
 import { isIpLiteral } from "../../core/site.ts";
-import { wordsFor } from "../../frontier/reasons.ts";
-import { forbiddenEvenIfGiven, forbiddenReason } from "../../frontier/urls/forbidden-links.ts";
 import { mayConnect } from "../../net/addresses.ts";
 import { isGoogleProperty } from "../../net/google.ts";
+import { forbiddenEvenIfGiven, forbiddenReason } from "../../parse/urls/forbidden-links.ts";
+import { wordsFor } from "../../store/reasons.ts";
 import type { Ledger } from "../ledger.ts";
 import { isForRobots, type Sent } from "../log.ts";
 

@@ -2,7 +2,7 @@
 import { TERMS } from "../../core/promises.ts";
 import { siteOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
-import { isLoginUrl } from "../../frontier/urls/forbidden-links.ts";
+import { isLoginUrl } from "../../parse/urls/forbidden-links.ts";
 import type { Db } from "../../store/schema.ts";
 import type { AuditContext, Wall } from "../context.ts";
 import type { Ledger } from "../ledger.ts";

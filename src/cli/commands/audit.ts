@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { AuditReport } from "../../audit/audit.ts";
 import { count } from "../../core/text.ts";
-import { runAudit } from "../../operations/audit.ts";
+import { runAudit } from "../../operations/log/audit.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { withStore } from "../context.ts";
 import { Exit, print, printJson, printTable } from "../output.ts";

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { FaultError, messageOf } from "../../core/errors.ts";
-import { takesFeeds } from "../../feeds/report.ts";
+import { takesFeeds } from "../../records/feeds/report.ts";
 import { isPostgres } from "../../store/store.ts";
 import { staticBotPage } from "../../web/public/bot-page.ts";
 import { addCommand, type CommonOptions } from "../command.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { consents } from "../../operations/registers.ts";
+import { consents } from "../../operations/registers/registers.ts";
 import { finishErasures } from "../../records/erasure/erasure.ts";
 import { addConsent, removalWords, removeConsent } from "../../registers/consents.ts";
 import { addCommand, addGroup, type CommonOptions } from "../command.ts";

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { siteOf } from "../../core/site.ts";
+import { csvLines } from "../../operations/records/csv.ts";
 import { RECORD_TYPE_NAMES } from "../../policy/policy.ts";
 import { checkType } from "../../records/changes.ts";
-import { csvLines } from "../../report/csv.ts";
 import { addCommand, type CommonOptions, wholeNumber } from "../command.ts";
 import { hostArgument, withStore } from "../context.ts";
 import { log, printJson, write } from "../output.ts";

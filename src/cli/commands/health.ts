@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
-import { type HealthReport, siteHealth } from "../../report/health.ts";
+import { type HealthReport, siteHealth } from "../../operations/health/health.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { hostArgument, withStore } from "../context.ts";
 import { print, printJson } from "../output.ts";

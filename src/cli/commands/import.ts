@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { count } from "../../core/text.ts";
-import type { ImportOptions } from "../../feeds/import.ts";
-import { type FeedReport, type RowNote, summaryOf } from "../../feeds/report.ts";
+import type { ImportOptions } from "../../operations/feeds/import.ts";
+import { type FeedReport, type RowNote, summaryOf } from "../../records/feeds/report.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { withStore } from "../context.ts";
 import { log, print, printJson } from "../output.ts";
@@ -22,7 +22,7 @@ export function register(program: Command): void {
 
 async function importFile(file: string, options: CommonOptions & ImportOptions): Promise<void> {
   // `--help` loads every command, and has no use for the feed readers.
-  const { importFeed, importStream } = await import("../../feeds/import.ts");
+  const { importFeed, importStream } = await import("../../operations/feeds/import.ts");
   const { warnings, moreWarnings, ...report }: FeedReport = await withStore(
     options,
     (store, policy) =>

@@ -3,10 +3,10 @@ import { dirname } from "node:path";
 import { type Command, Option } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { generateKeys, keysPath } from "../../net/keys.ts";
+import { loadPolicy } from "../../operations/policy.ts";
 import type { Preset } from "../../policy/policy.ts";
 import { PRESETS } from "../../policy/presets.ts";
 import { policyTemplate } from "../../policy/template.ts";
-import { loadPolicy } from "../../types/policy.ts";
 import { addCommand, type CommonOptions, DEFAULT_POLICY_FILE } from "../command.ts";
 import { print, printJson } from "../output.ts";
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { offerInWords } from "../../operations/offers/words.ts";
 import type { OfferQuery } from "../../records/matching/offers.ts";
-import { offerInWords } from "../../report/offers/words.ts";
 import { addCommand, type CommonOptions, wholeNumber } from "../command.ts";
 import { withStore } from "../context.ts";
 import { log, printJson, printTable } from "../output.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
-import { optOuts } from "../../operations/registers.ts";
+import { optOuts } from "../../operations/registers/registers.ts";
 import { finishErasures } from "../../records/erasure/erasure.ts";
 import { addOptOut, afterRemoval, erasureWords, removeOptOuts } from "../../registers/opt-outs.ts";
 import { addCommand, addGroup, type CommonOptions } from "../command.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { isoTime } from "../../core/time.ts";
+import { siteStatus } from "../../operations/sites/site-status.ts";
 import { pauseSite, resumeSite } from "../../registers/pauses.ts";
-import { siteStatus } from "../../report/site-status.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { hostArgument, withStore } from "../context.ts";
 import { log, print, printJson } from "../output.ts";

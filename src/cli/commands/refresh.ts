@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
-import { refreshEach } from "../../operations/refresh.ts";
+import { refreshEach } from "../../operations/refresh/refresh.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { urlsIn, withStore } from "../context.ts";
 import { log, print, printJson } from "../output.ts";

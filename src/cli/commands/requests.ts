@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { formatDuration, type Milliseconds, parseDuration } from "../../core/time.ts";
-import { wordsFor } from "../../frontier/reasons.ts";
-import { type LoggedRequest, requestLog, type RequestQuery } from "../../report/requests.ts";
-import { DEFAULT_WITHIN, type Trace, traceRequest } from "../../report/trace.ts";
+import { type LoggedRequest, requestLog, type RequestQuery } from "../../operations/log/requests.ts";
+import { DEFAULT_WITHIN, type Trace, traceRequest } from "../../operations/log/trace.ts";
+import { wordsFor } from "../../store/reasons.ts";
 import type { Store } from "../../store/store.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { withStore } from "../context.ts";

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { UsageError } from "../../core/errors.ts";
-import { ruleText, teachRule } from "../../extract/teaching/teach.ts";
+import { valueText } from "../../operations/review/values.ts";
+import { readByRule } from "../../operations/sites/teaching.ts";
 import { type Page, parsePage } from "../../parse/page.ts";
 import { RECORD_TYPE_NAMES } from "../../policy/policy.ts";
-import { readByRule } from "../../report/teaching.ts";
-import { valueText } from "../../report/values.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
+import { ruleText, teachRule } from "../../site/teaching/teach.ts";
 import { addCommand } from "../command.ts";
 import { log, printJson, write } from "../output.ts";
 import { pageAddress, policyForType, readSaved, type SavedPageOptions } from "../saved-page.ts";

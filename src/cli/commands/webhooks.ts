@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Command } from "commander";
-import { listWebhooks, replayWebhook } from "../../webhooks/status.ts";
+import { listWebhooks, replayWebhook } from "../../operations/webhooks/status.ts";
 import { addCommand, addGroup, type CommonOptions, wholeNumber } from "../command.ts";
 import { withStore } from "../context.ts";
 import { print, printJson, printTable } from "../output.ts";

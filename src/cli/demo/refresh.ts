@@ -1,10 +1,10 @@
 // A shop changes a price, an app asks for the page, and its webhook tells it the new one.
 import { randomBytes } from "node:crypto";
-import { refresh } from "../../operations/refresh.ts";
+import { createCrawler } from "../../crawler.ts";
+import { refresh } from "../../operations/refresh/refresh.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Change } from "../../records/changes.ts";
 import type { Store } from "../../store/store.ts";
-import { createCrawler } from "../../webhooks/crawler.ts";
 import { type ExampleServer, LOOPBACK } from "./server.ts";
 import type { ExampleSite } from "./sites.ts";
 

@@ -1,9 +1,9 @@
 import type { AuditReport } from "../../audit/audit.ts";
 import type { CrawlRecord, Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
+import { fieldLabel, valueText } from "../../operations/review/values.ts";
+import { priceText } from "../../parse/values/money.ts";
 import type { Preset } from "../../policy/policy.ts";
-import { fieldLabel, valueText } from "../../report/values.ts";
-import { priceText } from "../../values/money.ts";
 import { print, printTable } from "../output.ts";
 import type { RefreshView } from "./refresh.ts";
 import type { SiteView, Tour } from "./tour.ts";

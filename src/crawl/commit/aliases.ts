@@ -1,11 +1,11 @@
 // What a page tells of its site's aliases, and what becomes of an alias that is passed over.
 import { hasBeenRead } from "../../frontier/queue/aliases.ts";
 import { REQUEUE } from "../../frontier/queue/states.ts";
-import { ALIAS_OF } from "../../frontier/reasons.ts";
-import { patternOf } from "../../frontier/urls/patterns.ts";
-import { dropsParameter, rewriteBetween } from "../../frontier/urls/rewrites.ts";
-import { isProfile } from "../../types/registry.ts";
-import { tidyUrl } from "../../values/tidy-url.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
+import { isProfile } from "../../record-types/registry.ts";
+import { dropsParameter, rewriteBetween } from "../../site/rewrites.ts";
+import { ALIAS_OF } from "../../store/reasons.ts";
 import type { PageOutcome } from "../outcome.ts";
 import { comeBackIn, type Effects, RARE_VISIT_FACTOR, type UrlCommit } from "./effects.ts";
 

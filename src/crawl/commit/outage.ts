@@ -6,12 +6,12 @@ import { callWitness, isDownOrProbed, noteFailure, noteSuccess } from "../../fro
 import { PRIORITY } from "../../frontier/queue/priority.ts";
 import type { UrlChanges } from "../../frontier/queue/states.ts";
 import { heldDelay } from "../../frontier/schedule.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { recordLifetime } from "../../policy/policy.ts";
 import type { Attempt } from "../../politeness/stage.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
-import { tidyUrl } from "../../values/tidy-url.ts";
 import type { PageOutcome } from "../outcome.ts";
 import type { UrlCommit } from "./effects.ts";
 

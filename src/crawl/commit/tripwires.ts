@@ -1,11 +1,11 @@
 // A visit's part in watching a site through its lists: as a list that is compared, or as an item that proves its card.
-import { digestOf } from "../../frontier/lists/cards.ts";
 import { itemsAt, targetOf } from "../../frontier/lists/items.ts";
 import { judge, listsById } from "../../frontier/lists/lists.ts";
 import { NO_CARD, watchList } from "../../frontier/lists/watch.ts";
 import { isDownOrProbed, retryLinked } from "../../frontier/queue/outages.ts";
 import { updateUrl, type UrlChanges, waitUntil } from "../../frontier/queue/states.ts";
 import { longestInterval } from "../../frontier/schedule.ts";
+import { digestOf } from "../../site/lists/cards.ts";
 import type { PageOutcome } from "../outcome.ts";
 import type { UrlCommit } from "./effects.ts";
 import type { Sign } from "./outage.ts";

@@ -1,19 +1,19 @@
 // Stores what a page has taught, and has the pages that a new lesson bears on read again.
 import { sql } from "kysely";
-import { readMemory } from "../../extract/learning/memory.ts";
-import { isOutdated, lessonsOf } from "../../extract/learning/notes.ts";
-import type { Learnt, SiteContext } from "../../extract/learning/study.ts";
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
 import { REQUEUE, updateUrls } from "../../frontier/queue/states.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
 import type { Robots } from "../../robots/robots.ts";
+import { liveCopies } from "../../site/copies.ts";
+import { readMemory } from "../../site/templates/memory.ts";
+import { isOutdated, lessonsOf } from "../../site/templates/notes.ts";
+import type { Learnt, SiteContext } from "../../site/templates/study.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks, statement } from "../../store/statement.ts";
 import type { PageOutcome } from "../outcome.ts";
 import type { Run } from "../run.ts";
-import { liveCopies } from "./copies.ts";
 
 type Origin = Pick<Row<"origins">, "id" | "memory">;
 

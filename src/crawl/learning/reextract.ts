@@ -9,24 +9,24 @@ import { PRIORITY } from "../../frontier/queue/priority.ts";
 import { updateUrl } from "../../frontier/queue/states.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { RobotsCache } from "../../politeness/robots-cache.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { withEarlierModelFields } from "../../records/model-fields.ts";
 import { saveFindings } from "../../records/save-findings.ts";
 import { dropSources, recordsFrom } from "../../records/withdrawals.ts";
 import { permissionFor } from "../../registers/permission.ts";
 import { screenFindings } from "../../registers/takedowns/screening.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
+import { bytesOf, liveCopies } from "../../site/copies.ts";
+import { checkQuality } from "../../site/quality/check.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
 import { withTidyAddress } from "../commit/page.ts";
 import { ExtractionPlan } from "../extraction-plan.ts";
 import { hasHash } from "../page-hash.ts";
-import { checkQuality } from "../quality/check.ts";
 import { type PageResult, readPage } from "../read-page.ts";
-import { bytesOf, liveCopies } from "./copies.ts";
 import { saveLearnt } from "./lessons.ts";
 
 export interface ReextractOptions {

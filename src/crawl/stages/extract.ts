@@ -1,6 +1,6 @@
 import { fillWithModel } from "../../extract/llm.ts";
 import { type Ended, stage } from "../../politeness/stage.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Run } from "../run.ts";
 import type { Parsed } from "./parse.ts";

@@ -1,13 +1,13 @@
 import { header } from "../../core/http.ts";
 import type { Signals } from "../../core/records.ts";
+import { hintOf } from "../../frontier/hints.ts";
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
-import { hintOf } from "../../frontier/urls/hints.ts";
 import { headerDirectives } from "../../parse/html/directives.ts";
 import { challengeInHeaders } from "../../parse/walls.ts";
 import type { Share } from "../../politeness/memory-budget.ts";
 import { type Ended, type Stage, stage } from "../../politeness/stage.ts";
+import { HINT } from "../../record-types/link-hints.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
-import { HINT } from "../../types/link-hints.ts";
 import { siteContextOf } from "../learning/lessons.ts";
 import type { Outcome } from "../outcome.ts";
 import type { PageResult } from "../read-page.ts";

@@ -1,13 +1,13 @@
 // The rows of the items that a list's cards stand for.
 import type { SelectQueryBuilder } from "kysely";
 import type { Card } from "../../core/links.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Tx } from "../../store/engine.ts";
+import { ALIAS_OF, DUPLICATE_OF } from "../../store/reasons.ts";
 import type { Db, Row, Schema } from "../../store/schema.ts";
 import { jsonRows, statement } from "../../store/statement.ts";
-import { tidyUrl } from "../../values/tidy-url.ts";
 import type { UrlVisit } from "../host-frontier.ts";
 import type { Aliases } from "../queue/aliases.ts";
-import { ALIAS_OF, DUPLICATE_OF } from "../reasons.ts";
 
 // deno-fmt-ignore
 const COLUMNS = ["id", "url", "state", "reason", "detail", "redirect_to", "due_at", "fetched_at", "public_at",

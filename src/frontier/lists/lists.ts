@@ -1,12 +1,12 @@
 // Which of a site's lists are worth watching: the fewest that show all its items, for as long as their cards tell true.
 import { sql } from "kysely";
+import { patternOf } from "../../parse/urls/patterns.ts";
+import { partsOf } from "../../parse/urls/url-parts.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
-import { partsOf } from "../../values/url-parts.ts";
 import type { UrlVisit } from "../host-frontier.ts";
-import { patternOf } from "../urls/patterns.ts";
 
 /** `reach` is the most cards that a page of any list of its pattern has shown. */
 export type List = Row<"lists"> & { reach: number };

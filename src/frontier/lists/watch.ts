@@ -1,6 +1,7 @@
 // A list page is a tripwire, never a source: a card that changes, appears or vanishes brings its item's page forward.
 import { sql } from "kysely";
 import type { Card } from "../../core/links.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
@@ -9,7 +10,6 @@ import type { Aliases } from "../queue/aliases.ts";
 import { PRIORITY } from "../queue/priority.ts";
 import { updateEach, type UrlChanges, waitUntil } from "../queue/states.ts";
 import { longestInterval } from "../schedule.ts";
-import { patternOf } from "../urls/patterns.ts";
 import { isItem, type Item, itemsLastOn, itemsOf, selectItems, type Shown } from "./items.ts";
 import { isBetter, isDropped, judge, type List, listOf, listsById } from "./lists.ts";
 

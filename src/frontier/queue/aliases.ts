@@ -3,12 +3,12 @@
 import { LRUCache } from "lru-cache";
 import { MINUTE } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { type Rewrite, rewriteBetween, rewritten, shapeOf } from "../../site/rewrites.ts";
 import { WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import type { UrlVisit } from "../host-frontier.ts";
-import { type Rewrite, rewriteBetween, rewritten, shapeOf } from "../urls/rewrites.ts";
 import { PRIORITY } from "./priority.ts";
 import { REQUEUE } from "./states.ts";
 

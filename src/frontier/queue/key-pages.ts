@@ -1,11 +1,11 @@
 // Under a budget, a profile's few requests go first to the pages that its site presents as its main ones.
 import type { Link } from "../../core/links.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { isProfile } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
-import { isProfile } from "../../types/registry.ts";
-import { hintOf } from "../urls/hints.ts";
-import { patternOf } from "../urls/patterns.ts";
+import { hintOf } from "../hints.ts";
 import { REQUEUE } from "./states.ts";
 
 /** Key pages stand apart from their look-alikes, so that a run of empty posts neither delays nor caps them. */

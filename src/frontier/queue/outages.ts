@@ -3,13 +3,13 @@
 import { sql } from "kysely";
 import type { Link } from "../../core/links.ts";
 import type { Milliseconds } from "../../core/time.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { HAS_FINDINGS, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { jsonRows, statement } from "../../store/statement.ts";
 import type { OutageColumns } from "../../store/tables/schedule.ts";
-import { tidyUrl } from "../../values/tidy-url.ts";
 import type { UrlVisit } from "../host-frontier.ts";
 import { probeDelay } from "../schedule.ts";
 import { PRIORITY } from "./priority.ts";

@@ -1,18 +1,18 @@
 // A redirect's target is a visit like any other: it waits in its own site's queue, under its own robots.txt.
 import { LIMITS } from "../../core/limits.ts";
 import { DAY } from "../../core/time.ts";
+import { forbiddenReason, isLoginUrl } from "../../parse/urls/forbidden-links.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { noteVanished } from "../../records/vanished.ts";
 import type { Tx } from "../../store/engine.ts";
+import { NEEDS_COOKIES, SETS_COOKIE } from "../../store/reasons.ts";
 import type { Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
-import { tidyUrl } from "../../values/tidy-url.ts";
 import type { UrlVisit } from "../host-frontier.ts";
 import { addFoundOrigin, addHosts, type ScopeCache } from "../origins.ts";
-import { NEEDS_COOKIES, SETS_COOKIE } from "../reasons.ts";
-import { forbiddenReason, isLoginUrl } from "../urls/forbidden-links.ts";
-import { patternOf } from "../urls/patterns.ts";
-import { isFetchable } from "../urls/scope.ts";
+import { isFetchable } from "../scope.ts";
 import { PRIORITY } from "./priority.ts";
 
 /** Where a redirect points, and what became of it. With `redirect`, it is followed. */

@@ -1,6 +1,7 @@
 // Pages that were asked for go ahead of their origin's queue. That changes only the order: they pass the same gate.
 import { sql } from "kysely";
 import { SECOND } from "../../core/time.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { HAS_FINDINGS } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
@@ -8,7 +9,6 @@ import type { Row } from "../../store/schema.ts";
 import { lockSites, wakeSites } from "../../store/sites.ts";
 import { statement } from "../../store/statement.ts";
 import { addFoundOrigin } from "../origins.ts";
-import { patternOf } from "../urls/patterns.ts";
 
 /** So many refreshes that turn out not to be due are cleared in one turn. The site's next turn follows at once. */
 const MOST_PASSED_OVER = 50;

@@ -1,15 +1,15 @@
 // Learns what each pattern of URLs gives, to fetch the fruitful ones first and to cap the endless ones.
 import { sql } from "kysely";
 import { DAY } from "../../core/time.ts";
+import { isSidePattern, patternOf } from "../../parse/urls/patterns.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { isProfile } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
 import { chunks, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { isProfile } from "../../types/registry.ts";
 import type { UrlVisit } from "../host-frontier.ts";
-import { isSidePattern, patternOf } from "../urls/patterns.ts";
 import { KEY_PATTERN, lesserKind } from "./key-pages.ts";
 import { headOfQueue } from "./next-visit.ts";
 import { PRIORITY } from "./priority.ts";

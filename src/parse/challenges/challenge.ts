@@ -1,10 +1,10 @@
 // A false alarm stops a site for weeks, so a sign in the body counts only on a page that holds little else.
 import { header, headerLines, type ResponseHeaders } from "../../core/http.ts";
 import { longPattern } from "../../core/long-pattern.ts";
-import { checkVendorOf, returnsToken } from "../../values/check-urls.ts";
 import { closest, rawTextOf } from "../html/elements.ts";
 import { refreshTarget } from "../html/links.ts";
 import type { Page } from "../page.ts";
+import { checkVendorOf, returnsToken } from "../urls/check-urls.ts";
 import { CHALLENGE_HEADERS, MARKS, type Suspect, WIDGETS } from "./vendors.ts";
 
 /** The most links, and characters of text, for a page to count as each. */

@@ -1,8 +1,8 @@
 import type { Element } from "domhandler";
 import { LIMITS } from "../../core/limits.ts";
 import type { Link } from "../../core/links.ts";
-import { returnsToken } from "../../values/check-urls.ts";
 import type { Page } from "../page.ts";
+import { returnsToken } from "../urls/check-urls.ts";
 import { isTooLong, resolverFor } from "./address.ts";
 import { landmarkOf } from "./appearance.ts";
 import { closest, namesOf } from "./elements.ts";

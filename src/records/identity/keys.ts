@@ -3,10 +3,10 @@
 import type { Fields, Finding } from "../../core/records.ts";
 import type { SharedCodes } from "../../extract/extractor.ts";
 import { digestOf } from "../../extract/findings.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
 import type { SourcePage } from "../save-record.ts";
 import { Markets } from "./markets.ts";
 

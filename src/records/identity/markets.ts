@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type { Fields } from "../../core/records.ts";
+import { marketMarks, storefrontOf } from "../../parse/values/markets.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
-import { marketMarks, storefrontOf } from "../../values/markets.ts";
 import type { SourcePage } from "../save-record.ts";
 import { forgetPages } from "../source-pages.ts";
 

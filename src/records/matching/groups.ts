@@ -2,11 +2,11 @@
 // expiry and correction to the moment, and nothing has to be kept in step.
 import { LRUCache } from "lru-cache";
 import { digestOf } from "../../extract/findings.ts";
+import { DisjointSets, type Matcher } from "../../record-types/matching.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { DisjointSets, type Matcher } from "../../types/matching.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
 import { isLive } from "../live-records.ts";
 import { fillKeys, KEY_COLUMNS, type KeyColumns, matchable } from "./keys.ts";
 

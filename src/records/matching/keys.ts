@@ -1,11 +1,11 @@
 // A record's match keys are columns of its own row, so they cost the crawl no statement, and are erased with it.
 import type { Fields } from "../../core/records.ts";
+import type { Matchable } from "../../record-types/matching.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import type { Matchable } from "../../types/matching.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
 
 export const KEY_COLUMNS = ["match_1", "match_2", "match_3"] as const;
 

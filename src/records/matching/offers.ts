@@ -1,11 +1,11 @@
 // Who has this part, at what price each for this quantity, in stock, and how soon?
 import { FieldError, UsageError } from "../../core/errors.ts";
 import type { CrawlRecord } from "../../core/records.ts";
+import type { Product } from "../../record-types/product/fields.ts";
+import { keysOfPart, keysWithin, partOf } from "../../record-types/product/matching/matcher.ts";
+import { type Quote, quoteFor } from "../../record-types/product/matching/quote.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import type { Product } from "../../types/product/fields.ts";
-import { keysOfPart, keysWithin, partOf } from "../../types/product/matching/matcher.ts";
-import { type Quote, quoteFor } from "../../types/product/matching/quote.ts";
 import { isLive } from "../live-records.ts";
 import { withGroupMembers } from "./grouped-records.ts";
 import { Groups, MAX_LINKED } from "./groups.ts";

@@ -2,9 +2,9 @@
 import { FieldError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
 import { nearest } from "../../core/text.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
-import type { Field } from "../../values/fields.ts";
-import { postcodeOfAddress } from "../../values/postcodes-v1.ts";
+import type { Field } from "../../extract/fields.ts";
+import { postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Item } from "./fingerprints-v1.ts";
 
 /** Reads `bedrooms=3` and the like into typed values. `postcode=` gives null, which removes the field. */

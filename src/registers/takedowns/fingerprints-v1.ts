@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import type { Fields } from "../../core/records.ts";
 import { withoutWww } from "../../core/site.ts";
-import { readStreetAddress, type StreetAddress } from "../../values/street-address-v1.ts";
+import { readStreetAddress, type StreetAddress } from "../../parse/values/street-address-v1.ts";
 
 /** A finding, a record, or a past version of one. */
 export interface Item {

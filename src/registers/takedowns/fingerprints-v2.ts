@@ -1,7 +1,7 @@
 // The fingerprints that format 2 adds: homes known by a name or a postcode, and the narrow ones of a correction.
 // Frozen like the first, since takedowns store their digests.
-import { postcodeOfAddress } from "../../values/postcodes-v1.ts";
-import { isOneHome, readStreetAddress, type StreetAddress } from "../../values/street-address-v1.ts";
+import { postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
+import { isOneHome, readStreetAddress, type StreetAddress } from "../../parse/values/street-address-v1.ts";
 import {
   addressFingerprints,
   addressOf,

@@ -3,7 +3,7 @@ import { FieldError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { holdsSeveralAddresses, isIpLiteral, parseAddress } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
-import { tidyUrl } from "../../values/tidy-url.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { namesOneHome } from "./fingerprints-v2.ts";
 import type { TakedownRequest } from "./register.ts";
 

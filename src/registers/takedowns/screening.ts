@@ -1,12 +1,12 @@
 // Invariant: nothing that a takedown has removed or corrected is stored again as it was.
 import { sql } from "kysely";
 import type { Fields, Finding } from "../../core/records.ts";
+import { fieldNamesOf } from "../../record-types/registry.ts";
 import type { Provenance } from "../../records/save-record.ts";
 import { forgetPages, updatePages } from "../../records/source-pages.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import type { Tx } from "../../store/engine.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
-import { fieldNamesOf } from "../../types/registry.ts";
 import { correctionProbe, rememberAdvertised, removalProbe } from "./digests.ts";
 import { isCaught, type Item } from "./fingerprints-v1.ts";
 

@@ -2,9 +2,9 @@
 import { sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
+import { readStreetAddress } from "../../parse/values/street-address-v1.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { readStreetAddress } from "../../values/street-address-v1.ts";
 import { asAdvertised, correctedItems, correctionProbe, Marks, plainProbe } from "./digests.ts";
 import {
   addressFingerprints,

@@ -2,9 +2,9 @@
 import { z } from "zod";
 import type { CrawlRecord } from "../../core/records.ts";
 import { capitalised } from "../../core/text.ts";
+import type { Field } from "../../extract/fields.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Change } from "../../records/changes.ts";
-import { RECORD_TYPES } from "../../types/registry.ts";
-import type { Field } from "../../values/fields.ts";
 import { TIME } from "./fields.ts";
 
 export const EVIDENCE = z.object({

@@ -1,9 +1,9 @@
 // Every route of the console's port. Whatever comes after `requireSignIn` needs the token.
 import { Hono } from "hono";
 import { html } from "hono/html";
-import { runAudit } from "../../operations/audit.ts";
 import { HOUR } from "../../core/time.ts";
-import { checkQuality } from "../../crawl/quality/check.ts";
+import { runAudit } from "../../operations/log/audit.ts";
+import { checkQuality } from "../../site/quality/check.ts";
 import { readMeta } from "../../store/meta.ts";
 import { apiApp } from "../api/app.ts";
 import { API_PATH } from "../api/route.ts";

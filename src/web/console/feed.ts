@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { count } from "../../core/text.ts";
-import { type LastFeed, rejectedCount, type RowNote, summaryOf } from "../../feeds/report.ts";
+import { type LastFeed, rejectedCount, type RowNote, summaryOf } from "../../records/feeds/report.ts";
 import { type Html, notice } from "../shell.ts";
 import { facts, relativeTime } from "./parts.ts";
 

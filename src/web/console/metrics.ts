@@ -1,12 +1,12 @@
 // Prometheus's text format. No label holds a site's name or text, so the number of series is fixed.
 import type { Hono } from "hono";
 import { MINUTE, SECOND } from "../../core/time.ts";
+import { periodOf } from "../../operations/log/traffic.ts";
+import { backlogOf } from "../../operations/sites/progress.ts";
+import { qualityTotals } from "../../operations/sites/quality.ts";
+import { totalsOf } from "../../operations/sites/totals.ts";
 import { countOptOuts } from "../../registers/opt-outs.ts";
 import { dueTakedowns } from "../../registers/takedowns/register.ts";
-import { backlogOf } from "../../report/progress.ts";
-import { qualityTotals } from "../../report/quality.ts";
-import { totalsOf } from "../../report/totals.ts";
-import { periodOf } from "../../report/traffic.ts";
 import type { SiteState } from "../../store/tables/sites.ts";
 import type { ConsoleDeps } from "./deps.ts";
 import { latestAudit } from "./pages/audit.ts";

@@ -5,7 +5,7 @@ import { FieldError } from "../../core/errors.ts";
 import { parseHost, shownHost, withoutWww } from "../../core/site.ts";
 import { capitalised } from "../../core/text.ts";
 import { formatDuration, isoTime, SECOND } from "../../core/time.ts";
-import type { SiteState } from "../../report/site-state.ts";
+import type { SiteState } from "../../operations/sites/site-state.ts";
 import type { Html } from "../shell.ts";
 
 export type Cell = Html | string | number | false | null | undefined;

@@ -1,9 +1,9 @@
 import { html } from "hono/html";
 import { count } from "../../core/text.ts";
 import { formatDuration, isoTime, type Milliseconds, SECOND } from "../../core/time.ts";
-import { wordsFor } from "../../frontier/reasons.ts";
-import type { TimedRequest } from "../../report/site-detail.ts";
-import { type Answer, answerOf } from "../../report/traffic.ts";
+import { type Answer, answerOf } from "../../operations/log/traffic.ts";
+import type { TimedRequest } from "../../operations/sites/site-detail.ts";
+import { wordsFor } from "../../store/reasons.ts";
 import type { Row } from "../../store/schema.ts";
 import { type Html, safeLink } from "../shell.ts";
 import { badge, type Cell, table, time, type Tone } from "./parts.ts";

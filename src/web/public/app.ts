@@ -1,7 +1,7 @@
 // Every route of the public port. The console is another app on another port, so none of its routes is here.
 import { Hono } from "hono";
-import { takesFeeds } from "../../feeds/report.ts";
 import { DIRECTORY_PATH } from "../../net/signing.ts";
+import { takesFeeds } from "../../records/feeds/report.ts";
 import type { WebDeps } from "../deps.ts";
 import { showErrors } from "../errors.ts";
 import { type Rate, rateLimit, securityHeaders, sizeLimit } from "../guards.ts";

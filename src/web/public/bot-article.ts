@@ -4,7 +4,7 @@ import { count } from "../../core/text.ts";
 import { HOUR, SECOND, spellDuration } from "../../core/time.ts";
 import { directoryUrl } from "../../net/signing.ts";
 import { type Policy, recordLifetime, userAgent } from "../../policy/policy.ts";
-import type { RecordTypes } from "../../types/registry.ts";
+import type { RecordTypes } from "../../record-types/registry.ts";
 import { erasureWords } from "../../registers/opt-outs.ts";
 import { feedSection } from "./feed-section.ts";
 import { PATHS } from "./frame.ts";

@@ -1,6 +1,6 @@
 // The answer to one of Rightmove's messages. The schemas for a send and for a removal are the same.
 import { isoTime } from "../../core/time.ts";
-import { type FeedReport, summaryOf } from "../../feeds/report.ts";
+import { type FeedReport, summaryOf } from "../../records/feeds/report.ts";
 
 export function messageAnswer(
   outcome: FeedReport | { status: number; message: string },

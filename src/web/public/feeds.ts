@@ -3,11 +3,11 @@ import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { parseHost, siteOf } from "../../core/site.ts";
-import { FeedForbidden, FeedTooLarge, tooLarge, TooManyWithdrawals } from "../../feeds/errors.ts";
-import type { FeedReport } from "../../feeds/report.ts";
 import { FEED_LIMITS } from "../../parse/feeds/feed.ts";
+import { readFlag } from "../../record-types/feed-mapping.ts";
+import { FeedForbidden, FeedTooLarge, tooLarge, TooManyWithdrawals } from "../../records/feeds/errors.ts";
+import type { FeedReport } from "../../records/feeds/report.ts";
 import { allows, feedScope, tokenHolder } from "../../registers/tokens.ts";
-import { readFlag } from "../../types/feed-mapping.ts";
 import type { WebDeps } from "../deps.ts";
 import { problemOf } from "../forms.ts";
 import { type Rate, rateLimit } from "../guards.ts";
@@ -24,7 +24,7 @@ export function feedRoutes(deps: WebDeps): Hono {
 
   async function take(c: Context, host: string, message: { id?: string; is?: boolean }): Promise<FeedReport> {
     const site = siteOf(host);
-    const { importStream } = await import("../../feeds/import.ts");
+    const { importStream } = await import("../../operations/feeds/import.ts");
     if ((uploads.get(site) ?? 0) >= UPLOADS_PER_SITE) {
       c.header("retry-after", "10");
       throw new HTTPException(429, { message: `${site} is sending too many feeds at once. Try again shortly.` });

@@ -1,6 +1,6 @@
 // The sites that `format-1-decisions.db.gz` was crawled from, served in memory under their fixed names.
 import { createCrawlerIn } from "../../../src/crawl/crawler.ts";
-import { definePolicy } from "../../../src/types/policy.ts";
+import { definePolicy } from "../../../src/operations/policy.ts";
 import { chanceFrom } from "../../simulation/chance.ts";
 import { transportTo } from "../../simulation/web.ts";
 import { advertPage } from "../../support/adverts.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { OPTIONAL_PROMISES, promisesInForce } from "../../../src/core/promises.ts";
+import { definePolicy } from "../../../src/operations/policy.ts";
 import { parsePage } from "../../../src/parse/page.ts";
 import { userAgent } from "../../../src/policy/policy.ts";
 import { parseRobots } from "../../../src/robots/robots.ts";
-import { definePolicy } from "../../../src/types/policy.ts";
 import { botPage, staticBotPage } from "../../../src/web/public/bot-page.ts";
 import { finished, scratchFolder, spawnCommand, testBot } from "../../support/bot.ts";
 

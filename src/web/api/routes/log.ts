@@ -1,10 +1,10 @@
 import { isIP } from "node:net";
 import { z } from "zod";
-import { runAudit } from "../../../operations/audit.ts";
+import { runAudit } from "../../../operations/log/audit.ts";
+import { type LoggedRequest, requestLog } from "../../../operations/log/requests.ts";
+import { traceRequest } from "../../../operations/log/trace.ts";
 import { pageOf } from "../../../operations/pages.ts";
-import { explainUrl } from "../../../report/explain.ts";
-import { type LoggedRequest, requestLog } from "../../../report/requests.ts";
-import { traceRequest } from "../../../report/trace.ts";
+import { explainUrl } from "../../../operations/sites/explain.ts";
 import { ADDRESS, DURATION, HOST, listed, listOf, paging, readAs, SITE, text, TIME } from "../fields.ts";
 import { type Route, route } from "../route.ts";
 import { OBSTACLE, SITE_STATUS } from "./sites.ts";

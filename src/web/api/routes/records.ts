@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { FieldError } from "../../../core/errors.ts";
 import { isoTime } from "../../../core/time.ts";
-import { findRecords, getRecord, listChanges, listRecords, teach } from "../../../operations/records.ts";
+import { findRecords, getRecord, listChanges, listRecords, teach } from "../../../operations/records/records.ts";
 import { checkType } from "../../../records/changes.ts";
 import { LIMIT, listed, listOf, paging, SITE, text, TIME } from "../fields.ts";
 import { blaming } from "../problems.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { pageOf } from "../../../operations/pages.ts";
-import { consents, optOuts } from "../../../operations/registers.ts";
+import { consents, optOuts } from "../../../operations/registers/registers.ts";
 import { addConsent, removeConsent } from "../../../registers/consents.ts";
 import { addOptOut, afterRemoval, removeOptOut } from "../../../registers/opt-outs.ts";
 import { ALL, HOST, listed, listOf, paging, text, TIME } from "../fields.ts";

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import { addSiteFact, confirmSuggestion, listSuggestions, rejectSuggestion } from "../../../operations/suggestions.ts";
+import {
+  addSiteFact,
+  confirmSuggestion,
+  listSuggestions,
+  rejectSuggestion,
+} from "../../../operations/review/suggestions.ts";
 import { confirmBest } from "../../../records/review.ts";
 import { knownHost } from "../../../registers/hosts.ts";
 import { revokeLinks } from "../../../registers/review-links.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { listWebhooks, replayWebhook } from "../../../operations/webhooks/status.ts";
 import { EVENT_TYPES } from "../../../policy/policy.ts";
-import { listWebhooks, replayWebhook } from "../../../webhooks/status.ts";
 import { listedFrom, listOf, paging, text, TIME } from "../fields.ts";
 import { type Route, route } from "../route.ts";
 

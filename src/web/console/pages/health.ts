@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
 import { count } from "../../../core/text.ts";
 import { MINUTE } from "../../../core/time.ts";
-import { type HealthFinding, type HealthReport, siteHealth } from "../../../report/health.ts";
+import { type HealthFinding, type HealthReport, siteHealth } from "../../../operations/health/health.ts";
 import { type Html, notice, safeLink } from "../../shell.ts";
 import type { ConsoleDeps } from "../deps.ts";
 import { consolePage } from "../frame.ts";

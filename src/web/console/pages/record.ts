@@ -4,18 +4,18 @@ import { HTTPException } from "hono/http-exception";
 import type { CrawlRecord } from "../../../core/records.ts";
 import { capitalised } from "../../../core/text.ts";
 import { isoTime } from "../../../core/time.ts";
-import { othersInGroups } from "../../../records/matching/grouped-records.ts";
 import {
   HISTORY_LENGTH,
   type RecordHistory,
   recordHistory,
   type Revision,
   withdrawnHistory,
-} from "../../../report/record-history.ts";
-import { fieldLabel, valueText } from "../../../report/values.ts";
-import type { Product } from "../../../types/product/fields.ts";
-import { fieldNamed } from "../../../types/registry.ts";
-import { priceText } from "../../../values/money.ts";
+} from "../../../operations/records/record-history.ts";
+import { fieldLabel, valueText } from "../../../operations/review/values.ts";
+import { priceText } from "../../../parse/values/money.ts";
+import type { Product } from "../../../record-types/product/fields.ts";
+import { fieldNamed } from "../../../record-types/registry.ts";
+import { othersInGroups } from "../../../records/matching/grouped-records.ts";
 import type { WebDeps } from "../../deps.ts";
 import { type Html, safeLink } from "../../shell.ts";
 import { consolePage } from "../frame.ts";

@@ -5,10 +5,16 @@ import { TERMS } from "../../../core/promises.ts";
 import { parseHost, shownHost, siteOf } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
 import { isoTime, spellDuration } from "../../../core/time.ts";
-import { lastFeed } from "../../../feeds/report.ts";
+import {
+  type OriginRules,
+  rulesOf,
+  type Spending,
+  spendingOf,
+  timelineOf,
+} from "../../../operations/sites/site-detail.ts";
+import { siteStatus } from "../../../operations/sites/site-status.ts";
+import { lastFeed } from "../../../records/feeds/report.ts";
 import { pausedAt, pauseSite, resumeSite } from "../../../registers/pauses.ts";
-import { type OriginRules, rulesOf, type Spending, spendingOf, timelineOf } from "../../../report/site-detail.ts";
-import { siteStatus } from "../../../report/site-status.ts";
 import type { WebDeps } from "../../deps.ts";
 import { postForm } from "../../form-view.ts";
 import { type Html, notice, safeLink } from "../../shell.ts";

@@ -1,7 +1,7 @@
 import type { Hono } from "hono";
 import { html } from "hono/html";
-import { findSites, type SiteStatus, siteStatus } from "../../../report/site-status.ts";
-import type { SiteState } from "../../../report/site-state.ts";
+import type { SiteState } from "../../../operations/sites/site-state.ts";
+import { findSites, type SiteStatus, siteStatus } from "../../../operations/sites/site-status.ts";
 import type { WebDeps } from "../../deps.ts";
 import { searchForm } from "../../form-view.ts";
 import { consolePage } from "../frame.ts";

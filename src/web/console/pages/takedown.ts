@@ -3,6 +3,8 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
 import { capitalised, count } from "../../../core/text.ts";
+import { fieldLabel, valueText } from "../../../operations/review/values.ts";
+import { fieldNamed } from "../../../record-types/registry.ts";
 import { confirmTakedown, previewTakedown, previewVersion } from "../../../registers/takedowns/action.ts";
 import { readCorrection } from "../../../registers/takedowns/corrections.ts";
 import type { Item } from "../../../registers/takedowns/fingerprints-v1.ts";
@@ -17,8 +19,6 @@ import {
   withNextStep,
 } from "../../../registers/takedowns/register.ts";
 import { amendTakedown, undoTakedown } from "../../../registers/takedowns/undo.ts";
-import { fieldLabel, valueText } from "../../../report/values.ts";
-import { fieldNamed } from "../../../types/registry.ts";
 import { type Box, type FormContent, type FormOptions, postForm } from "../../form-view.ts";
 import type { Form } from "../../forms.ts";
 import { type Html, safeLink } from "../../shell.ts";

@@ -1,0 +1,155 @@
+// Invariant: each transaction takes a few rows, under the site's lock, and first asks the registers again.
+import type { Finding } from "../../core/records.ts";
+import { addFoundOrigin } from "../../frontier/origins.ts";
+import { type Policy, recordLifetime } from "../../policy/policy.ts";
+import { type Entry, listingQuery } from "../../records/feeds/entries.ts";
+import { FeedForbidden } from "../../records/feeds/errors.ts";
+import { feedHost, rereadPagesOf } from "../../records/feeds/fed-records.ts";
+import { keyInBranch, type Stock } from "../../records/feeds/stock.ts";
+import { logChange, saveRecord } from "../../records/save-record.ts";
+import { withdrawRecords } from "../../records/withdrawals.ts";
+import { permissionFor } from "../../registers/permission.ts";
+import { screenFindings } from "../../registers/takedowns/screening.ts";
+import type { Tx } from "../../store/engine.ts";
+import type { Row } from "../../store/schema.ts";
+import { addSites, lockSites } from "../../store/sites.ts";
+import { jsonRows, statement } from "../../store/statement.ts";
+
+export interface Sender {
+  policy: Policy;
+  site: string;
+  host: string;
+}
+
+export type Outcome = "added" | "updated" | "unchanged" | "withdrawn" | "ignored" | { rejection: string };
+
+type Stored = Row<"records">;
+
+const TAKEN_DOWN = "It has been taken down at someone's request.";
+
+const findRecords = statement((db, { site, type, keys }: Record<"site" | "type" | "keys", string>, engine) =>
+  db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type)
+    .where("key", "in", db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value"))
+);
+
+/** robots.txt and a refusal of the crawler do not bind what a site sends. The registers do. */
+export async function banOn(tx: Pick<Tx, "db" | "engine">, policy: Policy, host: string): Promise<string | undefined> {
+  const { ban } = await permissionFor(tx, policy, host);
+  if (ban === "opted-out") return `${host} has opted out, so nothing of it is stored.`;
+  return ban && `The owner of ${host} has not given consent, so nothing of it is stored.`;
+}
+
+/** The origin's row is how an opt-out finds what the host has sent. It queues no request. */
+export async function admit(tx: Tx, { policy, site, host }: Sender): Promise<void> {
+  await addSites(tx, [site]);
+  await lockSites(tx, [site]);
+  const ban = await banOn(tx, policy, host);
+  if (ban) throw new FeedForbidden(ban);
+  if (!await addHost(tx, site, host)) throw new FeedForbidden(`${site} has too many hosts to add ${host}.`);
+}
+
+async function addHost(tx: Tx, site: string, host: string): Promise<boolean> {
+  const known = await tx.db.selectFrom("origins").select("id").where("site", "=", site).where("host", "=", host)
+    .limit(1).executeTakeFirst();
+  return !!(known ?? await addFoundOrigin(tx, new URL(`https://${host}`)));
+}
+
+/** Stores a few rows whose ids all differ, and says what became of each. */
+export async function applyEntries(
+  tx: Tx,
+  sender: Sender & { type: string; stock: Stock },
+  entries: readonly Entry[],
+): Promise<Outcome[]> {
+  const { policy, site, type, stock } = sender;
+  await admit(tx, sender);
+  const keys = entries.flatMap(({ id, branch }) => branch ? [id!, keyInBranch(branch, id!)] : [id!]);
+  const stored = new Map(
+    (await findRecords(tx, { site, type, keys: JSON.stringify(keys) })).map((row) => [row.key, row]),
+  );
+  const keyed = entries.map((entry) => withKey(entry, keyOf(entry, stored, stock)));
+  const findings = await screened(tx, site, keyed);
+  const hostBans = new Map<string, string | undefined>([[sender.host, undefined]]);
+  const expiresAt = tx.now + recordLifetime(policy);
+  const [confirmed, removed]: number[][] = [[], []];
+
+  async function apply({ key, branch, finding: given }: Keyed): Promise<Outcome> {
+    const old = stored.get(key);
+    const isOurs = old?.feed_branch === branch;
+    if (!given) {
+      if (isOurs) removed.push(old.id);
+      return isOurs && old.state === "live" ? "withdrawn" : "ignored";
+    }
+    const finding = findings.get(key);
+    if (!finding) return { rejection: TAKEN_DOWN };
+    const host = new URL(finding.url).hostname;
+    if (!hostBans.has(host)) {
+      const ban = await banOn(tx, policy, host);
+      hostBans.set(host, ban ?? (await addHost(tx, site, host) ? undefined : `${site} has too many hosts.`));
+    }
+    if (hostBans.get(host)) return { rejection: hostBans.get(host)! };
+    if (isOurs && old.state === "live" && old.url === finding.url && old.data === JSON.stringify(finding.data)) {
+      return confirmed.push(old.id), "unchanged";
+    }
+    const signals = JSON.parse(old?.signals ?? "{}");
+    const from = { site, host: feedHost(host), signals, urlId: null, expiresAt, feedBranch: branch };
+    return (await saveRecord(tx, finding, from)).change;
+  }
+
+  const outcomes: Outcome[] = [];
+  for (const entry of keyed) outcomes.push(await apply(entry));
+  await confirmRecords(tx, policy, confirmed);
+  await letGo(tx, removed);
+  return outcomes;
+}
+
+type Keyed = Entry & { key: string };
+
+/** An id is the key, unless another branch has an item of its own under it. Otherwise the item has moved branch. */
+function keyOf({ id, branch }: Entry, stored: ReadonlyMap<string, Stored>, stock: Stock): string {
+  const holder = stored.get(id!);
+  if (!branch) return id!;
+  const isTaken = holder?.feed_branch && holder.feed_branch !== branch && holder.state === "live" &&
+    !stock.leavesOut({ ...holder, feed_branch: holder.feed_branch });
+  return isTaken || stored.has(keyInBranch(branch, id!)) ? keyInBranch(branch, id!) : id!;
+}
+
+function withKey(entry: Entry, key: string): Keyed {
+  const { id, finding } = entry;
+  if (key === id || !finding) return { ...entry, key };
+  const url = finding.url.replace(`?${listingQuery(id!)}`, () => `?${listingQuery(key)}`);
+  return { ...entry, key, finding: { ...finding, key, url } };
+}
+
+/** What takedowns leave of the findings, by key. An occupier names the full address, which the advert may not show. */
+async function screened(tx: Tx, site: string, entries: readonly Keyed[]): Promise<Map<string, Finding>> {
+  await tx.engine.lock(tx.db, "takedowns");
+  const screen = async (findings: Finding[]): Promise<Map<string, Finding>> =>
+    new Map(
+      (await screenFindings(tx, findings, { site, url: "", urlId: null })).map((finding) => [finding.key, finding]),
+    );
+  const inFull = await screen(
+    entries.flatMap(({ finding, privateData }) =>
+      finding && privateData ? { ...finding, data: { ...finding.data, ...privateData } } : []
+    ),
+  );
+  return await screen(
+    entries.flatMap(({ key, finding, privateData }) => finding && (!privateData || inFull.has(key)) ? finding : []),
+  );
+}
+
+export async function confirmRecords(tx: Tx, policy: Policy, ids: readonly number[]): Promise<void> {
+  if (ids.length === 0) return;
+  await tx.db.updateTable("records").set({ last_seen: tx.now, expires_at: tx.now + recordLifetime(policy) })
+    .where("id", "in", ids).where("feed_branch", "is not", null).execute();
+}
+
+/** An item is gone only when its last source is, so one that a page still shows goes back to that page. */
+export async function letGo(tx: Tx, ids: readonly number[]): Promise<void> {
+  const pages = new Map((await rereadPagesOf(tx, ids)).map((page) => [page.record_id, page]));
+  for (const [id, { url, url_id }] of pages) {
+    const record = await tx.db.updateTable("records").set({ feed_branch: null, url, host: new URL(url).hostname })
+      .where("id", "=", id).returningAll().executeTakeFirstOrThrow();
+    if (record.state === "live") await logChange(tx, "updated", record, url_id);
+  }
+  await withdrawRecords(tx, ids.filter((id) => !pages.has(id)), "removed");
+}

@@ -1,0 +1,185 @@
+// A feed is read twice. The first reading changes nothing, and finds what would make it unsafe to apply. The second
+// stores it in small transactions, so an import that is killed part way is finished by running it again.
+import { sql } from "kysely";
+import { UsageError } from "../../core/errors.ts";
+import { parseHost, siteOf } from "../../core/site.ts";
+import { printable } from "../../core/text.ts";
+import { DAY } from "../../core/time.ts";
+import { FEED_LIMITS, type FeedFormat } from "../../parse/feeds/feed.ts";
+import { type Policy, recordLifetime } from "../../policy/policy.ts";
+import { type Entry, FeedEntries } from "../../records/feeds/entries.ts";
+import { FeedForbidden } from "../../records/feeds/errors.ts";
+import { feedHost } from "../../records/feeds/fed-records.ts";
+import { addNote, emptyReport, type FeedReport, saveLastFeed } from "../../records/feeds/report.ts";
+import { checkFile, spooled } from "../../records/feeds/spool.ts";
+import { checkWithdrawals, fedRecords, Stock } from "../../records/feeds/stock.ts";
+import { registeredHost } from "../../registers/hosts.ts";
+import type { Tx } from "../../store/engine.ts";
+import type { Store } from "../../store/store.ts";
+import { admit, applyEntries, banOn, confirmRecords, letGo, type Sender } from "./apply.ts";
+
+const ROWS_AT_ONCE = 100;
+
+export interface ImportOptions {
+  /** The site whose feed it is. Its links must be on that site. */
+  site: string;
+  /** A label that `TextDecoder` knows, such as `windows-1252`. UTF-8 by default. */
+  encoding?: string;
+  /** Reports what would change, and changes nothing. */
+  dryRun?: boolean;
+  /** Applies a feed that would withdraw most of the site. */
+  force?: boolean;
+  /** @internal Hears of each row, for an answer in the sender's own shape. */
+  onRow?(format: FeedFormat, entry: Entry): void;
+}
+
+/**
+ * Reads a site's feed from a file: BLM, Rightmove's JSON, Google Merchant or CSV, plain, zipped or gzipped.
+ *
+ * @throws {UsageError} if the feed as a whole is refused. Nothing has changed then.
+ */
+export async function importFeed(
+  store: Store,
+  policy: Policy,
+  file: string,
+  options: ImportOptions,
+): Promise<FeedReport> {
+  const site = siteOf(registeredHost(options.site));
+  const sender = { policy, site, host: parseHost(options.site)! };
+  await checkSender(store, policy, sender.host);
+  await checkFile(file);
+  const startedAt = await store.now();
+  const feed = new FeedEntries(policy, { file, encoding: options.encoding, host: sender.host }, startedAt);
+  const run = new Import(store, sender, feed, startedAt, options);
+  try {
+    const stock = await Stock.of(feed);
+    if (!options.force) await checkWithdrawals(store, site, stock, startedAt);
+    await run.storeRows(stock);
+    await (stock.isWhole ? run.withdrawLeftOut(stock) : run.confirmBranches(stock));
+  } catch (error) {
+    if (error instanceof UsageError && !(error instanceof FeedForbidden)) await run.finish(printable(error.message));
+    throw error;
+  }
+  await run.finish();
+  return run.report;
+}
+
+/** The same for a feed that arrives as a stream of at most `maxBytes`. */
+export async function importStream(
+  store: Store,
+  policy: Policy,
+  bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  { maxBytes = FEED_LIMITS.bytes, ...options }: ImportOptions & { maxBytes?: number },
+): Promise<FeedReport> {
+  await checkSender(store, policy, registeredHost(options.site));
+  return await spooled(bytes, maxBytes, (file) => importFeed(store, policy, file, options));
+}
+
+async function checkSender(store: Store, policy: Policy, host: string): Promise<void> {
+  if (policy.promises["owner-confirms"]) {
+    throw new FeedForbidden("This bot takes no feeds: under owner-confirms, facts come only through review.");
+  }
+  const ban = await banOn(store, policy, host);
+  if (ban) throw new FeedForbidden(ban);
+}
+
+class Import {
+  readonly report: FeedReport = emptyReport();
+
+  constructor(
+    private readonly store: Store,
+    private readonly sender: Sender,
+    private readonly feed: FeedEntries,
+    private readonly startedAt: number,
+    private readonly options: ImportOptions,
+  ) {}
+
+  async storeRows(stock: Stock): Promise<void> {
+    const batch = new Map<string, Entry>();
+    const flush = async (): Promise<void> => {
+      if (batch.size > 0) await this.#store(stock, [...batch.values()]);
+      batch.clear();
+    };
+    for await (const entry of this.feed.read()) {
+      const { row, id } = entry;
+      this.options.onRow?.(this.feed.format!, entry);
+      const firstRow = id === undefined ? row : stock.firstRowOf(entry);
+      if (firstRow === undefined) throw new UsageError("The file changed while it was being read. Import it again.");
+      const reason = stock.isWhole && firstRow !== row ? `It has the same id as row ${firstRow}.` : entry.rejection;
+      if (reason) addNote(this.report, "rejected", { row, reason });
+      else {
+        if (batch.size === ROWS_AT_ONCE || batch.has(id!)) await flush();
+        batch.set(id!, entry);
+      }
+    }
+    await flush();
+    this.report.rejected.sort((a, b) => a.row - b.row);
+  }
+
+  async #store(stock: Stock, entries: Entry[]): Promise<void> {
+    const sender = { ...this.sender, type: this.feed.type!, stock };
+    const outcomes = await this.#write((tx) => applyEntries(tx, sender, entries));
+    entries.forEach(({ row, warnings }, index) => {
+      const outcome = outcomes[index];
+      if (typeof outcome === "object") return addNote(this.report, "rejected", { row, reason: outcome.rejection });
+      // A dry run's records are all still there for `withdrawLeftOut` to count.
+      const isCountedLater = outcome === "withdrawn" && stock.isWhole && this.options.dryRun;
+      if (outcome !== "ignored" && !isCountedLater) this.report[outcome]++;
+      for (const reason of warnings) addNote(this.report, "warnings", { row, reason });
+    });
+  }
+
+  async withdrawLeftOut(stock: Stock): Promise<void> {
+    for await (const some of fedRecords(this.store, this.sender.site)) {
+      const ids = some.filter((record) => stock.leavesOut(record)).map((record) => record.id);
+      if (ids.length === 0) continue;
+      this.report.withdrawn += await this.#write(async (tx) => {
+        await admit(tx, this.sender);
+        // What another import has sent since this one began is newer than this file.
+        const leaving = await tx.db.selectFrom("records").select(["id", "state"]).where("id", "in", ids)
+          .where("feed_branch", "is not", null).where("last_seen", "<=", this.startedAt).execute();
+        await letGo(tx, leaving.map((record) => record.id));
+        return leaving.filter((record) => record.state === "live").length;
+      });
+    }
+  }
+
+  /** Messages come only when an advert changes, so any one shows that the rest of its branch still holds. */
+  async confirmBranches({ branches }: Stock): Promise<void> {
+    const { policy, site } = this.sender;
+    const freshFrom = this.startedAt + recordLifetime(policy) - DAY / 4;
+    for (const branch of branches) {
+      for await (const some of fedRecords(this.store, site, branch)) {
+        const ids = some.filter(({ state, expires_at }) =>
+          state === "live" && expires_at! > this.startedAt && expires_at! < freshFrom
+        )
+          .map((record) => record.id);
+        if (ids.length === 0) continue;
+        await this.#write(async (tx) => {
+          await admit(tx, this.sender);
+          await confirmRecords(tx, policy, ids);
+        });
+      }
+    }
+  }
+
+  finish(refusal?: string): Promise<void> {
+    const { site, host } = this.sender;
+    const outcome = { format: this.feed.format ?? null, refusal: refusal ?? null };
+    return this.#write(async (tx) => {
+      await admit(tx, this.sender);
+      await saveLastFeed(tx, { site, host: feedHost(host), ...outcome, report: refusal ? undefined : this.report });
+    });
+  }
+
+  /** A dry run does the same work and takes it back, so that it cannot differ from the real one. */
+  #write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
+    if (!this.options.dryRun) return this.store.write(work);
+    return this.store.write(async (tx) => {
+      await sql`savepoint dry_run`.execute(tx.db);
+      const result = await work({ ...tx, afterCommit: () => {} });
+      await sql`rollback to savepoint dry_run`.execute(tx.db);
+      return result;
+    });
+  }
+}

@@ -1,0 +1,134 @@
+// A site's health, from the visits that the crawl has made anyway. It sends no request.
+import { setImmediate } from "node:timers/promises";
+import { sql } from "kysely";
+import type { PageProblem } from "../../core/records.ts";
+import { count } from "../../core/text.ts";
+import { DAY, formatDuration, isoTime, type Milliseconds, SECOND } from "../../core/time.ts";
+import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
+import type { Db, Row } from "../../store/schema.ts";
+import { chunks } from "../../store/statement.ts";
+import type { Store } from "../../store/store.ts";
+import { adviceFor, HEALTH_ADVICE, type HealthKind } from "./health-advice.ts";
+import { brokenLink, type Place, redirectChain } from "./health-links.ts";
+
+const SLOW: Milliseconds = 3 * SECOND;
+/** Automatic renewal is usually due with 30 days left. */
+const CERTIFICATE_NOTICE: Milliseconds = 28 * DAY;
+const MOST_PLACES = 50;
+
+export interface HealthFinding {
+  kind: HealthKind;
+  title: string;
+  fix: string;
+  /** How many pages, links or origins have it, and the first few places. */
+  count: number;
+  places: Place[];
+}
+
+export interface HealthReport {
+  site: string;
+  at: string;
+  /** What it rests on: the pages whose last visit is stored, those that were read, and those not visited yet. */
+  pagesVisited: number;
+  pagesRead: number;
+  pagesWaiting: number;
+  lastVisitAt?: string;
+  findings: HealthFinding[];
+}
+
+type Visit = Row<"urls"> & { took: Milliseconds | null };
+
+/** Undefined for a site that is not in the crawl. */
+export async function siteHealth(store: Store, site: string): Promise<HealthReport | undefined> {
+  const { db } = store;
+  const origins = await db.selectFrom("origins").selectAll().where("site", "=", site).orderBy("origin").execute();
+  if (origins.length === 0) return undefined;
+  const now = await store.now();
+  const found = new Map<HealthKind, Pick<HealthFinding, "count" | "places">>();
+  const note = (kind: HealthKind, ...places: (Place | undefined | false)[]): void => {
+    const real = places.filter((place) => !!place);
+    if (real.length === 0) return;
+    const { count = 0, places: earlier = [] } = found.get(kind) ?? {};
+    found.set(kind, { count: count + 1, places: [...earlier, ...real].slice(0, MOST_PLACES) });
+  };
+
+  const basis = { pagesVisited: 0, pagesRead: 0, pagesWaiting: 0 };
+  let lastVisitAt = 0;
+  for (const origin of origins) {
+    const readBefore = basis.pagesRead;
+    for await (const visit of visitsTo(db, origin)) {
+      note("broken-link", await brokenLink(db, visit));
+      if (visit.kind !== "page") continue;
+      basis.pagesVisited++;
+      lastVisitAt = Math.max(lastVisitAt, visit.fetched_at!);
+      note("redirect-chain", await redirectChain(db, visit));
+      note("slow-page", slowness(visit));
+      if (!wasRead(visit)) continue;
+      basis.pagesRead++;
+      const problems: PageProblem[] = JSON.parse(visit.problems ?? "[]");
+      for (const [kind, some] of Map.groupBy(problems, (problem) => problem.kind)) {
+        note(kind, ...some.map(({ detail }) => ({ url: visit.url, detail })));
+      }
+    }
+    const read = basis.pagesRead - readBefore;
+    const detail = `It served ${count(read, "page")} over plain http, with no redirect to https.`;
+    note("missing-https", read > 0 && origin.origin.startsWith("http:") && { url: `${origin.origin}/`, detail });
+    note("certificate", certificateTrouble(origin, now));
+    note("unreachable", unreachable(origin));
+    basis.pagesWaiting += await unvisited(db, origin);
+  }
+  const findings = (Object.keys(HEALTH_ADVICE) as HealthKind[]).filter((kind) => found.has(kind))
+    .map((kind) => ({ kind, ...adviceFor(kind, found.get(kind)!.places), ...found.get(kind)! }));
+  return { site, at: isoTime(now), ...basis, lastVisitAt: lastVisitAt ? isoTime(lastVisitAt) : undefined, findings };
+}
+
+/** Each URL of the origin that has been fetched, with how long its last request took. */
+async function* visitsTo(db: Db, origin: Row<"origins">): AsyncGenerator<Visit> {
+  const took = sql<number | null>`(
+    select max(ended_at - started_at) from requests
+    where site = ${origin.site} and started_at = urls.fetched_at and url = urls.url
+  )`;
+  // An origin's URLs are indexed by state.
+  for (const state of [WAITING, QUEUED, DROPPED]) {
+    const rows = await db.selectFrom("urls").select("id").where("origin_id", "=", origin.id).where(state)
+      .where("fetched_at", "is not", null).execute();
+    for (const ids of chunks(rows.map((row) => row.id).sort((a, b) => a - b))) {
+      await setImmediate();
+      yield* await db.selectFrom("urls").selectAll().select(took.as("took")).where("id", "in", ids).orderBy("id")
+        .execute();
+    }
+  }
+}
+
+async function unvisited(db: Db, origin: Row<"origins">): Promise<number> {
+  const { total } = await db.selectFrom("urls").select(sql<number>`count(*)`.as("total"))
+    .where("origin_id", "=", origin.id).where(QUEUED).where("kind", "=", "page").where("fetched_at", "is", null)
+    .executeTakeFirstOrThrow();
+  return total;
+}
+
+function wasRead({ reason }: Visit): boolean {
+  return reason === "read" || reason === "not-modified" || reason === "noindex" || reason === "duplicate";
+}
+
+function slowness(visit: Visit): Place | false {
+  const { url, took, reason, detail } = visit;
+  if (reason === "timeout") return { url, detail: `It timed out: ${detail}.` };
+  return wasRead(visit) && took !== null && took >= SLOW && { url, detail: `It took ${formatDuration(took)} to load.` };
+}
+
+function certificateTrouble(origin: Row<"origins">, now: number): Place | false {
+  const { certificate_expires_at: expiresAt, robots_at: seenAt } = origin;
+  const url = `${origin.origin}/`;
+  if (origin.robots_failure === "tls-failure") return { url, detail: `HTTPS fails: ${origin.robots_detail}.` };
+  if (expiresAt === null || expiresAt - now > CERTIFICATE_NOTICE) return false;
+  const when = expiresAt > now ? `expires in ${formatDuration(expiresAt - now)}` : "has since expired";
+  const seen = seenAt === null ? "last seen" : `seen at ${isoTime(seenAt)}`;
+  return { url, detail: `The certificate ${seen} ${when}, at ${isoTime(expiresAt)}.` };
+}
+
+/** A private address is our own refusal, and no fault of the site's. */
+function unreachable({ origin, robots_failure: failure, robots_detail: detail }: Row<"origins">): Place | false {
+  return failure !== null && failure !== "tls-failure" && failure !== "private-address" &&
+    { url: `${origin}/robots.txt`, detail: `It could not be read: ${detail}.` };
+}

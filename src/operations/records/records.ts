@@ -1,0 +1,103 @@
+// Records and changes a page at a time. `store.records()` and `store.changes()` give the same as streams.
+import { sql } from "kysely";
+import { NotFoundError } from "../../core/errors.ts";
+import type { CrawlRecord } from "../../core/records.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { type Change, type ChangeQuery, changesAfter, settleChanges } from "../../records/changes.ts";
+import { isLive, type RecordQuery } from "../../records/live-records.ts";
+import { asExported, type ExportQuery } from "../../records/matching/grouped-records.ts";
+import { Groups } from "../../records/matching/groups.ts";
+import { updateSearchIndex } from "../../records/search-index.ts";
+import type { RecordName } from "../../records/suggestions.ts";
+import { ruleText } from "../../site/teaching/teach.ts";
+import { readMeta } from "../../store/meta.ts";
+import type { Row } from "../../store/schema.ts";
+import type { Store } from "../../store/store.ts";
+import { type Page, pageOf, type Paging } from "../pages.ts";
+import { type Preview, teachable, teachFromCopy } from "../sites/teaching.ts";
+import { type RecordHistory, recordHistory } from "./record-history.ts";
+import { searchRecords } from "./record-search.ts";
+
+/** No index holds the changes of one site or type in order, so a page of those looks through this many. */
+const MOST_CHANGES_SCANNED = 10_000;
+const NUMBERED_FOR_A_PAGE = 500;
+const INDEXING_WAIT_MS = 1000;
+
+/** Live records, oldest first. */
+export async function listRecords(
+  store: Store,
+  { type, site, distinct, after = 0, limit }: ExportQuery & Paging<number>,
+): Promise<Page<CrawlRecord, number>> {
+  const groups = await Groups.of(store);
+  let records = store.db.selectFrom("records").selectAll();
+  if (site !== undefined) records = records.where("site", "=", site);
+  if (site !== undefined && type !== undefined) {
+    if (!await records.where("type", "=", type).limit(1).executeTakeFirst()) return { items: [] };
+  }
+  // The first form is the one that `records_type` indexes. The second keeps the planner on the site's index.
+  if (type !== undefined) records = records.where(site === undefined ? sql`('' || type)` : sql`type || ''`, "=", type);
+  const rows = await records.where(isLive(groups.now)).where("id", ">", after).orderBy("id").limit(limit + 1)
+    .execute();
+  const { items, next } = await pageOf(rows, limit, ({ id }) => id);
+  return { items: await asExported(groups, items, { site, distinct }), next };
+}
+
+/** Live records that hold all the words, newest first. `isComplete` is false while some are still to be indexed. */
+export async function findRecords(
+  store: Store,
+  { after: before, ...search }: RecordQuery & Paging<number> & { text: string },
+): Promise<Page<CrawlRecord, number> & { isComplete: boolean }> {
+  const isComplete = await updateSearchIndex(store, INDEXING_WAIT_MS);
+  const { records, next } = await searchRecords(store, { ...search, before });
+  return { items: records.map(({ id: _, ...record }) => record), next, isComplete };
+}
+
+/** A live record, and what it has said before. */
+export async function getRecord(store: Store, name: RecordName): Promise<RecordHistory> {
+  const groups = await Groups.of(store);
+  const [row, history] = await lookUp(store, name, (id) => recordHistory(store, id));
+  const [{ group }] = await asExported(groups, [row], {});
+  return group ? { ...history, record: { ...history.record, group } } : history;
+}
+
+/** A rule that finds these values in the working copy of a record's page, and what it reads on the pages like it. */
+export async function teach(
+  store: Store,
+  policy: Policy,
+  { set, ...name }: RecordName & { set: Record<string, string> },
+): Promise<{ toml: string; previews: Preview[] }> {
+  const [, subject] = await lookUp(store, name, (id) => teachable(store, policy, id));
+  const { rule, previews } = await teachFromCopy(store, policy, subject, set);
+  return { toml: ruleText(rule), previews };
+}
+
+async function lookUp<Found>(
+  { db }: Store,
+  { type, site, key }: RecordName,
+  readLive: (id: number) => Promise<Found | undefined>,
+): Promise<[Row<"records">, Found]> {
+  const row = await db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
+    .executeTakeFirst();
+  const found = row && await readLive(row.id);
+  if (!found) throw new NotFoundError(`${site} has no live ${type} record with that key.`);
+  return [row, found];
+}
+
+export async function listChanges(
+  store: Store,
+  { limit, ...query }: ChangeQuery & Paging<number>,
+): Promise<Page<Change, number>> {
+  // A long crawl that nobody has read leaves more changes to number than one page should wait for.
+  const hasMore = await settleChanges(store, Math.max(limit + 1, NUMBERED_FOR_A_PAGE));
+  const latest = await latestCursor(store);
+  const start = query.after ?? Number(await readMeta(store.db, "pruned-cursor") ?? 0);
+  const until = query.site === undefined && query.type === undefined ? latest : start + MOST_CHANGES_SCANNED;
+  const changes = await changesAfter(store, { ...query, until, limit: limit + 1 });
+  const page = await pageOf(changes, limit, ({ cursor }) => cursor);
+  return { ...page, next: page.next ?? (hasMore || until < latest ? Math.min(until, latest) : undefined) };
+}
+
+/** That of the last change that has been read by anyone. */
+export async function latestCursor({ db }: Store): Promise<number> {
+  return Number(await readMeta(db, "cursor") ?? 0);
+}

@@ -1,0 +1,171 @@
+// Asks for pages sooner than they are due, and foretells what the gate will make of each. The gate still decides.
+import { NotFoundError, UsageError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { parseAddress, siteOf } from "../../core/site.ts";
+import { addAskedPage, askFor } from "../../frontier/queue/refreshes.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { HAS_FINDINGS, QUEUED, WAITING } from "../../store/conditions.ts";
+import type { Db, Row } from "../../store/schema.ts";
+import { chunks } from "../../store/statement.ts";
+import type { Store } from "../../store/store.ts";
+import { isSeed } from "../sites/obstacles.ts";
+import { planNow, siteNamed } from "../sites/sites.ts";
+import { type Asked, Forecast, type RefreshAccepted, type RefreshRefused } from "./forecast.ts";
+
+export type { RefreshAccepted, RefreshRefused };
+
+const AT_ONCE = 200;
+export const MOST_LISTED = 1000;
+
+/** The URLs go first, if there are both. */
+export interface RefreshRequest {
+  urls?: readonly string[];
+  site?: string;
+}
+
+export interface RefreshAnswer {
+  /** The first thousand of each. */
+  accepted: RefreshAccepted[];
+  refused: RefreshRefused[];
+  total: { accepted: number; refused: number };
+}
+
+/** Puts pages at the front of their queues. A crawl must be running, or be run, to fetch them. */
+export async function refresh(store: Store, policy: Policy, request: RefreshRequest): Promise<RefreshAnswer> {
+  const answer: RefreshAnswer = { accepted: [], refused: [], total: { accepted: 0, refused: 0 } };
+  for await (const page of refreshEach(store, policy, request)) {
+    const list = "fetchAt" in page ? "accepted" : "refused";
+    if (answer.total[list]++ < MOST_LISTED) (answer[list] as (typeof page)[]).push(page);
+  }
+  return answer;
+}
+
+/** Like `refresh`, in bounded memory. Each page is given once its request is stored. */
+export async function* refreshEach(
+  store: Store,
+  policy: Policy,
+  { urls = [], site: typed }: RefreshRequest,
+): AsyncGenerator<RefreshAccepted | RefreshRefused> {
+  if (urls.length === 0 && typed === undefined) throw new UsageError("Give the URLs or the site to refresh.");
+  const named = urls.map(readUrl);
+  const site = typed === undefined ? undefined : siteNamed(typed);
+  const origins = site === undefined ? [] : await originsOf(store.db, site);
+  if (site !== undefined && origins.length === 0) named.push(...listedSeeds(policy, site));
+
+  for await (const some of namedPages(store.db, named)) yield* ask(store, policy, some, new Map());
+  const forecasts = new Map<string, Forecast>();
+  const isBudgeted = origins.length > 0 && (await forecastFor(store, policy, site!, true, forecasts)).isBudgeted;
+  for await (const some of pagesOf(store, origins, isBudgeted)) yield* ask(store, policy, some, forecasts, true);
+}
+
+function readUrl(typed: string): string {
+  const url = parseAddress(typed);
+  if (!url) throw new UsageError(`"${typed.slice(0, 100)}" is not an http or https address without credentials.`);
+  return url.href;
+}
+
+async function originsOf(db: Db, site: string): Promise<number[]> {
+  return (await db.selectFrom("origins").select("id").where("site", "=", site).execute()).map(({ id }) => id);
+}
+
+/** For a site that no crawl has taken up yet. */
+function listedSeeds({ seeds }: Policy, site: string): string[] {
+  const own = seeds.filter((seed) => siteOf(new URL(seed).hostname) === site);
+  if (own.length === 0) throw new NotFoundError(`${site} is not in this crawl. Add it as a seed first.`);
+  return own;
+}
+
+/** With the pages that they last redirected to, since those hold the facts. */
+async function* namedPages(db: Db, urls: readonly string[]): AsyncGenerator<Asked[]> {
+  const seen = new Set<string>();
+  for (let hops = 0, round = urls; round.length > 0 && hops <= LIMITS.redirects; hops++) {
+    const fresh = round.map(tidyUrl).filter((url) => !seen.has(url) && seen.add(url));
+    const targets: string[] = [];
+    for (const some of chunks(fresh, AT_ONCE)) {
+      const rows = await db.selectFrom("urls").selectAll().where("url", "in", some).execute();
+      targets.push(...rows.flatMap(({ reason, redirect_to }) => reason === "redirect" ? redirect_to ?? [] : []));
+      yield some.map((url) => ({ url: new URL(url), row: rows.find((row) => row.url === url) }));
+    }
+    round = targets;
+  }
+}
+
+/** Pages that gave facts, then seeds and the other pages that were read. A budget is not spent on those others. */
+async function* pagesOf(store: Store, origins: readonly number[], isBudgeted: boolean): AsyncGenerator<Asked[]> {
+  const startedAt = await store.now();
+  // A page that a running crawl fetches meanwhile moves along the index, and would be met again.
+  const pages = store.db.selectFrom("urls").selectAll().where("kind", "=", "page").limit(AT_ONCE)
+    .where((where) => where.or([where("fetched_at", "is", null), where("fetched_at", "<=", startedAt)]));
+  const barren = pages.where("findings", "=", 0);
+  const waiting = barren.where(WAITING).where((where) =>
+    where.or([where("depth", "=", 0), ...isBudgeted ? [] : [where("reason", "in", ["read", "not-modified"])]])
+  );
+  // Each follows an index.
+  const scans: ((last?: Row<"urls">) => typeof pages)[] = [
+    (last) => pages.where(HAS_FINDINGS).where("id", ">", last?.id ?? 0).orderBy("id"),
+    (last) => barren.where(QUEUED).where("depth", "=", 0).where("id", ">", last?.id ?? 0).orderBy("id"),
+    (last) =>
+      waiting.where(({ eb, refTuple, tuple }) =>
+        eb(refTuple("due_at", "id"), ">", tuple(last?.due_at ?? 0, last?.id ?? 0))
+      )
+        .orderBy("due_at").orderBy("id"),
+  ];
+  for (const scan of scans) {
+    for (const origin of origins) {
+      const after = (last?: Row<"urls">): Promise<Row<"urls">[]> =>
+        scan(last).where("origin_id", "=", origin).execute();
+      for (let rows = await after(); rows.length > 0; rows = await after(rows.at(-1))) {
+        yield rows.map((row) => ({ url: new URL(row.url), row }));
+      }
+    }
+  }
+}
+
+async function forecastFor(
+  store: Store,
+  policy: Policy,
+  site: string,
+  wholeSite: boolean,
+  known: Map<string, Forecast>,
+): Promise<Forecast> {
+  if (!known.has(site)) known.set(site, await Forecast.of(store, policy, site, wholeSite));
+  return known.get(site)!;
+}
+
+async function* ask(
+  store: Store,
+  policy: Policy,
+  pages: readonly Asked[],
+  forecasts: Map<string, Forecast>,
+  wholeSite: boolean = false,
+): AsyncGenerator<RefreshAccepted | RefreshRefused> {
+  for (const [site, own] of Map.groupBy(pages, ({ url }) => siteOf(url.hostname))) {
+    const answers = await (await forecastFor(store, policy, site, wholeSite, forecasts)).answer(own);
+    const accepted = own.filter((_, index) => "fetchAt" in answers[index]);
+    const unstored = accepted.length === 0 ? [] : await store.write(async (tx) => {
+      const rows: (Row<"urls"> | undefined)[] = [];
+      for (const { url, row } of accepted) {
+        rows.push(row ?? await addAskedPage(tx, url, isSeed(policy, url) ? 0 : Math.min(1, policy.scope.max_depth)));
+      }
+      if (rows.some(Boolean)) await askFor(tx, policy, site, rows.filter((row) => !!row), wholeSite);
+      await planNow(tx, policy, site);
+      return accepted.filter((_, index) => !rows[index]).map(({ url }) => url.href);
+    });
+    const why = "its site already has as many hosts and ports as are kept";
+    yield* answers.map((page) => unstored.includes(page.url) ? { url: page.url, site, reason: "capped", why } : page);
+  }
+}
+
+/** Those of these pages that a crawl would leave alone because they are not due, with when they will be. */
+export async function notDue(store: Store, urls: readonly string[]): Promise<{ url: string; dueAt: number }[]> {
+  const now = await store.now();
+  const pages: { url: string; dueAt: number }[] = [];
+  for (const some of chunks(urls.map(tidyUrl))) {
+    const rows = await store.db.selectFrom("urls").leftJoin("refreshes", "url_id", "urls.id")
+      .select(["url", "urls.due_at"]).where("url", "in", some).where("state", "=", "waiting")
+      .where("urls.due_at", ">", now).where("refreshes.id", "is", null).execute();
+    pages.push(...rows.map(({ url, due_at }) => ({ url, dueAt: due_at! })));
+  }
+  return pages;
+}

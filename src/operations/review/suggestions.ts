@@ -1,0 +1,101 @@
+// The review as an app takes part in it: a page of suggestions, and one decision at a time.
+import { FieldError, NotFoundError } from "../../core/errors.ts";
+import type { Evidence } from "../../core/records.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { confirmSuggestions, type Decided, decisionsOf, rejectSuggestions, reviews } from "../../records/review.ts";
+import type { RecordName } from "../../records/suggestions.ts";
+import { addFact, correctSuggestion } from "../../records/typed-facts.ts";
+import { knownHost } from "../../registers/hosts.ts";
+import type { Db } from "../../store/schema.ts";
+import type { Store } from "../../store/store.ts";
+import { type Page, pageOf, type Paging } from "../pages.ts";
+import { valueText } from "./values.ts";
+
+export interface SuggestionEntry extends Decided {
+  confidence: number;
+  evidence: Evidence;
+  urls: string[];
+  /** Who decided: a token's name, `staff` or `owner`. */
+  by?: string;
+}
+
+/** The record before, and the last entry that was given. Deciding leaves an entry in its place. */
+export interface SuggestionPosition {
+  before?: RecordName;
+  id: string;
+}
+
+/** Those that await a decision or, with `all`, the decided too. `site` covers its subdomains. */
+interface SuggestionQuery {
+  site?: string;
+  all?: boolean;
+}
+
+export async function listSuggestions(
+  store: Store,
+  { limit, ...query }: SuggestionQuery & Paging<SuggestionPosition>,
+): Promise<Page<SuggestionEntry, SuggestionPosition>> {
+  const { items, next } = await pageOf(placedSuggestions(store, query), limit, ([, position]) => position);
+  return { items: items.map(([entry]) => entry), next };
+}
+
+/** All of them, each with the position that leads on from it. */
+export async function* placedSuggestions(
+  store: Store,
+  { site, all, after }: SuggestionQuery & { after?: SuggestionPosition },
+): AsyncGenerator<[SuggestionEntry, SuggestionPosition]> {
+  const host = site === undefined ? undefined : await knownHost(store, site);
+  let before = after?.before;
+  for await (const { type, site, key, entries } of reviews(store.db, await store.now(), { host, after: before })) {
+    const rest = entries.slice(entries.findIndex(({ id }) => id === after?.id) + 1);
+    const decisions = all ? await decisionsOf(store.db, { type, site, key }) : undefined;
+    for (const { id, field, value, state, confidence, evidence, pages } of rest) {
+      if (!all && state !== "suggested") continue;
+      const known = { confidence: Number(confidence.toFixed(3)), evidence, urls: pages.map(({ url }) => url) };
+      const by = decisions?.get(id)?.actor ?? decisions?.get(id)?.decided_by;
+      yield [{ id, type, site, key, field, value, state, ...known, by }, { before, id }];
+    }
+    before = { type, site, key };
+  }
+}
+
+/** Makes a suggestion a fact. A `value` takes its place, as words or in the shape of the suggestion's own. */
+export async function confirmSuggestion(store: Store, policy: Policy, id: string, value?: unknown): Promise<Decided> {
+  const field = await fieldOf(store.db, id);
+  const reviewer = { by: "staff", policy } as const;
+  if (value === undefined) return (await confirmSuggestions(store, [id], reviewer))[0];
+  return await correctSuggestion(store, id, asWords(field, value), reviewer);
+}
+
+/** Confirms a value that the crawl missed. `key` says which record, where the site has several. */
+export async function addSiteFact(
+  store: Store,
+  policy: Policy,
+  { site, key, field, value }: { site: string; key?: string; field: string; value: unknown },
+): Promise<Decided> {
+  const host = await knownHost(store, site);
+  return await addFact(store, { host, key, field }, asWords(field, value), { by: "staff", policy });
+}
+
+/** So that a value from an app passes the same checks as one that was typed. */
+function asWords(field: string, value: unknown): string {
+  try {
+    return typeof value === "string" ? value : valueText(field, value);
+  } catch {
+    throw new FieldError("value", `That is not the shape of a value of ${field}.`);
+  }
+}
+
+/** Rejects a suggestion for good, or withdraws a fact. */
+export async function rejectSuggestion(store: Store, policy: Policy, id: string): Promise<Decided> {
+  return (await rejectSuggestions(store, [id], { by: "staff", policy }))[0];
+}
+
+async function fieldOf(db: Db, typed: string): Promise<string> {
+  for (const table of ["suggestions", "decisions"] as const) {
+    const row = await db.selectFrom(table).select("field").where("id", "=", typed.trim().toLowerCase()).limit(1)
+      .executeTakeFirst();
+    if (row) return row.field;
+  }
+  throw new NotFoundError("There is no such suggestion. Its page may have changed since it was listed.");
+}

@@ -1,0 +1,99 @@
+// How full each site's records are, and what looks wrong with it.
+import { sql } from "kysely";
+import type { Policy } from "../../policy/policy.ts";
+import { fieldNamed } from "../../record-types/registry.ts";
+import { checkQuality, type QualityWarning, SEVERITY, type WarningCode } from "../../site/quality/check.ts";
+import type { Row } from "../../store/schema.ts";
+import { paged } from "../../store/statement.ts";
+import type { Store } from "../../store/store.ts";
+
+export type { QualityWarning, WarningCode };
+
+export const WARNING_CODES = Object.keys(SEVERITY) as WarningCode[];
+
+export interface SiteQuality {
+  site: string;
+  records: number;
+  /** For each field, the share of the records that have it, from 0 to 1. On a large site, that of a sample. */
+  fill: Record<string, number>;
+  /** The gravest first. */
+  warnings: QualityWarning[];
+}
+
+export interface QualityTotals {
+  sites: number;
+  /** The sites with any warning, and with each. */
+  warned: number;
+  byCode: Record<WarningCode, number>;
+  /** For each field of the built-in types, over the records of the largest sites. */
+  fill: Record<string, number>;
+}
+
+type Verdict = Pick<Row<"site_quality">, "site" | "records" | "fill" | "warnings" | "severity">;
+
+const LARGEST_SITES = 1000;
+const COLUMNS = ["site", "records", "fill", "warnings", "severity"] as const;
+
+/** Checks one site now. Undefined if it is not in the crawl. */
+export async function siteQuality(store: Store, policy: Policy, site: string): Promise<SiteQuality | undefined> {
+  await checkQuality(store, policy, { site, maxAgeMs: 0 });
+  const row = await store.db.selectFrom("site_quality").select(COLUMNS).where("site", "=", site).executeTakeFirst();
+  return row && toQuality(row);
+}
+
+/** Checks every site now, and gives those that most need attention first. */
+export async function* siteQualities(store: Store, policy: Policy): AsyncGenerator<SiteQuality> {
+  await checkQuality(store, policy, { maxAgeMs: 0 });
+  let offset = 0;
+  yield* paged<SiteQuality>(async () => {
+    const page = await lastQualities(store, { offset, limit: 2000 });
+    offset += page.length;
+    return page;
+  });
+}
+
+/** As they were last checked, in the same order. Among equals, the site with more records at stake comes first. */
+export async function lastQualities(
+  store: Store,
+  { offset = 0, limit }: { offset?: number; limit: number },
+): Promise<SiteQuality[]> {
+  const rows = await store.db.selectFrom("site_quality").select(COLUMNS).orderBy("severity", "desc")
+    .orderBy(sql`case when severity > 0 then records else 0 end`, "desc").orderBy("site").limit(limit).offset(offset)
+    .execute();
+  return rows.map(toQuality);
+}
+
+/** As they were last checked. */
+export async function qualityTotals(store: Store): Promise<QualityTotals> {
+  const groups = await store.db.selectFrom("site_quality").select(["severity", sql<number>`count(*)`.as("sites")])
+    .groupBy("severity").execute();
+  const sitesWith = (test: (severity: number) => boolean): number =>
+    sumOf(groups.filter(({ severity }) => test(severity)), "sites");
+  // Each code's severity is a bit of its own.
+  const byCode = WARNING_CODES.map((code) => [code, sitesWith((severity) => (severity & SEVERITY[code]) > 0)]);
+  return {
+    sites: sitesWith(() => true),
+    warned: sitesWith((severity) => severity > 0),
+    byCode: Object.fromEntries(byCode),
+    fill: await overallFill(store),
+  };
+}
+
+async function overallFill({ db }: Store): Promise<QualityTotals["fill"]> {
+  const sites = await db.selectFrom("site_quality").select(["records", "fill"]).where("records", ">", 0)
+    .orderBy("records", "desc").limit(LARGEST_SITES).execute();
+  const counts = sites.flatMap(({ records, fill }) =>
+    Object.entries<number>(JSON.parse(fill)).map(([field, share]) => ({ field, records, filled: share * records }))
+  );
+  const shares = [...Map.groupBy(counts.filter(({ field }) => fieldNamed(field)), ({ field }) => field)]
+    .map(([field, all]) => [field, sumOf(all, "filled") / sumOf(all, "records")] as const);
+  return Object.fromEntries(shares.map(([field, share]) => [field, Number(share.toFixed(3))]));
+}
+
+function sumOf<Name extends string>(rows: readonly Record<Name, number>[], name: Name): number {
+  return rows.reduce((sum, row) => sum + row[name], 0);
+}
+
+function toQuality({ site, records, fill, warnings }: Verdict): SiteQuality {
+  return { site, records, fill: JSON.parse(fill), warnings: JSON.parse(warnings) };
+}

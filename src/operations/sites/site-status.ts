@@ -1,0 +1,225 @@
+import { type SelectQueryBuilder, sql } from "kysely";
+import { TERMS } from "../../core/promises.ts";
+import { parseHost, siteOf } from "../../core/site.ts";
+import { count } from "../../core/text.ts";
+import { formatDuration, isoTime, MINUTE } from "../../core/time.ts";
+import { SITE_HAS_HIDDEN } from "../../records/erasure/hidden.ts";
+import { isCurrent, isLive } from "../../records/live-records.ts";
+import { outagesOf, whyBehind } from "../../site/quality/capacity.ts";
+import { containing, HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
+import { NOT_FOLLOWED, WHY_BANNED, wordsFor } from "../../store/reasons.ts";
+import type { RunTerms } from "../../store/runs.ts";
+import type { Db, Row, Schema } from "../../store/schema.ts";
+import { paged, statement } from "../../store/statement.ts";
+import type { Store } from "../../store/store.ts";
+import { spendingOf } from "./site-detail.ts";
+import { REFUSED_FEED_AT, type SiteState, stateAt } from "./site-state.ts";
+
+export interface SiteStatus {
+  site: string;
+  state: SiteState;
+  /** The state's cause in words, if it needs any. */
+  why?: string;
+  /** Missing when nothing is planned. */
+  nextRequestAt?: string;
+  queued: number;
+  requests: number;
+  records: number;
+  /** Why there are no records or suggestions, when there are none. */
+  whyNothing?: string;
+  /** Limits that were reached, records on hold, faults in its records and patterns that were capped. */
+  warnings: string[];
+}
+
+type CountedSite =
+  & Row<"sites">
+  & { current: SiteState; quality: string | null }
+  & Record<"queued" | "records" | "giving" | "capped" | "crawlDelay" | "downSince" | "oldestRead", number | null>
+  & { refusedFeedAt: number | null };
+
+const GIVING_NO_PAGE: readonly SiteState[] = ["failing", "stopped", "robots-failed"];
+
+/** Every site in name order, in bounded memory. */
+export async function* siteStatuses(store: Store): AsyncGenerator<SiteStatus> {
+  const now = await store.now();
+  const sites = paged<CountedSite>((last) =>
+    countedSites(store.db, now).where("site", ">", last?.site ?? "").orderBy("site").limit(200).execute()
+  );
+  const terms = await latestTerms(store.db);
+  for await (const site of sites) yield await statusOf(store.db, site, now, terms);
+}
+
+export async function siteStatus(store: Store, name: string): Promise<SiteStatus | undefined> {
+  return (await Array.fromAsync(statusesOf(store, [name])))[0];
+}
+
+const selectCounted = statement((db, { site, now }: { site: string; now: number }) =>
+  countedSites(db, now).where("site", "=", site)
+);
+
+/** Those of these sites that are in the crawl. Each is counted only when it is asked for. */
+export async function* statusesOf(store: Store, names: readonly string[]): AsyncGenerator<SiteStatus> {
+  const [now, terms] = [await store.now(), await latestTerms(store.db)];
+  for (const name of names) {
+    for (const site of await selectCounted(store, { site: name, now })) {
+      yield await statusOf(store.db, site, now, terms);
+    }
+  }
+}
+
+async function latestTerms(db: Db): Promise<RunTerms | undefined> {
+  const run = await db.selectFrom("runs").select("terms").orderBy("id", "desc").limit(1).executeTakeFirst();
+  return run && JSON.parse(run.terms);
+}
+
+/** All that most sites need, in one query. */
+function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", CountedSite> {
+  const isOwn = sql<boolean>`origin_id in (select id from origins where origins.site = sites.site)`;
+  const urls = db.selectFrom("urls").where(isOwn);
+  const origins = db.selectFrom("origins").where(sql<boolean>`origins.site = sites.site`);
+  const total = sql<number>`count(*)`.as("total");
+  const records = db.selectFrom("records").select(total).where(sql<boolean>`records.site = sites.site`);
+  return db.selectFrom("sites").selectAll().select([
+    stateAt(now).as("current"),
+    db.selectFrom("site_quality").select("warnings").where(sql<boolean>`site_quality.site = sites.site`).as("quality"),
+    REFUSED_FEED_AT.as("refusedFeedAt"),
+    urls.select(total).where(QUEUED).as("queued"),
+    urls.select("urls.id").where(HAS_FINDINGS).limit(1).as("giving"),
+    sql<number>`case when ${SITE_HAS_HIDDEN} then ${records.where(isLive(now))}
+      else ${records.where(isCurrent(now))} end`.as("records"),
+    db.selectFrom("patterns").select(total).where(isOwn).where("capped_at", "is not", null).as("capped"),
+    origins.select((origin) => origin.fn.max("crawl_delay_ms").as("longest")).as("crawlDelay"),
+    origins.select((origin) => origin.fn.min("down_since").as("first")).as("downSince"),
+    origins.select(sql<number | null>`min((select min(public_at) from urls
+      where origin_id = origins.id and findings > 0 and urls.failures = 0))`.as("first")).as("oldestRead"),
+  ]);
+}
+
+async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms): Promise<SiteStatus> {
+  const { current: state, queued, records, giving, capped } = site;
+  const quality: { code: string; detail: string }[] = JSON.parse(site.quality ?? "[]");
+  const caps = !capped ? [] : await db.selectFrom("patterns").innerJoin("origins", "origins.id", "origin_id")
+    .select(["origin", "pattern"]).where("site", "=", site.site).where("capped_at", "is not", null).limit(20).execute();
+
+  const outages = site.downSince === null ? [] : await outagesOf(db, site.site);
+  const behind = terms && mayBeBehind(site, terms, now) ? await whyBehind(db, terms, site.site, now) : undefined;
+  const why = state === "failing" && outages.length > 0
+    ? "it seems to be down, so it is only probed now and then"
+    : await whyInState(db, site, now);
+  const alreadySaid = ["behind", ...GIVING_NO_PAGE.includes(state) ? ["no-records", "failing"] : []];
+  const nextAt = state === "stopped" ? site.stopped_until : site.lease_token ? now : site.due_at;
+  const isPlanned = nextAt !== null && state !== "paused" && !(state in WHY_BANNED);
+  return {
+    site: site.site,
+    state,
+    why,
+    nextRequestAt: isPlanned ? isoTime(Math.max(nextAt, site.lease_token ? 0 : site.next_at)) : undefined,
+    queued: queued ?? 0,
+    requests: site.request_count,
+    records: records ?? 0,
+    whyNothing: records || giving ? undefined : why ?? await whyNoFindings(db, site),
+    warnings: [
+      ...site.warning ? [site.warning] : [],
+      ...outages,
+      ...behind ? [behind.detail] : [],
+      ...site.refusedFeedAt ? [`its last feed, at ${isoTime(site.refusedFeedAt)}, was refused`] : [],
+      ...quality.filter(({ code }) => !alreadySaid.includes(code)).map(({ detail }) => detail)
+        .filter((detail) => detail !== site.warning && !outages.includes(detail)),
+      ...caps.map(({ origin, pattern }) => `Capped ${origin}${pattern}: such pages kept giving nothing new.`),
+    ],
+  };
+}
+
+/** Spares most sites the count: they would fit even if every URL had records and every answer were slow. */
+function mayBeBehind(site: CountedSite, { pace, revisit }: RunTerms, now: number): boolean {
+  const requestMs = Math.max(pace.max_gap, site.crawlDelay ?? 0) + MINUTE;
+  return (site.url_count + (site.queued ?? 0) + 1) * requestMs > revisit.max ||
+    (site.oldestRead ?? now) < now - revisit.max;
+}
+
+async function whyInState(db: Db, site: CountedSite, now: number): Promise<string | undefined> {
+  const origins = db.selectFrom("origins").selectAll().where("site", "=", site.site);
+  switch (site.current) {
+    case "stopped":
+      return `it refused us with ${site.stop_reason}, so it is left alone until ${isoTime(site.stopped_until!)}`;
+    case "paused":
+      return "paused by the operator; `houseguest resume` lifts that";
+    case "robots-failed": {
+      const origin = await origins.where("robots_failures", ">", 0).executeTakeFirst();
+      return `${origin?.origin ?? ""}/robots.txt could not be read (${origin?.robots_detail}), so nothing is crawled`;
+    }
+    case "uncrawlable": {
+      const slowest = await origins.orderBy("crawl_delay_ms", "desc").executeTakeFirst();
+      const delay = formatDuration(Math.max(TERMS.uncrawlableDelay, slowest?.crawl_delay_ms ?? 0));
+      return `not crawlable: its Crawl-delay of ${delay} leaves no room for pages`;
+    }
+    case "budget-spent":
+      return await whySpent(db, site.site, now);
+    case "failing":
+      return `no page could be read (${await whyNoFindings(db, site)})`;
+    case "crawling":
+      return whySlow(site);
+    case "up-to-date":
+    case "needs-attention":
+      return undefined;
+    default:
+      return WHY_BANNED[site.current];
+  }
+}
+
+/** Names the limit that was reached, under the terms of the latest run. */
+async function whySpent(db: Db, site: string, now: number): Promise<string> {
+  const terms = await latestTerms(db);
+  const [whole, discovery] = terms ? await spendingOf(db, terms, site, now) : [];
+  if (!whole) return "its budget has no room for its next page";
+  const used = `${whole.spent} of its ${count(whole.allowed, "request")} for these 31 days`;
+  return discovery && whole.spent < whole.allowed
+    ? `it has had ${used}. New pages may take only ${discovery.allowed}, so the rest are kept for pages that gave facts`
+    : `its budget is spent: it has had ${used}`;
+}
+
+function whySlow({ back_off_ms, next_at, last_end_at, failures }: Row<"sites">): string | undefined {
+  if (failures >= 2) return `it has not answered ${count(failures, "request")} in a row`;
+  if (back_off_ms === 0) return undefined;
+  return `it asked us to slow down (429 or 503), so the gap is now ${formatDuration(next_at - last_end_at!)}`;
+}
+
+async function whyNoFindings(db: Db, { site, current: state }: CountedSite): Promise<string> {
+  const origins = db.selectFrom("origins").select("id").where("site", "=", site);
+  // Only a sample: a site that gives nothing may still have a long queue.
+  const sample = (state: "waiting" | "dropped") =>
+    db.selectFrom("urls").select(["reason", "detail", "status", "redirect_to"]).where("origin_id", "in", origins)
+      .where(sql<boolean>`urls.state = ${sql.lit(state)}`).where("kind", "=", "page").limit(1000).execute();
+  const pages = [...await sample("waiting"), ...await sample("dropped")];
+  if (pages.length === 0) {
+    return state === "crawling" ? "no page has been read yet" : "none of its pages is in the crawl";
+  }
+  const fates = Map.groupBy(
+    pages,
+    (page) => wordsFor(page.reason === "not-modified" ? { ...page, reason: "read" } : page),
+  );
+  return [...fates].sort(([, a], [, b]) => b.length - a.length).slice(0, 3).map(([words, [first, ...rest]]) => {
+    if (first.reason === "read" || first.reason === "not-modified") {
+      const closed = [first, ...rest].filter(({ detail }) => detail === NOT_FOLLOWED).length;
+      const nofollow = `, and the links on ${count(closed, "page")} were not followed, because of nofollow`;
+      return `no record was found on ${count(rest.length + 1, "page")}${closed > 0 ? nofollow : ""}`;
+    }
+    const detail = first.redirect_to ?? first.detail;
+    return `${count(rest.length + 1, "page")}: ${words}${detail && rest.length === 0 ? ` (${detail})` : ""}`;
+  }).join("; ");
+}
+
+/** Names in order, from `after`. `text` is part of a name, or any address on the site. */
+export async function findSites(
+  store: Store,
+  { text, state, after = "", limit }: { text?: string; state?: string; after?: string; limit: number },
+): Promise<string[]> {
+  let sites = store.db.selectFrom("sites").select("site").where("site", ">", after).orderBy("site").limit(limit);
+  if (text) {
+    sites = sites.where((where) =>
+      where.or([containing("site", text), where("site", "=", siteOf(parseHost(text) ?? ""))])
+    );
+  }
+  if (state) sites = sites.where(stateAt(await store.now()), "=", state as SiteState);
+  return (await sites.execute()).map(({ site }) => site);
+}

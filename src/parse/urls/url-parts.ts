@@ -1,0 +1,87 @@
+import { unescape } from "node:querystring";
+import { longPattern } from "../../core/long-pattern.ts";
+
+/** What a query parameter does: name an item, turn the page, or anything else, such as filtering. */
+type ParameterRole = "id" | "paging" | "other";
+
+export interface Parameter {
+  name: string;
+  value: string;
+  role: ParameterRole;
+}
+
+const ID_NAME = longPattern()`
+  ^(?:id|[pc]id|sku|mpn|ean|gtin|code|slug|ref|reference|cpath|path|route|controller|main_page
+  |(?:id_)?(?:products?|prod|item|part|article|artikel|variant|variation|property|prop|listing|advert|lot|plot|post
+  |cat|category|page)(?:[_-]?(?:id|no|ref|code|number))?)$`;
+const PAGING_NAME = longPattern()`
+  ^(?:(?:current|product|results?)?[_-]?page(?:[_-]?(?:no|nr|num|number|index))?|paged|pagen_\d|pg|pn|pgnr|seite
+  |pagina|strona|sida|start|startindex|limitstart|offset|skip)$`;
+const PAGE_EXTENSION = /\.(?:s?html?|php|aspx?|ashx|jsp|cfm|cgi|do|action)$/;
+const LOCALE =
+  /^(?:en|de|fr|es|it|nl|pt|pl|sv|da|fi|nb|no|cs|cy|uk|gb|us|ca|au|nz|ie|at|ch|be|se|dk|eu)(?:[-_][a-z]{2})?$/;
+
+/** A URL taken apart. All is decoded and in lower case. */
+interface UrlParts {
+  /** A leading `/de/`, `/en-gb/` or `/uk/en/`. */
+  locale: readonly string[];
+  /** The rest of the path, without `;parameters`. */
+  segments: readonly string[];
+  parameters: readonly Parameter[];
+}
+
+/** Each new link is judged, grouped and ranked in turn, so remembering one URL saves most of the work. */
+let latest: { href: string; parts: UrlParts } | undefined;
+
+export function partsOf(url: URL): UrlParts {
+  const { href } = url;
+  if (latest?.href === href) return latest.parts;
+  const segments = segmentsOf(url);
+  const locale: string[] = [];
+  while (locale.length < 2 && LOCALE.test(segments[0] ?? "")) locale.push(...segments.splice(0, 1));
+  latest = { href, parts: { locale, segments, parameters: parametersOf(url) } };
+  return latest.parts;
+}
+
+function segmentsOf(url: URL): string[] {
+  const path = decoded(url.pathname).toLowerCase();
+  const segments = path.split("/");
+  return (path.includes(";") ? segments.map((segment) => before(";", segment)) : segments).filter(Boolean);
+}
+
+function parametersOf(url: URL): Parameter[] {
+  if (!url.search) return [];
+  return url.search.slice(1).split("&").filter(Boolean).map((pair) => {
+    const spelled = before("=", pair);
+    const name = decoded(spelled).toLowerCase();
+    const value = decoded(pair.slice(spelled.length + 1)).toLowerCase();
+    return { name, value, role: roleOf(name, value, url) };
+  });
+}
+
+function roleOf(name: string, value: string, url: URL): ParameterRole {
+  // `p` is a post's id at the root of a WordPress site, and a page number on a Magento listing.
+  if (name === "p") return url.pathname !== "/" && /^\d{1,3}$/.test(value) ? "paging" : "id";
+  if (PAGING_NAME.test(name) && /^\d{1,6}$/.test(value)) return "paging";
+  return ID_NAME.test(name) ? "id" : "other";
+}
+
+/** `contact.html` gives `contact`. */
+export function stemOf(segment: string): string {
+  return segment.includes(".") ? segment.replace(PAGE_EXTENSION, "") : segment;
+}
+
+/** A vocabulary, written as words between white space. */
+export function wordSet(words: string): ReadonlySet<string> {
+  return new Set(words.trim().split(/\s+/));
+}
+
+/** `text` up to the first `mark`, or all of it. */
+export function before(mark: string, text: string): string {
+  const end = text.indexOf(mark);
+  return end < 0 ? text : text.slice(0, end);
+}
+
+function decoded(text: string): string {
+  return text.includes("%") ? unescape(text) : text;
+}

@@ -1,0 +1,142 @@
+import type { Weekday } from "../../../core/records.ts";
+import { capitalised } from "../../../core/text.ts";
+import { byRows } from "./grids.ts";
+import { passagesOf, type Rule, rulesOf, splitBetween } from "./rules.ts";
+import { closingAt, formatSpan, joinSpans, overlaps, readSpan, type Span, TIME } from "./spans.ts";
+import { type Place, type Token, tokenise } from "./tokens.ts";
+import { OPENING_HEADING, OTHER_TIMES, UNTIL, WEEK } from "./vocabulary.ts";
+
+export type Hours = Partial<Record<Weekday, string[]>>;
+export type Week = Map<Weekday, Span[]>;
+
+/** One statement of opening hours, and where in the text it stands. */
+export interface Schedule extends Place {
+  hours: Hours;
+  /** Introduced by a word such as "Hours" or "Open". */
+  isHeaded: boolean;
+}
+
+const HEADING_REACH = 80;
+/** How much may stand between two rules of one schedule. */
+const MAX_REMARK = 100;
+const MAX_TEXT = 300_000;
+const LUNCH_BREAK = new RegExp(
+  `\\bclosed (?:daily )?(?=for lunch|[^\\n]{5,30} for lunch|between)` +
+    `(?:for lunch:? )?(?:from |between )?(${TIME}) ?(?:${UNTIL}|and|&) ?(${TIME})`,
+  "gi",
+);
+const OTHER_HEADING = new RegExp(
+  `${OTHER_TIMES.source}(?: hours| times| opening hours| available| served| are| is| from| on| runs?| every)*\\W{0,4}$`,
+  "i",
+);
+const ALWAYS_OPEN = /\b(?:open|hours)(?: of \w{1,12})?\W{1,4}$/i;
+
+/**
+ * Every statement of opening hours in a text whose lines end in line feeds.
+ *
+ * `findSchedules("0830 to 1815 Monday to Friday")[0].hours.mon` is `["08:30-18:15"]`.
+ */
+export function findSchedules(whole: string): Schedule[] {
+  const written = whole.slice(0, MAX_TEXT);
+  // A break is blanked out, so that neither its "closed" nor its times are taken for a day's.
+  const text = byRows(written).replace(LUNCH_BREAK, (words) => " ".repeat(words.length));
+  const allRules = passagesOf(text, tokenise(text)).flatMap((passage) => openingRules(text, passage));
+  const statements = splitBetween(allRules, (previous, rule) => rule.start - previous.end > MAX_REMARK);
+  return statements.flatMap(weeksOf).flatMap(({ week, start, end }) => {
+    const isHeaded = OPENING_HEADING.test(text.slice(Math.max(0, start - HEADING_REACH), end));
+    const isPlain = /\d[:.h]\d\d|\d ?[ap]|\d{4}|noon|24/i.test(text.slice(start, end));
+    const isOpen = week.values().some((spans) => spans.length > 0);
+    if (!isOpen || !(isHeaded || isPlain || week.size >= 4)) return [];
+    cutLunchBreak(week, written.slice(start, end + HEADING_REACH));
+    return [{ hours: hoursOf(week), isHeaded, start, end }];
+  });
+}
+
+export function hoursOf(week: Week): Hours {
+  return Object.fromEntries(
+    WEEK.filter((day) => week.has(day)).map((day) => [day, joinSpans(week.get(day)!).map(formatSpan)]),
+  );
+}
+
+/** The passage's rules, without those for a happy hour, an emergency line and the like. */
+function openingRules(text: string, passage: Token[]): Rule[] {
+  let isUnderOtherHeading = false;
+  const rules = rulesOf(text, passage).filter((rule, index, all) => {
+    const lead = text.slice(Math.max(all[index - 1]?.end ?? 0, rule.start - HEADING_REACH), rule.start).split("\n");
+    const heading = lead.slice(index > 0 && lead.length > 1 ? 1 : 0).slice(-2).findLast((line) =>
+      /\p{L}{3}/u.test(line)
+    );
+    if (heading) isUnderOtherHeading = OTHER_HEADING.test(heading);
+    if (rule.times[0].kind !== "all-day") return !isUnderOtherHeading;
+    // "24 hours a day, 7 days a week" is mostly a boast about answering the phone.
+    const words = text.slice(rule.start, rule.end);
+    const namesDays = rule.days.length < WEEK.length || /mon|sun/i.test(words);
+    return !isAboutOtherTimes(text, rule) && (namesDays || /\bopen|hours\W{0,3}$/i.test(heading ?? ""));
+  });
+  return rules.some(({ times }) => times[0].spans.length > 0) ? rules : [...alwaysOpen(text, passage), ...rules];
+}
+
+function isAboutOtherTimes(text: string, { start, end }: Place): boolean {
+  const before = text.slice(Math.max(0, start - 40), start).split("\n").at(-1);
+  return OTHER_TIMES.test(before + text.slice(start, end) + text.slice(end, end + 40).split("\n")[0]);
+}
+
+/** "Open 24 hours" names no days. */
+function alwaysOpen(text: string, passage: Token[]): Rule[] {
+  const token = passage.find((token) => token.kind === "all-day");
+  if (token?.kind !== "all-day") return [];
+  const before = text.slice(Math.max(0, token.start - 30), token.start);
+  const isOpen = ALWAYS_OPEN.test(before) && !isAboutOtherTimes(text, token);
+  return isOpen ? [{ days: [...WEEK], times: [token], start: token.start, end: token.end }] : [];
+}
+
+/** Rules add up to one week until one contradicts it, which starts another: a second branch, or a repeat. */
+function weeksOf(rules: Rule[]): (Place & { week: Week })[] {
+  const weeks: (Place & { week: Week })[] = [];
+  const breadth = new Map<Weekday, number>();
+  for (const { days, times, start, end } of rules) {
+    const [{ until }, earlier] = [times[0], weeks.at(-1)?.week];
+    for (const day of days) if (until && earlier?.has(day)) earlier.set(day, closingAt(earlier.get(day)!, until));
+    if (times[0].kind === "untimed" || days.length === 0) continue;
+    const spans = times[0].kind === "closed" ? [] : times.flatMap((token) => token.spans);
+    const clashes = (day: Weekday): boolean => {
+      const known = weeks.at(-1)?.week.get(day);
+      return !!known && (known.length * spans.length === 0 || known.some((a) => spans.some((b) => overlaps(a, b))));
+    };
+    // "Daily 9-5, Sunday 10-4" makes an exception.
+    const isException = (day: Weekday): boolean => days.length <= 2 && breadth.get(day)! >= 5;
+    if (weeks.length === 0 || days.some((day) => clashes(day) && !isException(day))) {
+      weeks.push({ week: new Map(), start, end });
+    }
+    const current = weeks.at(-1)!;
+    current.end = Math.max(current.end, end);
+    for (const day of days) {
+      current.week.set(day, clashes(day) ? spans : [...current.week.get(day) ?? [], ...spans]);
+      breadth.set(day, days.length);
+    }
+  }
+  return weeks;
+}
+
+function cutLunchBreak(week: Week, words: string): void {
+  const [stated] = words.toLowerCase().matchAll(LUNCH_BREAK);
+  const lunch = stated && readSpan(stated[1], stated[2]);
+  if (!lunch) return;
+  const cut = (span: Span): Span[] =>
+    span.opens < lunch.opens && lunch.closes < span.closes
+      ? [{ ...span, closes: lunch.opens }, { ...span, opens: lunch.closes }]
+      : [span];
+  for (const [day, spans] of week) week.set(day, spans.flatMap(cut));
+}
+
+/** Days in a row that are alike are joined: `Mon-Fri 09:00-17:00; Sun closed`. */
+export function hoursText(hours: Hours): string {
+  const runs: { days: string[]; times?: string }[] = [];
+  for (const day of WEEK) {
+    const times = hours[day] && ([hours[day]].flat().join(", ") || "closed");
+    if (runs.length > 0 && runs.at(-1)!.times === times) runs.at(-1)!.days.push(capitalised(day));
+    else runs.push({ days: [capitalised(day)], times });
+  }
+  return runs.filter(({ times }) => times)
+    .map(({ days, times }) => `${days[0]}${days.length > 1 ? `-${days.at(-1)}` : ""} ${times}`).join("; ");
+}

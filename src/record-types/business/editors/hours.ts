@@ -1,0 +1,170 @@
+import { FieldError } from "../../../core/errors.ts";
+import type { Weekday } from "../../../core/records.ts";
+import { capitalised } from "../../../core/text.ts";
+import { DAY_INITIALS, DAY_NAMES, WEEK } from "../../../parse/values/hours/vocabulary.ts";
+import type { Editor } from "../../editor.ts";
+import type { Business } from "../fields.ts";
+
+type Hours = NonNullable<Business["hours"]>;
+
+const DAY_WORDS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const UNTIL = String.raw`\s*(?:[-–—]|(?:to|till?|until)(?!\p{L}))\s*`;
+const TIME = String.raw`(?:noon|midday|midnight|\d{1,2}(?:[:.h]?\d\d)?(?!\d)(?:\s*[ap]\.?m\b\.?)?)`;
+const SPAN = String.raw`(?:from\s+)?(?<from>${TIME})${UNTIL}(?<to>${TIME})`;
+const ALL_DAY = String.raw`(?:open\s+)?24\s*(?:hours|hrs|h)`;
+const TIMES = new RegExp(String.raw`^(?:(?<closed>closed)|(?<allDay>${ALL_DAY})|${SPAN})(?![\p{L}\d])`, "iu");
+const DAYS = new RegExp(String.raw`^(?<first>every day|\p{L}+)\.?(?:${UNTIL}(?<last>\p{L}+)\.?)?(?:\s*[:–—-])?`, "iu");
+const SEPARATOR = /^(?:[\s,&/]|and\b|\.(?!\d))+/i;
+const GROUPS = new Map([
+  ["daily", WEEK],
+  ["every day", WEEK],
+  ["weekday", WEEK.slice(0, 5)],
+  ["weekend", WEEK.slice(5)],
+]);
+const [NOON, DAY_MINUTES] = [12 * 60, 24 * 60];
+const EXAMPLE = "Mon-Fri 09:00-17:00; Sat 09:00-12:00; Sun closed";
+
+export const HOURS_EDITOR: Editor<Hours> = {
+  readLine,
+  parts: {
+    boxes: WEEK.map((name, index) => ({ name, label: capitalised(DAY_WORDS[index]) })),
+    hint: "Such as 9am-5pm, 09:00-12:30, 13:30-17:00, or closed. Leave a day empty if it varies.",
+    show: (hours) => Object.fromEntries(WEEK.map((day) => [day, hours[day] && (hours[day].join(", ") || "closed")])),
+    read(typed): Hours {
+      const days = WEEK.filter((day) => typed[day]);
+      if (days.length === 0) throw new FieldError(WEEK[0], "Give the hours of at least one day.");
+      return Object.fromEntries(days.map((day) => {
+        const { spans, rest } = timesAt(typed[day]!.replaceAll(";", ","), day);
+        if (spans && !rest) return [day, spans];
+        throw new FieldError(day, `"${rest || typed[day]}" cannot be read. Write it like 09:00-17:00, or closed.`);
+      }));
+    },
+  },
+};
+
+/** Where two parts name a day, the one with fewer days is the exception: `Tue-Fri 9-17; Thu 9-20`. */
+function readLine(typed: string): Hours {
+  const stated = typed.split(/[;\n|]/).flatMap(statementsIn).sort((a, b) => b.days.length - a.days.length);
+  if (stated.length === 0) throw unreadable(typed);
+  const hours: Hours = {};
+  for (const day of WEEK) {
+    let breadth = Infinity;
+    for (const { days, spans } of stated.filter(({ days }) => days.includes(day))) {
+      const earlier = hours[day];
+      const isMore = earlier?.length && spans.length && !spans.some((a) => earlier.some((b) => overlap(a, b)));
+      if (!isMore && days.length === breadth && String(earlier) !== String(spans)) {
+        throw new FieldError("value", `${capitalised(day)} is given twice, with different hours. Keep one.`);
+      }
+      hours[day] = isMore ? [...earlier, ...spans].sort() : spans;
+      breadth = days.length;
+    }
+  }
+  return hours;
+}
+
+/** Days and then their times, over and over to the end of the text. */
+function statementsIn(part: string): { days: Weekday[]; spans: string[] }[] {
+  const statements = [];
+  for (let text = part.replace(SEPARATOR, ""); text;) {
+    const { days, rest: times } = daysAt(text);
+    const { spans, rest } = timesAt(times, "value");
+    if (days.length === 0 || !spans) throw unreadable(days.length > 0 && times ? times : text);
+    statements.push({ days, spans });
+    text = rest;
+  }
+  return statements;
+}
+
+function daysAt(text: string): { days: Weekday[]; rest: string } {
+  const days = new Set<Weekday>();
+  for (let rest = text;;) {
+    const match = DAYS.exec(rest);
+    const first = match && daysCalled(match.groups!.first);
+    if (!first) return { days: [...days], rest };
+    const last = daysCalled(match.groups!.last ?? "");
+    const start = WEEK.indexOf(first[0]);
+    const length = last ? (WEEK.indexOf(last.at(-1)!) - start + 7) % 7 + 1 : first.length;
+    for (let step = 0; step < length; step++) days.add(WEEK[(start + step) % 7]);
+    // In "Sun - closed", what follows the dash is no day.
+    if (match.groups!.last && !last) {
+      return { days: [...days], rest: rest.slice(match[0].lastIndexOf(match.groups!.last)) };
+    }
+    rest = rest.slice(match[0].length).replace(SEPARATOR, "");
+  }
+}
+
+/** A lone letter is left out, since T and S each stand for two days. */
+function daysCalled(written: string): readonly Weekday[] | undefined {
+  const word = written.toLowerCase();
+  const singular = word.replace(/s$/, "");
+  const day = DAY_NAMES.get(word) ?? DAY_NAMES.get(singular) ?? (word.length > 1 ? DAY_INITIALS.get(word) : undefined);
+  return day ? [day] : GROUPS.get(singular);
+}
+
+/** The spans that the text starts with, where closed is none. */
+function timesAt(text: string, box: string): { spans?: string[]; rest: string } {
+  let spans: string[] | undefined;
+  let rest = text.replace(SEPARATOR, "");
+  for (let match; (match = TIMES.exec(rest)); rest = rest.slice(match[0].length).replace(SEPARATOR, "")) {
+    const { closed, allDay, from, to } = match.groups!;
+    if (spans && (closed || spans.length === 0)) break;
+    const span = allDay ? "00:00-24:00" : from && spanOf(from, to, spans?.at(-1));
+    if (!closed && !span) {
+      throw new FieldError(box, `"${match[0]}" is not clear. Write it like 09:00-17:00, or with am and pm.`);
+    }
+    if (span && spans?.some((earlier) => overlap(earlier, span))) {
+      throw new FieldError(box, `"${match[0]}" overlaps the hours before it. Join them, or write am and pm.`);
+    }
+    spans = span ? [...spans ?? [], span] : [];
+  }
+  return { spans, rest };
+}
+
+/** `9-5` ends in the afternoon, and so does the `2-6` that follows `9-1`. `09:00-05:00` means what it says. */
+function spanOf(from: string, to: string, before: string | undefined): string | undefined {
+  // Closing at midnight ends the day, unless it is written as 00:00.
+  const ends = readingsOf(to).map((end) => end === 0 && !to.startsWith("0") ? DAY_MINUTES : end);
+  const start = startOf(from, to, before);
+  if (start === undefined || start === DAY_MINUTES) return undefined;
+  const end = ends.find((end) => end > start) ?? Math.min(...ends);
+  return ends.length === 0 || end === start ? undefined : `${clock(start)}-${clock(end)}`;
+}
+
+/** Undefined where the morning and the afternoon are both likely, as in `2-6`. */
+function startOf(from: string, to: string, before: string | undefined): number | undefined {
+  const [first, second] = readingsOf(from);
+  if (second === undefined || first >= NOON || /^(?:0\d|1[3-9]|2\d)\b/.test(to)) return first;
+  if (before) return first >= minutesOf(before.slice(0, 5)) ? first : second;
+  const couldBeEvening = /p\.?m/i.test(to) && second < readingsOf(to)[0];
+  return couldBeEvening ? first < 6 * 60 ? second : undefined : first >= 5 * 60 ? first : undefined;
+}
+
+/** What a time may mean, in minutes, the literal reading first. Nothing, if no clock shows it. */
+function readingsOf(written: string): number[] {
+  const text = written.toLowerCase();
+  if (!/\d/.test(text)) return [text === "midnight" ? 0 : NOON];
+  const [, hour, minute = "0", half] = /^(\d{1,2}?)(?:[:.h]?(\d\d))?(?!\d)\s*([ap])?/.exec(text)!;
+  const minutes = Number(hour) * 60 + Number(minute);
+  if (Number(minute) > 59 || minutes > DAY_MINUTES || half && (Number(hour) < 1 || Number(hour) > 12)) return [];
+  if (half) return [minutes % NOON + (half === "p" ? NOON : 0)];
+  if (hour.startsWith("0") || Number(hour) > 12) return [minutes];
+  return hour === "12" ? [minutes, minutes - NOON] : [minutes, minutes + NOON];
+}
+
+function overlap(a: string, b: string): boolean {
+  const [[aFrom, aTo], [bFrom, bTo]] = [a, b].map((span) => span.split("-").map(minutesOf))
+    .map(([from, to]) => [from, to > from ? to : to + DAY_MINUTES]);
+  return aFrom < bTo && bFrom < aTo;
+}
+
+function minutesOf(time: string): number {
+  return Number(time.slice(0, 2)) * 60 + Number(time.slice(3));
+}
+
+function clock(minutes: number): string {
+  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
+}
+
+function unreadable(part: string): FieldError {
+  return new FieldError("value", `"${part.trim()}" cannot be read as hours. Write it like "${EXAMPLE}".`);
+}

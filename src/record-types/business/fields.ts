@@ -1,0 +1,40 @@
+import type { Money } from "../../core/records.ts";
+import { type FieldsOf, objectSchema, POSTCODE, STRINGS_SCHEMA, STRUCTURED, TEXT } from "../../extract/fields.ts";
+import { type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
+import { WEEK } from "../../parse/values/hours/vocabulary.ts";
+import { priceText } from "../../parse/values/money.ts";
+
+export interface Business {
+  name?: string;
+  /** E.164, the main one first. */
+  phones?: string[];
+  emails?: string[];
+  address?: string;
+  postcode?: string;
+  /** `[]` is closed, and an unknown day is left out. */
+  hours?: Hours;
+  services?: { name: string; price?: Money; currency?: string }[];
+}
+
+export const BUSINESS_FIELDS: FieldsOf<Business> = {
+  name: TEXT,
+  phones: { ...STRUCTURED, jsonSchema: STRINGS_SCHEMA, reviewedByEntry: true, example: "+44 20 7946 0123" },
+  emails: { ...STRUCTURED, jsonSchema: STRINGS_SCHEMA, reviewedByEntry: true, example: "hello@example.com" },
+  address: TEXT,
+  postcode: { ...POSTCODE, example: "LS1 4AP" },
+  hours: {
+    ...STRUCTURED,
+    jsonSchema: { type: "object", properties: Object.fromEntries(WEEK.map((day) => [day, STRINGS_SCHEMA])) },
+    multiline: true,
+    example: '"Mon-Fri 09:00-17:00; Sat 09:00-12:00; Sun closed"',
+    describe: hoursText,
+  },
+  services: {
+    ...STRUCTURED,
+    jsonSchema: { type: "array", items: objectSchema({ name: "string" }, { price: "string", currency: "string" }) },
+    reviewedByEntry: true,
+    example: '"Dry cut £18"',
+    describe: (service: { name: string; price?: Money }) =>
+      service.name && `${service.name} ${priceText(service) ?? ""}`.trim(),
+  },
+};

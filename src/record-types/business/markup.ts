@@ -1,0 +1,134 @@
+import { siteOf } from "../../core/site.ts";
+import { type Sighting, sightingOf } from "../../extract/candidates.ts";
+import { countryOf } from "../../extract/region.ts";
+import type { Page } from "../../parse/page.ts";
+import type { Item } from "../../parse/structured/item.ts";
+import { wordSet } from "../../parse/urls/url-parts.ts";
+import { machineAmount } from "../../parse/values/money.ts";
+import { type Country, parsePhone } from "../../parse/values/phones.ts";
+import { normalisePostcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
+import { findEmails } from "./emails.ts";
+import type { Business } from "./fields.ts";
+import { markedHours } from "./marked-hours.ts";
+import { cleanName, isSlogan, partsOf } from "./name-forms.ts";
+import { cleanServiceName } from "./services/service-names.ts";
+import { BUSINESS_TYPE } from "./vocabulary.ts";
+import type { BusinessDraft, Cue } from "./weights.ts";
+
+const MAX_ITEMS = 200;
+const NOT_A_BUSINESS = wordSet(
+  "Person Event Product Offer PostalAddress ContactPoint Service JobPosting WebPage WebSite",
+);
+/** An item held by one of these properties is the site's own business. Under `brand` or `author` it may be anyone. */
+const OWN_ROLES = wordSet(
+  "publisher provider mainentity about itemreviewed seller copyrightholder location department worksfor",
+);
+
+/** Offers what JSON-LD, microdata, RDFa and meta tags say. `seenCountry` is what the visible text suggests. */
+export function offerMarkup(draft: BusinessDraft, page: Page, seenCountry: Country | undefined): void {
+  const businesses = page.items.filter((item) => isOwnBusiness(item, page)).slice(0, 10);
+  const addresses = page.itemsOfType("PostalAddress").filter((item) => !item.parent).slice(0, 10);
+  const markedText = businesses.map((item) => `${addressOf(item)?.address} ${item.text("telephone")}`).join("\n");
+  const country = seenCountry ?? countryOf({ url: page.url, language: page.language, text: markedText });
+
+  for (const item of businesses) offerBusiness(draft, item, country);
+  for (const item of addresses) offerAddress(draft, postalAddress(item), item);
+  const [site] = page.itemsOfType("WebSite");
+  if (site) offerName(draft, sightingOf(site, "name"), "the markup's name for the website");
+  offerName(
+    draft,
+    { source: "meta", text: page.meta("og:site_name") },
+    "a contact point or the site's name in the markup",
+  );
+  offerMetaContacts(draft, page, country);
+  for (const item of page.items.filter(isService).slice(0, MAX_ITEMS)) offerService(draft, item);
+}
+
+function isOwnBusiness(item: Item, page: Page): boolean {
+  const hasPremises = ["address", "telephone", "openingHours", "openingHoursSpecification"].some((name) =>
+    item.values(name).length > 0
+  );
+  if (!item.types.some((type) => BUSINESS_TYPE.test(type)) && (!hasPremises || item.is(...NOT_A_BUSINESS))) {
+    return false;
+  }
+  if (!item.parent) return true;
+  const home = URL.parse(item.text("url") ?? "");
+  const isElsewhere = home && siteOf(home.hostname) !== siteOf(page.url.hostname);
+  return OWN_ROLES.has(item.parent.property) && !isElsewhere &&
+    !item.parent.item.types.some((type) => type.endsWith("Event"));
+}
+
+function offerBusiness(draft: BusinessDraft, item: Item, country: Country | undefined): void {
+  offerName(draft, sightingOf(item, item.text("name") ? "name" : "legalName"), "in the markup");
+  const { source } = item;
+  offerAddress(draft, addressOf(item), item);
+  for (const holder of [item, ...item.items("address"), ...item.items("contactPoint")].slice(0, 10)) {
+    const cue = holder === item ? "in the markup" : "a contact point or the site's name in the markup";
+    for (const text of holder.texts("telephone").slice(0, 5)) {
+      const phone = parsePhone(text, country);
+      if (phone) draft.offer({ phones: [phone.number] }, { source, text }, cue);
+    }
+    for (const text of holder.texts("email").slice(0, 5)) {
+      draft.offer({ emails: findEmails(text) }, { source, text }, cue);
+    }
+  }
+  draft.offer({ hours: markedHours(item) }, { source }, "in the markup");
+}
+
+/** A name field that holds a whole title, such as "Plumbers in Leeds | Smith & Son", leaves each part in doubt. */
+function offerName(draft: BusinessDraft, at: Sighting, cue: Cue): void {
+  partsOf(at.text ?? "").forEach((part, index, { length }) => {
+    const share = length > 1 && (index === 0 ? "the first part of a title" : "a later part of a title");
+    draft.offer({ name: cleanName(part) }, at, cue, share, isSlogan(part) && "like a slogan or a domain");
+  });
+}
+
+type Place = Pick<Business, "address" | "postcode">;
+
+function addressOf(business: Item): Place | undefined {
+  const [address] = [...business.values("address"), ...business.item("location")?.values("address") ?? []];
+  if (typeof address !== "string") return postalAddress(address ?? business);
+  return { address: address.replace(/,?\s*\n\s*/g, ", "), postcode: postcodeOfAddress(address)?.code };
+}
+
+function postalAddress(item: Item): Place {
+  const [street, town, region, code] = ["streetAddress", "addressLocality", "addressRegion", "postalCode"]
+    .map((property) => item.text(property)?.slice(0, 200).replace(/,\s*$/, ""));
+  const address = [street, town, [region, code].filter(Boolean).join(" ")].filter(Boolean).join(", ");
+  return { address: street && address, postcode: normalisePostcode(code ?? "") ?? postcodeOfAddress(address)?.code };
+}
+
+function offerAddress(draft: BusinessDraft, place: Place | undefined, item: Item): void {
+  draft.offer(place, { source: item.source, text: place?.address ?? place?.postcode }, "in the markup");
+}
+
+/** Open Graph's contact tags, in their old and new names. */
+function offerMetaContacts(draft: BusinessDraft, page: Page, country: Country | undefined): void {
+  const offer = (name: string, read: (text: string) => Business | undefined): void => {
+    const text = page.meta(`business:contact_data:${name}`) ?? page.meta(`og:${name}`) ??
+      page.meta(`og:${name.replace("_", "-")}`);
+    if (text) draft.offer(read(text), { source: "meta", text }, "an Open Graph contact tag");
+  };
+  offer("phone_number", (text) => ({ phones: [parsePhone(text, country)?.number ?? []].flat() }));
+  offer("email", (text) => ({ emails: findEmails(text) }));
+  offer("postal_code", (text) => ({ postcode: normalisePostcode(text) }));
+}
+
+function isService(item: Item): boolean {
+  const role = item.parent?.property;
+  if (item.is("Offer")) return (role === "makesoffer" || role === "itemlistelement") && !item.item("itemOffered");
+  return item.is("Service", "MenuItem", "MedicalProcedure", "MedicalTherapy") || role === "itemoffered" ||
+    role === "availableservice";
+}
+
+function offerService(draft: BusinessDraft, item: Item): void {
+  const text = item.text("name") ?? item.text("serviceType") ?? item.text("itemOffered");
+  const name = text && cleanServiceName(partsOf(text)[0] ?? "");
+  if (!name) return;
+  const offer = item.item("offers") ?? (item.parent?.item.is("Offer") ? item.parent.item : item);
+  const priced = offer.item("priceSpecification") ?? offer;
+  const price = machineAmount(priced.text("price"));
+  const currency = priced.text("priceCurrency")?.match(/^[A-Z]{3}$/)?.[0];
+  const services = [{ name, ...price && { price, ...currency && { currency } } }];
+  draft.offer({ services }, { source: item.source, text }, price ? "a priced service in the markup" : "in the markup");
+}

@@ -1,0 +1,60 @@
+import { anyOf } from "../../parse/values/phrases.ts";
+import { nameWords, TRAILING_LEGAL_FORM } from "./identities-v1.ts";
+import { STOCK_PAGE } from "./vocabulary.ts";
+
+const MAX_LENGTH = 70;
+const MAX_WORDS = 8;
+const IS_STOCK_PAGE = new RegExp(`^${STOCK_PAGE}$`, "i");
+const LEAD_IN = anyOf(`welcome to, contact(?:ing)?(?: us| details| information| info)?(?: at| for|:)?, about(?: us)?,
+  home(?: ?page)? of, logo (?:of|for), (?:directions|back|return) to`);
+const TAIL = anyOf(`(?:company |header |footer |white |main )?logo\\b.{0,20}, home ?page, web ?site,
+  contact(?: us| page| details| information)?`);
+const PAGE_WORDS_BEFORE = new RegExp(`^${LEAD_IN} `, "i");
+const PAGE_WORDS_AFTER = new RegExp(`(?:['’]s)?[ _-]${TAIL}$`, "i");
+const FILE_OR_ADDRESS = /\.(?:png|jpe?g|gif|svg|webp|html?|php)\b|^www\.|https?:|@|_|\d{3}[ .-]?\d{3,4}/i;
+
+export function isStockPage(text: string): boolean {
+  return text.length <= MAX_LENGTH && IS_STOCK_PAGE.test(text);
+}
+
+/** The name in "Welcome to Smith & Son!" or "Smith & Son logo", if what is left can be one. */
+export function cleanName(written: string): string | undefined {
+  if (written.length > 2 * MAX_LENGTH) return undefined;
+  const name = written.replace(/[®™©]/g, "").trim().replace(PAGE_WORDS_BEFORE, "").replace(PAGE_WORDS_AFTER, "")
+    .replace(/^[^\p{L}\d]+|[^\p{L}\d)'’+]+$/gu, "");
+  const isName = name.length >= 2 && name.length <= MAX_LENGTH && /\p{L}/u.test(name) &&
+    name.split(" ").length <= MAX_WORDS && !isStockPage(name) && !FILE_OR_ADDRESS.test(name) &&
+    !/^(?:us|me|our|page|form|details|info(?:rmation)?)\b(?! [A-Z]\w+ [A-Z])/i.test(name.replace(/^US\b/, "U.S."));
+  return isName ? name : undefined;
+}
+
+/** The parts of a title such as "Contact | Smith & Son - Plumbers in Leeds". */
+export function partsOf(title: string): string[] {
+  return title.slice(0, 300).split(/ ?(?:[|»«•·›>~]|::) ?| [-–—/]{1,2} |[:–—] |- (?=[A-Z])/).filter(Boolean);
+}
+
+/** Words written for a search engine: "Plumber in Leeds", "Best Tires Reno NV". */
+export function isSlogan(name: string): boolean {
+  return !hasLegalForm(name) &&
+    (/^(?:best|cheap|affordable|local|emergency|your|trusted|top.rated) | (?:in|near|serving) /i.test(name) ||
+      /\p{Ll},? (?!UK|MD|PC|PA)[A-Z]{2}$/u.test(name));
+}
+
+export function hasLegalForm(name: string): boolean {
+  return TRAILING_LEGAL_FORM.test(name);
+}
+
+/** From 0 to 1: how well a name accounts for a domain's word, by whole words or by initials. */
+export function likenessToDomain(name: string, domainWord: string): number {
+  const words = nameWords(name);
+  const initials = words.map((word) => word[0]).join("");
+  if (initials.length >= 3 && (domainWord.startsWith(initials) || domainWord.endsWith(initials))) return 0.7;
+  // A domain often cuts its last word short: "physio".
+  const shortened = (word: string): string =>
+    [8, 7, 6, 5, 4].map((length) => word.slice(0, length)).find((stem) => domainWord.endsWith(stem)) ?? word;
+  const forms = words.map((word) => domainWord.includes(word) ? word : shortened(word));
+  const used = forms.filter((word) => word.length > 1 ? domainWord.includes(word) : domainWord.startsWith(words[0]));
+  const domainShare = Math.min(1, used.join("").length / Math.max(1, domainWord.replace(/^the|and/g, "").length));
+  const leads = used[0] === forms[0] ? 1 : 0.5;
+  return domainShare * leads * (0.5 + 0.5 * used.length / Math.max(1, words.length));
+}

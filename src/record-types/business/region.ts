@@ -1,0 +1,85 @@
+import type { Element } from "domhandler";
+import { countryOf, type ItemRegion, localeOfPage, once } from "../../extract/region.ts";
+import { closest, isInNamed, sizeOf } from "../../parse/html/elements.ts";
+import type { Line } from "../../parse/html/lines.ts";
+import type { Page } from "../../parse/page.ts";
+import type { Country } from "../../parse/values/phones.ts";
+import { CREDIT, OUTSIDE_BODY, POST_CLASS, POST_PATH, QUOTING_CLASS } from "./vocabulary.ts";
+
+/** Lines as one text, for what is written across several of them. */
+export class JoinedLines {
+  readonly text: string;
+  readonly #starts: number[] = [];
+
+  constructor(readonly lines: readonly Line[], readonly isHidden: boolean) {
+    this.text = lines.map((line) => line.text).join("\n");
+    let start = 0;
+    for (const { text } of lines) {
+      this.#starts.push(start);
+      start += text.length + 1;
+    }
+  }
+
+  /** The line that holds the character at `index` of the text, and the character's offset in it. */
+  locate(index: number): { line: Line; offset: number } {
+    const row = this.#starts.findLastIndex((start) => start <= index);
+    return { line: this.lines[row], offset: index - this.#starts[row] };
+  }
+}
+
+export interface Anchor {
+  element: Element;
+  href: string;
+  text: string;
+}
+
+const MAX_ANCHORS = 1500;
+const MAX_ANCHOR_ELEMENTS = 40;
+const CREDIT_REACH = 90;
+
+/** A business speaks on all of its page, header and footer too, apart from posts and quotations. */
+export function businessRegion(page: Page): ItemRegion {
+  const [locale, titles] = [localeOfPage(page, siteCountry(page)), [page.title].filter((text) => text !== undefined)];
+  const owns = (element: Element): boolean => !isInPost(page, element) && !isQuoted(element);
+  return { page, locale, titles, lines: page.lines, cards: [], owns, distanceOf: ({ index }) => index };
+}
+
+export const shownText: (page: Page) => JoinedLines = once(({ lines }) => new JoinedLines(lines, false));
+/** Closed panels and menus for small screens, which count only where nothing is shown. */
+export const hiddenText: (page: Page) => JoinedLines = once(({ hiddenLines }) => new JoinedLines(hiddenLines, true));
+
+export const anchorsOf: (page: Page) => Anchor[] = once((page) =>
+  page.byTag("a").slice(0, MAX_ANCHORS).filter((element) => sizeOf(element) <= MAX_ANCHOR_ELEMENTS)
+    .map((element) => ({ element, href: element.attribs.href?.trim() ?? "", text: page.textOf(element) }))
+);
+
+/** The numbers that its links dial tell the country too. */
+export const siteCountry: (page: Page) => Country | undefined = once((page) => {
+  const dialled = anchorsOf(page).filter(({ href }) => href.startsWith("tel:")).map(({ href }) => href.slice(0, 40));
+  return countryOf({ url: page.url, language: page.language, text: [page.text, ...dialled].join("\n") });
+});
+
+/** SEO plug-ins call every page an Article, so that type says nothing. */
+const isPost = once((page: Page) =>
+  POST_PATH.test(page.url.pathname) || /\bsingle-post\b/.test(page.byTag("body")[0]?.attribs.class ?? "") ||
+  page.url.pathname !== "/" && page.itemsOfType("BlogPosting", "NewsArticle").some((item) => !item.parent)
+);
+
+/** Whether the element is in the body of a blog post or a news item, which is about something else. */
+export function isInPost(page: Page, element: Element): boolean {
+  return isPost(page) && page.regionOf(element) === "main" &&
+    (isInNamed(element, POST_CLASS, 12) || !!closest(element, ({ name }) => name === "article" || name === "main", 12));
+}
+
+/** Whether the element is in a testimonial, a review or a comment. */
+export function isQuoted(element: Element): boolean {
+  return isInNamed(element, QUOTING_CLASS, 4);
+}
+
+/** Whether what stands at `offset` of a line is a designer's, a regulator's or a customer's. */
+export function isSomeoneElses({ lines }: JoinedLines, line: Line, offset: number): boolean {
+  const before = line.text.slice(Math.max(0, offset - CREDIT_REACH), offset).split("|").at(-1)!;
+  const above = offset < 20 ? lines.slice(Math.max(0, line.index - 2), line.index) : [];
+  return CREDIT.test(before) || OUTSIDE_BODY.test(before) || isQuoted(line.element) ||
+    above.some(({ text }) => text.length < 50 && OUTSIDE_BODY.test(text) && !/regulated|member|registered/i.test(text));
+}

@@ -1,0 +1,112 @@
+import type { Extractor, ReadOptions } from "../../extract/extractor.ts";
+import type { Page } from "../../parse/page.ts";
+import { localeOf } from "../../parse/values/currencies.ts";
+import type { Product } from "./fields.ts";
+import { findHeading } from "./heading.ts";
+import { cleanName } from "./identifiers.ts";
+import { IDENTITIES_V1 } from "./identities-v1.ts";
+import { findMarkedProduct } from "./main-item.ts";
+import { confirmsMarkup, declaresProduct, showsProduct } from "./page-kind.ts";
+import { readField } from "./read-field.ts";
+import { productRegion } from "./region.ts";
+import { SHARED_CODES } from "./shared-codes.ts";
+import { offerAddressId } from "./sources/address-id.ts";
+import { offerAttributes } from "./sources/attributes.ts";
+import { offerDelivery } from "./sources/delivery.ts";
+import { offerEmbedded, offerMentionedBrand } from "./sources/embedded.ts";
+import { offerLabelled } from "./sources/labelled.ts";
+import { markedVariants } from "./sources/marked-variants.ts";
+import { offerIdentity, offersOf, offerTerms } from "./sources/markup.ts";
+import { declaredCurrency, offerMeta } from "./sources/meta.ts";
+import { offerPackSize } from "./sources/pack-size.ts";
+import { platformVariants } from "./sources/platform-variants.ts";
+import { findShownBreaks } from "./sources/shown-breaks.ts";
+import { offerShownPrice } from "./sources/shown-price.ts";
+import { shownVariants } from "./sources/shown-variants.ts";
+import { buyButtons, offerStock } from "./sources/stock.ts";
+import { offerTaxNotice } from "./sources/tax.ts";
+import { draftsOf, mergeVariants, sharedSkus } from "./variants.ts";
+import { ProductDraft } from "./weights.ts";
+
+/** The SKUs that several of a page's variants have. As keys they would move to whichever variant came first. */
+const ambiguousSkus = new WeakMap<Page, ReadonlySet<string>>();
+
+const TERMS = ["currency", "priceIncludesTax", "priceIsFrom"];
+
+export const productExtractor: Extractor<Product> = {
+  type: "product",
+  version: 3,
+  fields: {
+    sku: { onConflict: "prefer-visible" },
+    price: { onConflict: "prefer-visible" },
+    currency: { follows: "price", survivesRule: true },
+    priceIncludesTax: { follows: "price" },
+    priceIsFrom: { follows: "price" },
+    availability: { onConflict: "prefer-visible" },
+    gtin: { identity: IDENTITIES_V1.gtin },
+    delivery: { identity: IDENTITIES_V1.delivery },
+  },
+
+  read(page, options) {
+    const drafts = readProduct(page, options);
+    ambiguousSkus.set(page, sharedSkus(drafts));
+    return drafts.map(withoutLoneTerms);
+  },
+  accepts: ({ data }) => [data.name, data.sku, data.mpn, data.gtin, data.price].some((value) => value !== undefined),
+  key: ({ sku }, page) => sku && !ambiguousSkus.get(page)?.has(sku) ? sku : undefined,
+  sharedCodes: SHARED_CODES,
+  readField,
+};
+
+/** Markup first, then what lies around the heading. Nothing, if the page is not a product's own. */
+function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): ProductDraft[] {
+  const place = localeOf(page.url, page.language);
+  const marked = findMarkedProduct(page);
+  const draft = new ProductDraft();
+  for (const item of marked?.items.slice(0, 4) ?? []) {
+    offerIdentity(draft, item);
+    offerTerms(draft, offersOf(item), place);
+  }
+  offerMeta(draft, page, place);
+  const inMarkup = marked ? markedVariants(marked.items, page, place) : [];
+  if (structuredOnly) {
+    const isProduct = marked ? confirmsMarkup(page, marked) : declaresProduct(page) && draft.has("believed", "price");
+    return isProduct ? draftsOf(draft, mergeVariants([inMarkup]), page.url) : [];
+  }
+
+  const markup = [draft, ...inMarkup.map(({ draft }) => draft)].flatMap(({ candidates }) => candidates);
+  const prices: Product[] = markup.filter(({ field }) => field === "price").map(({ together }) => together);
+  const currency = markup.find(({ field }) => field === "currency")?.value as string ?? declaredCurrency(page);
+  const markedName = cleanName(marked?.items[0].text("name"));
+  const heading = findHeading(page, markedName);
+  const region = productRegion(page, heading, { ...place, currency });
+  const name = markedName ?? heading?.text ?? draft.valuesOf("name")[0] ?? page.title ?? "";
+  const buttons = buyButtons(region);
+  const breaks = findShownBreaks(region, prices[0]?.price);
+  const headingCue = heading?.isDeclared ? "the page's heading" : "a line that repeats the title";
+  draft.offer({ name: cleanName(heading?.text) }, { ...heading?.line, text: heading?.text }, headingCue);
+  offerShownPrice(draft, region, prices, breaks.lines);
+  draft.adopt(breaks.draft.candidates);
+  offerTaxNotice(draft, region);
+  offerPackSize(draft, region);
+  offerStock(draft, region, buttons);
+  offerDelivery(draft, region);
+  offerLabelled(draft, region, markup.some(({ field }) => field === "sku"));
+  offerAttributes(draft, region, name);
+  offerEmbedded(draft, region, name);
+  const variants = mergeVariants([inMarkup, platformVariants(region, name), shownVariants(region)]);
+
+  const signs = { region, draft, buttons, hasVariants: variants.length > 1 };
+  if (!isItem && !(marked ? confirmsMarkup(page, marked, signs) : showsProduct(page, signs))) return [];
+  draft.offer({ currency }, { source: "embedded", text: currency }, "the page's currency");
+  if (!draft.has("stated", "brand")) offerMentionedBrand(draft, page, name);
+  if (!draft.has("believed", "sku")) offerAddressId(draft, page);
+  return draftsOf(draft, variants, page.url);
+}
+
+/** A currency, or a word about tax or a range, says nothing without a price. */
+function withoutLoneTerms(draft: ProductDraft): ProductDraft {
+  if (draft.has("believed", "price")) return draft;
+  draft.candidates = draft.candidates.filter(({ together }) => !TERMS.some((field) => field in together));
+  return draft;
+}

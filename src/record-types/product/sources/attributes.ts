@@ -1,0 +1,132 @@
+/** Reads what templates say in class names, data attributes, links and the basket form. */
+import type { Element } from "domhandler";
+import { longPattern } from "../../../core/long-pattern.ts";
+import type { ItemRegion } from "../../../extract/region.ts";
+import { namesOf, sizeOf } from "../../../parse/html/elements.ts";
+import { machineAmount } from "../../../parse/values/money.ts";
+import { coverage, keywordsOf } from "../../../parse/values/text.ts";
+import { type Identifier, leadingCode, readIdentifier } from "../identifiers.ts";
+import { elementsOf } from "../region.ts";
+import { BRAND_ADDRESS, BYLINES, meaningsOf } from "../vocabulary/labels.ts";
+import { type Cue, ProductDraft } from "../weights.ts";
+
+const DATA_ATTRIBUTE = /^data-(?:product-?|item-?|flix-)?(sku|mpn|ean|gtin|upc|brand)(?:-?name)?$/;
+const ID_ATTRIBUTE = /^data-(?:(?:product|item|article|listing)[-_]?id|pid)$/;
+/** A quick test that spares most attributes those two. */
+const DATA_HINT = /^data-.*(?:sku|mpn|ean|gtin|upc|brand|id$|amount$)/;
+const ID_INPUT = /^(?:(?:products?|item|article|goods)[-_]?(?:id|code)|id_product|product|pid|add-to-cart)$/i;
+const FIELD_CLASS = longPattern()`
+  (?:^|[\s_-])(?:product|item|prod)?(sku|mpn|brand|vendor|manufacturer)(?:[-_]{0,2}(?:name|value|number|link
+  |title))?(?=\s|$)|(?:product|item|article|art|cat|catalog)[-_]{0,2}(code|number|reference|ref|nr)(?![a-z])`;
+/** A quick test that spares most elements the one above. */
+const FIELD_HINT = /sku|mpn|brand|vendor|manuf|code|numb|ref|nr/i;
+const BRAND_HEADING = /^(?:brands?|marken?|marques?|marcas?|vendor|manufacturers?)$/i;
+const BYLINE_DISTANCE = 4;
+const MAX_CANDIDATES = 30;
+
+export function offerAttributes(draft: ProductDraft, region: ItemRegion, name: string): void {
+  const nameWords = keywordsOf(`${name} ${region.page.title ?? ""}`);
+  const isInName = (text: string): boolean => coverage(keywordsOf(text), nameWords) === 1;
+  const found = new ProductDraft();
+  for (const element of elementsOf(region)) {
+    if (found.candidates.length >= MAX_CANDIDATES) break;
+    for (const attribute in element.attribs) {
+      if (DATA_HINT.test(attribute)) offerData(found, element, attribute, region);
+    }
+    if (element.name === "input") offerInput(found, element, region);
+    offerNamed(found, element, region, isInName);
+  }
+  found.candidates.forEach((candidate, order) => draft.adopt([candidate], ["after other attributes", order]));
+  offerByline(draft, region, isInName);
+  offerLeadingBrand(draft, region, name.toLowerCase());
+}
+
+function fieldOf(word = ""): Identifier {
+  if (/^(?:brand|vendor|manufacturer)$/.test(word)) return "brand";
+  return word === "mpn" ? word : /^(?:ean|gtin|upc)$/.test(word) ? "gtin" : "sku";
+}
+
+function offerData(draft: ProductDraft, element: Element, detail: string, { owns }: ItemRegion): void {
+  const { [detail]: text, "data-price-type": priceType } = element.attribs;
+  const kind = DATA_ATTRIBUTE.exec(detail)?.[1];
+  const isPrice = detail === "data-price-amount" && priceType === "finalPrice";
+  if (!(kind || isPrice || ID_ATTRIBUTE.test(detail))) return;
+  if (text === "0" || element.name === "option" || !owns(element)) return;
+  const values = isPrice ? { price: machineAmount(text) } : readIdentifier(fieldOf(kind), text);
+  const cue = kind || isPrice ? "in an attribute or a count in the page's data" : "an id in an attribute";
+  draft.offer(values, { source: "embedded", text, element, detail }, cue);
+}
+
+function offerInput(draft: ProductDraft, element: Element, { owns }: ItemRegion): void {
+  const { name: detail = "", value: text } = element.attribs;
+  const isSku = /^(?:product_?)?sku$/i.test(detail);
+  if (!(isSku || ID_INPUT.test(detail)) || !text || !owns(element)) return;
+  const cue = isSku ? "in an attribute or a count in the page's data" : "an id in a form or the page's data";
+  draft.offer(readIdentifier("sku", text), { source: "embedded", text, element, detail }, cue);
+}
+
+type Test = (text: string) => boolean;
+
+/** The text of an element whose class or address names a field. */
+function offerNamed(draft: ProductDraft, element: Element, region: ItemRegion, isInName: Test): void {
+  const field = fieldNamedBy(element);
+  if (!field || sizeOf(element) > 4 || !isOwnDetail(element, region)) return;
+  const text = element.attribs.content ?? (region.page.textOf(element) || logoText(element, region));
+  const [word] = text.split(" ", 1);
+  const label = field !== "brand" && meaningsOf(word, "").length > 0 && /^\p{Lu}\p{Ll}{5}/u.test(word)
+    ? word.length
+    : 0;
+  const value = text.slice(text.indexOf(":") + 1 || label).replace(/^\s?by /i, "").trim();
+  const offer = (cue: Cue): void => draft.offer(readIdentifier(field, value), { text, element }, cue);
+  if (field !== "brand") {
+    return value.length >= 4 && leadingCode(value) === value ? offer("named as a code") : undefined;
+  }
+  if (value.split(" ").length > 4 || BRAND_HEADING.test(value)) return;
+  if (isInName(value)) return offer("named as the brand, and in the name");
+  const isBareLink = element.name === "a" && !FIELD_CLASS.test(namesOf(element));
+  offer(isBareLink ? "a link that may be the brand's" : "named as the brand");
+}
+
+function fieldNamedBy(element: Element): Identifier | undefined {
+  const { itemprop, href, class: classes, id } = element.attribs;
+  if (href && BRAND_ADDRESS.test(href)) return "brand";
+  if (![classes, id, itemprop].some((name) => name && FIELD_HINT.test(name))) return undefined;
+  const match = FIELD_CLASS.exec(`${namesOf(element)} ${itemprop ?? ""}`);
+  return match ? fieldOf(match[1]) : undefined;
+}
+
+/** The site's own logo is often classed as a brand too. */
+function isOwnDetail(element: Element, { page, heading, owns }: ItemRegion): boolean {
+  return ["main", heading?.region].includes(page.regionOf(element)) && element.attribs.href !== "/" &&
+    !/navbar|site|header|footer|card|pay/.test(namesOf(element)) && owns(element);
+}
+
+function logoText(element: Element, { page }: ItemRegion): string {
+  const { attribs } = element.name === "img" ? element : page.byTag("img", element)[0] ?? element;
+  return (attribs.alt || attribs.title || "").replace(/ logo$/i, "");
+}
+
+/** "by Acme", as a link just above or below the name. */
+function offerByline(draft: ProductDraft, { lines, distanceOf }: ItemRegion, isInName: Test): void {
+  for (const line of lines) {
+    if (Math.abs(distanceOf(line)) > BYLINE_DISTANCE || line.runs.at(-1)!.element.name !== "a") continue;
+    const brand = BYLINES.map((pattern) => pattern.exec(line.text)?.[1]).find(Boolean);
+    if (!brand) continue;
+    const isStore = /store|shop|boutique|tienda|loja/i.test(line.text);
+    const link = isStore ? "a link to the brand's store" : "a link that may be the brand's";
+    draft.offer(readIdentifier("brand", brand), line, isInName(brand) ? "a byline, and in the name" : link);
+  }
+}
+
+/** The name's first words, where a link or line beside the heading says only them. */
+function offerLeadingBrand(draft: ProductDraft, { page, heading }: ItemRegion, name: string): void {
+  const index = heading?.index ?? 0;
+  for (const line of page.lines.slice(Math.max(0, index - 3), index + BYLINE_DISTANCE)) {
+    for (const { start, end, element } of line.runs.slice(0, 12)) {
+      const text = line.text.slice(start, end);
+      if (text.length < 2 || !name.startsWith(`${text.toLowerCase()} `) || text.split(" ").length > 2) continue;
+      const brand = line.text.toLowerCase() !== name && readIdentifier("brand", text);
+      if (brand) return draft.offer(brand, { text, element }, "starts the name, and stands alone beside it");
+    }
+  }
+}

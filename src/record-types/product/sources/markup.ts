@@ -1,0 +1,168 @@
+/** Reads schema.org products and offers, whether in JSON-LD, microdata or RDFa. */
+import { type Sighting, sightingOf } from "../../../extract/candidates.ts";
+import type { Item } from "../../../parse/structured/item.ts";
+import { currencyOf, type Locale } from "../../../parse/values/currencies.ts";
+import { machineAmount, readPrice } from "../../../parse/values/money.ts";
+import { quotedScale } from "../breaks.ts";
+import type { Product } from "../fields.ts";
+import { cleanName, type Identifier, readIdentifier } from "../identifiers.ts";
+import { availabilityTerm, GTIN_PROPERTIES, NOT_THE_PRICE } from "../vocabulary/schema.ts";
+import type { Cue, ProductDraft } from "../weights.ts";
+
+const MAX_OFFERS = 250;
+const MAX_SPECIFICATIONS = 40;
+
+/** A product's offers. Those inside an aggregate come before the aggregate itself. */
+export function offersOf(product: Item): Item[] {
+  const offers = [...product.items("offers"), ...product.items("offerDetails")].slice(0, MAX_OFFERS);
+  if (product.parent?.property === "itemoffered") offers.push(product.parent.item);
+  return offers.flatMap((offer) => [...offer.items("offers").slice(0, MAX_OFFERS), offer]).slice(0, MAX_OFFERS);
+}
+
+/** The name, brand and codes. An offer can carry them too. */
+export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = false } = {}): void {
+  const identify = (field: Identifier, property: string, cue: Cue): void =>
+    draft.offer(readIdentifier(field, item.text(property)), sightingOf(item, property), cue);
+  if (!isVariant && !item.is("Offer", "AggregateOffer")) {
+    draft.offer({ name: cleanName(item.text("name")) }, sightingOf(item, "name"), "in the markup");
+  }
+  identify("sku", "sku", "in the markup");
+  const id = item.text("productID");
+  if (!/^(?:mpn|isbn|upc|ean|gtin\d*):/i.test(id ?? "")) identify("sku", "productID", "a loose code in the markup");
+  // Search engines ask for an MPN, so many shops repeat their own code there.
+  const repeatsOwnCode = [item.text("sku"), id].includes(item.text("mpn"));
+  identify("mpn", "mpn", repeatsOwnCode ? "an MPN that repeats the shop's code" : "in the markup");
+  if (/^\S{0,30}\d\S{0,30}$/.test(item.text("model") ?? "")) identify("mpn", "model", "a loose code in the markup");
+  for (const property of GTIN_PROPERTIES) identify("gtin", property, "a barcode or a scale in the markup");
+  identify("brand", "brand", "in the markup");
+  identify("brand", "manufacturer", "the markup's manufacturer");
+
+  const [offer, ...others] = offersOf(item);
+  if (offer && others.length === 0 && !isVariant && !item.text("sku")) {
+    draft.offer(readIdentifier("sku", offer.text("sku")), sightingOf(offer, "sku"), "a loose code in the markup");
+  }
+  const group = item.item("isVariantOf");
+  if (group) {
+    draft.offer(
+      readIdentifier("brand", group.text("brand")),
+      sightingOf(group, "brand"),
+      "at second hand, in the markup",
+    );
+  }
+  const codes = [group && sightingOf(group, "sku"), group && sightingOf(group, "productGroupID")];
+  const at = [...codes, sightingOf(item, "inProductGroupWithID")].find((code) => code?.text);
+  if (at) draft.offer({ groupSku: readIdentifier("sku", at.text)?.sku }, at, "at second hand, in the markup");
+}
+
+/** The terms on which one product is sold: by its first offer that is in stock and priced, with the others as tiers. */
+export function offerTerms(draft: ProductDraft, offers: readonly Item[], locale: Locale): void {
+  const prices = offers.filter((offer) => offer.values("validForMemberTier").length === 0).flatMap((offer) =>
+    pricesOf(offer, locale)
+  );
+  const singles = prices.filter(({ minQuantity = 1 }) => minQuantity <= 1);
+  const local = singles.filter(({ values }) => values.currency === currencyOf(singles[0].values.currency ?? ""));
+  const tiers = prices.filter(({ minQuantity }) => minQuantity !== undefined);
+  const price = local.find(({ offer }) => availabilityTerm(offer.text("availability")) === "InStock") ?? singles[0] ??
+    tiers.toSorted((a, b) => a.minQuantity! - b.minQuantity!)[0];
+  const offer = price?.offer ?? offers[0];
+  if (!offer) return;
+  const { source } = offer;
+
+  if (price) {
+    draft.offer(price.values, price.sighting, price.isLowest ? "at second hand, in the markup" : "in the markup");
+  }
+  if (tiers.length > 0) {
+    const first = price.minQuantity === undefined && !price.isLowest && !tiers.some((tier) => tier.minQuantity === 1);
+    const priceBreaks = quotedScale(
+      [...(first ? [price] : []), ...tiers].filter(({ values }) => values.currency === price.values.currency)
+        .map(({ minQuantity = 1, values }) => ({ minQuantity, price: values.price! })),
+    );
+    draft.offer({ priceBreaks }, { source }, "a barcode or a scale in the markup");
+  }
+  const stock = sightingOf([offer, ...offers].find((one) => one.text("availability")) ?? offer, "availability");
+  draft.offer({ availability: availabilityTerm(stock.text) }, stock, "in the markup");
+  const text = offer.item("inventoryLevel")?.text("value") ?? offer.text("inventoryLevel");
+  if (/^\d{1,9}$/.test(text ?? "")) draft.offer({ stockQuantity: Number(text) }, { source, text }, "in the markup");
+  const delivery = deliveryOf(offer);
+  draft.offer({ delivery }, { source, text: delivery?.text }, "at second hand, in the markup");
+}
+
+interface MarkedPrice {
+  offer: Item;
+  values: Product;
+  sighting: Sighting;
+  minQuantity?: number;
+  /** The bottom of a range. */
+  isLowest: boolean;
+}
+
+function pricesOf(offer: Item, locale: Locale): MarkedPrice[] {
+  const specifications = offer.items("priceSpecification").slice(0, MAX_SPECIFICATIONS).filter(isSellingPrice);
+  return [offer, ...specifications].flatMap((item) => {
+    const property = ["price", "lowPrice", "minPrice"].find((name) => /[1-9]/.test(item.text(name) ?? ""));
+    if (!property) return [];
+    const text = item.text(property)!.slice(0, 200);
+    const code = [item, offer, offer.parent?.item, specifications[0]]
+      .map((holder) => holder?.text("priceCurrency") ?? holder?.text("currency")).find(Boolean);
+    const currency = currencyOf(code ?? "", locale) ?? readPrice(text, locale)?.currency;
+    const hints = { ...locale, currency };
+    const element = item.elementOf(property);
+    const isShown = element !== undefined && element.attribs.content === undefined;
+    const price = isShown ? readPrice(text, hints)?.amount : machineAmount(text, hints);
+    if (!price) return [];
+    const taxed = item.text("valueAddedTaxIncluded") ??
+      specifications.find((other) => [undefined, text].includes(other.text("price")))?.text("valueAddedTaxIncluded");
+    const highest = machineAmount(item.text("highPrice") ?? item.text("maxPrice"), hints);
+    const priceIsFrom = property !== "price" && Number(highest) > Number(price) || undefined;
+    const reference = item.item("referenceQuantity");
+    const pieces = reference && isCounted(reference) ? Number(reference.text("value")) : 1;
+    const packSize = Number.isSafeInteger(pieces) && pieces > 1 ? pieces : undefined;
+    const priceIncludesTax = taxed === undefined ? undefined : /true$|^1$/i.test(taxed);
+    const quantity = item.item("eligibleQuantity") ?? offer.item("eligibleQuantity");
+    return [{
+      offer,
+      values: { price, currency, priceIncludesTax, priceIsFrom, packSize },
+      sighting: { ...sightingOf(item, property), text },
+      minQuantity: Number(quantity?.text("minValue") ?? quantity?.text("value")) || undefined,
+      isLowest: property !== "price",
+    }];
+  });
+}
+
+/** Not a was-price, a members' price, a delivery charge or a price per kilogram. */
+function isSellingPrice(specification: Item): boolean {
+  const reference = specification.item("referenceQuantity");
+  // With a `valueReference`, the quantity is what the product holds, and the price is its own (Google's unit pricing).
+  const isForItem = !reference || isCounted(reference) || reference.values("valueReference").length > 0;
+  return !NOT_THE_PRICE.test(`${specification.text("priceType")} ${specification.text("priceComponentType")}`) &&
+    !specification.is("DeliveryChargeSpecification", "PaymentChargeSpecification") &&
+    specification.values("validForMemberTier").length === 0 && isForItem;
+}
+
+/** Whether a quantity is in pieces, by its UN/CEFACT code or its name. */
+function isCounted(quantity: Item): boolean {
+  const unit = quantity.text("unitCode") ?? quantity.text("unitText");
+  return unit === undefined || /^(?:C62|H87|EA|each|pcs?|pieces?|units?|items?|ct|stück|stk)\.?$/i.test(unit);
+}
+
+function deliveryOf(offer: Item): Product["delivery"] {
+  const time = offer.item("shippingDetails")?.item("deliveryTime");
+  const stages = [time?.item("handlingTime") ?? offer.item("deliveryLeadTime"), time?.item("transitTime")]
+    .filter((stage) => stage !== undefined);
+  const total = (bound: string): number | undefined => {
+    const days = stages.reduce((sum, stage) => {
+      const unit = stage.text("unitCode") ?? stage.text("unitText") ?? "";
+      const length = /^w/i.test(unit) ? 7 : /^h/i.test(unit) ? 1 / 24 : /^m/i.test(unit) ? 30 : 1;
+      return sum + Number(stage.text(bound) ?? stage.text("value")) * length;
+    }, 0);
+    return stages.length > 0 && days >= 0 && days < 1000 ? Math.ceil(days) : undefined;
+  };
+  const [minDays, maxDays] = [total("minValue"), total("maxValue")];
+  if (minDays === undefined && maxDays === undefined) return undefined;
+  const span = [...new Set([minDays, maxDays])].filter((days) => days !== undefined).join("-");
+  return {
+    ...(minDays !== undefined && { minDays }),
+    ...(maxDays !== undefined && { maxDays }),
+    text: `${span} ${span === "1" ? "day" : "days"}`,
+  };
+}

@@ -1,0 +1,193 @@
+/** Picks the price that a visitor would pay from all the amounts shown around the product. */
+import type { Element } from "domhandler";
+import { type Cues, reaches } from "../../../extract/candidates.ts";
+import { type ItemRegion, once, pricesOn } from "../../../extract/region.ts";
+import { childrenOf, contains, namesOf, parentOf, sizeOf } from "../../../parse/html/elements.ts";
+import { type Line, runAt } from "../../../parse/html/lines.ts";
+import { findPrices, type FoundPrice, readPrice } from "../../../parse/values/money.ts";
+import { folded } from "../../../parse/values/text.ts";
+import type { Product } from "../fields.ts";
+import { isOption } from "../region.ts";
+import * as words from "../vocabulary/prices.ts";
+import type { Cue, ProductDraft } from "../weights.ts";
+import { packBeside } from "./pack-size.ts";
+import { isNear, settleRoles, type Shown, weightOf } from "./price-roles.ts";
+import { taxInClasses, taxInWords } from "./tax.ts";
+
+const MAX_AMOUNTS = 24;
+const MAX_PRICE_LINE = 250;
+const PROSE = 90;
+const MAX_LABEL = 40;
+const CLASS_LEVELS = 4;
+/** `marked` is what the markup says. `tiers` are the lines of a quantity-break table, which is read on its own. */
+export function offerShownPrice(
+  draft: ProductDraft,
+  region: ItemRegion,
+  marked: readonly Product[],
+  tiers: ReadonlySet<Line>,
+): void {
+  const shown: Shown[] = [];
+  for (const [index, line] of region.lines.entries()) {
+    if (shown.length >= MAX_AMOUNTS) break;
+    if (!tiers.has(line)) shown.push(...amountsOn(region, index));
+  }
+  settleRoles(shown, region.titles[0] ?? "");
+  const prices = shown.filter(({ role }) => role === "price");
+  prices.forEach((price, rank) => price.cues = [...price.cues, ["after other prices", rank]]);
+  prices.sort((a, b) => weightOf(b) - weightOf(a));
+
+  const isMarked = ({ amount }: Shown): boolean => marked.some(({ price }) => Number(price) === Number(amount));
+  const confirmed = prices.find(isMarked);
+  const price = confirmed ?? prices[0];
+  if (!price) return;
+  // Markup is overruled where it gives a was-price or a side price, or where the page plainly shows another instead.
+  const isReduced = shown.some((other) =>
+    ["former", "side"].includes(other.role) && isMarked(other) && isNear(other, price)
+  );
+  const isPlain = reaches(weightOf(price), "prominent") && !shown.some(isMarked) && tiers.size === 0 &&
+    marked.every(({ currency }) => !currency || !price.currency || currency === price.currency);
+  const doubt = marked.length > 0 && !isPlain && "too unsure to contradict the markup";
+  const cues: Cues<Cue> = [...price.cues, confirmed || isReduced ? "borne out by the markup" : doubt];
+
+  const { amount, currency, text, element } = price;
+  draft.offer({ price: amount, currency }, { text, element }, ...cues);
+  const beside = { price: amount };
+  if (price.isFrom) draft.offer({ priceIsFrom: true }, { ...price.line, beside }, ...cues);
+  const packSize = packBeside(price.label, price.sequel);
+  draft.offer({ packSize }, { element, beside }, "a pack beside the price, or labelled");
+  const tax = taxOf(price, prices);
+  draft.offer(
+    { priceIncludesTax: tax?.includesTax },
+    { text: tax?.quote, element, beside },
+    ...cues,
+  );
+}
+
+/** What is said of this amount anywhere, or else what follows from its twin: "£12 (£10 ex VAT)" includes VAT. */
+function taxOf(price: Shown, prices: Shown[]): Pick<Shown, "includesTax" | "quote"> | undefined {
+  const told = prices.filter(({ includesTax }) => includesTax !== undefined);
+  const twin = told.find((other) => {
+    const ratio = (Number(other.amount) / Number(price.amount)) ** (other.includesTax ? 1 : -1);
+    return isNear(other, price) && ratio > 1.02 && ratio < 1.28;
+  });
+  return told.find(({ amount }) => amount === price.amount) ??
+    (twin && { includesTax: !twin.includesTax, quote: `${price.text}; ${twin.quote}` });
+}
+
+function amountsOn(region: ItemRegion, index: number): Shown[] {
+  const line = region.lines[index];
+  if (line.text.length > MAX_PRICE_LINE || !/\d/.test(line.text)) return [];
+  const signed = pricesOn(line, region.locale);
+  const prices = signed.length > 0 ? signed : unsignedPrice(line, region);
+  if (prices.length === 0) return [];
+  const { text } = line;
+  const caption = (offset: number): string => {
+    const other = region.lines[index + offset];
+    const isCaption = other?.index === line.index + offset && other !== region.heading &&
+      other.text.length <= 2 * MAX_LABEL && pricesOn(other, region.locale).length === 0;
+    return isCaption ? other.text : "";
+  };
+  // In "ex VAT £10 inc VAT £12" the words come first; in "£10 ex VAT £12 inc VAT" they follow.
+  const taxLeads = taxInWords(folded(text.slice(0, prices[0].start))) !== undefined;
+
+  return prices.filter(({ amount }) => Number(amount) > 0).map((price): Shown => {
+    const place = prices.indexOf(price);
+    const before = text.slice(prices[place - 1]?.end ?? 0, price.start).slice(-MAX_LABEL);
+    const after = text.slice(price.end, prices[place + 1]?.start).slice(0, MAX_LABEL);
+    const above = price.start === 0 && isLabelOf(region.lines[index - 1], line) ? caption(-1) : "";
+    const [label, sequel] = [folded(before || above), folded(after)];
+    const { element, struck } = runAt(line, price.start + price.text.search(/\d/));
+    const names = classesAround(element, region);
+
+    const isOff = after === "" && /^off$/i.test(caption(1));
+    const role = struck || words.FORMER_CLASS.test(names) || words.FORMER_PRICE.test(label)
+      ? "former"
+      : isOff || words.OTHER_AMOUNT_AFTER.test(sequel) || isOtherAmount(label) || words.OTHER_CLASS.test(names)
+      ? "other"
+      : "price";
+    const cues = cuesOf(region, line, price, { classes: names, label, sequel });
+    const opensRange = words.RANGE_JOINT.test(sequel) && Number(prices[place + 1]?.amount) > Number(price.amount);
+    const isFrom = opensRange || words.FROM.test(label);
+
+    const below = place === prices.length - 1 && !caption(1).endsWith(":") ? caption(1) : "";
+    const remarks = taxLeads ? [before] : [after, above, ...(taxInWords(folded(above)) === undefined ? [below] : [])];
+    const remark = remarks.find((remark) => taxInWords(folded(remark)) !== undefined);
+    const includesTax = remark === undefined ? taxInClasses(names) : taxInWords(folded(remark));
+    const quote = `${price.text} ${remark?.trim() ?? ""}`.trim();
+    const context = `${label} | ${sequel} | ${words.CAPTION.test(folded(below)) ? folded(below) : ""}`;
+    return { ...price, line, role, element, cues, label, sequel, context, names, isFrom, includesTax, quote };
+  });
+}
+
+/** The amounts that search engines are told of, apart from any in the product's name. */
+const advertisedAmounts = once(({ page, heading, titles, locale }: ItemRegion) => {
+  const summary = `${page.title} | ${page.meta("description")}`.slice(0, 600).replaceAll(
+    heading ? titles[0] : "|",
+    " ",
+  );
+  return new Set(findPrices(summary, locale).map(({ amount }) => Number(amount)));
+});
+
+/** What speaks for or against an amount: its classes, the words on each side and its place. */
+function cuesOf(
+  region: ItemRegion,
+  line: Line,
+  { amount }: FoundPrice,
+  { classes, label, sequel }: Record<"classes" | "label" | "sequel", string>,
+): Cues<Cue> {
+  const isInName = region.heading && line.text === region.titles[0] && !words.PRICE_CLASS.test(classes);
+  const distance = region.distanceOf(line);
+  const classed = words.CURRENT_CLASS.test(classes) ? "classed as the current price" : "classed as a price";
+  return [
+    "shown near the heading",
+    words.PRICE_CLASS.test(classes) ? classed : line.text.length > PROSE && "in a sentence",
+    words.PRICE_LABEL.test(label) && "labelled as the price",
+    isInName
+      ? "part of the name"
+      : advertisedAmounts(region).has(Number(amount)) && "also in the page's title or summary",
+    words.PER_MEASURE.test(sequel) && "for a unit of measure",
+    isOption(line) && "in a list of options",
+    line.region === "aside" && "in a sidebar",
+    [distance < 0 ? "above the heading" : "below the heading", Math.abs(distance)],
+  ];
+}
+
+/** "Free delivery. Only £5" is a price, since the word belongs to another clause. */
+function isOtherAmount(label: string): boolean {
+  const other = words.OTHER_AMOUNT_BEFORE.exec(label);
+  return other !== null && !/[,.|!] /.test(label.slice(other.index + other[0].length, -2));
+}
+
+/** Whether a line captions the next: by its colon or its words, or as the two have a small box to themselves. */
+function isLabelOf(label: Line | undefined, line: Line): boolean {
+  if (!label || label.text.length > MAX_LABEL) return false;
+  if (/[:：]$|^price (?:per|each)\b/i.test(label.text) || label.element.name === "dt") return true;
+  if (label.element === parentOf(line.element)) return sizeOf(label.element) <= 6;
+  const box = parentOf(label.element);
+  return box !== undefined && contains(box, line.element) && sizeOf(box) <= 6 &&
+    childrenOf(box)[0] === label.element;
+}
+
+/** The names of an amount's element and its close ancestors, up to any that holds the heading or much else. */
+function classesAround(start: Element, { heading }: ItemRegion): string {
+  let names = "";
+  let element: Element | undefined = start;
+  for (let level = 0; element && level < CLASS_LEVELS; level++, element = parentOf(element)) {
+    const isLarge = sizeOf(element) > 25 ||
+      (heading && contains(element, heading.element));
+    if (isLarge && level > 0) break;
+    const role = element.attribs.itemprop ?? element.attribs["data-testid"] ?? "";
+    const own = `${namesOf(element)} ${role.slice(0, 80)} `;
+    // A wrapper's state, as in "has-old-price", says nothing of this amount.
+    names += own.toLowerCase().replace(/\b(?:has|with|no|show)[-_](?!tax|vat)\S{1,40}|\S{1,30}--on-sale/g, "");
+  }
+  return names;
+}
+
+/** A number whose sign is drawn by a style sheet, or stands in a box of its own. */
+function unsignedPrice(line: Line, region: ItemRegion): FoundPrice[] {
+  const { text, runs } = line;
+  const isBare = /^\d[\d ,.']{0,14}(?:[.,]?[-–])?$/.test(text) && /price|preis|prix/.test(namesOf(runs[0].element));
+  const price = isBare && text.length > 2 ? readPrice(text, region.locale) : undefined;
+  return price ? [{ ...price, text, start: 0, end: text.length }] : [];
+}

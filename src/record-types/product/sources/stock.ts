@@ -1,0 +1,93 @@
+import type { Element } from "domhandler";
+import type { ItemRegion } from "../../../extract/region.ts";
+import { isHidden } from "../../../parse/html/appearance.ts";
+import { closest, isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
+import { folded } from "../../../parse/values/text.ts";
+import type { Availability } from "../fields.ts";
+import { elementsOf, isOption } from "../region.ts";
+import { meaningsOf } from "../vocabulary/labels.ts";
+import * as words from "../vocabulary/stock.ts";
+import type { Cue, ProductDraft } from "../weights.ts";
+
+const MAX_DISTANCE = 90;
+const BUTTON_CLASS = /btn|button|cart|basket|buy/i;
+const NEAR = 20;
+const NOTIFY_LINES = 8;
+const MAX_STATEMENT = 90;
+
+export function availabilityIn(foldedText: string): Availability | undefined {
+  return words.STOCK_STATES.find(([, pattern]) => pattern.test(foldedText))?.[0];
+}
+
+/** The buttons that would buy the product, enabled or not. */
+export function buyButtons(region: ItemRegion): Element[] {
+  return elementsOf(region).filter((element) => {
+    const { name, attribs } = element;
+    const isButton = name === "button" || (name === "input" && /^(?:submit|button|image)$/i.test(attribs.type ?? "")) ||
+      attribs.role === "button" ||
+      (name === "a"
+        ? BUTTON_CLASS.test(attribs.class ?? "") || BUTTON_CLASS.test(attribs.href ?? "")
+        : element.children.length === 1 && BUTTON_CLASS.test(attribs.class ?? ""));
+    if (!isButton || sizeOf(element) > 20) return false;
+    const text = name === "input" ? attribs.value ?? attribs.alt ?? "" : region.page.textOf(element);
+    const says = text.length <= 50 && words.BUY.test(folded(text));
+    const isNamed = !text && words.BUY_CLASS.test(`${namesOf(element)} ${attribs.name}`.toLowerCase());
+    return (says || isNamed) && !closest(element, isHidden, 4) && region.owns(element) &&
+      !["nav", "footer"].includes(region.page.regionOf(element));
+  });
+}
+
+/** Reads the first statement about stock near the product, and the first count. */
+export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: readonly Element[]): void {
+  const canBuy = buttons.some(({ attribs }) => attribs.disabled === undefined && !/disabled/.test(attribs.class ?? ""));
+  let isCounted = false;
+  let statements = 0;
+
+  for (const [index, line] of region.lines.entries()) {
+    const distance = region.distanceOf(line);
+    if (distance > MAX_DISTANCE || statements > 2) break;
+    if (distance < -6 || distance === 0 || line.text.length > MAX_STATEMENT) continue;
+    const text = folded(line.text);
+    const { label, value } = splitLabel(text, index > 0 ? folded(region.lines[index - 1].text) : "");
+    const count = countIn(text, label && value);
+    const state = availabilityIn(value) ?? (count === undefined ? undefined : "InStock");
+    if (!state || isOption(line)) continue;
+    if (count === undefined && words.NOT_ABOUT_STOCK.test(value.split(/[.!] | [-–] /)[0])) continue;
+    if (!isCounted) draft.offer({ stockQuantity: count }, line, "labelled or counted as stock");
+    isCounted ||= count !== undefined;
+
+    const availability = count === 0 ? "OutOfStock" : state;
+    const isClassed = isInNamed(line.runs[0].element, words.STOCK_CLASS, 2) && (canBuy || distance < NEAR);
+    const isGone = availability === "OutOfStock" || availability === "Discontinued";
+    // Themes keep a "Sold out" badge in every page and hide it by a style sheet. A working button gives it away.
+    const said = isClassed ? "classed as out of stock" : "said to be out of stock";
+    const gone: Cue = canBuy ? `${said}, beside a working button` : said;
+    const isAwaited = isGone && !canBuy && distance < NEAR && value.length <= 20 && offersToNotify(region, index);
+    const open = isClassed && availability !== "InStock" ? "classed as on order" : "said to be available";
+    const unlabelled = !isGone ? open : isAwaited && !isClassed ? "out of stock, with an offer to notify" : gone;
+    const cue = label ? "labelled or counted as stock" : unlabelled;
+    draft.offer({ availability }, line, cue, ["after other statements", statements++]);
+  }
+}
+
+function offersToNotify({ lines }: ItemRegion, index: number): boolean {
+  return lines.slice(index, index + NOTIFY_LINES).some(({ text }) => text.length <= 50 && words.NOTIFY.test(text));
+}
+
+/** "Availability: 12", on one line or two. */
+function splitLabel(text: string, previous: string): { label?: string; value: string } {
+  const colon = text.search(/[:：]/);
+  const label = colon > 0 ? text.slice(0, colon) : previous;
+  const isLabel = label.length <= 24 && !/\d/.test(label) && words.STOCK_LABEL.test(label) &&
+    meaningsOf(label, "").length === 0 &&
+    (colon > 0 || label.endsWith(":") || !availabilityIn(label));
+  return isLabel ? { label, value: colon > 0 ? text.slice(colon + 1).trim() : text } : { value: text };
+}
+
+function countIn(text: string, labelledValue: string | undefined): number | undefined {
+  if (!/\d/.test(text)) return undefined;
+  const labelled = labelledValue && !/day|week|tag|jour|dia|dn/.test(labelledValue) &&
+    words.BARE_COUNT.exec(labelledValue);
+  const digits = (labelled || words.STOCK_COUNTS.map((pattern) => pattern.exec(text)).find(Boolean))?.[1];
+  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
+}

@@ -1,0 +1,88 @@
+import { reaches } from "../../extract/candidates.ts";
+import { coverage, keywordsOf } from "../../parse/values/text.ts";
+import { readPackSize } from "./sources/pack-size.ts";
+import type { ProductDraft } from "./weights.ts";
+
+/** One size, colour or pack of the page's product. */
+export interface Variant {
+  /** What the site calls it: its id, or failing that its options. */
+  id: string;
+  /** Its options in words, or its whole name. */
+  label?: string;
+  /** The page shows this one. */
+  isSelected?: boolean;
+  draft: ProductDraft;
+}
+
+export const MAX_VARIANTS = 250;
+/** What holds for every variant, whichever one the page shows. */
+const SHARED = ["name", "brand", "currency", "priceIncludesTax", "delivery", "groupSku"];
+/** What holds for a variant that says nothing else. */
+const DEFAULTS = ["sku", "price", "priceIsFrom"];
+
+const skuOf = ({ draft }: Variant): string | undefined => draft.valuesOf("sku")[0];
+
+/** The longest of several sources' lists, with what the others add to each entry. No two have the same id. */
+export function mergeVariants(lists: Variant[][]): Variant[] {
+  const [longest, ...others] = lists.toSorted((a, b) => b.length - a.length);
+  const variants = [...new Map(longest.filter(({ id }) => id).map((variant) => [variant.id, variant])).values()];
+  const [bySku, byId] = [Map.groupBy(others.flat(), skuOf), Map.groupBy(others.flat(), ({ id }) => id)];
+  for (const variant of variants) {
+    const sku = skuOf(variant);
+    const [twin] = byId.get(variant.id) ?? (sku && bySku.get(sku)?.length === 1 ? bySku.get(sku)! : []);
+    variant.draft.adopt(twin?.draft.candidates ?? []);
+    variant.label ??= twin?.label;
+    variant.isSelected ||= twin?.isSelected;
+  }
+  return variants;
+}
+
+/** A draft each. First is the variant shown: chosen by the address, else by its code, else the first in stock. */
+export function draftsOf(product: ProductDraft, variants: Variant[], url: URL): ProductDraft[] {
+  if (variants.length < 2) {
+    product.adopt(variants[0]?.draft.candidates ?? []);
+    return [product];
+  }
+  // A code on the page that is no one variant's own is the whole product's.
+  const owned = new Set(variants.map(skuOf)).difference(sharedSkus(variants.map(({ draft }) => draft)));
+  const groupCodes = product.candidates
+    .filter(({ field, value, weight }) => field === "sku" && reaches(weight, "clear") && !owned.has(value as string));
+  product.adopt(groupCodes.map((candidate) => ({ ...candidate, field: "groupSku" })));
+  const [asked, shown] = [new Set(url.searchParams.values()), new Set(product.valuesOf("sku", "clear"))];
+  const matching = variants.filter((variant) => shown.has(skuOf(variant)!));
+  const main = variants.find((variant) => variant.isSelected || asked.has(skuOf(variant)!)) ??
+    (matching.length === 1 ? matching[0] : undefined) ??
+    variants.find(({ draft }) => draft.valuesOf("availability")[0] !== "OutOfStock") ?? variants[0];
+  return [main, ...variants.filter((variant) => variant !== main)].map((one) => filledOut(one, product, one === main));
+}
+
+/** Adds the page's candidates to a variant's own. Stock and breaks on the page are only the main variant's. */
+function filledOut({ id, label, draft }: Variant, product: ProductDraft, isMain: boolean): ProductDraft {
+  draft.offer({ packSize: readPackSize(label ?? "") }, {}, "a pack in the variant's name");
+  const own = new Set(draft.candidates.map(({ field }) => field));
+  if (own.has("price")) own.add("priceIsFrom");
+  const isNamedPack = product.valuesOf("name").some(readPackSize);
+  const isInherited = (field: string): boolean =>
+    SHARED.includes(field) ||
+    (!own.has(field) && (isMain || DEFAULTS.includes(field) || field === "packSize" && isNamedPack));
+  for (const candidate of product.candidates.filter(({ field }) => isInherited(field))) {
+    const { field } = candidate;
+    const value = field === "name" && label ? nameWith(candidate.value as string, label) : candidate.value;
+    const together = Object.fromEntries(Object.entries(candidate.together).filter(([field]) => isInherited(field)));
+    draft.adopt([{ ...candidate, value, together }], field === "brand" && own.has(field) && "the variant has its own");
+  }
+  draft.variant = id;
+  return draft;
+}
+
+function nameWith(name: string, label: string): string {
+  const [nameWords, labelWords] = [keywordsOf(name), keywordsOf(label)];
+  if (coverage(nameWords, labelWords) >= 0.8) return label;
+  return coverage(labelWords, nameWords) === 1 ? name : `${name} - ${label}`;
+}
+
+/** The SKUs that are offered for more than one variant. */
+export function sharedSkus(drafts: readonly ProductDraft[]): Set<string> {
+  const skus = drafts.flatMap((draft) => [...new Set(draft.valuesOf("sku"))]);
+  return new Set(Map.groupBy(skus, (sku) => sku).values().filter(({ length }) => length > 1).map(([sku]) => sku));
+}

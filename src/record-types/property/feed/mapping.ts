@@ -1,0 +1,120 @@
+// An agent's feed, as adverts. No description is read, and the full address only so that takedowns can be checked.
+import { districtOf, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
+import { readStreetAddress } from "../../../parse/values/street-address-v1.ts";
+import { type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
+import type { Property } from "../fields.ts";
+import { fromBlm, fromMessage } from "./rightmove.ts";
+
+const MAX_PHOTOS = 40;
+/** Rightmove's qualifiers that the extractor has no words for. */
+const OWN_QUALIFIERS = /^(?:tender|shared equity)$/i;
+
+export const PROPERTY_FEED: FeedMapping<Property> = {
+  headings: {
+    key:
+      `agent ref, agent reference, property ref, property reference, reference, ref, ref no, our ref, id, property id,
+      listing id, advert id, lot number, lot`,
+    url: "link, property url, listing url, advert url, page url, web address",
+    branch: "branch id, branch code, office",
+    published: "published flag, visible",
+    transaction: `transaction type, sale or let, sale or rent, sale let, sale rent, sales lettings, for sale to let,
+      buy or rent, listing type, department, channel, tenancy`,
+    price: "asking price, sale price, guide price, rent, monthly rent, weekly rent",
+    currency: "currency code",
+    priceQualifier: "qualifier, price prefix, price type",
+    rentPeriod: "rent frequency, frequency, period",
+    rentPerPerson: "per person",
+    propertyType: "property style, house type, type, style",
+    bedrooms: "beds, bed, bedroom, no of bedrooms, number of bedrooms, num bedrooms",
+    bathrooms: "baths, bath, bathroom, no of bathrooms, number of bathrooms, num bathrooms",
+    tenure: "tenure type",
+    status: "availability, listing status",
+    auctionDate: "date of auction",
+    displayAddress: "public address, advertised address, display location",
+    address: "property address, full address, location, street address, street, address 1, address line 1",
+    town: "city",
+    postcode: "postal code, zip, zip code, outcode, postcode 1",
+    advertiser: "agent, agency, agent name, estate agent, company",
+    branchPhone: "branch telephone, office phone, phone, phone number, telephone, tel",
+    imageUrls: "image url, image link, images, image, photo urls, photo url, photos, photo, pictures, picture",
+  },
+  keyColumns: ["key", "url"],
+  listColumns: ["imageUrls"],
+  formats: { blm: fromBlm, rightmove: fromMessage },
+
+  read(row) {
+    row.take("transaction");
+    const status = row.peek("status")?.match(/^(?:for sale|to let|to rent|for rent)$/i)?.[0];
+    row.set({ transaction: row.valueIn("transaction", status) }, status);
+    readPrice(row);
+    row.take("propertyType", "bedrooms", "bathrooms", "tenure", "status", "auctionDate");
+    const privateWords = readPlace(row);
+    row.take("advertiser", "branchPhone");
+    readPhotos(row, privateWords);
+  },
+};
+
+function readPrice(row: Listing<Property>): void {
+  const [cell, stated] = [row.text("price"), row.text("priceQualifier")];
+  const qualifiers = [stated, cell?.replace(/[\d.,]{3,}/g, " "), row.heading("price").match(/guide/i)?.[0]];
+  const meanings = qualifiers.map((words) =>
+    OWN_QUALIFIERS.test(words ?? "") ? words!.toLowerCase() : row.valueIn("priceQualifier", words)
+  );
+  // A POA row still has a price, which is not even quoted.
+  if (meanings.includes("POA")) return row.set({ priceQualifier: "POA" }, "POA");
+  // "£1.2m", a range and "£950 pcm (£219 pw)" are read as they would be on the agent's page.
+  const asked = cell && /\d\s*[km]\b|\d.*\p{Sc}\s*\d/iu.test(cell) ? row.valuesIn("price", cell) : undefined;
+  const price = asked?.price
+    ? { amount: asked.price, currency: asked.currency, words: asked.rentPeriod ?? "" }
+    : row.price("price", cell?.includes(",") ? "." : ",");
+  if (!price) return;
+  if (Number(price.amount) === 0) return row.warn("Its price is not above 0, so it has none.");
+
+  const isSale = row.valueIn("transaction", row.text("transaction")) === "sale";
+  const period = isSale ? undefined : row.text("rentPeriod");
+  const rentPeriod = isSale ? undefined : (period ? [period] : [price.words, row.heading("price")])
+    .map((words) => row.valueIn("rentPeriod", words)).find(Boolean);
+  if (period && !rentPeriod) return row.warn(`Its rent period, ${quoted(period)}, is unknown, so it has no price.`);
+  if (rentPeriod || /rent/i.test(row.heading("price"))) row.set({ transaction: "let" }, "let");
+  row.set({ price: price.amount.replace(/\.00$/, "") }, cell);
+  row.take("currency");
+  row.set({ currency: price.currency }, cell);
+  row.set({ priceQualifier: meanings.find(Boolean) }, stated ?? cell);
+  row.set({ rentPeriod }, period ?? (price.words || row.heading("price")));
+  if (!isSale) row.take("rentPerPerson");
+}
+
+/** Gives the parts of the address that are not shown. */
+function readPlace(row: Listing<Property>): string[] {
+  const hasDisplay = row.has("displayAddress");
+  const read = (column: string): string | undefined => hasDisplay ? row.peek(column) : row.text(column);
+  const [street, town] = [read("address"), read("town")];
+  const whole = town && !street?.includes(town) ? [street, town].filter(Boolean).join(", ") : street;
+  const code = normalisePostcode(read("postcode") ?? "");
+  const address = hasDisplay ? row.text("displayAddress") : whole;
+  const shown = postcodeOfAddress(address?.toUpperCase() ?? "")?.code;
+  // With no display address the columns are public, but a full postcode would still point along a street.
+  const postcode = hasDisplay || !code
+    ? shown
+    : shown === code || readStreetAddress(address ?? "").door
+    ? code
+    : districtOf(code);
+  row.set({ address }, address);
+  row.set({ postcode }, postcode);
+  if (whole) row.keepPrivate({ address: whole, postcode: code });
+  const parts = [...hasDisplay ? whole?.split(",").slice(0, 2) ?? [] : [], code ?? ""].map(squeezed);
+  return parts.filter((part) => part.length > 4 && !squeezed(`${address} ${postcode}`).includes(part));
+}
+
+/** A file's name in the zip is no address on the advertiser's site. A photograph is often named after the house. */
+function readPhotos(row: Listing<Property>, privateWords: string[]): void {
+  const urls = (row.peek("imageUrls") ?? "").split(/[\s,;|]+(?=https?:)|\n/i).slice(0, 2 * MAX_PHOTOS)
+    .filter((url) => /^https?:\/\/[^\ufffd]+$/i.test(url))
+    .flatMap((url) => row.valueIn("imageUrls", url.trim().replaceAll(" ", "%20")) ?? [])
+    .filter((url) => !privateWords.some((words) => squeezed(url).includes(words)));
+  if (urls.length > 0) row.set({ imageUrls: [...new Set(urls)].slice(0, MAX_PHOTOS) }, "image addresses");
+}
+
+function squeezed(text: string): string {
+  return text.toLowerCase().replace(/%20|[^a-z\d]/g, "");
+}

@@ -1,0 +1,125 @@
+import type { Element } from "domhandler";
+import type { Sighting } from "../../extract/candidates.ts";
+import { type ItemRegion, localeOfPage, once } from "../../extract/region.ts";
+import { closest, contains } from "../../parse/html/elements.ts";
+import type { Line } from "../../parse/html/lines.ts";
+import type { Page } from "../../parse/page.ts";
+import { STREET } from "../../parse/values/streets.ts";
+import { wordsOf } from "../../parse/values/text.ts";
+import { findAsides, findCards } from "./others.ts";
+import { isSpelledByHost } from "./site.ts";
+import { NUMBERED_ADDRESS, PROSE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import { describesHome, readType } from "./wording.ts";
+
+/** No advert states its facts further from its headline. */
+const LINES_BEFORE = 80;
+const LINES_AFTER = 500;
+/** A header that ends this close to the headline is the advert's, not the site's. */
+const HEADER_REACH = 3;
+export const MAX_TITLE = 250;
+/** A longer line is prose. */
+export const MAX_FACT_LINE = 100;
+
+/** What a page says about its own property, apart from menus and other properties. */
+export const advertOf: (page: Page) => ItemRegion = once((page) => {
+  const locale = localeOfPage(page);
+  const title = page.title?.slice(0, MAX_TITLE);
+  const heading = findHeadline(page, title ?? "");
+  const cards = findCards(page, heading, locale);
+  const foreign = new Uint8Array(page.elements.length);
+  for (const [first, last] of findAsides(page, heading)) foreign.fill(1, first, last + 1);
+  for (const card of cards) foreign.fill(1, card.startIndex!, card.endIndex! + 1);
+  const owns = (element: Element): boolean => !foreign[element.startIndex!];
+  const headline = heading ?? openingOf(page, owns);
+
+  const isOwn = (line: Line): boolean =>
+    line === headline || owns(line.runs[0].element) && line.runs[0].element.name !== "option" &&
+      (line.region === "main" || line.region === "aside" || line.region === headline?.region ||
+        line.region === "header" && line.index > (headline?.index ?? Infinity) - HEADER_REACH);
+  const all = page.lines.filter(isOwn);
+  const middle = headline ? all.indexOf(headline) : 0;
+  const lines = all.slice(Math.max(0, middle - LINES_BEFORE), middle + LINES_AFTER);
+  const top = Math.min(middle, LINES_BEFORE);
+  const distances = new Map(lines.map((line, at) => [line, at - top]));
+  const titles = [headline?.text, title].filter((text) => text !== undefined);
+  const distanceOf = (line: Line): number => distances.get(line) ?? Infinity;
+  return { page, locale, heading: headline, titles, lines, cards, owns, distanceOf };
+});
+
+/** Next to nothing is shown until scripts run. */
+export function isShell({ lines }: ItemRegion): boolean {
+  return lines.length < 10 && !lines.some(({ text }) => /\d/.test(text));
+}
+
+const HEADING_RANK: Record<string, number> = { h1: 3, h2: 1, h3: 0.5 };
+const MAX_HEADINGS = 60;
+
+/** The first `<h1>` is often the logo, so headings compete on rank and on how much of the title they repeat. */
+function findHeadline(page: Page, title: string): Line | undefined {
+  const titleWords = new Set(wordsOf(title.split(TITLE_SEPARATOR).slice(0, 2).join(" ")));
+  const scored = Object.entries(HEADING_RANK).flatMap(([tag, rank]) =>
+    page.byTag(tag).slice(0, MAX_HEADINGS).flatMap((heading) => {
+      const [line] = page.linesIn(heading);
+      if (!line || line.text.length > MAX_TITLE || line.region === "footer") return [];
+      const words = wordsOf(line.text);
+      const shared = words.filter((word) => titleWords.has(word)).length;
+      const echo = shared / Math.max(words.length, 3);
+      const isNaming = describesHome(line.text) || STREET.test(line.text) || NUMBERED_ADDRESS.test(line.text);
+      const isElsewhere = linkAway(page, line.runs[0].element) || !isNaming && isSpelledByHost(line.text, page.url);
+      const penalty = (line.region === "main" ? 0 : 1) + (isElsewhere ? 3.5 : 0);
+      return [{ line, score: rank + 2 * echo + (isNaming ? 1 : readType(line.text) ? 0.5 : 0) - penalty }];
+    })
+  );
+  const [best] = scored.sort((a, b) => b.score - a.score || a.line.index - b.line.index);
+  if (best?.score >= 1.5) return best.line;
+  const echoesTitle = ({ text, region }: Line): boolean =>
+    region === "main" && text.length > 12 && text.length <= MAX_TITLE && title.includes(text) &&
+    !isSpelledByHost(text, page.url, true);
+  return page.lines.find(echoesTitle);
+}
+
+/** A page without headings opens its advert with a price or a number of bedrooms, often under the address. */
+function openingOf({ lines }: Page, owns: ItemRegion["owns"]): Line | undefined {
+  const opening = lines.slice(0, LINES_AFTER).find((line) =>
+    line.region === "main" && line.text.length <= MAX_FACT_LINE && /\p{Sc} ?\d|\d ?(?:\p{Sc}|bed)/iu.test(line.text) &&
+    owns(line.element) && !closest(line.runs[0].element, ({ name }) => name === "a" || name === "select", 6)
+  );
+  const above = opening && lines[opening.index - 1];
+  return above && above.text.length <= MAX_FACT_LINE && STREET.test(above.text) && !PROSE.test(above.text)
+    ? above
+    : opening;
+}
+
+/** The link to another page that holds the element. */
+function linkAway(page: Page, element: Element): Element | undefined {
+  const link = closest(element, ({ name }) => name === "a", 6);
+  const target = link?.attribs.href === undefined ? undefined : page.resolve(link.attribs.href);
+  return target && target.pathname !== page.url.pathname ? link : undefined;
+}
+
+/** Menus and buttons name things that the property is not: "To rent", "Land", "Sold". */
+export function isControl(line: Line): boolean {
+  const control = closest(line.runs[0].element, ({ name }) => name === "a" || name === "button" || name === "label", 3);
+  return control !== undefined && contains(control, line.runs.at(-1)!.element) && control.attribs.rel !== "tag";
+}
+
+/** How far a line is from the heading. Lines above it count double. */
+export function remoteness({ distanceOf }: ItemRegion, line: Line): number {
+  return Math.max(distanceOf(line), -2 * distanceOf(line));
+}
+
+/** Where one of the titles stands: the page's own has no place in its body. */
+export function titleSighting({ heading }: ItemRegion, title: string): Sighting {
+  return { element: title === heading?.text ? heading.element : undefined };
+}
+
+/** The lines that are short enough to state a fact. */
+export function factLinesOf({ lines }: ItemRegion): Line[] {
+  return lines.filter(({ text }) => text.length <= MAX_FACT_LINE);
+}
+
+/** The first lines of description below the headline, cut to a length that is quick to search. */
+export function proseOf({ lines, heading }: ItemRegion): string[] {
+  return lines.filter(({ text, index }) => text.length > MAX_FACT_LINE && index > (heading?.index ?? -1))
+    .slice(0, 8).map(({ text }) => text.slice(0, 1500));
+}

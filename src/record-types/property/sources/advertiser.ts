@@ -1,0 +1,184 @@
+/** The firm that placed the advert: the one credited on a portal, or else the site's owner. */
+import type { Element } from "domhandler";
+import type { Cues, Sighting } from "../../../extract/candidates.ts";
+import type { PageText } from "../../../extract/extractor.ts";
+import { type ItemRegion, pairsOf } from "../../../extract/region.ts";
+import { closest, isInNamed } from "../../../parse/html/elements.ts";
+import type { Page } from "../../../parse/page.ts";
+import { type Quote, verbatim } from "../../../parse/values/phrases.ts";
+import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
+import { wordsOf } from "../../../parse/values/text.ts";
+import { MAX_TITLE, proseOf, remoteness } from "../region.ts";
+import { isSpelledByHost, kindOfSite } from "../site.ts";
+import { PROSE, TITLE_SEPARATOR } from "../vocabulary/layout.ts";
+import {
+  AGENT_BOX,
+  AGENT_PAGE,
+  BY_FIRM,
+  CREDIT,
+  CREDIT_IN_PROSE,
+  DEPARTMENT,
+  FIRM_LABEL,
+  FIRST_NAME,
+  HONORIFIC,
+  JOB_TITLE,
+  LEGAL_FORM,
+  NO_ONE,
+  NOT_A_NAME,
+  PRESENTS,
+  TRADE,
+} from "../vocabulary/people.ts";
+import type { Cue, PropertyDraft } from "../weights.ts";
+import { COORDINATE, PHONE_LIKE, readAddress } from "./place.ts";
+
+const MAX_NAME = 60;
+const MAX_IMAGES = 300;
+const COPYRIGHT =
+  /(?:©|\(c\)|copyright)(?:[\s©,.–-]|\d{4}|copyright){0,12}([^|©.]{3,60}?)(?: \d{4}|[.|]| all rights| [-–] |$)/i;
+
+/** A firm's name without its branch, slogan or address. `label` is what introduced it. */
+export function readFirm(text: string | undefined, page: PageText, label = ""): Quote<string> | undefined {
+  const parts = (text ?? "").slice(0, 200).split(/, (?!ltd|llc|inc|llp)| [|–—•·-] | \(| (?:of|at|with) (?=\p{Lu})/iu);
+  // "Jane Doe of Acme Realty" names the firm second.
+  return parts.slice(0, 3).values().map((part, index) => {
+    const name = part.trim().replace(/(?<!\b(?:co|inc|ltd))[.,:]$/i, "");
+    const isName = name.length > 1 && name.length <= MAX_NAME && /\p{L}{2}/u.test(name) && wordsOf(name).length <= 7 &&
+      !PROSE.test(name.replace(/^your /i, "")) && !NOT_A_NAME.test(name) && !NO_ONE.test(name) &&
+      !/[@:£$€_]/.test(name) &&
+      !PHONE_LIKE.test(name) && !COORDINATE.test(name) && !(/\d/.test(name) && readAddress(name)) &&
+      !normalisePostcode(name) && !isPhrase(name);
+    if (!isName || index > 0 && (!TRADE.test(name) || JOB_TITLE.test(name))) return undefined;
+    return mayBePerson(name, label, page) ? undefined : verbatim(name);
+  }).find(Boolean);
+}
+
+/** "Your local expert". A firm writes its words all with capitals, or all without. */
+function isPhrase(name: string): boolean {
+  const plain = name.split(" ").filter((word) => /^\p{Ll}{4}/u.test(word) && !TRADE.test(word));
+  return /^\p{Lu}/u.test(name) && plain.length > 1;
+}
+
+/** Many firms bear a founder's name, so a person's name passes only where the page shows that it is a firm's. */
+function mayBePerson(name: string, label: string, page: PageText): boolean {
+  const words = name.split(" ");
+  if (HONORIFIC.test(name) && !TRADE.test(name) || JOB_TITLE.test(name) && !LEGAL_FORM.test(name)) return true;
+  if (TRADE.test(name) || /\d/.test(name) || words.length > 4 || isSpelledByHost(name, page.url, true)) return false;
+  if (words.length === 1) return FIRST_NAME.test(name);
+
+  const mentions = page.text.split(name, 12).slice(0, 11);
+  const isStaff = mentions.slice(1).some((after) => JOB_TITLE.test(after.slice(0, 30)));
+  const isFirm =
+    mentions.slice(1).some((after) => /^ (?:ltd|limited|llp|& co|estate|letting|real estate)/i.test(after)) ||
+    mentions.slice(0, -1).some((before) => /©[\s\d–-]{0,14}$/.test(before.slice(-16)));
+  if (isFirm || FIRM_LABEL.test(label) && !isStaff) return false;
+  return isStaff || FIRST_NAME.test(words[0]) || !/marketed|presented|about|site|logo/i.test(label);
+}
+
+type OfferFirm = (firm: Quote<string> | undefined, at: Sighting, ...cues: Cues<Cue>) => void;
+
+export function offerAdvertiser(draft: PropertyDraft, advert: ItemRegion): void {
+  const { page } = advert;
+  const site = kindOfSite(page);
+  const offer: OfferFirm = (advertiser, at, ...cues) => {
+    const isThePortal = site === "portal" && advertiser && isSpelledByHost(advertiser.value, page.url, true);
+    if (!isThePortal) draft.offer({ advertiser }, at, ...cues);
+  };
+  for (const { label, value, kind, element } of pairsOf(advert)) {
+    // On an agent's own site, "Office" and "Branch" give a town.
+    const namesTown = /office|branch/i.test(label) && !TRADE.test(value);
+    if (kind !== "sibling" && FIRM_LABEL.test(label) && !namesTown) {
+      offer(readFirm(value, page, label), { element, detail: label }, "credited with the advert");
+    }
+  }
+  for (const line of advert.lines) {
+    const named = CREDIT_IN_PROSE.exec(line.text.slice(0, 400))?.[1];
+    offer(readFirm(named, page, "marketed by"), line, "credited in the small print");
+    if (line.text.length > 200) continue;
+    const credit = CREDIT.exec(line.text)?.[0];
+    if (credit) {
+      const following = page.lines.slice(line.index + 1, line.index + 4).filter(({ runs }) =>
+        runs[0].element.name !== "button"
+      ).map(({ text }) => text);
+      const firms = [line.text.slice(credit.length), ...following].filter(Boolean)
+        .map((text) => readFirm(text, page, credit.replace(/[ :]{1,3}$/, "")));
+      const firm = firms[0] ?? firms.find((firm) => firm && TRADE.test(firm.value));
+      // Portals also credit their mortgage and map suppliers, with these vaguer words.
+      const isVague = /provided|offered|presented|built|contact|details|information/i.test(credit);
+      // What follows "Contact the agent" is as often a form, a person or a desk.
+      const isInvitation = /contact|details|information/i.test(credit);
+      if (isInvitation && firm && (!TRADE.test(firm.value) || DEPARTMENT.test(firm.value))) continue;
+      offer(firm, line, isVague ? "credited vaguely" : "credited with the advert");
+    }
+    const byline = /^(?:by|about|contact|more (?:properties )?from) (?=\p{Lu})/iu.exec(line.text)?.[0];
+    const firm = byline ? readFirm(line.text.slice(byline.length), page) : undefined;
+    if (firm && /^\p{Lu}\S+ /u.test(firm.value) && TRADE.test(firm.value) && !/^(?:the|this|our) /i.test(firm.value)) {
+      offer(firm, line, [/^by/i.test(byline!) ? "in a byline" : "in an invitation", remoteness(advert, line)]);
+    }
+  }
+  for (const summary of [page.meta("description"), ...proseOf(advert).slice(0, 2)]) {
+    const firm = readFirm(PRESENTS.exec(summary ?? "")?.[1], page, "presented by");
+    offer(firm, {}, "presents the property");
+  }
+  const summarised = readFirm(BY_FIRM.exec(page.meta("description")?.slice(0, 300) ?? "")?.[1], page);
+  if (summarised && TRADE.test(summarised.value)) offer(summarised, {}, "credited in the summary");
+  offerAgentBox(advert, site !== "own", offer);
+  if (site !== "portal") offerSiteOwner(draft, page, site === "unsure");
+}
+
+/** A firm that no words credit, but that has a logo, a page or a box of its own beside the advert. */
+function offerAgentBox(advert: ItemRegion, mayBePortal: boolean, offer: OfferFirm): void {
+  const { page } = advert;
+  const linksToAgent = (element: Element): boolean =>
+    !!closest(element, ({ attribs }) => AGENT_PAGE.test(attribs.href?.slice(0, 200) ?? ""), 3);
+  const isOther = (firm: Quote<string> | undefined): firm is Quote<string> =>
+    !!firm && !isSpelledByHost(firm.value, page.url, true) && /^[\p{Lu}\d]/u.test(firm.value);
+
+  for (const image of mayBePortal ? page.byTag("img").slice(0, MAX_IMAGES) : []) {
+    const markup = Object.values(image.attribs).join(" ").slice(0, 400);
+    if (!image.attribs.alt || !/logo/i.test(markup) || !advert.owns(image)) continue;
+    if (!["main", "aside"].includes(page.regionOf(image))) continue;
+    if (!AGENT_BOX.test(markup.toLowerCase()) && !linksToAgent(image) && !isInNamed(image, AGENT_BOX, 3)) continue;
+    const name = image.attribs.alt.replace(/(?:(?:estate )?agen(?:t|cy) )?logo(?: of| for)?:?/i, "");
+    const firm = readFirm(name, page, "logo");
+    if (isOther(firm)) {
+      offer(firm, { element: image }, "on the agent's logo");
+      break;
+    }
+  }
+  for (const line of advert.lines) {
+    const { element, end } = line.runs[0];
+    const isLinked = end <= MAX_NAME && linksToAgent(element);
+    const isHeading = mayBePortal && /^h[2-5]$/.test(line.element.name) && isInNamed(element, AGENT_BOX, 3);
+    // Such a box names the staff too, so only a trade's name will do.
+    const firm = isLinked || isHeading ? readFirm(line.text.slice(0, end), page) : undefined;
+    if (!isOther(firm) || DEPARTMENT.test(firm.value) || !TRADE.test(firm.value)) continue;
+    return offer(firm, { element }, "in the agent's box");
+  }
+}
+
+/** Where the site may be a portal, its owner is only the last resort. */
+function offerSiteOwner(draft: PropertyDraft, page: Page, isLastResort: boolean): void {
+  const offerOwner = (text: string | undefined, cue: Cue): void => {
+    const advertiser = readFirm(text, page, "site");
+    const isSpelled = advertiser && isSpelledByHost(advertiser.value, page.url);
+    if (!advertiser || !(isSpelled || TRADE.test(advertiser.value) || cue === "the site's name")) return;
+    const doubt = isLastResort && "the owner of what may be a portal";
+    draft.offer({ advertiser }, {}, cue, isSpelled && "spelled by the domain", doubt);
+  };
+  offerOwner(page.meta("og:site_name"), "the site's name");
+  const [opening = "", ...rest] = page.title?.slice(0, MAX_TITLE).split(TITLE_SEPARATOR) ?? [];
+  if (isSpelledByHost(opening, page.url, !TRADE.test(opening) || /\d/.test(opening))) {
+    offerOwner(opening, "a firm in the title");
+  }
+  for (const part of rest) {
+    if (isSpelledByHost(part, page.url) || /\b(?:estates?|lettings|homes|realty|&)\b/i.test(part)) {
+      offerOwner(part, "a firm in the title");
+    }
+  }
+  const notice = page.lines.slice(-60).map(({ text }) => COPYRIGHT.exec(text.slice(0, 300))?.[1]).find(Boolean);
+  offerOwner(notice, "holds the copyright");
+  const logo = page.byTag("img").slice(0, 5).find(({ attribs }) =>
+    /logo/i.test(`${attribs.src} ${attribs.class} ${attribs.alt}`)
+  );
+  offerOwner(logo?.attribs.alt?.replace(/\blogo\b/i, ""), "on the site's logo");
+}

@@ -1,0 +1,123 @@
+/** What the page's framework state says about the advert, by key names that many sites share. */
+import { longPattern } from "../../../core/long-pattern.ts";
+import type { Sighting } from "../../../extract/candidates.ts";
+import type { ItemRegion } from "../../../extract/region.ts";
+import { isJsonObject, type Json } from "../../../parse/structured/json.ts";
+import { currencyOf } from "../../../parse/values/currencies.ts";
+import { machineAmount } from "../../../parse/values/money.ts";
+import { firstTerm, verbatim } from "../../../parse/values/phrases.ts";
+import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
+import { isShell } from "../region.ts";
+import { RENT_PERIODS } from "../vocabulary/facts.ts";
+import { STATE_KEYS } from "../vocabulary/layout.ts";
+import { TRADE } from "../vocabulary/people.ts";
+import type { PropertyDraft } from "../weights.ts";
+import { describesHome, readBareTransaction, readCount, readTenure, readType, ROOM_FIELDS } from "../wording.ts";
+import { readFirm } from "./advertiser.ts";
+import { readSummary } from "./markup.ts";
+import { isAddressLike } from "./place.ts";
+import { offerAsking, readAsking } from "./price.ts";
+
+/** A short value in the state. */
+interface Entry {
+  key: string;
+  text: string;
+  /** The key of the object that holds it. */
+  holder: string;
+  /** Whether it describes the advertiser rather than the property. */
+  isOfFirm: boolean;
+}
+
+const MAX_OBJECTS = 3000;
+const RELEVANT_KEY = longPattern("i")`
+  pr[eiz]|rent|bed|bath|typ|style|category|title|head|curr|freq|period|channel|department|operation|purpose
+  |status|tenure|code|zip|address|name|branch`;
+
+export function offerEmbedded(draft: PropertyDraft, advert: ItemRegion, isPriceWithheld: boolean): void {
+  const { page, locale } = advert;
+  const entries = entriesOf(advert);
+  const at: Sighting = { source: "embedded" };
+  /** The shallowest value is the likeliest to be the advert's own. */
+  const first = <Value>(keys: RegExp, read: (text: string) => Value | undefined): Value | undefined => {
+    const own = entries.values().filter(({ key, isOfFirm }) => !isOfFirm && keys.test(key));
+    return own.map(({ text }) => read(text)).find(Boolean);
+  };
+  const typeOf = (keys: RegExp): ReturnType<typeof readType> => first(keys, (text) => readType(spaced(text)));
+
+  for (const field of ROOM_FIELDS) {
+    const count = first(STATE_KEYS[field], (text) => [readCount(field, text)].find((count) => count?.value));
+    draft.offer({ [field]: count }, at, "in the page's data");
+  }
+  draft.offer({ propertyType: typeOf(STATE_KEYS.propertyType) }, at, "in the page's data");
+  const transaction = first(STATE_KEYS.transaction, (text) => readBareTransaction(spaced(text)));
+  draft.offer({ transaction }, at, "loosely, in the page's data");
+  if (isShell(advert)) {
+    draft.offer({ propertyType: typeOf(STATE_KEYS.looseType) }, at, "loosely, in the page's data");
+    const title = first(STATE_KEYS.headline, (text) => describesHome(text) ? text : undefined);
+    draft.offer(readSummary(title), at, "a title in the page's data");
+  }
+  draft.offer({ tenure: first(STATE_KEYS.tenure, readTenure) }, at, "in the page's data");
+  const postcode = verbatim(first(STATE_KEYS.postcode, normalisePostcode));
+  const address = verbatim(first(STATE_KEYS.address, (text) => isAddressLike(text) ? text : undefined));
+  draft.offer({ postcode, address }, at, "a place in the page's data");
+  const amountOf = (text: string): string => /^[\d.]+$/.test(text) ? machineAmount(text) ?? "" : text;
+  const asking = first(STATE_KEYS.price, (text) => readAsking(amountOf(text), locale));
+  if (asking && !isPriceWithheld) {
+    asking.currency ??= first(STATE_KEYS.currency, (text) => currencyOf(text, locale));
+    // Sales often carry a rent's frequency too, as a default.
+    if (draft.valuesOf("transaction").at(-1) === "let") {
+      asking.period ??= first(STATE_KEYS.rentPeriod, (text) => firstTerm(RENT_PERIODS, `per ${text}`));
+    }
+    const cue = isShell(advert) ? "in the page's data" : "a price in the data of a page that shows its own";
+    offerAsking(draft, asking, at, cue);
+  }
+
+  const names = entries.filter(({ key, holder, text }) =>
+    STATE_KEYS.firm.test(key) || /^branch(?:_?name)?$/i.test(key) && TRADE.test(text) ||
+    /^(?:display_?)?name$/i.test(key) && STATE_KEYS.firmObject.test(holder)
+  );
+  names.slice(0, 12).forEach(({ key, holder, text }, order) => {
+    const firm = readFirm(text, page, STATE_KEYS.firm.test(key) ? key : holder);
+    // A parent company or a software vendor is named only in the data.
+    const isShown = isShell(advert) || firm && page.text.toLowerCase().includes(firm.value.toLowerCase());
+    const cue = isShown ? "a firm in the page's data, and shown" : "a firm in the page's data alone";
+    draft.offer({ advertiser: firm }, at, cue, ["after others", order]);
+  });
+}
+
+/** "ResidentialSale" as words. */
+function spaced(constant: string): string {
+  return constant.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
+}
+
+function entriesOf({ page, owns }: ItemRegion): Entry[] {
+  const states = page.state.filter(({ source, element }) => owns(element) && /bed|price/i.test(source));
+  const queue = states.map(({ value }): [string, Json | undefined, boolean] => ["", value, false]);
+  const entries: Entry[] = [];
+  for (const [holder, value, isOfFirm] of queue) {
+    if (typeof value !== "object" || value === null || Array.isArray(value) && isListOfOthers(value)) continue;
+    for (const [name, child] of Object.entries(value)) {
+      const key = Array.isArray(value) ? holder : name;
+      if (typeof child === "object") {
+        if (child && queue.length < MAX_OBJECTS && !STATE_KEYS.elsewhere.test(key)) {
+          queue.push([key, child, isOfFirm || STATE_KEYS.firmObject.test(key)]);
+        }
+      } else if (typeof child !== "boolean" && String(child).length <= 130) {
+        // `price: {amount: 5}` is `price: 5`.
+        const isHolders = /^(?:value|amount)$/.test(key) ||
+          /^(?:name|label)$/.test(key) && /type|category/i.test(holder);
+        const meant = isHolders ? holder : key;
+        if (meant.length < 30 && RELEVANT_KEY.test(meant)) {
+          entries.push({ key: meant, text: String(child), holder, isOfFirm });
+        }
+      }
+    }
+  }
+  return entries;
+}
+
+function isListOfOthers(list: Json[]): boolean {
+  const isPriced = (entry: Json): boolean =>
+    isJsonObject(entry) && Object.keys(entry).some((key) => /price|bed/i.test(key));
+  return list.slice(0, 10).filter(isPriced).length > 1;
+}

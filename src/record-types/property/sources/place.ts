@@ -1,0 +1,172 @@
+/** Where the property is, as far as the advert shows it. */
+import type { Cues, Sighting } from "../../../extract/candidates.ts";
+import { type ItemRegion, pairsOf } from "../../../extract/region.ts";
+import type { Line } from "../../../parse/html/lines.ts";
+import { findPrices } from "../../../parse/values/money.ts";
+import { verbatim } from "../../../parse/values/phrases.ts";
+import { districtOf, findPostcodes, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
+import { STREET } from "../../../parse/values/streets.ts";
+import { wordsOf } from "../../../parse/values/text.ts";
+import { isControl, remoteness, titleSighting } from "../region.ts";
+import { isSpelledByHost } from "../site.ts";
+import { LABELS, REFERENCE_LABEL } from "../vocabulary/facts.ts";
+import { NOT_AN_ADDRESS, NUMBERED_ADDRESS, PROSE, TITLE_SEPARATOR } from "../vocabulary/layout.ts";
+import { BRANCH } from "../vocabulary/people.ts";
+import type { Cue, PropertyDraft } from "../weights.ts";
+import { describesHome, readStatus } from "../wording.ts";
+
+const MAX_ADDRESS = 130;
+/** An address further from the headline needs a label, or the headline's words, to be taken for the property's. */
+const ADDRESS_REACH = 8;
+const OPENS_WITH_REFERENCE = new RegExp(`^${REFERENCE_LABEL}\\W{1,3}\\S+$`, "i");
+export const PHONE_LIKE = /(?<![\d£$€,])(?:\+\d|\(?0|\(?\d{3}[).-])[\d ().-]{7,16}\d/;
+export const COORDINATE = /(?<![\w.])\d{1,3}\.(?:\d{4}|\d{3}(?:,|%2C) ?-?\d{1,3}\.\d{3})/;
+
+/** The address in a headline or a line, without the words around it: "2 bed flat to rent in Mill Lane, Ely - £900". */
+export function readAddress(text: string): string | undefined {
+  if (text.length > 2 * MAX_ADDRESS) return undefined;
+  const unpriced = findPrices(text).reduceRight(
+    (rest, { start, end }) => `${rest.slice(0, start)}|${rest.slice(end)}`,
+    text,
+  );
+  return unpriced.split(/\|| [–—·•-] (?<!\b\d{4,5} . )(?!\d{6}\b)/).map(withoutDescription).find((part) =>
+    part.length <= MAX_ADDRESS && isAddressLike(part) &&
+    (postcodeOfAddress(part) !== undefined || STREET.test(part) && /,|^\d/.test(part) || NUMBERED_ADDRESS.test(part) ||
+      /^\p{Lu}[^,]+, \p{Lu}/u.test(part))
+  );
+}
+
+export function namesStreet(text: string): boolean {
+  return STREET.test(text) || NUMBERED_ADDRESS.test(text);
+}
+
+function withoutDescription(part: string): string {
+  let rest = part.replace(/^\s*(?:address|location) ?:/i, "");
+  const [, described, place] = /^(.+?) (?:in|at|on|en|à) (.+)$/i.exec(rest) ?? [];
+  if (place && describesHome(`${described} in`)) rest = place;
+  else if (describesHome(rest)) {
+    const parts = rest.split(/,| (?=(?:\d+ bed|for sale|to let|to rent))|(?<=for sale|to rent|to let):? /i);
+    rest = parts.filter((part) => !describesHome(part)).map((part) => part.trim()).join(", ");
+  }
+  // An English-language address ends at its postcode.
+  const code = findPostcodes(rest).find(({ country, form, end }) =>
+    country &&
+    (form === "unit" || /^(?:$|\)| [A-Za-z]{4}| \d{3})/.test(rest.slice(end)) && rest.slice(0, end).includes(","))
+  );
+  if (code && code.start > 0) rest = rest.slice(0, code.end + Number(rest[code.end] === ")"));
+  return rest.replace(/^[\s,:–-]{1,5}|[\s,:(–-]{1,5}$/g, "");
+}
+
+/** Not a sentence, and free of contact details and coordinates. */
+export function isAddressLike(text: string): boolean {
+  return text.length <= MAX_ADDRESS && /\p{L}{3}/u.test(text) && !PROSE.test(text) && !/[@!?]/.test(text) &&
+    !PHONE_LIKE.test(text) && !COORDINATE.test(text) && !describesHome(text) && !NOT_AN_ADDRESS.test(text);
+}
+
+/** Whether the line at `index` is part of a branch's contact details. */
+export function isBranchAddress(lines: readonly string[], index: number): boolean {
+  const isContact = (text: string): boolean => text.length < 200 && (BRANCH.test(text) || PHONE_LIKE.test(text));
+  // A branch's address may take several short lines below its name.
+  const above = lines.slice(Math.max(0, index - 4), index);
+  const block = above.slice(Math.max(0, above.findLastIndex((text) => text.length > 30 || /[£$€]/.test(text))));
+  const below = lines.slice(index + 1, index + 4);
+  const phone = below.findIndex((text) => PHONE_LIKE.test(text.slice(0, 40)));
+  return [...block, lines[index]].some(isContact) ||
+    phone >= 0 && below.slice(0, phone).every((text) => text.length <= 20 && !/[£$€]|bed/i.test(text));
+}
+
+export function offerPlace(draft: PropertyDraft, advert: ItemRegion): void {
+  // What markup and scripts say the postcode is only vouches for one that is shown.
+  const hiddenCodes = new Set(draft.valuesOf("postcode"));
+  const { heading } = advert;
+  const offerTitle = (text: string, cue: Cue): void =>
+    offerAddress(draft, { ...titleSighting(advert, text), text }, postcodeOfTitle(text), cue);
+  if (heading) offerTitle(heading.text, "the transaction or place in the headline");
+  advert.titles.at(-1)?.split(TITLE_SEPARATOR).forEach((part, index) => {
+    const cue = index === 0 ? "stated in the headline" : "a place late in the title";
+    if (!BRANCH.test(part) || describesHome(part)) offerTitle(part, cue);
+  });
+  offerLines(draft, advert, hiddenCodes);
+}
+
+/** The fullest form that the advert shows is the best. */
+function offerAddress(draft: PropertyDraft, at: Sighting, code: string | undefined, ...cues: Cues<Cue>): void {
+  const address = readAddress(at.text!);
+  const lack = namesStreet(address ?? "") ? "no postcode" : "no postcode or street";
+  draft.offer({ address: verbatim(address) }, at, ...cues, !code && lack);
+  if (code) draft.offer({ postcode: verbatim(code) }, at, ...cues, code !== districtOf(code) && "a full postcode");
+}
+
+function offerLines(draft: PropertyDraft, advert: ItemRegion, hiddenCodes: ReadonlySet<unknown>): void {
+  const { heading, page, lines, titles } = advert;
+  // A "Contact agent" button says nothing about the address below it.
+  const texts = lines.map((line) => /^(?:contact|call|email)\D*$/i.test(line.text) && isControl(line) ? "" : line.text);
+  const titleWords = new Set(titles.flatMap(wordsOf));
+  const districts = titles.flatMap(findPostcodes).map(({ code }) => districtOf(code));
+  const siteCodes = codesOfSite(advert);
+  const isElsewhere = (code: string): boolean =>
+    siteCodes.has(code) || districts.length > 0 && !districts.includes(districtOf(code));
+  const labelled = new Map(
+    pairsOf(advert).filter(({ label }) => LABELS.address.test(label) || LABELS.postcode.test(label))
+      .map((pair) => [pair.line, pair]),
+  );
+  lines.forEach((line, index) => {
+    const isInMasthead = line.region === "header" && line.index < (heading?.index ?? Infinity);
+    if (line === heading || isInMasthead || line.text.length > 2 * MAX_ADDRESS) return;
+    // An agent's reference can look like a district: "BR12".
+    if (OPENS_WITH_REFERENCE.test(line.text)) return;
+    const pair = labelled.get(line);
+    const isNear = remoteness(advert, line) <= ADDRESS_REACH;
+    const text = pair ? withNextLine(pair.value, page.lines[line.index + 1]) : line.text;
+    const code = pair && LABELS.postcode.test(pair.label) ? normalisePostcode(pair.value) : codeOnLine(text, line);
+    if (code ? isElsewhere(code) : !isNear && !pair) return;
+
+    const street = wordsOf(text.split(",", 1)[0]);
+    const echoesTitle = street.length > 1 && street.every((word) => titleWords.has(word)) &&
+      !isSpelledByHost(street.join(" "), page.url, true);
+    const isSubtitle = lines[index - 1] === heading && !BRANCH.test(text);
+    const isCleared = isSubtitle || echoesTitle && !PHONE_LIKE.test(`${text} ${texts[index + 1] ?? ""}`);
+    if (!isCleared && isBranchAddress(texts, index)) return;
+    const offer = (...cues: Cues<Cue>): void => offerAddress(draft, { ...line, text }, code, ...cues);
+    if (pair || hiddenCodes.has(code)) return offer("labelled as the place, or borne out by the page's data");
+    if (echoesTitle) return offer("repeats the headline's place");
+    const isPlace = code
+      ? readAddress(text) || text.length <= 20 && !PROSE.test(text)
+      : !isControl(line) && !readStatus(text) && namesStreet(text);
+    if (isNear && isPlace) offer(["a place near the headline", remoteness(advert, line)]);
+  });
+}
+
+function postcodeIn(text: string): string | undefined {
+  return /\d/.test(text) ? postcodeOfAddress(text)?.code : undefined;
+}
+
+/** A district may stand in an element of its own, before a link such as "Area guide". */
+function codeOnLine(text: string, line: Line): string | undefined {
+  const opening = line.text.slice(0, line.runs[0].end);
+  return postcodeIn(text) ?? (opening.length <= 4 ? postcodeIn(opening) : undefined);
+}
+
+/** A title may run on past its code: "Camden NW1 950pcm". There, B and M codes are roads, and "2019" a year. */
+export function postcodeOfTitle(title: string): string | undefined {
+  const addressed = postcodeOfAddress(readAddress(title) ?? "");
+  const loose = PHONE_LIKE.test(title) ? [] : findPostcodes(title).filter(({ code }) => !/^[BM]\d+$/.test(code));
+  return [addressed, ...loose].find((found) => found && !(found.start === 0 && /^\d{4}$/.test(found.code)))?.code;
+}
+
+/** An address is often broken before its town. */
+function withNextLine(value: string, next: Line | undefined): string {
+  return next && next.text.length < 50 && !next.text.includes(":") && !postcodeIn(value) && postcodeIn(next.text)
+    ? `${value.replace(/,$/, "")}, ${next.text}`
+    : value;
+}
+
+/** The full postcodes in the site's footer and in its description of itself. */
+function codesOfSite({ page }: ItemRegion): Set<string | undefined> {
+  const footer = page.lines.filter(({ region }) => region === "footer").map(({ text }) => text).join("\n").slice(-5000);
+  const firms = page.itemsOfType("RealEstateAgent", "LocalBusiness", "Organization");
+  return new Set([
+    ...findPostcodes(footer).map(({ code }) => code),
+    ...firms.flatMap((firm) => normalisePostcode(firm.item("address")?.text("postalCode") ?? "") ?? []),
+  ].filter((code) => code !== districtOf(code)));
+}

@@ -1,0 +1,48 @@
+import type { Fault, OptionalPromise } from "../core/promises.ts";
+import type { CrawlRecord, Fields } from "../core/records.ts";
+import type { Extractor } from "../extract/extractor.ts";
+import type { FieldsOf } from "../extract/fields.ts";
+import type { Editor } from "./editor.ts";
+import type { FeedMapping } from "./feed-mapping.ts";
+import type { Clues } from "./link-hints.ts";
+import type { Matcher } from "./matching.ts";
+
+/** All that the rest of the program knows of a built-in type. Its folder holds the parts. */
+export interface RecordType<Data = Fields> {
+  name: string;
+  fields: FieldsOf<Data>;
+  extractor: Extractor<Data>;
+  links: LinkHints;
+  /** For the fields that a person types otherwise than as their declaration reads them. */
+  editors?: Readonly<Record<string, Editor | undefined>>;
+  /** What a record is of little use without. Any one field of each list will do. The first list names the item. */
+  keyFields: readonly (readonly string[])[];
+  /** As in `ItemType`. A type without them learns nothing. */
+  learntFields?: readonly (keyof Data & string)[];
+  noticeFields?: readonly (keyof Data & string)[];
+  /** The field that holds the site's own code for an item. */
+  codeField?: string;
+  /** For the fields whose values have several spellings, the one that a suggestion's stored id is made from. */
+  identitiesV1: Readonly<Record<string, ((value: never) => string) | undefined>>;
+  /** A host has one such record, keyed by its name and merged from all its pages. Otherwise each item has a page. */
+  isProfile?: boolean;
+  /** Other people's details stand around its items, so a model is shown only the main region. */
+  hasThirdParties?: boolean;
+  /** The formats that give it beside CSV, in the bot page's words. Their mapping is loaded only to read a feed. */
+  feeds?: { formats: readonly string[]; loadMapping(): Promise<FeedMapping<Data>> };
+  /** Without one, its records have no groups. */
+  matcher?: Matcher<Data>;
+  /** What `audit` checks in each record, by promise. */
+  checks?: readonly [OptionalPromise, (record: CrawlRecord<Data>) => Fault | false][];
+}
+
+export interface LinkHints {
+  /** From -50 to 50: how likely a link is to hold, or lead to, such a record. */
+  hint(clues: Clues): number;
+  /** Path segments under which even a page called "calendar" is an item. */
+  itemSections?: ReadonlySet<string>;
+  /** Matches the names of the sitemaps that list its pages. */
+  sitemapName: RegExp;
+  /** Whether sitemaps of categories and brands lead to its items. */
+  readsListSitemaps?: boolean;
+}

@@ -1,0 +1,54 @@
+// Working copies: pages kept for a short time, so that they can be read again with no request.
+import { gunzipSync } from "node:zlib";
+import type { SelectQueryBuilder } from "kysely";
+import type { Finding } from "../core/records.ts";
+import type { Policy } from "../policy/policy.ts";
+import { pageIsShown } from "../records/erasure/hidden.ts";
+import type { SourcePage } from "../records/save-record.ts";
+import { screenFindings } from "../registers/takedowns/screening.ts";
+import type { Tx } from "../store/engine.ts";
+import type { Db, Row, Schema } from "../store/schema.ts";
+
+export interface Copy {
+  /** Gzipped. */
+  body: Uint8Array;
+  contentType?: string;
+  /** For a page that gave nothing, the item that it seems to show. A takedown may know the page by that. */
+  nearMiss?: Finding;
+}
+
+export async function saveCopy(
+  tx: Tx,
+  { keep }: Policy,
+  page: SourcePage & { url: string },
+  copy: Copy,
+): Promise<void> {
+  if (copy.nearMiss && (await screenFindings(tx, [copy.nearMiss], page)).length === 0) return;
+  const row = {
+    host: page.host,
+    taken_at: tx.now,
+    expires_at: tx.now + keep.copies,
+    body: copy.body,
+    content_type: copy.contentType?.slice(0, 200) ?? null,
+    gave_nothing: copy.nearMiss ? 1 as const : 0 as const,
+  };
+  await tx.db.insertInto("snapshots").values({ url_id: page.urlId, ...row })
+    .onConflict((snapshot) => snapshot.column("url_id").doUpdateSet(row)).execute();
+}
+
+/** The copies whose time lasts, with their pages, where the page was last seen to be there and to allow indexing. */
+export function liveCopies(
+  db: Db,
+  { keep }: Policy,
+  now: number,
+): SelectQueryBuilder<Schema, "snapshots" | "urls" | "origins", object> {
+  return db.selectFrom("snapshots").innerJoin("urls", "urls.id", "snapshots.url_id")
+    .innerJoin("origins", "origins.id", "urls.origin_id")
+    .where("snapshots.expires_at", ">", now).where("taken_at", ">", now - keep.copies)
+    .where(pageIsShown("snapshots"))
+    .where("urls.hash", "is not", null).where("urls.reason", "not in", ["noindex", "not-found"]);
+}
+
+export function bytesOf({ body }: Pick<Row<"snapshots">, "body">): Uint8Array {
+  return gunzipSync(body);
+}

@@ -1,0 +1,79 @@
+// The warnings that the crawl of a site gives. Each function returns a clause for each fault that it sees.
+import { siteOf } from "../../core/site.ts";
+import { count } from "../../core/text.ts";
+import { DAY } from "../../core/time.ts";
+import { wordsFor } from "../../store/reasons.ts";
+import type { Row } from "../../store/schema.ts";
+import type { RequestOutcome } from "../../store/tables/log.ts";
+import type { Reader } from "./figures.ts";
+
+const RECENT_REQUESTS = 200;
+/** A first crawl gets this many pages, and this long, to reach an item. */
+const FIRST_PAGES = 50;
+const FIRST_CRAWL_MS = 3 * DAY;
+/** Every site has some dead links, so those count only when they are most of it. */
+const FAILING = { share: 0.25, deadLinkShare: 0.5, pages: 3 };
+const SOUND: readonly RequestOutcome[] = ["read", "not-modified", "not-a-page", "login", "lease-lost"];
+
+export type Fetched = Pick<Row<"requests">, "url" | "purpose" | "status" | "location"> & { outcome: RequestOutcome };
+
+/** The latest answer for each of the pages that were fetched last. */
+export async function recentPages({ db }: Reader, site: string): Promise<Fetched[]> {
+  const requests = await db.selectFrom("requests").select(["url", "purpose", "status", "location", "outcome"])
+    .where("site", "=", site).orderBy("started_at", "desc").limit(RECENT_REQUESTS).execute();
+  const pages = requests.filter((request): request is Fetched =>
+    request.outcome !== null && (request.purpose === "discovery" || request.purpose === "revisit")
+  );
+  return [...Map.groupBy(pages, ({ url }) => url).values()].map(([latest]) => latest);
+}
+
+/** For a site that has no record. It is too early to say so of some, and others are not meant to have any. */
+export async function noRecords({ db, now }: Reader, site: Row<"sites">, pages: readonly Fetched[]): Promise<string[]> {
+  const isUnderWay = site.state === "crawling" || site.state === "paused";
+  const earlier = db.selectFrom("requests").select("id").where("site", "=", site.site)
+    .where("started_at", "<", now - FIRST_CRAWL_MS).limit(1);
+  const isEarly = isUnderWay && site.request_count < FIRST_PAGES && site.failures === 0;
+  if (isEarly && !await earlier.executeTakeFirst()) return [];
+  const hasMoved = pages.length > 0 &&
+    pages.every(({ location }) => siteOf(URL.parse(location ?? "")?.hostname ?? site.site) !== site.site);
+  const hosts = db.selectFrom("hosts").select("host").limit(1);
+  // It only serves another site's robots.txt or sitemap.
+  if (!await hosts.where("site", "=", site.site).executeTakeFirst()) return [];
+  if (hasMoved && await hosts.where("host", "=", new URL(pages[0].location!).hostname).executeTakeFirst()) return [];
+  const read = pages.filter(({ outcome }) => outcome === "read" || outcome === "not-modified").length;
+  return [read > 0 ? `no record came from its last ${count(read, "page")}` : "none of its pages could be read"];
+}
+
+export function failingPages(site: Row<"sites">, pages: readonly Fetched[], now: number): string[] {
+  if (site.state === "stopped" && site.stopped_until! > now) return ["it has refused the bot, and is left alone"];
+  if (site.state === "robots-failed") return ["its robots.txt cannot be read, so nothing is crawled"];
+  const isMissing = ({ outcome }: Fetched): boolean => outcome === "not-found" || outcome === "gone";
+  const missing = pages.filter(isMissing);
+  const failed = [
+    ...pages.filter((page) => !SOUND.includes(page.outcome) && !isMissing(page) && page.outcome !== "redirect"),
+    ...missing.length >= pages.length * FAILING.deadLinkShare ? missing : [],
+    ...sentToOnePlace(pages),
+  ];
+  const share = failed.length / pages.length;
+  if (!(share >= FAILING.share && (failed.length >= FAILING.pages || share > 0.5))) return [];
+  const reasons = Map.groupBy(failed, ({ outcome, status }) => wordsFor({ reason: outcome, status }));
+  const [[commonest]] = [...reasons].sort(([, a], [, b]) => b.length - a.length);
+  if (pages.length === 1) return [`its only page failed (${commonest})`];
+  return [`${failed.length} of its last ${count(pages.length, "page")} failed (mostly: ${commonest})`];
+}
+
+/** Most of a site redirecting to one page is an outage or a closed shop. */
+function sentToOnePlace(pages: readonly Fetched[]): Fetched[] {
+  const targets = Map.groupBy(pages.filter(({ outcome }) => outcome === "redirect"), ({ location }) => location);
+  const least = Math.max(FAILING.pages, pages.length * FAILING.deadLinkShare);
+  return targets.values().find(({ length }) => length >= least) ?? [];
+}
+
+/** Pages that showed an item and now show none, while their records are held. */
+export async function emptiedPages({ db }: Reader, site: string, records: number): Promise<string[]> {
+  const held = await db.selectFrom("record_sources").select("url_id").where("site", "=", site)
+    .where("missing_at", "is not", null).limit(RECENT_REQUESTS).execute();
+  const pages = new Set(held.map(({ url_id }) => url_id)).size;
+  const isMany = pages >= FAILING.pages && held.length >= Math.min(records * FAILING.share, RECENT_REQUESTS);
+  return isMany ? [`at least ${count(pages, "page")} that showed an item now show none`] : [];
+}

@@ -1,0 +1,148 @@
+// Turns the right values for one page into a rule that finds them on the pages like it.
+import type { Element } from "domhandler";
+import { FieldError } from "../../core/errors.ts";
+import { nearest, printable } from "../../core/text.ts";
+import type { ItemType } from "../../extract/extractor.ts";
+import { identityOf } from "../../extract/resolver.ts";
+import { readRule } from "../../extract/rules.ts";
+import { contains, parentOf } from "../../parse/html/elements.ts";
+import type { Page } from "../../parse/page.ts";
+import type { FieldRule, Rule } from "../../policy/policy.ts";
+import { scopesOf, selectorsFor } from "./selectors.ts";
+import { pagesLike } from "./url-pattern.ts";
+
+interface Option {
+  rule: FieldRule;
+  merit: number;
+}
+
+const MERIT = { label: 6.5, guessedLabel: 4, attribute: -2, outsideMain: -3, hidden: -3, several: -6, eachLine: -0.01 };
+const MOST = { elements: 12, options: 60, text: 300 };
+
+/** `values` are as the operator typed them. `others` are more pages of the kind, which the rule should read too. */
+export function teachRule(type: ItemType, page: Page, values: Record<string, string>, others: Page[] = []): Rule {
+  const fields = Object.entries(values).map(([field, typed]) => [field, fieldRule(type, field, typed, page, others)]);
+  return { url: pagesLike(page.url), type: type.extractor.type as Rule["type"], fields: Object.fromEntries(fields) };
+}
+
+function fieldRule(type: ItemType, field: string, typed: string, page: Page, others: Page[]): FieldRule {
+  const { extractor, fields } = type;
+  if (!Object.hasOwn(fields, field)) {
+    const meant = nearest(field, Object.keys(fields));
+    throw new FieldError("field", `"${field}" is not a field of a ${extractor.type}. Did you mean ${meant}?`);
+  }
+  const traits = extractor.fields[field] ?? {};
+  const identities = (value: unknown): string[] =>
+    (traits.gathers ? [value ?? []].flat() : value === undefined ? [] : [value]).map((one) => identityOf(one, traits));
+  const value = fields[field].read(typed) ?? extractor.readField(field, typed, page)?.[field];
+  const [wanted] = identities(value);
+  if (wanted === undefined) {
+    const expected = fields[field].kind === "json" ? "written as the page shows it" : fields[field].expects;
+    throw new FieldError("value", `"${typed}" cannot be read as ${field}, which must be ${expected}.`);
+  }
+  const says = (text: string): boolean =>
+    text.length <= MOST.text && identities(extractor.readField(field, text, page)?.[field]).includes(wanted);
+  const read = (rule: FieldRule, from: Page): string[] =>
+    readRule(field, rule, from, type).flatMap(({ values }) => identities(values[field]));
+
+  const options = optionsFor(field, page, says).sort((a, b) => b.merit - a.merit).values()
+    .map((option) => ({ ...option, here: read(option.rule, page) }))
+    .filter(({ here }) => traits.gathers ? here.includes(wanted) : here[0] === wanted).take(MOST.options).toArray();
+  const [best] = options.map(({ rule, merit, here }) => {
+    const elsewhere = others.map((other) => read(rule, other)).filter(({ length }) => length > 0);
+    // A rule that finds several values depends on their order, and one that always finds the same has found furniture.
+    const isSeveral = !traits.gathers && [here, ...elsewhere].some((found) => new Set(found).size > 1);
+    const varies = elsewhere.some(([first]) => first !== wanted);
+    return {
+      rule,
+      merit: merit + (isSeveral ? MERIT.several : 0) + (varies ? 2 : 0) + 20 * elsewhere.length / (others.length || 1),
+    };
+  }).sort((a, b) => b.merit - a.merit);
+  if (best) return best.rule;
+  // What describes a price, such as its currency, is often left unsaid, and is the same all over a site.
+  if (traits.follows && typeof value !== "object") return { value: value as FieldRule["value"] };
+  const problem = page.text.toLowerCase().includes(typed.toLowerCase())
+    ? "is on the page, but not by itself beside a label or in an element with a steady name. Write this rule by hand"
+    : "is not on the page. Check the value, and that the saved page shows it without scripts";
+  throw new FieldError("value", `The ${field} "${typed}" ${problem}.`);
+}
+
+function optionsFor(field: string, page: Page, says: (text: string) => boolean): Option[] {
+  const words = new RegExp(field.replace(/[A-Z].*|s$/, ""), "i");
+  const headingAt = page.lines.findIndex(({ element, region }) => element.name === "h1" && region === "main");
+  const options = new Map<string, Option>();
+  const add = (rule: FieldRule, merit: number): void => {
+    const name = JSON.stringify(rule);
+    if (merit > (options.get(name)?.merit ?? -Infinity)) options.set(name, { rule, merit });
+  };
+  const lines = [...page.lines, ...page.hiddenLines];
+  const standing = (line: typeof lines[number]): number =>
+    page.lines[line.index] !== line ? MERIT.hidden : (line.region === "main" ? 0 : MERIT.outsideMain) +
+      MERIT.eachLine * Math.min(Math.abs(line.index - headingAt), 200);
+
+  for (const { label, value, kind, line } of [...page.pairs, ...page.hiddenPairs]) {
+    // A heading above the value, or a label with a number in it, is of this item alone.
+    const isOwn = /\d\d/.test(label) ||
+      (kind === "sibling" && (page.title?.includes(label) || page.lines[headingAt]?.text === label));
+    if (isOwn || !says(value)) continue;
+    const merit = (kind === "sibling" ? MERIT.guessedLabel : MERIT.label) + (words.test(label) ? 1.5 : 0) +
+      standing(line);
+    add({ label }, merit);
+    for (const scope of scopesOf(line.element, page, words)) add({ selector: scope.css, label }, merit + scope.merit);
+  }
+  const shown = lines.filter(({ text }) => text.length <= MOST.text).flatMap((line) => {
+    const holders = new Set([line.element, ...line.runs.flatMap(({ element }) => within(line.element, element))]);
+    const parts = [line.unstruck, ...line.runs.map(({ start, end }) => line.text.slice(start, end))];
+    return parts.some(says)
+      ? [...holders].filter((one) => says(page.textOf(one)) || one === line.element).map((element) => ({
+        element,
+        line,
+      }))
+      : [];
+  });
+  for (const { element, line } of shown.sort((a, b) => standing(b.line) - standing(a.line)).slice(0, MOST.elements)) {
+    for (const { css, merit } of selectorsFor(element, page, words)) add({ selector: css }, merit + standing(line));
+  }
+  const stated = page.elements.values().flatMap((element) =>
+    Object.entries(element.attribs)
+      .filter(([name, text]) =>
+        /^(?:content|value|src|href|data-[a-z-]+)$/.test(name) && isBare(name, text) && says(text)
+      )
+      .map(([attribute]) => ({ element, attribute }))
+  );
+  for (const { element, attribute } of stated.take(MOST.elements)) {
+    const byAttribute = attribute.startsWith("data-")
+      ? [{ css: `[${attribute}]`, merit: words.test(attribute) ? 5 : 1 }]
+      : [];
+    for (const { css, merit } of [...byAttribute, ...selectorsFor(element, page, words)]) {
+      add({ selector: css, attribute }, merit + MERIT.attribute + (words.test(css + attribute) ? 0 : MERIT.hidden));
+    }
+  }
+  return [...options.values()];
+}
+
+/** A value by itself, and not a sentence that happens to hold it. */
+function isBare(attribute: string, text: string): boolean {
+  return attribute !== "content" || !/[.!] /.test(text);
+}
+
+/** An inline element and those around it, up to its block. */
+function within(block: Element, element: Element): Element[] {
+  return contains(element, block) ? [] : [element, ...within(block, parentOf(element)!)];
+}
+
+/** The rule as TOML, ready to append to a policy. */
+export function ruleText({ url, type, fields }: Rule): string {
+  const inline = (rule: FieldRule): string =>
+    Object.keys(rule).join() === "selector"
+      ? quoted(rule.selector)
+      : `{ ${Object.entries(rule).map(([key, value]) => `${key} = ${quoted(value)}`).join(", ")} }`;
+  const lines = Object.entries(fields).map(([field, rule]) => `fields.${field} = ${inline(rule)}`);
+  return ["[[rules]]", `url = ${quoted(url)}`, `type = ${quoted(type)}`, ...lines].join("\n");
+}
+
+/** JSON's escapes are TOML's too. A selector with double quotes in it reads better between single ones. */
+function quoted(value: unknown): string {
+  const isLiteral = typeof value === "string" && value.includes('"') && /^[ -&(-~]+$/.test(value);
+  return isLiteral ? `'${value}'` : printable(JSON.stringify(value));
+}
