@@ -5,9 +5,10 @@ import { readMeta, writeMeta } from "../meta.ts";
 import type { Db } from "../schema.ts";
 import { format1 } from "./format-1.ts";
 import { format2 } from "./format-2.ts";
+import { format3 } from "./format-3.ts";
 
 /** Each entry takes the schema up one version. A released entry never changes: add another. */
-const MIGRATIONS: ((engine: Engine) => string)[] = [({ types }) => format1(types), format2];
+const MIGRATIONS: ((engine: Engine) => string)[] = [({ types }) => format1(types), format2, format3];
 
 /** Brings the schema up to date, one transaction to a version. A newer schema is refused. */
 export async function migrate(engine: Engine): Promise<void> {
@@ -21,7 +22,7 @@ async function migrateOnce(db: Db, engine: Engine): Promise<number> {
   const version = await schemaVersion(db, engine);
   if (version === MIGRATIONS.length) return version;
   if (version === 0) await sql`create table meta (key text primary key, value text not null)`.execute(db);
-  for (const statement of MIGRATIONS[version](engine).split(";")) await sql.raw(statement).execute(db);
+  for (const statement of MIGRATIONS[version](engine).split(";").filter(Boolean)) await sql.raw(statement).execute(db);
   await writeMeta(db, "schema", String(version + 1));
   return version + 1;
 }
