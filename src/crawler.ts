@@ -16,7 +16,7 @@ export function createCrawler(options: CrawlerOptions): Crawler {
 
   async function run(options: RunOptions = {}): Promise<RunSummary> {
     // Most crawls have no webhook, and need not load all this.
-    const { Delivery, SHUTDOWN_GRACE_MS } = await import("./web/webhooks/delivery.ts");
+    const { Delivery, SHUTDOWN_GRACE_MS } = await import("./web/webhooks.ts");
     const delivery = new Delivery(store, policy, {
       audits: options.keepRunning,
       onWarning: (message) => options.onEvent?.({ kind: "warning", message }),

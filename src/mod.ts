@@ -76,7 +76,7 @@ export { type Trace, traceRequest } from "./operations/log/trace.ts";
 export { type AuditRequest, runAudit } from "./operations/log/audit.ts";
 export type { AuditReport } from "./audit/audit.ts";
 export { addToken, listTokens, removeToken, type Scope } from "./registers/tokens.ts";
-export { deliverWebhooks } from "./web/webhooks/delivery.ts";
+export { deliverWebhooks } from "./web/webhooks.ts";
 export { listWebhooks, replayWebhook, type WebhookStatus } from "./operations/webhooks/status.ts";
 export type { EventType } from "./policy/policy.ts";
 export { importFeed, type ImportOptions, importStream } from "./operations/feeds/import.ts";

@@ -11,7 +11,7 @@ import { isDatabaseFile } from "../policy/values.ts";
 import { countSites, damageIn, tryWriting } from "../store/checks.ts";
 import { clockSetBack } from "../store/clock-guard.ts";
 import type { Store } from "../store/store.ts";
-import { signingKeyOf } from "../web/webhooks/delivery.ts";
+import { signingKeyOf } from "../web/webhooks.ts";
 import { usingStore } from "./context.ts";
 import { shellLine } from "./shell.ts";
 import { formatSize } from "./sizes.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { DAY, HOUR, MINUTE } from "../../src/core/time.ts";
 import { addOptOut, definePolicy, deliverWebhooks, listWebhooks, refresh, replayWebhook } from "../../src/mod.ts";
+import { backOff } from "../../src/operations/webhooks/sender.ts";
 import { EVENT_TYPES } from "../../src/policy/policy.ts";
-import { backOff } from "../../src/web/webhooks/sender.ts";
 import { CONSOLE_TOKEN, eventually, servedApi } from "../api/support.ts";
 import { finished, testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";

@@ -10,7 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { consoleApp } from "../../web/console/app.ts";
 import { listen } from "../../web/listen.ts";
 import { publicApp } from "../../web/public/app.ts";
-import { deliverWebhooks, signingKeyOf } from "../../web/webhooks/delivery.ts";
+import { deliverWebhooks, signingKeyOf } from "../../web/webhooks.ts";
 import { addCommand, type CommonOptions, onShutdown } from "../command.ts";
 import { withStore } from "../context.ts";
 import { following, restarting } from "../following.ts";

@@ -7,6 +7,7 @@ import type { EventType, Policy } from "../../policy/policy.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
+import { readMeta, writeMeta } from "../../store/meta.ts";
 import type { Store } from "../../store/store.ts";
 
 const AT_ONCE = 200;
@@ -118,4 +119,13 @@ export async function announceBreaches(store: Store, policy: Policy, { breaches 
 
 export function shortDigest(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 24);
+}
+
+/** When any process last audited for `audit.breach`. */
+export async function lastAuditedAt(store: Store): Promise<number> {
+  return Number(await readMeta(store.db, "audited") ?? 0);
+}
+
+export function noteAudit(store: Store): Promise<void> {
+  return store.write(({ db, now }) => writeMeta(db, "audited", String(now)));
 }

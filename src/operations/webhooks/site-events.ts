@@ -1,14 +1,14 @@
 // `suggestions.ready` and `site.warning`: what is true of a site now, less what its notice says has been told.
 import { sql } from "kysely";
 import { MINUTE } from "../../core/time.ts";
-import type { QualityWarning } from "../../operations/sites/quality.ts";
-import { addEvents, type NewEvent } from "../../operations/webhooks/events.ts";
 import { hostIsShown } from "../../records/erasure/hidden.ts";
 import { reviews } from "../../records/review.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import type { Store } from "../../store/store.ts";
+import type { QualityWarning } from "../sites/quality.ts";
+import { addEvents, type NewEvent } from "./events.ts";
 
 const AT_ONCE = 50;
 /** A site that is still being crawled has its suggestions announced after this long, all the same. */

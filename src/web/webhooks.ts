@@ -1,18 +1,24 @@
 // Runs the policy's webhooks beside `serve` or a crawl. They only read what those store, and never hold them up.
 import process from "node:process";
-import { audit } from "../../audit/audit.ts";
-import { messageOf, UsageError } from "../../core/errors.ts";
-import { HOUR, type Milliseconds, MINUTE, SECOND } from "../../core/time.ts";
-import { Receiver } from "../../net/webhook.ts";
-import { announceBreaches, isWanted, pruneEvents, RegisterWatch } from "../../operations/webhooks/events.ts";
-import { sharedEventCursor, shownUrl } from "../../operations/webhooks/status.ts";
-import type { Policy, Webhook } from "../../policy/policy.ts";
-import { keyOf, webhookSecret } from "../../policy/webhooks.ts";
-import { settleChanges } from "../../records/changes.ts";
-import { readMeta, writeMeta } from "../../store/meta.ts";
-import type { Store } from "../../store/store.ts";
-import { Sender } from "./sender.ts";
-import { lookAtSites } from "./site-events.ts";
+import { audit } from "../audit/audit.ts";
+import { messageOf, UsageError } from "../core/errors.ts";
+import { HOUR, type Milliseconds, MINUTE, SECOND } from "../core/time.ts";
+import { Receiver } from "../net/webhook.ts";
+import {
+  announceBreaches,
+  isWanted,
+  lastAuditedAt,
+  noteAudit,
+  pruneEvents,
+  RegisterWatch,
+} from "../operations/webhooks/events.ts";
+import { Sender } from "../operations/webhooks/sender.ts";
+import { lookAtSites } from "../operations/webhooks/site-events.ts";
+import { sharedEventCursor, shownUrl } from "../operations/webhooks/status.ts";
+import type { Policy, Webhook } from "../policy/policy.ts";
+import { keyOf, webhookSecret } from "../policy/webhooks.ts";
+import { settleChanges } from "../records/changes.ts";
+import type { Store } from "../store/store.ts";
 
 const POLL_MS: Milliseconds = 500;
 const AFTER_A_FAULT_MS: Milliseconds = 5 * SECOND;
@@ -126,7 +132,7 @@ export class Delivery {
     const { store } = this;
     const { clock } = store;
     const { signal } = this.#windingUp;
-    if (Number(await readMeta(store.db, "audited") ?? 0) + AUDIT_EVERY_MS > await store.now()) return;
+    if (await lastAuditedAt(store) + AUDIT_EVERY_MS > await store.now()) return;
     let turnStartedAt = clock.monotonic();
     const unhurried = store.pausing(async () => {
       signal.throwIfAborted();
@@ -136,7 +142,7 @@ export class Delivery {
       turnStartedAt = clock.monotonic();
     });
     await announceBreaches(store, policy, await audit(unhurried, policy));
-    await store.write(({ db, now }) => writeMeta(db, "audited", String(now)));
+    await noteAudit(store);
   }
 
   #report(error: unknown): undefined {

@@ -1,13 +1,13 @@
 // What a webhook is to be sent next. Each message is read just before it is sent, so nothing erased is.
 import { isoTime } from "../../core/time.ts";
 import type { Message } from "../../net/webhook.ts";
-import { shortDigest } from "../../operations/webhooks/events.ts";
 import type { EventType, Webhook } from "../../policy/policy.ts";
 import { type Change, changesAfter } from "../../records/changes.ts";
 import { isBeingErased } from "../../records/erasure/hidden.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import { shortDigest } from "./events.ts";
 
 const RECORD_EVENTS: readonly EventType[] = ["record.added", "record.updated", "record.withdrawn"];
 const SKIPPED_AT_ONCE = 500;

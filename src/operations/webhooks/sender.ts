@@ -3,13 +3,13 @@ import type { Updateable } from "kysely";
 import { UsageError } from "../../core/errors.ts";
 import { HOUR, type Milliseconds, MINUTE, SECOND } from "../../core/time.ts";
 import type { Receiver, Undelivered } from "../../net/webhook.ts";
-import { webhookId } from "../../operations/webhooks/status.ts";
 import type { Webhook } from "../../policy/policy.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row, Schema } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { nextStep, type Position, type Step } from "./outbox.ts";
+import { webhookId } from "./status.ts";
 
 const LEASE_MS: Milliseconds = 5 * SECOND;
 const RENEW_MS: Milliseconds = SECOND;
