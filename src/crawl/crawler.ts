@@ -1,6 +1,6 @@
 import { NotFoundError } from "../core/errors.ts";
 import type { Transport } from "../core/http.ts";
-import { HOUR } from "../core/time.ts";
+import { HOUR, MINUTE } from "../core/time.ts";
 import type { CustomExtractor } from "../extract/define.ts";
 import { Frontiers } from "../frontier/frontiers.ts";
 import { Discovery } from "../frontier/queue/discovery.ts";
@@ -13,11 +13,12 @@ import { AddressSlots } from "../politeness/address-slots.ts";
 import { Gate } from "../politeness/gate.ts";
 import { MemoryBudget } from "../politeness/memory-budget.ts";
 import { markClock } from "../store/clock-guard.ts";
+import { JobRunner, runJobs } from "../store/jobs.ts";
 import { endRun, markCaughtUp, startRun } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import { runChain } from "./chain.ts";
 import { ExtractionPlan } from "./extraction-plan.ts";
-import { tidyUp, Withdrawals } from "./housekeeping.ts";
+import { standingJobs, tidyUp, Withdrawals } from "./housekeeping.ts";
 import { modelFor } from "./model.ts";
 import { RunControl, type RunOptions, type RunSummary } from "./run-control.ts";
 import type { Run } from "./run.ts";
@@ -124,7 +125,9 @@ async function crawl(
 ): Promise<void> {
   const { store, policy, clock } = run;
   const withdrawals = new Withdrawals(run);
-  using frontiers = new Frontiers(store, policy, () => run.sitemaps.isBusy || withdrawals.isBusy);
+  const jobs = standingJobs(policy);
+  const runner = new JobRunner(store, () => jobs);
+  using frontiers = new Frontiers(store, policy, () => run.sitemaps.isBusy || withdrawals.isBusy || runner.isBusy);
   const chains = Array.from({ length: policy.pace.sites_at_once }, () => runChain(frontiers, run));
   let since = startedAt;
 
@@ -159,8 +162,10 @@ async function crawl(
     keepTidy(),
     run.sitemaps.keepDraining(control.stopped),
     withdrawals.keepUp(control.stopped),
+    runner.keepRunning({ signal: control.stopped, pollMs: 10 * MINUTE }),
     ...chains,
   ]);
+  await runJobs(store, jobs, { mustEnd: () => control.mustEnd });
   await withdrawals.catchUp(() => control.mustEnd);
   // A limit on pages is no limit on time, so that run leaves its queues whole.
   await run.sitemaps.drain(() => control.mustEnd);

@@ -6,10 +6,16 @@ import { fillKeys } from "../records/matching/keys.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
 import { checkQuality } from "../site/quality/check.ts";
+import { type Job, JobRunner } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { stepNewRules } from "./commit/new-rules.ts";
 import { CopyReader } from "./learning/reextract.ts";
 import type { Run } from "./run.ts";
+
+/** The jobs that a crawl and `serve` both keep up with, the most urgent first. */
+export function standingJobs(_policy: Policy): Job[] {
+  return [];
+}
 
 /**
  * The chores that need no request. `since` is when the visits that they should weigh began. Only `signal` cuts the
@@ -49,15 +55,17 @@ export class Withdrawals {
 }
 
 /** The withdraw and short-copies promises hold even while no crawl runs. What fails is tried again in a minute. */
-export function keepDeadlines(
+export async function keepDeadlines(
   store: Store,
   policyNow: () => Policy,
   signal: AbortSignal,
   onError: (error: unknown) => void,
 ): Promise<void> {
-  return whenStepsAreDue(store, { pollMs: MINUTE, signal }, async () => {
+  const jobs = new JobRunner(store, () => standingJobs(policyNow())).keepRunning({ signal, pollMs: MINUTE, onError });
+  await whenStepsAreDue(store, { pollMs: MINUTE, signal }, async () => {
     const [policy, mustEnd] = [policyNow(), (): boolean => signal.aborted];
     await new Withdrawals({ store, policy }).catchUp(mustEnd).catch(onError);
     await pruneCopies(store, policy, mustEnd).catch(onError);
   });
+  await jobs;
 }

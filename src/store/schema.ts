@@ -3,6 +3,7 @@ import type { Kysely, Selectable } from "kysely";
 import type { AppTables } from "./tables/apps.ts";
 import type { ErasureTable, PageErasureTable } from "./tables/erasures.ts";
 import type { FeedTable } from "./tables/feeds.ts";
+import type { JobTable } from "./tables/jobs.ts";
 import type { RequestTable, RunTable } from "./tables/log.ts";
 import type { PageNoteTable, SiteQualityTable } from "./tables/quality.ts";
 import type {
@@ -27,6 +28,7 @@ import type { AliasTable, PatternTable, SitemapBacklogTable, SitemapPartTable, U
 export interface Schema extends AppTables {
   meta: { key: string; value: string };
   runs: RunTable;
+  jobs: JobTable;
   sites: SiteTable;
   hosts: HostTable;
   origins: OriginTable;

@@ -1,9 +1,12 @@
 import type { Engine } from "../engine.ts";
+import { jobs } from "./format-3/jobs.ts";
 
 /** One feature's statements, with a semicolon between them. */
 type Part = (engine: Engine) => string;
 
-const PARTS: Part[] = [];
+const PARTS: Part[] = [
+  jobs,
+];
 
 export function format3(engine: Engine): string {
   return PARTS.map((part) => part(engine)).join(";");
