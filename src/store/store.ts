@@ -1,6 +1,8 @@
+import { randomBytes } from "node:crypto";
 import type { Clock } from "../core/clock.ts";
 import { Committer } from "./committer.ts";
 import type { Engine, Tx } from "./engine.ts";
+import { readMeta } from "./meta.ts";
 import { migrate } from "./migrations/migrate.ts";
 import type { Db } from "./schema.ts";
 import type { Place } from "./side-by-side.ts";
@@ -83,4 +85,13 @@ export async function openEngine(clock: Clock, database: string): Promise<Engine
     throw engine.faultOf(error) ?? error;
   }
   return engine;
+}
+
+/** A random value that is made on first use, and is then the same for every process on this database. */
+export async function sharedSecret(store: Store, key: "secret" | "console-token"): Promise<string> {
+  return await readMeta(store.db, key) ?? await store.writeSynced(async ({ db }) => {
+    await db.insertInto("meta").values({ key, value: randomBytes(24).toString("base64url") })
+      .onConflict((row) => row.doNothing()).execute();
+    return (await readMeta(db, key))!;
+  });
 }

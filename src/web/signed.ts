@@ -1,6 +1,5 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
-import { sharedSecret } from "../store/secrets.ts";
-import type { Store } from "../store/store.ts";
+import { sharedSecret, type Store } from "../store/store.ts";
 
 /** `claim.MAC`. The purpose keeps a signature from being used for anything else. */
 export async function signed(store: Store, purpose: string, claim: string): Promise<string> {

@@ -4,7 +4,7 @@ import { MINUTE } from "../../src/core/time.ts";
 import { openStore } from "../../src/records/record-store.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
 import { copyCrawl } from "../../src/store/copy.ts";
-import { sharedSecret } from "../../src/store/secrets.ts";
+import { sharedSecret } from "../../src/store/store.ts";
 import { finished, testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { freshDatabase, PASSWORD, postgresMissing } from "../support/postgres.ts";
