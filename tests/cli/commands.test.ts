@@ -3,11 +3,11 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { VERSION } from "../../src/core/version.ts";
-import { finished, scratchFolder, spawnCommand, testBot } from "../support/bot.ts";
+import { runCommand, scratchFolder, testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 
 const IDENTITY = ["--name", "ExampleBot", "--info-url", "https://example.com/bot", "--contact", "bot@example.com"];
-const runIn = (folder, ...args) => finished(spawnCommand(args, { cwd: folder.path }));
+const runIn = (folder, ...args) => runCommand(args, folder.path);
 
 Deno.test("init writes a policy and a key that crawl accepts, and overwrites nothing", async () => {
   using folder = scratchFolder();

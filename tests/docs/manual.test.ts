@@ -8,7 +8,7 @@ import { EXAMPLE_SITES } from "../../src/cli/demo/sites.ts";
 import { definePolicy } from "../../src/mod.ts";
 import { eventually } from "../api/support.ts";
 import { freePorts } from "../shipping/support.ts";
-import { finished, ROOT, scratchFolder, spawnCommand } from "../support/bot.ts";
+import { finished, ROOT, runCommand, scratchFolder, spawnCommand } from "../support/bot.ts";
 import { productPage } from "../support/mock-site.ts";
 
 const PAGES = [
@@ -37,7 +37,7 @@ function localised(text, server) {
 
 /** Runs one line as a reader would, with real values for its placeholders. */
 async function follow(line, folder, server) {
-  const run = (...args) => finished(spawnCommand(args, { cwd: folder.path }));
+  const run = (...args) => runCommand(args, folder.path);
   const [command, output] = localised(line.replace(/\s+#.*/, ""), server).split(" > ");
   const args = [...command.matchAll(/(["'])(.*?)\1|\S+/g)].map((word) => word[2] ?? word[0]).slice(1);
   if (args.includes("ID")) {

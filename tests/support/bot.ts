@@ -7,6 +7,7 @@ import { systemClock } from "../../src/core/clock.ts";
 import { createCrawler, loadPolicy } from "../../src/mod.ts";
 import { generateKeys } from "../../src/net/keys.ts";
 import { openStoreOn } from "../../src/records/record-store.ts";
+import { canRunHere, runHere } from "./in-process.ts";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 
@@ -55,7 +56,18 @@ export function spawnCommand(args: string[], { cwd, env = {}, stdin = "null", wr
 }
 
 export async function finished(child: Deno.ChildProcess) {
-  const { code, stdout, stderr } = await child.output();
+  return resultOf(await child.output());
+}
+
+/**
+ * Runs a command line in `cwd`, and in this process where it can, which is far quicker. Use `spawnCommand` to test
+ * signals, permissions, stdin, the environment, memory, or two processes at once.
+ */
+export async function runCommand(args: string[], cwd: string) {
+  return canRunHere() ? resultOf(await runHere(args, cwd)) : await finished(spawnCommand(args, { cwd }));
+}
+
+function resultOf({ code, stdout, stderr }) {
   const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes));
   return {
     code,
@@ -76,8 +88,8 @@ export function scratchFolder() {
 
 /**
  * A policy file, key and database in a folder of their own. `settings` are the policy's keys, over a bot that has no
- * gap and may reach loopback. `crawl` runs in this process, on a clock that `skip` moves on. `run` and `spawn` start
- * the real command.
+ * gap and may reach loopback. `crawl` runs in this process, on a clock that `skip` moves on. `run` is `runCommand`,
+ * and `spawn` starts a real process.
  */
 export async function testBot(settings = {}) {
   const folder = scratchFolder();
@@ -105,7 +117,7 @@ export async function testBot(settings = {}) {
     records: (query = {}) => Array.fromAsync(store.records(query)),
     changes: (query = {}) => Array.fromAsync(store.changes(query)),
     spawn: (args, options = {}) => spawnCommand(args, { cwd: folder.path, ...options }),
-    run: (...args) => finished(bot.spawn(args)),
+    run: (...args) => runCommand(args, folder.path),
     async [Symbol.asyncDispose]() {
       await store.close();
       folder[Symbol.dispose]();

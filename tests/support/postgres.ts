@@ -59,6 +59,13 @@ export async function psql(url: string, text: string) {
   return new TextDecoder().decode(stdout).trim();
 }
 
+/** The URL of a new, empty database. */
+async function createDatabase(serverUrl: string) {
+  const name = `crawl_${crypto.randomUUID().slice(0, 8)}`;
+  await queryPostgres(serverUrl, `create database ${name} template template0`);
+  return new URL(name, serverUrl).href;
+}
+
 /** A throwaway server, for a test that stops or restarts it. Other tests use `freshDatabase`. */
 export async function startPostgres(extraSettings = "") {
   const folder = mkdtempSync(join(tmpdir(), "houseguest-postgres-"));
@@ -87,14 +94,9 @@ export async function startPostgres(extraSettings = "") {
 
   const settings = `-h ${HOST} -p ${port} -k '' -c fsync=off -c shared_buffers=32MB ${extraSettings}`;
   const urlOf = (name: string) => `postgres://houseguest:${PASSWORD}@${HOST}:${port}/${name}`;
-  let databases = 0;
   const server = {
-    /** The URL of a new, empty database. */
-    async createDatabase() {
-      const name = `crawl_${++databases}`;
-      await queryPostgres(urlOf("postgres"), `create database ${name} template template0`);
-      return urlOf(name);
-    },
+    url: urlOf("postgres"),
+    createDatabase: () => createDatabase(server.url),
     start: () => run("pg_ctl", "start", "-l", log, "-o", settings),
     /** `immediate` is a crash: the next start has to recover. */
     stop: (mode: "fast" | "immediate" = "fast") => run("pg_ctl", "stop", "-m", mode),
@@ -122,11 +124,11 @@ export async function startPostgres(extraSettings = "") {
   return server;
 }
 
-let shared: ReturnType<typeof startPostgres> | undefined;
+let ownServer: ReturnType<typeof startPostgres> | undefined;
 
-/** The URL of an empty database, on a server that starts on first use and serves the rest of the test file. */
+/** The URL of an empty database, on the whole run's server. A file that is run alone starts its own on first use. */
 export async function freshDatabase() {
-  return (await (shared ??= startPostgres())).createDatabase();
+  return await createDatabase(Deno.env.get("HOUSEGUEST_TEST_POSTGRES") ?? (await (ownServer ??= startPostgres())).url);
 }
 
 /** Runs `body` once for each engine, with a `database` to give to `testBot({ database })`. */
