@@ -29,7 +29,10 @@ export { finishErasures } from "./records/erasure/erasure.ts";
 export type { RecordQuery } from "./records/live-records.ts";
 export { openStore, type RecordStore as Store } from "./records/record-store.ts";
 
-// The operations that the commands, the console and the API call.
+// Each operation takes `(store, policy, input)`. A name that is also exported below has that form only in `operations`.
+export * from "./operations/all.ts";
+export * as operations from "./operations/all.ts";
+
 export type { Page, Paging } from "./operations/pages.ts";
 export { findRecords, getRecord, listChanges, listRecords, teach } from "./operations/records/records.ts";
 export type { RecordHistory } from "./operations/records/record-history.ts";

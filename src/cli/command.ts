@@ -16,12 +16,12 @@ export function addCommand(parent: Command, usage: string, about: { does: string
     .addHelpText("after", `\nExample:\n  houseguest ${about.example}`);
 }
 
-/** Adds a command that only holds others, such as `optout`. */
-export function addGroup(program: Command, name: string, about: { does: string; example: string }): Command {
-  return program.command(name).description(about.does).addHelpText(
-    "after",
-    `\nExample:\n  houseguest ${about.example}`,
-  );
+/** The command that only holds others, such as `optout`. It is added if it is not there. */
+export function addGroup(program: Command, name: string, about?: { does: string; example: string }): Command {
+  const group = program.commands.find((command) => command.name() === name) ?? program.command(name);
+  return about
+    ? group.description(about.does).addHelpText("after", `\nExample:\n  houseguest ${about.example}`)
+    : group;
 }
 
 export function wholeNumber(least: number): (typed: string) => number {

@@ -16,26 +16,32 @@ export function policyFor({ config }: CommonOptions): Policy {
     : builtInPolicy();
 }
 
-/** Runs `work` on the policy's database. With neither a policy file nor a database, the user is in the wrong folder. */
-export async function withStore<Result>(
-  options: CommonOptions & { create?: boolean },
-  work: (store: RecordStore, policy: Policy) => Promise<Result>,
-): Promise<Result> {
-  const policy = policyFor(options);
-  if (!options.create && !policy.file && !isPostgres(policy.database) && !existsSync(policy.database)) {
+/** With neither a policy file nor a database, the user is in the wrong folder. */
+export function existingStore(policy: Policy, { create }: { create?: boolean }): Promise<RecordStore> {
+  if (!create && !policy.file && !isPostgres(policy.database) && !existsSync(policy.database)) {
     throw new UsageError(
       `There is no ${DEFAULT_POLICY_FILE} here and no database at ${policy.database}. ` +
         "Name a policy with --config, or start with `houseguest init` or `houseguest crawl URL`.",
     );
   }
-  return await usingStore(policy, (store) => work(store, policy));
+  return openStore(policy);
+}
+
+/** Runs `work` on the policy's database. */
+export async function withStore<Result>(
+  options: CommonOptions & { create?: boolean },
+  work: (store: RecordStore, policy: Policy) => Promise<Result>,
+): Promise<Result> {
+  const policy = policyFor(options);
+  return await usingStore(policy, (store) => work(store, policy), options);
 }
 
 export async function usingStore<Result>(
   policy: Policy,
   work: (store: RecordStore) => Promise<Result>,
+  options: { create?: boolean } = { create: true },
 ): Promise<Result> {
-  const store = await openStore(policy);
+  const store = await existingStore(policy, options);
   try {
     return await work(store);
   } catch (error) {

@@ -15,15 +15,20 @@ export class Exit extends Error {
 /** Whoever was reading stdout has seen enough, as `head` does. */
 export class ReaderGone extends Error {}
 
-/** Writes text that is already safe, such as CSV. */
-export async function write(text: string): Promise<void> {
-  buffered += text;
+/** Writes what is already safe, such as CSV. */
+export async function write(content: string | Uint8Array): Promise<void> {
+  if (typeof content !== "string") return await flush().then(() => send(content));
+  buffered += content;
   if (buffered.length >= BUFFER_CHARACTERS || Deno.stdout.isTerminal()) await flush();
 }
 
-export async function flush(): Promise<void> {
-  let bytes = encoder.encode(buffered);
+export function flush(): Promise<void> {
+  const bytes = encoder.encode(buffered);
   buffered = "";
+  return send(bytes);
+}
+
+async function send(bytes: Uint8Array): Promise<void> {
   try {
     while (bytes.length > 0) bytes = bytes.subarray(await Deno.stdout.write(bytes));
   } catch (error) {

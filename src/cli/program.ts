@@ -4,7 +4,7 @@ import { VERSION } from "../core/version.ts";
 import { Exit, flush, logError, ReaderGone } from "./output.ts";
 
 /** In the order of `--help`. Only the module that is asked for is loaded, so each command starts quickly. */
-const MODULES: [names: string[], load: () => Promise<{ register(program: Command): void }>][] = [
+const MODULES: [names: string[], load: () => Promise<object>][] = [
   [["demo"], () => import("./commands/demo.ts")],
   [["init"], () => import("./commands/init.ts")],
   [["crawl"], () => import("./commands/crawl.ts")],
@@ -20,7 +20,7 @@ const MODULES: [names: string[], load: () => Promise<{ register(program: Command
   [["explain"], () => import("./commands/explain.ts")],
   [["requests"], () => import("./commands/requests.ts")],
   [["audit"], () => import("./commands/audit.ts")],
-  [["pause", "resume"], () => import("./commands/pause.ts")],
+  [["pause", "resume"], () => import("../operations/sites/pause.ts")],
   [["optout"], () => import("./commands/optout.ts")],
   [["consent"], () => import("./commands/consent.ts")],
   [["takedown"], () => import("./commands/takedown.ts")],
@@ -48,7 +48,7 @@ export async function runProgram(args: string[]): Promise<number> {
     )
     .exitOverride();
   const asked = MODULES.filter(([names]) => names.includes(args[0]));
-  for (const [, load] of asked.length > 0 ? asked : MODULES) (await load()).register(program);
+  for (const [, load] of asked.length > 0 ? asked : MODULES) await addCommands(program, await load());
   try {
     try {
       await program.parseAsync(args, { from: "user" });
@@ -59,6 +59,16 @@ export async function runProgram(args: string[]): Promise<number> {
   } catch (error) {
     return exitStatusFor(error);
   }
+}
+
+/** A module holds declared operations, or adds commands of its own. */
+async function addCommands(program: Command, module: { register?(program: Command): void }): Promise<void> {
+  if (module.register) return module.register(program);
+  const [{ addDeclared }, { declarationsIn }] = [
+    await import("./declared.ts"),
+    await import("../operations/operation.ts"),
+  ];
+  for (const [, declared] of declarationsIn(module)) addDeclared(program, declared);
 }
 
 function exitStatusFor(error: unknown): number {

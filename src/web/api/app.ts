@@ -3,14 +3,15 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { NotFoundError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
+import * as OPERATIONS from "../../operations/all.ts";
+import { blaming, checkInput, declarationsIn } from "../../operations/operation.ts";
 import { allows, type Holder, tokenHolder } from "../../registers/tokens.ts";
 import { bearerCheck, bearerOf } from "../console/sign-in.ts";
 import type { WebDeps } from "../deps.ts";
 import { type Rate, rateLimit, securityHeaders } from "../guards.ts";
-import { inputReader } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
-import { answerProblem, blaming } from "./problems.ts";
-import { type Route, scopeOf } from "./route.ts";
+import { answerProblem } from "./problems.ts";
+import { type Endpoint, endpointOf, givenIn } from "./route.ts";
 import { LOG_ROUTES } from "./routes/log.ts";
 import { OFFER_ROUTES } from "./routes/offers.ts";
 import { RECORD_ROUTES } from "./routes/records.ts";
@@ -23,16 +24,19 @@ import { WEBHOOK_ROUTES } from "./routes/webhooks.ts";
 const EACH_TOKEN: Rate = { burst: 2000, every: 5 };
 const GUESSES: Rate = { burst: 100, every: 3 * SECOND };
 
-/** By their tags in the OpenAPI document. */
-const ROUTES: Record<string, Route[]> = {
-  records: [...RECORD_ROUTES, ...OFFER_ROUTES],
-  sites: SITE_ROUTES,
-  review: REVIEW_ROUTES,
-  registers: REGISTER_ROUTES,
-  takedowns: TAKEDOWN_ROUTES,
-  log: LOG_ROUTES,
-  webhooks: WEBHOOK_ROUTES,
-};
+const ENDPOINTS = [
+  ...declarationsIn(OPERATIONS),
+  ...RECORD_ROUTES,
+  ...OFFER_ROUTES,
+  ...SITE_ROUTES,
+  ...REVIEW_ROUTES,
+  ...LOG_ROUTES,
+
+  ...REGISTER_ROUTES,
+  ...TAKEDOWN_ROUTES,
+
+  ...WEBHOOK_ROUTES,
+].filter(([, { route }]) => route).map(([name, declared]) => endpointOf(name, declared));
 
 /** The console's own token has no name, so it acts as the staff. */
 type Caller = Partial<Holder> & Pick<Holder, "scope">;
@@ -41,14 +45,13 @@ type Env = { Variables: { caller: Caller } };
 /** To be mounted at `API_PATH`. `token` is the console's. */
 export function apiApp(deps: WebDeps & { token: string }): Hono<Env> {
   const app = new Hono<Env>({ strict: false });
-  const routes = Object.values(ROUTES).flat();
   let document: object | undefined;
   app.onError((error, c) => answerProblem(c, deps, error));
   app.use(securityHeaders());
-  app.get("/openapi.json", rateLimit(deps, EACH_TOKEN), (c) => c.json(document ??= openApiDocument(ROUTES)));
+  app.get("/openapi.json", rateLimit(deps, EACH_TOKEN), (c) => c.json(document ??= openApiDocument(ENDPOINTS)));
   app.use(authenticate(deps), rateLimit(deps, EACH_TOKEN, (c) => c.get("caller").name ?? ""));
-  for (const route of routes) app.on(route.method, honoPath(route.path), handlerFor(route, deps));
-  for (const [path, sharing] of Map.groupBy(routes, ({ path }) => path)) {
+  for (const route of ENDPOINTS) app.on(route.method, honoPath(route.path), handlerFor(route, deps));
+  for (const [path, sharing] of Map.groupBy(ENDPOINTS, ({ path }) => path)) {
     const methods = sharing.map(({ method }) => method).join(", ");
     app.all(honoPath(path), (c) => {
       c.header("allow", methods);
@@ -75,17 +78,17 @@ function authenticate(deps: WebDeps & { token: string }): MiddlewareHandler<Env>
   };
 }
 
-function handlerFor(route: Route, { store, policy }: WebDeps): (c: Context<Env>) => Promise<Response> {
-  const [needed, readInput] = [scopeOf(route), inputReader(route)];
+function handlerFor(endpoint: Endpoint, { store, policy }: WebDeps): (c: Context<Env>) => Promise<Response> {
+  const { scope, declared } = endpoint;
   return async (c): Promise<Response> => {
     const caller = c.get("caller");
-    if (!allows(caller, needed)) {
-      throw new HTTPException(403, { message: `This needs the ${needed} scope, and the token has ${caller.scope}.` });
+    if (!allows(caller, scope)) {
+      throw new HTTPException(403, { message: `This needs the ${scope} scope, and the token has ${caller.scope}.` });
     }
-    const input = await readInput(c);
-    const deps = { store: store.actingAs(caller.name), policy };
-    const answer = await blaming(route.blames, Promise.try(() => route.handle(input, deps)));
-    return c.json(answer as object, route.status ?? 200);
+    const input = checkInput(declared.input, await givenIn(c, endpoint));
+    const context = { store: store.actingAs(caller.name), policy, front: "api", note() {} } as const;
+    const answer = await blaming(declared.blames, Promise.try(() => declared.run(input, context)));
+    return c.json(answer as object, declared.status ?? 200);
   };
 }
 

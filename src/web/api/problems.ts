@@ -2,12 +2,11 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
-import { FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
+import { FieldError, NotFoundError } from "../../core/errors.ts";
+import { type BadField, BadFields } from "../../operations/operation.ts";
 import { PrunedCursorError } from "../../records/changes.ts";
 import type { WebDeps } from "../deps.ts";
 import { problemOf } from "../forms.ts";
-
-const MOST_FIELDS_NAMED = 20;
 
 // deno-fmt-ignore
 const TITLES: Record<number, string> = { 400: "Bad Request", 401: "Unauthorized", 403: "Forbidden", 404: "Not Found",
@@ -15,7 +14,6 @@ const TITLES: Record<number, string> = { 400: "Bad Request", 401: "Unauthorized"
   500: "Internal Server Error" };
 
 const FIELD_ERROR = z.object({ field: z.string().describe("Such as `limit` or `urls[2]`."), detail: z.string() });
-export type BadField = z.output<typeof FIELD_ERROR>;
 
 export const PROBLEM = z.object({
   type: z.string(),
@@ -24,23 +22,6 @@ export const PROBLEM = z.object({
   detail: z.string(),
   errors: z.array(FIELD_ERROR).optional(),
 }).meta({ id: "Problem" });
-
-export class BadFields extends UsageError {
-  readonly errors: BadField[];
-
-  constructor(errors: BadField[]) {
-    const named = errors.slice(0, MOST_FIELDS_NAMED);
-    super(named.map(({ field, detail }) => `${field}: ${detail}`).join(" "));
-    this.errors = named;
-  }
-}
-
-/** A refusal that names no field, and is of no special kind, is put down to `field`. */
-export function blaming<Result>(field: string | undefined, work: Promise<Result>): Promise<Result> {
-  return work.catch((error) => {
-    throw field !== undefined && error?.constructor === UsageError ? new FieldError(field, error.message) : error;
-  });
-}
 
 export function answerProblem(c: Context, deps: WebDeps, error: Error): Response {
   const { message: detail } = error;

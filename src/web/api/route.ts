@@ -1,47 +1,80 @@
-// A route is declared once. Its checks, its handler's types and its part of the OpenAPI document all follow from that.
+// Where each of an operation's fields goes in a request, and how a request is read.
+import { Buffer } from "node:buffer";
+import type { Context } from "hono";
+import { HTTPException } from "hono/http-exception";
 import type { z } from "zod";
-import type { WebDeps } from "../deps.ts";
+import { UsageError } from "../../core/errors.ts";
+import { BadFields, type Declaration, fromText, unknownField, unwrapped } from "../../operations/operation.ts";
 
 export const API_PATH = "/api/v1";
+const MAX_BODY_MIB = 1;
 
-type Shape = z.ZodRawShape;
-type Read<Fields extends Shape> = z.output<z.ZodObject<Fields>>;
-
-export interface Route<
-  Params extends Shape = Shape,
-  Query extends Shape = Shape,
-  Body extends Shape = Shape,
-  Answer extends z.ZodType = z.ZodType,
-> {
-  /** The method's name in a generated client. */
-  id: string;
-  /** GET needs the `read` scope, and the others need `write`. */
-  method: "GET" | "POST" | "DELETE";
-  /** As OpenAPI writes it: `/sites/{site}`. */
+export interface Endpoint extends Record<"params" | "query" | "body", z.ZodRawShape> {
+  name: string;
+  method: string;
   path: string;
-  summary: string;
-  params?: Params;
-  query?: Query;
-  body?: Body;
-  /** The field to name when the operation itself refuses the request. */
-  blames?: string;
-  status?: 200 | 201 | 202;
-  answer: Answer;
-  /** Calls an operation, and holds no rule. `deps.store` acts as the token's holder. */
-  handle(input: Read<Params> & Read<Query> & Read<Body>, deps: WebDeps): Promise<z.input<Answer>>;
+  scope: "read" | "write";
+  declared: Declaration;
 }
 
-type None = Record<never, never>;
-
-export function route<
-  Answer extends z.ZodType,
-  Params extends Shape = None,
-  Query extends Shape = None,
-  Body extends Shape = None,
->(declared: Route<Params, Query, Body, Answer>): Route {
-  return declared as unknown as Route;
+export function endpointOf(name: string, declared: Declaration): Endpoint {
+  const [method, path] = declared.route!.split(" ");
+  const fields = Object.entries(declared.input);
+  const rest = Object.fromEntries(fields.filter(([field]) => !path.includes(`{${field}}`)));
+  return {
+    name,
+    method,
+    path,
+    scope: declared.scope ?? (method === "GET" ? "read" : "write"),
+    declared,
+    params: Object.fromEntries(fields.filter(([field]) => !Object.hasOwn(rest, field))),
+    // Some clients cannot send a body with DELETE.
+    query: method === "POST" ? {} : rest,
+    body: method === "GET" ? {} : rest,
+  };
 }
 
-export function scopeOf({ method }: Route): "read" | "write" {
-  return method === "GET" ? "read" : "write";
+/** The fields of a request, not yet checked. */
+export async function givenIn(c: Context, { method, query, body }: Endpoint): Promise<object> {
+  // An empty value counts as left out.
+  const inQuery = Object.entries(c.req.queries() as Record<string, string[]>).filter(([, texts]) =>
+    texts.some(Boolean)
+  );
+  const inBody = method === "GET" ? {} : await bodyOf(c);
+  const strays = (names: string[], fields: z.ZodRawShape) =>
+    names.filter((name) => !Object.hasOwn(fields, name)).map((name) => unknownField([name], fields));
+  const errors = [...strays(inQuery.map(([name]) => name), query), ...strays(Object.keys(inBody), body)];
+  if (errors.length > 0) throw new BadFields(errors);
+  const values = inQuery.map(([name, texts]) => {
+    if (unwrapped(query[name]).type === "array") return [name, texts];
+    if (texts.length > 1) throw new BadFields([{ field: name, detail: "Give it once." }]);
+    return [name, fromText(query[name], texts[0])];
+  });
+  return { ...c.req.param() as object, ...Object.fromEntries(values), ...inBody };
+}
+
+/** Whatever its Content-Type says: `curl -d` calls JSON a form. */
+async function bodyOf(c: Context): Promise<object> {
+  const text = await textOf(c.req.raw);
+  let body: unknown;
+  try {
+    body = text.trim() === "" ? {} : JSON.parse(text);
+  } catch (error) {
+    throw new UsageError(`The body is not valid JSON: ${(error as Error).message}.`);
+  }
+  if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
+  throw new UsageError("The body must be a JSON object.");
+}
+
+async function textOf({ body }: Request): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    bytes += chunk.length;
+    if (bytes > MAX_BODY_MIB * 1024 * 1024) {
+      throw new HTTPException(413, { message: `A body may hold ${MAX_BODY_MIB} MiB at most. Nothing was saved.` });
+    }
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { EventType } from "../../policy/policy.ts";
-import { TIME } from "./fields.ts";
-import { RECORD_WITHDRAWN, RECORD_WRITTEN } from "./record-shapes.ts";
+import { TIME } from "../../operations/fields.ts";
+import { RECORD_WITHDRAWN, RECORD_WRITTEN } from "../../operations/records/shapes.ts";
 
 const site = z.string();
 

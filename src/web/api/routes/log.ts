@@ -5,8 +5,19 @@ import { type LoggedRequest, requestLog } from "../../../operations/log/requests
 import { traceRequest } from "../../../operations/log/trace.ts";
 import { pageOf } from "../../../operations/pages.ts";
 import { explainUrl } from "../../../operations/sites/explain.ts";
-import { ADDRESS, DURATION, HOST, listed, listOf, paging, readAs, SITE, text, TIME } from "../fields.ts";
-import { type Route, route } from "../route.ts";
+import {
+  ADDRESS,
+  DURATION,
+  HOST,
+  listed,
+  listOf,
+  paging,
+  readAs,
+  SITE,
+  text,
+  TIME,
+} from "../../../operations/fields.ts";
+import { type Route, route } from "./route.ts";
 import { OBSTACLE, SITE_STATUS } from "./sites.ts";
 
 const ANSWER = z.enum(["ours", "not ours", "cannot tell"]);

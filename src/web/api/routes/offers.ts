@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { CrawlRecord } from "../../../core/records.ts";
 import { findOffers } from "../../../records/matching/offers.ts";
-import { listedFrom, listOf, paging, text } from "../fields.ts";
-import { RECORD } from "../record-shapes.ts";
-import { type Route, route } from "../route.ts";
+import { listedFrom, listOf, paging, text } from "../../../operations/fields.ts";
+import { RECORD } from "../../../operations/records/shapes.ts";
+import { type Route, route } from "./route.ts";
 
 const OFFER = z.object({
   unitPrice: z.string().nullable().describe("A decimal, for one piece at this quantity. Null where there is no price."),

@@ -3,10 +3,10 @@ import { FieldError } from "../../../core/errors.ts";
 import { isoTime } from "../../../core/time.ts";
 import { findRecords, getRecord, listChanges, listRecords, teach } from "../../../operations/records/records.ts";
 import { checkType } from "../../../records/changes.ts";
-import { LIMIT, listed, listOf, paging, SITE, text, TIME } from "../fields.ts";
-import { blaming } from "../problems.ts";
-import { CHANGE, RECORD } from "../record-shapes.ts";
-import { type Route, route } from "../route.ts";
+import { LIMIT, listed, listOf, paging, SITE, text, TIME } from "../../../operations/fields.ts";
+import { blaming } from "../../../operations/operation.ts";
+import { CHANGE, RECORD } from "../../../operations/records/shapes.ts";
+import { type Route, route } from "./route.ts";
 
 const TYPE = text(100).describe("`product`, `property`, `business` or a type of your own.");
 const FILTERS = { type: TYPE.optional(), site: SITE.optional() };

@@ -3,8 +3,8 @@ import { pageOf } from "../../../operations/pages.ts";
 import { consents, optOuts } from "../../../operations/registers/registers.ts";
 import { addConsent, removeConsent } from "../../../registers/consents.ts";
 import { addOptOut, afterRemoval, removeOptOut } from "../../../registers/opt-outs.ts";
-import { ALL, HOST, listed, listOf, paging, text, TIME } from "../fields.ts";
-import { type Route, route } from "../route.ts";
+import { ALL, HOST, listed, listOf, paging, text, TIME } from "../../../operations/fields.ts";
+import { type Route, route } from "./route.ts";
 
 const query = { all: ALL, text: text(300).optional().describe("Part of a host's name."), ...paging(z.int()) };
 const WHO = z.string().describe("A token's name, `staff` or `form`.");

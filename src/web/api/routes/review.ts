@@ -9,9 +9,9 @@ import { confirmBest } from "../../../records/review.ts";
 import { knownHost } from "../../../registers/hosts.ts";
 import { revokeLinks } from "../../../registers/review-links.ts";
 import { makeReviewLink } from "../../public/review-link.ts";
-import { DURATION, HOST, listed, listOf, paging, text, TIME } from "../fields.ts";
-import { EVIDENCE } from "../record-shapes.ts";
-import { type Route, route } from "../route.ts";
+import { DURATION, HOST, listed, listOf, paging, text, TIME } from "../../../operations/fields.ts";
+import { EVIDENCE } from "../../../operations/records/shapes.ts";
+import { type Route, route } from "./route.ts";
 
 const ON_SITE = { site: HOST };
 const BY_ID = { id: text(100) };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { FieldError, NotFoundError } from "../../../core/errors.ts";
-import { isoTime } from "../../../core/time.ts";
 import { reextract } from "../../../crawl/learning/reextract.ts";
 import { siteHealth } from "../../../operations/health/health.ts";
 import { latestCursor } from "../../../operations/records/records.ts";
@@ -8,9 +7,8 @@ import { MOST_LISTED, refresh } from "../../../operations/refresh/refresh.ts";
 import { lastQualities, siteQuality } from "../../../operations/sites/quality.ts";
 import { addSite, getSite, listSites } from "../../../operations/sites/sites.ts";
 import { totalsOf } from "../../../operations/sites/totals.ts";
-import { pauseSite, resumeSite } from "../../../registers/pauses.ts";
-import { ADDRESS, listed, listOf, paging, SITE, text, TIME } from "../fields.ts";
-import { type Route, route } from "../route.ts";
+import { ADDRESS, listed, listOf, paging, SITE, text, TIME } from "../../../operations/fields.ts";
+import { type Route, route } from "./route.ts";
 
 const params = { site: SITE };
 
@@ -143,27 +141,6 @@ export const SITE_ROUTES: Route[] = [
     }),
     handle: async ({ site }, { store, policy }) =>
       reextract(store, policy, { site: (await getSite(store, site)).site }),
-  }),
-  route({
-    id: "pauseSite",
-    method: "POST",
-    path: "/sites/{site}/pause",
-    summary: "Stop fetching a site until it is resumed",
-    params,
-    answer: z.object({ site: z.string(), paused: z.boolean() }),
-    handle: async ({ site }, { store }) => ({ site: await pauseSite(store, site), paused: true }),
-  }),
-  route({
-    id: "resumeSite",
-    method: "POST",
-    path: "/sites/{site}/resume",
-    summary: "Lift a pause, but no stop that the site asked for",
-    params,
-    answer: z.object({ site: z.string(), paused: z.boolean(), stoppedUntil: TIME.optional(), optedOut: z.boolean() }),
-    async handle({ site }, { store }) {
-      const { stoppedUntil, optedOut } = await resumeSite(store, site);
-      return { site, paused: false, stoppedUntil: stoppedUntil ? isoTime(stoppedUntil) : undefined, optedOut };
-    },
   }),
   route({
     id: "getHealth",

@@ -14,8 +14,8 @@ import {
 import { readTakedownRequest, readTarget, ROLES } from "../../../registers/takedowns/request.ts";
 import { amendTakedown, undoTakedown } from "../../../registers/takedowns/undo.ts";
 import type { Store } from "../../../store/store.ts";
-import { ALL, listed, listOf, paging, text, TIME } from "../fields.ts";
-import { type Route, route } from "../route.ts";
+import { ALL, listed, listOf, paging, text, TIME } from "../../../operations/fields.ts";
+import { type Route, route } from "./route.ts";
 
 const params = { reference: text(100) };
 const note = text().optional().describe("Kept in the register.");

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { listWebhooks, replayWebhook } from "../../../operations/webhooks/status.ts";
 import { EVENT_TYPES } from "../../../policy/policy.ts";
-import { listedFrom, listOf, paging, text, TIME } from "../fields.ts";
-import { type Route, route } from "../route.ts";
+import { listedFrom, listOf, paging, text, TIME } from "../../../operations/fields.ts";
+import { type Route, route } from "./route.ts";
 
 const WEBHOOK = z.object({
   id: z.string(),

@@ -1,13 +1,13 @@
-// The kinds of field that many routes take, and the shape of a list.
+// The kinds of field that many operations take, and the shape of a list.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { UsageError } from "../../core/errors.ts";
-import { LIMITS } from "../../core/limits.ts";
-import { parseAddress, parseHost, siteOf } from "../../core/site.ts";
-import { parseDuration } from "../../core/time.ts";
-import type { Page, Paging } from "../../operations/pages.ts";
+import { UsageError } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import { parseAddress, parseHost, siteOf } from "../core/site.ts";
+import { parseDuration } from "../core/time.ts";
+import type { Page, Paging } from "./pages.ts";
 
-const PAGE_LENGTH = { usual: 100, most: 1000 };
+export const LONGEST_PAGE = 1000;
 
 export function text(most: number = 4000): z.ZodString {
   // Neither database can hold these.
@@ -46,7 +46,7 @@ export const DURATION = readAs("a length of time with its unit, such as 30s or 7
 
 export const TIME = z.iso.datetime();
 export const ALL = z.boolean().optional().describe("Also those that have ended.");
-export const LIMIT = z.int().min(1).max(PAGE_LENGTH.most).default(PAGE_LENGTH.usual)
+export const LIMIT = z.int().min(1).max(LONGEST_PAGE).default(100)
   .describe("The most items to give. A page can be shorter without being the last.");
 
 /** `limit` and `after`, for a list whose positions have this shape. */

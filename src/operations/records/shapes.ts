@@ -5,7 +5,7 @@ import { capitalised } from "../../core/text.ts";
 import type { Field } from "../../extract/fields.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Change } from "../../records/changes.ts";
-import { TIME } from "./fields.ts";
+import { TIME } from "../fields.ts";
 
 export const EVIDENCE = z.object({
   source: z.string().describe("Where the value was read, such as `json-ld` or `text`."),
