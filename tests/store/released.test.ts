@@ -1,7 +1,6 @@
 // Each .db.gz in released/ is a database that a release wrote, with rows in every table. None of them ever changes.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { DatabaseSync } from "node:sqlite";
 import { gunzipSync } from "node:zlib";
 import { systemClock } from "../../src/core/clock.ts";
 import { DAY } from "../../src/core/time.ts";
@@ -9,22 +8,12 @@ import { openStoreOn } from "../../src/records/record-store.ts";
 import { reviews } from "../../src/records/review.ts";
 import { optOutCovering } from "../../src/registers/opt-outs.ts";
 import { finished, scratchFolder, spawnCommand } from "../support/bot.ts";
+import { tablesOf } from "./released/format-2.ts";
 import { ADVERTS, agentPages, crawlSites, policyFor, SALON } from "./released/sites.ts";
 
 const RELEASED = new URL("released/", import.meta.url);
 
-function tablesOf(file: string) {
-  const database = new DatabaseSync(file);
-  const names = database.prepare("select name from sqlite_master where type = 'table' and name not like 'sqlite%'")
-    .all();
-  const tables = new Map(
-    names.map(({ name }) => [name, database.prepare(`select * from ${name} order by rowid`).all()]),
-  );
-  database.close();
-  return tables;
-}
-
-for (const name of readdirSync(RELEASED).filter((name) => name.endsWith(".db.gz"))) {
+for (const name of readdirSync(RELEASED).filter((name) => name.startsWith("format-1"))) {
   Deno.test(`${name} opens whole`, async () => {
     using folder = scratchFolder();
     const file = folder.file("houseguest.db");
