@@ -90,7 +90,7 @@ async function printExplanation(explanation: UrlExplanation): Promise<void> {
   await printRequests(requests);
 }
 
-function lessonFacts({ templates, furniture, currencies }: Lessons): [label: string, text: string | false][] {
+function lessonFacts({ templates, frameLines, currencies }: Lessons): [label: string, text: string | false][] {
   return [
     ...templates.flatMap(({ type, pages, fields }): [string, string][] => [
       ["Template", `${type}, learnt from ${count(pages, "page")} like this one`],
@@ -98,7 +98,7 @@ function lessonFacts({ templates, furniture, currencies }: Lessons): [label: str
         [field, paths],
       ): [string, string] => ["  Place", `${field} in ${paths.join("; or ")}`]),
     ]),
-    ["Furniture", furniture > 0 && `${count(furniture, "line")} that every page repeats`],
+    ["Frame", frameLines > 0 && `${count(frameLines, "line")} that every page repeats`],
     ["Currency", currencies.length > 0 && `the site states or offers ${currencies.join(", ")}`],
   ];
 }

@@ -2,18 +2,16 @@
 import { twinOf } from "../../core/site.ts";
 import { type Milliseconds, SECOND } from "../../core/time.ts";
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
-import { callWitness, isDownOrProbed, noteFailure, noteSuccess } from "../../frontier/queue/outages.ts";
-import { PRIORITY } from "../../frontier/queue/priority.ts";
-import type { UrlChanges } from "../../frontier/queue/states.ts";
-import { heldDelay } from "../../frontier/schedule.ts";
+import { callWitness, isDownOrProbed, noteFailure, noteSuccess, type Outage } from "../../frontier/queue/outages.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
-import { recordLifetime } from "../../policy/policy.ts";
+import type { Policy } from "../../policy/policy.ts";
 import type { Attempt } from "../../politeness/stage.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
 import type { PageOutcome } from "../outcome.ts";
-import type { UrlCommit } from "./effects.ts";
+import type { Ending } from "./ending.ts";
+import type { Saved } from "./records.ts";
 
 /** An `error` is no answer or a 5xx. A `loss` is an answer without the page, which may be true of that page alone. */
 export type Sign = "up" | "error" | "loss";
@@ -24,33 +22,25 @@ const NO_ANSWER: readonly UrlReason[] = ["connection-failure", "cut-off", "timeo
 const RETURN_GAP_MS: Milliseconds = 30 * SECOND;
 const OUTAGE_ERRORS = 8;
 
-/** `changes` is what the visit does to its URL on an ordinary day. Undefined if it says nothing either way. */
-export function signOf(commit: UrlCommit, changes: UrlChanges): Sign | undefined {
-  const { visit, attempt: { outcome, exchange }, result } = commit;
-  if (result.stops || changes.state === "dropped") return undefined;
-  if (NO_ANSWER.includes(result.outcome) || (exchange?.response?.status ?? 0) >= 500) return "error";
-  switch (outcome.kind) {
-    case "page":
-      return signOfPage(visit, changes, outcome);
-    case "not-modified":
-      return visit.kind === "page" ? signOfPage(visit, changes) : undefined;
-    case "redirect":
-      return isSamePage(visit.url, outcome.to) ? undefined : "loss";
-    case "not-found":
-    case "gone":
-    case "http-error":
-      // Most sitemaps that were never there are our own guess.
-      return visit.kind === "page" || visit.row.public_at !== null ? "loss" : undefined;
-    case "not-a-page":
-      return visit.row.public_at !== null ? "loss" : undefined;
-  }
+/** Undefined if the visit says nothing either way. */
+export function signOf(ending: Ending, saved: Saved): Sign | undefined {
+  const { visit, response, result } = ending;
+  if (result.stops || ending.kind === "denied" || saved.dropped === "nothing-new") return undefined;
+  if (NO_ANSWER.includes(result.outcome) || (response?.status ?? 0) >= 500) return "error";
+  if (ending.kind === "page") return signOfPage(visit, saved, ending.page);
+  if (ending.kind === "unchanged") return visit.kind === "page" ? signOfPage(visit, saved) : undefined;
+  if (ending.kind === "redirect") return isSamePage(visit.url, new URL(ending.to)) ? undefined : "loss";
+  if (ending.kind === "not-a-page") return visit.row.public_at !== null ? "loss" : undefined;
+  if (ending.kind !== "missing" && result.outcome !== "http-error") return undefined;
+  // Most sitemaps that were never there are our own guess.
+  return visit.kind === "page" || visit.row.public_at !== null ? "loss" : undefined;
 }
 
 /** A maintenance page may well come with 200, in place of the page or at the end of its redirect. */
-function signOfPage(visit: UrlVisit, changes: UrlChanges, page?: PageOutcome): Sign | undefined {
+function signOfPage(visit: UrlVisit, saved: Saved, page?: PageOutcome): Sign | undefined {
   const { row, origin } = visit;
   if (page?.findings?.length) return "up";
-  const isHeld = (changes.findings ?? row.findings) > 0;
+  const isHeld = saved.findings > 0;
   const isAsItFailed = row.failures > 0 && (row.reason === "read" || row.reason === "not-modified");
   if (isHeld) return page?.findings || isAsItFailed ? "loss" : "up";
   const isBlank = page
@@ -68,40 +58,32 @@ function isSamePage(from: URL, to: URL): boolean {
     ((path === "" ? isHomeStill : newPath.endsWith(path)) && to.search.startsWith(from.search));
 }
 
-/** Keeps the origin's account, and gives the URL's changes with what an outage makes of them. */
-export async function weighSign(commit: UrlCommit, sign: Sign | undefined, changes: UrlChanges): Promise<UrlChanges> {
-  const { tx, run: { policy }, visit, attempt: { outcome, exchange, admission } } = commit;
-  const { row, origin } = visit;
-  const asSeedAgain = row.priority === PRIORITY.probe && { priority: PRIORITY.seed };
+/** Keeps the origin's account of failures. Says so if the origin is down. */
+export async function weighSign(
+  tx: Tx,
+  policy: Policy,
+  ending: Ending,
+  saved: Saved,
+  sign: Sign | undefined,
+): Promise<Outage | undefined> {
+  const { visit, response, admission } = ending;
   if (sign === "up") await noteSuccess(tx, visit);
-  if (sign === "up" || !sign) return { ...asSeedAgain, ...changes };
+  if (sign === "up" || !sign) return undefined;
+  // Another item's page is asked for early: after a passing redirect, which may lead to a maintenance page, and after
+  // a third loss in a row, which would otherwise look like a fault of the whole site.
+  const { failures } = visit.origin;
+  const needsWitness = ending.kind === "redirect" && !isForGood(ending) ? failures <= 2 : failures === 2;
+  const isFirstLoss = sign === "loss" && visit.row.findings > 0 && saved.findings > 0 && visit.row.failures === 0;
+  if (isFirstLoss && needsWitness) await callWitness(tx, policy, visit);
+  return await noteFailure(tx, policy, visit, {
+    isError: sign === "error",
+    isThrottled: response?.status === 503,
+    startedAt: admission?.at ?? tx.now,
+  });
+}
 
-  const status = exchange?.response?.status;
-  const isForGood = status === 301 || status === 308 || status === 410;
-  const isHeld = row.findings > 0 && changes.findings !== 0;
-  // One maintenance redirect would settle as a removal, and three removals would pass for a fault.
-  const isInDoubt = outcome.kind === "redirect" && !isForGood ? origin.failures <= 2 : origin.failures === 2;
-  if (sign === "loss" && isHeld && row.failures === 0 && isInDoubt) await callWitness(tx, policy, visit);
-
-  const wait = isForGood && origin.failures < 2
-    ? Infinity
-    : isHeld
-    ? heldDelay(policy.revisit, (row.public_at ?? 0) + recordLifetime(policy) - tx.now)
-    : row.public_at !== null && row.failures === 0
-    ? policy.revisit.min
-    : Infinity;
-  return {
-    ...changes,
-    failures: row.failures + 1,
-    // The page stays as near to expiry as its records are.
-    public_at: row.public_at,
-    ...changes.state === "waiting" && { due_at: Math.min(changes.due_at!, tx.now + wait) },
-    ...await noteFailure(tx, policy, visit, {
-      isError: sign === "error",
-      isThrottled: status === 503,
-      startedAt: admission?.at ?? tx.now,
-    }),
-  };
+export function isForGood({ response }: Ending): boolean {
+  return response?.status === 301 || response?.status === 308 || response?.status === 410;
 }
 
 /**

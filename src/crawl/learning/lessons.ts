@@ -35,13 +35,12 @@ const saveNote = statement((db, { url_id, origin_id, note }: Omit<Row<"page_note
     .onConflict((row) => row.column("url_id").doUpdateSet({ note, outdated: 0 }))
 );
 
-/** For a page that was fetched, once its own row has been written. */
 export async function learnFrom(tx: Tx, run: Run, { origin, row }: UrlVisit, page: PageOutcome): Promise<void> {
   if (run.extraction.optionsFor(page.signals).structuredOnly) await forgetOrigin(tx, origin);
   else if (page.learnt) await saveLearnt(tx, run.policy, { origin, urlId: row.id, mayFetch: true }, page.learnt);
 }
 
-/** The caller holds the site's lock, and has written the page's own row. Without `mayFetch`, no page is queued. */
+/** The caller holds the site's lock. Without `mayFetch`, no page is queued. */
 export async function saveLearnt(
   tx: Tx,
   policy: Policy,

@@ -23,7 +23,7 @@ import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { withTidyAddress } from "../commit/page.ts";
+import { withTidyAddress } from "../commit/records.ts";
 import { ExtractionPlan } from "../extraction-plan.ts";
 import { hasHash } from "../page-hash.ts";
 import { type PageResult, readPage } from "../read-page.ts";

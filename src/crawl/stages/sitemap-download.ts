@@ -4,26 +4,26 @@ import { BATCH_ENTRIES } from "../../frontier/queue/sitemap-backlog.ts";
 import { readSitemap } from "../../parse/sitemap.ts";
 import type { Share } from "../../politeness/memory-budget.ts";
 import type { Outcome } from "../outcome.ts";
-import { challengeIn } from "./answers.ts";
-import type { Decoded } from "./decode.ts";
+import { challengeIn } from "./classify.ts";
+import type { Inflated } from "./inflate.ts";
 
 const SLICE_BYTES = 64 * 1024;
 const PART_BYTES = 256 * 1024;
 
 /** Parses a sitemap's first batch of entries. A longer one is only packed, to be parsed once it is stored. */
-export async function downloadSitemap(decoded: Decoded, memory: Share, xmlOnly = false): Promise<Outcome> {
+export async function downloadSitemap(inflated: Inflated, memory: Share, xmlOnly = false): Promise<Outcome> {
   const parts: Uint8Array[] = [];
-  const slices = packing(decoded.body, parts, memory);
+  const slices = packing(inflated.body, parts, memory);
   let isLong = false;
   async function* start(): AsyncGenerator<Uint8Array> {
     for (let next; !isLong && !(next = await slices.next()).done;) yield next.value;
   }
   try {
-    const { format, links, cut, head } = await readSitemap(start(), decoded.frontier.visit.url.href, (links) => {
+    const { format, links, cut, head } = await readSitemap(start(), inflated.frontier.visit.url.href, (links) => {
       isLong = links.length > BATCH_ENTRIES;
     });
     const isListing = format !== "other" && !(xmlOnly && (format === "text" || links.length === 0));
-    if (!isListing) return challengeIn(head, decoded) ?? { kind: "not-a-page" };
+    if (!isListing) return challengeIn(head, inflated) ?? { kind: "not-a-page" };
     if (!isLong) return { kind: "sitemap", links, parts: [], cut };
     return { kind: "sitemap", links: links.slice(0, BATCH_ENTRIES), parts, cut: await isTooLarge(slices) };
   } finally {
@@ -32,9 +32,9 @@ export async function downloadSitemap(decoded: Decoded, memory: Share, xmlOnly =
 }
 
 /** WordPress sends a whole sitemap with 404 when the blog has no posts. Any other body leaves the 404 standing. */
-export async function sitemapBehind404(decoded: Decoded, memory: Share): Promise<Outcome> {
+export async function sitemapBehind404(inflated: Inflated, memory: Share): Promise<Outcome> {
   try {
-    const outcome = await downloadSitemap(decoded, memory, true);
+    const outcome = await downloadSitemap(inflated, memory, true);
     if (outcome.kind !== "not-a-page") return outcome;
   } catch (error) {
     if (!(error instanceof VisitError)) throw error;

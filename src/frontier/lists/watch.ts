@@ -7,8 +7,7 @@ import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { UrlVisit } from "../host-frontier.ts";
 import type { Aliases } from "../queue/aliases.ts";
-import { PRIORITY } from "../queue/priority.ts";
-import { updateEach, type UrlChanges, waitUntil } from "../queue/states.ts";
+import { updateEach, updateUrl, type UrlChanges } from "../queue/states.ts";
 import { longestInterval } from "../schedule.ts";
 import { isItem, type Item, itemsLastOn, itemsOf, selectItems, type Shown } from "./items.ts";
 import { isBetter, isDropped, judge, type List, listOf, listsById } from "./lists.ts";
@@ -25,11 +24,11 @@ interface Reading {
   visit: UrlVisit;
 }
 
-/**
- * Compares a page's cards with what they were, and gives what that changes in the page's own row. Without `cards`, the
- * page is as it was.
- */
-export async function watchList(reading: Reading, cards?: readonly Card[]): Promise<UrlChanges> {
+/** What a page is to the watch. A covered list has nothing of its own to tell, since better ones show its items. */
+export type Role = "watched-item" | "watched-list" | "covered-list";
+
+/** Compares a page's cards with what they were. Without `cards`, the page is as it was. */
+export async function watchList(reading: Reading, cards?: readonly Card[]): Promise<Role | undefined> {
   const { tx, policy, visit } = reading;
   const before = visit.row.page_of_list === null ? [] : await itemsLastOn(tx, visit.row.id);
   const shown = cards
@@ -37,7 +36,7 @@ export async function watchList(reading: Reading, cards?: readonly Card[]): Prom
     : before.filter((item) => item.card_state !== "missing" && item.card_digest !== null && isItem(item))
       .map((item) => ({ item, digest: item.card_digest! }));
   const isTooFew = (count: number): boolean => count < (patternOf(visit.url).paging ? 1 : 2);
-  if (visit.row.page_of_list === null && isTooFew(shown.length)) return {};
+  if (visit.row.page_of_list === null && isTooFew(shown.length)) return undefined;
 
   let list = await listOf(tx, visit, shown.length);
   const own = isDropped(list, policy, tx.now) ? [] : await ownShare(reading, list, shown);
@@ -53,12 +52,11 @@ export async function watchList(reading: Reading, cards?: readonly Card[]): Prom
   await updateEach(tx, [...changes].filter(([, change]) => Object.keys(change).length > 0));
   if (visit.row.page_of_list !== null) await tripMissing(reading, list);
 
-  const { min, max } = policy.revisit;
-  // A list that better ones cover changes with every price, but has nothing of its own to tell.
+  const page_of_list = isWatched ? list.id : null;
+  if (page_of_list !== visit.row.page_of_list) await updateUrl(tx, { id: visit.row.id, page_of_list });
+  if (isWatched) return "watched-list";
   const isCovered = !isDropped(list, policy, tx.now) && !isTooFew(shown.length) && visit.row.depth > 0;
-  if (!isWatched) return { page_of_list: null, ...isCovered && { interval_ms: max, ...waitUntil(tx.now + max) } };
-  const priority = visit.row.depth === 0 ? PRIORITY.seed : PRIORITY.watched;
-  return { page_of_list: list.id, priority, interval_ms: min, ...waitUntil(tx.now + min) };
+  return isCovered ? "covered-list" : undefined;
 }
 
 /** The cards that this page is to watch: all but those that a better list, or another page of this one, shows. */

@@ -13,7 +13,7 @@ import type { OutageColumns } from "../../store/tables/schedule.ts";
 import type { UrlVisit } from "../host-frontier.ts";
 import { probeDelay } from "../schedule.ts";
 import { PRIORITY } from "./priority.ts";
-import { bringForward, REQUEUE, updateUrl, type UrlChanges, waitUntil } from "./states.ts";
+import { bringForward, REQUEUE, updateUrl } from "./states.ts";
 import { startSweep } from "./sweeps.ts";
 
 /** A seed is asked after this many failures in a row, and again each time that they have grown by this factor. */
@@ -32,15 +32,25 @@ export interface Failure {
   startedAt: number;
 }
 
+/** The origin is down. If the visit was its probe, that is sent again at `probeAt`. */
+export interface Outage {
+  probeAt?: number;
+}
+
 export function isDownOrProbed({ origin, row }: UrlVisit): boolean {
   return origin.down_since !== null || row.priority === PRIORITY.probe;
 }
 
-/** Counts a failed visit. Gives what that changes in the URL's own row. */
-export async function noteFailure(tx: Tx, policy: Policy, visit: UrlVisit, failure: Failure): Promise<UrlChanges> {
+/** Counts a failed visit. */
+export async function noteFailure(
+  tx: Tx,
+  policy: Policy,
+  visit: UrlVisit,
+  failure: Failure,
+): Promise<Outage | undefined> {
   const { origin, row } = visit;
   const wasBrokenBefore = row.failures > 0 && (row.fetched_at ?? 0) < (origin.failing_since ?? Infinity);
-  if (wasBrokenBefore && !isDownOrProbed(visit)) return {};
+  if (wasBrokenBefore && !isDownOrProbed(visit)) return undefined;
   const run = { failures: origin.failures + 1, failing_since: origin.failing_since ?? failure.startedAt };
   let isProbe = row.priority === PRIORITY.probe;
   let isDown = isDownOrProbed(visit);
@@ -58,7 +68,7 @@ export async function noteFailure(tx: Tx, policy: Policy, visit: UrlVisit, failu
   // One other page follows the seed, in case it is the seed alone that is broken.
   const isFollowed = isProbe && (!failure.isThrottled || run.failures % SUSPICIOUS_RUN === 0);
   await updateOrigin(tx, visit, { ...run, down_since, probe_at: isFollowed ? tx.now : nextAt });
-  return isProbe ? { ...waitUntil(nextAt), priority: PRIORITY.probe } : waitUntil(tx.now + policy.revisit.min);
+  return { probeAt: isProbe ? nextAt : undefined };
 }
 
 /** Counts a page that was read well, which ends any run of failures. */
@@ -77,9 +87,8 @@ async function updateOrigin(
   { db }: Tx,
   { origin }: UrlVisit,
   values: Partial<Pick<Row<"origins">, keyof OutageColumns>>,
-): Promise<UrlChanges> {
+): Promise<undefined> {
   await db.updateTable("origins").set(values).where("id", "=", origin.id).execute();
-  return {};
 }
 
 function isCheckpoint(failures: number, first: number): boolean {

@@ -29,8 +29,8 @@ const BONUS_STEP = 10;
 const selectPattern = statement((db, { origin_id, pattern }: Pick<Pattern, "origin_id" | "pattern">) =>
   db.selectFrom("patterns").selectAll().where("origin_id", "=", origin_id).where("pattern", "=", pattern)
 );
-const selectNextPattern = statement((db, { origin_id }: Pick<Pattern, "origin_id">) =>
-  headOfQueue(db, origin_id).select("pattern").where("priority", "<", sql.lit(PRIORITY.known))
+const selectNextPattern = statement((db, { origin_id, id }: { origin_id: number; id: number }) =>
+  headOfQueue(db, origin_id).select("pattern").where("id", "!=", id).where("priority", "<", sql.lit(PRIORITY.known))
 );
 const upsertPattern = statement((db, { origin_id, pattern, ...counts }: Pattern) =>
   db.insertInto("patterns").values({ origin_id, pattern, ...counts })
@@ -85,7 +85,10 @@ export async function learnYield(
 ): Promise<string | undefined> {
   if (row.pattern === KEY_PATTERN) return undefined;
   const name = { origin_id: row.origin_id, pattern: row.pattern };
-  const [[stored], [next]] = await Promise.all([selectPattern(tx, name), selectNextPattern(tx, name)]);
+  const [[stored], [next]] = await Promise.all([
+    selectPattern(tx, name),
+    selectNextPattern(tx, { origin_id: row.origin_id, id: row.id }),
+  ]);
   const old = stored ?? { ...name, fetched: 0, fruitful: 0, leading: 0, barren: 0, bonus: 0, capped_at: null };
   const counts = {
     fetched: old.fetched + 1,

@@ -50,7 +50,7 @@ function fieldRule(type: ItemType, field: string, typed: string, page: Page, oth
     .filter(({ here }) => traits.gathers ? here.includes(wanted) : here[0] === wanted).take(MOST.options).toArray();
   const [best] = options.map(({ rule, merit, here }) => {
     const elsewhere = others.map((other) => read(rule, other)).filter(({ length }) => length > 0);
-    // A rule that finds several values depends on their order, and one that always finds the same has found furniture.
+    // A rule that finds several values depends on their order, and one that always finds the same has found the frame.
     const isSeveral = !traits.gathers && [here, ...elsewhere].some((found) => new Set(found).size > 1);
     const varies = elsewhere.some(([first]) => first !== wanted);
     return {

@@ -16,14 +16,14 @@ const WEIGHTS = {
 export function readTemplate(
   template: Template,
   reader: FieldReader,
-  isFurniture: (row: Row) => boolean,
+  isInFrame: (row: Row) => boolean,
 ): Map<string, Reading[]> {
   const readings = Object.keys(template.fields).map((field): [string, Reading[]] => {
     const all = placesOf(template, field).learnt.flatMap(({ id, isPartial }) => {
       const reading = reader.read(field, reader.places.at(id));
       // A heading that has held an address among other words may have none here.
       const isGuess = isPartial && reading?.values[field] === reading?.spot.text;
-      return reading && !isGuess && !isFurniture(reading.spot.row) ? [reading] : [];
+      return reading && !isGuess && !isInFrame(reading.spot.row) ? [reading] : [];
     });
     const usualness = ({ spot }: Reading): number => Number(isUsual(template, spot.row.mark));
     return [field, all.sort((a, b) => usualness(b) - usualness(a))];
@@ -31,16 +31,16 @@ export function readTemplate(
   return new Map(readings.filter(([, all]) => all.length > 0));
 }
 
-/** Discounts the candidates that were read from furniture. Says whether there were any. */
-export function discountFurniture(
+/** Discounts the candidates that were read from the frame. Says whether there were any. */
+export function discountFrame(
   draft: Draft<Fields>,
   fields: readonly string[],
   { places }: FieldReader,
-  isFurniture: (row: Row) => boolean,
+  isInFrame: (row: Row) => boolean,
 ): boolean {
   return discount(draft, "but every page repeats it", ({ field, source, element, text }) => {
     const rows = source === "text" && element && fields.includes(field) ? places.rowsOf(element, text) : [];
-    return rows.length > 0 && rows.every(isFurniture);
+    return rows.length > 0 && rows.every(isInFrame);
   });
 }
 
@@ -82,13 +82,13 @@ export function offerHeading(
   field: string,
   firstFact: Row,
   reader: FieldReader,
-  isFurniture: (row: Row) => boolean,
+  isInFrame: (row: Row) => boolean,
 ): void {
   const headings = reader.places.rows.filter(({ line }) =>
     line.index < firstFact.line.index && /^h[1-3]$/.test(line.element.name)
   );
-  const heading = headings.findLast((row) => !isFurniture(row));
-  const isLogo = (row: Row): boolean => row.line.element.name === "h1" && isFurniture(row);
+  const heading = headings.findLast((row) => !isInFrame(row));
+  const isLogo = (row: Row): boolean => row.line.element.name === "h1" && isInFrame(row);
   const reading = heading && headings.some(isLogo) && reader.read(field, heading.spots.find(({ by }) => !by));
   if (reading) offer(draft, reading, "the heading below the site's own");
 }

@@ -7,7 +7,7 @@ export interface Lessons {
   /** One for each design of item page under the URL's pattern. */
   templates: { type: string; pages: number; fields: Record<string, readonly string[]> }[];
   /** How many lines every page repeats. */
-  furniture: number;
+  frameLines: number;
   /** Those that may settle a bare sign: what its pages state, or failing that what its switcher offers. */
   currencies: string[];
 }
@@ -23,7 +23,7 @@ export function lessonsAt(json: string, url: URL, pattern: string): Lessons {
       const { type, items } = template;
       return { type, pages: items.length, fields: Object.fromEntries(fields.filter(([, { length }]) => length > 0)) };
     }),
-    furniture: frame && frame.pages > AGREEING_PAGES ? Object.values(frame.lines).length : 0,
+    frameLines: frame && frame.pages > AGREEING_PAGES ? Object.values(frame.lines).length : 0,
     currencies: stated.length > 0 ? stated : offered,
   };
 }

@@ -49,7 +49,7 @@ export interface Place {
   isPartial?: boolean;
 }
 
-/** The lines that every page repeats: the site's furniture. */
+/** The lines that every page repeats. */
 export interface Frame {
   /** That of the page that it began with, which showed no item or was the home page. */
   pattern: Digest;
@@ -140,6 +140,6 @@ export function overrules(template: Template, { mark, score, sureScore }: Place)
 }
 
 /** Pages like the one that the frame began with may all be items, whose shared words are their own. */
-export function isFurniture({ frame }: SiteMemory, pattern: Digest, wording: Digest): boolean {
+export function isInFrame({ frame }: SiteMemory, pattern: Digest, wording: Digest): boolean {
   return frame !== undefined && frame.pages > AGREEING_PAGES && frame.pattern !== pattern && wording in frame.lines;
 }

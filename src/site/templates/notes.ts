@@ -3,7 +3,7 @@
 import { type BarePrice, currencyFor } from "./currency.ts";
 import { type Digest, readSketch } from "./digests.ts";
 import {
-  isFurniture,
+  isInFrame,
   isLearnt,
   isUsual,
   lessonFor,
@@ -82,8 +82,8 @@ export function gainsOf({ pattern, sketch, item }: PageNote, memory: SiteMemory)
     });
   }
   const gains = Object.entries(item.fields)
-    .filter(([, { wordings }]) => wordings?.every((wording) => isFurniture(memory, pattern, wording)))
-    .map(([field]) => `${field} is furniture`);
+    .filter(([, { wordings }]) => wordings?.every((wording) => isInFrame(memory, pattern, wording)))
+    .map(([field]) => `${field} is in the frame`);
   const currency = item.price && item.market !== undefined && currencyFor(item.price, memory.currencies[item.market]);
   if (currency) gains.push(currency);
 

@@ -24,7 +24,7 @@ export interface Row {
   line: Line;
   /** Of its path and label, which the pages of one design share. */
   mark: Digest;
-  /** Of its path and words, which only furniture shares. */
+  /** Of its path and words, which only the frame shares. */
   wording: Digest;
   /** It has no class or id to be known by. */
   isNameless: boolean;

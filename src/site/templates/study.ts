@@ -5,7 +5,7 @@ import type { ItemType, ReadOptions } from "../../extract/extractor.ts";
 import type { DraftReader, Drafts } from "../../extract/items.ts";
 import { type Resolution, resolve } from "../../extract/resolver.ts";
 import type { Page } from "../../parse/page.ts";
-import { applyTemplate, discountFurniture, offerHeading, readTemplate } from "./apply.ts";
+import { applyTemplate, discountFrame, offerHeading, readTemplate } from "./apply.ts";
 import { barePriceOf, marketOf, offerCurrency, readSwitcher, rememberCurrencies } from "./currency.ts";
 import { type Digest, digest, sketchOf } from "./digests.ts";
 import { FieldReader, isStated, type OwnValue } from "./fields.ts";
@@ -13,7 +13,7 @@ import { type Example, FRAME_PAGES, learnFrame, learnTemplate, missTemplate } fr
 import {
   type Currencies,
   FIRST_PAGES,
-  isFurniture,
+  isInFrame,
   isLearnt,
   isUsual,
   lessonFor,
@@ -138,7 +138,7 @@ export class Study implements DraftReader {
     const { extractor, learntFields: fields = [] } = type;
     const places = this.#places ??= new Places(this.page);
     const reader = new FieldReader(type, this.page, places);
-    const repeats = ({ wording }: Row): boolean => isFurniture(this.#memory, this.#pattern, wording);
+    const repeats = ({ wording }: Row): boolean => isInFrame(this.#memory, this.#pattern, wording);
     const template = lessonFor(this.#memory, extractor.type, places.digests);
     const readings = template && readTemplate(template, reader, repeats);
     const isVouched = !!readings && vouchesFor(template, places.digests, this.#pattern, [...readings.keys()]);
@@ -146,12 +146,12 @@ export class Study implements DraftReader {
 
     const drafts = alone.length > 0 ? alone : extractor.read(this.page, { ...options, isItem: true });
     const draft = drafts[0] ??= new Draft({});
-    const hadFurniture = discountFurniture(draft, fields, reader, repeats);
+    const hadFrame = discountFrame(draft, fields, reader, repeats);
     const own = resolve(draft.candidates, extractor.fields);
     const values = new Map(fields.map((field) => [field, reader.ownValue(field, own)]));
     const stated = [...values.values()].filter((one) => one && reaches(one.score, "stated"));
     // A sidebar's offer can make any page look like an item's.
-    if (hadFurniture && !isVouched && stated.length < 2) return { drafts, isItem: false };
+    if (hadFrame && !isVouched && stated.length < 2) return { drafts, isItem: false };
 
     // The places show one variant, and there is no telling which.
     const isSingle = drafts.length === 1;
@@ -166,7 +166,7 @@ export class Study implements DraftReader {
       return one ? [[field, one]] : [];
     });
     const [firstFact] = stated.flatMap((one) => one!.rows);
-    if (hadFurniture && firstFact && !values.get(fields[0])?.rows.length && !readings?.has(fields[0])) {
+    if (hadFrame && firstFact && !values.get(fields[0])?.rows.length && !readings?.has(fields[0])) {
       if (!isStatedIn(own, fields[0])) offerHeading(draft, fields[0], firstFact, reader, repeats);
     }
     this.#item ??= { type: extractor.type, fields: Object.fromEntries(noted) };

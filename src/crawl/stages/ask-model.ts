@@ -3,12 +3,12 @@ import { type Ended, stage } from "../../politeness/stage.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Run } from "../run.ts";
-import type { Parsed } from "./parse.ts";
+import type { Read } from "./read.ts";
 
-/** Emits a page's typed records, with what the optional model adds to them. */
-export function extract(run: Run): TransformStream<Parsed | Ended<Outcome>, Ended<Outcome>> {
-  return stage<Parsed, never, Outcome>(async (parsed) => {
-    const { page: { hash, outline, extraction, copy, nearMiss }, signals, frontier, admission, exchange } = parsed;
+/** Has the optional model fill in the fields that a page's records lack, which ends the visit. */
+export function askModel(run: Run): TransformStream<Read | Ended<Outcome>, Ended<Outcome>> {
+  return stage<Read, never, Outcome>(async (read) => {
+    const { page: { hash, outline, extraction, copy, nearMiss }, signals, frontier, admission, exchange } = read;
     let findings = extraction?.findings;
     let unreadByModel: string | undefined;
     if (extraction?.modelText !== undefined) {

@@ -4,15 +4,35 @@ import { VisitError } from "../../core/errors.ts";
 import { header, type HttpResponse } from "../../core/http.ts";
 import { redirectTarget } from "../../net/redirect.ts";
 import { parsePage } from "../../parse/page.ts";
-import { wallOf } from "../../parse/walls.ts";
+import { challengeInHeaders, wallOf } from "../../parse/walls.ts";
+import { type Denial, type Failed, type Stage, stage } from "../../politeness/stage.ts";
 import type { Answer } from "../outcome.ts";
-import type { Decoded } from "./decode.ts";
+import type { Inflated } from "./inflate.ts";
 
 /** Challenge pages are small. A longer body is not searched for one. */
 const CHALLENGE_BYTES = 256 * 1024;
 
+/** Ends each visit whose answer brings nothing to read: a challenge, a redirect, an error, or a file that is no page. */
+export function classify(): Stage<Inflated, Inflated, Answer | Denial | Failed> {
+  return stage<Inflated, Inflated, Answer | Denial | Failed>(async (inflated) => {
+    const outcome = await answerOf(inflated);
+    return outcome ? { ...inflated, outcome } : inflated;
+  });
+}
+
+async function answerOf(inflated: Inflated): Promise<Answer | undefined> {
+  // A challenge comes first: it may be sent with any status.
+  const vendor = challengeInHeaders(inflated.response.headers);
+  if (vendor) return { kind: "challenge", detail: vendor };
+  const answer = answerOfStatus(inflated);
+  // Some sitemaps are sent whole with a 404, so that body is still read.
+  if (answer?.kind === "not-found" && inflated.readAs === "sitemap") return undefined;
+  if (answer) return await challengeBehindStatus(inflated) ?? answer;
+  return inflated.readAs === "page" && !isHtml(inflated.response) ? { kind: "not-a-page" } : undefined;
+}
+
 /** Undefined for a status that brings content. */
-export function answerOfStatus({ response, admission, frontier: { visit } }: Decoded): Answer | undefined {
+function answerOfStatus({ response, admission, frontier: { visit } }: Inflated): Answer | undefined {
   const { status } = response;
   if (status === 200 || status === 203) return undefined;
   if (status === 401 || status === 403) return { kind: "denied" };
@@ -28,17 +48,17 @@ export function answerOfStatus({ response, admission, frontier: { visit } }: Dec
   return visit.kind === "robots" && status < 300 && status !== 206 ? undefined : { kind: "http-error" };
 }
 
-export function isHtml({ headers }: HttpResponse): boolean {
+export function isHtml({ headers }: Pick<HttpResponse, "headers">): boolean {
   return /^\s*(text\/html|application\/xhtml\+xml|$)/i.test(header(headers, "content-type") ?? "");
 }
 
 /** Reads an error's or a redirect's body to its end. Whatever goes wrong with that, its status still stands. */
-export async function challengeBehindStatus(decoded: Decoded): Promise<Answer | undefined> {
-  const { bytes } = await readStart(decoded.body, CHALLENGE_BYTES);
-  return challengeIn(bytes, decoded);
+async function challengeBehindStatus(inflated: Inflated): Promise<Answer | undefined> {
+  const { bytes } = await readStart(inflated.body, CHALLENGE_BYTES);
+  return challengeIn(bytes, inflated);
 }
 
-export function challengeIn(bytes: Uint8Array, { response, frontier: { visit } }: Decoded): Answer | undefined {
+export function challengeIn(bytes: Uint8Array, { response, frontier: { visit } }: Inflated): Answer | undefined {
   if (bytes.length >= CHALLENGE_BYTES || !bytes.includes("<".charCodeAt(0))) return undefined;
   try {
     const page = parsePage(bytes, visit.url.href, header(response.headers, "content-type"));

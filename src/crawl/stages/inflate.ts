@@ -1,12 +1,12 @@
 import { header, headerLines, type HttpResponse } from "../../core/http.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Visit } from "../../frontier/host-frontier.ts";
-import { gunzipIfPacked, inflate } from "../../net/inflate.ts";
+import { gunzipIfPacked, inflate as inflateBody } from "../../net/inflate.ts";
 import type { Fetched } from "../../politeness/fetch.ts";
 import { type Stage, stage } from "../../politeness/stage.ts";
 
 /** A response whose body comes out inflated, and ends with an error at its limit. */
-export interface Decoded extends Fetched {
+export interface Inflated extends Fetched {
   readAs: Visit["kind"];
 }
 
@@ -16,12 +16,12 @@ const BODY_LIMITS: Record<Visit["kind"], { wireBytes: number; bytes: number }> =
   page: { wireBytes: LIMITS.pageWireBytes, bytes: LIMITS.pageBytes },
 };
 
-export function decode(): Stage<Fetched, Decoded> {
-  return stage((fetched: Fetched): Decoded => {
+export function inflate(): Stage<Fetched, Inflated> {
+  return stage((fetched: Fetched): Inflated => {
     const { frontier: { visit }, response } = fetched;
     const readAs = isSitemapGivenAsSeed(visit, response) ? "sitemap" : visit.kind;
     const encoding = headerLines(response.headers, "content-encoding").join(",");
-    const body = inflate(fetched.body, encoding, BODY_LIMITS[readAs]);
+    const body = inflateBody(fetched.body, encoding, BODY_LIMITS[readAs]);
     return { ...fetched, readAs, body: readAs === "page" ? body : gunzipIfPacked(body, BODY_LIMITS[readAs].bytes) };
   });
 }

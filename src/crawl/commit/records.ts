@@ -1,0 +1,169 @@
+// What a visit does to the records that rest on its page.
+import { header } from "../../core/http.ts";
+import type { Directives } from "../../core/links.ts";
+import type { Finding, Signals } from "../../core/records.ts";
+import { isReadOnce } from "../../frontier/queue/key-pages.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
+import { type Policy, recordLifetime } from "../../policy/policy.ts";
+import { isProfile } from "../../record-types/registry.ts";
+import { withEarlierModelFields } from "../../records/model-fields.ts";
+import { saveFindings } from "../../records/save-findings.ts";
+import { confirmPage, type SourcePage, updateSignals } from "../../records/save-record.ts";
+import { noteVanished } from "../../records/vanished.ts";
+import { withdrawPages } from "../../records/withdrawals.ts";
+import { screenFindings } from "../../registers/takedowns/screening.ts";
+import { withHeaderSignals } from "../../robots/signals.ts";
+import { saveCopy } from "../../site/copies.ts";
+import type { Tx } from "../../store/engine.ts";
+import type { Run } from "../run.ts";
+import type { Ending } from "./ending.ts";
+
+const MOST_TWINS = 3;
+
+export interface Saved {
+  /** How many findings rest on the page now. */
+  findings: number;
+  added?: number;
+  updated?: number;
+  /** It gave something that no other page has. */
+  novel?: boolean;
+  /** Whether its findings differ from last time. Undefined if it had none then and has none now. */
+  changed?: boolean;
+  /** Other pages that show just the items that this one is the latest to show. */
+  twins?: URL[];
+  /** Why a page that was read is not kept as a source. */
+  dropped?: "noindex" | "duplicate" | "nothing-new";
+}
+
+export async function updateRecords(tx: Tx, { policy }: Run, ending: Ending): Promise<Saved> {
+  const { row, origin } = ending.visit;
+  const asBefore = { findings: row.findings };
+  switch (ending.kind) {
+    case "page":
+      return await pageRead(tx, policy, ending);
+    case "unchanged": {
+      if (ending.noindex) return await withdrawNoindex(tx, ending);
+      const earlier = withHeaderSignals(ending.admission!.signals, JSON.parse(row.signal_headers ?? "{}"));
+      return await confirm(tx, policy, ending, withHeaderSignals(earlier, ending.response!.headers), ending);
+    }
+    case "redirect":
+    case "not-a-page":
+      return { findings: row.findings > 0 ? await noteVanished(tx, row.id) : 0 };
+    case "refused":
+      if (ending.reason !== "disallowed") return asBefore;
+      if (row.findings > 0) await withdrawPages(tx, origin.site, [row.id], "disallowed");
+      return { findings: 0 };
+    case "missing":
+      if (ending.isInDoubt) return asBefore;
+      if (row.findings > 0) await withdrawPages(tx, origin.site, [row.id], ending.reason);
+      return { findings: 0 };
+    case "failed":
+      if (!ending.noindex) return asBefore;
+      await withdrawPages(tx, origin.site, [row.id], "noindex");
+      return { findings: 0 };
+    default:
+      return asBefore;
+  }
+}
+
+async function pageRead(tx: Tx, policy: Policy, ending: Ending<"page">): Promise<Saved> {
+  const { visit: { row, origin }, page: { outline: { directives } }, isLeading } = ending;
+  if (directives.noindex) return await withdrawNoindex(tx, ending);
+  const saved = await storeFindings(tx, policy, ending);
+  if (saved.novel) return saved;
+  const twins = row.findings === 0 ? await pagesWithSameItems(tx, ending) : [];
+  const isSpent = !isLeading && isReadOnce(policy, row);
+  if (!isSpent && (directives.nofollow || !await isDuplicate(tx, ending))) return { ...saved, twins };
+  await withdrawPages(tx, origin.site, [row.id], "removed");
+  return { ...saved, twins, findings: 0, dropped: isSpent ? "nothing-new" : "duplicate" };
+}
+
+async function withdrawNoindex(tx: Tx, { visit: { row, origin } }: Ending): Promise<Saved> {
+  if (row.public_at !== null && row.reason !== "noindex") await withdrawPages(tx, origin.site, [row.id], "noindex");
+  return { findings: 0, dropped: "noindex" };
+}
+
+async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Promise<Saved> {
+  const { visit: { row }, page, response } = ending;
+  if (!page.findings) return await confirm(tx, policy, ending, page.signals, page.outline.directives);
+  const source = sourceOf(tx, policy, ending, page.signals, page.outline.directives);
+  let found = page.findings.map(withTidyAddress);
+  if (page.unreadByModel) found = await withEarlierModelFields(tx.db, row.id, found, page.unreadByModel);
+  const findings = await screenFindings(tx, found, { ...source, url: row.url });
+  const hadFindings = row.findings > 0;
+  const { findingCount, changed, ...saved } = await saveFindings(tx, findings, source, {
+    ownerConfirms: policy.promises["owner-confirms"],
+    hadFindings,
+  });
+  // A copy would hold what a takedown has removed.
+  if (page.copy && findings.length === page.findings.length) {
+    const contentType = header(response!.headers, "content-type");
+    await saveCopy(tx, policy, { ...source, url: row.url }, { body: page.copy, contentType, nearMiss: page.nearMiss });
+  }
+  return { ...saved, findings: findingCount, changed: findings.length > 0 || hadFindings ? changed : undefined };
+}
+
+async function confirm(
+  tx: Tx,
+  policy: Policy,
+  ending: Ending,
+  signals: Signals,
+  directives: Pick<Directives, "unavailableAt">,
+): Promise<Saved> {
+  const { id, findings } = ending.visit.row;
+  if (findings > 0) {
+    await updateSignals(tx, id, signals);
+    await confirmPage(tx, sourceOf(tx, policy, ending, signals, directives));
+  }
+  return { findings };
+}
+
+function sourceOf(
+  tx: Tx,
+  policy: Policy,
+  { visit }: Ending,
+  signals: Signals,
+  { unavailableAt }: Pick<Directives, "unavailableAt">,
+): SourcePage {
+  const expiresAt = Math.min(tx.now + recordLifetime(policy), unavailableAt ?? Infinity);
+  return { urlId: visit.row.id, site: visit.origin.site, host: visit.origin.host, signals, expiresAt };
+}
+
+/** A canonical URL may itself carry a session id, which would make a new key on every view. */
+export function withTidyAddress(finding: Finding): Finding {
+  const url = tidyUrl(finding.url);
+  return url === finding.url ? finding : { ...finding, url, key: finding.key.replace(finding.url, () => url) };
+}
+
+/**
+ * Whether the page is a view of its canonical page, which has been read and says all that this one does. Sites often
+ * point every page at their home page, or each page of a list at its first, so those claims are not believed.
+ */
+async function isDuplicate(tx: Tx, { visit: { url, row }, page }: Ending<"page">): Promise<boolean> {
+  const { outline, findings } = page;
+  const canonical = outline.canonical && tidyUrl(outline.canonical);
+  if (!canonical || canonical === row.url || !findings || row.depth === 0 || patternOf(url).paging) return false;
+  const original = await tx.db.selectFrom("urls").select(["id", "findings"]).where("url", "=", canonical)
+    .where("state", "!=", "dropped").where("reason", "in", ["read", "not-modified"]).executeTakeFirst();
+  if (!original) return false;
+  if (findings.length === 0) {
+    return row.findings === 0 && new URL(canonical).pathname === url.pathname && url.pathname !== "/";
+  }
+  const shared = await tx.db.selectFrom("record_sources as here")
+    .innerJoin("record_sources as there", "there.record_id", "here.record_id").select("here.record_id")
+    .where("here.url_id", "=", row.id).where("there.url_id", "=", original.id).execute();
+  return shared.length === findings.length && findings.every((finding) => !isProfile(finding.type));
+}
+
+async function pagesWithSameItems(tx: Tx, { visit: { row }, page }: Ending<"page">): Promise<URL[]> {
+  const items = page.findings?.filter(({ type }) => !isProfile(type)).length ?? 0;
+  if (items === 0) return [];
+  const twins = await tx.db.selectFrom("record_sources as here")
+    .innerJoin("record_sources as there", "there.record_id", "here.record_id")
+    .innerJoin("urls", "urls.id", "there.url_id")
+    .select("urls.url").where("here.url_id", "=", row.id).where("there.url_id", "!=", row.id)
+    .where("urls.findings", "=", items).groupBy("urls.url").having(({ fn }) => fn.countAll(), "=", items)
+    .orderBy("urls.url").limit(MOST_TWINS).execute();
+  return twins.map(({ url }) => new URL(url));
+}
