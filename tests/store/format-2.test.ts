@@ -84,7 +84,8 @@ testOnBothEngines("format 2 opens whole, after a migration that was killed", asy
   assert.deepEqual(await tokenHolder(store, TOKENS.fed), { name: "fed", scope: "feed:fed.example" });
   const [webhook] = await listWebhooks(store, policyFor("parts", { webhooks: [{ url: WEBHOOK_URL }] }));
   assert.deepEqual([webhook.state, webhook.cursor], ["failing", 20]);
-  assert.deepEqual((await store.offers({ mpn: "AC-100" })).map(({ price }) => price), ["3.90", "4.10", "4.20"]);
+  const offers = await store.offers({ mpn: "AC-100" });
+  assert.deepEqual(offers.map(({ record }) => record.site), ["rival.example", "fed.example", "twice.example"]);
 });
 
 testOnBothEngines("format 2 carries on: its steps, holds, lessons and decisions", async (database) => {
