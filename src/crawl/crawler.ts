@@ -87,7 +87,7 @@ export function createCrawlerIn(
       pool: new WorkerPool(surroundings.workers),
       slots: new AddressSlots(policy.pace.per_address),
       discovery,
-      sitemaps: new SitemapBacklog(store, policy, discovery, (message) => control.report({ kind: "warning", message })),
+      sitemaps: new SitemapBacklog(policy, discovery, (message) => control.report({ kind: "warning", message })),
       memory: new MemoryBudget(Math.max(64, policy.pace.sites_at_once) * IN_FLIGHT_BYTES),
       gate: new Gate({
         policy,
@@ -125,9 +125,9 @@ async function crawl(
 ): Promise<void> {
   const { store, policy, clock } = run;
   const withdrawals = new Withdrawals(run);
-  const jobs = standingJobs(policy);
+  const jobs = [...standingJobs(policy), run.sitemaps];
   const runner = new JobRunner(store, () => jobs);
-  using frontiers = new Frontiers(store, policy, () => run.sitemaps.isBusy || withdrawals.isBusy || runner.isBusy);
+  using frontiers = new Frontiers(store, policy, () => withdrawals.isBusy || runner.isBusy);
   const chains = Array.from({ length: policy.pace.sites_at_once }, () => runChain(frontiers, run));
   let since = startedAt;
 
@@ -160,14 +160,12 @@ async function crawl(
     dispatching,
     control.watchDeadline(),
     keepTidy(),
-    run.sitemaps.keepDraining(control.stopped),
     withdrawals.keepUp(control.stopped),
     runner.keepRunning({ signal: control.stopped, pollMs: 10 * MINUTE }),
     ...chains,
   ]);
+  // A limit on pages is no limit on time, so that run leaves its queues whole.
   await runJobs(store, jobs, { mustEnd: () => control.mustEnd });
   await withdrawals.catchUp(() => control.mustEnd);
-  // A limit on pages is no limit on time, so that run leaves its queues whole.
-  await run.sitemaps.drain(() => control.mustEnd);
   await tidyUp(run, since, () => control.mustEnd, control.interruption);
 }

@@ -1,20 +1,20 @@
 import { DAY, MINUTE } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
 import { stepErasures, whenStepsAreDue } from "../records/erasure/erasure.ts";
-import { expireRecords } from "../records/expiry.ts";
-import { fillKeys } from "../records/matching/keys.ts";
+import { EXPIRY } from "../records/expiry.ts";
+import { MATCH_KEYS } from "../records/matching/keys.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
 import { checkQuality } from "../site/quality/check.ts";
-import { type Job, JobRunner } from "../store/jobs.ts";
+import { type Job, JobRunner, runJobs, stepJobs } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
-import { stepNewRules } from "./commit/new-rules.ts";
+import { newRules } from "./commit/new-rules.ts";
 import { CopyReader } from "./learning/reextract.ts";
 import type { Run } from "./run.ts";
 
 /** The jobs that a crawl and `serve` both keep up with, the most urgent first. */
-export function standingJobs(_policy: Policy): Job[] {
-  return [];
+export function standingJobs(policy: Policy): Job[] {
+  return [pruneCopies(policy)];
 }
 
 /**
@@ -25,9 +25,9 @@ export async function tidyUp(run: Run, since: number, mustEnd: () => boolean, si
   const { store, policy, report, extraction } = run;
   await new CopyReader(store, policy, extraction).readOutdated({ mustEnd });
   for (const message of await settleVanished(store, since)) report({ kind: "warning", message });
-  await expireRecords(store);
+  await runJobs(store, [EXPIRY]);
   await prune(store, policy, mustEnd);
-  await fillKeys(store, mustEnd);
+  await runJobs(store, [MATCH_KEYS], { mustEnd });
   await checkQuality(store, policy, { maxAgeMs: DAY, triedOnly: true, signal });
 }
 
@@ -45,7 +45,7 @@ export class Withdrawals {
   async catchUp(mustEnd: () => boolean): Promise<void> {
     const { store, policy } = this.run;
     try {
-      while (!mustEnd() && (await stepNewRules(store, policy.identity.name) || await stepErasures(store))) {
+      while (!mustEnd() && (await stepJobs(store, [newRules(policy.identity.name)]) || await stepErasures(store))) {
         this.isBusy = true;
       }
     } finally {
@@ -65,7 +65,6 @@ export async function keepDeadlines(
   await whenStepsAreDue(store, { pollMs: MINUTE, signal }, async () => {
     const [policy, mustEnd] = [policyNow(), (): boolean => signal.aborted];
     await new Withdrawals({ store, policy }).catchUp(mustEnd).catch(onError);
-    await pruneCopies(store, policy, mustEnd).catch(onError);
   });
   await jobs;
 }

@@ -12,6 +12,7 @@ import { type Allowance, allowanceOf } from "./budget.ts";
 import { LEAD_MS } from "./lease.ts";
 import { PRIORITY } from "./queue/priority.ts";
 import { firstRevisitAskedFor } from "./queue/refreshes.ts";
+import { SWEEP } from "./queue/sweeps.ts";
 import { longestInterval, nextSlot, nextTask, type Task } from "./schedule.ts";
 import { reservedLane } from "./turns.ts";
 
@@ -21,6 +22,7 @@ export type Queue = Row<"origins"> & {
   revisit_at: number | null;
   with_findings: number | null;
   retired_at: number | null;
+  /** The id of its first unfinished sweep. */
   sweep: number | null;
   /** When the first of the pages that were asked for is due. */
   refresh_at: number | null;
@@ -65,8 +67,8 @@ const selectQueues = statement((db, { site }: { site: string }) => {
     urls.select("priority").where(QUEUED).orderBy("priority", "desc").limit(sql.lit(1)).as("top_priority"),
     urls.select("due_at").where(WAITING).orderBy("due_at").limit(sql.lit(1)).as("revisit_at"),
     urls.select("urls.id").where(HAS_FINDINGS).limit(sql.lit(1)).as("with_findings"),
-    db.selectFrom("sweeps").select("sweeps.id").where(sql<boolean>`sweeps.origin_id = origins.id`).limit(sql.lit(1))
-      .as("sweep"),
+    db.selectFrom("jobs").select("jobs.id").where("name", "=", SWEEP.name)
+      .where(sql<boolean>`subject = cast(origins.id as text)`).orderBy("jobs.id").limit(sql.lit(1)).as("sweep"),
     db.selectFrom("refreshes").select("refreshes.due_at").where(sql<boolean>`refreshes.origin_id = origins.id`)
       .orderBy("refreshes.due_at").limit(sql.lit(1)).as("refresh_at"),
   ]).where((where) => where.or([where("origins.site", "=", site), where("hop_site", "=", site)]));

@@ -5,12 +5,13 @@ import type { CrawlRecord } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
 import { RECORD_TYPE_NAMES } from "../policy/policy.ts";
 import type { Tx } from "../store/engine.ts";
+import { runJobs } from "../store/jobs.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
 import type { Store } from "../store/store.ts";
 import type { WithdrawalReason } from "../store/tables/records.ts";
 import { finishHiding } from "./erasure/erasure.ts";
 import { CHANGE_IS_SHOWN } from "./erasure/hidden.ts";
-import { expireRecords } from "./expiry.ts";
+import { EXPIRY } from "./expiry.ts";
 import type { RecordQuery } from "./live-records.ts";
 
 export interface ChangeQuery extends RecordQuery {
@@ -58,7 +59,7 @@ export async function settleChanges(store: Store, most?: number): Promise<boolea
   // Awaited SQLite queries never yield, and a program may call this in a loop.
   await store.clock.sleep(0);
   await finishHiding(store);
-  await expireRecords(store);
+  await runJobs(store, [EXPIRY]);
   const unnumbered = store.db.selectFrom("changes").select("id").where("cursor", "is", null).limit(1);
   if (!await unnumbered.executeTakeFirst()) return false;
   if (most !== undefined) return await store.writeSynced((tx) => numberChanges(tx, most)) === most;

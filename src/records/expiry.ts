@@ -1,21 +1,25 @@
 import type { Tx } from "../store/engine.ts";
+import type { Job } from "../store/jobs.ts";
 import { lockSites } from "../store/sites.ts";
-import type { Store } from "../store/store.ts";
+import { statement } from "../store/statement.ts";
 import { rereadPagesOf } from "./feeds/fed-records.ts";
 import { logWithdrawals } from "./withdrawals.ts";
 
 const AT_ONCE = 500;
 
 /** Writes a withdrawal for each record that has gone unconfirmed for too long. */
-export async function expireRecords(store: Store): Promise<void> {
-  const due = store.db.selectFrom("records").select("id").where("state", "=", "live")
-    .where("expires_at", "<=", await store.now()).limit(1);
-  if (await due.executeTakeFirst()) { while (await store.write(expireSome)); }
-}
+export const EXPIRY: Job = {
+  name: "expiry",
+  isNeeded: async (store) => (await selectDue(store, { now: await store.now(), most: 1 })).length > 0,
+  step: expireSome,
+};
+
+const selectDue = statement((db, { now, most }: { now: number; most: number }) =>
+  db.selectFrom("records").select(["id", "site"]).where("state", "=", "live").where("expires_at", "<=", now).limit(most)
+);
 
 async function expireSome(tx: Tx): Promise<boolean> {
-  const due = await tx.db.selectFrom("records").select(["id", "site"])
-    .where("state", "=", "live").where("expires_at", "<=", tx.now).limit(AT_ONCE).execute();
+  const due = await selectDue(tx, { now: tx.now, most: AT_ONCE });
   if (due.length === 0) return false;
   await lockSites(tx, due.map((record) => record.site));
   const expired = await tx.db.updateTable("records").set({ state: "expired" })
@@ -23,5 +27,5 @@ async function expireSome(tx: Tx): Promise<boolean> {
     .returning(["id", "type", "site", "key", "host", "feed_branch"]).execute();
   await logWithdrawals(tx, expired, "expired");
   await rereadPagesOf(tx, expired.flatMap(({ id, feed_branch }) => feed_branch === null ? [] : id));
-  return true;
+  return due.length === AT_ONCE;
 }

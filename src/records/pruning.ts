@@ -1,8 +1,10 @@
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { DAY } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Tx } from "../store/engine.ts";
+import { type Job, startJob } from "../store/jobs.ts";
 import { writeMeta } from "../store/meta.ts";
+import type { Db, Schema } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
 import { numberChanges } from "./changes.ts";
 import { NOTHING_KEPT, updatePages } from "./source-pages.ts";
@@ -12,43 +14,44 @@ const AT_ONCE = { requests: 2000, changes: 1000, records: 400, suggestions: 1000
 /** How long an expired record or suggestion is kept, hidden, in case its page answers 304. */
 const EXPIRED_KEPT_MS = 30 * DAY;
 
-/** Deletes some rows, and says whether there may be more. */
-type Step = (tx: Tx) => Promise<boolean>;
-
 /** Deletes what has been kept for long enough, a little at a time. After `mustEnd`, each kind gets one step more. */
-export async function prune(store: Store, policy: Policy, mustEnd: () => boolean = () => false): Promise<void> {
+export async function prune(store: Store, policy: Policy, mustEnd?: () => boolean): Promise<void> {
   const { requests, changes } = policy.keep;
-  const steps: Step[] = [
-    ...copySteps(policy),
-    (tx) => pruneRequests(tx, tx.now - requests),
-    (tx) => pruneSuggestions(tx, tx.now - EXPIRED_KEPT_MS),
-    (tx) => pruneRecords(tx, tx.now - EXPIRED_KEPT_MS),
+  const jobs: Job[] = [
+    pruneCopies(policy),
+    { name: "prune-requests", step: (tx) => pruneRequests(tx, tx.now - requests) },
+    { name: "prune-suggestions", step: (tx) => pruneSuggestions(tx, tx.now - EXPIRED_KEPT_MS) },
+    { name: "prune-records", step: (tx) => pruneRecords(tx, tx.now - EXPIRED_KEPT_MS) },
+    // Synced, since it may give out cursors.
+    {
+      name: "prune-changes",
+      synced: changes !== undefined,
+      step: async (tx) => changes !== undefined && await pruneChanges(tx, tx.now - changes),
+    },
   ];
-  await takeSteps(store, steps, mustEnd);
-  // Synced, since it may give out cursors.
-  if (changes !== undefined) {
-    while (
-      await store.writeSynced((tx) => pruneChanges(tx, tx.now - changes)) && !mustEnd()
-    );
-  }
+  for (const job of jobs) await startJob(store, job, { mustEnd });
 }
 
-export function pruneCopies(store: Store, policy: Policy, mustEnd: () => boolean = () => false): Promise<void> {
-  return takeSteps(store, copySteps(policy), mustEnd);
-}
-
-async function takeSteps(store: Store, steps: Step[], mustEnd: () => boolean): Promise<void> {
-  for (const step of steps) while (await store.write(step) && !mustEnd());
-}
-
-function copySteps({ keep }: Policy): Step[] {
-  return [(tx) => deleteCopies(tx, "expires_at", tx.now), (tx) => deleteCopies(tx, "taken_at", tx.now - keep.copies)];
-}
-
-async function deleteCopies({ db }: Tx, time: "expires_at" | "taken_at", by: number): Promise<boolean> {
-  const old = db.selectFrom("snapshots").select("url_id").where(time, "<=", by).orderBy(time).limit(AT_ONCE.copies);
-  const { numDeletedRows } = await db.deleteFrom("snapshots").where("url_id", "in", old).executeTakeFirstOrThrow();
-  return numDeletedRows === BigInt(AT_ONCE.copies);
+/** A copy goes when it expires, or sooner if `keep.copies` has been shortened since it was taken. */
+export function pruneCopies({ keep }: Policy): Job {
+  const old = (db: Db, now: number): SelectQueryBuilder<Schema, "snapshots", { url_id: number }>[] => {
+    const copies = db.selectFrom("snapshots").select("url_id").limit(AT_ONCE.copies);
+    return [
+      copies.where("expires_at", "<=", now).orderBy("expires_at"),
+      copies.where("taken_at", "<=", now - keep.copies).orderBy("taken_at"),
+    ];
+  };
+  return {
+    name: "prune-copies",
+    async isNeeded(store): Promise<boolean> {
+      const found = await Promise.all(old(store.db, await store.now()).map((copies) => copies.executeTakeFirst()));
+      return found.some(Boolean);
+    },
+    async step({ db, now }): Promise<boolean> {
+      for (const copies of old(db, now)) await db.deleteFrom("snapshots").where("url_id", "in", copies).execute();
+      return false;
+    },
+  };
 }
 
 /** No record says what these pages show, so whatever may concern one takes them all. Says if there may be more. */

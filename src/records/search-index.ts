@@ -1,19 +1,19 @@
 // Invariant: saving a record costs the search index nothing. The index follows afterwards, in bounded steps, and its
 // terms are deleted with the row that they came from.
 import { type Expression, sql, type SqlBool } from "kysely";
-import { type Milliseconds, SECOND } from "../core/time.ts";
+import type { Milliseconds } from "../core/time.ts";
 import type { Tx } from "../store/engine.ts";
+import { type Job, runJobs } from "../store/jobs.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
 import type { Db } from "../store/schema.ts";
 import { jsonRows } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import { numberChanges } from "./changes.ts";
-import { expireRecords } from "./expiry.ts";
+import { EXPIRY } from "./expiry.ts";
 import { indexedForm, termsOf } from "./search-terms.ts";
 
 /** Large steps are quicker in all. In the background they are small, since a request may have to wait for one. */
 const ROWS_AT_ONCE = { waitedFor: 500, background: 60 };
-const POLL: Milliseconds = 10 * SECOND;
 
 const SAME_ITEM = sql`later.site = changes.site and later.type = changes.type and later.key = changes.key`;
 
@@ -21,33 +21,16 @@ const SAME_ITEM = sql`later.site = changes.site and later.type = changes.type an
 export const IS_LAST_VERSION: Expression<SqlBool> = sql`changes.record is not null and not exists (
   select 1 from changes as later where ${SAME_ITEM} and later.id > changes.id and later.change != 'withdrawn')`;
 
-/** Brings the index up to date, or as far as it can in `timeoutMs`. Says whether it is. */
-export async function updateSearchIndex(
-  store: Store,
-  timeoutMs: Milliseconds = Infinity,
-  rows: number = ROWS_AT_ONCE.waitedFor,
-): Promise<boolean> {
-  const giveUpAt = store.clock.monotonic() + timeoutMs;
-  await expireRecords(store);
-  while (await isBehind(store.db)) {
-    if (store.clock.monotonic() > giveUpAt) return false;
-    await store.write((tx) => indexSome(tx, rows));
-  }
-  return true;
+export function searchIndex(rows: number = ROWS_AT_ONCE.background): Job {
+  return { name: "search-index", isNeeded: ({ db }) => isBehind(db), step: (tx) => indexSome(tx, rows) };
 }
 
-/** For `serve`, so that a search seldom has to wait. It rests between spells of work. */
-export async function keepSearchIndex(
-  store: Store,
-  stop: AbortSignal,
-  onError: (error: unknown) => void,
-): Promise<void> {
-  while (!stop.aborted) {
-    const isDone = await updateSearchIndex(store, SECOND / 4, ROWS_AT_ONCE.background).catch((
-      error,
-    ) => (onError(error), true));
-    await store.clock.sleep(isDone ? POLL : SECOND / 20, stop);
-  }
+/** Brings the index up to date, or as far as it can in `timeoutMs`. Says whether it is. */
+export async function updateSearchIndex(store: Store, timeoutMs: Milliseconds = Infinity): Promise<boolean> {
+  const giveUpAt = store.clock.monotonic() + timeoutMs;
+  await runJobs(store, [EXPIRY]);
+  const mustEnd = (): boolean => store.clock.monotonic() > giveUpAt;
+  return await runJobs(store, [searchIndex(ROWS_AT_ONCE.waitedFor)], { mustEnd }) || !await isBehind(store.db);
 }
 
 /** The last record that has been indexed as new, and the last change that has been followed. */
@@ -71,9 +54,8 @@ async function isBehind(db: Db): Promise<boolean> {
   return Object.values(next).some((id) => id !== null);
 }
 
-async function indexSome(tx: Tx, rows: number): Promise<void> {
+async function indexSome(tx: Tx, rows: number): Promise<boolean> {
   const { db, engine } = tx;
-  await engine.lock(db, "search");
   const marks = await marksOf(db);
   if (marks.cursor >= Number(await readMeta(db, "cursor") ?? 0)) await numberChanges(tx, rows);
   const changes = await db.selectFrom("changes").select([
@@ -113,6 +95,7 @@ async function indexSome(tx: Tx, rows: number): Promise<void> {
   await replaceTerms(tx, "search_changes", withdrawn);
   await writeMeta(db, "search-record", String(fresh.at(-1)?.id ?? marks.record));
   await writeMeta(db, "search-cursor", String(changes.at(-1)?.cursor ?? marks.cursor));
+  return fresh.length === rows || changes.length === rows;
 }
 
 async function replaceTerms(

@@ -1,10 +1,11 @@
 // Work that is too large for one transaction goes in bounded steps. Each step commits together with its progress, so
 // any process can take the next one, and a crash loses nothing.
-import { type Expression, sql, type SqlBool } from "kysely";
+import { type Expression, type SelectQueryBuilder, sql, type SqlBool } from "kysely";
 import type { Milliseconds } from "../core/time.ts";
 import type { Engine, Tx } from "./engine.ts";
-import type { Db, Row } from "./schema.ts";
+import type { Db, Row, Schema } from "./schema.ts";
 import { lockSites } from "./sites.ts";
+import { statement } from "./statement.ts";
 import type { Store } from "./store.ts";
 
 /** One piece of a job's work: a row of `jobs`. */
@@ -44,6 +45,8 @@ export interface RunLimits {
   where?: Expression<SqlBool>;
 }
 
+const BLANK: Task = { subject: "", site: null, state: null };
+
 /** The runners of this process that are waiting for work, by database. */
 const listeners = new WeakMap<Engine["db"], Set<(name: string) => void>>();
 
@@ -58,9 +61,14 @@ export async function addTask<State>(tx: Tx, job: Job<State>, task: NewTask<Stat
 }
 
 /** Takes a task's first step at once, which is all that most need, and leaves any rest for a runner. */
-export async function startTask<State>(tx: Tx, job: Job<State, void>, given: Partial<Task<State>> = {}): Promise<void> {
-  const task = { subject: "", site: null, state: null as State, ...given };
-  const rest = await job.step(tx, task);
+export async function startTask<State, Input>(
+  tx: Tx,
+  job: Job<State, Input>,
+  given: Partial<Task<State>> = {},
+  input?: Input,
+): Promise<void> {
+  const task = { ...BLANK as Task<State>, ...given };
+  const rest = await job.step(tx, task, input!);
   if (rest) await addTask(tx, job, { ...task, ...rest !== true && rest });
   else if (!job.queues) await cancelTask(tx, job, task.subject);
 }
@@ -83,23 +91,39 @@ export async function continueTask(tx: Tx, job: Job, seen: Pick<Row<"jobs">, "id
 /** Takes one step of the first of `jobs` that has work due, and says whether there was one. */
 export async function stepJobs(store: Store, jobs: readonly Job[], { where }: RunLimits = {}): Promise<boolean> {
   for (const job of jobs) {
-    const row = await store.db.selectFrom("jobs").selectAll().where("name", "=", job.name)
-      .where("due_at", "<=", await store.now()).where(where ?? sql<boolean>`1 = 1`)
-      .orderBy("due_at").orderBy("id").limit(1).executeTakeFirst();
+    const [first] = where
+      ? await firstTask(store.db, job).where(where).execute()
+      : await selectFirstTask(store, { name: job.name });
+    const row = first && (first.due_at === 0 || first.due_at <= await store.now()) ? first : undefined;
     if (!row && !await job.isNeeded?.(store)) continue;
-    const task = row ? taskOf(row) : { subject: "", site: null, state: null };
-    const input = await job.prepare?.(store, task);
-    const work = async (tx: Tx): Promise<void> => {
-      await lockTask(tx, job, task.site);
-      if (row) return await continueTask(tx, job, row, input);
-      const rest = await job.step(tx, task, input);
-      if (rest) await addTask(tx, job, rest === true ? {} : rest);
-    };
-    if (job.synced) await store.writeSynced(work);
-    else await store.write(work, task.site === null ? undefined : { lane: "chores", site: task.site });
+    await takeStep(store, job, row);
     return true;
   }
   return false;
+}
+
+function firstTask(db: Db, { name }: Pick<Job, "name">): SelectQueryBuilder<Schema, "jobs", Row<"jobs">> {
+  return db.selectFrom("jobs").selectAll().where("name", "=", name).orderBy("due_at").orderBy("id").limit(sql.lit(1));
+}
+
+const selectFirstTask = statement(firstTask);
+
+/** Without a `row`, it is the first step of a task that has no subject. */
+async function takeStep(store: Store, job: Job, row?: Row<"jobs">): Promise<void> {
+  const task = row ? taskOf(row) : BLANK;
+  const input = await job.prepare?.(store, task);
+  const work = async (tx: Tx): Promise<void> => {
+    await lockTask(tx, job, task.site);
+    await (row ? continueTask(tx, job, row, input) : startTask(tx, job, task, input));
+  };
+  if (job.synced) await store.writeSynced(work);
+  else await store.write(work, task.site === null ? undefined : { lane: "chores", site: task.site });
+}
+
+/** Starts a job that has no subject, and runs it. It gets its first step whatever the limits. */
+export async function startJob(store: Store, job: Job, limits?: RunLimits): Promise<void> {
+  await takeStep(store, job);
+  await runJobs(store, [job], limits);
 }
 
 /** Does all that is due of `jobs`, the earlier ones first. Says whether it came to the end. */

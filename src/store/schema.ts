@@ -21,9 +21,9 @@ import type {
   LinkRevocationTable,
   TakedownTable,
 } from "./tables/registers.ts";
-import type { ListTable, SweepTable } from "./tables/schedule.ts";
+import type { ListTable } from "./tables/schedule.ts";
 import type { HostTable, OriginTable, RobotsCopyTable, SiteTable } from "./tables/sites.ts";
-import type { AliasTable, PatternTable, SitemapBacklogTable, SitemapPartTable, UrlTable } from "./tables/urls.ts";
+import type { AliasTable, PatternTable, SitemapPartTable, UrlTable } from "./tables/urls.ts";
 
 export interface Schema extends AppTables {
   meta: { key: string; value: string };
@@ -36,9 +36,7 @@ export interface Schema extends AppTables {
   urls: UrlTable;
   patterns: PatternTable;
   aliases: AliasTable;
-  sweeps: SweepTable;
   lists: ListTable;
-  sitemap_backlog: SitemapBacklogTable;
   sitemap_parts: SitemapPartTable;
   records: RecordTable;
   record_sources: RecordSourceTable;

@@ -1,7 +1,8 @@
 // The parts `refresh` and `lists`: how soon an app hears of a price that it asked about, and how quick its lists are.
 import { DatabaseSync } from "node:sqlite";
 import { loadPolicy } from "../../src/operations/policy.ts";
-import { fillKeys } from "../../src/records/matching/keys.ts";
+import { MATCH_KEYS } from "../../src/records/matching/keys.ts";
+import { runJobs } from "../../src/store/jobs.ts";
 import { openStore } from "../../src/records/record-store.ts";
 import { finished, spawnCommand } from "../support/bot.ts";
 import { pause, productPage } from "../support/mock-site.ts";
@@ -143,7 +144,7 @@ export async function apiLists(scale: number) {
   // A crawl stores each record with its keys.
   {
     await using store = await openStore(policy);
-    await fillKeys(store);
+    await runJobs(store, [MATCH_KEYS]);
   }
   multiply(policy.database);
   const api = await startApi(stack, bot);

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { DAY, HOUR } from "../../src/core/time.ts";
-import { continueSweep, startSweep, SWEEP_STEP } from "../../src/frontier/queue/sweeps.ts";
+import { startSweep, SWEEP, SWEEP_STEP } from "../../src/frontier/queue/sweeps.ts";
+import { stepJobs } from "../../src/store/jobs.ts";
 import { lanesInOrder } from "../../src/frontier/turns.ts";
 import { siteStatus } from "../../src/operations/sites/site-status.ts";
 import { testBot } from "../support/bot.ts";
@@ -124,7 +125,7 @@ testOnBothEngines("a change to a long queue goes in steps, and a run finishes it
   const capped = async () => (await urls.where("reason", "=", "capped").execute()).length;
   await store.write((tx) => startSweep(tx, origin_id, { kind: "cap", pattern }));
   assert.equal(await capped(), SWEEP_STEP);
-  await store.write((tx) => continueSweep(tx, origin_id));
+  await stepJobs(store, [SWEEP]);
   assert.equal(await capped(), 2 * SWEEP_STEP);
   assert.deepEqual((await shop.after(0)).filter((path) => path.startsWith("/q/")), []);
   assert.equal(await capped(), total);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { fillKeys } from "../../src/records/matching/keys.ts";
+import { MATCH_KEYS } from "../../src/records/matching/keys.ts";
+import { stepJobs } from "../../src/store/jobs.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
 import { feed } from "../feeds/support.ts";
 import { testBot } from "../support/bot.ts";
@@ -132,7 +133,7 @@ testOnBothEngines("records from before matching get their keys in small transact
   assert.deepEqual(await bot.records(), before);
   await forget();
   let writes = 0;
-  await fillKeys({ db: bot.store.db, write: (work) => (writes++, bot.store.write(work)) });
+  while (await stepJobs(bot.store, [MATCH_KEYS])) writes++;
   assert.ok(before.length > 500 && writes >= before.length / 250);
 });
 

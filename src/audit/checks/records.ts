@@ -17,7 +17,8 @@ const PAGE = ["urls.url", "urls.fetched_at", "urls.signal_headers", "origins.ori
 const LATEST_COPY = sql<number | null>`(select max(id) from robots_copies where origin = origins.origin)`.as("copy_id");
 /** New signals reach a large site's pages in steps. Those still to come have an hour's grace. */
 const hasItsRules = (now: number): Expression<SqlBool> =>
-  sql`(urls.id <= coalesce(origins.rules_url_id, urls.id) or origins.robots_at < ${now - HOUR})`;
+  sql`(origins.robots_at < ${now - HOUR} or urls.id <= coalesce((select cast(jobs.state as bigint) from jobs
+    where jobs.name = 'new-rules' and jobs.subject = cast(origins.id as text)), urls.id))`;
 
 export async function checkRecords(context: AuditContext, replay: SiteReplay): Promise<void> {
   for await (const { row, sources } of recordsOf(context, replay.site)) {

@@ -1,10 +1,13 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Hono } from "hono";
 import { messageOf, UsageError } from "../../core/errors.ts";
+import { SECOND } from "../../core/time.ts";
 import { keepDeadlines } from "../../crawl/housekeeping.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { fillKeys } from "../../records/matching/keys.ts";
-import { keepSearchIndex } from "../../records/search-index.ts";
+import { EXPIRY } from "../../records/expiry.ts";
+import { MATCH_KEYS } from "../../records/matching/keys.ts";
+import { searchIndex } from "../../records/search-index.ts";
+import { JobRunner } from "../../store/jobs.ts";
 import { sharedSecret, type Store } from "../../store/store.ts";
 import { consoleApp } from "../../web/console/app.ts";
 import { listen } from "../../web/listen.ts";
@@ -93,9 +96,9 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
   const onError = (error: unknown): void => logError(messageOf(error));
   await Promise.all([
     keepDeadlines(store, () => apps().policy, shutdown.signal, onError),
-    // After an upgrade, the first list of records would otherwise wait for all of them.
-    fillKeys(whenQuiet, () => shutdown.signal.aborted).catch(onError),
-    keepSearchIndex(whenQuiet, shutdown.signal, onError),
+    // So that a list or a search seldom has to wait for them.
+    new JobRunner(whenQuiet, () => [EXPIRY, MATCH_KEYS, searchIndex()])
+      .keepRunning({ signal: shutdown.signal, pollMs: 10 * SECOND, onError }),
     restarting(apps, shutdown.signal, ({ policy }, signal) => deliverWebhooks(store, policy, { signal, onWarning })),
   ]);
 }

@@ -1,5 +1,5 @@
 // Brings what is stored in line with a robots.txt that has changed. It needs no page to be fetched, and goes through
-// the origin's pages in bounded steps: `origins.rules_url_id` is the last that it has seen.
+// the origin's pages in bounded steps.
 import { type Expression, sql, type SqlBool } from "kysely";
 import type { Signals } from "../../core/records.ts";
 import { REQUEUE, updateUrls } from "../../frontier/queue/states.ts";
@@ -10,9 +10,9 @@ import { parseRobots, type Robots } from "../../robots/robots.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
 import { DISALLOWED, HAS_FINDINGS } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
+import { cancelTask, type Job, type Rest, startTask } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
-import { lockSites, wakeSites } from "../../store/sites.ts";
-import type { Store } from "../../store/store.ts";
+import { wakeSites } from "../../store/sites.ts";
 
 const PAGES_AT_ONCE = 1000;
 const SIGNALS_AT_ONCE = 200;
@@ -20,33 +20,28 @@ const SIGNALS_AT_ONCE = 200;
 type Origin = Pick<Row<"origins">, "id" | "site" | "host">;
 type Page = Pick<Row<"urls">, "id" | "url" | "state" | "reason" | "findings" | "signal_headers">;
 
-/** Takes the first step, which for most sites is the only one. */
-export async function applyNewRules(tx: Tx, origin: Origin, robots: Robots): Promise<void> {
-  if (robots.blocksEverything && await givesAllOfItsHost(tx, origin)) {
-    await markProgress(tx, origin, null);
-    return await eraseHosts(tx, [origin], "disallowed");
-  }
-  await applyToSome(tx, origin, robots, 0);
-  await eraseSomePages(tx, { site: origin.site, reason: "disallowed" });
-  announceSteps(tx);
+/** Its subject is an origin's id, and its state the id of the last page that it has seen. */
+export function newRules(botName: string): Job<number> {
+  return {
+    name: "new-rules",
+    async step(tx, { subject, state: after }): Promise<Rest<number>> {
+      const { body, ...origin } = await tx.db.selectFrom("origins")
+        .innerJoin("robots_copies", "robots_copies.id", "robots_id").select(["origins.id", "site", "host", "body"])
+        .where("origins.id", "=", Number(subject)).executeTakeFirstOrThrow();
+      return await applyToSome(tx, origin, parseRobots(body, botName), after);
+    },
+  };
 }
 
-/** Takes one more step for any origin, and says whether there was one to take. */
-export async function stepNewRules(store: Store, botName: string): Promise<boolean> {
-  const next = await store.db.selectFrom("origins").select(["id", "site"]).where("rules_url_id", "is not", null).limit(
-    1,
-  )
-    .executeTakeFirst();
-  if (!next) return false;
-  await store.write(async (tx) => {
-    await lockSites(tx, [next.site]);
-    const { body, rules_url_id: after, ...origin } = await tx.db.selectFrom("origins")
-      .innerJoin("robots_copies", "robots_copies.id", "robots_id")
-      .select(["origins.id", "site", "host", "rules_url_id", "body"]).where("origins.id", "=", next.id)
-      .executeTakeFirstOrThrow();
-    if (after !== null) await applyToSome(tx, origin, parseRobots(body, botName), after);
-  }, { lane: "chores", site: next.site });
-  return true;
+/** Takes the first step, which for most sites is the only one. `robots` is already stored as the origin's. */
+export async function applyNewRules(tx: Tx, origin: Origin, robots: Robots, botName: string): Promise<void> {
+  const [job, subject] = [newRules(botName), String(origin.id)];
+  if (robots.blocksEverything && await givesAllOfItsHost(tx, origin)) {
+    await cancelTask(tx, job, subject);
+    return await eraseHosts(tx, [origin], "disallowed");
+  }
+  await startTask(tx, job, { subject, site: origin.site, state: 0 });
+  await eraseSomePages(tx, { site: origin.site, reason: "disallowed" });
 }
 
 /** Whether the origin has findings, and the host's other schemes and ports have none. */
@@ -56,7 +51,7 @@ async function givesAllOfItsHost({ db }: Tx, { id, site, host }: Origin): Promis
   return giving.length === 1 && giving[0].id === id;
 }
 
-async function applyToSome(tx: Tx, origin: Origin, robots: Robots, after: number): Promise<void> {
+async function applyToSome(tx: Tx, origin: Origin, robots: Robots, after: number): Promise<Rest<number>> {
   const pages = await pagesAfter(tx, origin, after);
   const { allowed = [], disallowed = [] } = Object.groupBy(
     pages,
@@ -64,6 +59,7 @@ async function applyToSome(tx: Tx, origin: Origin, robots: Robots, after: number
   );
   const withdrawn = disallowed.filter((page) => page.findings > 0).map((page) => page.id);
   await hidePages(tx, { site: origin.site, reason: "disallowed" }, withdrawn);
+  announceSteps(tx);
 
   const welcome = allowed.filter((page) => page.state === "waiting" && page.reason === "disallowed");
   await updateUrls(tx, welcome.map((page) => page.id), REQUEUE);
@@ -72,7 +68,7 @@ async function applyToSome(tx: Tx, origin: Origin, robots: Robots, after: number
   const outdated = (await withOtherSignals(tx, allowed, robots)).slice(0, SIGNALS_AT_ONCE);
   for (const { id, signals } of outdated) await updateSignals(tx, id, signals);
   const last = outdated[SIGNALS_AT_ONCE - 1] ?? pages[PAGES_AT_ONCE - 1];
-  await markProgress(tx, origin, last?.id ?? null);
+  return !!last && { state: last.id };
 }
 
 /** The next pages that gave findings, or that the old rules kept us from. */
@@ -99,8 +95,4 @@ async function withOtherSignals(
   return pages.map(({ id, url, signal_headers: headers }) => (
     { id, signals: withHeaderSignals(robots.signals(url), JSON.parse(headers ?? "{}")) }
   )).filter(({ id, signals }) => stored.get(id)?.some((row) => row.signals !== JSON.stringify(signals)));
-}
-
-async function markProgress({ db }: Tx, origin: Origin, urlId: number | null): Promise<void> {
-  await db.updateTable("origins").set({ rules_url_id: urlId }).where("id", "=", origin.id).execute();
 }

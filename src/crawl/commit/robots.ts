@@ -121,7 +121,7 @@ async function adopt(
   });
   // The copy may be the same and the rules new, if the bot has been renamed.
   if (origin.robots_id !== null && (robotsId !== origin.robots_id || origin.robots_at === null)) {
-    await applyNewRules(tx, origin, robots);
+    await applyNewRules(tx, origin, robots, run.policy.identity.name);
     await obeyNewRules(tx, run, origin, robots);
   }
   await queueSitemaps(tx, run, visit, robots, !refusesMissingFiles(response.headers));

@@ -4,6 +4,7 @@ import { MINUTE } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
+import { addTask, type Job, type Rest, runJobs } from "../../store/jobs.ts";
 import { readMeta, writeMeta } from "../../store/meta.ts";
 import type { RunTerms } from "../../store/runs.ts";
 import { wakeAllSites } from "../../store/sites.ts";
@@ -11,49 +12,45 @@ import type { Store } from "../../store/store.ts";
 import { longestInterval } from "../schedule.ts";
 import { PRIORITY } from "./priority.ts";
 
-type Bounds = Policy["revisit"];
+type Bounds = Pick<Policy["revisit"], "min" | "max">;
 
-/** The bounds that the stored times follow. While `from` is set, only the URLs up to `doneTo` do. */
-interface Progress {
-  min: number;
-  max: number;
-  from?: Pick<Bounds, "min" | "max">;
+/** The URLs up to `doneTo` follow the new bounds, and the rest still follow `from`. */
+interface Progress extends Bounds {
+  from: Bounds;
   doneTo?: number;
 }
 
 const URLS_AT_ONCE = 5000;
 const WAS_READ = sql<boolean>`(failures = 0 and reason in ('read', 'not-modified', 'noindex'))`;
 
-export async function applyNewBounds(store: Store, { revisit }: Policy): Promise<void> {
-  while (await store.write((tx) => step(tx, revisit)));
+const NEW_BOUNDS: Job<Progress> = {
+  name: "new-bounds",
+  queues: true,
+  async step(tx, { state }): Promise<Rest<Progress>> {
+    const first = await tx.db.selectFrom("urls").select("id").where("id", ">", state.doneTo ?? 0).orderBy("id").limit(1)
+      .executeTakeFirst();
+    await (first ? reschedule(tx, first.id, state.from, state) : wakeAllSites(tx));
+    return !!first && { state: { ...state, doneTo: first.id + URLS_AT_ONCE - 1 } };
+  },
+};
+
+export async function applyNewBounds(store: Store, { revisit: { min, max } }: Policy): Promise<void> {
+  await store.write(async (tx) => {
+    await tx.engine.lock(tx.db, "revisit");
+    const stored = await readMeta(tx.db, "revisit");
+    const from: Bounds = stored ? JSON.parse(stored) : await lastRunsBounds(tx) ?? { min, max };
+    if (from.min !== min || from.max !== max) await addTask(tx, NEW_BOUNDS, { state: { min, max, from } });
+    await writeMeta(tx.db, "revisit", JSON.stringify({ min, max }));
+  });
+  await runJobs(store, [NEW_BOUNDS]);
 }
 
-/** Says whether there is more to do. A change that a crash cut short is finished before the next is begun. */
-async function step(tx: Tx, { min, max }: Bounds): Promise<boolean> {
-  await tx.engine.lock(tx.db, "revisit");
-  const stored = await readMeta(tx.db, "revisit");
-  const progress: Progress = stored ? JSON.parse(stored) : await lastRunsBounds(tx) ?? { min, max };
-  const save = (next: Progress): Promise<void> => writeMeta(tx.db, "revisit", JSON.stringify(next));
-  const { from, doneTo = 0, ...to } = progress;
-  if (!from) {
-    const hasChanged = to.min !== min || to.max !== max;
-    if (hasChanged || !stored) await save({ min, max, from: hasChanged ? to : undefined });
-    return hasChanged;
-  }
-  const first = await tx.db.selectFrom("urls").select("id").where("id", ">", doneTo).orderBy("id").limit(1)
-    .executeTakeFirst();
-  if (first) await reschedule(tx, first.id, from, to);
-  else await wakeAllSites(tx);
-  await save(first ? { ...progress, doneTo: first.id + URLS_AT_ONCE - 1 } : to);
-  return true;
-}
-
-async function lastRunsBounds({ db }: Tx): Promise<Progress | undefined> {
+async function lastRunsBounds({ db }: Tx): Promise<Bounds | undefined> {
   const run = await db.selectFrom("runs").select("terms").orderBy("id", "desc").limit(1).executeTakeFirst();
   return run && (JSON.parse(run.terms) as RunTerms).revisit;
 }
 
-async function reschedule({ db, now }: Tx, firstId: number, from: Progress, to: Progress): Promise<void> {
+async function reschedule({ db, now }: Tx, firstId: number, from: Bounds, to: Bounds): Promise<void> {
   const urls = db.updateTable("urls").where("id", ">=", firstId).where("id", "<", firstId + URLS_AT_ONCE)
     .where("fetched_at", "is not", null);
   const [min, max] = [sql.lit(to.min), sql.lit(to.max)];

@@ -3,6 +3,7 @@ import { HOUR } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
+import { continueTask } from "../../store/jobs.ts";
 import type { Db, Row, Schema } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import type { Visit } from "../host-frontier.ts";
@@ -11,7 +12,7 @@ import { type Lane, lanesInOrder } from "../turns.ts";
 import { PRIORITY } from "./priority.ts";
 import { nextRefresh } from "./refreshes.ts";
 import { queueDue } from "./states.ts";
-import { continueSweep } from "./sweeps.ts";
+import { SWEEP } from "./sweeps.ts";
 
 type Urls = SelectQueryBuilder<Schema, "urls", object>;
 
@@ -54,7 +55,7 @@ const selectHeads = statement((db, { origin }: { origin: number }) =>
 /** The request that a step comes to. A step of a sweep is done here, and comes to none. */
 export async function visitFor(tx: Tx, policy: Policy, step: Step): Promise<Visit | undefined> {
   const { kind, origin } = step;
-  if (kind === "sweep") return void await continueSweep(tx, origin.id);
+  if (kind === "sweep") return void await continueTask(tx, SWEEP, { id: origin.sweep! });
   if (kind === "hop") return { kind: "robots", url: new URL(origin.hop_url!), origin, hops: origin.hops };
   if (kind === "robots") return { kind, url: new URL("/robots.txt", origin.origin), origin, hops: 0 };
   const hasRefresh = (origin.refresh_at ?? Infinity) <= step.at;

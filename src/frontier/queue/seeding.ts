@@ -6,6 +6,7 @@ import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { DROPPED } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
+import { type Job, runJobs } from "../../store/jobs.ts";
 import { readMeta, writeMeta } from "../../store/meta.ts";
 import { wakeAllSites, wakeSites } from "../../store/sites.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
@@ -29,7 +30,7 @@ export async function seedFrontier(store: Store, policy: Policy, runSeeds: reado
   await addNewSeeds(store, policy.seeds, listedIn);
   await addNewSeeds(store, runSeeds, null);
   await store.write(retryEarly);
-  await reconsider(store, policy);
+  await runJobs(store, [newPolicy(policy)]);
   await applyNewBounds(store, policy);
   await liftOldCaps(store);
 }
@@ -125,13 +126,15 @@ async function retryEarly(tx: Tx): Promise<void> {
 }
 
 /** Gives another chance to what an earlier policy refused. The digest is written last, so a crash loses nothing. */
-async function reconsider(store: Store, policy: Policy): Promise<void> {
+function newPolicy(policy: Policy): Job {
   const { promises, pace, scope, budget, revisit, identity } = policy;
   const terms = JSON.stringify([VERSION, identity.name, promises, pace, scope, budget, revisit]);
   const digest = createHash("sha256").update(terms).digest("hex");
-  if (await readMeta(store.db, "policy") === digest) return;
-  while (await store.write(requeueSomeRefused));
-  await store.write((tx) => adoptPolicy(tx, policy, digest));
+  return {
+    name: "new-policy",
+    isNeeded: async ({ db }) => await readMeta(db, "policy") !== digest,
+    step: async (tx) => await requeueSomeRefused(tx) || await adoptPolicy(tx, policy, digest).then(() => false),
+  };
 }
 
 async function requeueSomeRefused({ db }: Tx): Promise<boolean> {

@@ -7,8 +7,9 @@ import { siteOf } from "../../core/site.ts";
 import { readSitemap } from "../../parse/sitemap.ts";
 import type { Policy } from "../../policy/policy.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { Row } from "../../store/schema.ts";
-import { lockSites, wakeSites, warnAbout } from "../../store/sites.ts";
+import { addTask, type Job, type Rest, type Task } from "../../store/jobs.ts";
+import type { Db, Row } from "../../store/schema.ts";
+import { wakeSites, warnAbout } from "../../store/sites.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import type { OriginName } from "../origins.ts";
@@ -22,24 +23,32 @@ interface Sitemap {
   row: Pick<Row<"urls">, "id" | "url" | "depth" | "pattern" | "listed_for">;
 }
 
-/** Ends the reading of a stored sitemap early. */
-class Interrupted extends Error {}
+interface Progress {
+  /** How many of its entries have joined the queue. */
+  queued: number;
+  /** Tells it from a later download of the same sitemap. */
+  storedAt: number;
+}
 
-export class SitemapBacklog {
-  #isBusy = true;
-  #added = Promise.withResolvers<void>();
+interface Batch {
+  /** How many entries come before these. */
+  from: number;
+  links: Link[];
+  /** Only the last batch has this. */
+  end?: { isCut: boolean };
+}
+
+/** The job that queues the rest of each long sitemap. Its subject is the sitemap's id in `urls`. */
+export class SitemapBacklog implements Job<Progress, Batch & Sitemap> {
+  readonly name = "sitemap";
+  /** Kept from step to step, since a sitemap can only be parsed from its start. */
+  #reading?: { download: string; next: number; batches: ReadableStreamDefaultReader<Batch> };
 
   constructor(
-    private readonly store: Store,
     private readonly policy: Policy,
     private readonly discovery: Discovery,
     private readonly warn: (message: string) => void,
   ) {}
-
-  /** While it is, more pages may yet fall due. */
-  get isBusy(): boolean {
-    return this.#isBusy;
-  }
 
   /**
    * Queues a sitemap's first `links`, and says whether any was new and promising. If it has more, `parts` is the whole
@@ -49,88 +58,39 @@ export class SitemapBacklog {
     const isLeading = await this.#enqueue(tx, sitemap, links);
     // Under a budget only a few sitemaps are read, and an index's first batch has given those.
     if (parts.length === 0 || (this.policy.promises.budget && links[0].isSitemap)) return isLeading;
-    const earlier = await tx.db.selectFrom("sitemap_backlog").select("id").where("url_id", "=", sitemap.row.id)
-      .executeTakeFirst();
-    if (earlier) await remove(tx, earlier.id);
-    const { id } = await tx.db.insertInto("sitemap_backlog").values({ url_id: sitemap.row.id, queued: links.length })
-      .returning("id").executeTakeFirstOrThrow();
-    await tx.db.insertInto("sitemap_parts").values(parts.map((body, position) => ({ backlog_id: id, position, body })))
+    const { row: { id: url_id }, origin: { site } } = sitemap;
+    await deleteParts(tx, url_id);
+    await tx.db.insertInto("sitemap_parts").values(parts.map((body, position) => ({ url_id, position, body })))
       .execute();
-    tx.afterCommit(() => {
-      this.#isBusy = true;
-      this.#added.resolve();
-    });
+    await addTask(tx, this, { subject: String(url_id), site, state: { queued: links.length, storedAt: tx.now } });
     return true;
   }
 
-  /** Works off the sitemaps as they come, beside the crawl, until `stop`. */
-  async keepDraining(stop: AbortSignal): Promise<void> {
-    stop.addEventListener("abort", () => this.#added.resolve(), { once: true });
-    while (!stop.aborted) {
-      const added = this.#added = Promise.withResolvers();
-      await this.drain(() => stop.aborted);
-      await added.promise;
+  async prepare({ db }: Store, { subject, state: { queued, storedAt } }: Task<Progress>): Promise<Batch & Sitemap> {
+    const row = await db.selectFrom("urls").selectAll().where("id", "=", Number(subject)).executeTakeFirstOrThrow();
+    const origin = await db.selectFrom("origins").selectAll().where("id", "=", row.origin_id).executeTakeFirstOrThrow();
+    const download = `${subject} ${storedAt}`;
+    if (this.#reading?.download !== download || this.#reading.next > queued) {
+      this.#reading = { download, next: queued, batches: batchesOf(db, row, queued).getReader() };
     }
+    // Another process may have queued the next few.
+    let batch: Batch;
+    do batch = (await this.#reading.batches.read()).value!; while (batch.from < queued && !batch.end);
+    this.#reading = batch.end ? undefined : { ...this.#reading, next: batch.from + batch.links.length };
+    return { ...batch, row, origin };
   }
 
-  /** Queues all that any process has stored, unless it is told to stop first. */
-  async drain(mustStop: () => boolean): Promise<void> {
-    this.#isBusy = true;
-    const backlog = this.store.db.selectFrom("sitemap_backlog").selectAll().orderBy("id").limit(1);
-    for await (
-      const stored of paged<Row<"sitemap_backlog">>((last) => backlog.where("id", ">", last?.id ?? 0).execute())
-    ) {
-      if (mustStop()) break;
-      await this.#finish(stored, mustStop).catch((error) => {
-        if (!(error instanceof Interrupted)) throw error;
-      });
+  async step(tx: Tx, { state }: Task<Progress>, { links, end, ...sitemap }: Batch & Sitemap): Promise<Rest<Progress>> {
+    await this.#enqueue(tx, sitemap, links);
+    await wakeSites(tx, [sitemap.origin.site]);
+    if (!end) return { state: { ...state, queued: state.queued + links.length } };
+    await deleteParts(tx, sitemap.row.id);
+    if (end.isCut) {
+      const warning = pastLimit(sitemap.row.url, "entries");
+      await warnAbout(tx, sitemap.origin.site, warning);
+      tx.afterCommit(() => this.warn(warning));
     }
-    this.#isBusy = false;
-  }
-
-  async #finish({ id, url_id, queued }: Row<"sitemap_backlog">, mustStop: () => boolean): Promise<void> {
-    const { store } = this;
-    const row = await store.db.selectFrom("urls").selectAll().where("id", "=", url_id).executeTakeFirstOrThrow();
-    const origin = await store.db.selectFrom("origins").selectAll().where("id", "=", row.origin_id)
-      .executeTakeFirstOrThrow();
-    const step = async (links: Link[], atEnd?: (tx: Tx) => Promise<void>): Promise<void> => {
-      const wasOurs = !mustStop() && await store.write(async (tx) => {
-        await lockSites(tx, [origin.site]);
-        // If the count has moved, another process is at work on it.
-        const moved = await tx.db.updateTable("sitemap_backlog").set({ queued: queued + links.length })
-          .where("id", "=", id).where("queued", "=", queued).returning("id").execute();
-        if (moved.length === 0) return false;
-        await this.#enqueue(tx, { origin, row }, links);
-        await wakeSites(tx, [origin.site]);
-        await atEnd?.(tx);
-        return true;
-      }, { lane: "chores", site: origin.site });
-      if (!wasOurs) throw new Interrupted();
-      queued += links.length;
-    };
-    let toSkip = queued;
-    const { links, cut } = await readSitemap(this.#bodyOf(id), row.url, async (links) => {
-      toSkip -= links.splice(0, toSkip).length;
-      while (links.length >= BATCH_ENTRIES) await step(links.splice(0, BATCH_ENTRIES));
-    });
-    const warning = cut ? pastLimit(row.url, "entries") : undefined;
-    await step(links, async (tx) => {
-      await remove(tx, id);
-      if (warning) await warnAbout(tx, origin.site, warning);
-    });
-    if (warning) this.warn(warning);
-  }
-
-  async *#bodyOf(backlogId: number): AsyncGenerator<Uint8Array> {
-    const parts = this.store.db.selectFrom("sitemap_parts").selectAll().where("backlog_id", "=", backlogId)
-      .orderBy("position").limit(1);
-    for await (
-      const { body } of paged<Row<"sitemap_parts">>((last) =>
-        parts.where("position", ">", last?.position ?? -1).execute()
-      )
-    ) {
-      yield gunzipSync(body);
-    }
+    return false;
   }
 
   async #enqueue(tx: Tx, sitemap: Sitemap, links: readonly Link[]): Promise<boolean> {
@@ -149,7 +109,33 @@ export function pastLimit(sitemap: string, limit: "entries" | "nested indexes"):
   return `The sitemap ${sitemap} is past the limit on ${limit}. The rest is ignored.`;
 }
 
-async function remove({ db }: Tx, backlogId: number): Promise<void> {
-  await db.deleteFrom("sitemap_parts").where("backlog_id", "=", backlogId).execute();
-  await db.deleteFrom("sitemap_backlog").where("id", "=", backlogId).execute();
+/** The entries of a stored sitemap, after the first `from`. It is parsed no further than it is read. */
+function batchesOf(db: Db, { id, url }: Sitemap["row"], from: number): ReadableStream<Batch> {
+  let [toSkip, wanted] = [from, Promise.withResolvers<void>()];
+  return new ReadableStream({
+    start(batches): void {
+      readSitemap(bodyOf(db, id), url, async (links) => {
+        toSkip -= links.splice(0, toSkip).length;
+        for (; links.length >= BATCH_ENTRIES; from += BATCH_ENTRIES) {
+          wanted = Promise.withResolvers();
+          batches.enqueue({ from, links: links.splice(0, BATCH_ENTRIES) });
+          await wanted.promise;
+        }
+      }).then(
+        ({ links, cut }) => batches.enqueue({ from, links, end: { isCut: cut } }),
+        (error) => batches.error(error),
+      );
+    },
+    pull: () => wanted.resolve(),
+  }, { highWaterMark: 0 });
+}
+
+async function* bodyOf(db: Db, urlId: number): AsyncGenerator<Uint8Array> {
+  const first = db.selectFrom("sitemap_parts").selectAll().where("url_id", "=", urlId).orderBy("position").limit(1);
+  const parts = paged<Row<"sitemap_parts">>((last) => first.where("position", ">", last?.position ?? -1).execute());
+  for await (const { body } of parts) yield gunzipSync(body);
+}
+
+async function deleteParts({ db }: Tx, urlId: number): Promise<void> {
+  await db.deleteFrom("sitemap_parts").where("url_id", "=", urlId).execute();
 }

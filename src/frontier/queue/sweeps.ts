@@ -1,16 +1,16 @@
 // Invariant: no change to a queue touches more than a step's worth of URLs. The rest is noted, and the planner has it
 // finished before the origin's next request.
-import { type SelectQueryBuilder, sql, type Updateable } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { Db, Row, Schema } from "../../store/schema.ts";
+import { addTask, type Job } from "../../store/jobs.ts";
+import type { Db, Schema } from "../../store/schema.ts";
 import { PRIORITY } from "./priority.ts";
 import { DROP, REQUEUE } from "./states.ts";
 
 export const SWEEP_STEP = 500;
 
-type Sweep = Omit<Row<"sweeps">, "id">;
-type Job =
+type Sweep =
   /** Of a pattern's untried pages: adds to their priority, drops them as capped, or takes that back. */
   | { kind: "shift"; pattern: string; amount: number }
   | { kind: "cap" | "uncap"; pattern: string }
@@ -19,67 +19,66 @@ type Job =
   /** Queues every URL that has failed since then. */
   | { kind: "retry"; since: number };
 
+/** With the span that is left: of ids for a pattern, and of fetch times for `retry`. */
+interface Progress {
+  kind: Sweep["kind"];
+  pattern?: string | null;
+  amount?: number | null;
+  from: number;
+  to: number;
+}
+
+type Urls = SelectQueryBuilder<Schema, "urls", { id: number }>;
+
+/** Its subject is an origin's id. */
+export const SWEEP: Job<Progress> = {
+  name: "sweep",
+  queues: true,
+  step: (tx, { subject, state }) => step(tx, Number(subject), state).then((rest) => !!rest && { state: rest }),
+};
+
 /** Does the first step at once, which is all that most sites need. The caller holds the site's lock. */
-export async function startSweep(tx: Tx, originId: number, job: Job): Promise<void> {
-  const sweep: Sweep = {
-    origin_id: originId,
-    kind: job.kind,
-    pattern: "pattern" in job ? job.pattern : null,
-    amount: "amount" in job ? job.amount : null,
-    done_to: "since" in job ? job.since : 0,
-    ends_at: "since" in job ? tx.now : Number.MAX_SAFE_INTEGER,
-  };
-  const doneTo = await step(tx, sweep);
-  if (doneTo === undefined) return;
+export async function startSweep(tx: Tx, originId: number, sweep: Sweep): Promise<void> {
+  const span = sweep.kind === "retry" ? { from: sweep.since, to: tx.now } : { from: 0, to: Number.MAX_SAFE_INTEGER };
+  const state = await step(tx, originId, { ...sweep, ...span });
+  if (!state) return;
+  const { site, lastId } = await tx.db.selectFrom("origins").where("id", "=", originId)
+    .select(["site", sql<number>`(select max(id) from urls)`.as("lastId")]).executeTakeFirstOrThrow();
   // A URL that is found from now on has the new bonus already.
-  const endsAt = "pattern" in job ? sql<number>`(select max(id) from urls)` : sweep.ends_at;
-  await tx.db.insertInto("sweeps").values({ ...sweep, done_to: doneTo, ends_at: endsAt }).execute();
+  if ("pattern" in sweep) state.to = lastId;
+  await addTask(tx, SWEEP, { subject: String(originId), site, state });
 }
 
-export async function continueSweep(tx: Tx, originId: number): Promise<void> {
-  const sweep = await tx.db.selectFrom("sweeps").selectAll().where("origin_id", "=", originId).orderBy("id").limit(1)
-    .executeTakeFirstOrThrow();
-  const doneTo = await step(tx, sweep);
-  if (doneTo === undefined) await tx.db.deleteFrom("sweeps").where("id", "=", sweep.id).execute();
-  else await tx.db.updateTable("sweeps").set({ done_to: doneTo }).where("id", "=", sweep.id).execute();
-}
-
-/** Gives where to go on from, unless that was the last step. */
-function step(tx: Tx, sweep: Sweep): Promise<number | undefined> {
-  return sweep.pattern === null ? stepThroughState(tx, sweep) : stepThroughPattern(tx, sweep);
-}
-
-function urlsOf(db: Db, { origin_id }: Sweep): SelectQueryBuilder<Schema, "urls", { id: number }> {
-  return db.selectFrom("urls").select("id").where("origin_id", "=", origin_id).limit(SWEEP_STEP);
+/** Gives what is left, unless that was the last step. */
+function step({ db }: Tx, originId: number, sweep: Progress): Promise<Progress | undefined> {
+  const urls = db.selectFrom("urls").select("id").where("origin_id", "=", originId).limit(SWEEP_STEP);
+  return sweep.kind === "drop" || sweep.kind === "retry"
+    ? stepThroughState(db, urls, sweep)
+    : stepThroughPattern(db, urls, sweep);
 }
 
 /** Each URL leaves the set as it is changed, so there is no place to keep. */
-async function stepThroughState({ db }: Tx, sweep: Sweep): Promise<number | undefined> {
-  const [changes, some]: [Updateable<Schema["urls"]>, ReturnType<typeof urlsOf>] = sweep.kind === "drop"
-    ? [
-      { ...DROP, reason: "denied" },
-      urlsOf(db, sweep).where(QUEUED).where(sql<boolean>`(kind = 'sitemap' or depth > 0)`),
-    ]
-    : [
-      REQUEUE,
-      urlsOf(db, sweep).where(WAITING).where(sql<boolean>`failures > 0`)
-        .where("fetched_at", ">=", sweep.done_to).where("fetched_at", "<=", sweep.ends_at),
-    ];
-  const { numUpdatedRows } = await db.updateTable("urls").set(changes).where("id", "in", some)
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows < SWEEP_STEP ? undefined : sweep.done_to;
+async function stepThroughState(db: Db, urls: Urls, sweep: Progress): Promise<Progress | undefined> {
+  const notSeeds = urls.where(QUEUED).where(sql<boolean>`(kind = 'sitemap' or depth > 0)`);
+  const failed = urls.where(WAITING).where(sql<boolean>`failures > 0`)
+    .where("fetched_at", ">=", sweep.from).where("fetched_at", "<=", sweep.to);
+  const update = sweep.kind === "drop"
+    ? db.updateTable("urls").set({ ...DROP, reason: "denied" }).where("id", "in", notSeeds)
+    : db.updateTable("urls").set(REQUEUE).where("id", "in", failed);
+  return (await update.executeTakeFirstOrThrow()).numUpdatedRows < SWEEP_STEP ? undefined : sweep;
 }
 
-async function stepThroughPattern({ db }: Tx, sweep: Sweep): Promise<number | undefined> {
-  const some = urlsOf(db, sweep).where("pattern", "=", sweep.pattern).where("fetched_at", "is", null)
-    .where("id", ">", sweep.done_to).where("id", "<=", sweep.ends_at).orderBy("id");
-  const urls = db.updateTable("urls").where("id", "in", some);
-  const ordinary = urls.where(QUEUED).where("priority", "<", PRIORITY.known);
+async function stepThroughPattern(db: Db, urls: Urls, sweep: Progress): Promise<Progress | undefined> {
+  const some = urls.where("pattern", "=", sweep.pattern!).where("fetched_at", "is", null)
+    .where("id", ">", sweep.from).where("id", "<=", sweep.to).orderBy("id");
+  const these = db.updateTable("urls").where("id", "in", some);
+  const ordinary = these.where(QUEUED).where("priority", "<", PRIORITY.known);
   const update = sweep.kind === "shift"
     ? ordinary.set({ priority: sql`priority + ${sweep.amount}` })
     : sweep.kind === "cap"
     ? ordinary.set({ ...DROP, reason: "capped" })
-    : urls.where(DROPPED).where("reason", "=", "capped").set(REQUEUE);
+    : these.where(DROPPED).where("reason", "=", "capped").set(REQUEUE);
   await update.execute();
-  return (await some.clearLimit().limit(1).offset(SWEEP_STEP - 1).executeTakeFirst())?.id;
+  const last = await some.clearLimit().limit(1).offset(SWEEP_STEP - 1).executeTakeFirst();
+  return last && { ...sweep, from: last.id };
 }

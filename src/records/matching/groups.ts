@@ -4,11 +4,12 @@ import { LRUCache } from "lru-cache";
 import { digestOf } from "../../extract/findings.ts";
 import { DisjointSets, type Matcher } from "../../record-types/matching.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
+import { runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { isLive } from "../live-records.ts";
-import { fillKeys, KEY_COLUMNS, type KeyColumns, matchable } from "./keys.ts";
+import { KEY_COLUMNS, type KeyColumns, MATCH_KEYS, matchable } from "./keys.ts";
 
 /** A key that more records have than this is a placeholder, and tells nothing. So does a longer chain of links. */
 export const MAX_LINKED = 1000;
@@ -34,7 +35,7 @@ export class Groups {
 
   /** Read records after this, since it may give them keys. Unless it `waits`, those without have no group. */
   static async of(store: Store, { waits = true }: { waits?: boolean } = {}): Promise<Groups> {
-    if (waits) await fillKeys(store);
+    if (waits) await runJobs(store, [MATCH_KEYS]);
     return new Groups(store, await store.now());
   }
 

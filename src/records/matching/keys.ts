@@ -2,10 +2,10 @@
 import type { Fields } from "../../core/records.ts";
 import type { Matchable } from "../../record-types/matching.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
+import type { Job } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { statement } from "../../store/statement.ts";
-import type { Store } from "../../store/store.ts";
 
 export const KEY_COLUMNS = ["match_1", "match_2", "match_3"] as const;
 
@@ -30,16 +30,19 @@ const setKeys = statement((db, { id, ...keys }: KeyColumns & { id: number }) =>
   db.updateTable("records").set(keys).where("id", "=", id).where("match_1", "is", null)
 );
 
-/** Gives keys to the records that were stored before there were any, a few to a transaction. */
-export async function fillKeys(store: Store, mustEnd?: () => boolean): Promise<void> {
-  const lacking = store.db.selectFrom("records").select(["id", "type", "site", "key", "url", "feed_branch", "data"])
-    .where("match_1", "is", null).limit(RECORDS_AT_ONCE);
-  for (let rows; !mustEnd?.() && (rows = await lacking.execute()).length > 0;) {
-    const keyed = rows.map((row) => ({ id: row.id, ...keyColumns(row, JSON.parse(row.data)) }));
-    const sites = rows.map((row) => row.site);
-    await store.write(async (tx) => {
-      await lockSites(tx, sites);
-      await Promise.all(keyed.map((keys) => setKeys(tx, keys)));
-    });
-  }
-}
+const selectLacking = statement((db, { most }: { most: number }) =>
+  db.selectFrom("records").select(["id", "type", "site", "key", "url", "feed_branch", "data"])
+    .where("match_1", "is", null).limit(most)
+);
+
+/** Gives keys to the records that were stored before there were any. */
+export const MATCH_KEYS: Job = {
+  name: "match-keys",
+  isNeeded: async (store) => (await selectLacking(store, { most: 1 })).length > 0,
+  async step(tx): Promise<boolean> {
+    const rows = await selectLacking(tx, { most: RECORDS_AT_ONCE });
+    await lockSites(tx, rows.map((row) => row.site));
+    await Promise.all(rows.map((row) => setKeys(tx, { id: row.id, ...keyColumns(row, JSON.parse(row.data)) })));
+    return rows.length === RECORDS_AT_ONCE;
+  },
+};

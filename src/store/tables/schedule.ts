@@ -10,19 +10,6 @@ export interface OutageColumns {
   probe_at: number | null;
 }
 
-/** What is left of a change to many URLs of one origin. It goes on in steps, before the origin's next request. */
-export interface SweepTable {
-  id: Generated<number>;
-  origin_id: number;
-  kind: "shift" | "cap" | "uncap" | "drop" | "retry";
-  pattern: string | null;
-  /** What `shift` adds to each priority. */
-  amount: number | null;
-  /** The span that is left: of ids for a pattern, and of fetch times for `retry`. */
-  done_to: number;
-  ends_at: number;
-}
-
 /** A category or search, with all its pages. It holds counts alone, and nothing that the site said. */
 export interface ListTable {
   id: Generated<number>;

@@ -72,8 +72,6 @@ export interface OriginTable extends OutageColumns {
   hop_site: string | null;
   hops: Generated<number>;
   certificate_expires_at: number | null;
-  /** While a changed robots.txt is applied to what is stored, the last page that it has reached. */
-  rules_url_id: number | null;
   /** The `SiteMemory` that its pages have taught, as JSON. */
   memory: string | null;
 }

@@ -80,16 +80,9 @@ export interface PatternTable {
   capped_at: number | null;
 }
 
-/** A long sitemap, of whose entries only the first `queued` have joined the queue. */
-export interface SitemapBacklogTable {
-  id: Generated<number>;
-  url_id: number;
-  queued: number;
-}
-
-/** Its bytes, gzipped a piece at a time. */
+/** A long sitemap whose entries are still joining the queue, gzipped a piece at a time. */
 export interface SitemapPartTable {
-  backlog_id: number;
+  url_id: number;
   position: number;
   body: Uint8Array;
 }
