@@ -1,7 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { gzipSync } from "node:zlib";
 import { Ajv } from "ajv";
+import * as fc from "fast-check";
+import { importStream } from "../../src/operations/feeds/import.ts";
 import { receiveTakedown } from "../../src/registers/takedowns/register.ts";
 import { readTakedownRequest } from "../../src/registers/takedowns/request.ts";
 import { addToken } from "../../src/registers/tokens.ts";
@@ -150,4 +154,41 @@ Deno.test("the commands import a feed, compare its offers and export one of each
   assert.match(offers.stdout, /site.example .* £4.20 .* tax unknown.*\nother.example .* £4.50/);
   assert.match(distinct.stdout, /,group\r\nproduct,other.example,.*,[\da-f]{16}\r\n$/);
   assert.deepEqual([missing.code, /no such file/.test(missing.stderr)], [2, true]);
+});
+
+Deno.test("no archive, however damaged, raises an error outside its own request", async () => {
+  await using side = await feedSide();
+  const parts = Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`xl/part${at}.bin`, "x"]));
+  const long = blm(Array.from({ length: 1500 }, (_, at) => `${at * 7919}`));
+  const refused = [
+    zip({ "[Content_Types].xml": "<Types/>", ...parts }),
+    zip({ mimetype: "application/vnd.oasis.opendocument.spreadsheet", ...parts }),
+    zip({ "../a.blm": long, ...parts }),
+    zip({ "a.xml": `<html>${long}` }, { statedSize: 200_000 }),
+    gzipSync(`<html>${long}`).subarray(0, -20),
+    Buffer.from("\x1f\x8b", "latin1"),
+  ];
+  for (const body of refused) assert.equal((await side.post(body)).status, 400);
+  const archives = [zip({ "a.blm": blm(["a", "b"]), "b.jpg": "x" }), gzipSync(blm(["a", "b"]))];
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...archives), fc.nat(), fc.nat(255), fc.boolean(), async (whole, at, to, cuts) => {
+      const body = Buffer.from(whole).fill(to, at % whole.length, at % whole.length + 1);
+      assert.ok((await side.post(cuts ? body.subarray(0, at % whole.length + 1) : body)).status < 500);
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
+
+Deno.test("a feed that is still arriving has no name on disk for a killed process to leave behind", async () => {
+  await using bot = await testBot(AGENT);
+  const spooled = () => readdirSync(tmpdir()).filter((name) => name.startsWith("houseguest-feed-"));
+  const before = spooled();
+  let during;
+  function* slowly() {
+    yield Buffer.from(blm(["a"]).slice(0, -20));
+    during = spooled().filter((name) => !before.includes(name));
+    yield Buffer.from(blm(["a"]).slice(-20));
+  }
+  assert.equal((await importStream(bot.store, bot.policy, slowly(), { site: "site.example" })).added, 1);
+  assert.deepEqual(during, []);
 });

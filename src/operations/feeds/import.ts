@@ -1,5 +1,6 @@
 // A feed is read twice. The first reading changes nothing, and finds what would make it unsafe to apply. The second
 // stores it in small transactions, so an import that is killed part way is finished by running it again.
+import type { FileHandle } from "node:fs/promises";
 import { sql } from "kysely";
 import { UsageError } from "../../core/errors.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
@@ -11,7 +12,7 @@ import { type Entry, FeedEntries } from "../../records/feeds/entries.ts";
 import { FeedForbidden } from "../../records/feeds/errors.ts";
 import { feedHost } from "../../records/feeds/fed-records.ts";
 import { addNote, emptyReport, type FeedReport, saveLastFeed } from "../../records/feeds/report.ts";
-import { checkFile, spooled } from "../../records/feeds/spool.ts";
+import { openFile, spool } from "../../records/feeds/spool.ts";
 import { checkWithdrawals, fedRecords, Stock } from "../../records/feeds/stock.ts";
 import { registeredHost } from "../../registers/hosts.ts";
 import type { Tx } from "../../store/engine.ts";
@@ -38,16 +39,30 @@ export interface ImportOptions {
  *
  * @throws {UsageError} if the feed as a whole is refused. Nothing has changed then.
  */
-export async function importFeed(
+export function importFeed(store: Store, policy: Policy, path: string, options: ImportOptions): Promise<FeedReport> {
+  return importFrom(store, policy, () => openFile(path), options);
+}
+
+/** The same for a feed that arrives as a stream of at most `maxBytes`. */
+export function importStream(
   store: Store,
   policy: Policy,
-  file: string,
+  bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  { maxBytes = FEED_LIMITS.bytes, ...options }: ImportOptions & { maxBytes?: number },
+): Promise<FeedReport> {
+  return importFrom(store, policy, () => spool(bytes, maxBytes), options);
+}
+
+async function importFrom(
+  store: Store,
+  policy: Policy,
+  open: () => Promise<FileHandle>,
   options: ImportOptions,
 ): Promise<FeedReport> {
   const site = siteOf(registeredHost(options.site));
   const sender = { policy, site, host: parseHost(options.site)! };
   await checkSender(store, policy, sender.host);
-  await checkFile(file);
+  await using file = await open();
   const startedAt = await store.now();
   const feed = new FeedEntries(policy, { file, encoding: options.encoding, host: sender.host }, startedAt);
   const run = new Import(store, sender, feed, startedAt, options);
@@ -62,17 +77,6 @@ export async function importFeed(
   }
   await run.finish();
   return run.report;
-}
-
-/** The same for a feed that arrives as a stream of at most `maxBytes`. */
-export async function importStream(
-  store: Store,
-  policy: Policy,
-  bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  { maxBytes = FEED_LIMITS.bytes, ...options }: ImportOptions & { maxBytes?: number },
-): Promise<FeedReport> {
-  await checkSender(store, policy, registeredHost(options.site));
-  return await spooled(bytes, maxBytes, (file) => importFeed(store, policy, file, options));
 }
 
 async function checkSender(store: Store, policy: Policy, host: string): Promise<void> {

@@ -1,4 +1,5 @@
 // Tells a feed's format by its content, and hands its text to that format's reader.
+import type { FileHandle } from "node:fs/promises";
 import { UsageError } from "../../core/errors.ts";
 import { readBlm } from "./blm.ts";
 import type { Feed } from "./feed.ts";
@@ -14,7 +15,7 @@ export interface OpenOptions {
   isHeading: HeadingTest;
 }
 
-export async function openFeed(file: string, options: OpenOptions): Promise<Feed & AsyncDisposable> {
+export async function openFeed(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
   const rest = decode(unpack(file), decoderFor(options.encoding));
   const close = async (): Promise<void> => void await rest.return(undefined);
   try {

@@ -1,32 +1,33 @@
 // A feed's bytes, from a plain, gzipped or zipped file. Nothing is unpacked past the limits.
 import { Buffer } from "node:buffer";
-import { on } from "node:events";
-import { createReadStream } from "node:fs";
-import { open } from "node:fs/promises";
+import type { FileHandle } from "node:fs/promises";
 import { pipeline } from "node:stream";
-import { promisify } from "node:util";
 import { createGunzip } from "node:zlib";
 // @ts-types="@types/yauzl"
-import type { Entry, Options, ZipFile } from "yauzl";
+import type { Entry, ZipFile } from "yauzl";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { FEED_LIMITS, FeedTooLarge } from "./feed.ts";
 
+const CHUNK_BYTES = 64 * 1024;
 const MAX_ZIP_ENTRIES = 65_535;
 const MAX_DEFLATE_RATIO = 1032;
 /** In order of preference, since a BLM's zip may also hold a note or a manifest. */
 const FEED_NAMES = [/\.blm$/i, /\.(?:xml|rss|atom|csv|tsv|jsonl?)$/i, /\.txt$/i];
 const HIDDEN_NAME = /(?:^|\/)(?:\.|__MACOSX\/)/;
 
-export async function* unpack(file: string): AsyncGenerator<Uint8Array> {
-  const { size, magic, lastWord } = await lookAt(file);
+/** The file stays open, so that it can be read again. */
+export async function* unpack(file: FileHandle): AsyncGenerator<Uint8Array> {
+  const { size } = await file.stat();
+  const magic = (await bytesAt(file, 0, 4)).toString("latin1");
   if (size > FEED_LIMITS.bytes) throw new FeedTooLarge(`The feed is larger than ${mebibytes(FEED_LIMITS.bytes)}.`);
   const packing = magic.startsWith("PK\x03\x04") ? "zip" : magic.startsWith("\x1f\x8b") ? "gzip" : undefined;
-  if (!packing) return yield* createReadStream(file);
+  if (!packing) return yield* chunksOf(file);
   // A gzip file ends in its size. One that is cut off ends in anything, so the bytes are counted as well.
-  if (packing === "gzip" && lastWord <= size * MAX_DEFLATE_RATIO) checkGrowth(size, lastWord);
+  const stated = packing === "gzip" && size > 4 ? (await bytesAt(file, size - 4, 4)).readUInt32LE() : 0;
+  if (stated <= size * MAX_DEFLATE_RATIO) checkGrowth(size, stated);
   let unpacked = 0;
   try {
-    const chunks = packing === "zip" ? unzip(file) : pipeline(createReadStream(file), createGunzip(), () => {});
+    const chunks = packing === "zip" ? unzip(file) : pipeline(chunksOf(file), createGunzip(), () => {});
     for await (const chunk of chunks) {
       checkGrowth(size, unpacked += chunk.length);
       yield chunk;
@@ -37,16 +38,14 @@ export async function* unpack(file: string): AsyncGenerator<Uint8Array> {
   }
 }
 
-async function lookAt(file: string): Promise<{ size: number; magic: string; lastWord: number }> {
-  const handle = await open(file);
-  try {
-    const { size } = await handle.stat();
-    const wordAt = async (at: number): Promise<Buffer> => (await handle.read(Buffer.alloc(4), 0, 4, at)).buffer;
-    const lastWord = (await wordAt(Math.max(0, size - 4))).readUInt32LE();
-    return { size, magic: (await wordAt(0)).toString("latin1"), lastWord };
-  } finally {
-    await handle.close();
-  }
+async function bytesAt(file: FileHandle, position: number, most: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(most), 0, most, position);
+  return buffer.subarray(0, bytesRead);
+}
+
+/** A read stream would close the file if its reader stopped early. */
+async function* chunksOf(file: FileHandle): AsyncGenerator<Uint8Array> {
+  for (let at = 0, chunk; (chunk = await bytesAt(file, at, CHUNK_BYTES)).length > 0; at += chunk.length) yield chunk;
 }
 
 function checkGrowth(packedBytes: number, bytes: number): void {
@@ -58,24 +57,22 @@ function checkGrowth(packedBytes: number, bytes: number): void {
 }
 
 /** Only the feed is unpacked, never the photographs beside it. */
-async function* unzip(file: string): AsyncGenerator<Uint8Array> {
+async function* unzip(file: FileHandle): AsyncGenerator<Uint8Array> {
   const { default: yauzl } = await import("yauzl");
-  const zip = await promisify<string, Options, ZipFile>(yauzl.open)(file, { autoClose: false });
-  try {
-    const entry = await feedIn(zip);
-    // yauzl stops an entry that outgrows its stated size.
-    checkGrowth(entry.compressedSize, entry.uncompressedSize);
-    if (entry.isEncrypted()) throw new UsageError("The zip file has a password. Send it without one.");
-    yield* await promisify<Entry, AsyncIterable<Uint8Array>>(zip.openReadStream).call(zip, entry);
-  } finally {
-    zip.close();
-  }
+  // Entries are read one at a time, so none is being read when we stop.
+  const zip = await yauzl.fromFdPromise(file.fd, { autoClose: false, lazyEntries: true });
+  const entry = await feedIn(zip);
+  // yauzl stops an entry that outgrows its stated size.
+  checkGrowth(entry.compressedSize, entry.uncompressedSize);
+  if (entry.isEncrypted()) throw new UsageError("The zip file has a password. Send it without one.");
+  // An error that comes after the reader has left would otherwise end the process.
+  yield* (await zip.openReadStreamPromise(entry)).on("error", () => {});
 }
 
 async function feedIn(zip: ZipFile): Promise<Entry> {
   if (zip.entryCount > MAX_ZIP_ENTRIES) throw new FeedTooLarge(`The zip file holds over ${MAX_ZIP_ENTRIES} files.`);
   const found: Entry[][] = FEED_NAMES.map(() => []);
-  for await (const [entry] of on(zip, "entry", { close: ["end"] }) as AsyncIterable<Entry[]>) {
+  for await (const entry of zip.eachEntry()) {
     if (entry.fileName === "[Content_Types].xml" || entry.fileName === "mimetype") {
       throw new UsageError("The feed is a workbook, such as xlsx. Save it as CSV UTF-8.");
     }

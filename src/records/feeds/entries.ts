@@ -1,4 +1,5 @@
 // Reads a feed's rows as findings that keep the promises. It does not touch the store.
+import type { FileHandle } from "node:fs/promises";
 import { UsageError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Fields, Finding } from "../../core/records.ts";
@@ -43,7 +44,7 @@ export interface Entry {
 }
 
 export interface FeedSource {
-  file: string;
+  file: FileHandle;
   encoding?: string;
   /** Of the site that sent it. */
   host: string;
