@@ -23,7 +23,7 @@ import { PropertyDraft } from "./weights.ts";
 /** Adverts for sales, lettings, auction lots and new-build plots. */
 export const propertyExtractor: Extractor<Property> = {
   type: "property",
-  version: 3,
+  version: 4,
   fields: {
     price: { onConflict: "report" },
     currency: { follows: "price", survivesRule: true },

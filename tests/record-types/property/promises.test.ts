@@ -107,7 +107,35 @@ Deno.test("a firm may bear a person's name", () => {
   const page = `<meta property="og:site_name" content="Peter Trewin"><h1>3 bed house for sale</h1><p>£425,000</p>`;
   assertAdvert(page, { advertiser: "Peter Trewin" }, "https://www.petertrewin.example/p/1");
   assertAdvert(`${page}<footer>© 2026 Peter Trewin</footer>`, { advertiser: "Peter Trewin" });
-  assertAdvert(page, { advertiser: undefined });
+  assertAdvert(page, { advertiser: "Peter Trewin" });
+  assertAdvert(`${page}<p>Peter Trewin, Branch Manager</p>`, { advertiser: undefined });
+});
+
+Deno.test("a name is taken only on a sign that it is a firm's", () => {
+  const home = "<h1>3 bed house for sale, Mill Lane, Truro TR3</h1><p>£425,000</p>";
+  const marked = (agent) =>
+    `<script type="application/ld+json">${JSON.stringify({ "@type": "RealEstateAgent", ...agent })}</script>`;
+  // deno-fmt-ignore
+  const names = ["Tariq Okafor", "Siobhán Ní Bhriain", "Wei", "Maria Luisa Ruiz Garcia Lopez", "Imogen Land", "IMOGEN VOSS",
+    "Imogen Voss and Tariq Okafor", "Imogen & Tariq Voss"];
+  for (const name of names) {
+    const credits = [
+      `<p>Marketed by ${name}</p>`,
+      `<h3>Marketed by</h3><p>${name}</p><p>Lettings Negotiator</p>`,
+      `<h3>About the agent</h3><p>${name}, Truro</p>`,
+      `<p>Presented by ${name} from Harbourside Estates</p>`,
+      `<meta name="description" content="${name} is delighted to offer this house.">`,
+      marked({ name, image: "/staff/1.jpg" }),
+    ];
+    for (const credit of credits) {
+      const [advert] = adverts(`<title>House | Harbourside Estates</title>${home}${credit}`, ADVERT_URL);
+      assert.equal(advert.data.advertiser, "Harbourside Estates", credit);
+      assert.ok(!JSON.stringify(advert).includes(name), credit);
+    }
+  }
+  for (const sign of ["<footer>© 2026 Tresize Rowe</footer>", marked({ name: "Tresize Rowe" })]) {
+    assertAdvert(`${home}<p>Marketed by Tresize Rowe</p>${sign}`, { advertiser: "Tresize Rowe" });
+  }
 });
 
 Deno.test("a North American number is kept only where it is called the office's", () => {

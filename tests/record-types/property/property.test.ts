@@ -201,8 +201,8 @@ Deno.test("a portal's advert is credited to the agent", () => {
     <p>Ref: 101</p>${credit}<footer>Call 020 7946 0000 © Nestfinder Ltd</footer>`;
   const url = "https://nestfinder.example/details/555";
   const credits = [
-    "<p>Marketed by Tresize Rowe, Falmouth</p>",
-    "<h2>About this agent</h2><p>Tresize Rowe - Falmouth</p>",
+    "<p>Marketed by Tresize Rowe, Falmouth</p><p>Tresize Rowe Ltd is regulated.</p>",
+    "<h2>About this agent</h2><p>Tresize Rowe - Falmouth</p><p>Ask Tresize Rowe Estate Agents.</p>",
     `<script>window.__DATA__ = {"listing":{"beds":2,"branch":{"brandName":"Tresize Rowe"}}}</script>`,
     jsonLd({ "@type": "Offer", seller: { "@type": "Organization", name: "Tresize Rowe" } }),
   ];

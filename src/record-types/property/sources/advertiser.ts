@@ -14,12 +14,13 @@ import { PROSE, TITLE_SEPARATOR } from "../vocabulary/layout.ts";
 import {
   AGENT_BOX,
   AGENT_PAGE,
+  ALSO_PERSONAL,
   BY_FIRM,
   CREDIT,
   CREDIT_IN_PROSE,
   DEPARTMENT,
+  FIRM_ENDING,
   FIRM_LABEL,
-  FIRST_NAME,
   HONORIFIC,
   JOB_TITLE,
   LEGAL_FORM,
@@ -36,9 +37,14 @@ const MAX_IMAGES = 300;
 const COPYRIGHT =
   /(?:©|\(c\)|copyright)(?:[\s©,.–-]|\d{4}|copyright){0,12}([^|©.]{3,60}?)(?: \d{4}|[.|]| all rights| [-–] |$)/i;
 
-/** A firm's name without its branch, slogan or address. `label` is what introduced it. */
-export function readFirm(text: string | undefined, page: PageText, label = ""): Quote<string> | undefined {
-  const parts = (text ?? "").slice(0, 200).split(/, (?!ltd|llc|inc|llp)| [|–—•·-] | \(| (?:of|at|with) (?=\p{Lu})/iu);
+const BETWEEN_NAMES = /, (?!ltd|llc|inc|llp)| [|/–—•·-] |: | \(| (?:on behalf of|of|at|with|from) (?=\p{Lu})/iu;
+
+/**
+ * A firm's name without its branch, slogan or address. `isFirmsPlace` says that it stands where only a firm's name
+ * does, such as after "Company" or on a logo.
+ */
+export function readFirm(text: string | undefined, page: PageText, isFirmsPlace = false): Quote<string> | undefined {
+  const parts = (text ?? "").slice(0, 200).split(BETWEEN_NAMES);
   // "Jane Doe of Acme Realty" names the firm second.
   return parts.slice(0, 3).values().map((part, index) => {
     const name = part.trim().replace(/(?<!\b(?:co|inc|ltd))[.,:]$/i, "");
@@ -48,7 +54,7 @@ export function readFirm(text: string | undefined, page: PageText, label = ""): 
       !PHONE_LIKE.test(name) && !COORDINATE.test(name) && !(/\d/.test(name) && readAddress(name)) &&
       !normalisePostcode(name) && !isPhrase(name);
     if (!isName || index > 0 && (!TRADE.test(name) || JOB_TITLE.test(name))) return undefined;
-    return mayBePerson(name, label, page) ? undefined : verbatim(name);
+    return isFirm(name, page, isFirmsPlace) ? verbatim(name) : undefined;
   }).find(Boolean);
 }
 
@@ -58,20 +64,20 @@ function isPhrase(name: string): boolean {
   return /^\p{Lu}/u.test(name) && plain.length > 1;
 }
 
-/** Many firms bear a founder's name, so a person's name passes only where the page shows that it is a firm's. */
-function mayBePerson(name: string, label: string, page: PageText): boolean {
-  const words = name.split(" ");
-  if (HONORIFIC.test(name) && !TRADE.test(name) || JOB_TITLE.test(name) && !LEGAL_FORM.test(name)) return true;
-  if (TRADE.test(name) || /\d/.test(name) || words.length > 4 || isSpelledByHost(name, page.url, true)) return false;
-  if (words.length === 1) return FIRST_NAME.test(name);
+/** "Tresize Rowe" and "Tariq Okafor" look alike, so a name is taken only on a sign that it is a firm's. */
+function isFirm(name: string, page: PageText, isFirmsPlace: boolean): boolean {
+  if (HONORIFIC.test(name) && !TRADE.test(name) || JOB_TITLE.test(name) && !LEGAL_FORM.test(name)) return false;
+  if (isPlainlyFirm(name, page.url)) return true;
+  const around = page.text.split(name, 12);
+  const [before, after] = [around.slice(0, -1), around.slice(1)];
+  if (before.some((text) => /©[\s\d–-]{0,14}$/.test(text.slice(-16)))) return true;
+  return !after.some((text) => JOB_TITLE.test(text.slice(0, 30))) &&
+    (isFirmsPlace || after.some((text) => FIRM_ENDING.test(text)));
+}
 
-  const mentions = page.text.split(name, 12).slice(0, 11);
-  const isStaff = mentions.slice(1).some((after) => JOB_TITLE.test(after.slice(0, 30)));
-  const isFirm =
-    mentions.slice(1).some((after) => /^ (?:ltd|limited|llp|& co|estate|letting|real estate)/i.test(after)) ||
-    mentions.slice(0, -1).some((before) => /©[\s\d–-]{0,14}$/.test(before.slice(-16)));
-  if (isFirm || FIRM_LABEL.test(label) && !isStaff) return false;
-  return isStaff || FIRST_NAME.test(words[0]) || !/marketed|presented|about|site|logo/i.test(label);
+/** The signs that need no page: a trade word, a number, the form "Smith & Jones", or the site's own domain. */
+export function isPlainlyFirm(name: string, url: URL): boolean {
+  return TRADE.test(name.replace(ALSO_PERSONAL, "")) || /\d|^\S+ & \S+$/.test(name) || isSpelledByHost(name, url, true);
 }
 
 type OfferFirm = (firm: Quote<string> | undefined, at: Sighting, ...cues: Cues<Cue>) => void;
@@ -87,12 +93,12 @@ export function offerAdvertiser(draft: PropertyDraft, advert: ItemRegion): void 
     // On an agent's own site, "Office" and "Branch" give a town.
     const namesTown = /office|branch/i.test(label) && !TRADE.test(value);
     if (kind !== "sibling" && FIRM_LABEL.test(label) && !namesTown) {
-      offer(readFirm(value, page, label), { element, detail: label }, "credited with the advert");
+      offer(readFirm(value, page, true), { element, detail: label }, "credited with the advert");
     }
   }
   for (const line of advert.lines) {
     const named = CREDIT_IN_PROSE.exec(line.text.slice(0, 400))?.[1];
-    offer(readFirm(named, page, "marketed by"), line, "credited in the small print");
+    offer(readFirm(named, page, true), line, "credited in the small print");
     if (line.text.length > 200) continue;
     const credit = CREDIT.exec(line.text)?.[0];
     if (credit) {
@@ -100,7 +106,7 @@ export function offerAdvertiser(draft: PropertyDraft, advert: ItemRegion): void 
         runs[0].element.name !== "button"
       ).map(({ text }) => text);
       const firms = [line.text.slice(credit.length), ...following].filter(Boolean)
-        .map((text) => readFirm(text, page, credit.replace(/[ :]{1,3}$/, "")));
+        .map((text) => readFirm(text, page, FIRM_LABEL.test(credit.replace(/[ :]{1,3}$/, ""))));
       const firm = firms[0] ?? firms.find((firm) => firm && TRADE.test(firm.value));
       // Portals also credit their mortgage and map suppliers, with these vaguer words.
       const isVague = /provided|offered|presented|built|contact|details|information/i.test(credit);
@@ -116,7 +122,7 @@ export function offerAdvertiser(draft: PropertyDraft, advert: ItemRegion): void 
     }
   }
   for (const summary of [page.meta("description"), ...proseOf(advert).slice(0, 2)]) {
-    const firm = readFirm(PRESENTS.exec(summary ?? "")?.[1], page, "presented by");
+    const firm = readFirm(PRESENTS.exec(summary ?? "")?.[1], page);
     offer(firm, {}, "presents the property");
   }
   const summarised = readFirm(BY_FIRM.exec(page.meta("description")?.slice(0, 300) ?? "")?.[1], page);
@@ -139,7 +145,7 @@ function offerAgentBox(advert: ItemRegion, mayBePortal: boolean, offer: OfferFir
     if (!["main", "aside"].includes(page.regionOf(image))) continue;
     if (!AGENT_BOX.test(markup.toLowerCase()) && !linksToAgent(image) && !isInNamed(image, AGENT_BOX, 3)) continue;
     const name = image.attribs.alt.replace(/(?:(?:estate )?agen(?:t|cy) )?logo(?: of| for)?:?/i, "");
-    const firm = readFirm(name, page, "logo");
+    const firm = readFirm(name, page, true);
     if (isOther(firm)) {
       offer(firm, { element: image }, "on the agent's logo");
       break;
@@ -159,7 +165,7 @@ function offerAgentBox(advert: ItemRegion, mayBePortal: boolean, offer: OfferFir
 /** Where the site may be a portal, its owner is only the last resort. */
 function offerSiteOwner(draft: PropertyDraft, page: Page, isLastResort: boolean): void {
   const offerOwner = (text: string | undefined, cue: Cue): void => {
-    const advertiser = readFirm(text, page, "site");
+    const advertiser = readFirm(text, page, true);
     const isSpelled = advertiser && isSpelledByHost(advertiser.value, page.url);
     if (!advertiser || !(isSpelled || TRADE.test(advertiser.value) || cue === "the site's name")) return;
     const doubt = isLastResort && "the owner of what may be a portal";

@@ -10,7 +10,7 @@ import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
 import { isShell } from "../region.ts";
 import { RENT_PERIODS } from "../vocabulary/facts.ts";
 import { STATE_KEYS } from "../vocabulary/layout.ts";
-import { TRADE } from "../vocabulary/people.ts";
+import { FIRM_LABEL, TRADE } from "../vocabulary/people.ts";
 import type { PropertyDraft } from "../weights.ts";
 import { describesHome, readBareTransaction, readCount, readTenure, readType, ROOM_FIELDS } from "../wording.ts";
 import { readFirm } from "./advertiser.ts";
@@ -77,7 +77,7 @@ export function offerEmbedded(draft: PropertyDraft, advert: ItemRegion, isPriceW
     /^(?:display_?)?name$/i.test(key) && STATE_KEYS.firmObject.test(holder)
   );
   names.slice(0, 12).forEach(({ key, holder, text }, order) => {
-    const firm = readFirm(text, page, STATE_KEYS.firm.test(key) ? key : holder);
+    const firm = readFirm(text, page, FIRM_LABEL.test(STATE_KEYS.firm.test(key) ? key : holder));
     // A parent company or a software vendor is named only in the data.
     const isShown = isShell(advert) || firm && page.text.toLowerCase().includes(firm.value.toLowerCase());
     const cue = isShown ? "a firm in the page's data, and shown" : "a firm in the page's data alone";

@@ -152,8 +152,15 @@ function offerPrice(draft: PropertyDraft, { locale }: ItemRegion, item: Item): v
 
 function offerFirm(draft: PropertyDraft, { page }: ItemRegion, item: Item | undefined, cue: Cue): void {
   const firm = item?.item("worksFor") ?? item?.item("parentOrganization") ?? item;
-  if (!firm || firm.is("Person")) return;
-  const advertiser = readFirm(firm.text("name"), page, firm.is("Organization") ? "Organization" : undefined);
+  if (!firm || firm.is("Person") || firm.text("jobTitle") || firm.text("givenName")) return;
+  // Sites mark up their staff as `RealEstateAgent` too, with a portrait or a mobile where a firm has a logo.
+  const isPersonal = firm.values("logo").length === 0 &&
+    (firm.values("image").length > 0 || /^(?:\+44 ?|0)7/.test(firm.text("telephone") ?? ""));
+  const advertiser = readFirm(
+    firm.text("name"),
+    page,
+    firm.is("Organization") || firm.is(...FIRM_TYPES) && !isPersonal,
+  );
   draft.offer({ advertiser }, sightingOf(firm, "name"), cue);
   const branchPhone = advertiser && readPhone(firm.text("telephone"), page);
   draft.offer({ branchPhone }, sightingOf(firm, "telephone"), "a firm in the markup");

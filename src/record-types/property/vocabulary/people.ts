@@ -36,18 +36,15 @@ export const TRADE = phrases(`estates?, agents?, agency, lettings?, sales, prope
 export const LEGAL_FORM = /\b(?:ltd|limited|llp|plc|llc|inc)\b/i;
 
 export const JOB_TITLE = phrases(`negotiator, manager, director, valuer, consultant, advis[eo]r, associate, partner,
-  salesperson, realtor, mnaea, marla, mrics, frics, mipav, assocrics`);
+  salesperson, realtor, administrator, co-?ordinator, executive, assistant, specialist,
+  progressor, head of, mnaea, marla, mrics, frics, mipav, assocrics`);
 export const HONORIFIC = /^(?:mr|mrs|ms|miss|mx|dr|herr|frau|mme|sra?)\b/i;
 
-export const FIRST_NAME = exactly(`adam, alan, alex, alice, alison, amanda, amy, andrew, andy, ann[ae]?, anthony, ben,
-  beth, brian, carol(?:ine)?, catherine, charl(?:es|ie|otte), chloe, chris(?:topher|tine)?, clai?re, craig, dan(?:iel)?,
-  dav(?:e|id), deb(?:bie|orah), ed(?:ward)?, elizabeth, ellie, emily, emma, fiona, gary, gemma, george, graham, hannah,
-  harry, helen, holly, ian, jack, jam(?:es|ie), janet?, jason, jen(?:ny|nifer), jess(?:ica)?, jo(?:e|anne|seph|sh)?,
-  john, jon(?:athan)?, juli[ae], karen, kat(?:e|ie), kelly, kevin, laura, lauren, lee, linda, lisa, liz, louise, lucy,
-  luke, mar(?:ia|k|tin|y), matt(?:hew)?, megan, michael, michelle, mike, moham+[ae]d, natalie, neil, nic(?:k|ola),
-  oliv(?:er|ia), pat(?:rick|ricia)?, paul, peter?, phil(?:ip)?, priya, rachel, rebecca, richard, rob(?:ert)?, ryan,
-  sam(?:antha)?, sarah?, scott, simon, sophie, ste(?:ve|ven|phen), stuart, su(?:e|san), thomas, tim, tom, tony,
-  victoria, will(?:iam)?, zoe`);
+/** Words of `TRADE` that also join people's names or are surnames, and so are no sign of a firm by themselves. */
+export const ALSO_PERSONAL = / (?:and|&|land|sales|son)(?= |$)/gi;
+/** Follows a firm's name where a page gives it in full. */
+export const FIRM_ENDING =
+  /^,? (?:ltd|limited|llp|& co|estates|(?:estate|letting) agen(?:ts|cy)|lettings|real estate)\b/i;
 
 /** Stands where a name would, and is not one. */
 export const NOT_A_NAME = phrases(`by$, whatsapp, ^visit, ^see, website, private, owner, landlord, particular,
