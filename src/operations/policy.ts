@@ -1,7 +1,7 @@
 // A policy's rules name the record types' fields, so this is where the two meet.
-import { policyFrom, type PolicyInput } from "../policy/define.ts";
+import { policyFrom } from "../policy/define.ts";
 import { readPolicyFile } from "../policy/load.ts";
-import type { Policy } from "../policy/policy.ts";
+import type { Policy, PolicyInput } from "../policy/policy.ts";
 import { fieldNamesOf } from "../record-types/registry.ts";
 
 /**

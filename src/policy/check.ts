@@ -1,15 +1,13 @@
 /** Reads input against the schema one key at a time, so that a bad key hides no other problem. */
 import type { z } from "zod";
 import { nearest, printable } from "../core/text.ts";
-import type { Policy } from "./policy.ts";
+import type { Policy, SomeKeys } from "./policy.ts";
 import { type FieldNames, strayFields } from "./rules.ts";
 import { keysOf, SCHEMA } from "./schema.ts";
 import { isDate } from "./values.ts";
 
 /** The keys that the user set, and set well. */
-export type Given = {
-  [Key in keyof Policy]?: Policy[Key] extends string | unknown[] | undefined ? Policy[Key] : Partial<Policy[Key]>;
-};
+export type Given = SomeKeys<Policy>;
 
 export interface Problem {
   /** Such as `pace.min_gap`. */

@@ -1,13 +1,13 @@
-import { type FieldNames } from "./rules.ts";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import process from "node:process";
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
-import { policyFrom, type PolicyInput } from "./define.ts";
-import type { Policy } from "./policy.ts";
+import { policyFrom } from "./define.ts";
+import type { Policy, PolicyInput } from "./policy.ts";
 import { readUserFile } from "./read-file.ts";
+import type { FieldNames } from "./rules.ts";
 import { database, isDatabaseFile } from "./values.ts";
 
 export function readPolicyFile(file: string, fieldNamesOf: FieldNames): Policy {
@@ -29,30 +29,17 @@ function parseToml(text: string, file: string): PolicyInput {
   const garbled = lines.findIndex((line) => line.includes("\ufffd") && !line.trimStart().startsWith("#"));
   if (garbled >= 0) throw refusal(garbled + 1, "this is not UTF-8 text. Save the file as UTF-8");
   try {
-    return parseLines(lines);
+    // The legacy dates read 30 February as 2 March.
+    return parse(text, { useLegacyDate: false });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the message quotes the lines around the fault, which may hold a password.
     const cause = error.message.split("\n", 1)[0].replace("Invalid TOML document: ", "").replace(/\.$/, "");
-    throw refusal(error.line, `not valid TOML at column ${error.column}: ${cause}${hintFor(lines[error.line - 1])}`);
+    const hint = /redefine/.test(cause)
+      ? ". Write each [table] once, with all of its keys under it"
+      : hintFor(lines[error.line - 1]);
+    throw refusal(error.line, `not valid TOML at column ${error.column}: ${cause}${hint}`);
   }
-}
-
-/**
- * `init` writes a few keys as `pace.refusal = …`, after which TOML refuses a `[pace]` further down. Users do add that
- * table, so such lines are read apart from the rest, and the table's own keys win.
- */
-function parseLines(lines: readonly string[]): PolicyInput {
-  const headings = lines.map((line) => /^\s*\[\s*(\w+)\s*\]/.exec(line)?.[1]);
-  const firstHeading = lines.findIndex((line) => /^\s*\[/.test(line));
-  const isApart = (line: string, index: number): boolean =>
-    index < firstHeading && headings.includes(/^(\w+)\.\w+ *= *"/.exec(line)?.[1] ?? "");
-  // Each part keeps its line numbers. The legacy dates read 30 February as 2 March.
-  const [dotted, rest] = [true, false].map((apart) =>
-    parse(lines.map((line, index) => isApart(line, index) === apart ? line : "").join("\n"), { useLegacyDate: false })
-  );
-  for (const table in dotted) rest[table] = Object.assign(dotted[table], rest[table]);
-  return rest;
 }
 
 function hintFor(line = ""): string {

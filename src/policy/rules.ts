@@ -3,7 +3,7 @@ import { compile } from "css-select";
 import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import { nearest, printable } from "../core/text.ts";
-import { type FieldRule, RECORD_TYPE_NAMES, type Rule } from "./policy.ts";
+import { RECORD_TYPE_NAMES } from "./names.ts";
 import { matching, mustBe, oneOf, text, urlPattern } from "./values.ts";
 
 export function closedTable<Shape extends z.ZodRawShape>(
@@ -19,6 +19,13 @@ export function closedTable<Shape extends z.ZodRawShape>(
   });
 }
 
+export function tablesOf<Table, Typed>(
+  table: z.ZodType<Table, Typed>,
+  name: string,
+): z.ZodType<Table[], readonly Typed[]> {
+  return z.array(table, { error: `must be tables headed [[${name}]], in double brackets` });
+}
+
 const selector = text("a CSS selector", matching(/./s)).superRefine((source, context) => {
   try {
     compile(source);
@@ -29,20 +36,22 @@ const selector = text("a CSS selector", matching(/./s)).superRefine((source, con
 
 const FIELD_FORMS = 'a selector in quotes, { selector = "…", attribute = "…" }, { label = "…" } or { value = … }';
 
-const fieldRule: z.ZodType<FieldRule> = z.preprocess(
-  (input) => typeof input === "string" ? { selector: input } : input,
-  closedTable({
-    selector: selector.optional(),
-    attribute: text('an attribute name such as "content"', (name) => matching(/^[^\s"'=<>/]+$/)(name.toLowerCase()))
-      .optional(),
-    label: text('a label such as "Our price"', matching(/\S/)).optional(),
-    value: z.union([z.string(), z.number(), z.boolean()], { error: mustBe("text, a number, true or false") })
-      .optional(),
-  }, FIELD_FORMS).refine(
-    ({ selector, attribute, label, value }) =>
-      value === undefined ? (label ? !attribute : selector) : !selector && !attribute && !label,
-    `must be one of ${FIELD_FORMS}`,
-  ),
+const fieldTable = closedTable({
+  selector: selector.optional(),
+  attribute: text('an attribute name such as "content"', (name) => matching(/^[^\s"'=<>/]+$/)(name.toLowerCase()))
+    .optional(),
+  label: text('a label such as "Our price"', matching(/\S/)).optional(),
+  value: z.union([z.string(), z.number(), z.boolean()], { error: mustBe("text, a number, true or false") })
+    .optional(),
+}, FIELD_FORMS).refine(
+  ({ selector, attribute, label, value }) =>
+    value === undefined ? (label ? !attribute : selector) : !selector && !attribute && !label,
+  `must be one of ${FIELD_FORMS}`,
+);
+
+const fieldRule = z.preprocess(
+  (input: string | z.input<typeof fieldTable>) => typeof input === "string" ? { selector: input } : input,
+  fieldTable,
 );
 
 export const RULE = closedTable({
@@ -57,7 +66,7 @@ export const RULE = closedTable({
     ),
 }, "a table with url, type and fields");
 
-export const rules: z.ZodType<Rule[]> = z.array(RULE, { error: "must be tables headed [[rules]], in double brackets" });
+export const rules = tablesOf(RULE, "rules");
 
 /** A record type's fields, if it is a built-in one. */
 export type FieldNames = (type: string) => readonly string[] | undefined;

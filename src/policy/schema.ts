@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { CORE_PROMISES, OPTIONAL_PROMISES, type OptionalPromise } from "../core/promises.ts";
 import { DAY, HOUR, SECOND } from "../core/time.ts";
-import { RECORD_TYPE_NAMES } from "./policy.ts";
+import { RECORD_TYPE_NAMES } from "./names.ts";
 import { rules } from "./rules.ts";
 import * as value from "./values.ts";
 import { webhooks } from "./webhooks.ts";
@@ -16,13 +16,15 @@ const identity = z.object({
     .describe("The bot's name, in its user agent and in robots.txt: letters, digits, `_` and `-`."),
   version: text('a version in quotes, such as "1.0"', matching(/^[\w.+~-]+$/))
     .describe("The version in the user agent."),
-  info_url: webAddress.describe("The bot page, named in the user agent."),
-  contact: value.email.describe("The email address at which site owners reach you."),
-  operator: prose.describe("Who runs the bot, for the bot page.").meta({ example: "Example Ltd" }),
-  purpose: prose.describe("Why the bot visits, for the bot page.").meta({ example: "We compare prices." }),
-  privacy_url: webAddress.describe("Your privacy notice, linked from the bot page.")
+  info_url: webAddress.optional().describe("The bot page, named in the user agent."),
+  contact: value.email.optional().describe("The email address at which site owners reach you."),
+  operator: prose.optional().describe("Who runs the bot, for the bot page.").meta({ example: "Example Ltd" }),
+  purpose: prose.optional().describe("Why the bot visits, for the bot page.").meta({ example: "We compare prices." }),
+  privacy_url: webAddress.optional().describe("Your privacy notice, linked from the bot page.")
     .meta({ example: "https://example.com/privacy" }),
-  complaints: prose.describe("How to complain, for the bot page.").meta({ example: "Write to our data officer." }),
+  complaints: prose.optional().describe("How to complain, for the bot page.").meta({
+    example: "Write to our data officer.",
+  }),
   agent_style: oneOf(["compatible", "plain"]).describe(
     "`compatible` sends `Mozilla/5.0 (compatible; NAME/VERSION; +URL)`, and `plain` sends `NAME/VERSION (+URL)`.",
   ),
@@ -44,13 +46,20 @@ const SWITCHES: Record<OptionalPromise, string> = {
   "traceable": "Answer whether a given request was the bot's.",
 };
 
-const core = z.literal(true, { error: "is a core promise and cannot be switched off. Remove the line" })
+const core = flag.refine(Boolean, "is a core promise and cannot be switched off. Remove the line").optional()
   .describe("Kept by every bot.").meta({ isFixed: true });
 
-const promises = z.object(Object.fromEntries([
-  ...OPTIONAL_PROMISES.map((name) => [name, flag.describe(SWITCHES[name])]),
-  ...CORE_PROMISES.map((name) => [name, core]),
-])).describe("Any policy can switch on another preset's promises. The core promises cannot be switched off.");
+function tableOf<Name extends string, Schema>(
+  names: readonly Name[],
+  schemaOf: (name: Name) => Schema,
+): Record<Name, Schema> {
+  return Object.fromEntries(names.map((name) => [name, schemaOf(name)])) as Record<Name, Schema>;
+}
+
+const promises = z.object({
+  ...tableOf(OPTIONAL_PROMISES, (name) => flag.describe(SWITCHES[name])),
+  ...tableOf(CORE_PROMISES, () => core),
+}).describe("Any policy can switch on another preset's promises. The core promises cannot be switched off.");
 
 const pace = z.object({
   min_gap: duration(0, 11 * HOUR)
@@ -62,7 +71,7 @@ const pace = z.object({
   stop_for: duration(1, TEN_YEARS).describe("How long a refusal (401, 403, a login wall or a challenge) stops a site."),
   refusal: oneOf(["any", "confirmed"]).describe(
     "Which 401s and 403s stop a site. With `confirmed`, one on a page that was never public drops that page alone, " +
-      "unless it is the third in a row. `init --preset parts` writes `confirmed`.",
+      "unless it is the third in a row.",
   ),
   sites_at_once: wholeNumber(1, 10_000).describe("How many sites one process works on at once."),
   per_address: wholeNumber(1, 10_000).describe("The most simultaneous requests to one IP address."),
@@ -108,7 +117,7 @@ const network = z.object({
 
 const signing = z.object({
   keys: value.filePath.describe("The file of private keys."),
-  directory: webAddress
+  directory: webAddress.optional()
     .describe("The URL of the public keys. Left out, it is the well-known path on the origin of `identity.info_url`.")
     .meta({ example: "https://example.com/.well-known/http-message-signatures-directory" }),
   agent_format: oneOf(["string", "dictionary"])
@@ -118,7 +127,10 @@ const signing = z.object({
 const keep = z.object({
   requests: duration(35 * DAY, TEN_YEARS).describe("How long the request log is kept, 35 days at least."),
   copies: duration(0, 30 * DAY).describe('How long copies of pages are kept, 30 days at most. `"0s"` keeps none.'),
-  changes: duration(SECOND, TEN_YEARS).describe("How long the change feed is kept. Without this key, for ever."),
+  changes: duration(SECOND, TEN_YEARS).optional().describe(
+    "How long the change feed is kept. Without this key, for ever.",
+  )
+    .meta({ example: "180d" }),
 }).describe("What is stored besides records.");
 
 const takedown = z.object({
@@ -131,20 +143,20 @@ const takedown = z.object({
 const serve = z.object({
   host: value.listenAddress.describe("The address that the public pages listen on."),
   console_host: value.listenAddress.describe("The address that the operator's console listens on."),
-  console_token: value.secret("at least 16 ASCII characters, with no spaces", matching(/^[!-~]{16,}$/))
+  console_token: value.secret("at least 16 ASCII characters, with no spaces", matching(/^[!-~]{16,}$/)).optional()
     .describe("The console's password, of 16 characters or more. Left out, `serve` makes one."),
   trusted_proxies: listOf(value.addressRange).describe(
     "CIDR ranges of the proxies whose `X-Forwarded-For` is believed.",
   ),
-  public_url: webAddress
+  public_url: webAddress.optional()
     .describe("How outsiders reach the public pages. Left out, it is the origin of `identity.info_url`.")
     .meta({ example: "https://example.com" }),
 }).describe("The public pages and the console.");
 
 const ai = z.object({
-  endpoint: webAddress.describe("The base URL of an OpenAI-compatible server. It needs `model`.")
+  endpoint: webAddress.optional().describe("The base URL of an OpenAI-compatible server. It needs `model`.")
     .meta({ example: "http://127.0.0.1:8000/v1" }),
-  model: text("a model's name", matching(/^\P{Cc}+$/u)).describe("The model to ask. It needs `endpoint`.")
+  model: text("a model's name", matching(/^\P{Cc}+$/u)).optional().describe("The model to ask. It needs `endpoint`.")
     .meta({ example: "my-model" }),
   timeout: duration(1, HOUR).describe("How long to wait for the model's answer."),
 }).describe("An optional language model. Its API key comes from the environment variable `HOUSEGUEST_AI_KEY`.");

@@ -21,13 +21,6 @@ const RULE_EXAMPLES: Record<Preset, string> = {
   property: 'fields = { price = ".price", transaction = { value = "sale" } }',
 };
 
-/** What a new bot starts with, where a policy that leaves the key out must go on behaving as it always has. */
-export const INIT_SETTINGS: Record<Preset, Record<string, Record<string, unknown>>> = {
-  parts: { pace: { refusal: "confirmed" }, keep: { changes: "180d" } },
-  business: { keep: { changes: "180d" } },
-  property: { keep: { changes: "180d" } },
-};
-
 /**
  * The commented policy file that `init` writes. Every table but `[identity]` is a comment, so that one can be appended:
  * TOML refuses a table that is defined twice.
@@ -41,17 +34,10 @@ export function policyTemplate({ preset, name, infoUrl, contact, operator, seeds
   const top = { preset: policy.preset, seeds: policy.seeds, database: defaults.database };
   const { agent_style: _, ...liveIdentity } = policy.identity;
 
-  const chosen = INIT_SETTINGS[policy.preset];
-  const dotted = Object.entries(chosen).flatMap(([table, values]) =>
-    settingsOf(keysOf(SCHEMA)![table]).filter(([key]) => key in values).flatMap(([key, schema]) => [
-      ...comment(schema.description),
-      `${table}.${key} = ${writeValue(schema, values[key])}`,
-    ])
-  );
   const tables = Object.entries(SCHEMA.shape).filter(([, schema]) => keysOf(schema)).map(([table, schema]) => [
     ...comment(schema.description),
     table === "identity" ? "[identity]" : `# [${table}]`,
-    ...keyLines(schema, defaults[table] as object, table === "identity" ? liveIdentity : {}, chosen[table]),
+    ...keyLines(schema, defaults[table] as object, table === "identity" ? liveIdentity : {}),
   ]);
   const sections = [
     comment(
@@ -59,7 +45,7 @@ export function policyTemplate({ preset, name, infoUrl, contact, operator, seeds
         'this file. Lines that start with "# " show the preset\'s value or an example. To change one, remove the ' +
         '"# " from it and from its [table] heading.',
     ),
-    [...keyLines(SCHEMA, defaults, top), ...dotted],
+    keyLines(SCHEMA, defaults, top),
     ...tables,
     [
       ...comment(SCHEMA.shape.rules.description),
@@ -91,8 +77,8 @@ export function writeValue(schema: z.ZodType, value: unknown): string {
   return stringify({ value: spelt }).slice("value = ".length).trim();
 }
 
-function keyLines(table: z.ZodType, defaults: object, live: object, setAbove: object = {}): string[] {
-  return settingsOf(table).filter(([key]) => !(key in setAbove)).flatMap(([key, schema]) => {
+function keyLines(table: z.ZodType, defaults: object, live: object): string[] {
+  return settingsOf(table).flatMap(([key, schema]) => {
     const value = Reflect.get(live, key) ?? Reflect.get(defaults, key) ?? schema.meta()?.example ?? "…";
     return [...comment(schema.description), `${key in live ? "" : "# "}${key} = ${writeValue(schema, value)}`];
   });

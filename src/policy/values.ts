@@ -30,11 +30,11 @@ export function mustBe(expected: string): (issue: { input?: unknown }) => string
 }
 
 /** A value that `read` accepts. `complain` words the refusal. */
-function checked<Value>(
+function checked<Value, Typed = Value>(
   read: (input: unknown) => Value | undefined,
   complain: (issue: { input?: unknown }) => string,
-): z.ZodType<Value> {
-  return z.unknown().transform((input, context) => {
+): z.ZodType<Value, Typed> {
+  return z.custom<Typed>().transform((input, context) => {
     const value = read(input);
     if (value === undefined) context.addIssue({ code: "custom", message: complain({ input }) });
     return value as Value;
@@ -45,12 +45,12 @@ function onText<Value>(read: (text: string) => Value | undefined): (input: unkno
   return (input) => typeof input === "string" ? read(input.trim()) : undefined;
 }
 
-export function text(expected: string, read: (text: string) => string | undefined): z.ZodType<string> {
+export function text(expected: string, read: (text: string) => string | undefined): z.ZodType<string, string> {
   return checked(onText(read), mustBe(expected));
 }
 
 /** Its refusal never repeats the value. */
-export function secret(expected: string, read: (text: string) => string | undefined): z.ZodType<string> {
+export function secret(expected: string, read: (text: string) => string | undefined): z.ZodType<string, string> {
   return checked(onText(read), () => `must be ${expected}`);
 }
 
@@ -58,21 +58,21 @@ export function matching(shape: RegExp): (text: string) => string | undefined {
   return (text) => shape.test(text) ? text : undefined;
 }
 
-export function oneOf<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice> {
+export function oneOf<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice, Choice> {
   const expected = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(choices.map((name) => `"${name}"`));
   return checked(onText((text) => choices.find((choice) => choice === text.toLowerCase())), mustBe(expected));
 }
 
-export function wholeNumber(min: number, max: number): z.ZodType<number> {
+export function wholeNumber(min: number, max: number): z.ZodType<number, number> {
   return checked(
     (input) => typeof input === "number" && Number.isInteger(input) && input >= min && input <= max ? input : undefined,
     mustBe(`a whole number from ${min} to ${max}`),
   );
 }
 
-export function duration(min: Milliseconds, max: Milliseconds): z.ZodType<Milliseconds> {
+export function duration(min: Milliseconds, max: Milliseconds): z.ZodType<Milliseconds, string> {
   const outOfRange = mustBe(`a duration from "${writeDuration(min)}" to "${writeDuration(max)}"`);
-  return checked(
+  return checked<Milliseconds, string>(
     onText((text) => {
       const length = parseDuration(text);
       return length !== undefined && length >= min && length <= max ? length : undefined;
@@ -90,7 +90,7 @@ export function writeDuration(length: Milliseconds): string {
   return parseDuration(short) === length ? short : `${length}ms`;
 }
 
-export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+export function listOf<Item, Typed>(item: z.ZodType<Item, Typed>): z.ZodType<Item[], readonly Typed[]> {
   return z.array(item, { error: mustBe("a list in square brackets") }).transform((items) => [...new Set(items)]);
 }
 
@@ -150,7 +150,7 @@ export const dnsServer = text('an IP address with an optional port, such as "127
 });
 
 export const hostAddresses = z
-  .record(z.string(), z.unknown(), { error: mustBe('a table such as { "shop.test" = "127.0.0.2" }') })
+  .record(z.string(), z.custom<string>(), { error: mustBe('a table such as { "shop.test" = "127.0.0.2" }') })
   .transform((table, context) => {
     const addresses = new Map<string, string>();
     for (const [typed, value] of Object.entries(table)) {
@@ -167,7 +167,7 @@ export const hostAddresses = z
     return Object.fromEntries(addresses);
   });
 
-export const calendarDay = checked((input) => {
+export const calendarDay = checked<string, string | Date>((input) => {
   const day = isDate(input) ? input.toJSON()?.slice(0, 10) : input;
   return z.iso.date().safeParse(day).data;
 }, mustBe("a date such as 2026-12-25"));

@@ -1,8 +1,7 @@
 /** `[[webhooks]]`: where the operator's app is told of what happens. */
 import { Buffer } from "node:buffer";
-import { z } from "zod";
-import { EVENT_TYPES, type Webhook } from "./policy.ts";
-import { closedTable } from "./rules.ts";
+import { EVENT_TYPES } from "./names.ts";
+import { closedTable, tablesOf } from "./rules.ts";
 import { listOf, oneOf, secret } from "./values.ts";
 
 const LEAST_SECRET_BYTES = 16;
@@ -31,9 +30,7 @@ export const WEBHOOK = closedTable({
     .default([...EVENT_TYPES]).describe("The types of event to send. Left out, all of them."),
 }, "a table with a url");
 
-export const webhooks: z.ZodType<Webhook[]> = z
-  .array(WEBHOOK, { error: "must be tables headed [[webhooks]], in double brackets" })
-  .refine(
-    (list) => new Set(list.map(({ url }) => url)).size === list.length,
-    "name one url twice. List all its events in one table",
-  );
+export const webhooks = tablesOf(WEBHOOK, "webhooks").refine(
+  (list) => new Set(list.map(({ url }) => url)).size === list.length,
+  "name one url twice. List all its events in one table",
+);

@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
 import { resolve } from "node:path";
 import * as fc from "fast-check";
-import type { z } from "zod";
 import { UsageError } from "../../src/core/errors.ts";
 import { DAY } from "../../src/core/time.ts";
 import { definePolicy } from "../../src/operations/policy.ts";
-import { type PolicyInput } from "../../src/policy/define.ts";
-import { userAgent } from "../../src/policy/policy.ts";
+import { type PolicyInput, userAgent } from "../../src/policy/policy.ts";
 import { PRESETS } from "../../src/policy/presets.ts";
 import { keysOf, SCHEMA } from "../../src/policy/schema.ts";
 
@@ -22,15 +20,6 @@ function refusalOf(input: unknown, file?: string) {
   }
   assert.fail(`accepted ${JSON.stringify(input)}`);
 }
-
-// `deno check` fails here if the schema and the type that library users see stop having the same keys.
-type Paths<Shape> = {
-  [Key in keyof Shape & string]-?: NonNullable<Shape[Key]> extends string | readonly unknown[] ? Key
-    : `${Key}.${keyof NonNullable<Shape[Key]> & string}`;
-}[keyof Shape & string];
-type InSchema = Paths<Omit<z.output<typeof SCHEMA>, "promises">>;
-type InInput = Paths<Omit<PolicyInput, "promises">>;
-true satisfies [InSchema, InInput] extends [InInput, InSchema] ? true : false;
 
 Deno.test("an empty policy is its preset, with absolute paths", () => {
   assert.equal(definePolicy().preset, "parts");

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { DAY } from "../../src/core/time.ts";
 import { definePolicy, loadPolicy } from "../../src/operations/policy.ts";
 import { PRESETS } from "../../src/policy/presets.ts";
-import { INIT_SETTINGS, policyTemplate } from "../../src/policy/template.ts";
+import { policyTemplate } from "../../src/policy/template.ts";
 import { scratchFolder } from "../support/bot.ts";
 
 const options = {
@@ -21,7 +22,7 @@ function load(toml: string) {
 for (const { preset } of Object.values(PRESETS)) {
   const template = policyTemplate({ ...options, preset });
   const expected = definePolicy(
-    { preset, seeds: options.seeds, identity, ...INIT_SETTINGS[preset] },
+    { preset, seeds: options.seeds, identity },
     "/bot/houseguest.toml",
   );
 
@@ -33,17 +34,22 @@ for (const { preset } of Object.values(PRESETS)) {
   Deno.test(`the ${preset} template's comments hold the preset's values and valid examples`, () => {
     const policy = load(template.replace(/^# (?!console_token)/gm, ""));
     for (const table of ["promises", "pace", "scope", "revisit", "budget", "network", "keep", "takedown"] as const) {
-      assert.deepEqual(policy[table], expected[table]);
+      assert.deepEqual(policy[table], { ...expected[table], ...table === "keep" && { changes: 180 * DAY } });
     }
     assert.equal(policy.rules.length, 1);
   });
 }
 
-Deno.test("init confirms refusals for parts alone, and an added [pace] keeps that or overrules it", () => {
-  const [parts, property] = ["parts", "property"].map((preset) => policyTemplate({ ...options, preset }));
-  const texts = [parts, `${parts}[pace]\nmin_gap = "0s"\n`, `${parts}[pace]\nrefusal = "any"\n`, property];
-  assert.deepEqual(texts.map((text) => load(text).pace.refusal), ["confirmed", "confirmed", "any", "any"]);
-  assert.equal(definePolicy({ preset: "parts" }).pace.refusal, "any");
+Deno.test("an added [pace] keeps the preset's other keys, or overrules them", () => {
+  const parts = policyTemplate({ ...options, preset: "parts" });
+  assert.deepEqual(load(`${parts}[pace]\nstop_for = "1d"\n`).pace, { ...PRESETS.parts.pace, stop_for: DAY });
+  for (const refusal of ["any", "confirmed"]) {
+    assert.equal(load(`${parts}[pace]\nrefusal = "${refusal}"\n`).pace.refusal, refusal);
+  }
+});
+
+Deno.test("a table that is also written as a dotted key is refused, with the cure", () => {
+  assert.throws(() => load('pace.refusal = "any"\n[pace]\nmin_gap = "5s"\n'), /line 2.*Write each \[table\] once/);
 });
 
 Deno.test("what the user typed stays a value, or is refused", () => {
