@@ -1,5 +1,4 @@
 import { sql } from "kysely";
-import { TERMS } from "../core/promises.ts";
 import type { Milliseconds } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
 import { type Permission, permissionFor } from "../registers/permission.ts";
@@ -10,6 +9,7 @@ import { statement } from "../store/statement.ts";
 import type { Ban, SiteState } from "../store/tables/sites.ts";
 import { type Allowance, allowanceOf } from "./budget.ts";
 import { LEAD_MS } from "./lease.ts";
+import { obstaclesIn } from "./obstacles.ts";
 import { PRIORITY } from "./queue/priority.ts";
 import { firstRevisitAskedFor } from "./queue/refreshes.ts";
 import { SWEEP } from "./queue/sweeps.ts";
@@ -84,19 +84,19 @@ export async function planSite(
   site: Row<"sites">,
   known?: ReadonlyMap<string, Permission>,
 ): Promise<Plan> {
-  const stoppedUntil = site.stopped_until ?? 0;
-  if (stoppedUntil > tx.now + LEAD_MS) return { state: "stopped", dueAt: site.stopped_until, crawlDelay: 0 };
-  // The last conclusion is kept, for when the site is resumed.
-  if (site.paused_at !== null) return { state: site.state, dueAt: null, crawlDelay: 0 };
-
   const queues = await selectQueues(tx, { site: site.site });
   const crawlDelay = Math.max(0, ...queues.map((origin) => origin.site === site.site ? origin.crawl_delay_ms : 0));
+  const obstacles = obstaclesIn(policy, { now: tx.now + LEAD_MS, site, crawlDelay }).map(({ reason }) => reason);
+  if (obstacles.includes("stopped")) return { state: "stopped", dueAt: site.stopped_until, crawlDelay };
+  // The last conclusion is kept, for when the site is resumed.
+  if (obstacles.includes("paused")) return { state: site.state, dueAt: null, crawlDelay };
+
   const gap = Math.max(policy.pace.min_gap, crawlDelay);
   const pace = {
-    slot: Math.max(tx.now, stoppedUntil, nextSlot(site, gap)),
+    slot: Math.max(tx.now, site.stopped_until ?? 0, nextSlot(site, gap)),
     gap,
     backOff: site.back_off_ms,
-    crawlable: crawlDelay < TERMS.uncrawlableDelay,
+    crawlable: !obstacles.includes("uncrawlable"),
   };
 
   const turn = turnOf(policy, site, gap, tx.now);

@@ -1,17 +1,15 @@
 // Invariant: no request is sent without an admission, and none is admitted that is not first in the request log.
 import { type Insertable, sql } from "kysely";
 import { VisitError } from "../core/errors.ts";
-import { TERMS } from "../core/promises.ts";
 import type { Signals } from "../core/records.ts";
-import { MINUTE } from "../core/time.ts";
+import type { Milliseconds } from "../core/time.ts";
 import { allowanceOf } from "../frontier/budget.ts";
 import type { HostFrontier, UrlVisit, Visit } from "../frontier/host-frontier.ts";
 import { leasedSiteAndPermission } from "../frontier/lease.ts";
+import { hasFreshRobots, type HostFacts, obstaclesIn } from "../frontier/obstacles.ts";
 import type { Aliases } from "../frontier/queue/aliases.ts";
 import { nextSlot } from "../frontier/schedule.ts";
-import { scopeRefusal } from "../frontier/scope.ts";
 import type { Signer } from "../net/signing.ts";
-import { forbiddenEvenIfGiven, forbiddenReason } from "../parse/urls/forbidden-links.ts";
 import { type Policy, userAgent } from "../policy/policy.ts";
 import { permissionFor } from "../registers/permission.ts";
 import type { Tx } from "../store/engine.ts";
@@ -55,11 +53,13 @@ export class Gate {
     const { policy } = this.options;
     const { visit } = frontier;
     const [site, permission] = await leasedSiteAndPermission(tx, policy, frontier.lease, visit.url.hostname);
-    if (!site || site.paused_at !== null || (site.stopped_until ?? 0) > tx.now) return DEFERRED;
+    const host: HostFacts = { now: tx.now, site, ban: permission.ban };
+    if (!site || obstaclesIn(policy, host).length > 0) return DEFERRED;
     if (tx.now < nextSlot(site, Math.max(policy.pace.min_gap, frontier.crawlDelay))) return DEFERRED;
-    if (permission.ban) return DEFERRED;
 
-    const clearance = visit.kind === "robots" ? { signals: {} } : await this.#clear(tx, visit, permission.competitor);
+    const clearance = visit.kind === "robots"
+      ? { signals: {} }
+      : await this.#clear(tx, visit, frontier.crawlDelay, permission.competitor ?? false);
     if ("kind" in clearance) return clearance;
     if (addresses instanceof VisitError) return failed(addresses);
     if (!this.options.takeTurn(visit)) return DEFERRED;
@@ -67,29 +67,30 @@ export class Gate {
   }
 
   /** The checks for pages and sitemaps: scope, public-only, robots.txt and the budget. */
-  async #clear(tx: Tx, visit: UrlVisit, competitor: boolean): Promise<Denial | { signals: Signals }> {
+  async #clear(
+    tx: Tx,
+    visit: UrlVisit,
+    crawlDelay: Milliseconds,
+    competitor: boolean,
+  ): Promise<Denial | { signals: Signals }> {
     const { url, origin, row } = visit;
-    const { policy } = this.options;
-    const forbidden = row.kind === "sitemap" || row.depth === 0 ? forbiddenEvenIfGiven(url) : forbiddenReason(url);
-    // A sitemap's name may well end like a file that is no page.
-    const reason = scopeRefusal(policy, url, row) ??
-      (row.kind === "sitemap" && forbidden === "media" ? undefined : forbidden);
-    if (reason) return { kind: "refused", reason };
+    const { policy, aliases } = this.options;
     if (row.listed_for !== null && (competitor || (await permissionFor(tx, policy, row.listed_for)).ban)) {
       return { kind: "refused", reason: "out-of-scope" };
     }
+    const hasRules = origin.robots_failures === 0 && hasFreshRobots(origin, tx.now);
+    const rules = hasRules ? await this.#robots.rules(tx.db, origin.robots_id!) : undefined;
+    const robots = rules?.decide(url.href);
+    const allowance = await allowanceOf(tx, policy, origin.site, competitor, row.priority);
+    const page = { url, kind: row.kind, depth: row.depth, findings: row.findings };
+    const obstacles = obstaclesIn(policy, { now: tx.now, origin, crawlDelay, allowance, page, robots });
 
-    if (origin.robots_failures > 0 || tx.now >= (origin.robots_at ?? 0) + TERMS.robotsMaxAge - 10 * MINUTE) {
-      return DEFERRED;
-    }
-    const robots = await this.#robots.rules(tx.db, origin.robots_id!);
-    const { allowed, text } = robots.decide(url.href);
-    if (!allowed) return { kind: "refused", reason: "disallowed", detail: text };
-    const page = await this.options.aliases.pageFor(tx, visit);
-    if (page) return { kind: "refused", reason: "alias", detail: page };
-
-    const { revisitAt, discoveryAt } = await allowanceOf(tx, policy, origin.site, competitor, row.priority);
-    return tx.now < (row.findings > 0 ? revisitAt : discoveryAt) ? DEFERRED : { signals: robots.signals(url.href) };
+    const reason = obstacles.find((obstacle) => obstacle.isRefusal === true)?.reason;
+    if (reason) return { kind: "refused", reason, detail: reason === "disallowed" ? robots?.text : undefined };
+    if (!rules) return DEFERRED;
+    const original = await aliases.pageFor(tx, visit);
+    if (original) return { kind: "refused", reason: "alias", detail: original };
+    return obstacles.length > 0 ? DEFERRED : { signals: rules.signals(url.href) };
   }
 
   /** Logs the request and books the site until the lease's end plus the gap, so that a crash can only wait too long. */

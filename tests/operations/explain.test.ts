@@ -100,3 +100,12 @@ Deno.test("--copy gives the page to extract, until the copy expires", async () =
   bot.skip(3 * DAY);
   assert.equal(await storedCopy(bot.store, bot.policy, new URL(url)), undefined);
 });
+
+Deno.test("explain and the gate agree on a seed that would be no link to follow", async () => {
+  await using shop = await mockSite({ "/list?token=abcdef0123456789": links("/other?token=abcdef0123456789") });
+  await using bot = await testBot();
+  const [seed, link] = ["/list", "/other"].map((path) => shop.url(`${path}?token=abcdef0123456789`));
+  await bot.crawl([seed]);
+  assert.deepEqual(shop.pages(), ["/list?token=abcdef0123456789"]);
+  assert.deepEqual([await reasons(bot, seed), await reasons(bot, link)], [[], ["action"]]);
+});

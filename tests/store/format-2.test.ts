@@ -14,7 +14,9 @@ import { advert, AGENT, LARGE_SHOP, part, SALON, shops } from "./released/format
 import { format2, TOKENS, WEBHOOK_URL } from "./released/format-2.ts";
 
 /** What a later format keeps in another form. The tests below follow those rows by what they do. */
-const RESHAPED: string[] = [];
+const RESHAPED: string[] = ["sweeps", "sitemap_backlog", "sitemap_parts"];
+
+const MOVED_COLUMNS = ["rules_url_id"];
 
 const SHOWN = {
   "taught.example": 12,
@@ -61,7 +63,9 @@ testOnBothEngines("format 2 opens whole, after a migration that was killed", asy
     if (RESHAPED.includes(table)) continue;
     // A later format may add columns and rows.
     const text = (row) =>
-      Object.keys(rows[0]).map((name) => row[name] instanceof Uint8Array ? row[name].toHex() : row[name]).join(" | ");
+      Object.keys(rows[0]).filter((name) => !MOVED_COLUMNS.includes(name)).map((name) =>
+        row[name] instanceof Uint8Array ? row[name].toHex() : row[name]
+      ).join(" | ");
     const opened = new Set((await rowsOf(store, table)).map(text));
     const kept = rows.filter((row) => table !== "meta" || !["schema", "views"].includes(row.key));
     assert.deepEqual(kept.map(text).filter((row) => !opened.has(row)), [], table);
@@ -133,4 +137,24 @@ testOnBothEngines("format 2's unverified opt-out is erased on its sixth day", as
   await crawl(store, "parts", "unverified.example");
   assert.deepEqual(await rowsOn(store, "records", "unverified.example"), []);
   assert.deepEqual((await rowsOn(store, "changes", "unverified.example")).filter(({ record }) => record), []);
+});
+
+testOnBothEngines("the steps that format 2 had left become tasks", async (database) => {
+  using old = await format2(database);
+  await using store = await openStore(old.database);
+  const tasks = async (name) => (await rowsOf(store, "jobs")).filter((task) => task.name === name);
+  const [{ origin_id, kind, pattern, amount, done_to, ends_at }] = old.written.get("sweeps");
+  const [sweep] = await tasks("sweep");
+  assert.equal(sweep.subject, String(origin_id));
+  assert.deepEqual(JSON.parse(sweep.state), { kind, pattern, amount, from: done_to, to: ends_at });
+  const [{ url_id, queued }] = old.written.get("sitemap_backlog");
+  assert.deepEqual((await tasks("sitemap")).map(({ subject, state }) => [subject, JSON.parse(state).queued]), [
+    [String(url_id), queued],
+  ]);
+  assert.deepEqual(
+    (await tasks("new-rules")).map(({ subject, state }) => [Number(subject), Number(state)]),
+    old.written.get("origins").filter((row) => row.rules_url_id !== null).map((row) => [row.id, row.rules_url_id]),
+  );
+  await crawl(store, "parts", "large.example", LARGE_SHOP, []);
+  for (const name of ["sweep", "sitemap", "new-rules"]) assert.deepEqual(await tasks(name), [], name);
 });

@@ -1,14 +1,14 @@
 // What the gate will make of the pages that are asked of one site. It only reads.
 import { sql } from "kysely";
-import { TERMS } from "../../core/promises.ts";
 import { isoTime, type Milliseconds } from "../../core/time.ts";
+import { hasFreshRobots } from "../../frontier/obstacles.ts";
 import { refreshableAt } from "../../frontier/queue/refreshes.ts";
 import { nextSlot } from "../../frontier/schedule.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { RobotsCache } from "../../politeness/robots-cache.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { isRobotsFile, type Obstacle, siteObstacles, urlObstacles } from "../sites/obstacles.ts";
+import { type HostState, hostState, isRobotsFile, type Obstacle, obstaclesTo } from "../sites/obstacles.ts";
 import { spendingOf } from "../sites/site-detail.ts";
 
 export interface RefreshAccepted {
@@ -48,7 +48,7 @@ const BUDGET_SPENT: Obstacle = { reason: "budget-spent", why: "the site's budget
 
 export class Forecast {
   readonly #robots: RobotsCache;
-  readonly #siteObstacles = new Map<string, Obstacle[]>();
+  readonly #hosts = new Map<string, HostState>();
 
   private constructor(private readonly store: Store, private readonly policy: Policy, private readonly is: Outlook) {
     this.#robots = new RobotsCache(policy.identity.name);
@@ -65,7 +65,7 @@ export class Forecast {
     // A request in flight has booked the site until its lease ends, and will give most of that back.
     const isInFlight = !!row && (row.lease_until ?? 0) > now && row.next_at >= row.lease_until!;
     const slot = isInFlight ? now + gap : Math.max(now, row ? nextSlot(row, Math.max(min_gap, asked)) : 0);
-    const readsRobots = !origins.some((origin) => isFresh(origin, now));
+    const readsRobots = !origins.some((origin) => hasFreshRobots(origin, now));
     const ahead = await namedBefore(db, origins, { due_at: now, id: Number.MAX_SAFE_INTEGER }) + Number(readsRobots);
     const room = await roomOf(db, policy, site, origins, now);
     return new Forecast(store, policy, { site, wholeSite, now, origins, slot, gap, ahead, room });
@@ -95,11 +95,13 @@ export class Forecast {
     if (isRobotsFile(url) || row?.kind === "sitemap") return NOT_A_PAGE;
     const origin = origins.find(({ origin }) => origin === url.origin);
     // An old copy will be read again first, and may no longer say the same.
-    const rules = origin && isFresh(origin, now) ? await this.#robots.rules(store.db, origin.robots_id!) : undefined;
+    const rules = origin && hasFreshRobots(origin, now)
+      ? await this.#robots.rules(store.db, origin.robots_id!)
+      : undefined;
     const known = { url, row: row && { ...row, due_at: null }, origin, now, robots: rules?.decide(url.href) };
-    const kind = `${url.origin} ${gaveFacts(row)}`;
-    if (!this.#siteObstacles.has(kind)) this.#siteObstacles.set(kind, await siteObstacles(store, policy, known));
-    const all = [...this.#siteObstacles.get(kind)!, ...await urlObstacles(store.db, policy, known)];
+    const { hostname } = url;
+    if (!this.#hosts.has(hostname)) this.#hosts.set(hostname, await hostState(store, policy, hostname, now));
+    const all = await obstaclesTo(store, policy, known, this.#hosts.get(hostname));
     // A stranger's site is outside the scope before it is anything else.
     return all.find(({ reason }) => reason === "opted-out" || reason === "out-of-scope") ?? all[0];
   }
@@ -121,10 +123,6 @@ export class Forecast {
 
 function gaveFacts(row?: Row<"urls">): boolean {
   return !!row && row.findings > 0;
-}
-
-function isFresh({ robots_id, robots_at }: Row<"origins">, now: number): boolean {
-  return robots_id !== null && now < (robots_at ?? 0) + TERMS.robotsMaxAge;
 }
 
 function idsOf(origins: readonly Row<"origins">[]): number[] {

@@ -1,12 +1,11 @@
-// All that stands between a URL and a request for it, by the same rules as the gate's.
+// All that stands between a URL and a request for it, in words. The rule is the gate's own.
 import { LIMITS } from "../../core/limits.ts";
-import { TERMS } from "../../core/promises.ts";
 import { siteOf, twinOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
 import { allowanceOf } from "../../frontier/budget.ts";
+import { type Facts, type Obstacle as RuleObstacle, obstaclesIn } from "../../frontier/obstacles.ts";
 import { isCapped } from "../../frontier/queue/yields.ts";
-import { isFetchable, scopeRefusal } from "../../frontier/scope.ts";
-import { forbiddenReason } from "../../parse/urls/forbidden-links.ts";
+import { isFetchable } from "../../frontier/scope.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
@@ -15,7 +14,6 @@ import type { RobotsDecision } from "../../robots/robots.ts";
 import { WHY_BANNED, wordsFor } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import type { UrlReason } from "../../store/tables/urls.ts";
 
 /** Something that keeps a URL from being fetched. With `until`, it ends by itself. */
 export interface Obstacle {
@@ -33,77 +31,86 @@ export interface Known {
   now: number;
 }
 
-export async function obstaclesTo(store: Store, policy: Policy, known: Known): Promise<Obstacle[]> {
-  return [...await siteObstacles(store, policy, known), ...await urlObstacles(store.db, policy, known)];
+/** The facts that all of a host's URLs share. */
+export interface HostState extends Pick<Facts, "ban" | "allowance"> {
+  site?: Row<"sites">;
+  /** The site's origin with the longest Crawl-delay. */
+  slowest?: Pick<Row<"origins">, "origin" | "crawl_delay_ms">;
+  scope?: Pick<Row<"hosts">, "retired_at">;
 }
 
-export async function siteObstacles(
-  store: Store,
-  policy: Policy,
-  { url, row, origin, now }: Known,
-): Promise<Obstacle[]> {
-  const { db } = store;
-  const name = siteOf(url.hostname);
-  const obstacles: Obstacle[] = [];
-  const add = (reason: string, why: string, until?: number | null): void =>
-    void obstacles.push({ reason, why, until: until ? isoTime(Math.max(until, now)) : undefined });
-
-  const { ban, competitor = false } = await permissionFor(store, policy, url.hostname);
-  if (ban) add(ban, `${url.hostname} is not fetched: ${WHY_BANNED[ban]}`);
-  const site = await db.selectFrom("sites").selectAll().where("site", "=", name).executeTakeFirst();
-  if (site?.paused_at) add("paused", `${name} is paused by the operator; \`houseguest resume\` lifts that`);
-  if (site && (site.stopped_until ?? 0) > now) {
-    add("stopped", `${name} refused us with ${site.stop_reason}`, site.stopped_until);
-  }
-  if (isRobotsFile(url)) return obstacles;
-
-  if (origin && origin.robots_failures > 0) {
-    add("robots-failed", `robots.txt could not be read (${origin.robots_detail})`, origin.robots_retry_at ?? now);
-  }
-  const slow = await db.selectFrom("origins").select("origin").where("site", "=", name)
-    .where("crawl_delay_ms", ">=", TERMS.uncrawlableDelay).limit(1).executeTakeFirst();
-  if (slow) add("uncrawlable", `the Crawl-delay of ${slow.origin} leaves no room for pages`);
-  const { revisitAt, discoveryAt } = await allowanceOf({ db, now }, policy, name, competitor);
-  const roomAt = row && row.findings > 0 ? revisitAt : discoveryAt;
-  if (roomAt > Math.max(now, row?.due_at ?? 0)) add("budget-spent", "the site's budget has no room for it", roomAt);
-  return obstacles;
+export async function hostState(store: Store, policy: Policy, host: string, now: number): Promise<HostState> {
+  const [{ db }, name] = [store, siteOf(host)];
+  const { ban, competitor = false } = await permissionFor(store, policy, host);
+  return {
+    ban,
+    allowance: await allowanceOf({ db, now }, policy, name, competitor),
+    site: await db.selectFrom("sites").selectAll().where("site", "=", name).executeTakeFirst(),
+    slowest: await db.selectFrom("origins").select(["origin", "crawl_delay_ms"]).where("site", "=", name)
+      .orderBy("crawl_delay_ms", "desc").limit(1).executeTakeFirst(),
+    scope: await db.selectFrom("hosts").select("retired_at").where("host", "=", host).executeTakeFirst(),
+  };
 }
 
-/** A link that is forbidden, capped or on another host is never stored, so those are worked out again. */
-export async function urlObstacles(
+export async function obstaclesTo(store: Store, policy: Policy, known: Known, state?: HostState): Promise<Obstacle[]> {
+  const { url, row, origin, robots, now } = known;
+  state ??= await hostState(store, policy, url.hostname, now);
+  const { site, ban, allowance, slowest } = state;
+  const depth = row?.depth ?? (isSeed(policy, url) ? 0 : Math.min(1, policy.scope.max_depth));
+  const page = { url, depth, kind: row?.kind ?? "page", findings: row?.findings ?? 0 };
+  const pageFacts = !isRobotsFile(url) && { origin, crawlDelay: slowest?.crawl_delay_ms, allowance, page, robots };
+  const obstacles = obstaclesIn(policy, { now, site, ban, ...pageFacts })
+    // The budget may have room again by the time that the page is due.
+    .filter((obstacle) => obstacle.reason !== "budget-spent" || obstacle.until! > (row?.due_at ?? 0))
+    .map((obstacle) => ({
+      reason: obstacle.reason,
+      why: whyOf(obstacle, known, state),
+      ...!obstacle.isRefusal && { until: obstacle.until ? isoTime(Math.max(obstacle.until, now)) : undefined },
+    }));
+  return pageFacts ? [...obstacles, ...await obstaclesToQueuing(store.db, policy, known, state)] : obstacles;
+}
+
+function whyOf(obstacle: RuleObstacle, { url, origin, robots }: Known, { site, slowest }: HostState): string {
+  if (obstacle.reason === "disallowed") {
+    return `disallowed by robots.txt${robots?.line ? `, line ${robots.line}: ${robots.text}` : ""}`;
+  }
+  if (obstacle.isRefusal) return wordsFor(obstacle);
+  switch (obstacle.reason) {
+    case "paused":
+      return `${site!.site} is paused by the operator; \`houseguest resume\` lifts that`;
+    case "stopped":
+      return `${site!.site} refused us with ${site!.stop_reason}`;
+    case "robots-failed":
+      return `robots.txt could not be read (${origin!.robots_detail})`;
+    case "uncrawlable":
+      return `the Crawl-delay of ${slowest!.origin} leaves no room for pages`;
+    case "budget-spent":
+      return "the site's budget has no room for it";
+    default:
+      return `${url.hostname} is not fetched: ${WHY_BANNED[obstacle.reason]}`;
+  }
+}
+
+/** A link that is capped, too long or on another host is never stored, so it never comes to the gate. */
+async function obstaclesToQueuing(
   db: Db,
   policy: Policy,
-  { url, row, origin, robots, now }: Known,
+  { url, row, origin, now }: Known,
+  { site, scope }: HostState,
 ): Promise<Obstacle[]> {
-  if (isRobotsFile(url)) return [];
   const obstacles: Obstacle[] = [];
-  const add = (reason: UrlReason | "retired" | "too-long", why: string): void => void obstacles.push({ reason, why });
-
-  const host = await db.selectFrom("hosts").select("retired_at").where("host", "=", url.hostname).executeTakeFirst();
-  if (host?.retired_at && !isListed(policy, url)) add("retired", WHY_BANNED.retired);
-  if (!host && !row && !isListed(policy, url)) {
+  const add = (reason: string, why: string): void => void obstacles.push({ reason, why });
+  if (scope?.retired_at && !isListed(policy, url)) add("retired", WHY_BANNED.retired);
+  if (!scope && !row && !isListed(policy, url)) {
     add("out-of-scope", `${url.hostname} is outside the scope: it is no seed's host, and is not in scope.hosts`);
   }
   if (!isFetchable(url)) add("too-long", `it is longer than the limit of ${LIMITS.urlLength} characters`);
-  const forbidden = forbiddenReason(url);
-  const place = row ?? { kind: "page", depth: isSeed(policy, url) ? 0 : Math.min(1, policy.scope.max_depth) };
-  const refusals = [
-    scopeRefusal(policy, url, place),
-    place.kind === "sitemap" && forbidden === "media" ? undefined : forbidden,
-  ];
-  for (const reason of refusals) if (reason) add(reason, wordsFor({ reason }));
-  if (robots && !robots.allowed) {
-    add("disallowed", `disallowed by robots.txt${robots.line ? `, line ${robots.line}: ${robots.text}` : ""}`);
-  }
   if (row || !origin) return obstacles;
 
   const { pattern } = patternOf(url);
   const history = await db.selectFrom("patterns").select("capped_at").where("origin_id", "=", origin.id)
     .where("pattern", "=", pattern).executeTakeFirst();
-  if (isCapped(history, now)) {
-    add("capped", `${wordsFor({ reason: "capped" })} (${pattern})`);
-  }
-  const site = await db.selectFrom("sites").select("url_count").where("site", "=", origin.site).executeTakeFirst();
+  if (isCapped(history, now)) add("capped", `${wordsFor({ reason: "capped" })} (${pattern})`);
   if (site && site.url_count >= policy.scope.max_urls) add("capped", "the site already has scope.max_urls URLs");
   return obstacles;
 }

@@ -1,0 +1,67 @@
+// The one rule for what may be fetched. The planner, the gate, `explain` and `refresh` each give it the facts that they
+// have. The audit has rules of its own, so that it does not share a mistake.
+import { TERMS } from "../core/promises.ts";
+import { type Milliseconds, MINUTE } from "../core/time.ts";
+import { forbiddenEvenIfGiven, forbiddenReason } from "../parse/urls/forbidden-links.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { RobotsDecision } from "../robots/robots.ts";
+import type { Row } from "../store/schema.ts";
+import type { Ban } from "../store/tables/sites.ts";
+import type { Refusal } from "../store/tables/urls.ts";
+import type { Allowance } from "./budget.ts";
+import { scopeRefusal } from "./scope.ts";
+
+/** What binds every request to a host, its robots.txt included. */
+export interface HostFacts {
+  now: number;
+  site?: Pick<Row<"sites">, "paused_at" | "stopped_until">;
+  ban?: Ban;
+}
+
+/** What also binds pages and sitemaps. */
+export interface Facts extends HostFacts {
+  origin?: Pick<Row<"origins">, "robots_failures" | "robots_retry_at">;
+  /** The longest among the site's origins. */
+  crawlDelay?: Milliseconds;
+  allowance?: Allowance;
+  page?: Pick<Row<"urls">, "kind" | "depth" | "findings"> & { url: URL };
+  robots?: RobotsDecision;
+}
+
+/** A refusal is about the URL, and takes it off the queue. Anything else leaves it there, perhaps `until` a time. */
+export type Obstacle =
+  | { isRefusal: true; reason: Refusal }
+  | { isRefusal?: false; reason: Ban | Delay; until?: number };
+
+type Delay = "paused" | "stopped" | "robots-failed" | "uncrawlable" | "budget-spent";
+
+/** All that these facts put in the way of a request, the widest first. */
+export function obstaclesIn(policy: Policy, facts: Facts): Obstacle[] {
+  const { now, site, ban, origin, crawlDelay = 0, allowance, page, robots } = facts;
+  const obstacles: Obstacle[] = [];
+  if (ban) obstacles.push({ reason: ban });
+  if (site && site.paused_at !== null) obstacles.push({ reason: "paused" });
+  if (site?.stopped_until && site.stopped_until > now) obstacles.push({ reason: "stopped", until: site.stopped_until });
+  if (origin?.robots_failures) obstacles.push({ reason: "robots-failed", until: origin.robots_retry_at ?? now });
+  if (crawlDelay >= TERMS.uncrawlableDelay) obstacles.push({ reason: "uncrawlable" });
+  if (!page) return obstacles;
+
+  const roomAt = (page.findings > 0 ? allowance?.revisitAt : allowance?.discoveryAt) ?? 0;
+  if (roomAt > now) obstacles.push({ reason: "budget-spent", until: roomAt });
+  const disallowed = robots && !robots.allowed ? "disallowed" : undefined;
+  for (const reason of [scopeRefusal(policy, page.url, page), publicOnlyRefusal(page), disallowed] as const) {
+    if (reason) obstacles.push({ isRefusal: true, reason });
+  }
+  return obstacles;
+}
+
+/** Whether the origin's copy of robots.txt may still be used. It has a margin for the request to arrive. */
+export function hasFreshRobots({ robots_at }: Pick<Row<"origins">, "robots_at">, now: number): boolean {
+  return robots_at !== null && now < robots_at + TERMS.robotsMaxAge - 10 * MINUTE;
+}
+
+function publicOnlyRefusal({ url, kind, depth }: NonNullable<Facts["page"]>): Refusal | undefined {
+  const reason = kind === "sitemap" || depth === 0 ? forbiddenEvenIfGiven(url) : forbiddenReason(url);
+  // A sitemap's name may well end like a file that is no page.
+  return kind === "sitemap" && reason === "media" ? undefined : reason;
+}
