@@ -34,13 +34,12 @@ export * from "./operations/all.ts";
 export * as operations from "./operations/all.ts";
 
 export type { Page, Paging } from "./operations/pages.ts";
-export { findRecords, getRecord, listChanges, listRecords, teach } from "./operations/records/records.ts";
+export { findRecords, getRecord, listChanges, listRecords } from "./operations/records/records.ts";
 export type { RecordHistory } from "./operations/records/record-history.ts";
-export { addSite, getSite, listSites, type NewSite } from "./operations/sites/sites.ts";
+export { getSite, listSites } from "./operations/sites/sites.ts";
 export type { SiteStatus } from "./operations/sites/site-status.ts";
 export { pauseSite, resumeSite } from "./registers/pauses.ts";
 export {
-  refresh,
   type RefreshAccepted,
   type RefreshAnswer,
   refreshEach,
@@ -58,7 +57,7 @@ export {
   rejectSuggestion,
   type SuggestionEntry,
 } from "./operations/review/suggestions.ts";
-export { makeReviewLink } from "./web/public/review-link.ts";
+export { makeReviewLink } from "./registers/review-links.ts";
 export { revokeLinks } from "./registers/review-links.ts";
 export { confirmBest, type Decided } from "./records/review.ts";
 export { type ConsentEntry, consents, type OptOutEntry, optOuts } from "./operations/registers/registers.ts";
@@ -76,7 +75,7 @@ export { confirmTakedown, previewTakedown } from "./registers/takedowns/action.t
 export { amendTakedown, undoTakedown } from "./registers/takedowns/undo.ts";
 export { type LoggedRequest, requestLog } from "./operations/log/requests.ts";
 export { type Trace, traceRequest } from "./operations/log/trace.ts";
-export { type AuditRequest, runAudit } from "./operations/log/audit.ts";
+export { audit as runAudit } from "./operations/log/audit.ts";
 export type { AuditReport } from "./audit/audit.ts";
 export { addToken, listTokens, removeToken, type Scope } from "./registers/tokens.ts";
 export { deliverWebhooks } from "./web/webhooks.ts";

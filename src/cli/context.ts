@@ -7,7 +7,6 @@ import type { Policy } from "../policy/policy.ts";
 import { openStore, type RecordStore } from "../records/record-store.ts";
 import { isPostgres } from "../store/store.ts";
 import { type CommonOptions, DEFAULT_POLICY_FILE } from "./command.ts";
-import { log } from "./output.ts";
 
 /** The policy that `--config` names, else `houseguest.toml`, else the built-in one. */
 export function policyFor({ config }: CommonOptions): Policy {
@@ -49,15 +48,6 @@ export async function usingStore<Result>(
   } finally {
     await store.close();
   }
-}
-
-/** The addresses in a list or a table. `what` is their name in a refusal. */
-export async function urlsIn(file: string, what: string): Promise<string[]> {
-  const { readSeeds } = await import("../policy/seeds.ts");
-  const { urls, problems } = readSeeds(file);
-  for (const { line, message } of problems) log(`${file}, line ${line}: ${message}`, "warning");
-  if (urls.length === 0) throw new UsageError(`${file} has no ${what}. Put one URL or host on each line.`);
-  return urls;
 }
 
 export function hostArgument(typed: string): string {

@@ -2,10 +2,11 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { UsageError } from "../core/errors.ts";
-import { LONGEST_PAGE } from "../operations/fields.ts";
+import { DURATION, FILE, LONGEST_PAGE } from "../operations/fields.ts";
 import {
   BadFields,
   checkInput,
+  type Columns,
   type Declaration,
   fromText,
   type Terminal,
@@ -18,9 +19,11 @@ import { Exit, log, print, printJson, printTable, write } from "./output.ts";
 
 type Values = Record<string, unknown>;
 
+const PLACEHOLDERS: Record<string, string> = { record: "field=value", number: "number" };
+
 export function addDeclared(program: Command, declared: Declaration): void {
-  if (!declared.command) return;
-  const { usage, example, group, flags = {}, without = [], creates, run } = declared.command;
+  if (!declared.command?.usage) return;
+  const { usage, example = usage, group, flags = {}, without = [], creates, run } = declared.command;
   const [, groupName, own] = /^(?:([\w-]+) (?=\w))?(.*)$/.exec(usage)!;
   const parent = groupName ? addGroup(program, groupName, group ? { does: group, example } : undefined) : program;
   const command = addCommand(parent, own, { does: asPhrase(declared.summary), example });
@@ -71,7 +74,7 @@ function asPhrase(sentence: string): string {
 function optionFor(name: string, field: z.ZodType, hasArguments: boolean): Option {
   const schema = unwrapped(field);
   const isMany = schema.type === "array" || schema.type === "record";
-  const value = schema.type === "record" ? "field=value" : schema.type === "number" ? "number" : flagOf(name).slice(2);
+  const value = schema === DURATION ? "duration" : PLACEHOLDERS[schema.type] ?? flagOf(name).slice(2);
   // A flag that took several values would swallow the arguments after it.
   const placeholder = schema.type === "boolean" ? "" : ` <${value}${isMany && !hasArguments ? "..." : ""}>`;
   const unset = field.safeParse(undefined);
@@ -83,6 +86,7 @@ function optionFor(name: string, field: z.ZodType, hasArguments: boolean): Optio
 }
 
 function fromCommandLine(name: string, field: z.core.$ZodType, value: unknown): unknown {
+  if (value === "-" && unwrapped(field) === FILE) return Deno.stdin.readable;
   if (typeof value === "string") return fromText(field, value);
   if (unwrapped(field).type !== "record") return value;
   const settings = new Map<string, string>();
@@ -117,6 +121,10 @@ async function withTerminal(
       for (const line of lines) await print(line);
     },
     printJson,
+    async list(items, columns) {
+      if (terminal.json) { for await (const item of items) await printJson(item); }
+      else await printTable(Object.keys(columns), rowsOf(items, columns));
+    },
     table: printTable,
     write,
     note: log,
@@ -131,7 +139,7 @@ async function withTerminal(
 }
 
 async function show(declared: Declaration, given: object, terminal: Terminal): Promise<void> {
-  const { columns, print: printResult, fails } = declared.command ?? {};
+  const { columns, print: printResult, fails, json = (item: unknown) => item, items: stream } = declared.command ?? {};
   const input = checkInput(declared.input, given);
   const context = await terminal.context();
   async function* everyItem(): AsyncGenerator<unknown> {
@@ -144,19 +152,19 @@ async function show(declared: Declaration, given: object, terminal: Terminal): P
     } while (after !== null);
   }
   const result = isList(declared) ? undefined : await declared.run(input, context);
-  const items = isList(declared) ? everyItem() : [result].flat();
-  if (terminal.json) { for await (const item of items) await printJson(item); }
+  const items = isList(declared) ? stream?.(input, context) ?? everyItem() : [result].flat();
+  if (terminal.json) { for await (const item of items) await printJson(json(item)); }
   else if (printResult && !isList(declared)) await printResult(result, terminal, input);
-  else if (columns) await printTable(Object.keys(columns), rowsOf(items, Object.values(columns)));
+  else if (columns) await terminal.list(items, columns);
   else for await (const item of items) await printFields(item as Values, item !== result);
   if (fails?.(result)) throw new Exit(1);
 }
 
-async function* rowsOf(
-  items: Iterable<unknown> | AsyncIterable<unknown>,
-  cells: ((item: unknown) => string | number | undefined)[],
+async function* rowsOf<Item>(
+  items: Iterable<Item> | AsyncIterable<Item>,
+  columns: Columns<Item>,
 ): AsyncGenerator<string[]> {
-  for await (const item of items) yield cells.map((cell) => String(cell(item) ?? "-"));
+  for await (const item of items) yield Object.values(columns).map((cell) => String(cell(item) ?? "-"));
 }
 
 async function printFields(item: Values, isOneOfMany: boolean): Promise<void> {

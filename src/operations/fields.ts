@@ -36,15 +36,36 @@ export function readAs<Value>(
   }).describe(`${expected[0].toUpperCase()}${expected.slice(1)}.`);
 }
 
-export const HOST = readAs("a host name such as shop.example", parseHost);
-export const SITE = readAs("a site such as shop.example, or any host on it", (typed) => {
+/** The site that a host or a URL is on. */
+export function siteNamed(typed: string): string {
   const host = parseHost(typed);
-  return host && siteOf(host);
-});
+  if (!host) throw new UsageError(`"${typed.slice(0, 100)}" is not a site. Give a host name such as shop.example.com.`);
+  return siteOf(host);
+}
+
+export const HOST = readAs("a host name such as shop.example", parseHost);
+export const SITE = readAs("a site such as shop.example, or any host on it", siteNamed);
 export const ADDRESS = readAs("an http or https address with no credentials", parseAddress);
 export const DURATION = readAs("a length of time with its unit, such as 30s or 7d", parseDuration);
 
+/** A path, or bytes as they come. A command reads `-` as stdin, and a route takes the request's body. */
+export const FILE = z.custom<string | AsyncIterable<Uint8Array>>(
+  (file) => typeof file === "string" || Symbol.asyncIterator in Object(file),
+  "Give a file's path, or a stream of bytes",
+);
+
+/** In a result, one of a set of words that may grow. So a generated client is told only that it is text. */
+export function word<Word extends string>(...examples: Word[]): z.ZodType<Word, Word> {
+  const described = z.string().describe(`Such as ${examples.map((example) => `\`${example}\``).join(", ")}.`);
+  return described as z.ZodType as z.ZodType<Word, Word>;
+}
+
 export const TIME = z.iso.datetime();
+export const OBSTACLE = z.object({
+  reason: word<string>("disallowed", "out-of-scope", "stopped", "opted-out", "budget-spent"),
+  why: z.string(),
+  until: TIME.optional(),
+});
 export const ALL = z.boolean().optional().describe("Also those that have ended.");
 export const LIMIT = z.int().min(1).max(LONGEST_PAGE).default(100)
   .describe("The most items to give. A page can be shorter without being the last.");

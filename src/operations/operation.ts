@@ -9,7 +9,9 @@ type None = Record<never, never>;
 /** Fields as a caller gives them, and as they are once checked. */
 type Given<Fields extends Shape> = z.input<z.ZodObject<Fields>>;
 type Checked<Fields extends Shape> = z.output<z.ZodObject<Fields>>;
-type ItemOf<Result> = Result extends { items: (infer Item)[] } ? Item : Result;
+type ItemOf<Result> = Result extends { items: (infer Item)[] } | (infer Item)[] ? Item : Result;
+
+export type Columns<Item> = Record<string, (item: Item) => string | number | undefined>;
 
 export interface Context {
   /** Over the API, it acts as the token's holder. */
@@ -41,23 +43,27 @@ export interface Declaration<
 
 /** Each field is an argument, if `usage` names it, or else a flag. A list's command prints all its pages. */
 export interface Command<Input extends Shape, Result, Flags extends Shape> {
-  /** Such as `optout add <host>`. */
-  usage: string;
-  example: string;
+  /** Such as `optout add <host>`. An operation that another one's command shows has neither of these. */
+  usage?: string;
+  example?: string;
   /** What the commands that share its first word are for. One of them says. */
   group?: string;
   /** Whether it may make the database in a folder that has no policy. */
   creates?: boolean;
   /** A table for people, by its headings. With neither this nor `print`, they are shown every field. */
-  columns?: Record<string, (item: ItemOf<Result>) => string | number | undefined>;
+  columns?: Columns<ItemOf<Result>>;
   print?(result: Result, terminal: Terminal, input: Checked<Input>): Promise<void>;
+  /** Where the command's JSON is not the whole result. */
+  json?(result: Result): unknown;
+  /** A list as one stream, where that is quicker than page after page. */
+  items?(input: Checked<Input>, context: Context): AsyncIterable<ItemOf<Result>> | undefined;
   /** Whether this result means exit status 1. */
   fails?(result: Result): boolean;
   /** Flags that only the command has, and fields that it lacks. */
   flags?: Flags;
   without?: (keyof Input & string)[];
   /** For a command that is more than one call. It is given what was typed, with only `flags` checked. */
-  run?(typed: Given<Input> & Checked<Flags>, terminal: Terminal): Promise<void>;
+  run?(typed: Omit<Given<Input>, keyof Flags> & Checked<Flags>, terminal: Terminal): Promise<void>;
 }
 
 /** What a command can do. Text from a site is safe to give to all but `write`. */
@@ -70,6 +76,8 @@ export interface Terminal {
   show<Input extends Shape>(operation: { declared: { input: Input } }, input: Given<Input>): Promise<void>;
   print(...lines: string[]): Promise<void>;
   printJson(value: unknown): Promise<void>;
+  /** The items as JSON, or in a table for people. */
+  list<Item>(items: Iterable<Item> | AsyncIterable<Item>, columns: Columns<Item>): Promise<void>;
   table(headings: string[], rows: Iterable<string[]> | AsyncIterable<string[]>): Promise<void>;
   write(content: string | Uint8Array): Promise<void>;
   note: Context["note"];

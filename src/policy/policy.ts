@@ -38,3 +38,9 @@ export function userAgent({ identity }: Pick<Policy, "identity">): string {
 export function recordLifetime({ revisit }: Pick<Policy, "revisit">): Milliseconds {
   return revisit.max > 6 * DAY ? 2 * revisit.max : 7 * DAY;
 }
+
+/** The address at which outsiders reach `path` of the public pages. With no such address known, `path` itself. */
+export function publicUrl({ serve, identity }: Policy, path: string): string {
+  const base = serve.public_url ?? (identity.info_url && new URL(identity.info_url).origin);
+  return (base ?? "").replace(/\/$/, "") + path;
+}

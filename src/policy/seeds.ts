@@ -86,3 +86,11 @@ function readRow({ line, cells }: Row, { header, column }: Table): URL | string 
 function quote(cell: string): string {
   return `"${printable(cell.slice(0, 100).replace(/:[^:/]*@/, ":…@"))}"`;
 }
+
+/** The same, for a command, which warns of each bad line. `what` is their name in a refusal. */
+export function urlsIn(file: string, what: string, warn: (text: string, priority: "warning") => void): string[] {
+  const { urls, problems } = readSeeds(file);
+  for (const { line, message } of problems) warn(`${file}, line ${line}: ${message}`, "warning");
+  if (urls.length === 0) throw new UsageError(`${file} has no ${what}. Put one URL or host on each line.`);
+  return urls;
+}

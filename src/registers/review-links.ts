@@ -1,9 +1,55 @@
-// An owner's link is signed and not stored, so revoking one is revoking all that were made for its host until then.
+// An owner's link is the whole of their sign-in: it names one host and an expiry, and is signed with the store's secret.
+// It is not stored, so revoking one is revoking all that were made for its host until then.
+import { Buffer } from "node:buffer";
 import { sql } from "kysely";
+import { FieldError } from "../core/errors.ts";
 import { hostAndParents } from "../core/site.ts";
+import { DAY, isoTime, type Milliseconds } from "../core/time.ts";
+import { type Policy, publicUrl } from "../policy/policy.ts";
 import type { Db } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
 import { knownHost } from "./hosts.ts";
+import { isSigned, signed } from "./signed.ts";
+
+export const REVIEW_PATH = "/bot/review";
+export const LINK_LIFETIME: Milliseconds = 7 * DAY;
+const LONGEST_LINK: Milliseconds = 90 * DAY;
+
+/** A link with which the owner of `site`, a host with its subdomains, can review it while `serve` runs. */
+export async function makeReviewLink(
+  store: Store,
+  policy: Policy,
+  site: string,
+  lifetimeMs: Milliseconds = LINK_LIFETIME,
+): Promise<{ host: string; url: string; expiresAt: string }> {
+  if (!(lifetimeMs > 0 && lifetimeMs <= LONGEST_LINK)) {
+    throw new FieldError("for", "Give the link a duration such as 48h or 14d, of 90 days at most.");
+  }
+  const host = await knownHost(store, site);
+  const expiresAt = await store.now() + lifetimeMs;
+  return { host, url: await reviewLink({ store, policy }, host, expiresAt), expiresAt: isoTime(expiresAt) };
+}
+
+export async function reviewLink(
+  deps: { store: Store; policy: Policy },
+  host: string,
+  expiresAt: number,
+): Promise<string> {
+  const revocations = await timesRevoked(deps.store.db, host);
+  const claim = [Buffer.from(host).toString("base64url"), expiresAt, ...revocations ? [revocations] : []].join(".");
+  return publicUrl(deps.policy, `${REVIEW_PATH}/${await signed(deps.store, "review", claim)}`);
+}
+
+/** What a link's last part says, if this crawler issued it. */
+export async function readReviewToken(
+  { store }: { store: Store },
+  token: string,
+): Promise<{ host: string; expiresAt: number; isRevoked: boolean } | undefined> {
+  if (!await isSigned(store, "review", token)) return undefined;
+  const [name, expiresAt, revocations = 0] = token.split(".").slice(0, -1);
+  const host = Buffer.from(name, "base64url").toString();
+  return { host, expiresAt: Number(expiresAt), isRevoked: Number(revocations) < await timesRevoked(store.db, host) };
+}
 
 /** Ends every link made so far for the host and its subdomains. Later links work. Gives the host. */
 export async function revokeLinks(store: Store, typed: string): Promise<string> {
@@ -17,7 +63,7 @@ export async function revokeLinks(store: Store, typed: string): Promise<string> 
 }
 
 /** A link works while this is what it was when the link was made. */
-export async function timesRevoked(db: Db, host: string): Promise<number> {
+async function timesRevoked(db: Db, host: string): Promise<number> {
   const rows = await db.selectFrom("link_revocations").select("times").where("host", "in", hostAndParents(host))
     .execute();
   return rows.reduce((sum, { times }) => sum + times, 0);

@@ -2,7 +2,7 @@ import { deepEqual, equal, match, ok } from "node:assert/strict";
 import { HOUR } from "../../src/core/time.ts";
 import { confirmBest } from "../../src/records/review.ts";
 import { allTakedowns } from "../../src/registers/takedowns/register.ts";
-import { reviewLink } from "../../src/web/public/review-link.ts";
+import { reviewLink } from "../../src/registers/review-links.ts";
 import { testBot } from "../support/bot.ts";
 import { NO_BROWSER, PHONE, startBrowser } from "../support/browser.ts";
 import { crawledSalon } from "../support/salon.ts";

@@ -10,8 +10,9 @@ import { keysPath } from "../../net/keys.ts";
 import { notDue } from "../../operations/refresh/refresh.ts";
 import { type Policy, userAgent } from "../../policy/policy.ts";
 import { addressRange, seed } from "../../policy/values.ts";
+import { urlsIn } from "../../policy/seeds.ts";
 import { addCommand, type CommonOptions, onShutdown, repeated, wholeNumber } from "../command.ts";
-import { policyFor, urlsIn, usingStore } from "../context.ts";
+import { policyFor, usingStore } from "../context.ts";
 import { CrawlDisplay } from "../crawl-display.ts";
 import { printSummary } from "../crawl-summary.ts";
 import { following, restarting } from "../following.ts";
@@ -47,7 +48,7 @@ async function crawl(urls: string[], options: Options): Promise<void> {
   const adapted = (policy: Policy): Policy => withPrivateRanges(policy, options.allowPrivate ?? []);
   const policy = adapted(policyFor(options));
   const named = urls.map((url) => checked(seed, url, "A seed"));
-  const seeds = [...named, ...options.seeds ? await urlsIn(options.seeds, "seeds") : []];
+  const seeds = [...named, ...options.seeds ? urlsIn(options.seeds, "seeds", log) : []];
   const { for: lasts, maxPages, site, keepRunning, verbose, json } = options;
   using shutdown = onShutdown();
   await usingStore(policy, async (store) => {

@@ -1,6 +1,7 @@
 // A site's health, from the visits that the crawl has made anyway. It sends no request.
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
+import { z } from "zod";
 import type { PageProblem } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import { DAY, formatDuration, isoTime, type Milliseconds, SECOND } from "../../core/time.ts";
@@ -8,6 +9,9 @@ import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import { SITE, TIME, word } from "../fields.ts";
+import { operation, type Terminal } from "../operation.ts";
+import { ofKnownSite } from "../sites/sites.ts";
 import { adviceFor, HEALTH_ADVICE, type HealthKind } from "./health-advice.ts";
 import { brokenLink, type Place, redirectChain } from "./health-links.ts";
 
@@ -16,25 +20,34 @@ const SLOW: Milliseconds = 3 * SECOND;
 const CERTIFICATE_NOTICE: Milliseconds = 28 * DAY;
 const MOST_PLACES = 50;
 
-export interface HealthFinding {
-  kind: HealthKind;
-  title: string;
-  fix: string;
-  /** How many pages, links or origins have it, and the first few places. */
-  count: number;
-  places: Place[];
-}
+const FINDING = z.object({
+  kind: word<HealthKind>("broken-link", "slow-page"),
+  title: z.string(),
+  fix: z.string(),
+  count: z.int().describe("How many pages, links or origins have it."),
+  places: z.array(z.object({ url: z.string(), detail: z.string(), linkedFrom: z.string().optional() })),
+});
+export type HealthFinding = z.output<typeof FINDING>;
 
-export interface HealthReport {
-  site: string;
-  at: string;
-  /** What it rests on: the pages whose last visit is stored, those that were read, and those not visited yet. */
-  pagesVisited: number;
-  pagesRead: number;
-  pagesWaiting: number;
-  lastVisitAt?: string;
-  findings: HealthFinding[];
-}
+const HEALTH = z.object({
+  site: z.string(),
+  at: TIME,
+  pagesVisited: z.int(),
+  pagesRead: z.int(),
+  pagesWaiting: z.int(),
+  lastVisitAt: TIME.optional(),
+  findings: z.array(FINDING),
+}).meta({ id: "Health" });
+export type HealthReport = z.output<typeof HEALTH>;
+
+export const getHealth = operation({
+  summary: "List what a site's owner should fix, from the crawl's own visits",
+  route: "GET /sites/{site}/health",
+  input: { site: SITE },
+  output: HEALTH,
+  run: async ({ site }, { store }) => ofKnownSite(site, await siteHealth(store, site)),
+  command: { usage: "health <site>", example: "health bakery.example", print: printHealth },
+});
 
 type Visit = Row<"urls"> & { took: Milliseconds | null };
 
@@ -131,4 +144,26 @@ function certificateTrouble(origin: Row<"origins">, now: number): Place | false 
 function unreachable({ origin, robots_failure: failure, robots_detail: detail }: Row<"origins">): Place | false {
   return failure !== null && failure !== "tls-failure" && failure !== "private-address" &&
     { url: `${origin}/robots.txt`, detail: `It could not be read: ${detail}.` };
+}
+
+async function printHealth({ site, findings, ...basis }: HealthReport, { print }: Terminal): Promise<void> {
+  const { pagesVisited, pagesRead, pagesWaiting, lastVisitAt } = basis;
+  const verdict = findings.length > 0 ? `${count(findings.length, "kind")} of problem` : "no problem found";
+  await print(
+    pagesVisited === 0
+      ? `${site}: no page has been visited. \`houseguest status ${site}\` says why.`
+      : `${site}: ${verdict} in ${
+        count(pagesVisited, "page")
+      } visited (${pagesRead} read), the last at ${lastVisitAt}.`,
+  );
+  if (pagesWaiting > 0) await print(`Not visited yet: ${count(pagesWaiting, "page")}.`);
+  for (const finding of findings) {
+    await print("", `${finding.title} (${finding.count})`);
+    for (const { url, detail, linkedFrom } of finding.places) {
+      await print(`  ${url}`, `    ${detail}${linkedFrom ? ` Linked from ${linkedFrom}` : ""}`);
+    }
+    const unlisted = finding.count - new Set(finding.places.map(({ url }) => url)).size;
+    if (unlisted > 0) await print(`  … and ${unlisted} more.`);
+    await print(`  Fix: ${finding.fix}`);
+  }
 }

@@ -1,29 +1,97 @@
-import { audit, type AuditReport } from "../../audit/audit.ts";
+import { z } from "zod";
+import * as auditing from "../../audit/audit.ts";
+import type { PromiseName } from "../../core/promises.ts";
+import { count } from "../../core/text.ts";
 import { parseDuration } from "../../core/time.ts";
-import type { Policy } from "../../policy/policy.ts";
 import type { Store } from "../../store/store.ts";
-import { getSite, siteNamed } from "../sites/sites.ts";
+import { SITE, text, TIME, word } from "../fields.ts";
+import { operation, type Terminal } from "../operation.ts";
+import { getSite } from "../sites/sites.ts";
 import { announceBreaches } from "../webhooks/events.ts";
 import { parseTime } from "./pasted-time.ts";
 
-export interface AuditRequest {
-  /** A time (UTC unless it has a zone), or a length of time back from now, such as `7d`. */
-  since?: string;
-  site?: string;
-}
+const PROMISE = word<PromiseName>("signed", "consent");
 
-/** Checks the request log against each promise. The policy's webhooks are told of any breach. */
-export async function runAudit(store: Store, policy: Policy, request: AuditRequest = {}): Promise<AuditReport> {
-  const site = request.site === undefined ? undefined : siteNamed(request.site);
-  const report = await audit(store, policy, { site, since: await sinceWhen(store, request) });
-  // A mistyped site would otherwise pass.
-  if (site && report.ok && report.requests === 0) await getSite(store, site);
-  await announceBreaches(store, policy, report);
-  return report;
-}
+const BREACH = z.object({
+  promise: PROMISE,
+  site: z.string().optional(),
+  url: z.string().optional(),
+  at: TIME,
+  owed: z.string(),
+  happened: z.string(),
+}).meta({ id: "Breach" });
 
-async function sinceWhen(store: Store, { since }: AuditRequest): Promise<number | undefined> {
+const AUDIT = z.object({
+  ok: z.boolean(),
+  at: TIME,
+  since: TIME.optional(),
+  site: z.string().optional(),
+  requests: z.int(),
+  sites: z.int(),
+  breachCount: z.int(),
+  breaches: z.array(BREACH),
+  promises: z.array(z.object({
+    promise: PROMISE,
+    status: z.enum(["kept", "breached", "not-checkable"]),
+    checked: z.int(),
+    unchecked: z.int(),
+    breaches: z.int(),
+    note: z.string().optional(),
+    examples: z.array(BREACH),
+  })),
+}).meta({ id: "Audit" });
+
+/** It reads the whole log. The policy's webhooks are told of any breach. */
+export const audit = operation({
+  summary: "Check the request log against each promise",
+  route: "GET /audit",
+  input: {
+    since: text(200).optional().describe(
+      "Only requests from this time on (UTC unless it has a zone), or of the last 7d, say.",
+    ),
+    site: SITE.optional().describe("Only this site."),
+  },
+  blames: "since",
+  output: AUDIT,
+  async run({ site, since }, { store, policy }) {
+    const report = await auditing.audit(store, policy, { site, since: await sinceWhen(store, since) });
+    // A mistyped site would otherwise pass.
+    if (site && report.ok && report.requests === 0) await getSite(store, site);
+    await announceBreaches(store, policy, report);
+    return report;
+  },
+  command: { usage: "audit", example: "audit --since 7d", print: printAudit, fails: ({ ok }) => !ok },
+});
+
+async function sinceWhen(store: Store, since?: string): Promise<number | undefined> {
   if (since === undefined) return undefined;
   const length = parseDuration(since);
   return length === undefined ? parseTime(since).at : Math.max(0, await store.now() - length);
+}
+
+async function printAudit(
+  { promises, requests, sites, since, breachCount }: auditing.AuditReport,
+  { print, table }: Terminal,
+): Promise<void> {
+  await table(
+    ["PROMISE", "RESULT", "CHECKS", "NOTE"],
+    promises.map(({ promise, status, checked, unchecked, breaches, note }) => [
+      promise,
+      { kept: "kept", breached: `BREACHED (${breaches})`, "not-checkable": "not checkable" }[status],
+      String(checked),
+      [unchecked > 0 && `${unchecked} more could not be settled`, note].filter(Boolean).join("; "),
+    ]),
+  );
+  for (const { promise, breaches, examples } of promises) {
+    for (const { site, at, url, owed, happened } of examples) {
+      await print("", [`Breach of ${promise}:`, site, at, url].filter(Boolean).join("  "));
+      await print(`  Owed:     ${owed}`, `  Happened: ${happened}`);
+    }
+    if (breaches > examples.length) await print(`  … and ${breaches - examples.length} more of ${promise}.`);
+  }
+  const verdict = breachCount === 0 ? "No breach" : breachCount === 1 ? "1 breach" : `${breachCount} breaches`;
+  await print(
+    "",
+    `${verdict} in ${count(requests, "request")} to ${count(sites, "site")}${since ? ` since ${since}` : ""}.`,
+  );
 }

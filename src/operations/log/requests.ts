@@ -1,17 +1,22 @@
 // The request log, as a site's owner would ask about it.
 import { isIP } from "node:net";
+import { z } from "zod";
 import { BATCH, politely, termsByRun } from "../../audit/log.ts";
 import { FieldError } from "../../core/errors.ts";
 import { parseAddress, parseHost, siteOf } from "../../core/site.ts";
-import { isoTime } from "../../core/time.ts";
+import { formatDuration, isoTime } from "../../core/time.ts";
 import { inRanges, isPublicAddress, sameAddress, withoutBrackets } from "../../net/addresses.ts";
 import { comparablePath } from "../../policy/url-pattern.ts";
+import { wordsFor } from "../../store/reasons.ts";
 import type { RunTerms } from "../../store/runs.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import type { RequestOutcome } from "../../store/tables/log.ts";
+import { TIME, word } from "../fields.ts";
+import type { Columns } from "../operation.ts";
 
-export type Answer = "ours" | "not ours" | "cannot tell";
+export const ANSWER = z.enum(["ours", "not ours", "cannot tell"]);
+export type Answer = z.output<typeof ANSWER>;
 
 /** Each part is as the user typed it. `url` may be a path from an access log, if `site` is given. */
 export interface RequestQuery {
@@ -20,28 +25,38 @@ export interface RequestQuery {
   ip?: string;
 }
 
-export interface LoggedRequest {
-  id: number;
-  run: number;
-  site: string;
-  url: string;
-  purpose: Row<"requests">["purpose"];
-  startedAt: string;
-  /** Missing while it is in flight, or if its process died. */
-  endedAt?: string;
-  status?: number;
-  outcome?: RequestOutcome;
-  detail?: string;
-  bytes?: number;
-  userAgent: string;
-  keyId?: string;
-  conditional: boolean;
-  localAddress?: string;
-  remoteAddress?: string;
-  location?: string;
-  /** When an IP address was asked about: whether this request came from it. */
-  address?: Answer;
-}
+export const REQUEST = z.object({
+  id: z.int(),
+  run: z.int(),
+  site: z.string(),
+  url: z.string(),
+  purpose: word<Row<"requests">["purpose"]>("robots", "sitemap", "discovery", "revisit"),
+  startedAt: TIME,
+  userAgent: z.string(),
+  conditional: z.boolean(),
+  ...z.object({
+    endedAt: TIME.describe("Missing while it is in flight, or if its process died."),
+    status: z.int(),
+    outcome: word<RequestOutcome>("timeout"),
+    detail: z.string(),
+    bytes: z.int(),
+    keyId: z.string(),
+    localAddress: z.string(),
+    remoteAddress: z.string(),
+    location: z.string(),
+    address: ANSWER.describe("With `ip`: whether it came from there."),
+  }).partial().shape,
+}).meta({ id: "LoggedRequest" });
+export type LoggedRequest = z.output<typeof REQUEST>;
+
+export const REQUEST_COLUMNS: Columns<LoggedRequest> = {
+  STARTED: ({ startedAt }) => startedAt,
+  TOOK: ({ startedAt, endedAt }) => endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
+  STATUS: ({ status }) => status,
+  RESULT: ({ outcome, status }) => outcome ? wordsFor({ reason: outcome, status }) : "no answer logged",
+  FROM: ({ localAddress }) => localAddress,
+  URL: ({ url }) => url,
+};
 
 /** The matching requests, oldest first, in bounded memory. With `ip`, each says whether it came from there. */
 export async function* requestLog(

@@ -1,5 +1,6 @@
 // The traceable promise: "was this request ours?"
 import { isIP } from "node:net";
+import { z } from "zod";
 import { LOG_KEPT, termsByRun } from "../../audit/log.ts";
 import { FieldError, UsageError } from "../../core/errors.ts";
 import { withoutWww } from "../../core/site.ts";
@@ -9,8 +10,18 @@ import { isPublicAddress } from "../../net/addresses.ts";
 import { parseLogLine } from "../../parse/log-line.ts";
 import { comparablePath } from "../../policy/url-pattern.ts";
 import type { Store } from "../../store/store.ts";
+import { TIME } from "../fields.ts";
 import { parseTime, type PastedTime } from "./pasted-time.ts";
-import { type Answer, type LoggedRequest, requestLog, type RequestQuery, type Target, targetOf } from "./requests.ts";
+import {
+  ANSWER,
+  type Answer,
+  type LoggedRequest,
+  REQUEST,
+  requestLog,
+  type RequestQuery,
+  type Target,
+  targetOf,
+} from "./requests.ts";
 
 /** Allows for the site's clock being a little off. */
 export const DEFAULT_WITHIN: Milliseconds = 2 * MINUTE;
@@ -28,27 +39,22 @@ export interface TraceQuery extends RequestQuery {
   within?: Milliseconds;
 }
 
-export interface Trace {
-  answer: Answer;
-  why: string;
-  /** The time as it was understood. */
-  at: string;
-  withinMs: Milliseconds;
-  notes: string[];
-  /** How many logged requests match the time and URL, and those nearest to the time. */
-  matches: number;
-  requests: LoggedRequest[];
-  /** Where none matches, those that nearly do. */
-  nearMisses: NearMiss[];
-}
-
-export interface NearMiss extends LoggedRequest {
-  differs: Difference;
-}
-
 /** `spelling` is the scheme, the port or www: a proxy or a person may have changed those. The closest come first. */
 const DIFFERENCES = ["spelling", "host", "query", "time"] as const;
 type Difference = typeof DIFFERENCES[number];
+
+export const TRACE = z.object({
+  answer: ANSWER,
+  why: z.string(),
+  at: TIME.describe("The time as it was understood."),
+  withinMs: z.number(),
+  notes: z.array(z.string()),
+  matches: z.int().describe("How many logged requests match the time and the URL."),
+  requests: z.array(REQUEST).describe("Those nearest to the time."),
+  nearMisses: z.array(REQUEST.extend({ differs: z.enum(DIFFERENCES) })),
+});
+export type Trace = z.output<typeof TRACE>;
+export type NearMiss = Trace["nearMisses"][number];
 
 type Verdict = Pick<Trace, "answer" | "why">;
 

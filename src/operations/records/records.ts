@@ -2,19 +2,16 @@
 import { sql } from "kysely";
 import { NotFoundError } from "../../core/errors.ts";
 import type { CrawlRecord } from "../../core/records.ts";
-import type { Policy } from "../../policy/policy.ts";
 import { type Change, type ChangeQuery, changesAfter, settleChanges } from "../../records/changes.ts";
 import { isLive, type RecordQuery } from "../../records/live-records.ts";
 import { asExported, type ExportQuery } from "../../records/matching/grouped-records.ts";
 import { Groups } from "../../records/matching/groups.ts";
 import { updateSearchIndex } from "../../records/search-index.ts";
 import type { RecordName } from "../../records/suggestions.ts";
-import { ruleText } from "../../site/teaching/teach.ts";
 import { readMeta } from "../../store/meta.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { type Page, pageOf, type Paging } from "../pages.ts";
-import { type Preview, teachable, teachFromCopy } from "../sites/teaching.ts";
 import { type RecordHistory, recordHistory } from "./record-history.ts";
 import { searchRecords } from "./record-search.ts";
 
@@ -60,18 +57,7 @@ export async function getRecord(store: Store, name: RecordName): Promise<RecordH
   return group ? { ...history, record: { ...history.record, group } } : history;
 }
 
-/** A rule that finds these values in the working copy of a record's page, and what it reads on the pages like it. */
-export async function teach(
-  store: Store,
-  policy: Policy,
-  { set, ...name }: RecordName & { set: Record<string, string> },
-): Promise<{ toml: string; previews: Preview[] }> {
-  const [, subject] = await lookUp(store, name, (id) => teachable(store, policy, id));
-  const { rule, previews } = await teachFromCopy(store, policy, subject, set);
-  return { toml: ruleText(rule), previews };
-}
-
-async function lookUp<Found>(
+export async function lookUp<Found>(
   { db }: Store,
   { type, site, key }: RecordName,
   readLive: (id: number) => Promise<Found | undefined>,
@@ -89,15 +75,10 @@ export async function listChanges(
 ): Promise<Page<Change, number>> {
   // A long crawl that nobody has read leaves more changes to number than one page should wait for.
   const hasMore = await settleChanges(store, Math.max(limit + 1, NUMBERED_FOR_A_PAGE));
-  const latest = await latestCursor(store);
+  const latest = Number(await readMeta(store.db, "cursor") ?? 0);
   const start = query.after ?? Number(await readMeta(store.db, "pruned-cursor") ?? 0);
   const until = query.site === undefined && query.type === undefined ? latest : start + MOST_CHANGES_SCANNED;
   const changes = await changesAfter(store, { ...query, until, limit: limit + 1 });
   const page = await pageOf(changes, limit, ({ cursor }) => cursor);
   return { ...page, next: page.next ?? (hasMore || until < latest ? Math.min(until, latest) : undefined) };
-}
-
-/** That of the last change that has been read by anyone. */
-export async function latestCursor({ db }: Store): Promise<number> {
-  return Number(await readMeta(db, "cursor") ?? 0);
 }

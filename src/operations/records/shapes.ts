@@ -5,7 +5,17 @@ import { capitalised } from "../../core/text.ts";
 import type { Field } from "../../extract/fields.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Change } from "../../records/changes.ts";
-import { TIME } from "../fields.ts";
+import { SITE, text, TIME } from "../fields.ts";
+
+export const RECORD_NAME = {
+  type: text(100).describe("`product`, `property`, `business` or a type of your own."),
+  site: SITE,
+  key: text(),
+};
+export const RECORD_FILTERS = {
+  type: RECORD_NAME.type.optional(),
+  site: SITE.optional().describe("Only this site's."),
+};
 
 export const EVIDENCE = z.object({
   source: z.string().describe("Where the value was read, such as `json-ld` or `text`."),

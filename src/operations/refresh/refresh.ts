@@ -1,22 +1,27 @@
 // Asks for pages sooner than they are due, and foretells what the gate will make of each. The gate still decides.
-import { NotFoundError, UsageError } from "../../core/errors.ts";
+import { z } from "zod";
+import { FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { parseAddress, siteOf } from "../../core/site.ts";
+import { count } from "../../core/text.ts";
 import { addAskedPage, askFor } from "../../frontier/queue/refreshes.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { urlsIn } from "../../policy/seeds.ts";
 import { HAS_FINDINGS, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { isSeed } from "../sites/obstacles.ts";
-import { planNow, siteNamed } from "../sites/sites.ts";
+import { ADDRESS, OBSTACLE, SITE, siteNamed, TIME } from "../fields.ts";
+import { operation, type Terminal } from "../operation.ts";
+import { planNow } from "../sites/add-site.ts";
 import { type Asked, Forecast, type RefreshAccepted, type RefreshRefused } from "./forecast.ts";
 
 export type { RefreshAccepted, RefreshRefused };
 
 const AT_ONCE = 200;
-export const MOST_LISTED = 1000;
+const MOST_LISTED = 1000;
 
 /** The URLs go first, if there are both. */
 export interface RefreshRequest {
@@ -24,21 +29,62 @@ export interface RefreshRequest {
   site?: string;
 }
 
-export interface RefreshAnswer {
-  /** The first thousand of each. */
-  accepted: RefreshAccepted[];
-  refused: RefreshRefused[];
-  total: { accepted: number; refused: number };
-}
+const ASKED = { url: z.string(), site: z.string() };
+const REFRESH = z.object({
+  accepted: z.array(z.object({ ...ASKED, fetchAt: TIME.describe("An estimate.") })),
+  refused: z.array(z.object({ ...ASKED, ...OBSTACLE.shape })),
+  total: z.object({ accepted: z.int(), refused: z.int() }).describe(`Each list holds the first ${MOST_LISTED}.`),
+}).meta({ id: "Refresh" });
+export type RefreshAnswer = z.output<typeof REFRESH>;
 
-/** Puts pages at the front of their queues. A crawl must be running, or be run, to fetch them. */
-export async function refresh(store: Store, policy: Policy, request: RefreshRequest): Promise<RefreshAnswer> {
-  const answer: RefreshAnswer = { accepted: [], refused: [], total: { accepted: 0, refused: 0 } };
+/** A crawl must be running, or be run, to fetch them. */
+export const refresh = operation({
+  summary: "Put pages at the front of their queues, and say when each will be fetched",
+  route: "POST /refresh",
+  status: 202,
+  input: {
+    urls: z.array(ADDRESS).optional().describe(`A request may name ${MOST_LISTED} at most.`),
+    site: SITE.optional().describe("Every page of this site that has been read."),
+  },
+  blames: "urls",
+  output: REFRESH,
+  async run({ urls, site }, { store, policy, front }) {
+    if (front === "api" && urls && site) throw new FieldError("site", "Give urls or site, not both.");
+    if (front === "api" && urls && urls.length > MOST_LISTED) throw new UsageError(`Give ${MOST_LISTED} at most.`);
+    const answer: RefreshAnswer = { accepted: [], refused: [], total: { accepted: 0, refused: 0 } };
+    for await (const page of refreshEach(store, policy, { urls: urls?.map(String), site })) {
+      const list = "fetchAt" in page ? "accepted" : "refused";
+      if (answer.total[list]++ < MOST_LISTED) (answer[list] as (typeof page)[]).push(page);
+    }
+    return answer;
+  },
+  command: {
+    usage: "refresh [url...]",
+    example: "refresh https://shop.example/p/ab-12",
+    flags: {
+      url: z.array(z.string()),
+      urls: z.string().optional().describe("A file of more pages: a URL to a line, or a CSV with a URL column."),
+    },
+    run: ({ url, urls: file, site }, terminal) =>
+      showEach({ urls: [...url, ...file === undefined ? [] : urlsIn(file, "URLs", terminal.note)], site }, terminal),
+  },
+});
+
+async function showEach(request: RefreshRequest, { context, json, print, printJson, note }: Terminal): Promise<void> {
+  if (!request.urls?.length && !request.site) throw new UsageError("Give a URL, or --urls FILE, or --site SITE.");
+  const { store, policy } = await context();
+  let [accepted, refused] = [0, 0];
   for await (const page of refreshEach(store, policy, request)) {
-    const list = "fetchAt" in page ? "accepted" : "refused";
-    if (answer.total[list]++ < MOST_LISTED) (answer[list] as (typeof page)[]).push(page);
+    if ("fetchAt" in page) accepted++;
+    else refused++;
+    if (json) await printJson(page);
+    else if ("fetchAt" in page) await print(`${page.url}: will be fetched at about ${page.fetchAt}`);
+    else await print(`${page.url}: will not be fetched: ${page.why}${page.until ? `, until ${page.until}` : ""}`);
   }
-  return answer;
+  note(
+    `Queued ${count(accepted, "page")}${refused > 0 ? `, and refused ${refused.toLocaleString("en")}` : ""}.` +
+      (accepted > 0 ? " A crawl that is running takes them up; otherwise run `houseguest crawl`." : ""),
+  );
 }
 
 /** Like `refresh`, in bounded memory. Each page is given once its request is stored. */

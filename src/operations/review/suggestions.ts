@@ -1,6 +1,6 @@
 // The review as an app takes part in it: a page of suggestions, and one decision at a time.
+import { z } from "zod";
 import { FieldError, NotFoundError } from "../../core/errors.ts";
-import type { Evidence } from "../../core/records.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { confirmSuggestions, type Decided, decisionsOf, rejectSuggestions, reviews } from "../../records/review.ts";
 import type { RecordName } from "../../records/suggestions.ts";
@@ -9,15 +9,26 @@ import { knownHost } from "../../registers/hosts.ts";
 import type { Db } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { type Page, pageOf, type Paging } from "../pages.ts";
+import { EVIDENCE } from "../records/shapes.ts";
 import { valueText } from "./values.ts";
 
-export interface SuggestionEntry extends Decided {
-  confidence: number;
-  evidence: Evidence;
-  urls: string[];
-  /** Who decided: a token's name, `staff` or `owner`. */
-  by?: string;
-}
+export const DECISION = z.object({
+  id: z.string(),
+  type: z.string(),
+  site: z.string(),
+  key: z.string(),
+  field: z.string(),
+  value: z.unknown().describe("As the record holds it. For a list, one entry."),
+  state: z.enum(["suggested", "confirmed", "rejected"]),
+}).meta({ id: "Decision" });
+
+export const SUGGESTION = DECISION.extend({
+  confidence: z.number(),
+  evidence: EVIDENCE,
+  urls: z.array(z.string()),
+  by: z.string().optional().describe("Who decided: a token's name, `staff` or `owner`."),
+}).meta({ id: "Suggestion" });
+export type SuggestionEntry = z.output<typeof SUGGESTION>;
 
 /** The record before, and the last entry that was given. Deciding leaves an entry in its place. */
 export interface SuggestionPosition {

@@ -1,58 +1,63 @@
 // Why a URL was or was not fetched, and when it will be. It only reads the database.
 import { gunzipSync } from "node:zlib";
+import { z } from "zod";
 import { siteOf } from "../../core/site.ts";
-import { isoTime, type Milliseconds } from "../../core/time.ts";
+import { isoTime } from "../../core/time.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { pageIsShown, RECORD_IS_SHOWN } from "../../records/erasure/hidden.ts";
-import { parseRobots, type RobotsDecision } from "../../robots/robots.ts";
+import { parseRobots } from "../../robots/robots.ts";
 import { type Lessons, lessonsAt } from "../../site/templates/describe.ts";
 import { wordsFor } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { type LoggedRequest, toLoggedRequest } from "../log/requests.ts";
+import { OBSTACLE, TIME, word } from "../fields.ts";
+import { REQUEST, toLoggedRequest } from "../log/requests.ts";
 import { isRobotsFile, isSeed, type Known, type Obstacle, obstaclesTo } from "./obstacles.ts";
-import { type SiteStatus, siteStatus } from "./site-status.ts";
+import { SITE_STATUS, type SiteStatus, siteStatus } from "./site-status.ts";
 
 const MOST_REQUESTS = 5;
 const MOST_RECORDS = 20;
 
-export interface RobotsAnswer extends RobotsDecision {
-  url: string;
-  /** The status that the copy came with, when it was last read, and its age now. */
-  status: number;
-  readAt: string;
-  ageMs: Milliseconds;
-  crawlDelayMs?: Milliseconds;
-}
+const ROBOTS_ANSWER = z.object({
+  url: z.string(),
+  allowed: z.boolean(),
+  line: z.int().optional(),
+  text: z.string().optional(),
+  status: z.int().describe("The status that the copy came with."),
+  readAt: TIME,
+  ageMs: z.number(),
+  crawlDelayMs: z.number().optional(),
+});
+export type RobotsAnswer = z.output<typeof ROBOTS_ANSWER>;
 
-export interface UrlExplanation {
-  url: string;
-  /** The form in which the crawler keeps it, if that differs. */
-  tidied?: string;
-  /** `blocked` has obstacles, `unknown` has none but was never found, and `dropped` is never due again. */
-  state: "blocked" | "unknown" | Row<"urls">["state"];
-  /** What has happened to it, and what will, in a sentence each. */
-  past: string;
-  future: string;
-  fetchedAt?: string;
-  /** The earliest that it will be fetched. */
-  nextAt?: string;
-  obstacles: Obstacle[];
-  site?: SiteStatus;
-  robots?: RobotsAnswer;
-  found?: { at: string; depth: number; how: "seed" | "link" | "sitemap" | "redirect" | "robots.txt"; on?: string };
-  redirectsTo?: string;
-  /** Newest first. */
-  requests: LoggedRequest[];
-  records: { type: string; key: string; state: "live" | "expired"; lastSeen: string }[];
-  suggestions: number;
-  /** Until when a working copy of the page is kept. */
-  copyUntil?: string;
-  /** What its site's pages have taught. */
-  learnt?: Lessons;
-}
+export const EXPLANATION = z.object({
+  url: z.string(),
+  tidied: z.string().optional().describe("The form in which the crawler keeps it, if that differs."),
+  // `blocked` has obstacles, `unknown` has none but was never found, and `dropped` is never due again.
+  state: word<"blocked" | "unknown" | Row<"urls">["state"]>("blocked", "unknown", "waiting", "dropped"),
+  past: z.string(),
+  future: z.string(),
+  fetchedAt: TIME.optional(),
+  nextAt: TIME.optional().describe("The earliest that it will be fetched."),
+  obstacles: z.array(OBSTACLE),
+  site: SITE_STATUS.optional(),
+  robots: ROBOTS_ANSWER.optional(),
+  found: z.object({
+    at: TIME,
+    depth: z.int(),
+    how: word("seed", "link", "sitemap", "redirect", "robots.txt"),
+    on: z.string().optional(),
+  }).optional(),
+  redirectsTo: z.string().optional(),
+  requests: z.array(REQUEST).describe("Newest first."),
+  records: z.array(z.object({ type: z.string(), key: z.string(), state: word("live", "expired"), lastSeen: TIME })),
+  suggestions: z.int(),
+  copyUntil: TIME.optional().describe("Until when a working copy of the page is kept."),
+  learnt: (z.unknown() as z.ZodType<Lessons>).optional().describe("What its site's pages have taught."),
+}).meta({ id: "Explanation" });
+export type UrlExplanation = z.output<typeof EXPLANATION>;
 
 export async function explainUrl(store: Store, policy: Policy, typed: URL): Promise<UrlExplanation> {
   const { db } = store;

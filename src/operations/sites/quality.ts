@@ -1,24 +1,30 @@
 // How full each site's records are, and what looks wrong with it.
 import { sql } from "kysely";
+import { z } from "zod";
+import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { fieldNamed } from "../../record-types/registry.ts";
 import { checkQuality, type QualityWarning, SEVERITY, type WarningCode } from "../../site/quality/check.ts";
+import { percent } from "../../site/quality/figures.ts";
 import type { Row } from "../../store/schema.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import { listed, listOf, paging, SITE, word } from "../fields.ts";
+import { operation } from "../operation.ts";
+import { ofKnownSite } from "./sites.ts";
 
 export type { QualityWarning, WarningCode };
 
 export const WARNING_CODES = Object.keys(SEVERITY) as WarningCode[];
 
-export interface SiteQuality {
-  site: string;
-  records: number;
-  /** For each field, the share of the records that have it, from 0 to 1. On a large site, that of a sample. */
-  fill: Record<string, number>;
-  /** The gravest first. */
-  warnings: QualityWarning[];
-}
+const QUALITY = z.object({
+  site: z.string(),
+  records: z.int(),
+  fill: z.record(z.string(), z.number())
+    .describe("For each field, the share of the records that have it. On a large site, that of a sample."),
+  warnings: z.array(z.object({ code: word(...WARNING_CODES), detail: z.string() })).describe("The gravest first."),
+}).meta({ id: "Quality" });
+export type SiteQuality = z.output<typeof QUALITY>;
 
 export interface QualityTotals {
   sites: number;
@@ -33,6 +39,54 @@ type Verdict = Pick<Row<"site_quality">, "site" | "records" | "fill" | "warnings
 
 const LARGEST_SITES = 1000;
 const COLUMNS = ["site", "records", "fill", "warnings", "severity"] as const;
+
+export const getQuality = operation({
+  summary: "How complete a site's records are, and what looks wrong",
+  route: "GET /sites/{site}/quality",
+  input: { site: SITE },
+  output: QUALITY,
+  run: async ({ site }, { store, policy }) => ofKnownSite(site, await siteQuality(store, policy, site)),
+  command: {
+    async print({ site, records, fill, warnings }, { print, table }) {
+      await print(`${site}: ${count(records, "record")}, ${count(warnings.length, "warning")}`);
+      await print(...warnings.map(({ code, detail }) => `  ${code}: ${detail}`));
+      if (Object.keys(fill).length === 0) return;
+      await print("");
+      await table(["FIELD", "FILLED"], Object.entries(fill).map(([field, share]) => [field, percent(share)]));
+    },
+  },
+});
+
+/** The command checks every site first. The route gives what was last found. */
+export const listQuality = operation({
+  summary: "Show how full each site's records are and what looks wrong, the worst site first",
+  route: "GET /quality",
+  input: paging(z.int().min(0)),
+  output: listOf(QUALITY),
+  async run({ limit, after: offset = 0 }, { store }) {
+    const items = await lastQualities(store, { offset, limit: limit + 1 });
+    return listed({ items: items.slice(0, limit), next: items.length > limit ? offset + limit : undefined });
+  },
+  command: {
+    usage: "quality [site]",
+    example: "quality shop.example",
+    flags: { site: SITE.optional() },
+    async run({ site }, { show, context, policy, json, printJson, table }) {
+      if (site !== undefined) return await show(getQuality, { site });
+      const qualities = siteQualities((await context()).store, policy);
+      if (json) { for await (const quality of qualities) await printJson(quality); }
+      else await table(["SITE", "RECORDS", "WARNINGS"], rowsOf(qualities));
+    },
+  },
+});
+
+async function* rowsOf(qualities: AsyncIterable<SiteQuality>): AsyncGenerator<string[]> {
+  for await (const { site, records, warnings } of qualities) {
+    const [first = "none", ...rest] = warnings.map(({ code, detail }) => `${code}: ${detail}`);
+    yield [site, String(records), first];
+    for (const warning of rest) yield ["", "", warning];
+  }
+}
 
 /** Checks one site now. Undefined if it is not in the crawl. */
 export async function siteQuality(store: Store, policy: Policy, site: string): Promise<SiteQuality | undefined> {

@@ -1,4 +1,5 @@
 import { type SelectQueryBuilder, sql } from "kysely";
+import { z } from "zod";
 import { TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
@@ -12,24 +13,22 @@ import type { RunTerms } from "../../store/runs.ts";
 import type { Db, Row, Schema } from "../../store/schema.ts";
 import { paged, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import { TIME, word } from "../fields.ts";
 import { spendingOf } from "./site-detail.ts";
 import { REFUSED_FEED_AT, type SiteState, stateAt } from "./site-state.ts";
 
-export interface SiteStatus {
-  site: string;
-  state: SiteState;
-  /** The state's cause in words, if it needs any. */
-  why?: string;
-  /** Missing when nothing is planned. */
-  nextRequestAt?: string;
-  queued: number;
-  requests: number;
-  records: number;
-  /** Why there are no records or suggestions, when there are none. */
-  whyNothing?: string;
-  /** Limits that were reached, records on hold, faults in its records and patterns that were capped. */
-  warnings: string[];
-}
+export const SITE_STATUS = z.object({
+  site: z.string(),
+  state: word<SiteState>("crawling", "up-to-date", "stopped", "paused", "opted-out", "no-consent"),
+  why: z.string().optional().describe("The state's cause in words, if it needs any."),
+  nextRequestAt: TIME.optional().describe("Missing when nothing is planned."),
+  queued: z.int(),
+  requests: z.int(),
+  records: z.int(),
+  whyNothing: z.string().optional().describe("Why there are no records or suggestions, when there are none."),
+  warnings: z.array(z.string()),
+}).meta({ id: "Site" });
+export type SiteStatus = z.output<typeof SITE_STATUS>;
 
 type CountedSite =
   & Row<"sites">

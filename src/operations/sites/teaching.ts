@@ -1,5 +1,6 @@
 // Teaches a rule from a stored record's page, and shows what it would read on the site's other working copies.
-import { UsageError } from "../../core/errors.ts";
+import { z } from "zod";
+import { FieldError, UsageError } from "../../core/errors.ts";
 import type { CrawlRecord, Fields } from "../../core/records.ts";
 import { keepingPromises } from "../../extract/findings.ts";
 import { readRule } from "../../extract/rules.ts";
@@ -9,9 +10,13 @@ import { matchesPattern } from "../../policy/url-pattern.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { isLive, toRecord } from "../../records/live-records.ts";
 import { bytesOf, liveCopies } from "../../site/copies.ts";
-import { teachRule } from "../../site/teaching/teach.ts";
+import { ruleText, teachRule } from "../../site/teaching/teach.ts";
 import { pagesLike } from "../../site/teaching/url-pattern.ts";
 import type { Store } from "../../store/store.ts";
+import { text } from "../fields.ts";
+import { operation } from "../operation.ts";
+import { lookUp } from "../records/records.ts";
+import { RECORD_NAME } from "../records/shapes.ts";
 
 export interface Teachable {
   record: CrawlRecord;
@@ -19,13 +24,36 @@ export interface Teachable {
   urlId?: number;
 }
 
-export interface Preview {
-  url: string;
-  /** Of the record that the page gives today, if any. */
-  now?: Fields;
-  /** What the rule reads, after the policy's promises. */
-  read: Fields;
-}
+const FIELDS = z.record(z.string(), z.unknown());
+const PREVIEW = z.object({
+  url: z.string(),
+  now: FIELDS.optional().describe("Of the record that the page gives today, if any."),
+  read: FIELDS.describe("What the rule reads, after the policy's promises."),
+});
+export type Preview = z.output<typeof PREVIEW>;
+
+export const teach = operation({
+  summary: "Make a rule from the right values for one record. It changes nothing until it is in the policy",
+  route: "POST /teach",
+  input: {
+    ...RECORD_NAME,
+    set: z.record(text(100), text(500).min(1)).refine((set) => Object.keys(set).length > 0, "Give a field's value")
+      .describe("For each field, its value as the page shows it."),
+  },
+
+  output: z.object({
+    toml: z.string().describe("A `[[rules]]` block, to append to the policy."),
+    previews: z.array(PREVIEW),
+  }),
+  async run({ set, ...name }, { store, policy }) {
+    const [, subject] = await lookUp(store, name, (id) => teachable(store, policy, id));
+    const { rule, previews } = await teachFromCopy(store, policy, subject, set).catch((error) => {
+      // The console's form has a box for the field and one for its value.
+      throw error instanceof FieldError ? new FieldError("set", error.message) : error;
+    });
+    return { toml: ruleText(rule), previews };
+  },
+});
 
 const PREVIEWED_PAGES = 12;
 const CONSIDERED_PAGES = 2000;

@@ -12,12 +12,7 @@ import { type Rate, rateLimit, securityHeaders } from "../guards.ts";
 import { openApiDocument } from "./openapi.ts";
 import { answerProblem } from "./problems.ts";
 import { type Endpoint, endpointOf, givenIn } from "./route.ts";
-import { LOG_ROUTES } from "./routes/log.ts";
-import { OFFER_ROUTES } from "./routes/offers.ts";
-import { RECORD_ROUTES } from "./routes/records.ts";
 import { REGISTER_ROUTES } from "./routes/registers.ts";
-import { REVIEW_ROUTES } from "./routes/review.ts";
-import { SITE_ROUTES } from "./routes/sites.ts";
 import { TAKEDOWN_ROUTES } from "./routes/takedowns.ts";
 import { WEBHOOK_ROUTES } from "./routes/webhooks.ts";
 
@@ -26,11 +21,6 @@ const GUESSES: Rate = { burst: 100, every: 3 * SECOND };
 
 const ENDPOINTS = [
   ...declarationsIn(OPERATIONS),
-  ...RECORD_ROUTES,
-  ...OFFER_ROUTES,
-  ...SITE_ROUTES,
-  ...REVIEW_ROUTES,
-  ...LOG_ROUTES,
 
   ...REGISTER_ROUTES,
   ...TAKEDOWN_ROUTES,

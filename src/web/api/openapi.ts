@@ -58,7 +58,9 @@ export function openApiDocument(endpoints: Endpoint[]): object {
   });
 }
 
-function described({ name, method, path, scope, params, query, body, declared }: Endpoint): ZodOpenApiOperationObject {
+function described(
+  { name, method, path, scope, params, query, body, upload, declared }: Endpoint,
+): ZodOpenApiOperationObject {
   const { summary, status = 200, input, output } = declared;
   const sent = z.strictObject(body);
   const problems = PROBLEMS.filter(([status]) => method !== "GET" || !/409|413/.test(status))
@@ -70,6 +72,7 @@ function described({ name, method, path, scope, params, query, body, declared }:
     tags: [path.split("/")[1]],
     requestParams: { path: z.object(params), query: z.object(query) },
     ...Object.keys(body).length > 0 && { requestBody: { required: !sent.safeParse({}).success, content: json(sent) } },
+    ...upload && { requestBody: { required: true, content: { "application/octet-stream": {} } } },
     responses: { [status]: { description: summary, content: json(output) }, ...Object.fromEntries(problems) },
   };
 }

@@ -4,6 +4,7 @@ import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { z } from "zod";
 import { UsageError } from "../../core/errors.ts";
+import { FILE } from "../../operations/fields.ts";
 import { BadFields, type Declaration, fromText, unknownField, unwrapped } from "../../operations/operation.ts";
 
 export const API_PATH = "/api/v1";
@@ -15,32 +16,37 @@ export interface Endpoint extends Record<"params" | "query" | "body", z.ZodRawSh
   path: string;
   scope: "read" | "write";
   declared: Declaration;
+  /** The field that the whole body is, as a file. The others are then in the query. */
+  upload?: string;
 }
 
 export function endpointOf(name: string, declared: Declaration): Endpoint {
   const [method, path] = declared.route!.split(" ");
   const fields = Object.entries(declared.input);
-  const rest = Object.fromEntries(fields.filter(([field]) => !path.includes(`{${field}}`)));
+  const inPath = fields.filter(([field]) => path.includes(`{${field}}`));
+  const upload = fields.find(([, schema]) => unwrapped(schema) === FILE)?.[0];
+  const rest = Object.fromEntries(fields.filter((entry) => !inPath.includes(entry) && entry[0] !== upload));
   return {
     name,
     method,
     path,
     scope: declared.scope ?? (method === "GET" ? "read" : "write"),
     declared,
-    params: Object.fromEntries(fields.filter(([field]) => !Object.hasOwn(rest, field))),
+    params: Object.fromEntries(inPath.map(([field, schema]) => [field, unwrapped(schema)])),
+    upload,
     // Some clients cannot send a body with DELETE.
-    query: method === "POST" ? {} : rest,
-    body: method === "GET" ? {} : rest,
+    query: method === "POST" && !upload ? {} : rest,
+    body: method === "GET" || upload ? {} : rest,
   };
 }
 
 /** The fields of a request, not yet checked. */
-export async function givenIn(c: Context, { method, query, body }: Endpoint): Promise<object> {
+export async function givenIn(c: Context, { method, query, body, upload }: Endpoint): Promise<object> {
   // An empty value counts as left out.
   const inQuery = Object.entries(c.req.queries() as Record<string, string[]>).filter(([, texts]) =>
     texts.some(Boolean)
   );
-  const inBody = method === "GET" ? {} : await bodyOf(c);
+  const inBody = method === "GET" || upload ? {} : await bodyOf(c);
   const strays = (names: string[], fields: z.ZodRawShape) =>
     names.filter((name) => !Object.hasOwn(fields, name)).map((name) => unknownField([name], fields));
   const errors = [...strays(inQuery.map(([name]) => name), query), ...strays(Object.keys(inBody), body)];
@@ -50,7 +56,12 @@ export async function givenIn(c: Context, { method, query, body }: Endpoint): Pr
     if (texts.length > 1) throw new BadFields([{ field: name, detail: "Give it once." }]);
     return [name, fromText(query[name], texts[0])];
   });
-  return { ...c.req.param() as object, ...Object.fromEntries(values), ...inBody };
+  return {
+    ...c.req.param() as object,
+    ...Object.fromEntries(values),
+    ...inBody,
+    ...upload && { [upload]: c.req.raw.body ?? undefined },
+  };
 }
 
 /** Whatever its Content-Type says: `curl -d` calls JSON a form. */

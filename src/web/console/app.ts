@@ -2,7 +2,7 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
 import { HOUR } from "../../core/time.ts";
-import { runAudit } from "../../operations/log/audit.ts";
+import { audit } from "../../operations/log/audit.ts";
 import { checkQuality } from "../../site/quality/check.ts";
 import { readMeta } from "../../store/meta.ts";
 import { apiApp } from "../api/app.ts";
@@ -61,7 +61,7 @@ export function consoleApp(deps: WebDeps & { token: string } & Pick<ConsoleDeps,
 
   requireSignIn(app, deps);
   const background = new Background(store);
-  const audits = background.jobs((store) => runAudit(store, policy));
+  const audits = background.jobs((store) => audit(store, policy));
   const qualityChecks = background.jobs((store) => checkQuality(store, policy, { maxAgeMs: HOUR }));
   app.use(background.givingWay);
   for (const addRoutes of PAGES) addRoutes(app, { store, policy, whenQuiet, background, audits, qualityChecks });

@@ -13,7 +13,7 @@ import { postForm } from "../form-view.ts";
 import { type Form, handleForm, readForm, wantsJson } from "../forms.ts";
 import { type Rate, rateLimit } from "../guards.ts";
 import { type Html, notice } from "../shell.ts";
-import { sameSecret } from "../signed.ts";
+import { sameSecret } from "../../registers/signed.ts";
 import { barePage, holdSession, type Session } from "./frame.ts";
 
 const COOKIE = "houseguest_session";

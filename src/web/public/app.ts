@@ -12,7 +12,7 @@ import { feedRoutes } from "./feeds.ts";
 import { PATHS, PUBLIC_ASSETS, publicPage } from "./frame.ts";
 import { optOutRoutes } from "./opt-out.ts";
 import { removeRoutes } from "./remove.ts";
-import { REVIEW_PATH } from "./review-link.ts";
+import { REVIEW_PATH } from "../../registers/review-links.ts";
 import { ownerReviewRoutes } from "./review.ts";
 
 const ANY_REQUEST: Rate = { burst: 600, every: 200 };

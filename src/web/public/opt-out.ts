@@ -9,7 +9,7 @@ import { addOptOut, optOutCovering, type OptOutState, reversibleUntil } from "..
 import type { WebDeps } from "../deps.ts";
 import { handleForm, wantsJson } from "../forms.ts";
 import { type Rate, rateLimit } from "../guards.ts";
-import { signed } from "../signed.ts";
+import { signed } from "../../registers/signed.ts";
 import { type Lookup, optOutAnswer, optOutForm, type TxtRecord } from "./opt-out-pages.ts";
 
 /** Enough to send and then verify several dozen hosts in one sitting. */

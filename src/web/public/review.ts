@@ -10,7 +10,7 @@ import { reviewHandler } from "../review-form.ts";
 import { REVIEW_STYLE } from "../review-view.ts";
 import { type Html, page, serveAssets } from "../shell.ts";
 import { publicShell } from "./frame.ts";
-import { readReviewToken, REVIEW_PATH } from "./review-link.ts";
+import { readReviewToken, REVIEW_PATH } from "../../registers/review-links.ts";
 
 /** To be mounted at `REVIEW_PATH`. No cookie is involved, so another site cannot forge a form without the link. */
 export function ownerReviewRoutes(deps: WebDeps): Hono {

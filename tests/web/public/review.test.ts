@@ -2,7 +2,7 @@ import { deepEqual, doesNotMatch, equal, match } from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { DAY } from "../../../src/core/time.ts";
 import { confirmSuggestion } from "../../../src/operations/review/suggestions.ts";
-import { reviewLink } from "../../../src/web/public/review-link.ts";
+import { reviewLink } from "../../../src/registers/review-links.ts";
 import { testBot } from "../../support/bot.ts";
 import { testOnBothEngines } from "../../support/postgres.ts";
 import { crawledSalon } from "../../support/salon.ts";

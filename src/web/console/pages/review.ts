@@ -10,7 +10,7 @@ import { registeredHost } from "../../../registers/hosts.ts";
 import { revokeLinks } from "../../../registers/review-links.ts";
 import type { WebDeps } from "../../deps.ts";
 import { postForm, searchForm } from "../../form-view.ts";
-import { LINK_LIFETIME, reviewLink } from "../../public/review-link.ts";
+import { LINK_LIFETIME, reviewLink } from "../../../registers/review-links.ts";
 import { cursorOf, readCursor, reviewHandler } from "../../review-form.ts";
 import { type Html, notice } from "../../shell.ts";
 import { action, consolePage } from "../frame.ts";

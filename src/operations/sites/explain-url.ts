@@ -1,20 +1,12 @@
-import type { Command } from "commander";
+import { z } from "zod";
 import { FaultError, UsageError } from "../../core/errors.ts";
-import { parseAddress } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { formatDuration } from "../../core/time.ts";
-import { explainUrl, type RobotsAnswer, storedCopy, type UrlExplanation } from "../../operations/sites/explain.ts";
-import type { Policy } from "../../policy/policy.ts";
 import type { Lessons } from "../../site/templates/describe.ts";
-import type { Store } from "../../store/store.ts";
-import { addCommand, type CommonOptions } from "../command.ts";
-import { withStore } from "../context.ts";
-import { print, printJson, ReaderGone } from "../output.ts";
-import { printRequests } from "./requests.ts";
-
-interface Options extends CommonOptions {
-  copy?: boolean;
-}
+import { ADDRESS } from "../fields.ts";
+import { REQUEST_COLUMNS } from "../log/requests.ts";
+import { checkInput, operation, type Terminal } from "../operation.ts";
+import { explainUrl as explain, EXPLANATION, type RobotsAnswer, storedCopy, type UrlExplanation } from "./explain.ts";
 
 const HOW_FOUND: Record<NonNullable<UrlExplanation["found"]>["how"], string> = {
   seed: "a seed",
@@ -24,48 +16,37 @@ const HOW_FOUND: Record<NonNullable<UrlExplanation["found"]>["how"], string> = {
   "robots.txt": "a sitemap that robots.txt names, or the usual guess at one",
 };
 
-export function register(program: Command): void {
-  addCommand(program, "explain <url>", {
-    does: "say why a URL was or was not fetched, and when it will be",
+export const explainUrl = operation({
+  summary: "Say why a URL was or was not fetched, and when it will be",
+  route: "GET /explain",
+  input: { url: ADDRESS },
+  output: EXPLANATION,
+  run: ({ url }, { store, policy }) => explain(store, policy, url),
+  command: {
+    usage: "explain <url>",
     example: "explain https://shop.example/p/ab-12",
-  })
-    .option("--copy", "write the stored working copy of the page, for `extract`")
-    .action(explain);
-}
+    print: printExplanation,
+    flags: { copy: z.boolean().optional().describe("Write the stored working copy of the page, for `extract`.") },
+    run: ({ copy, ...typed }, terminal): Promise<void> =>
+      copy ? writeCopy(checkInput({ url: ADDRESS }, typed).url, terminal) : terminal.show(explainUrl, typed),
+  },
+});
 
-async function explain(typed: string, options: Options): Promise<void> {
-  const url = parseAddress(typed);
-  if (!url) {
-    throw new UsageError(
-      `"${typed.slice(0, 100)}" is not an http or https address without credentials, so it is never fetched.`,
-    );
-  }
-  if (options.copy && options.json) throw new UsageError("--copy writes the page itself. Leave out --json.");
+async function writeCopy(url: URL, { json, context, policy, write }: Terminal): Promise<void> {
+  if (json) throw new UsageError("--copy writes the page itself. Leave out --json.");
   // A page's bytes could drive the terminal.
-  if (options.copy && Deno.stdout.isTerminal()) throw new UsageError("Send the copy to a file: add > page.html.");
-  await withStore(options, async (store, policy) => {
-    if (options.copy) return await writeCopy(store, policy, url);
-    const explanation = await explainUrl(store, policy, url);
-    await (options.json ? printJson(explanation) : printExplanation(explanation));
-  });
-}
-
-async function writeCopy(store: Store, policy: Policy, url: URL): Promise<void> {
-  let bytes = await storedCopy(store, policy, url);
+  if (Deno.stdout.isTerminal()) throw new UsageError("Send the copy to a file: add > page.html.");
+  const bytes = await storedCopy((await context()).store, policy, url);
   if (!bytes) {
     const rule = policy.keep.copies === 0
       ? 'keep.copies is "0s", so none is kept'
       : `Only pages that gave a record, or seem to show an item, are kept, for ${formatDuration(policy.keep.copies)}`;
     throw new FaultError(`There is no copy of ${url.href}. ${rule}.`);
   }
-  try {
-    while (bytes.length > 0) bytes = bytes.subarray(await Deno.stdout.write(bytes));
-  } catch (error) {
-    throw error instanceof Deno.errors.BrokenPipe ? new ReaderGone() : error;
-  }
+  await write(bytes);
 }
 
-async function printExplanation(explanation: UrlExplanation): Promise<void> {
+async function printExplanation(explanation: UrlExplanation, { print, list }: Terminal): Promise<void> {
   const { url, past, future, tidied, obstacles, site, robots, found, redirectsTo, records, requests } = explanation;
   const { suggestions, copyUntil } = explanation;
   const facts: (readonly [label: string, text: string | undefined | false])[] = [
@@ -83,11 +64,11 @@ async function printExplanation(explanation: UrlExplanation): Promise<void> {
     ["Copy", copyUntil && `kept until ${copyUntil}; --copy writes it`],
     ...explanation.learnt ? lessonFacts(explanation.learnt) : [],
   ];
-  for (const line of [url, past, future, ""]) await print(line);
+  await print(url, past, future, "");
   for (const [label, text] of facts) if (text) await print(`${`${label}:`.padEnd(14)}${text}`);
   if (requests.length === 0) return;
-  await print();
-  await printRequests(requests);
+  await print("");
+  await list(requests, REQUEST_COLUMNS);
 }
 
 function lessonFacts({ templates, frameLines, currencies }: Lessons): [label: string, text: string | false][] {

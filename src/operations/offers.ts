@@ -1,0 +1,105 @@
+// Who has a part, and at what price.
+import { z } from "zod";
+import type { CrawlRecord } from "../core/records.ts";
+import { priceText } from "../parse/values/money.ts";
+import type { Product } from "../record-types/product/fields.ts";
+import { type Order, quoteFor } from "../record-types/product/matching/quote.ts";
+import { CHANGE_IS_SHOWN } from "../records/erasure/hidden.ts";
+import { findOffers, type Offer } from "../records/matching/offers.ts";
+import type { Store } from "../store/store.ts";
+import { HISTORY_LENGTH } from "./records/record-history.ts";
+import { listedFrom, listOf, paging, text } from "./fields.ts";
+import { operation } from "./operation.ts";
+import { RECORD } from "./records/shapes.ts";
+
+const OFFER = z.object({
+  unitPrice: z.string().nullable().describe("A decimal, for one piece at this quantity. Null where there is no price."),
+  currency: z.string().nullable(),
+  pieces: z.int().describe("How many must be bought, in whole packs."),
+  total: z.string().nullable(),
+  tax: z.enum(["excluded", "included", "unknown"]).describe("Whether these prices hold VAT."),
+  vatRemoved: z.number().optional().describe("The per cent that was taken off the shop's price."),
+  inStock: z.boolean().nullable().describe("Whether the shop has that many."),
+  record: RECORD as z.ZodType<CrawlRecord<Product>>,
+}).meta({ id: "Offer" });
+
+const WORDS = ["part", "each", "total", "tax", "stock", "delivery"] as const;
+
+export const listOffers = operation({
+  summary: "List who has a part, the cheapest first within each currency",
+  route: "GET /offers",
+  input: {
+    mpn: text(200).optional().describe("The manufacturer's part number, in any spelling."),
+    gtin: text(30).optional().describe("The part's GTIN, EAN or UPC, in place of that."),
+    brand: text(200).optional().describe("Only this maker's."),
+    quantity: z.int().min(1).max(1e9).default(1).describe("How many pieces are wanted."),
+    vatRate: z.number().min(0).max(100).optional().describe("In per cent, in place of the country's standard rate."),
+    ...paging(z.int().min(0)),
+  },
+  blames: "mpn",
+  output: listOf(OFFER),
+  async run(query, { store, note }) {
+    const offers = await findOffers(store, query);
+    if (offers.length === 0) note("No live record is of that part.");
+    return listedFrom(offers, query);
+  },
+  command: {
+    usage: "offers",
+    example: "offers --mpn 6205-2RS --brand SKF --quantity 25",
+    columns: {
+      SHOP: ({ record }) => record.site,
+      ...Object.fromEntries(WORDS.map((name) => [name.toUpperCase(), (offer: Offer) => offerInWords(offer)[name]])),
+      PAGE: ({ record }) => record.url,
+    },
+  },
+});
+
+const NOT_IN_STOCK: Record<string, string> = {
+  OutOfStock: "out of stock",
+  PreOrder: "pre-order",
+  BackOrder: "back order",
+  Discontinued: "discontinued",
+};
+
+/** For the command's table and the console's. */
+export function offerInWords(
+  { unitPrice, currency, pieces, total, tax, vatRemoved, inStock, record }: Offer,
+): Record<typeof WORDS[number], string> {
+  const { brand, mpn, gtin, name, priceIsFrom, packSize = 1, availability = "", stockQuantity, delivery } = record.data;
+  const money = (price: string | null): string =>
+    priceText({ price: price ?? undefined, currency: currency ?? undefined }) ?? "";
+  const held = stockQuantity === undefined ? undefined : (stockQuantity * packSize).toLocaleString("en");
+  const taxWords = { excluded: "ex VAT", included: "inc VAT, rate unknown", unknown: "tax unknown" }[tax];
+  return {
+    part: [brand, mpn ?? name ?? gtin, packSize > 1 && `(pack of ${packSize})`].filter(Boolean).join(" "),
+    each: unitPrice === null ? "no price" : `${priceIsFrom ? "from " : ""}${money(unitPrice)}`,
+    total: total === null ? "" : `${money(total)} for ${pieces.toLocaleString("en")}`,
+    tax: unitPrice === null ? "" : vatRemoved === undefined ? taxWords : `${taxWords} (${vatRemoved}% taken off)`,
+    stock: NOT_IN_STOCK[availability] ??
+      (inStock === null ? "not stated" : `${inStock ? "" : "only "}${held ?? ""} in stock`.trim()),
+    delivery: delivery?.text ?? "",
+  };
+}
+
+/** What a priced offer would have been at each change of its record, oldest first. A withdrawal has no price. */
+export async function priceHistory(
+  { db }: Store,
+  offer: Offer,
+  order: Order,
+): Promise<{ at: number; unitPrice?: number }[]> {
+  const { site, type, key, firstSeen } = offer.record;
+  const changes = await db.selectFrom("changes").select(["at", "record"])
+    .where((where) => where.and({ site, type, key })).where(CHANGE_IS_SHOWN)
+    .orderBy("id", "desc").limit(HISTORY_LENGTH).execute();
+  const history = changes.reverse().map(({ at, record }) => {
+    const quote = record === null ? undefined : quoteFor(JSON.parse(record), order);
+    return {
+      at,
+      unitPrice: quote?.unitPrice && quote.currency === offer.currency ? Number(quote.unitPrice) : undefined,
+    };
+  });
+  // `keep.changes` may have taken them all.
+  return history.at(-1)?.unitPrice === undefined
+    ? [{ at: Date.parse(firstSeen), unitPrice: Number(offer.unitPrice) }]
+    : history;
+}

@@ -1,0 +1,81 @@
+// The live records and their changes, a page at a time or as `export` prints them.
+import { z } from "zod";
+import { UsageError } from "../../core/errors.ts";
+import { checkType, readChanges } from "../../records/changes.ts";
+import { type ExportQuery, liveRecords } from "../../records/matching/grouped-records.ts";
+import { LIMIT, listed, listOf, paging } from "../fields.ts";
+import { blaming, checkInput, operation, type Terminal } from "../operation.ts";
+import { csvLines } from "./csv.ts";
+import * as pages from "./records.ts";
+import { CHANGE, RECORD, RECORD_FILTERS } from "./shapes.ts";
+
+const QUERY = {
+  ...RECORD_FILTERS,
+  distinct: z.boolean().optional().describe(
+    "One record of each part or home, the oldest, where several sites list it.",
+  ),
+};
+const CURSOR = z.int().min(0).optional();
+
+export const listRecords = operation({
+  summary: "List the live records, oldest first",
+  route: "GET /records",
+  input: { ...QUERY, ...paging(z.int()) },
+  blames: "type",
+  output: listOf(RECORD),
+  async run(query, { store }) {
+    if (query.type !== undefined) await checkType(store, query.type);
+    return listed(await pages.listRecords(store, query));
+  },
+  command: {
+    usage: "export",
+    example: "export --type product --format csv",
+    flags: {
+      format: z.enum(["jsonl", "csv"]).default("jsonl").describe("JSON Lines or CSV."),
+      changes: z.boolean().optional().describe("Additions, updates and withdrawals, in order."),
+      after: CURSOR.describe("With --changes: only those after this cursor."),
+    },
+    async run({ format, changes, after, ...typed }, terminal) {
+      const query = checkInput(QUERY, typed);
+      if (query.distinct && changes) throw new UsageError("--distinct goes with the live records, not with --changes.");
+      if (after !== undefined && !changes) throw new UsageError("--after goes with --changes.");
+      if (changes && format === "csv") throw new UsageError("--changes is JSON Lines only. Leave out --format csv.");
+      const { store } = await terminal.context();
+      if (query.type !== undefined) await checkType(store, query.type);
+      if (!changes) return await printRecords(query, format, terminal);
+      for await (const change of readChanges(store, { ...query, after })) await terminal.printJson(change);
+    },
+  },
+});
+
+async function printRecords(query: ExportQuery, format: "jsonl" | "csv", terminal: Terminal): Promise<void> {
+  const { store, policy, note } = await terminal.context();
+  if (format === "csv") {
+    const type = query.type ?? (policy.collect.length === 1 ? policy.collect[0] : undefined);
+    if (!type) throw new UsageError("A CSV file holds one type of record. Say which with --type.");
+    for await (const line of csvLines(type, () => liveRecords(store, { ...query, type }))) await terminal.write(line);
+  } else for await (const record of liveRecords(store, query)) await terminal.printJson(record);
+  if (policy.promises["owner-confirms"]) {
+    note("Only confirmed facts are exported. `houseguest review list` shows the rest.");
+  }
+}
+
+export const listChanges = operation({
+  summary: "List additions, updates and withdrawals, in order",
+  route: "GET /changes",
+  input: {
+    ...RECORD_FILTERS,
+    limit: LIMIT,
+    after: CURSOR.describe("The cursor of the last change that you have dealt with."),
+  },
+  blames: "after",
+  output: z.object({
+    items: z.array(CHANGE),
+    next: z.int().nullable().describe("Null once you have caught up. Keep the last item's cursor for next time."),
+  }),
+  async run(query, { store }) {
+    if (query.type !== undefined) await blaming("type", checkType(store, query.type));
+    const { items, next = null } = await pages.listChanges(store, query);
+    return { items, next };
+  },
+});

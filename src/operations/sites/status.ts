@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { shownHost } from "../../core/site.ts";
+import { isoTime } from "../../core/time.ts";
+import { dueTakedowns } from "../../registers/takedowns/register.ts";
+import { readMeta } from "../../store/meta.ts";
+import { listed, listOf, paging, SITE, text } from "../fields.ts";
+import { operation, type Terminal } from "../operation.ts";
+import { failingWebhooks } from "../webhooks/status.ts";
+import { SITE_STATUS, type SiteStatus, siteStatuses } from "./site-status.ts";
+import * as sites from "./sites.ts";
+import { totalsOf } from "./totals.ts";
+
+export const getStatus = operation({
+  summary: "The whole crawl in a few numbers",
+  route: "GET /status",
+  input: {},
+  output: z.object({
+    running: z.boolean().describe("Whether a crawl is running."),
+    sites: z.record(z.string(), z.int()).describe("How many are in each state."),
+    records: z.int(),
+    requests: z.int(),
+    cursor: z.int().describe("Note it before you copy `/records`, and then follow `/changes` from it."),
+  }),
+
+  async run(_, { store }) {
+    const cursor = Number(await readMeta(store.db, "cursor") ?? 0);
+    const { running, sites, liveRecords: records, requests } = await totalsOf(store);
+    return { running, sites, records, requests, cursor };
+  },
+});
+
+export const getSite = operation({
+  summary: "One site's state",
+  route: "GET /sites/{site}",
+  input: { site: SITE },
+  output: SITE_STATUS,
+  run: ({ site }, { store }) => sites.getSite(store, site),
+  command: {
+    print: (status, { print }) =>
+      print(
+        `${shownHost(status.site)}: ${status.state}`,
+        ...remarksOn(status).map((remark) => `  ${remark}`),
+        `  Next request: ${status.nextRequestAt ?? "none planned"}`,
+        `  Live records: ${status.records}, queued URLs: ${status.queued}, requests so far: ${status.requests}`,
+      ),
+  },
+});
+
+export const listSites = operation({
+  summary: "Show each site's state and next request",
+  route: "GET /sites",
+  input: {
+    text: text(300).optional().describe("Only sites whose names hold this."),
+    state: text(40).optional().describe("Only sites in this state."),
+    ...paging(text()),
+  },
+  output: listOf(SITE_STATUS),
+  run: async (query, { store }) => listed(await sites.listSites(store, query)),
+  command: {
+    usage: "status [site]",
+    example: "status shop.example",
+    flags: { site: SITE.optional() },
+    items: ({ text, state }, { store }) => text || state ? undefined : siteStatuses(store),
+    columns: {
+      "SITE": ({ site }) => shownHost(site),
+      "STATE": ({ state }) => state,
+      "RECORDS": ({ records }) => records,
+      "QUEUED": ({ queued }) => queued,
+      "REQUESTS": ({ requests }) => requests,
+      "NEXT REQUEST": ({ nextRequestAt }) => nextRequestAt,
+      "WHY": (status) => remarksOn(status).join(" "),
+    },
+    async run({ site, ...query }, terminal): Promise<void> {
+      if (site !== undefined) return await terminal.show(getSite, { site });
+      await terminal.show(listSites, query);
+      await showWhatIsDue(terminal);
+    },
+  },
+});
+
+async function showWhatIsDue({ context, json, print, printJson }: Terminal): Promise<void> {
+  const { store, policy } = await context();
+  for (const { words, ...webhook } of await failingWebhooks(store, policy)) {
+    await (json ? printJson({ webhook: webhook.url, ...webhook }) : print(words));
+  }
+
+  const due = await dueTakedowns(store.db, await store.now());
+  if (due.length > 0 && !json) await print("Takedowns that are due:");
+  for (const { reference, step, dueAt, overdue } of due) {
+    const by = dueAt === null ? undefined : isoTime(dueAt);
+    if (json) await printJson({ takedown: reference, step, dueAt: by, overdue });
+    else await print(`  ${reference}: ${step}${by ? ` by ${by}` : ""}${overdue ? " (overdue)" : ""}`);
+  }
+}
+
+function remarksOn({ why, whyNothing, warnings }: SiteStatus): string[] {
+  return [why ?? whyNothing ?? [], warnings].flat().map((remark) => remark.replace(/\.?$/, "."));
+}
