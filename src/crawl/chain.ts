@@ -1,6 +1,6 @@
 import type { HostFrontier } from "../frontier/host-frontier.ts";
-import { admit } from "../politeness/admit.ts";
 import { fetch } from "../politeness/fetch.ts";
+import { admit } from "../politeness/gate.ts";
 import { wait } from "../politeness/wait.ts";
 import { commit } from "./commit/commit.ts";
 import type { Run } from "./run.ts";

@@ -10,11 +10,10 @@ import type { Ban, SiteState } from "../store/tables/sites.ts";
 import { type Allowance, allowanceOf } from "./budget.ts";
 import { LEAD_MS } from "./lease.ts";
 import { obstaclesIn } from "./obstacles.ts";
-import { PRIORITY } from "./queue/priority.ts";
+import { laneOf, PRIORITY, reservedLane } from "./queue/priority.ts";
 import { firstRevisitAskedFor } from "./queue/refreshes.ts";
 import { SWEEP } from "./queue/sweeps.ts";
 import { longestInterval, nextSlot, nextTask, type Task } from "./schedule.ts";
-import { reservedLane } from "./turns.ts";
 
 /** An origin with a summary of its queue. */
 export type Queue = Row<"origins"> & {
@@ -180,13 +179,16 @@ async function firstPage(
   return { pageAt: Math.min(knownAt, allowance.discoveryAt), revisitsOnly: true, overBudget: dueAt <= slot };
 }
 
+/** These go before the page of any priority. */
+const URGENCY = { hop: 2000, dailyRead: 1000, refresh: 900 };
+
 /** Between steps that are due together: a robots.txt redirect, a daily read, a refresh, then the best page. */
 function urgency({ kind, origin, at }: Step): number {
-  if (kind === "hop") return 2000;
-  if (kind === "robots" && origin.with_findings !== null) return 1000;
-  if ((origin.refresh_at ?? Infinity) <= at) return 900;
-  const top = origin.top_priority ?? 0;
-  const hasRevisits = top >= PRIORITY.known || (origin.revisit_at ?? Infinity) <= at;
+  if (kind === "hop") return URGENCY.hop;
+  if (kind === "robots" && origin.with_findings !== null) return URGENCY.dailyRead;
+  if ((origin.refresh_at ?? Infinity) <= at) return URGENCY.refresh;
+  const top = origin.top_priority ?? PRIORITY.plain;
+  const hasRevisits = laneOf(top) !== "new" || (origin.revisit_at ?? Infinity) <= at;
   return hasRevisits && top < PRIORITY.sitemap ? PRIORITY.hasFindings : top;
 }
 

@@ -2,7 +2,7 @@ import type { Clock } from "../core/clock.ts";
 import type { HttpResponse, Transport } from "../core/http.ts";
 import type { Lease } from "../frontier/lease.ts";
 import type { Policy } from "../policy/policy.ts";
-import type { Admitted } from "./admit.ts";
+import type { Admitted } from "./gate.ts";
 import { type Exchange, type Stage, stage } from "./stage.ts";
 
 /** A sitemap may be a hundred times the size of a page. */

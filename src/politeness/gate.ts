@@ -9,16 +9,26 @@ import { leasedSiteAndPermission } from "../frontier/lease.ts";
 import { hasFreshRobots, type HostFacts, obstaclesIn } from "../frontier/obstacles.ts";
 import type { Aliases } from "../frontier/queue/aliases.ts";
 import { nextSlot } from "../frontier/schedule.ts";
+import { ACCEPT_ENCODING } from "../net/inflate.ts";
 import type { Signer } from "../net/signing.ts";
 import { type Policy, userAgent } from "../policy/policy.ts";
 import { permissionFor } from "../registers/permission.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
+import type { Store } from "../store/store.ts";
 import { longestGap, shortestGap } from "./pace.ts";
-import { conditionsFor, plainHeaders } from "./request-headers.ts";
 import { RobotsCache } from "./robots-cache.ts";
-import { type Denial, type Failed, failed, type Verdict } from "./stage.ts";
+import {
+  type Admission,
+  type Denial,
+  type Exchange,
+  type Failed,
+  failed,
+  type Stage,
+  stage,
+  type Verdict,
+} from "./stage.ts";
 import type { Ready } from "./wait.ts";
 
 const DEFERRED: Denial = { kind: "deferred" };
@@ -120,4 +130,47 @@ export class Gate {
       admission: { requestId: id, at: tx.now, monotonic: tx.startedAt, headers, conditional: !!validators, signals },
     };
   }
+}
+
+export interface Admitted extends Ready {
+  addresses: string[];
+  admission: Admission;
+  /** Set by the next stage, the moment that it sends. */
+  exchange?: Exchange;
+}
+
+/** Puts each visit to the gate, in a transaction that commits before anything is sent. */
+export function admit({ store, gate }: { store: Store; gate: Gate }): Stage<Ready, Admitted> {
+  return stage(async (ready: Ready) => {
+    const { site } = ready.frontier.lease;
+    const verdict = await store.write((tx) => gate.admit(tx, ready), { lane: "admissions", site });
+    return verdict.kind === "admitted"
+      ? { ...ready, admission: verdict.admission } as Admitted
+      : { ...ready, outcome: verdict };
+  });
+}
+
+const ACCEPT: Record<Visit["kind"], string> = {
+  robots: "text/plain, */*;q=0.5",
+  sitemap: "application/xml, text/xml, */*;q=0.5",
+  page: "text/html, application/xhtml+xml, */*;q=0.5",
+};
+
+/** All that a request says about us, validators and a signature aside. There is no cookie jar to draw on. */
+export function plainHeaders(policy: Policy, visit: Visit): Record<string, string> {
+  return { "user-agent": userAgent(policy), accept: ACCEPT[visit.kind], "accept-encoding": ACCEPT_ENCODING };
+}
+
+/** The validators that spare the site an unchanged download, or why a page that was read before goes without. */
+export function conditionsFor(
+  visit: Visit,
+  readAs: string,
+): { validators?: Record<string, string>; refetch?: Row<"requests">["refetch"] } {
+  if (visit.kind === "robots" || visit.row.public_at === null) return {};
+  const { etag, last_modified, read_as } = visit.row;
+  if (etag === null && last_modified === null) return { refetch: "nothing-kept" };
+  if (read_as !== null && read_as !== readAs) return { refetch: "new-extractors" };
+  return {
+    validators: { ...etag && { "if-none-match": etag }, ...last_modified && { "if-modified-since": last_modified } },
+  };
 }

@@ -2,7 +2,6 @@ import type { Clock } from "../core/clock.ts";
 import { VisitError } from "../core/errors.ts";
 import type { Transport } from "../core/http.ts";
 import type { HostFrontier } from "../frontier/host-frontier.ts";
-import type { AddressSlots } from "./address-slots.ts";
 import type { MemoryBudget } from "./memory-budget.ts";
 
 /** A frontier whose gap is over, with its host's checked addresses or the reason that there are none. */
@@ -34,4 +33,24 @@ export function wait(
       next.enqueue({ frontier, addresses });
     },
   });
+}
+
+/** Caps the requests in flight to one IP address, which many small sites may share. */
+export class AddressSlots {
+  readonly #addresses = new Map<string, { taken: number; waiting: (() => void)[] }>();
+
+  constructor(private readonly most: number) {}
+
+  /** Waits for a slot, and keeps it until `done` resolves. */
+  async take(address: string, done: Promise<void>): Promise<void> {
+    const slots = this.#addresses.get(address) ?? { taken: 0, waiting: [] };
+    this.#addresses.set(address, slots);
+    if (slots.taken < this.most) slots.taken++;
+    else await new Promise<void>((resolve) => slots.waiting.push(resolve));
+    void done.then(() => {
+      const next = slots.waiting.shift();
+      if (next) next();
+      else if (--slots.taken === 0) this.#addresses.delete(address);
+    });
+  }
 }

@@ -120,9 +120,9 @@ async function takeStep(store: Store, job: Job, row?: Row<"jobs">): Promise<void
   else await store.write(work, task.site === null ? undefined : { lane: "chores", site: task.site });
 }
 
-/** Starts a job that has no subject, and runs it. It gets its first step whatever the limits. */
+/** Runs a job that has no subject, from its start or from where it was left. It gets one step whatever the limits. */
 export async function startJob(store: Store, job: Job, limits?: RunLimits): Promise<void> {
-  await takeStep(store, job);
+  await takeStep(store, job, (await selectFirstTask(store, { name: job.name }))[0]);
   await runJobs(store, [job], limits);
 }
 

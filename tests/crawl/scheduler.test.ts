@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { DAY, HOUR } from "../../src/core/time.ts";
+import { lanesInOrder } from "../../src/frontier/queue/priority.ts";
 import { startSweep, SWEEP, SWEEP_STEP } from "../../src/frontier/queue/sweeps.ts";
-import { stepJobs } from "../../src/store/jobs.ts";
-import { lanesInOrder } from "../../src/frontier/turns.ts";
 import { siteStatus } from "../../src/operations/sites/site-status.ts";
+import { stepJobs } from "../../src/store/jobs.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";

@@ -133,7 +133,7 @@ export class Discovery {
         reason: refusal ?? null,
         depth,
         pattern: asKeyPage === undefined ? pattern : KEY_PATTERN,
-        priority: asKeyPage ?? Math.min(hint + bonus - depth, PRIORITY.hasFindings - 50),
+        priority: asKeyPage ?? Math.min(hint + bonus - depth, PRIORITY.bestHinted),
         found_at: tx.now,
         found_on: from.visit.row.id,
         listed_for: link.isSitemap ? origin.host : null,

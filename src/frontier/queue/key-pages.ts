@@ -6,12 +6,11 @@ import { isProfile } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { hintOf } from "../hints.ts";
+import { PRIORITY } from "./priority.ts";
 import { REQUEUE } from "./states.ts";
 
 /** Key pages stand apart from their look-alikes, so that a run of empty posts neither delays nor caps them. */
 export const KEY_PATTERN = "key page";
-/** Above all that a post can reach with its bonuses. */
-export const KEY_PRIORITY = 60;
 
 /** A link with this hint names one of the profile's topics. */
 const TOPIC_HINT = 26;
@@ -24,9 +23,9 @@ export function favoursKeyPages({ promises, collect }: Policy): boolean {
 /** Undefined for an ordinary page. Only a seed's menus count, since a post's lead to the next post. */
 export function keyPriority(link: Link, hint: number, { isFromSeed }: { isFromSeed: boolean }): number | undefined {
   if (link.isSitemap) return undefined;
-  if (hint >= TOPIC_HINT) return KEY_PRIORITY + hint - TOPIC_HINT + 1;
+  if (hint >= TOPIC_HINT) return PRIORITY.keyPage + hint - TOPIC_HINT + 1;
   const { endless, paging } = patternOf(new URL(link.url));
-  return link.inMenu && isFromSeed && !endless && !paging ? KEY_PRIORITY : undefined;
+  return link.inMenu && isFromSeed && !endless && !paging ? PRIORITY.keyPage : undefined;
 }
 
 /** A page may be met in a sitemap, or be given up, before a seed's menu names it. */
@@ -56,5 +55,5 @@ export function lesserKind(policy: Policy, url: URL): "archive" | "post" | undef
 
 /** How much of the discovery budget a URL must leave for key pages that turn up later. */
 export function reserveBefore(policy: Policy, priority: number): number {
-  return favoursKeyPages(policy) && priority < KEY_PRIORITY ? Math.floor(policy.budget.discovery / 10) : 0;
+  return favoursKeyPages(policy) && priority < PRIORITY.keyPage ? Math.floor(policy.budget.discovery / 10) : 0;
 }

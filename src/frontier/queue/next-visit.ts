@@ -8,8 +8,7 @@ import type { Db, Row, Schema } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import type { Visit } from "../host-frontier.ts";
 import type { Step } from "../plan.ts";
-import { type Lane, lanesInOrder } from "../turns.ts";
-import { PRIORITY } from "./priority.ts";
+import { IN_LANE, laneOf, LANES, lanesInOrder, NOT_NEW, PRIORITY } from "./priority.ts";
 import { nextRefresh } from "./refreshes.ts";
 import { queueDue } from "./states.ts";
 import { SWEEP } from "./sweeps.ts";
@@ -25,7 +24,6 @@ export function headOfQueue(db: Db, origin: number): Urls {
 /** The same for revisits, where the page that was read longest ago, and so is nearest to expiry, goes first. */
 function longestUnread(db: Db, origin: number): Urls {
   return db.selectFrom("urls").where("origin_id", "=", origin).where(QUEUED)
-    .where("priority", ">=", sql.lit(PRIORITY.known))
     .orderBy("priority", "desc").orderBy(sql`coalesce(public_at, 0)`).orderBy("id").limit(sql.lit(1));
 }
 
@@ -37,19 +35,18 @@ const selectRevisit = statement((db, { origin }: { origin: number }) =>
     "=",
     (urls) =>
       urls.fn.coalesce(
-        longestUnread(db, origin).select("id").where(HAS_FINDINGS),
+        longestUnread(db, origin).select("id").where(NOT_NEW).where(HAS_FINDINGS),
         headOfQueue(db, origin).select("id").where(HAS_FINDINGS),
       ),
   )
 );
 
 const selectHeads = statement((db, { origin }: { origin: number }) =>
-  db.selectFrom("urls").selectAll().where("id", "in", [
-    longestUnread(db, origin).select("id").where("priority", ">", sql.lit(PRIORITY.hasFindings)),
-    longestUnread(db, origin).select("id").where("priority", "=", sql.lit(PRIORITY.hasFindings)),
-    longestUnread(db, origin).select("id").where("priority", "<", sql.lit(PRIORITY.hasFindings)),
-    headOfQueue(db, origin).select("id").where("priority", "<", sql.lit(PRIORITY.known)),
-  ])
+  db.selectFrom("urls").selectAll().where(
+    "id",
+    "in",
+    LANES.map((lane) => (lane === "new" ? headOfQueue : longestUnread)(db, origin).select("id").where(IN_LANE[lane])),
+  )
 );
 
 /** The request that a step comes to. A step of a sweep is done here, and comes to none. */
@@ -69,21 +66,18 @@ async function nextUrl(tx: Tx, { at, origin, revisitsOnly, turn }: Step): Promis
   const isAnyDue = origin.revisit_at !== null && origin.revisit_at <= at;
   if (isAnyDue) await queueDue(tx, { origin: origin.id, by: at, underBudget: turn.underBudget });
   if (revisitsOnly) return (await selectRevisit(tx, { origin: origin.id }))[0];
-  if (!isAnyDue && (origin.top_priority ?? 0) < PRIORITY.known) return (await selectBest(tx, { origin: origin.id }))[0];
+  if (!isAnyDue && laneOf(origin.top_priority ?? PRIORITY.plain) === "new") {
+    return (await selectBest(tx, { origin: origin.id }))[0];
+  }
 
-  const heads = new Map((await selectHeads(tx, { origin: origin.id })).map((row) => [laneOf(row), row]));
+  const heads = new Map((await selectHeads(tx, { origin: origin.id })).map((row) => [laneOf(row.priority), row]));
   const entry = heads.get("entries");
   // A budget has shares of its own, and too few requests to spend any on turns.
   if (turn.underBudget) return entry ?? heads.get("records") ?? heads.get("known") ?? heads.get("new");
   if (entry && cannotWait(entry, tx.now)) return entry;
   const isPressed = (heads.get("records")?.public_at ?? Infinity) < turn.pressedBefore;
-  const isPromising = (heads.get("new")?.priority ?? 0) > 0;
+  const isPromising = (heads.get("new")?.priority ?? PRIORITY.plain) > PRIORITY.plain;
   return lanesInOrder(turn.requestCount, isPressed, isPromising).map((lane) => heads.get(lane)).find(Boolean);
-}
-
-function laneOf({ priority }: Row<"urls">): Lane {
-  if (priority >= PRIORITY.hasFindings) return priority === PRIORITY.hasFindings ? "records" : "entries";
-  return priority >= PRIORITY.known ? "known" : "new";
 }
 
 /** A redirect's target or a probe. Also a seed or first sitemap, unless `revisit.min` is so short that it would hog. */

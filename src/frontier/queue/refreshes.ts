@@ -9,6 +9,7 @@ import type { Row } from "../../store/schema.ts";
 import { lockSites, wakeSites } from "../../store/sites.ts";
 import { statement } from "../../store/statement.ts";
 import { addFoundOrigin } from "../origins.ts";
+import { PRIORITY } from "./priority.ts";
 
 /** So many refreshes that turn out not to be due are cleared in one turn. The site's next turn follows at once. */
 const MOST_PASSED_OVER = 50;
@@ -53,7 +54,7 @@ export async function addAskedPage(tx: Tx, url: URL, depth: number): Promise<Row
     state: "queued",
     depth,
     pattern: patternOf(url).pattern,
-    priority: 0,
+    priority: PRIORITY.plain,
     found_at: tx.now,
   }).onConflict((row) => row.doNothing()).execute();
   return await tx.db.selectFrom("urls").selectAll().where("url", "=", url.href).executeTakeFirst();

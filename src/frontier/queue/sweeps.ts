@@ -5,7 +5,7 @@ import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { addTask, type Job } from "../../store/jobs.ts";
 import type { Db, Schema } from "../../store/schema.ts";
-import { PRIORITY } from "./priority.ts";
+import { IN_LANE } from "./priority.ts";
 import { DROP, REQUEUE } from "./states.ts";
 
 export const SWEEP_STEP = 500;
@@ -72,7 +72,7 @@ async function stepThroughPattern(db: Db, urls: Urls, sweep: Progress): Promise<
   const some = urls.where("pattern", "=", sweep.pattern!).where("fetched_at", "is", null)
     .where("id", ">", sweep.from).where("id", "<=", sweep.to).orderBy("id");
   const these = db.updateTable("urls").where("id", "in", some);
-  const ordinary = these.where(QUEUED).where("priority", "<", PRIORITY.known);
+  const ordinary = these.where(QUEUED).where(IN_LANE.new);
   const update = sweep.kind === "shift"
     ? ordinary.set({ priority: sql`priority + ${sweep.amount}` })
     : sweep.kind === "cap"
