@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import type { Fields, Source } from "../core/records.ts";
 import type { Item } from "../parse/structured/item.ts";
-import type { Quote } from "../parse/values/phrases.ts";
+import { isQuote, type Quote } from "../parse/values/phrases.ts";
 
 /** Weights and scores run from 0 to 1: how often such a reading is right on its own. These are their thresholds. */
 const LEVELS = { believed: 0.3, stated: 0.4, clear: 0.5, prominent: 0.6, decisive: 0.9 };
@@ -111,8 +111,4 @@ export class Draft<T, Cue extends string = string> {
   has(level: Level, ...fields: (keyof T)[]): boolean {
     return fields.some((field) => this.valuesOf(field, level).length > 0);
   }
-}
-
-function isQuote(offered: unknown): offered is Quote<unknown> {
-  return typeof offered === "object" && offered !== null && "value" in offered && "text" in offered;
 }

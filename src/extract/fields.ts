@@ -1,5 +1,10 @@
-// How a record type declares a field. CSV, corrections, the console and validation all follow from that.
-import { normalisePostcode } from "../parse/values/postcodes-v1.ts";
+// How a record type declares a field. Labels, rules, feeds, CSV, corrections and the console all follow from that.
+import { firstCount } from "../parse/values/amounts.ts";
+import { readDate } from "../parse/values/dates.ts";
+import { isQuote, type Quote, verbatim } from "../parse/values/phrases.ts";
+import { normalisePostcode, postcodeOfAddress } from "../parse/values/postcodes-v1.ts";
+import type { PageText } from "./extractor.ts";
+import { localeOfPage } from "./region.ts";
 
 export interface Field<Value = unknown> {
   /** How it is held outside JSON, as in a column. A `decimal` is a string such as `4.20`. */
@@ -8,6 +13,15 @@ export interface Field<Value = unknown> {
   expects: string;
   /** Reads a value that was typed on its own. Undefined if it is not one. */
   read(typed: string): Value | undefined;
+  /**
+   * Reads words that are known to state it: a labelled value, a feed's cell, a rule's match or the model's answer.
+   * Without one, `read` does. A `Quote` narrows the evidence to the words that it names.
+   */
+  fromWords?(words: string, page: PageText): Value | Quote<Value> | undefined;
+  /** The labels that pages give it, as `exactly("council tax, council tax band")`. */
+  labels?: RegExp;
+  /** The headings, beside its name, of a feed's column that needs no other to be understood. The surest is first. */
+  headings?: string;
   /** Its only values, if they are few. */
   choices?: readonly string[];
   /** The largest number that a person may type, where more is surely a slip. */
@@ -30,6 +44,26 @@ export interface Field<Value = unknown> {
 
 /** Every field of a record, in the order of a spreadsheet's columns. */
 export type FieldsOf<Data> = { readonly [Name in keyof Data]-?: Field<NonNullable<Data[Name]>> };
+
+const MAX_WORDS = 2000;
+
+/** A field's value in words that are known to state it, with those of them that do. */
+export function quoteField(field: Field, words: string, page: PageText, label?: string): Quote<unknown> | undefined {
+  const text = words.trim().slice(0, MAX_WORDS);
+  const value = (field.fromWords ?? field.read)(text, page);
+  return value === undefined || isQuote(value) ? value : { value, text: label ? `${label}: ${text}` : text };
+}
+
+/** That value, as part of a record. */
+export function readDeclared<T>(fields: FieldsOf<T>, name: keyof T, words: string, page: PageText): T | undefined {
+  const quote = quoteField(fields[name], words, page);
+  return quote && { [name]: quote.value } as T;
+}
+
+export function readFlag(text: string | undefined): boolean | undefined {
+  if (/^(?:1|y|yes|true|on)$/i.test(text ?? "")) return true;
+  return /^(?:0|n|no|false|off)$/i.test(text ?? "") ? false : undefined;
+}
 
 export function matching(pattern: RegExp, expects: string, tidy: (typed: string) => string = String): Field<string> {
   return { kind: "text", expects, read: (typed) => pattern.test(typed) ? tidy(typed) : undefined };
@@ -65,24 +99,28 @@ export const COUNT: Field<number> = {
   kind: "integer",
   expects: "a whole number",
   read: (typed) => /^\d{1,9}$/.test(typed) ? Number(typed) : undefined,
+  fromWords: firstCount,
 };
 
 export const FLAG: Field<boolean> = {
   kind: "boolean",
   expects: "true or false",
   read: (typed) => /^(?:true|false)$/i.test(typed) ? typed.toLowerCase() === "true" : undefined,
+  fromWords: readFlag,
 };
 
 export const DATE: Field<string> = {
   kind: "text",
   expects: "a date such as 2026-12-01",
   read: (typed) => new Date(typed).toJSON()?.slice(0, 10) === typed ? typed : undefined,
+  fromWords: (words, page) => readDate(words, localeOfPage(page)),
 };
 
 export const POSTCODE: Field<string> = {
   kind: "text",
   expects: "a postcode or its first half",
   read: normalisePostcode,
+  fromWords: (words) => verbatim(normalisePostcode(words) ?? postcodeOfAddress(words)?.code),
 };
 
 /** A list or an object, which no one line can stand for. */

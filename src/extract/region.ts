@@ -1,7 +1,6 @@
 import type { Element } from "domhandler";
 import { siteOf } from "../core/site.ts";
 import type { Line } from "../parse/html/lines.ts";
-import type { Pair } from "../parse/html/pairs.ts";
 import type { Page } from "../parse/page.ts";
 import { type Locale, localeOf } from "../parse/values/currencies.ts";
 import { findPrices, type FoundPrice } from "../parse/values/money.ts";
@@ -37,12 +36,6 @@ export function once<Key extends object, Result>(find: (key: Key) => Result): (k
     return (key as { [slot]: Result })[slot];
   };
 }
-
-/** The labelled values on the region's lines. */
-export const pairsOf: (region: ItemRegion) => Pair[] = once(({ page, lines }) => {
-  const own = new Set(lines);
-  return page.pairs.filter(({ line }) => own.has(line));
-});
 
 const MAX_PRICED_TEXT = 400;
 const pricesByLine = once((_: Locale) => new Map<Line, FoundPrice[]>());

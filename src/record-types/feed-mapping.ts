@@ -1,6 +1,7 @@
 // How a record type reads feeds. Each format is put into the words of the type's own table, so one function reads all.
 import type { Money } from "../core/records.ts";
 import type { FieldOf } from "../extract/extractor.ts";
+import type { Field, FieldsOf } from "../extract/fields.ts";
 import type { FeedFormat } from "../parse/feeds/feed.ts";
 import type { DecimalMark } from "../parse/values/amounts.ts";
 
@@ -60,7 +61,8 @@ export function quoted(value: string): string {
   return JSON.stringify(value.length > 30 ? `${value.slice(0, 30)}…`.toWellFormed() : value);
 }
 
-export function readFlag(text: string | undefined): boolean | undefined {
-  if (/^(?:1|y|yes|true|on)$/i.test(text ?? "")) return true;
-  return /^(?:0|n|no|false|off)$/i.test(text ?? "") ? false : undefined;
+/** The headings of the columns that fields declare for themselves. */
+export function declaredColumns<Data>(fields: FieldsOf<Data>): Record<string, string> {
+  const declared = Object.entries<Field>(fields).filter(([, { headings }]) => headings !== undefined);
+  return Object.fromEntries(declared.map(([name, { headings }]) => [name, headings!]));
 }

@@ -50,3 +50,9 @@ function decimal(whole: string, fraction: string = ""): Money {
   const units = whole.replace(/^0+/, "") || "0";
   return fraction ? `${units}.${fraction.replace(/0+$/, "").padEnd(2, "0")}` : units;
 }
+
+/** 1250 for "1,250 in stock". */
+export function firstCount(text: string): number | undefined {
+  const digits = /\d{1,3}(?:[,. ]\d{3}){1,2}(?!\d)|\d{1,9}/.exec(text)?.[0];
+  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
+}

@@ -7,6 +7,10 @@ export interface Quote<Value> {
   text: string;
 }
 
+export function isQuote(offered: unknown): offered is Quote<unknown> {
+  return typeof offered === "object" && offered !== null && "value" in offered && "text" in offered;
+}
+
 /** Values with the phrases that mean them. */
 export type Terms<Value> = readonly (readonly [Value, RegExp])[];
 

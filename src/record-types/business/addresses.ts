@@ -1,11 +1,10 @@
 import type { ItemRegion } from "../../extract/region.ts";
 import type { Line } from "../../parse/html/lines.ts";
-import { verbatim } from "../../parse/values/phrases.ts";
 import { hiddenText, isInPost, isSomeoneElses, shownText, siteCountry } from "./region.ts";
-import { addressesOn, STREET_START } from "./street-addresses.ts";
+import { addressesOn } from "./street-addresses.ts";
 import type { BusinessDraft } from "./weights.ts";
 
-const MAX_ADDRESS = 160;
+export const MAX_ADDRESS = 160;
 const NOT_THE_PREMISES =
   /\b(?:registered|reg\.?) (?:office|address|in)|\b(?:mailing|postal|billing|correspondence)\b|sat ?nav|car park/i;
 const CONTACT_WORDS = /\b(?:address|find us|visit|located|location|contact|tel|telephone|phone|call|fax|e-?mail)\b/i;
@@ -31,13 +30,5 @@ export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Line[] {
       joined.isHidden && "hidden, or too slight to contradict the markup",
     );
   }
-  if (own.length === 0) offerWithoutPostcode(draft, site);
   return joined.isHidden ? [] : own.map(({ first }) => first);
-}
-
-function offerWithoutPostcode(draft: BusinessDraft, { page }: ItemRegion): void {
-  const pair = page.pairs.find(({ label, value }) =>
-    /^(?:our )?address$/i.test(label) && value.length < MAX_ADDRESS && STREET_START.test(value)
-  );
-  draft.offer({ address: verbatim(pair?.value) }, { element: pair?.element }, "labelled as the address");
 }

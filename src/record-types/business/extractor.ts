@@ -1,22 +1,21 @@
-import type { Extractor, FieldOf, PageText, ReadOptions } from "../../extract/extractor.ts";
-import { countryOf } from "../../extract/region.ts";
+import type { Cues } from "../../extract/candidates.ts";
+import type { Extractor, ReadOptions } from "../../extract/extractor.ts";
+import { readDeclared } from "../../extract/fields.ts";
+import { type Labelled, labelledValues, offerLabelled } from "../../extract/labels.ts";
 import type { Page } from "../../parse/page.ts";
-import { localeOf } from "../../parse/values/currencies.ts";
-import { findSchedules } from "../../parse/values/hours/schedules.ts";
-import { findPhones, parsePhone } from "../../parse/values/phones.ts";
-import { normalisePostcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
-import { offerAddresses } from "./addresses.ts";
-import { findEmails, offerEmails } from "./emails.ts";
-import type { Business } from "./fields.ts";
+import { postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
+import { MAX_ADDRESS, offerAddresses } from "./addresses.ts";
+import { offerEmails } from "./emails.ts";
+import { type Business, BUSINESS_FIELDS } from "./fields.ts";
 import { hoursKey, IDENTITIES_V1, nameKey } from "./identities-v1.ts";
 import { offerMarkup } from "./markup.ts";
 import { offerNames } from "./names.ts";
 import { offerPhones } from "./phone-numbers.ts";
 import { businessRegion, siteCountry } from "./region.ts";
 import { offerServices } from "./services/offer.ts";
-import { readService } from "./services/price-lists.ts";
 import { offerHours } from "./shown-hours.ts";
-import { BusinessDraft } from "./weights.ts";
+import { STREET_START } from "./street-addresses.ts";
+import { BusinessDraft, type Cue } from "./weights.ts";
 
 /** What one page says about the business whose site it is on. The store merges a site's pages into one profile. */
 export const businessExtractor: Extractor<Business> = {
@@ -34,7 +33,10 @@ export const businessExtractor: Extractor<Business> = {
   read,
   accepts: ({ data }) => Object.keys(data).length > 0,
   key: (_data, page) => page.url.hostname,
-  readField,
+  readField: (field, words, page) => ({
+    ...readDeclared(BUSINESS_FIELDS, field, words, page),
+    ...field === "address" && { postcode: postcodeOfAddress(words)?.code },
+  }),
 };
 
 function read(page: Page, { structuredOnly }: ReadOptions): BusinessDraft[] {
@@ -43,6 +45,7 @@ function read(page: Page, { structuredOnly }: ReadOptions): BusinessDraft[] {
   if (structuredOnly) return [draft];
   const site = businessRegion(page);
   const addresses = offerAddresses(draft, site);
+  offerLabelled(draft, labelledValues<Business>(site, BUSINESS_FIELDS), (value) => cuesOfLabel(value, draft));
   offerNames(draft, site, addresses);
   offerPhones(draft, site, addresses);
   offerEmails(draft, site);
@@ -51,26 +54,9 @@ function read(page: Page, { structuredOnly }: ReadOptions): BusinessDraft[] {
   return [draft];
 }
 
-function readField(field: FieldOf<Business>, text: string, page: PageText): Business | undefined {
-  switch (field) {
-    case "name":
-      return { name: text };
-    case "phones": {
-      const country = countryOf(page);
-      const found = findPhones(text, country).filter(({ kind }) => kind !== "fax");
-      return {
-        phones: (found.length > 0 ? found : [parsePhone(text, country)]).flatMap((phone) => phone?.number ?? []),
-      };
-    }
-    case "emails":
-      return { emails: findEmails(text) };
-    case "address":
-      return { address: text, postcode: postcodeOfAddress(text)?.code };
-    case "postcode":
-      return { postcode: normalisePostcode(text) ?? postcodeOfAddress(text)?.code };
-    case "hours":
-      return { hours: findSchedules(`Hours: ${text}`)[0]?.hours };
-    case "services":
-      return { services: [readService(text, localeOf(page.url, page.language)) ?? { name: text }] };
-  }
+/** An address is taken from its label only where none was found by its postcode. */
+function cuesOfLabel({ field, value, isHidden }: Labelled<Business>, draft: BusinessDraft): Cues<Cue> {
+  if (field !== "address") return ["labelled as a fact"];
+  const isFirst = draft.valuesOf("postcode").length + draft.valuesOf("address").length === 0;
+  return isFirst && !isHidden && STREET_START.test(value) && value.length < MAX_ADDRESS ? ["labelled as a fact"] : [];
 }

@@ -1,8 +1,13 @@
 import type { Money } from "../../core/records.ts";
 import { type FieldsOf, objectSchema, POSTCODE, STRINGS_SCHEMA, STRUCTURED, TEXT } from "../../extract/fields.ts";
-import { type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
+import { localeOf } from "../../parse/values/currencies.ts";
+import { findSchedules, type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
 import { WEEK } from "../../parse/values/hours/vocabulary.ts";
 import { priceText } from "../../parse/values/money.ts";
+import { verbatim } from "../../parse/values/phrases.ts";
+import { findEmails } from "./emails.ts";
+import { phonesIn } from "./phone-numbers.ts";
+import { readService } from "./services/price-lists.ts";
 
 export interface Business {
   name?: string;
@@ -17,10 +22,22 @@ export interface Business {
 }
 
 export const BUSINESS_FIELDS: FieldsOf<Business> = {
-  name: TEXT,
-  phones: { ...STRUCTURED, jsonSchema: STRINGS_SCHEMA, reviewedByEntry: true, example: "+44 20 7946 0123" },
-  emails: { ...STRUCTURED, jsonSchema: STRINGS_SCHEMA, reviewedByEntry: true, example: "hello@example.com" },
-  address: TEXT,
+  name: { ...TEXT, fromWords: verbatim },
+  phones: {
+    ...STRUCTURED,
+    jsonSchema: STRINGS_SCHEMA,
+    reviewedByEntry: true,
+    example: "+44 20 7946 0123",
+    fromWords: phonesIn,
+  },
+  emails: {
+    ...STRUCTURED,
+    jsonSchema: STRINGS_SCHEMA,
+    reviewedByEntry: true,
+    example: "hello@example.com",
+    fromWords: findEmails,
+  },
+  address: { ...TEXT, labels: /^(?:our )?address$/i, fromWords: verbatim },
   postcode: { ...POSTCODE, example: "LS1 4AP" },
   hours: {
     ...STRUCTURED,
@@ -28,12 +45,14 @@ export const BUSINESS_FIELDS: FieldsOf<Business> = {
     multiline: true,
     example: '"Mon-Fri 09:00-17:00; Sat 09:00-12:00; Sun closed"',
     describe: hoursText,
+    fromWords: (words) => findSchedules(`Hours: ${words}`)[0]?.hours,
   },
   services: {
     ...STRUCTURED,
     jsonSchema: { type: "array", items: objectSchema({ name: "string" }, { price: "string", currency: "string" }) },
     reviewedByEntry: true,
     example: '"Dry cut £18"',
+    fromWords: (words, page) => [readService(words, localeOf(page.url, page.language)) ?? { name: words }],
     describe: (service: { name: string; price?: Money }) =>
       service.name && `${service.name} ${priceText(service) ?? ""}`.trim(),
   },

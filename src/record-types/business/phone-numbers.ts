@@ -1,6 +1,7 @@
 import type { Element } from "domhandler";
 import { type Cues, weigh } from "../../extract/candidates.ts";
-import type { ItemRegion } from "../../extract/region.ts";
+import type { PageText } from "../../extract/extractor.ts";
+import { countryOf, type ItemRegion } from "../../extract/region.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import { findPhones, parsePhone, type Phone } from "../../parse/values/phones.ts";
 import { anchorsOf, hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText, siteCountry } from "./region.ts";
@@ -61,4 +62,11 @@ function mentionsOn(joined: JoinedLines, site: ItemRegion, addresses: Line[]): M
     ];
     return [{ phone, element, cues }];
   });
+}
+
+/** The numbers in words that are known to give some. */
+export function phonesIn(words: string, page: PageText): string[] {
+  const country = countryOf(page);
+  const found = findPhones(words, country).filter(({ kind }) => kind !== "fax");
+  return (found.length > 0 ? found : [parsePhone(words, country)]).flatMap((phone) => phone?.number ?? []);
 }

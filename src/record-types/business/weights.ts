@@ -28,7 +28,7 @@ export const WEIGHTS = {
   "on a picture": chance(0.05),
 
   "a street address": 0.55,
-  "labelled as the address": 0.4,
+  "labelled as a fact": 0.4,
   "a postcode on its own": 0.35,
   "among contact details": 0.1,
   "a repeated postcode": each(0.08, 2),

@@ -1,3 +1,6 @@
+import { firstCount } from "../../parse/values/amounts.ts";
+import type { Locale } from "../../parse/values/currencies.ts";
+import { findPrices } from "../../parse/values/money.ts";
 import type { Quote } from "../../parse/values/phrases.ts";
 import type { Product } from "./fields.ts";
 
@@ -19,4 +22,13 @@ export function asScale(tiers: PriceBreaks): PriceBreaks | undefined {
 export function quotedScale(tiers: PriceBreaks): Quote<PriceBreaks> | undefined {
   const value = asScale(tiers);
   return value && { value, text: value.map(({ minQuantity, price }) => `${minQuantity}+ ${price}`).join(", ") };
+}
+
+/** Quantities and prices in turn: "10+ £4.20, 100+ £3.90". */
+export function breaksIn(text: string, locale: Locale): PriceBreaks | undefined {
+  const tiers = findPrices(text, locale).flatMap(({ amount, start }, index, prices) => {
+    const minQuantity = firstCount(text.slice(prices[index - 1]?.end ?? 0, start).replace(/\d{1,3} ?%/g, ""));
+    return minQuantity ? { minQuantity, price: amount } : [];
+  });
+  return asScale(tiers);
 }

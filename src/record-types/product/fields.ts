@@ -1,16 +1,34 @@
 import type { Money } from "../../core/records.ts";
+import type { PageText } from "../../extract/extractor.ts";
 import {
   AMOUNT,
   COUNT,
   CURRENCY,
+  type Field,
   type FieldsOf,
   FLAG,
   matching,
   objectSchema,
   oneOf,
+  readDeclared,
+  readFlag,
   STRUCTURED,
   TEXT,
 } from "../../extract/fields.ts";
+import { firstCount } from "../../parse/values/amounts.ts";
+import { currencyOf, type Locale, localeOf } from "../../parse/values/currencies.ts";
+import { readPrice } from "../../parse/values/money.ts";
+import { exactly } from "../../parse/values/phrases.ts";
+import { folded } from "../../parse/values/text.ts";
+import { breaksIn } from "./breaks.ts";
+import { cleanName, type Identifier, readIdentifier } from "./identifiers.ts";
+import { deliveryIn } from "./sources/delivery.ts";
+import { readPackSize } from "./sources/pack-size.ts";
+import { availabilityIn } from "./sources/stock.ts";
+import { taxInWords } from "./sources/tax.ts";
+import { isLabel } from "./vocabulary/labels.ts";
+import { FROM } from "./vocabulary/prices.ts";
+import { availabilityTerm } from "./vocabulary/schema.ts";
 
 export type Availability = "InStock" | "OutOfStock" | "PreOrder" | "BackOrder" | "Discontinued";
 
@@ -35,30 +53,77 @@ export interface Product {
   packSize?: number;
 }
 
+const localeIn = ({ url, language }: PageText): Locale => localeOf(url, language);
+
+/** A rule's selector may take in the label too. */
+function identifier(kind: Identifier): Field<string> {
+  const bare = (words: string): string => words.replace(/^([^:]*):/, (all, label) => isLabel(label) ? "" : all);
+  return { ...TEXT, fromWords: (words) => readIdentifier(kind, bare(words))?.[kind] };
+}
+
 export const PRODUCT_FIELDS: FieldsOf<Product> = {
-  name: TEXT,
-  brand: TEXT,
-  mpn: { ...TEXT, label: "MPN" },
-  sku: { ...TEXT, label: "SKU" },
-  gtin: { ...matching(/^(?:\d{8}|\d{12,14})$/, "8, 12, 13 or 14 digits"), label: "GTIN" },
+  name: { ...TEXT, fromWords: cleanName },
+  brand: {
+    ...identifier("brand"),
+    headings: "brand name, brands, manufacturer, manufacturer name, make, maker, mfr, vendor",
+  },
+  mpn: {
+    ...identifier("mpn"),
+    label: "MPN",
+    headings: `manufacturer part number, manufacturers part number, manufacturer part no, mfr part number, mfr part no,
+      mfg part number, mfg part no, manufacturer part, mfr part, mfg part, mfr no, manufacturer code, part number,
+      part no, part, model number, model no, model`,
+  },
+  sku: {
+    ...identifier("sku"),
+    label: "SKU",
+    headings: `variant sku, stock code, product code, item code, order code, item number, item no, article number, code,
+      reference, ref`,
+  },
+  gtin: { ...identifier("gtin"), ...matching(/^(?:\d{8}|\d{12,14})$/, "8, 12, 13 or 14 digits"), label: "GTIN" },
   price: AMOUNT,
-  currency: CURRENCY,
-  priceIncludesTax: FLAG,
+  currency: {
+    ...CURRENCY,
+    fromWords: (words, page) => currencyOf(words, localeIn(page)) ?? readPrice(words, localeIn(page))?.currency,
+  },
+  priceIncludesTax: { ...FLAG, fromWords: (words) => readFlag(words) ?? taxInWords(folded(words)) },
   priceBreaks: {
     ...STRUCTURED,
     jsonSchema: { type: "array", items: objectSchema({ minQuantity: "number", price: "string" }) },
     multiline: true,
+    fromWords: (words, page) => breaksIn(words, localeIn(page)),
     describe: ({ minQuantity, price }: { minQuantity: number; price: Money }) =>
       minQuantity ? `${minQuantity}+ at ${price}` : undefined,
   },
-  availability: oneOf("InStock", "OutOfStock", "PreOrder", "BackOrder", "Discontinued"),
+  availability: {
+    ...oneOf("InStock", "OutOfStock", "PreOrder", "BackOrder", "Discontinued"),
+    fromWords: (words) => availabilityTerm(words) ?? availabilityIn(folded(words)),
+  },
   stockQuantity: COUNT,
   delivery: {
     ...STRUCTURED,
     jsonSchema: objectSchema({ text: "string" }, { minDays: "number", maxDays: "number" }),
     describe: ({ text }: { text: string }) => text,
+    fromWords: (text) => deliveryIn(text) ?? (text ? { text } : undefined),
   },
-  groupSku: { ...TEXT, label: "Group SKU" },
-  priceIsFrom: FLAG,
-  packSize: COUNT,
+  groupSku: { ...identifier("sku"), label: "Group SKU", headings: "item group id, parent sku, parent id, parent" },
+  priceIsFrom: {
+    ...FLAG,
+    headings: "",
+    fromWords: (words) => readFlag(words) ?? (FROM.test(folded(words).split(/\p{Sc}|\d/u, 1)[0]) || undefined),
+  },
+  packSize: {
+    ...COUNT,
+    labels: exactly(`(?:pack|package|box|case|carton) (?:size|quantity|qty|count|of), item package quantity,
+      (?:quantity|qty|pieces|units|items) (?:per|in) (?:pack|box|bag|case), number in pack, sold (?:as|in|per),
+      unit of sale, verpackungseinheit, vpe, packungsinhalt, conditionnement`),
+    fromWords: (words) => readPackSize(words)?.value ?? firstCount(words),
+  },
 };
+
+/** A price's words give its currency and its tax too. */
+export function readField(field: keyof Product, words: string, page: PageText): Product | undefined {
+  if (field !== "price") return readDeclared(PRODUCT_FIELDS, field, words, page);
+  const price = readPrice(words.trim(), localeIn(page));
+  return price && { price: price.amount, currency: price.currency, priceIncludesTax: taxInWords(folded(words)) };
+}

@@ -41,6 +41,7 @@ export const WEIGHTS = {
   "labelled as the SKU": 0.76,
   "labelled as the maker's code or the barcode": 0.75,
   "labelled with the shop's name": 0.72,
+  "labelled": 0.7,
   "labelled as the brand": 0.7,
   "labelled as the shop's code": 0.68,
   "labelled as a part number": 0.58,
@@ -87,7 +88,7 @@ export const WEIGHTS = {
   "a banner about delivery": 0.35,
   "after other estimates": -0.02,
   "a pack in the variant's name": 0.8,
-  "a pack beside the price, or labelled": 0.7,
+  "a pack beside the price": 0.7,
   "a pack in the name": 0.6,
   "the variant has its own": times(0.5),
 } satisfies Weights<string>;

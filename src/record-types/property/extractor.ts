@@ -1,9 +1,11 @@
 import type { Extractor, ReadOptions } from "../../extract/extractor.ts";
+import { readDeclared } from "../../extract/fields.ts";
+import { labelledValues } from "../../extract/labels.ts";
+import { localeOfPage } from "../../extract/region.ts";
 import type { Page } from "../../parse/page.ts";
-import type { Property } from "./fields.ts";
+import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { firmIdentity } from "./identities-v1.ts";
 import { keepPromises } from "./promises.ts";
-import { readField } from "./read-field.ts";
 import { isAdvert } from "./recognition.ts";
 import { advertOf } from "./region.ts";
 import { offerAdvertiser } from "./sources/advertiser.ts";
@@ -15,7 +17,7 @@ import { offerMarkup } from "./sources/markup.ts";
 import { galleryOf, MAX_PHOTOS, offerPhotos } from "./sources/photos.ts";
 import { offerPlace } from "./sources/place.ts";
 import { plotsOf } from "./sources/plots.ts";
-import { offerShownPrices } from "./sources/price.ts";
+import { offerShownPrices, readTerms } from "./sources/price.ts";
 import { uniqueReference } from "./sources/reference.ts";
 import { offerRooms } from "./sources/rooms.ts";
 import { PropertyDraft } from "./weights.ts";
@@ -37,7 +39,8 @@ export const propertyExtractor: Extractor<Property> = {
   read,
   accepts: (item, page) => isAdvert(item, advertOf(page)),
   key: (_, page) => uniqueReference(advertOf(page)),
-  readField,
+  readField: (field, words, page) =>
+    field === "price" ? readTerms(words.trim(), localeOfPage(page)) : readDeclared(PROPERTY_FIELDS, field, words, page),
   keepPromises,
 };
 
@@ -47,7 +50,7 @@ function read(page: Page, { structuredOnly }: ReadOptions): PropertyDraft[] {
   offerMarkup(draft, advert, isPriceWithheld);
   if (structuredOnly) return [draft];
   offerEmbedded(draft, advert, isPriceWithheld);
-  offerDescription(draft, advert);
+  offerDescription(draft, advert, labelledValues<Property>(advert, PROPERTY_FIELDS));
   offerRooms(draft, advert);
   offerPlace(draft, advert);
   offerAuction(draft, advert);

@@ -9,11 +9,29 @@ import {
   FLAG,
   oneOf,
   POSTCODE,
+  readFlag,
   STRINGS_SCHEMA,
   STRUCTURED,
   TEXT,
 } from "../../extract/fields.ts";
+import { localeOfPage } from "../../extract/region.ts";
+import { currencyOf } from "../../parse/values/currencies.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
+import { exactly, firstTerm, verbatim } from "../../parse/values/phrases.ts";
+import { readPhone } from "./sources/branch-phone.ts";
+import { readPhoto } from "./sources/photos.ts";
+import { readAddress } from "./sources/place.ts";
+import { readAsking } from "./sources/price.ts";
+import { PER_PERSON, QUALIFIERS, RENT_PERIODS, STATUSES } from "./vocabulary/facts.ts";
+import {
+  readBareTransaction,
+  readCount,
+  readKnownStatus,
+  readKnownType,
+  readTenure,
+  ROOM_LABEL,
+  type RoomField,
+} from "./wording.ts";
 
 export interface Property {
   transaction?: "sale" | "let";
@@ -36,38 +54,74 @@ export interface Property {
   rentPerPerson?: boolean;
 }
 
-const ROOMS: Field<number> = { ...COUNT, most: 99 };
+function rooms(field: RoomField, headings: string): Field<number> {
+  return { ...COUNT, most: 99, labels: ROOM_LABEL[field], headings, fromWords: (words) => readCount(field, words) };
+}
 
 export const PROPERTY_FIELDS: FieldsOf<Property> = {
-  transaction: oneOf("sale", "let"),
-  price: AMOUNT,
-  currency: CURRENCY,
-  priceQualifier: TEXT,
-  rentPeriod: oneOf("week", "month", "quarter", "year"),
-  propertyType: oneOf("house", "flat", "bungalow", "land", "room", "commercial", "other"),
-  bedrooms: ROOMS,
-  bathrooms: ROOMS,
-  tenure: oneOf<string>("freehold", "share of freehold", "leasehold", "commonhold"),
-  status: oneOf<string>(
-    "available",
-    "coming soon",
-    "under offer",
-    "reserved",
-    "sold STC",
-    "sold",
-    "let agreed",
-    "let",
-    "withdrawn",
-  ),
-  auctionDate: DATE,
-  address: TEXT,
+  transaction: {
+    ...oneOf("sale", "let"),
+    labels: exactly(`(?:property |listing )?status, (?:listing|offer|sale|transaction) type, department, purpose,
+      availability, contratto, operaci[oó]n`),
+    fromWords: readBareTransaction,
+  },
+  price: {
+    ...AMOUNT,
+    fromWords(words, page) {
+      const asking = readAsking(words, localeOfPage(page));
+      return asking && { value: asking.price, text: asking.text };
+    },
+  },
+  currency: {
+    ...CURRENCY,
+    fromWords: (words, page) =>
+      verbatim(currencyOf(words, localeOfPage(page)) ?? readAsking(words, localeOfPage(page))?.currency),
+  },
+  priceQualifier: { ...TEXT, fromWords: (words) => firstTerm(QUALIFIERS, words) },
+  rentPeriod: {
+    ...oneOf("week", "month", "quarter", "year"),
+    fromWords: (words) => firstTerm(RENT_PERIODS, words) ?? firstTerm(RENT_PERIODS, `per ${words}`),
+  },
+  propertyType: {
+    ...oneOf("house", "flat", "bungalow", "land", "room", "commercial", "other"),
+    labels: exactly(`(?:property|home|house|building|dwelling) (?:sub )?(?:type|style), type(?: of property)?,
+      style, tipo(?: de (?:inmueble|propiedad|vivienda))?, tipologia, type de bien, objekt(?:art|typ), soort woonhuis`),
+    headings: "property style, house type, type, style",
+    fromWords: readKnownType,
+  },
+  bedrooms: rooms("bedrooms", "beds, bed, bedroom, no of bedrooms, number of bedrooms, num bedrooms"),
+  bathrooms: rooms("bathrooms", "baths, bath, bathroom, no of bathrooms, number of bathrooms, num bathrooms"),
+  tenure: {
+    ...oneOf<string>("freehold", "share of freehold", "leasehold", "commonhold"),
+    labels: exactly("tenure(?: type)?, ownership"),
+    headings: "tenure type",
+    fromWords: readTenure,
+  },
+  status: {
+    ...oneOf(...STATUSES.map(([status]): string => status)),
+    labels: exactly("(?:property |listing |sale |lot )?status, availability"),
+    headings: "availability, listing status",
+    fromWords: readKnownStatus,
+  },
+  auctionDate: { ...DATE, headings: "date of auction" },
+  address: { ...TEXT, fromWords: (words) => verbatim(readAddress(words) ?? words) },
   postcode: POSTCODE,
-  advertiser: TEXT,
+  advertiser: { ...TEXT, headings: "agent, agency, agent name, estate agent, company", fromWords: verbatim },
   branchPhone: {
     kind: "text",
     expects: "a number with its country code",
     read: (typed) => parsePhone(typed, undefined)?.number,
+    headings: "branch telephone, office phone, phone, phone number, telephone, tel",
+    fromWords: readPhone,
   },
-  imageUrls: { ...STRUCTURED, jsonSchema: STRINGS_SCHEMA, holdsLinks: true },
-  rentPerPerson: FLAG,
+  imageUrls: {
+    ...STRUCTURED,
+    jsonSchema: STRINGS_SCHEMA,
+    holdsLinks: true,
+    fromWords(words, page) {
+      const url = /\s/.test(words) ? undefined : readPhoto(words, page.url);
+      return url ? { value: [url], text: "image addresses" } : undefined;
+    },
+  },
+  rentPerPerson: { ...FLAG, fromWords: (words) => readFlag(words) ?? firstTerm([[true, PER_PERSON]], words) },
 };

@@ -1,11 +1,11 @@
 /** The last word on an advert's data and evidence, whichever source they came from. */
 import type { PromiseSwitches } from "../../core/promises.ts";
 import type { PageText, Resolved } from "../../extract/extractor.ts";
+import { quoteField } from "../../extract/fields.ts";
 import { districtOf, findPostcodes } from "../../parse/values/postcodes-v1.ts";
 import { STREET } from "../../parse/values/streets.ts";
 import { wordsOf } from "../../parse/values/text.ts";
-import type { Property } from "./fields.ts";
-import { readWords } from "./read-field.ts";
+import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { readFirm } from "./sources/advertiser.ts";
 import { isBranchLine } from "./sources/branch-phone.ts";
 import { COORDINATE, isAddressLike, isBranchAddress } from "./sources/place.ts";
@@ -110,7 +110,7 @@ function narrowEvidence(item: Resolved<Property>, page: PageText): void {
   for (const [field, value] of Object.entries(item.data)) {
     if (!isFromOutside(item, field)) continue;
     const evidence = item.evidence[field];
-    const stated = readWords(field as keyof Property, evidence.text.slice(0, 2000), page);
+    const stated = quoteField(PROPERTY_FIELDS[field as keyof Property], evidence.text, page);
     evidence.text = Array.isArray(value)
       ? "image addresses"
       : stated && stated.value === value

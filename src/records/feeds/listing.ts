@@ -2,9 +2,10 @@
 import { decodeHTMLStrict } from "entities/decode";
 import type { Fields, Money } from "../../core/records.ts";
 import type { PageText, Resolved } from "../../extract/extractor.ts";
+import { readFlag } from "../../extract/fields.ts";
 import { currencyIn, type DecimalMark, readAmount } from "../../parse/values/amounts.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
-import { BadRow, type Listing, quoted, readFlag } from "../../record-types/feed-mapping.ts";
+import { BadRow, type Listing, quoted } from "../../record-types/feed-mapping.ts";
 import type { RecordType } from "../../record-types/record-type.ts";
 import type { NamedRow } from "./columns.ts";
 

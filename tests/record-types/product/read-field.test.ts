@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parsePage } from "../../../src/parse/page.ts";
-import { readField } from "../../../src/record-types/product/read-field.ts";
+import { readField } from "../../../src/record-types/product/fields.ts";
 
 const page = parsePage("<html lang=en>", "https://shop.co.uk/");
 

@@ -1,14 +1,17 @@
 // Google Merchant's attributes and a shop's own price list, as products.
-import { BadRow, type FeedMapping, type Listing, quoted, readFlag } from "../../feed-mapping.ts";
+import { readFlag } from "../../../extract/fields.ts";
+import { BadRow, declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
 import { asScale } from "../breaks.ts";
-import type { Product } from "../fields.ts";
+import { type Product, PRODUCT_FIELDS } from "../fields.ts";
 import { isOnSale } from "./sale.ts";
 
+const COLUMNS = declaredColumns(PRODUCT_FIELDS);
 const MAX_NAME = 150;
 const ON_REQUEST = /^(?:p\.?o\.?[ar]\.?|tb[ac]|call(?: for price)?|(?:price )?on (?:application|request))$/i;
 
 export const PRODUCT_FEED: FeedMapping<Product> = {
   headings: {
+    ...COLUMNS,
     key: "id, product id, item id, offer id, variant id",
     url: "link, product url, product link, page url, web address, permalink",
     published: "visible, active, enabled, product online",
@@ -16,13 +19,6 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
     family: "handle",
     name: "title, product name, product title, item name, product, item",
     description: "product description, item description",
-    brand: "brand name, brands, manufacturer, manufacturer name, make, maker, mfr, vendor",
-    mpn: `manufacturer part number, manufacturers part number, manufacturer part no, mfr part number, mfr part no,
-      mfg part number, mfg part no, manufacturer part, mfr part, mfg part, mfr no, manufacturer code, part number,
-      part no, part, model number, model no, model`,
-    sku: `variant sku, stock code, product code, item code, order code, item number, item no, article number, code,
-      reference, ref`,
-    groupSku: "item group id, parent sku, parent id, parent",
     gtin: "ean, ean 13, gtin 13, ean code, upc, barcode, variant barcode, isbn, gtin upc ean or isbn",
     price: `unit price, price each, price per unit, regular price, variant price, selling price, sell price, our price,
       web price, net price, gross price, retail price, trade price, list price`,
@@ -32,7 +28,6 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
     saleEnd: "date sale price ends, special price to date",
     currency: "currency code, price currency",
     priceIncludesTax: "price includes vat, includes vat, includes tax, vat included, tax included, inc vat",
-    priceIsFrom: "",
     priceBreaks: "quantity breaks",
     packSize: "multipack, pack quantity, pack qty, pack of, pack, units per pack",
     availability: "stock status, in stock, is in stock, available",
@@ -49,12 +44,11 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
     // A price list calls its items' names descriptions.
     const isNamed = row.has("name") || (row.peek("description") ?? "").length > MAX_NAME;
     if (!isNamed) row.set({ name: row.valueIn("name", row.text("description")) }, row.text("description"));
-    row.take("name", "brand", "mpn", "sku", "groupSku");
+    row.take("name", ...Object.keys(COLUMNS) as (keyof Product)[]);
     readGtin(row);
     // Merchant's id is the shop's own code. An exported record's key may be a URL.
     if (!/^key$/i.test(row.heading("key"))) row.set({ sku: row.valueIn("sku", row.text("key")) }, row.text("key"));
     readPrice(row);
-    row.take("priceIsFrom");
     readBreaks(row);
     // Merchant's multipack is 0 for a single piece.
     if (!/^(?:0|each|ea|single)$/i.test(row.peek("packSize") ?? "")) row.take("packSize");

@@ -7,7 +7,7 @@ import { machineAmount } from "../../../parse/values/money.ts";
 import { coverage, keywordsOf } from "../../../parse/values/text.ts";
 import { type Identifier, leadingCode, readIdentifier } from "../identifiers.ts";
 import { elementsOf } from "../region.ts";
-import { BRAND_ADDRESS, BYLINES, meaningsOf } from "../vocabulary/labels.ts";
+import { BRAND_ADDRESS, BYLINES, isLabel } from "../vocabulary/labels.ts";
 import { type Cue, ProductDraft } from "../weights.ts";
 
 const DATA_ATTRIBUTE = /^data-(?:product-?|item-?|flix-)?(sku|mpn|ean|gtin|upc|brand)(?:-?name)?$/;
@@ -73,9 +73,7 @@ function offerNamed(draft: ProductDraft, element: Element, region: ItemRegion, i
   if (!field || sizeOf(element) > 4 || !isOwnDetail(element, region)) return;
   const text = element.attribs.content ?? (region.page.textOf(element) || logoText(element, region));
   const [word] = text.split(" ", 1);
-  const label = field !== "brand" && meaningsOf(word, "").length > 0 && /^\p{Lu}\p{Ll}{5}/u.test(word)
-    ? word.length
-    : 0;
+  const label = field !== "brand" && isLabel(word) && /^\p{Lu}\p{Ll}{5}/u.test(word) ? word.length : 0;
   const value = text.slice(text.indexOf(":") + 1 || label).replace(/^\s?by /i, "").trim();
   const offer = (cue: Cue): void => draft.offer(readIdentifier(field, value), { text, element }, cue);
   if (field !== "brand") {

@@ -1,14 +1,14 @@
-/** Reads the codes and the brand that the page labels in words. */
+/** Reads the codes and the brand, whose many labels each have their own worth. */
 import type { Cues } from "../../../extract/candidates.ts";
+import { hiddenPairsOf, pairsAround } from "../../../extract/labels.ts";
 import { domainWordOf, type ItemRegion } from "../../../extract/region.ts";
 import type { Line } from "../../../parse/html/lines.ts";
-import { findPairs, type Pair } from "../../../parse/html/pairs.ts";
+import type { Pair } from "../../../parse/html/pairs.ts";
 import type { Product } from "../fields.ts";
 import { type Identifier, leadingCode, readIdentifier } from "../identifiers.ts";
 import { meaningsOf } from "../vocabulary/labels.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
 
-const MAX_PAIRS = 1500;
 const NEAR = 25;
 const MAX_INLINE = 100;
 const MAX_LABEL_WORDS = 4;
@@ -19,7 +19,7 @@ const CODE_START = /(?<=[ #№]|[a-z]{2}\.)(?=[^\s#.]{0,20}\d)[\p{L}\d]/gu;
 const SECTION = /^part \d{1,3}(?:[.-]\d{1,2})?(?![\w/-]|\.\d| \d)/i;
 
 /** A code far down the page may be an accessory's, so it never overrules one in the markup. */
-export function offerLabelled(draft: ProductDraft, region: ItemRegion, hasMarkedSku: boolean): void {
+export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMarkedSku: boolean): void {
   const { page, lines, owns, distanceOf } = region;
   const shop = domainWordOf(page.url);
   const seen = { sku: 0, mpn: 0, gtin: 0, brand: 0 };
@@ -44,9 +44,7 @@ export function offerLabelled(draft: ProductDraft, region: ItemRegion, hasMarked
       labels.some((label) => offer({ label, value, element: line.element }, isNear(line), "within a line"));
     }
   }
-  const isMain = ({ region }: Line): boolean => region === "main";
-  const own = new Set(lines.filter((line) => !isMain(line)));
-  for (const pair of findPairs(page.lines, (line) => isMain(line) || own.has(line), MAX_PAIRS)) {
+  for (const pair of pairsAround(region)) {
     const isAbove = distanceOf(pair.line) < -NEAR;
     offer(
       pair,
@@ -55,9 +53,7 @@ export function offerLabelled(draft: ProductDraft, region: ItemRegion, hasMarked
       isAbove && "far above the heading",
     );
   }
-  for (const pair of findPairs(page.hiddenLines, isMain, MAX_PAIRS)) {
-    if (pair.kind !== "sibling") offer(pair, false, "hidden");
-  }
+  for (const pair of hiddenPairsOf(region)) offer(pair, false, "hidden");
 }
 
 /** Each code on a line, with the words before it that may be its label, longest first: "Item # 4471 | MFR # AB-12". */

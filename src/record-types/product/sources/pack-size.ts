@@ -1,7 +1,10 @@
 /** How many pieces the price buys. */
-import { type ItemRegion, pairsOf, pricesOn } from "../../../extract/region.ts";
-import { anyOf, exactly, type Quote } from "../../../parse/values/phrases.ts";
+import type { Labelled } from "../../../extract/labels.ts";
+import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
+import type { Line } from "../../../parse/html/lines.ts";
+import { anyOf, type Quote } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
+import type { Product } from "../fields.ts";
 import { isOption } from "../region.ts";
 import type { ProductDraft } from "../weights.ts";
 
@@ -26,9 +29,6 @@ const PER_COUNT = new RegExp(
   `^[ (]{0,2}(?:per|/|for|pro|je) ?${COUNT}(?: ?${PIECES}\\b|(?! ?[a-z+%-])|(?= (?:ex|inc)))`,
 );
 const BARE_COUNT = new RegExp(`^${COUNT}(?: ?${PIECES}\\.?)?$`);
-const PACK_LABEL = exactly(`(?:pack|package|box|case|carton) (?:size|quantity|qty|count|of), item package quantity,
-  (?:quantity|qty|pieces|units|items) (?:per|in) (?:pack|box|bag|case), number in pack, sold (?:as|in|per),
-  unit of sale, verpackungseinheit, vpe, packungsinhalt, conditionnement`);
 const STATEMENT =
   /^\(?(?:(?:sold|supplied|priced?|comes) (?:is )?(?:in|as|per|for) (?:a )?|per )?(?:pack|box|bag|case)s? of \d/;
 const REACH_LINES = 30;
@@ -51,19 +51,25 @@ export function packBeside(label: string, sequel: string): Quote<number> | undef
   return counted && counted.value > 1 ? counted : readPackSize(sequel) ?? readPackSize(label);
 }
 
+function linesNear({ lines, distanceOf }: ItemRegion): Line[] {
+  return lines.filter((line) => distanceOf(line) > 0 && distanceOf(line) <= REACH_LINES && !isOption(line));
+}
+
+function isPricedSingly(region: ItemRegion): boolean {
+  return linesNear(region).some(({ text }) => text.length <= 60 && /\d ?(?:each|ea)\b|price each/i.test(text));
+}
+
 export function offerPackSize(draft: ProductDraft, region: ItemRegion): void {
-  const { heading, titles, lines, distanceOf } = region;
+  const { heading, titles, locale } = region;
   if (heading) draft.offer({ packSize: readPackSize(titles[0]) }, heading, "a pack in the name");
-  const near = lines.filter((line) => distanceOf(line) > 0 && distanceOf(line) <= REACH_LINES && !isOption(line));
-  const statements = near.filter(({ text }) => text.length <= 40 && STATEMENT.test(text.toLowerCase()));
-  const isPricedSingly = near.some(({ text }) => text.length <= 60 && /\d ?(?:each|ea)\b|price each/i.test(text));
+  const statements = linesNear(region).filter(({ text }) => text.length <= 40 && STATEMENT.test(text.toLowerCase()));
   // Several are a choice of packs.
-  if (statements.length === 1 && !isPricedSingly && !pricesOn(statements[0], region.locale).length) {
+  if (statements.length === 1 && !isPricedSingly(region) && !pricesOn(statements[0], locale).length) {
     draft.offer({ packSize: readPackSize(statements[0].text) }, statements[0], "a pack in the name");
   }
-  if (isPricedSingly || !lines.some(({ text }) => text.length <= 60 && PACK_LABEL.test(text.split(":", 1)[0]))) return;
-  for (const { label, value, element } of pairsOf(region).filter(({ label }) => PACK_LABEL.test(label))) {
-    const packSize = (countIn(BARE_COUNT, folded(value)) ?? readPackSize(value))?.value;
-    draft.offer({ packSize }, { text: `${label}: ${value}`, element }, "a pack beside the price, or labelled");
-  }
+}
+
+/** Whether a labelled size is what the price buys. "500 g" is a measure, and a closed tab may give the carton's. */
+export function isPricedPack({ value, isHidden }: Labelled<Product>, region: ItemRegion): boolean {
+  return (BARE_COUNT.test(folded(value)) || readPackSize(value) !== undefined) && !isHidden && !isPricedSingly(region);
 }

@@ -54,7 +54,7 @@ export function offerShownPrice(
   const beside = { price: amount };
   if (price.isFrom) draft.offer({ priceIsFrom: true }, { ...price.line, beside }, ...cues);
   const packSize = packBeside(price.label, price.sequel);
-  draft.offer({ packSize }, { element, beside }, "a pack beside the price, or labelled");
+  draft.offer({ packSize }, { element, beside }, "a pack beside the price");
   const tax = taxOf(price, prices);
   draft.offer(
     { priceIncludesTax: tax?.includesTax },

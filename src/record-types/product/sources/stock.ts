@@ -2,10 +2,11 @@ import type { Element } from "domhandler";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { isHidden } from "../../../parse/html/appearance.ts";
 import { closest, isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
+import { firstCount } from "../../../parse/values/amounts.ts";
 import { folded } from "../../../parse/values/text.ts";
 import type { Availability } from "../fields.ts";
 import { elementsOf, isOption } from "../region.ts";
-import { meaningsOf } from "../vocabulary/labels.ts";
+import { isLabel } from "../vocabulary/labels.ts";
 import * as words from "../vocabulary/stock.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
 
@@ -78,10 +79,9 @@ function offersToNotify({ lines }: ItemRegion, index: number): boolean {
 function splitLabel(text: string, previous: string): { label?: string; value: string } {
   const colon = text.search(/[:：]/);
   const label = colon > 0 ? text.slice(0, colon) : previous;
-  const isLabel = label.length <= 24 && !/\d/.test(label) && words.STOCK_LABEL.test(label) &&
-    meaningsOf(label, "").length === 0 &&
+  const isStock = label.length <= 24 && !/\d/.test(label) && words.STOCK_LABEL.test(label) && !isLabel(label) &&
     (colon > 0 || label.endsWith(":") || !availabilityIn(label));
-  return isLabel ? { label, value: colon > 0 ? text.slice(colon + 1).trim() : text } : { value: text };
+  return isStock ? { label, value: colon > 0 ? text.slice(colon + 1).trim() : text } : { value: text };
 }
 
 function countIn(text: string, labelledValue: string | undefined): number | undefined {
@@ -89,5 +89,5 @@ function countIn(text: string, labelledValue: string | undefined): number | unde
   const labelled = labelledValue && !/day|week|tag|jour|dia|dn/.test(labelledValue) &&
     words.BARE_COUNT.exec(labelledValue);
   const digits = (labelled || words.STOCK_COUNTS.map((pattern) => pattern.exec(text)).find(Boolean))?.[1];
-  return digits === undefined ? undefined : Number(digits.replace(/\D/g, ""));
+  return firstCount(digits ?? "");
 }

@@ -105,6 +105,10 @@ export function meaningsOf(label: string, shop: string): readonly Label[] {
   return LABELS.get(key) ?? first.filter(({ field }) => second.some((other) => other.field === field));
 }
 
+export function isLabel(text: string): boolean {
+  return meaningsOf(text, "").length > 0;
+}
+
 /** A line under the product's name that credits its brand. */
 export const BYLINES: readonly RegExp[] = [
   /^(?:by|von|par|door|di|de|por|от|more (?:from|by)|(?:shop|view|see) (?:all|more)(?: from| by)?) (.{2,40})$/i,

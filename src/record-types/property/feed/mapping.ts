@@ -1,16 +1,18 @@
 // An agent's feed, as adverts. No description is read, and the full address only so that takedowns can be checked.
 import { districtOf, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
 import { readStreetAddress } from "../../../parse/values/street-address-v1.ts";
-import { type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
-import type { Property } from "../fields.ts";
+import { declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
+import { type Property, PROPERTY_FIELDS } from "../fields.ts";
+import { MAX_PHOTOS } from "../sources/photos.ts";
 import { fromBlm, fromMessage } from "./rightmove.ts";
 
-const MAX_PHOTOS = 40;
+const COLUMNS = declaredColumns(PROPERTY_FIELDS);
 /** Rightmove's qualifiers that the extractor has no words for. */
 const OWN_QUALIFIERS = /^(?:tender|shared equity)$/i;
 
 export const PROPERTY_FEED: FeedMapping<Property> = {
   headings: {
+    ...COLUMNS,
     key:
       `agent ref, agent reference, property ref, property reference, reference, ref, ref no, our ref, id, property id,
       listing id, advert id, lot number, lot`,
@@ -24,18 +26,10 @@ export const PROPERTY_FEED: FeedMapping<Property> = {
     priceQualifier: "qualifier, price prefix, price type",
     rentPeriod: "rent frequency, frequency, period",
     rentPerPerson: "per person",
-    propertyType: "property style, house type, type, style",
-    bedrooms: "beds, bed, bedroom, no of bedrooms, number of bedrooms, num bedrooms",
-    bathrooms: "baths, bath, bathroom, no of bathrooms, number of bathrooms, num bathrooms",
-    tenure: "tenure type",
-    status: "availability, listing status",
-    auctionDate: "date of auction",
     displayAddress: "public address, advertised address, display location",
     address: "property address, full address, location, street address, street, address 1, address line 1",
     town: "city",
     postcode: "postal code, zip, zip code, outcode, postcode 1",
-    advertiser: "agent, agency, agent name, estate agent, company",
-    branchPhone: "branch telephone, office phone, phone, phone number, telephone, tel",
     imageUrls: "image url, image link, images, image, photo urls, photo url, photos, photo, pictures, picture",
   },
   keyColumns: ["key", "url"],
@@ -47,10 +41,8 @@ export const PROPERTY_FEED: FeedMapping<Property> = {
     const status = row.peek("status")?.match(/^(?:for sale|to let|to rent|for rent)$/i)?.[0];
     row.set({ transaction: row.valueIn("transaction", status) }, status);
     readPrice(row);
-    row.take("propertyType", "bedrooms", "bathrooms", "tenure", "status", "auctionDate");
-    const privateWords = readPlace(row);
-    row.take("advertiser", "branchPhone");
-    readPhotos(row, privateWords);
+    row.take(...Object.keys(COLUMNS) as (keyof Property)[]);
+    readPhotos(row, readPlace(row));
   },
 };
 

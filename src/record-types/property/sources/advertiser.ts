@@ -2,7 +2,8 @@
 import type { Element } from "domhandler";
 import type { Cues, Sighting } from "../../../extract/candidates.ts";
 import type { PageText } from "../../../extract/extractor.ts";
-import { type ItemRegion, pairsOf } from "../../../extract/region.ts";
+import { pairsOf } from "../../../extract/labels.ts";
+import type { ItemRegion } from "../../../extract/region.ts";
 import { closest, isInNamed } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { type Quote, verbatim } from "../../../parse/values/phrases.ts";

@@ -1,15 +1,16 @@
 /** What the property is, and on what terms: type, transaction, tenure and status. */
-import { type ItemRegion, pairsOf } from "../../../extract/region.ts";
+import type { Cues } from "../../../extract/candidates.ts";
+import { type Labelled, offerLabelled } from "../../../extract/labels.ts";
+import type { ItemRegion } from "../../../extract/region.ts";
 import type { Quote } from "../../../parse/values/phrases.ts";
 import { STREET } from "../../../parse/values/streets.ts";
+import type { Property } from "../fields.ts";
 import { isControl, proseOf, remoteness, titleSighting } from "../region.ts";
-import { HOUSE_STYLE, LABELS, TYPE_ADJECTIVES } from "../vocabulary/facts.ts";
+import { HOUSE_STYLE, TYPE_ADJECTIVES } from "../vocabulary/facts.ts";
 import { NUMBERED_ADDRESS } from "../vocabulary/layout.ts";
-import type { PropertyDraft } from "../weights.ts";
+import type { Cue, PropertyDraft } from "../weights.ts";
 import {
   readBareTransaction,
-  readKnownStatus,
-  readKnownType,
   readNotice,
   readStatedType,
   readStatus,
@@ -24,16 +25,10 @@ const MAX_BADGE = 45;
 const BADGE_REACH = 50;
 const NOTICE_REACH = 20;
 const MAX_NOTICE = 300;
-const LABELLED = {
-  propertyType: readKnownType,
-  transaction: readBareTransaction,
-  tenure: readTenure,
-  status: readKnownStatus,
-};
 
-export function offerDescription(draft: PropertyDraft, advert: ItemRegion): void {
+export function offerDescription(draft: PropertyDraft, advert: ItemRegion, labelled: Labelled<Property>[]): void {
   offerTitles(draft, advert);
-  offerLabelled(draft, advert);
+  offerLabelled(draft, labelled, (value) => cuesOfLabel(value, advert));
   offerBadges(draft, advert);
   offerNotice(draft, advert);
   offerProse(draft, advert);
@@ -62,26 +57,15 @@ function offerTitles(draft: PropertyDraft, advert: ItemRegion): void {
   }
 }
 
-function offerLabelled(draft: PropertyDraft, advert: ItemRegion): void {
-  // A closed tab is still the advert's, but a closed form is not.
-  const tabbed = advert.page.hiddenPairs.filter(({ kind, element, line }) =>
-    kind !== "sibling" && line.region === "main" && element.name !== "option" && advert.owns(element)
-  );
-  for (const { label, value, line, element } of [...pairsOf(advert), ...tabbed]) {
-    for (const [field, read] of Object.entries(LABELLED)) {
-      if (!LABELS[field as keyof typeof LABELLED].test(label)) continue;
-      const quote = read(value.slice(0, 80));
-      // Many sites leave "Status: For sale" standing under a "Sold" ribbon.
-      const isDefault = field === "status" && quote?.value === "available" && !readStatus(value);
-      const cue = isDefault ? "labelled as on the market" : ["labelled", remoteness(advert, line)] as const;
-      draft.offer(
-        { [field]: quote },
-        { element, detail: label },
-        cue,
-        field === "tenure" && "a label with one meaning",
-      );
-    }
+function cuesOfLabel({ field, quote, value, kind, line, isHidden }: Labelled<Property>, advert: ItemRegion): Cues<Cue> {
+  const distance = remoteness(advert, line);
+  // A count stands above its word as often as below, and a closed search form asks for one too.
+  if (field === "bedrooms" || field === "bathrooms") {
+    return kind === "sibling" || isHidden ? [] : [["labelled as rooms", distance]];
   }
+  // Many sites leave "Status: For sale" standing under a "Sold" ribbon.
+  if (field === "status" && quote.value === "available" && !readStatus(value)) return ["labelled as on the market"];
+  return [["labelled", distance], field === "tenure" && "a label with one meaning"];
 }
 
 /** A few words that stand alone: "Sold STC", "Freehold", "Semi-detached". */

@@ -1,6 +1,7 @@
 /** Where the property is, as far as the advert shows it. */
 import type { Cues, Sighting } from "../../../extract/candidates.ts";
-import { type ItemRegion, pairsOf } from "../../../extract/region.ts";
+import { pairsOf } from "../../../extract/labels.ts";
+import type { ItemRegion } from "../../../extract/region.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { findPrices } from "../../../parse/values/money.ts";
 import { verbatim } from "../../../parse/values/phrases.ts";

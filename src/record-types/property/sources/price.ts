@@ -113,7 +113,7 @@ export function offerAsking(draft: PropertyDraft, asking: Asking, sighting: Sigh
   }
 }
 
-export function readPoa(text: string): Quote<string> | undefined {
+function readPoa(text: string): Quote<string> | undefined {
   return firstTerm(QUALIFIERS.slice(0, 1), text);
 }
 
@@ -173,4 +173,13 @@ function askingsOn({ page, locale, heading }: ItemRegion, line: Line): Asking[] 
   const [name, value] = text.includes(":") ? text.split(":") : [label, text];
   const bare = LABELS.price.test(name) ? readAsking(value.trim(), locale) : undefined;
   return bare ? [{ ...bare, isLabelled: true }] : [];
+}
+
+/** Words that are known to be the price, with all that they say of it. */
+export function readTerms(words: string, locale: Locale): Property | undefined {
+  const asking = readAsking(words, locale);
+  if (!asking) return readPoa(words) && { priceQualifier: "POA" };
+  const { price, currency, qualifier, period, perPerson } = asking;
+  const terms = { price, currency, priceQualifier: qualifier?.value, rentPeriod: period?.value };
+  return perPerson ? { ...terms, rentPerPerson: true } : terms;
 }

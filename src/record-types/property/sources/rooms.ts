@@ -1,5 +1,6 @@
 import type { Element } from "domhandler";
-import { type ItemRegion, pairsOf } from "../../../extract/region.ts";
+import { pairsOf } from "../../../extract/labels.ts";
+import type { ItemRegion } from "../../../extract/region.ts";
 import { closest, contains, sizeOf } from "../../../parse/html/elements.ts";
 import type { Line, Run } from "../../../parse/html/lines.ts";
 import type { Quote } from "../../../parse/values/phrases.ts";
@@ -16,16 +17,12 @@ const BARE_NUMBER = /^[x×]? ?\d{1,2}(?:\.\d)?\+?$/;
 const ICON_REACH = 6;
 
 export function offerRooms(draft: PropertyDraft, advert: ItemRegion): void {
-  const [prose, short, pairs] = [proseOf(advert), factLinesOf(advert), pairsOf(advert)];
+  const [prose, short] = [proseOf(advert), factLinesOf(advert)];
   for (const field of ROOM_FIELDS) {
     const offer = (count: Quote<number> | undefined, line: Line, cue: Cue): void =>
       draft.offer({ [field]: count }, line, [cue, remoteness(advert, line)]);
     for (const title of advert.titles) {
       draft.offer({ [field]: readRooms(field, title) }, titleSighting(advert, title), "stated in the headline");
-    }
-    for (const { label, value, kind, line } of pairs) {
-      if (kind === "sibling" || !ROOM_LABEL[field].test(label)) continue;
-      offer(readCount(field, value.slice(0, 30)), line, "labelled as rooms");
     }
     for (const line of short) {
       if (!ROOM_LABEL[field].test(line.text)) {
@@ -42,7 +39,7 @@ export function offerRooms(draft: PropertyDraft, advert: ItemRegion): void {
     const described = prose.values().map((text) => readRooms(field, text)).find(Boolean);
     draft.offer({ [field]: described }, {}, "rooms in the description");
   }
-  const both = pairs.find(({ label }) => /^bed\w* ?\/ ?bath\w*$/i.test(label))?.value.split(/ ?\/ ?/, 2);
+  const both = pairsOf(advert).find(({ label }) => /^bed\w* ?\/ ?bath\w*$/i.test(label))?.value.split(/ ?\/ ?/, 2);
   const [bedrooms, bathrooms] = ROOM_FIELDS.map((field, at) => readCount(field, both?.[at]?.slice(0, 30) ?? ""));
   draft.offer({ bedrooms, bathrooms }, {}, "labelled as beds and baths");
   offerIcons(draft, advert, short);

@@ -128,12 +128,6 @@ export const LABELS = {
   price: exactly(`(?:asking |guide |sale |list(?:ing)? |purchase |rental |fixed )?price,
     (?:monthly |weekly |asking )?rent, precio, pre[cç]o, prezzo, prix, loyer, kaufpreis, kaltmiete,
     (?:vraag|huur|koop)?prijs`),
-  propertyType: exactly(`(?:property|home|house|building|dwelling) (?:sub )?(?:type|style), type(?: of property)?,
-    style, tipo(?: de (?:inmueble|propiedad|vivienda))?, tipologia, type de bien, objekt(?:art|typ), soort woonhuis`),
-  transaction: exactly(`(?:property |listing )?status, (?:listing|offer|sale|transaction) type, department, purpose,
-    availability, contratto, operaci[oó]n`),
-  status: exactly("(?:property |listing |sale |lot )?status, availability"),
-  tenure: exactly("tenure(?: type)?, ownership"),
   address: exactly(
     "(?:property |full |site |lot )?address, location, direcci[oó]n, indirizzo, adresse, adres, ubicaci[oó]n",
   ),
