@@ -1,7 +1,10 @@
 import type { ItemRegion } from "../../extract/region.ts";
 import type { Line } from "../../parse/html/lines.ts";
-import { hiddenText, isInPost, isSomeoneElses, shownText, siteCountry } from "./region.ts";
-import { addressesOn } from "./street-addresses.ts";
+import type { Country } from "../../parse/values/phones.ts";
+import { findPostcodes, type Postcode } from "../../parse/values/postcodes-v1.ts";
+import { isStockPage } from "./name-forms.ts";
+import { hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText, siteCountry } from "./region.ts";
+import { PREMISES, STREET_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft } from "./weights.ts";
 
 export const MAX_ADDRESS = 160;
@@ -31,4 +34,82 @@ export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Line[] {
     );
   }
   return joined.isHidden ? [] : own.map(({ first }) => first);
+}
+
+interface Address {
+  text: string;
+  postcode: Postcode;
+  hasStreet: boolean;
+  /** The line that it starts on, and what is written just before it. */
+  first: Line;
+  lead: string;
+}
+
+const MAX_ADDRESSES = 40;
+const MAX_LINES = 7;
+const MAX_PART = 60;
+const LOOK_BACK = 160;
+/** "Leeds ls1 4ap" and "Tampa, Fl 33602", which are believed only after a street. */
+const CARELESS_CODE = /\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b|\b[a-z]{2}(?=\.?,? \d{5}\b)/gi;
+export const STREET_START = new RegExp(
+  `(?<![\\p{L}\\d:.#/-])(?:${PREMISES}\\.? #?[a-z]?\\d|` +
+    `\\d{1,6}[a-z]?(?: ?[-–/&] ?\\d{1,5}[a-z]?)?,? (?:[\\p{L}\\d.'’-]{1,20} ){0,4}${STREET_TYPE}(?!\\p{L}))`,
+  "iu",
+);
+const NUMBERED_LINE = /^\d{1,6}[a-zA-Z]?(?:-\d{1,3})?,? \p{Lu}|^\p{Lu}[\p{L} .-]{4,30} \d{1,4}[a-z]?,?$/u;
+const NAMES_STREET = new RegExp(`\\p{L} ${STREET_TYPE}\\.?(?:,|$)`, "iu");
+/** Whatever stands before one of these is not part of the address. */
+const BOUNDARY =
+  /:|@\S{1,60}|©|\b(?:19|20)\d\d\.|\d{3}[ .-]\d{3,4}[ .-]?\d{3,4}\b|\b(?:at|is|to|address|reserved)\b|[!?]/gi;
+
+/** The addresses that end in a postcode, in order. */
+function addressesOn(joined: JoinedLines, country: Country | undefined): Address[] {
+  const capitals = joined.text.replace(CARELESS_CODE, (code) => code.toUpperCase());
+  const isLocal = ({ form, code, end }: Postcode): boolean =>
+    country === "US"
+      ? /^\d{5}$/.test(code) && !/^ \p{L}/u.test(capitals.slice(end, end + 2))
+      : form === "number" && country !== "GB" && country !== "CA";
+  const postcodes = findPostcodes(capitals).filter((postcode) => postcode.form === "unit" || isLocal(postcode));
+  return postcodes.slice(0, MAX_ADDRESSES).flatMap((postcode) => {
+    const address = addressEndingIn(joined, postcode);
+    const from = Math.max(0, postcode.start - 4);
+    const isAsTyped = joined.text.startsWith(capitals.slice(from, postcode.end), from);
+    const isSure = postcode.form === "unit" && isAsTyped && (postcode.country !== "IE" || country === "IE");
+    return address.hasStreet || isSure ? [address] : [];
+  });
+}
+
+/** Reads back from a postcode, over commas and short lines, to where the street is named. */
+function addressEndingIn(joined: JoinedLines, postcode: Postcode): Address {
+  const { line, offset } = joined.locate(postcode.start);
+  const end = offset + postcode.end - postcode.start;
+  const town = postcode.form === "number"
+    ? /^ \p{Lu}[\p{L} -]{1,30}/u.exec(line.text.slice(end, end + 32))?.[0] ?? ""
+    : "";
+  const parts: string[] = [];
+  // Lines are read upwards, and the address keeps those up to the highest that names a street or a building.
+  let [streetParts, first] = [0, line];
+  for (const at of joined.lines.slice(Math.max(0, line.index - MAX_LINES + 1), line.index + 1).reverse()) {
+    const words = at === line
+      ? line.text.slice(Math.max(0, offset - LOOK_BACK), end) + town
+      : at.text.slice(-LOOK_BACK);
+    if (at !== line && findPostcodes(words).some(({ form }) => form === "unit")) break;
+    const boundary = [...words.matchAll(BOUNDARY)].at(-1);
+    const rest = boundary ? words.slice(boundary.index + boundary[0].length) : words;
+    const street = STREET_START.exec(rest);
+    if (!street && at !== line && (rest.length > MAX_PART || isStockPage(rest))) break;
+    parts.unshift(rest.slice(street?.index ?? 0));
+    if (street || NUMBERED_LINE.test(rest.replace(postcode.code, "").trim()) || NAMES_STREET.test(rest)) {
+      [streetParts, first] = [parts.length, at];
+    } else if (streetParts > 0) break;
+    if (street?.index || (boundary && (rest.trim() || streetParts > 0) && !/post ?code|zip/i.test(words))) break;
+  }
+  const text = parts.slice(-(streetParts || 1)).map(tidied).filter(Boolean).join(", ");
+  const above = joined.lines[first.index - 1]?.text.slice(-MAX_PART) ?? "";
+  const ahead = (first === line ? line.text.slice(0, offset) : first.text).slice(-LOOK_BACK);
+  return { text, postcode, hasStreet: streetParts > 0, first, lead: /\d/.test(above) ? ahead : `${above}\n${ahead}` };
+}
+
+function tidied(part: string): string {
+  return part.replace(/ ?[|•·] ?/g, ", ").replace(/^[\s,.–-]+|[\s,]+$/g, "");
 }

@@ -4,17 +4,16 @@ import { readDeclared } from "../../extract/fields.ts";
 import { type Labelled, labelledValues, offerLabelled } from "../../extract/labels.ts";
 import type { Page } from "../../parse/page.ts";
 import { postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
-import { MAX_ADDRESS, offerAddresses } from "./addresses.ts";
+import { MAX_ADDRESS, offerAddresses, STREET_START } from "./addresses.ts";
 import { offerEmails } from "./emails.ts";
 import { type Business, BUSINESS_FIELDS } from "./fields.ts";
+import { offerHours } from "./hours.ts";
 import { hoursKey, IDENTITIES_V1, nameKey } from "./identities-v1.ts";
 import { offerMarkup } from "./markup.ts";
 import { offerNames } from "./names.ts";
 import { offerPhones } from "./phone-numbers.ts";
 import { businessRegion, siteCountry } from "./region.ts";
 import { offerServices } from "./services/offer.ts";
-import { offerHours } from "./shown-hours.ts";
-import { STREET_START } from "./street-addresses.ts";
 import { BusinessDraft, type Cue } from "./weights.ts";
 
 /** What one page says about the business whose site it is on. The store merges a site's pages into one profile. */

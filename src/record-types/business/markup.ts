@@ -9,9 +9,9 @@ import { type Country, parsePhone } from "../../parse/values/phones.ts";
 import { normalisePostcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
 import { findEmails } from "./emails.ts";
 import type { Business } from "./fields.ts";
-import { markedHours } from "./marked-hours.ts";
+import { markedHours } from "./hours.ts";
 import { cleanName, isSlogan, partsOf } from "./name-forms.ts";
-import { cleanServiceName } from "./services/service-names.ts";
+import { cleanServiceName } from "./services/vocabulary.ts";
 import { BUSINESS_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
 

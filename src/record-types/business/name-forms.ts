@@ -1,6 +1,6 @@
 import { anyOf } from "../../parse/values/phrases.ts";
-import { nameWords, TRAILING_LEGAL_FORM } from "./identities-v1.ts";
-import { STOCK_PAGE } from "./vocabulary.ts";
+import { LEGAL_FORM, nameWords, TRAILING_LEGAL_FORM } from "./identities-v1.ts";
+import { CREDIT, STOCK_PAGE } from "./vocabulary.ts";
 
 const MAX_LENGTH = 70;
 const MAX_WORDS = 8;
@@ -57,4 +57,35 @@ export function likenessToDomain(name: string, domainWord: string): number {
   const domainShare = Math.min(1, used.join("").length / Math.max(1, domainWord.replace(/^the|and/g, "").length));
   const leads = used[0] === forms[0] ? 1 : 0.5;
   return domainShare * leads * (0.5 + 0.5 * used.length / Math.max(1, words.length));
+}
+
+const COPYRIGHT_MARK = /©|\(c\)|\bcopyright\b/i;
+const YEARS = "(?<!\\d)(?:19|20)\\d\\d(?: ?[-–] ?(?:\\d{2,4}|present))?";
+const COPYRIGHT_NOISE = new RegExp(
+  `©|\\(c\\)|(?:\\b(?:all |site |website )?(?:contents? )?copyright(?:ed)?|${YEARS})\\b(?: by)?`,
+  "gi",
+);
+const SMALL_PRINT = anyOf(
+  `proudly, privacy, terms, site ?map, registered, company (?:no|reg), tel, phone, is a, t/a, trading as`,
+);
+const COPYRIGHT_END = new RegExp(
+  `\\ball rights(?: \\w+)?|[|•·]| [-–—/l] |(?<=[\\p{L})]{3})\\. | \\d{2,6} |\\b${SMALL_PRINT}\\b[^|]*|` +
+    `,(?! ${LEGAL_FORM}\\b)|(?<= ${LEGAL_FORM}\\.?) (?!${LEGAL_FORM})`,
+  "iu",
+);
+
+/** The name after a copyright mark, or failing that the one before it. */
+export function copyrightHolders(text: string): string[] {
+  const mark = COPYRIGHT_MARK.exec(text);
+  if (
+    !mark || text.length > 400 || /openstreetmap|map data|google|shutterstock/i.test(text.slice(0, mark.index + 30))
+  ) return [];
+  const phrasesOf = (words: string): string[] =>
+    words.split(CREDIT)[0].replace(COPYRIGHT_NOISE, "|").split(COPYRIGHT_END).map((part) => part.trim()).filter((
+      part,
+    ) => cleanName(part));
+  const [before, after] = [text.slice(0, mark.index), text.slice(mark.index)];
+  if (CREDIT.test(before)) return [];
+  const holder = phrasesOf(after.split(/all rights/i)[0])[0] ?? phrasesOf(before).at(-1) ?? phrasesOf(after)[0];
+  return holder && /[\p{Lu}\d]/u.test(holder.slice(0, 4)) ? [holder] : [];
 }

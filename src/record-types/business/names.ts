@@ -3,9 +3,8 @@ import { isHomePage } from "../../extract/findings.ts";
 import { domainWordOf, type ItemRegion } from "../../extract/region.ts";
 import { closest, isInNamed } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
-import { copyrightHolders } from "./copyright.ts";
 import { nameKey, nameWords } from "./identities-v1.ts";
-import { cleanName, hasLegalForm, isSlogan, likenessToDomain, partsOf } from "./name-forms.ts";
+import { cleanName, copyrightHolders, hasLegalForm, isSlogan, likenessToDomain, partsOf } from "./name-forms.ts";
 import { isInPost } from "./region.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
 

@@ -20,11 +20,10 @@ import { currencyOf, type Locale, localeOf } from "../../parse/values/currencies
 import { readPrice } from "../../parse/values/money.ts";
 import { exactly } from "../../parse/values/phrases.ts";
 import { folded } from "../../parse/values/text.ts";
-import { breaksIn } from "./breaks.ts";
 import { cleanName, type Identifier, readIdentifier } from "./identifiers.ts";
-import { deliveryIn } from "./sources/delivery.ts";
+import { breaksIn } from "./sources/breaks.ts";
 import { readPackSize } from "./sources/pack-size.ts";
-import { availabilityIn } from "./sources/stock.ts";
+import { availabilityIn, deliveryIn } from "./sources/stock.ts";
 import { taxInWords } from "./sources/tax.ts";
 import { isLabel } from "./vocabulary/labels.ts";
 import { FROM } from "./vocabulary/prices.ts";

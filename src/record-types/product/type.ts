@@ -1,9 +1,26 @@
-import type { RecordType } from "../record-type.ts";
+import { CATALOGUE_SECTIONS, PRODUCT_SECTIONS, SHOP_SECTIONS } from "../../parse/urls/url-sections.ts";
+import { itemLinkHint, PRICE, type Signs } from "../link-hints.ts";
+import type { LinkHints, RecordType } from "../record-type.ts";
 import { productExtractor } from "./extractor.ts";
 import { type Product, PRODUCT_FIELDS } from "./fields.ts";
 import { IDENTITIES_V1 } from "./identities-v1.ts";
-import { PRODUCT_LINKS } from "./links.ts";
 import { PART_MATCHER } from "./matching/matcher.ts";
+
+const SIGNS: Signs = {
+  itemSections: PRODUCT_SECTIONS,
+  itemParameter: /^(?:id_)?(?:prod|item|part|artikel|sku|mpn|pid)/,
+  itemSlug: /[a-z][-_]p?[-_]?\d{4,}$|-p-\d+$/,
+  itemText: PRICE,
+  isList: (segment) => CATALOGUE_SECTIONS.has(segment) || SHOP_SECTIONS.has(segment),
+  listText: /^(?:(?:all|our) )?(?:products|parts|categories|brands|catalog(?:ue)?|shop(?: all| now)?)$/,
+};
+
+const PRODUCT_LINKS: LinkHints = {
+  hint: (clues) => itemLinkHint(clues, SIGNS),
+  itemSections: PRODUCT_SECTIONS,
+  sitemapName: /produ[ck]t|produit|prodott|(?<!s)item|parts|artikel/,
+  readsListSitemaps: true,
+};
 
 export const PRODUCT: RecordType<Product> = {
   name: "product",

@@ -1,10 +1,9 @@
 import type { Weekday } from "../../../core/records.ts";
 import { capitalised } from "../../../core/text.ts";
-import { byRows } from "./grids.ts";
 import { passagesOf, type Rule, rulesOf, splitBetween } from "./rules.ts";
 import { closingAt, formatSpan, joinSpans, overlaps, readSpan, type Span, TIME } from "./spans.ts";
-import { type Place, type Token, tokenise } from "./tokens.ts";
-import { OPENING_HEADING, OTHER_TIMES, UNTIL, WEEK } from "./vocabulary.ts";
+import { DAY, type Place, type Token, tokenise } from "./tokens.ts";
+import { CLOSED, OPENING_HEADING, OTHER_TIMES, UNTIL, WEEK } from "./vocabulary.ts";
 
 export type Hours = Partial<Record<Weekday, string[]>>;
 export type Week = Map<Weekday, Span[]>;
@@ -139,4 +138,23 @@ export function hoursText(hours: Hours): string {
   }
   return runs.filter(({ times }) => times)
     .map(({ days, times }) => `${days[0]}${days.length > 1 ? `-${days.at(-1)}` : ""} ${times}`).join("; ");
+}
+
+const CELL = `(?:${TIME}|${CLOSED}|-)\\n`;
+const LABEL = "(?:(?:opens?|opening|from|am|closes?|closing|to|until|pm):?\\n)?";
+const GRID = new RegExp(`^((?:${DAY}\\.?:?\\n){5,7})(${LABEL}(?:${CELL}){5,7}${LABEL}(?:${CELL}){5,7})`, "gimu");
+const IS_LABEL = new RegExp(`^${LABEL}$`, "i");
+
+/**
+ * Rewrites a table of all the days, then all the opening times, then all the closing times, as one day to a line.
+ * The text keeps its length, so that a place in it still leads to the page.
+ */
+function byRows(text: string): string {
+  return `${text}\n`.replace(GRID, (grid, dayLines: string, cellLines: string) => {
+    const days = dayLines.trimEnd().split("\n");
+    const cells = cellLines.trimEnd().split("\n").filter((cell) => !IS_LABEL.test(`${cell}\n`));
+    if (cells.length !== 2 * days.length) return grid;
+    const rows = days.map((day, at) => `${day} ${cells[at]}-${cells[days.length + at]}`);
+    return `${rows.join("\n").padEnd(grid.length - 1)}\n`;
+  }).slice(0, -1);
 }

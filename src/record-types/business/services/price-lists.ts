@@ -3,7 +3,7 @@ import type { Line } from "../../../parse/html/lines.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
 import { findPrices, type FoundPrice } from "../../../parse/values/money.ts";
 import type { Business } from "../fields.ts";
-import { cleanServiceName } from "./service-names.ts";
+import { cleanServiceName } from "./vocabulary.ts";
 
 export type Service = NonNullable<Business["services"]>[number];
 

@@ -1,4 +1,5 @@
 import { anyOf, phrases } from "../../../parse/values/phrases.ts";
+import { isStockPage } from "../name-forms.ts";
 
 const KINDS = anyOf(`services?, treatments?, therapies, procedures, practice areas?,
   areas of (?:practice|law|expertise), expertise, special(?:i?ties|isms), solutions, classes, courses, programs,
@@ -54,8 +55,20 @@ const SMALL_PRINT = anyOf(`(?:service|coverage) areas?, areas (?:we|served|cover
   (?:mon|tues|wednes|thurs|fri|satur|sun)days?`);
 
 /** Calls to action, boasts and small print. */
-export const NOT_A_SERVICE = new RegExp(
+const NOT_A_SERVICE = new RegExp(
   `^${FIRST_WORD_OF_A_PHRASE}\\b|` +
     `\\b${SMALL_PRINT}\\b|[?!@©|]|\\d{4}|, [A-Z]{2}$`,
   "i",
 );
+
+const MAX_LENGTH = 60;
+const MAX_WORDS = 7;
+
+/** The words without bullets, arrows and leader dots, if they can name a service. */
+export function cleanServiceName(written: string): string | undefined {
+  if (written.length > 3 * MAX_LENGTH) return undefined;
+  const name = written.replace(/^(?:\d{1,3}[.)] )?[^\p{L}\d]*/u, "").replace(/[^\p{L}\d)]+$/u, "");
+  const isName = name.length <= MAX_LENGTH && /\p{L}{3}|\p{Lu}{2}/u.test(name) && name.split(" ").length <= MAX_WORDS &&
+    !/\p{Sc}|\p{Ll}{3}\. /u.test(name) && !isStockPage(name) && !NOT_A_SERVICE.test(name);
+  return isName ? name : undefined;
+}

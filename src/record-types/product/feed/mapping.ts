@@ -1,9 +1,9 @@
 // Google Merchant's attributes and a shop's own price list, as products.
+import { DAY, MINUTE } from "../../../core/time.ts";
 import { readFlag } from "../../../extract/fields.ts";
 import { BadRow, declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
-import { asScale } from "../breaks.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { isOnSale } from "./sale.ts";
+import { asScale } from "../sources/breaks.ts";
 
 const COLUMNS = declaredColumns(PRODUCT_FIELDS);
 const MAX_NAME = 150;
@@ -125,4 +125,28 @@ function readStock(row: Listing<Product>): void {
   if (!availability) row.warn(`Its availability, ${quoted(said)}, is not one that we know, so it is left out.`);
   row.set({ availability }, said);
   row.set({ stockQuantity }, counted);
+}
+
+const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d?):(\d\d)(:\d\d)?(?:\.\d+)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+
+/** Whether the sale price holds now, by Merchant's `START/END` in ISO 8601 or by two columns. Either may be open. */
+function isOnSale(row: Listing<Product>): boolean {
+  const dates = row.text("saleDates") ?? `${row.text("saleStart") ?? ""}/${row.text("saleEnd") ?? ""}`;
+  const [from, until, ...others] = dates.split("/").map((part) => part.trim());
+  const startAt = from ? spanOf(from)[0] : -Infinity;
+  const endAt = until ? spanOf(until)[1] : Infinity;
+  if (until !== undefined && others.length === 0 && startAt < endAt) return startAt <= row.now && row.now < endAt;
+  row.warn(`Its sale dates, ${quoted(dates)}, are not START/END in ISO 8601, so the regular price is used.`);
+  return false;
+}
+
+/** When that day or minute starts and ends. With no zone it is UTC's. */
+function spanOf(text: string): [number, number] {
+  const [, day, hour, minute = "00", seconds = "", zone = "Z"] = MOMENT.exec(text) ?? [];
+  const offset = zone.toUpperCase().replace(
+    /^([+-]\d\d):?(\d\d)?$/,
+    (_, hours, minutes = "00") => `${hours}:${minutes}`,
+  );
+  const at = Date.parse(`${day}T${(hour ?? "0").padStart(2, "0")}:${minute}${seconds}${offset}`);
+  return [at, at + (hour === undefined ? DAY : seconds ? 1 : MINUTE)];
 }

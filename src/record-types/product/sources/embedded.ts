@@ -9,12 +9,36 @@ import { currencyOf, type Locale } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import type { Quote } from "../../../parse/values/phrases.ts";
 import { coverage, keywordsOf, likeness } from "../../../parse/values/text.ts";
-import { type PriceBreaks, quotedScale } from "../breaks.ts";
 import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, IDENTIFIERS, readIdentifier } from "../identifiers.ts";
 import { availabilityTerm } from "../vocabulary/schema.ts";
-import { KEYS, OTHER_PRODUCTS_KEY } from "../vocabulary/state.ts";
 import { type Cue, ProductDraft } from "../weights.ts";
+import { type PriceBreaks, quotedScale } from "./breaks.ts";
+
+function keys(list: string): readonly string[] {
+  return list.split(/\s+/);
+}
+
+/** Keys in scripts' data, the likeliest first: in lower case, without `_`, `-` or a leading "product" or "item". */
+const KEYS = {
+  sku: keys("sku skucode articlenumber articleno artnr stockcode ordernumber reference code number"),
+  id: keys("id ids prodid"),
+  mpn: keys("mpn manufacturerpartnumber mfrpartnumber mfgpartnumber manufacturernumber manufacturersku modelnumber"),
+  gtin: keys("gtin gtin13 ean ean13 upc barcode isbn"),
+  brand: keys("brand brandname manufacturer manufacturername vendor make"),
+  price: keys(`finalprice saleprice specialprice currentprice sellingprice offerprice displayprice priceamount price
+    unitprice prices pricing priceinfo pricerange`),
+  amount: keys("current now sale sales final minvariantprice minimumprice value amount gross raw min"),
+  currency: keys("currency currencycode pricecurrency currencyiso"),
+  availability: keys("availability stockstatus availabilitystatus inventorystatus"),
+  inStock: keys("instock isinstock available isavailable availableforsale"),
+  stock: keys("stockquantity inventoryquantity quantityavailable availablequantity stocklevel stockcount stock"),
+  tiers: keys(`pricebreaks tierprices pricetiers tiers quantitybreaks quantitypricebreaks quantityprices volumeprices
+    bulkprices breaks`),
+  minQuantity: keys("minquantity minimumquantity minqty fromquantity breakquantity quantity qty from min"),
+};
+
+const OTHER_PRODUCTS_KEY = /impression|related|recommend|similar|upsell|crosssell|breadcrumb|review/i;
 
 /** How much state one page may have parsed, in characters. */
 const BUDGET = 1_500_000;

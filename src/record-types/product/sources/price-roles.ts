@@ -44,101 +44,105 @@ export function isNear(a: Shown, b: Shown): boolean {
   return Math.abs(a.line.index - b.line.index) <= NEAR_LINES;
 }
 
-/** Leaves the role `price` to the amounts that any visitor could pay for the item. */
-export function settleRoles(shown: Shown[], name: string): void {
+/**
+ * Leaves the role `price` to the amounts that any visitor could pay for the item. Each amount is judged against the
+ * others as their own words describe them, and then those that are left are compared with their neighbours.
+ */
+export function settleRoles(shown: Shown[], name: string): Shown[] {
   // A membership or a subscription may be what is on sale.
-  if (!words.FOR_SOME_BUYERS.test(name)) markPricesForSome(shown);
-  markPartPrices(shown, name);
-  markBasePrices(shown);
-  markSavings(shown);
-  markReductions(shown);
+  const forSome = isForSome(name) ? [] : pricesAmong(shown).filter((price) => isForSomeBuyers(price, shown));
+  const forAll = forSome.map((price) => struckOutFor(price, shown));
+  const roleOf = (amount: Shown): Shown["role"] => {
+    if (forAll.includes(amount)) return "price";
+    if (amount.role !== "price") return amount.role;
+    if (forSome.includes(amount) || isPartPrice(amount, shown, name)) return "side";
+    if (isBasePrice(amount, shown)) return "former";
+    return isSaving(amount, shown) ? "other" : "price";
+  };
+  const judged = shown.map((amount) => ({ ...amount, role: roleOf(amount) }));
+  const superseded = pricesAmong(judged).map((first, at, prices) => formerOf(first, prices[at + 1], judged));
+  return judged.map((amount) => superseded.includes(amount) ? { ...amount, role: "former" } : amount);
+}
+
+function isForSome(text: string): boolean {
+  return words.FOR_SOME_BUYERS.test(text);
+}
+
+function neighboursOf(amount: Shown, shown: Shown[]): Shown[] {
+  return shown.filter((other) => other !== amount && isNear(other, amount) && other.role !== "other");
+}
+
+/** What others may pay in place of a members' price, the lowest first. */
+function dearerThan(price: Shown, shown: Shown[]): Shown[] {
+  const isWithTax = ({ includesTax }: Shown): boolean => includesTax === true && price.includesTax !== true;
+  // A class that both have is their wrapper's.
+  return neighboursOf(price, shown).filter((other) =>
+    valueOf(other) > valueOf(price) && !isWithTax(other) && (isForSome(price.context) || !isForSome(other.names))
+  ).sort((a, b) => valueOf(a) - valueOf(b));
 }
 
 /** Words between two amounts could belong to either, but a members' price is the lower. */
-function markPricesForSome(shown: Shown[]): void {
-  const isForSome = (text: string): boolean => words.FOR_SOME_BUYERS.test(text);
-  for (const price of pricesAmong(shown).filter(({ context, names }) => isForSome(`${context} | ${names}`))) {
-    const near = shown.filter((other) => other !== price && isNear(other, price) && other.role !== "other");
-    const isWithTax = ({ includesTax }: Shown): boolean => includesTax === true && price.includesTax !== true;
-    // A class that both have is their wrapper's.
-    const dearer = near.filter((other) =>
-      valueOf(other) > valueOf(price) && !isWithTax(other) && (isForSome(price.context) || !isForSome(other.names))
-    ).sort((a, b) => valueOf(a) - valueOf(b));
-    const isOpenToAll = dearer.some(({ role }) => role === "price");
-    if (!isOpenToAll) {
-      // After a was-price, "£8. Members earn points" is an ordinary reduction.
-      const isNamed = isForSome(`${price.label} | ${price.sequel.split(/[.|!]/, 1)[0]}`);
-      const isAlone = near.length === 0 && isForSome(price.label) && /price|pay|only/.test(price.label);
-      const isUndercut = pricesAmong(near).some((other) => valueOf(other) < valueOf(price));
-      if (isUndercut || !(isAlone || isNamed && dearer.length > 0)) continue;
-      // What is struck out for members is what the others pay.
-      if (dearer.length > 0) dearer[0].role = "price";
-    }
-    price.role = "side";
-  }
+function isForSomeBuyers(price: Shown, shown: Shown[]): boolean {
+  if (!isForSome(`${price.context} | ${price.names}`)) return false;
+  const [near, dearer] = [neighboursOf(price, shown), dearerThan(price, shown)];
+  if (pricesAmong(dearer).length > 0) return true;
+  if (pricesAmong(near).some((other) => valueOf(other) < valueOf(price))) return false;
+  if (near.length === 0) return isForSome(price.label) && /price|pay|only/.test(price.label);
+  // After a was-price, "£8. Members earn points" is an ordinary reduction.
+  return dearer.length > 0 && isForSome(`${price.label} | ${price.sequel.split(/[.|!]/, 1)[0]}`);
+}
+
+/** With no other price on show, what is struck out for members is what the others pay. */
+function struckOutFor(membersPrice: Shown, shown: Shown[]): Shown | undefined {
+  const dearer = dearerThan(membersPrice, shown);
+  return pricesAmong(dearer).length === 0 ? dearer[0] : undefined;
 }
 
 /** "£12.00 (£1.20 each)" and "£8.00, £40.00 per litre". On its own, such an amount is the price. */
-function markPartPrices(shown: Shown[], name: string): void {
+function isPartPrice(part: Shown, shown: Shown[], name: string): boolean {
   const isMeasured = ({ sequel }: Shown): boolean => words.PER_MEASURE.test(sequel);
-  const isForPiece = ({ label, sequel }: Shown): boolean =>
-    words.PER_PIECE.test(sequel) || words.PIECE_LABEL.test(label);
-  for (const part of pricesAmong(shown).filter((price) => isMeasured(price) || isForPiece(price))) {
-    const isPart = pricesAmong(shown).some((whole) => {
-      if (whole === part || !isNear(whole, part) || isMeasured(whole)) return false;
-      if (isMeasured(part)) return true;
-      const pieces = Math.round(valueOf(whole) / valueOf(part));
-      if (pieces < 2 || Math.abs(valueOf(whole) / pieces - valueOf(part)) > HALF_PENNY) return false;
-      // "£1.20 each, or £12 for a box" sells single pieces, unless the product is the box.
-      const isPack = [name, part.context, whole.label, whole.sequel].some((text) =>
-        readPackSize(text)?.value === pieces
-      );
-      return shown.indexOf(whole) < shown.indexOf(part) ||
-        isPack && (part.line !== whole.line || !/\bor\b/.test(part.sequel));
-    });
-    if (isPart) part.role = "side";
-  }
+  const wholes = pricesAmong(neighboursOf(part, shown)).filter((whole) => !isMeasured(whole));
+  if (isMeasured(part)) return wholes.length > 0;
+  return (words.PER_PIECE.test(part.sequel) || words.PIECE_LABEL.test(part.label)) && wholes.some((whole) => {
+    const pieces = Math.round(valueOf(whole) / valueOf(part));
+    if (pieces < 2 || Math.abs(valueOf(whole) / pieces - valueOf(part)) > HALF_PENNY) return false;
+    // "£1.20 each, or £12 for a box" sells single pieces, unless the product is the box.
+    const isPack = [name, part.context, whole.label, whole.sequel].some((text) => readPackSize(text)?.value === pieces);
+    return shown.indexOf(whole) < shown.indexOf(part) ||
+      isPack && (part.line !== whole.line || !/\bor\b/.test(part.sequel));
+  });
 }
 
 /** A base price is the price, until one that is worked out from it stands beside it. */
-function markBasePrices(shown: Shown[]): void {
-  const { base = [], other = [] } = Object.groupBy(
-    pricesAmong(shown).filter(({ names }) => words.PRICE_CLASS.test(names)),
-    ({ names }) => words.BASE_CLASS.test(names) ? "base" : "other",
-  );
-  for (const price of base) if (other.some((final) => isNear(final, price))) price.role = "former";
+function isBasePrice(price: Shown, shown: Shown[]): boolean {
+  const isFinal = ({ names }: Shown): boolean => words.PRICE_CLASS.test(names) && !words.BASE_CLASS.test(names);
+  return words.BASE_CLASS.test(price.names) && pricesAmong(neighboursOf(price, shown)).some(isFinal);
 }
 
 /** Where two amounts add up to the was-price, the smaller is what is saved, whatever it is called. */
-function markSavings(shown: Shown[]): void {
-  for (const former of shown.filter(({ role }) => role !== "other")) {
-    // Three sizes at £5, £10 and £15 add up too.
-    const follows = ({ line, start }: Shown): boolean => line === former.line && start > former.start;
-    const near = pricesAmong(shown).filter((price) =>
-      former.role === "former" ? isNear(price, former) : follows(price)
+function isSaving(saving: Shown, shown: Shown[]): boolean {
+  return neighboursOf(saving, shown).some((former) => {
+    const isFormer = former.role === "former" || isBasePrice(former, shown);
+    // Three sizes at £5, £10 and £15 add up too, so a sum that is no was-price must lead its line.
+    const parts = pricesAmong(shown).filter((price) =>
+      isFormer ? isNear(price, former) : price.line === former.line && price.start > former.start
     );
-    for (const saving of near) {
-      const isRest = (price: Shown): boolean =>
-        valueOf(price) > valueOf(saving) && Math.abs(valueOf(price) + valueOf(saving) - valueOf(former)) < HALF_PENNY;
-      if (near.some(isRest)) saving.role = "other";
-    }
-  }
+    const isRest = (price: Shown): boolean =>
+      valueOf(price) > valueOf(saving) && Math.abs(valueOf(price) + valueOf(saving) - valueOf(former)) < HALF_PENNY;
+    return parts.includes(saving) && parts.some(isRest);
+  });
 }
 
 /** Of two prices side by side the higher is a was-price, struck out by a style sheet, unless something explains it. */
-function markReductions(shown: Shown[]): void {
-  const prices = pricesAmong(shown);
-  for (const [index, first] of prices.entries()) {
-    const second = prices[index + 1];
-    if (!second || second.line.index - first.line.index > 1 || first.currency !== second.currency) continue;
-    const ratio = valueOf(second) / valueOf(first);
-    const isExplained = first.includesTax !== second.includesTax || weightOf(second) < weightOf(first) - MUCH_LIGHTER;
-    if (isExplained || ratio === 1 || ratio < 0.2 || ratio > 5) continue;
-    // "£120, £90, now £108" are three steps of one price.
-    const isNewest = words.NEW_PRICE.test(second.label) && !words.NEW_PRICE.test(first.label) &&
-      shown.slice(0, shown.indexOf(second)).some((other) => isNear(other, second) && valueOf(other) > valueOf(second));
-    if (isNewest) first.role = "former";
-    else if (ratio > 1) second.role = "former";
-    else if (index === 0 || words.USUAL_PRICE.test(folded(first.line.text))) first.role = "former";
-  }
+function formerOf(first: Shown, second: Shown | undefined, shown: Shown[]): Shown | undefined {
+  if (!second || second.line.index - first.line.index > 1 || first.currency !== second.currency) return undefined;
+  const ratio = valueOf(second) / valueOf(first);
+  const isExplained = first.includesTax !== second.includesTax || weightOf(second) < weightOf(first) - MUCH_LIGHTER;
+  if (isExplained || ratio === 1 || ratio < 0.2 || ratio > 5) return undefined;
+  // "£120, £90, now £108" are three steps of one price.
+  const isNewest = words.NEW_PRICE.test(second.label) && !words.NEW_PRICE.test(first.label) &&
+    shown.slice(0, shown.indexOf(second)).some((other) => isNear(other, second) && valueOf(other) > valueOf(second));
+  if (isNewest) return first;
+  if (ratio > 1) return second;
+  return first === pricesAmong(shown)[0] || words.USUAL_PRICE.test(folded(first.line.text)) ? first : undefined;
 }

@@ -26,12 +26,12 @@ export function offerShownPrice(
   marked: readonly Product[],
   tiers: ReadonlySet<Line>,
 ): void {
-  const shown: Shown[] = [];
+  const amounts: Shown[] = [];
   for (const [index, line] of region.lines.entries()) {
-    if (shown.length >= MAX_AMOUNTS) break;
-    if (!tiers.has(line)) shown.push(...amountsOn(region, index));
+    if (amounts.length >= MAX_AMOUNTS) break;
+    if (!tiers.has(line)) amounts.push(...amountsOn(region, index));
   }
-  settleRoles(shown, region.titles[0] ?? "");
+  const shown = settleRoles(amounts, region.titles[0] ?? "");
   const prices = shown.filter(({ role }) => role === "price");
   prices.forEach((price, rank) => price.cues = [...price.cues, ["after other prices", rank]]);
   prices.sort((a, b) => weightOf(b) - weightOf(a));

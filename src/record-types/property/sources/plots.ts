@@ -1,6 +1,6 @@
 /** A development's page may list its plots without giving each a page. Then each row is an advert. */
 import type { ItemRegion } from "../../../extract/region.ts";
-import { advertLinks } from "../others.ts";
+import { advertLinks } from "../region.ts";
 import { PLOT } from "../vocabulary/layout.ts";
 import { PropertyDraft } from "../weights.ts";
 import { readRooms, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
