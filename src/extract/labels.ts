@@ -1,6 +1,6 @@
 // The one reader of labelled values. A field declares its `labels`, and its type says what such a reading is worth.
 import type { Line } from "../parse/html/lines.ts";
-import { findPairs, type Pair } from "../parse/html/pairs.ts";
+import { findPairs, MAX_LABEL, type Pair, pairAbove } from "../parse/html/pairs.ts";
 import type { Quote } from "../parse/values/phrases.ts";
 import type { Cues, Draft, Offered } from "./candidates.ts";
 import type { FieldOf } from "./extractor.ts";
@@ -46,10 +46,17 @@ export function labelledValues<T>(region: ItemRegion, fields: Partial<FieldsOf<T
       const quote = quoteField(declaration, pair.value.slice(0, MAX_VALUE), region.page, pair.label);
       return quote ? [{ ...pair, field, quote, isHidden }] : [];
     });
+  const isLabel = ({ text }: Line): boolean =>
+    text.length <= MAX_LABEL && declared.some(([, { labels }]) => labels!.test(text));
+  const captioned = region.lines.filter(isLabel).flatMap((line) => pairAbove(region.page.lines, line) ?? []);
+  // A caption is no label for what follows it.
+  const shown = pairsOf(region).filter(({ kind, line }) =>
+    kind !== "sibling" || !captioned.some((above) => above.line.index === line.index - 2)
+  );
   const tabbed = hiddenPairsOf(region).flatMap((pair) => read(pair, true));
   // A closed tab is still the item's, but a closed form is not.
   return [
-    ...pairsOf(region).flatMap((pair) => read(pair, false)),
+    ...[...shown, ...captioned].flatMap((pair) => read(pair, false)),
     ...tabbed.filter(({ element }) => element.name !== "option" && region.owns(element)),
   ];
 }

@@ -18,6 +18,16 @@ export function childrenOf(element: Element): Element[] {
   return element.children.filter((child) => child instanceof Element);
 }
 
+/** The one after it in document order. */
+export function nextElement(element: Element): Element | undefined {
+  let [parent, node]: (AnyNode | null)[] = [element, element.firstChild];
+  while (parent && !(node instanceof Element)) {
+    if (node) node = node.next;
+    else [parent, node] = [parent.parent, parent.next];
+  }
+  return node instanceof Element ? node : undefined;
+}
+
 /** The element itself or its nearest ancestor that passes, looking at most `levels` up. */
 export function closest(element: Element, test: (element: Element) => boolean, levels = Infinity): Element | undefined {
   for (let at: Element | undefined = element; at && levels-- >= 0; at = parentOf(at)) {

@@ -1,6 +1,6 @@
 import type { Element } from "domhandler";
-import { closest, contains, parentOf } from "./elements.ts";
-import { type Line, runAt } from "./lines.ts";
+import { closest, contains, namesOf, nextElement, parentOf, positionOf } from "./elements.ts";
+import { collapseSpaces, type Line, runAt } from "./lines.ts";
 
 /** A value that the page labels. */
 export interface Pair {
@@ -15,7 +15,7 @@ export interface Pair {
   element: Element;
 }
 
-const MAX_LABEL = 50;
+export const MAX_LABEL = 50;
 /** How many wrappers can lie between a cell and its text. */
 const WRAPPERS = 3;
 
@@ -35,6 +35,11 @@ export function findPairs(
       continue;
     }
     if (isWanted(line)) addPairsWithin(line, pairs);
+    const picture = pictureAfter(line, lines[index + 1]);
+    if (picture) {
+      if (isWanted(line)) pairs.push(...picturedPair(line, picture));
+      continue;
+    }
     if (index + 1 === lines.length || !isWanted(lines[index + 1])) continue;
     const across = pairAcross(index > 0 ? lines[index - 1] : undefined, line, lines[index + 1]);
     if (across) pairs.push(across);
@@ -129,6 +134,48 @@ function pairAcross(previous: Line | undefined, label: Line, value: Line): Pair 
   const alternates = label.element.attribs.class !== value.element.attribs.class && parentOf(label.element) === box &&
     /label|name|title|key|term/i.test(label.element.attribs.class ?? "");
   if (opensBox || alternates) return pairOf(label.text, "sibling", value);
+}
+
+const ICON = /icon|info|help|tooltip|question|arrow|bullet|spacer|blank/i;
+/** How many elements can lie between a label and its picture. */
+const PICTURE_REACH = 8;
+
+/** The picture that stands where a label's value would, as a maker's logo does. */
+function pictureAfter(label: Line, next: Line | undefined): Element | undefined {
+  const { element, text, position } = label;
+  if (!endsInColon(text) && element.name !== "dt" && element.name !== "th" || !isLabel(text)) return undefined;
+  const end = Math.min(next?.position ?? Infinity, position + PICTURE_REACH);
+  for (let at: Element | undefined = element; at && positionOf(at) <= end; at = nextElement(at)) {
+    if (at.name !== "img" || positionOf(at) <= position || ICON.test(`${namesOf(at)} ${at.attribs.src}`)) continue;
+    // One that shares a box with the next line only adorns it.
+    const box = next && closest(at, (box) => contains(box, next.element));
+    return !box || box !== next.element && contains(box, element) ? at : undefined;
+  }
+}
+
+/** Its description is the value, if that is more than a file's name or the label again. */
+function picturedPair(label: Line, picture: Element): Pair[] {
+  const pair = pairOf(label.text, "colon", label);
+  const value = collapseSpaces(picture.attribs.alt || picture.attribs.title || "").replace(/ ?\blogo$/i, "");
+  const isEmpty = /^(?:image|picture|photo)?$|\.(?:png|jpe?g|gif|svg|webp)$/i.test(value) || ICON.test(value) ||
+    value.toLowerCase() === pair.label.toLowerCase();
+  return isEmpty ? [] : [{ ...pair, value, element: picture }];
+}
+
+/** How many lines a row of figures and their captions can have. */
+const MAX_ROW = 24;
+
+/** For a line that is known to be a label, the value that stands above it, as in a row of figures with captions. */
+export function pairAbove(lines: readonly Line[], label: Line): Pair | undefined {
+  const value = lines[label.index - 1];
+  if (!value || endsInColon(label.text) || label.element.name === "dt" || label.element.name === "th") return undefined;
+  const box = closest(label.element, (element) => contains(element, value.element))!;
+  const row = lines.slice(Math.max(0, label.index - MAX_ROW), label.index + MAX_ROW)
+    .filter(({ element }) => contains(box, element));
+  // The two have a box to themselves, or figures and words take turns from the start of theirs.
+  const takesTurns = row.length % 2 === 0 && row.every(({ text }, at) => /\d/.test(text) === (at % 2 === 0));
+  const isCaption = (row.length === 2 || takesTurns) && row[0].element.name !== "h1";
+  return isCaption ? pairOf(label.text, "sibling", value) : undefined;
 }
 
 const MAX_COLUMNS = 20;

@@ -29,7 +29,7 @@ const TERMS = ["currency", "priceIncludesTax", "priceIsFrom"];
 
 export const productExtractor: Extractor<Product> = {
   type: "product",
-  version: 3,
+  version: 4,
   fields: {
     sku: { onConflict: "prefer-visible" },
     price: { onConflict: "prefer-visible" },

@@ -46,11 +46,13 @@ export const propertyExtractor: Extractor<Property> = {
 
 function read(page: Page, { structuredOnly }: ReadOptions): PropertyDraft[] {
   const [advert, draft] = [advertOf(page), new PropertyDraft()];
-  const isPriceWithheld = !structuredOnly && offerShownPrices(draft, advert);
+  const labelled = structuredOnly ? [] : labelledValues<Property>(advert, PROPERTY_FIELDS);
+  const isRent = labelled.some(({ field }) => field === "rentPeriod");
+  const isPriceWithheld = !structuredOnly && offerShownPrices(draft, advert, isRent);
   offerMarkup(draft, advert, isPriceWithheld);
   if (structuredOnly) return [draft];
   offerEmbedded(draft, advert, isPriceWithheld);
-  offerDescription(draft, advert, labelledValues<Property>(advert, PROPERTY_FIELDS));
+  offerDescription(draft, advert, labelled);
   offerRooms(draft, advert);
   offerPlace(draft, advert);
   offerAuction(draft, advert);

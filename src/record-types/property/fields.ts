@@ -80,6 +80,7 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
   priceQualifier: { ...TEXT, fromWords: (words) => firstTerm(QUALIFIERS, words) },
   rentPeriod: {
     ...oneOf("week", "month", "quarter", "year"),
+    labels: exactly("(?:rent(?:al)?|price|payment) (?:period|frequency|basis), rent (?:paid|payable|per)"),
     fromWords: (words) => firstTerm(RENT_PERIODS, words) ?? firstTerm(RENT_PERIODS, `per ${words}`),
   },
   propertyType: {

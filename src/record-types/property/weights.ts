@@ -102,7 +102,6 @@ export const WEIGHTS = {
   "the site's number": 0.42,
   "a link to call": 0.35,
   "beside a job title": -0.1,
-  "second on its line": -0.01,
 } satisfies Weights<string>;
 
 export type Cue = keyof typeof WEIGHTS;

@@ -52,10 +52,9 @@ export function offerBranchPhone(draft: PropertyDraft, advert: ItemRegion): void
       isBelow ? "a number in the advert" : "the site's number",
       isBelow ? remoteness(advert, line) : 1,
     ] as const;
-    const cues: Cues<Cue> = [place, isBesideStaff && "beside a job title", ["after others", order]];
-    findPhones(line.text, country).slice(0, 2).forEach((phone, index) =>
-      offerPhone(phone, line, ...cues, index > 0 && "second on its line")
-    );
+    for (const [index, phone] of findPhones(line.text, country).slice(0, 2).entries()) {
+      offerPhone(phone, line, place, isBesideStaff && "beside a job title", ["after others", order + index / 2]);
+    }
   }
   const link = page.byTag("a").find((link) =>
     link.attribs.href?.startsWith("tel:") && advert.owns(link) && page.regionOf(link) !== "footer"

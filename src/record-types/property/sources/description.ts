@@ -2,6 +2,7 @@
 import type { Cues } from "../../../extract/candidates.ts";
 import { type Labelled, offerLabelled } from "../../../extract/labels.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
+import { resolve } from "../../../extract/resolver.ts";
 import type { Quote } from "../../../parse/values/phrases.ts";
 import { STREET } from "../../../parse/values/streets.ts";
 import type { Property } from "../fields.ts";
@@ -28,7 +29,8 @@ const MAX_NOTICE = 300;
 
 export function offerDescription(draft: PropertyDraft, advert: ItemRegion, labelled: Labelled<Property>[]): void {
   offerTitles(draft, advert);
-  offerLabelled(draft, labelled, (value) => cuesOfLabel(value, advert));
+  const offer = (values: Labelled<Property>[]): void => offerLabelled(draft, values, (one) => cuesOfLabel(one, advert));
+  offer(labelled.filter(({ field }) => field !== "rentPeriod"));
   offerBadges(draft, advert);
   offerNotice(draft, advert);
   offerProse(draft, advert);
@@ -37,6 +39,9 @@ export function offerDescription(draft: PropertyDraft, advert: ItemRegion, label
   draft.offer({ propertyType: readStatedType(path) }, {}, "a type in the URL");
   const folder = advert.page.url.pathname.split("/").find((name) => isAll(readType(name), name, 0.7));
   draft.offer({ propertyType: readType(folder ?? "") }, {}, "a folder of the URL");
+  // A sale's details often carry a rent's period too, as a default.
+  const periods = labelled.filter(({ field }) => field === "rentPeriod");
+  if (periods.length > 0 && resolve(draft.candidates, {}).data.transaction !== "sale") offer(periods);
 }
 
 function offerTitles(draft: PropertyDraft, advert: ItemRegion): void {

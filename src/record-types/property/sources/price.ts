@@ -35,8 +35,20 @@ const UNSIGNED_RENT = /(?<![\d,.£$€])(\d[\d,]{1,6}) ?(?=(?:pp)?(?:pcm|pw)\b)/
 const HARMLESS = /under offer|fees (?:may )?apply|\b(?:no|zero) \w+|council tax band:? \w\b/gi;
 const CONTEXT = 45;
 
-/** The sums in a text that could be the property's price. `above` and `below` are short lines that may qualify them. */
-export function readAskings(text: string, locale: Locale, above = "", below = ""): Asking[] {
+interface Setting {
+  /** Short lines that may qualify a sum. */
+  above?: string;
+  below?: string;
+  /** Something else says that a small sum is no fee. */
+  mayBeRent?: boolean;
+}
+
+/** The sums in a text that could be the property's price. */
+export function readAskings(
+  text: string,
+  locale: Locale,
+  { above = "", below = "", mayBeRent }: Setting = {},
+): Asking[] {
   const found = findPrices(text, locale).slice(0, 6);
   const unsigned = found.length === 0 && UNSIGNED_RENT.exec(text);
   if (unsigned) {
@@ -54,7 +66,7 @@ export function readAskings(text: string, locale: Locale, above = "", below = ""
     isOtherSum = OTHER_SUM.test(before.split(/ [|–-] (?=.{3})/).at(-1)!.replace(HARMLESS, "")) ||
       OTHER_SUM_AFTER.test(tail) || isOtherSum && /^ ?(?:-|–|to|\() ?$/.test(lead);
     const asking = isOtherSum ? undefined : askingOf(sum, before, after);
-    return asking && Number(asking.price) >= (asking.period ? LEAST_RENT : LEAST_PRICE) ? [asking] : [];
+    return asking && Number(asking.price) >= (asking.period || mayBeRent ? LEAST_RENT : LEAST_PRICE) ? [asking] : [];
   });
 }
 
@@ -88,7 +100,7 @@ function askingOf(sum: FoundPrice, before: string, following: string): Asking {
 
 /** A value that is known to be the price, with or without a sign. */
 export function readAsking(text: string, locale: Locale): Asking | undefined {
-  const [asking] = readAskings(text, locale);
+  const [asking] = readAskings(text, locale, { mayBeRent: true });
   if (asking || findPrices(text, locale).length > 0) return asking;
   const bare = /^\D{0,25}[1-9]/.test(text) && !PHONE_LIKE.test(text) && !COORDINATE.test(text)
     ? readPrice(text, locale)
@@ -118,7 +130,7 @@ function readPoa(text: string): Quote<string> | undefined {
 }
 
 /** Offers the prices that a visitor sees. Returns whether the advert withholds its price instead. */
-export function offerShownPrices(draft: PropertyDraft, advert: ItemRegion): boolean {
+export function offerShownPrices(draft: PropertyDraft, advert: ItemRegion, mayBeRent: boolean): boolean {
   const { locale, titles } = advert;
   const isSale = titles.some((title) => readTransaction(title)?.value === "sale");
   const titled = titles.flatMap((title) => readAskings(title, locale).slice(0, 1));
@@ -131,7 +143,7 @@ export function offerShownPrices(draft: PropertyDraft, advert: ItemRegion): bool
     const prominent = ["a price that stands out", remoteness(advert, line)] as const;
     const words = isShort && !poa && readPoa(line.text);
     if (words) poa = { words, at: line, cues: [prominent] };
-    askingsOn(advert, line).forEach((asking, index) => {
+    askingsOn(advert, line, mayBeRent).forEach((asking, index) => {
       const isIntroduced = Boolean(asking.isLabelled || asking.qualifier || asking.period);
       // In a long line, only a price that opens it or is introduced as one.
       const standsOut = isShort || asking.isLabelled || line.unstruck.startsWith(asking.text);
@@ -158,7 +170,7 @@ export function offerShownPrices(draft: PropertyDraft, advert: ItemRegion): bool
   return true;
 }
 
-function askingsOn({ page, locale, heading }: ItemRegion, line: Line): Asking[] {
+function askingsOn({ page, locale, heading }: ItemRegion, line: Line, mayBeRent: boolean): Asking[] {
   if (!/\d/.test(line.unstruck)) return [];
   const neighbour = (step: number): string => {
     const text = page.lines[line.index + step]?.text ?? "";
@@ -168,7 +180,7 @@ function askingsOn({ page, locale, heading }: ItemRegion, line: Line): Asking[] 
   const label = !above || above === heading || isControl(above) || /: \S/.test(above.text) ? "" : neighbour(-1);
   // Some sites give the sign a box of its own.
   const text = /^(?:\p{Sc}|[A-Z]{3})$/u.test(label) ? `${label} ${line.unstruck}` : line.unstruck.slice(0, 1500);
-  const askings = readAskings(text, locale, label, neighbour(1));
+  const askings = readAskings(text, locale, { above: label, below: neighbour(1), mayBeRent });
   if (askings.length > 0 || text.length > 40) return askings;
   const [name, value] = text.includes(":") ? text.split(":") : [label, text];
   const bare = LABELS.price.test(name) ? readAsking(value.trim(), locale) : undefined;
