@@ -48,6 +48,9 @@ Deno.test("a business's contacts may be in Open Graph's tags, a closed panel or 
 Deno.test("of a whole title in the markup's name, the first part is the likelier name", () => {
   const named = jsonLd({ "@type": "LocalBusiness", name: "Smith Heating | Aire Valley" });
   assert.equal(business("", named).name, "Smith Heating");
+  const sureness = (name) =>
+    extractBusiness(jsonLd({ "@type": "LocalBusiness", name }), "https://sw.example/").findings[0].confidence.name;
+  assert.ok(sureness("Smith Heating | Home") < sureness("Smith Heating"));
 });
 
 Deno.test("hours for one day need a heading, and a full table beats its summary", () => {
