@@ -3,6 +3,7 @@ import type { Fields, Finding } from "../core/records.ts";
 import type { Page } from "../parse/page.ts";
 import type { Draft } from "./candidates.ts";
 import type { FieldsOf } from "./fields.ts";
+import type { PageText } from "./region.ts";
 
 export type FieldOf<T> = keyof T & string;
 
@@ -28,9 +29,6 @@ export interface FieldTraits<T, Value> {
 
 /** An item's chosen fields. */
 export type Resolved<T> = Pick<Finding<T>, "data" | "evidence" | "confidence">;
-
-/** What is still known of a page when the model answers. A `Page` is one. */
-export type PageText = Pick<Page, "url" | "language" | "text" | "mainText">;
 
 export interface ReadOptions {
   /** Only JSON-LD, microdata, RDFa and meta may be read. Candidates from any other source are discarded. */

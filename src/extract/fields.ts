@@ -3,8 +3,7 @@ import { firstCount } from "../parse/values/amounts.ts";
 import { readDate } from "../parse/values/dates.ts";
 import { isQuote, type Quote, verbatim } from "../parse/values/phrases.ts";
 import { normalisePostcode, postcodeOfAddress } from "../parse/values/postcodes-v1.ts";
-import type { PageText } from "./extractor.ts";
-import { localeOfPage } from "./region.ts";
+import { localeOfPage, type PageText } from "./region.ts";
 
 export interface Field<Value = unknown> {
   /** How it is held outside JSON, as in a column. A `decimal` is a string such as `4.20`. */

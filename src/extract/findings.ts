@@ -3,7 +3,8 @@ import type { PromiseSwitches } from "../core/promises.ts";
 import type { Fields, Finding } from "../core/records.ts";
 import { siteOf } from "../core/site.ts";
 import type { Page } from "../parse/page.ts";
-import type { Extractor, PageText, Resolved } from "./extractor.ts";
+import type { Extractor, Resolved } from "./extractor.ts";
+import type { PageText } from "./region.ts";
 
 const MAX_KEY = 300;
 const MAX_EVIDENCE = 160;

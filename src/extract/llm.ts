@@ -7,10 +7,11 @@ import { collapseSpaces } from "../parse/html/lines.ts";
 import { isJsonObject, type Json, type JsonObject, parseJson } from "../parse/structured/json.ts";
 import { Draft } from "./candidates.ts";
 import type { Extraction, ExtractOptions } from "./extraction.ts";
-import type { Extractor, PageText } from "./extractor.ts";
+import type { Extractor } from "./extractor.ts";
 import type { FieldsOf } from "./fields.ts";
 import { keepingPromises, storable } from "./findings.ts";
 import type { ModelClient } from "./model-client.ts";
+import type { PageText } from "./region.ts";
 import { resolve } from "./resolver.ts";
 
 const WEIGHTS = { quoted: 0.5 };

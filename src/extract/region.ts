@@ -5,7 +5,6 @@ import type { Page } from "../parse/page.ts";
 import { type Locale, localeOf } from "../parse/values/currencies.ts";
 import { findPrices, type FoundPrice } from "../parse/values/money.ts";
 import { type Country, guessCountry } from "../parse/values/phones.ts";
-import type { PageText } from "./extractor.ts";
 
 /** The part of a page that is about its own item, without menus and other items. Each type finds its own. */
 export interface ItemRegion {
@@ -59,3 +58,6 @@ export function localeOfPage(page: PageText, country: Country | undefined = coun
 export function domainWordOf({ hostname }: URL): string {
   return siteOf(hostname).split(".", 1)[0].replaceAll("-", "");
 }
+
+/** What is still known of a page when the model answers. A `Page` is one. */
+export type PageText = Pick<Page, "url" | "language" | "text" | "mainText">;

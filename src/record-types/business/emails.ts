@@ -1,14 +1,14 @@
 import { unescape } from "node:querystring";
 import type { Element } from "domhandler";
 import { decodeHTML } from "entities/decode";
-import { parse } from "tldts";
 import { siteOf } from "../../core/site.ts";
 import { type Cues, weigh } from "../../extract/candidates.ts";
 import { domainWordOf, type ItemRegion } from "../../extract/region.ts";
 import { rawTextOf } from "../../parse/html/elements.ts";
 import { anchorsOf, hiddenText, isInPost, isQuoted, isSomeoneElses, type JoinedLines, shownText } from "./region.ts";
-import { BACK_OFFICE, CREDIT, FRONT_DESK, PLACEHOLDER_EMAIL } from "./vocabulary.ts";
+import { BACK_OFFICE, CREDIT, FRONT_DESK } from "./vocabulary.ts";
 import { type BusinessDraft, type Cue, WEIGHTS } from "./weights.ts";
+import { findEmails, locateEmails, MAX_EMAILS } from "./wording.ts";
 
 interface Mention {
   email: string;
@@ -16,30 +16,7 @@ interface Mention {
   element?: Element;
 }
 
-const MAX_EMAILS = 100;
-const AT = "@| @ | ?[[({] ?(?:at|@) ?[\\])}] ?| at (?=[a-z\\d-]{1,63} dot )";
-const DOT = " ?[[({] ?(?:dot|\\.) ?[\\])}] ?| dot ";
-const EMAIL = new RegExp(
-  `(?<![\\w.+%'-])([a-z\\d][\\w.+'-]{0,63})(?:${AT})([a-z\\d-]{1,63}(?:(?:\\.|${DOT})[a-z\\d-]{1,63}){1,5})`,
-  "gi",
-);
 const JOOMLA_PART = /\baddy[\da-f]{1,40} ?=((?:'[^']{0,400}'|[^';]){1,200});/g;
-const SPELLED_DOT = new RegExp(DOT, "gi");
-
-/** The addresses in a text, also those written as "name [at] host [dot] com". */
-export function findEmails(text: string): string[] {
-  return locateEmails(text).map(({ email }) => email);
-}
-
-function locateEmails(text: string): { email: string; index: number }[] {
-  return [...text.matchAll(EMAIL).take(MAX_EMAILS)].flatMap(({ 1: mailbox, 2: written, index }) => {
-    const host = written.replace(SPELLED_DOT, ".").toLowerCase();
-    const email = `${mailbox.toLowerCase()}@${host}`;
-    const isHost = (parse(host).isIcann || /\.(?:example|test)$/.test(host)) && !host.startsWith("www.");
-    return isHost && !PLACEHOLDER_EMAIL.test(email) ? [{ email, index }] : [];
-  });
-}
-
 export function offerEmails(draft: BusinessDraft, site: ItemRegion): void {
   const shown = [...writtenOn(shownText(site.page), site), ...linked(site), ...cloaked(site)];
   const mentions = shown.length > 0 ? shown : writtenOn(hiddenText(site.page), site);

@@ -1,13 +1,11 @@
-import type { Money } from "../../core/records.ts";
 import { type FieldsOf, objectSchema, POSTCODE, STRINGS_SCHEMA, STRUCTURED, TEXT } from "../../extract/fields.ts";
 import { localeOf } from "../../parse/values/currencies.ts";
 import { findSchedules, type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
 import { WEEK } from "../../parse/values/hours/vocabulary.ts";
 import { priceText } from "../../parse/values/money.ts";
 import { verbatim } from "../../parse/values/phrases.ts";
-import { findEmails } from "./emails.ts";
-import { phonesIn } from "./phone-numbers.ts";
-import { readService } from "./services/price-lists.ts";
+import { readService, type Service } from "./services/price-lists.ts";
+import { findEmails, phonesIn } from "./wording.ts";
 
 export interface Business {
   name?: string;
@@ -18,7 +16,7 @@ export interface Business {
   postcode?: string;
   /** `[]` is closed, and an unknown day is left out. */
   hours?: Hours;
-  services?: { name: string; price?: Money; currency?: string }[];
+  services?: Service[];
 }
 
 export const BUSINESS_FIELDS: FieldsOf<Business> = {
@@ -53,7 +51,6 @@ export const BUSINESS_FIELDS: FieldsOf<Business> = {
     reviewedByEntry: true,
     example: '"Dry cut £18"',
     fromWords: (words, page) => [readService(words, localeOf(page.url, page.language)) ?? { name: words }],
-    describe: (service: { name: string; price?: Money }) =>
-      service.name && `${service.name} ${priceText(service) ?? ""}`.trim(),
+    describe: (service: Service) => service.name && `${service.name} ${priceText(service) ?? ""}`.trim(),
   },
 };

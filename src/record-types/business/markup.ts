@@ -7,13 +7,13 @@ import { wordSet } from "../../parse/urls/url-parts.ts";
 import { machineAmount } from "../../parse/values/money.ts";
 import { type Country, parsePhone } from "../../parse/values/phones.ts";
 import { normalisePostcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
-import { findEmails } from "./emails.ts";
 import type { Business } from "./fields.ts";
 import { markedHours } from "./hours.ts";
 import { cleanName, isSlogan, partsOf } from "./name-forms.ts";
 import { cleanServiceName } from "./services/vocabulary.ts";
 import { BUSINESS_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
+import { findEmails } from "./wording.ts";
 
 const MAX_ITEMS = 200;
 const NOT_A_BUSINESS = wordSet(

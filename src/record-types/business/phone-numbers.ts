@@ -1,7 +1,6 @@
 import type { Element } from "domhandler";
 import { type Cues, weigh } from "../../extract/candidates.ts";
-import type { PageText } from "../../extract/extractor.ts";
-import { countryOf, type ItemRegion } from "../../extract/region.ts";
+import type { ItemRegion } from "../../extract/region.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import { findPhones, parsePhone, type Phone } from "../../parse/values/phones.ts";
 import { anchorsOf, hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText, siteCountry } from "./region.ts";
@@ -62,11 +61,4 @@ function mentionsOn(joined: JoinedLines, site: ItemRegion, addresses: Line[]): M
     ];
     return [{ phone, element, cues }];
   });
-}
-
-/** The numbers in words that are known to give some. */
-export function phonesIn(words: string, page: PageText): string[] {
-  const country = countryOf(page);
-  const found = findPhones(words, country).filter(({ kind }) => kind !== "fax");
-  return (found.length > 0 ? found : [parsePhone(words, country)]).flatMap((phone) => phone?.number ?? []);
 }

@@ -1,5 +1,4 @@
 import type { Money } from "../../core/records.ts";
-import type { PageText } from "../../extract/extractor.ts";
 import {
   AMOUNT,
   COUNT,
@@ -15,21 +14,25 @@ import {
   STRUCTURED,
   TEXT,
 } from "../../extract/fields.ts";
+import type { PageText } from "../../extract/region.ts";
 import { firstCount } from "../../parse/values/amounts.ts";
 import { currencyOf, type Locale, localeOf } from "../../parse/values/currencies.ts";
 import { readPrice } from "../../parse/values/money.ts";
 import { exactly } from "../../parse/values/phrases.ts";
 import { folded } from "../../parse/values/text.ts";
 import { cleanName, type Identifier, readIdentifier } from "./identifiers.ts";
-import { breaksIn } from "./sources/breaks.ts";
-import { readPackSize } from "./sources/pack-size.ts";
-import { availabilityIn, deliveryIn } from "./sources/stock.ts";
-import { taxInWords } from "./sources/tax.ts";
 import { isLabel } from "./vocabulary/labels.ts";
 import { FROM } from "./vocabulary/prices.ts";
-import { availabilityTerm } from "./vocabulary/schema.ts";
-
-export type Availability = "InStock" | "OutOfStock" | "PreOrder" | "BackOrder" | "Discontinued";
+import { type Availability, availabilityTerm } from "./vocabulary/schema.ts";
+import {
+  availabilityIn,
+  breaksIn,
+  type Delivery,
+  deliveryIn,
+  type PriceBreaks,
+  readPackSize,
+  taxInWords,
+} from "./wording.ts";
 
 export interface Product {
   name?: string;
@@ -40,10 +43,10 @@ export interface Product {
   price?: Money;
   currency?: string;
   priceIncludesTax?: boolean;
-  priceBreaks?: { minQuantity: number; price: Money }[];
+  priceBreaks?: PriceBreaks;
   availability?: Availability;
   stockQuantity?: number;
-  delivery?: { minDays?: number; maxDays?: number; text: string };
+  delivery?: Delivery;
   /** On a variant, the code of the product that it belongs to. */
   groupSku?: string;
   /** The price is only the lowest of a range. */

@@ -1,7 +1,6 @@
 import { decodeHTML } from "entities/decode";
 import { longPattern } from "../../core/long-pattern.ts";
 import { collapseSpaces } from "../../parse/html/lines.ts";
-import type { Product } from "./fields.ts";
 
 export const IDENTIFIERS = ["sku", "mpn", "gtin", "brand"] as const;
 export type Identifier = typeof IDENTIFIERS[number];
@@ -24,7 +23,10 @@ export function cleanName(text: string | undefined): string | undefined {
 }
 
 /** The field with its tidied value, if the text can be one. */
-export function readIdentifier(field: Identifier, text: string | undefined): Product | undefined {
+export function readIdentifier(
+  field: Identifier,
+  text: string | undefined,
+): { [Field in Identifier]?: string } | undefined {
   const value = cleanName(text);
   if (!value || PLACEHOLDER.test(value) || /^https?:|^\/|[<>{}]/.test(value)) return undefined;
   const tidied = field === "gtin" ? gtinOf(value) : field === "brand" ? brandOf(value) : codeOf(value);

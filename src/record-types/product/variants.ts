@@ -1,7 +1,7 @@
 import { reaches } from "../../extract/candidates.ts";
 import { coverage, keywordsOf } from "../../parse/values/text.ts";
-import { readPackSize } from "./sources/pack-size.ts";
 import type { ProductDraft } from "./weights.ts";
+import { readPackSize } from "./wording.ts";
 
 /** One size, colour or pack of the page's product. */
 export interface Variant {

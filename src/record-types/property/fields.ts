@@ -18,16 +18,16 @@ import { localeOfPage } from "../../extract/region.ts";
 import { currencyOf } from "../../parse/values/currencies.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
 import { exactly, firstTerm, verbatim } from "../../parse/values/phrases.ts";
-import { readPhone } from "./sources/branch-phone.ts";
-import { readPhoto } from "./sources/photos.ts";
-import { readAddress } from "./sources/place.ts";
-import { readAsking } from "./sources/price.ts";
+import { readAddress } from "./addresses.ts";
+import { readAsking } from "./asking.ts";
 import { PER_PERSON, QUALIFIERS, RENT_PERIODS, STATUSES } from "./vocabulary/facts.ts";
 import {
   readBareTransaction,
   readCount,
   readKnownStatus,
   readKnownType,
+  readPhone,
+  readPhoto,
   readTenure,
   ROOM_LABEL,
   type RoomField,

@@ -1,14 +1,15 @@
 /** The last word on an advert's data and evidence, whichever source they came from. */
 import type { PromiseSwitches } from "../../core/promises.ts";
-import type { PageText, Resolved } from "../../extract/extractor.ts";
+import type { Resolved } from "../../extract/extractor.ts";
 import { quoteField } from "../../extract/fields.ts";
+import type { PageText } from "../../extract/region.ts";
 import { districtOf, findPostcodes } from "../../parse/values/postcodes-v1.ts";
 import { STREET } from "../../parse/values/streets.ts";
 import { wordsOf } from "../../parse/values/text.ts";
+import { COORDINATE, isAddressLike, isBranchAddress } from "./addresses.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { readFirm } from "./sources/advertiser.ts";
 import { isBranchLine } from "./sources/branch-phone.ts";
-import { COORDINATE, isAddressLike, isBranchAddress } from "./sources/place.ts";
 import { JOB_TITLE } from "./vocabulary/people.ts";
 
 /** no-photos needs no step here: a record can only hold a photograph's address. */

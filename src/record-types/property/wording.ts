@@ -1,7 +1,9 @@
 /** Reads one fact from a few words, wherever they came from. */
 import { longPattern } from "../../core/long-pattern.ts";
+import { countryOf, type PageText } from "../../extract/region.ts";
+import { isTooLong, webAddress } from "../../parse/html/address.ts";
+import { parsePhone } from "../../parse/values/phones.ts";
 import { firstTerm, type Quote } from "../../parse/values/phrases.ts";
-import type { Property } from "./fields.ts";
 import {
   BARE_TRANSACTIONS,
   ENDINGS,
@@ -16,12 +18,13 @@ import {
   TENURES,
   TRANSACTIONS,
 } from "./vocabulary/facts.ts";
+import { NOT_A_PHOTO } from "./vocabulary/layout.ts";
 
 export type RoomField = keyof typeof ROOM_WORDS;
 export const ROOM_FIELDS: readonly RoomField[] = ["bedrooms", "bathrooms"];
 
-type Transaction = NonNullable<Property["transaction"]>;
-type PropertyType = NonNullable<Property["propertyType"]>;
+type Transaction = typeof TRANSACTIONS[number][0];
+type PropertyType = typeof PROPERTY_TYPES[number][0];
 
 // "2 and 3 bedroom homes" is a development's range, not a count.
 const COUNT = `(?<![\\w.,/£$€]|\\b\\d (?:and|&|or|to) )(\\d{1,2}(?:\\.[05]0?|\\.[27]5)?|${NUMBER_WORDS.join("|")})`;
@@ -144,4 +147,15 @@ export function readKnownStatus(text: string): Quote<string> | undefined {
   const offered = /^(?:for sale|to let|to rent|for rent|on the market)$/i.test(text.trim());
   const stated = readNotice(text) ?? readNotice(`This home is ${text}`) ?? readStatus(text);
   return stated ?? (offered ? { value: "available", text } : undefined);
+}
+
+/** A value that is known to be a phone number, in E.164. */
+export function readPhone(text: string | undefined, page: PageText): Quote<string> | undefined {
+  const phone = text ? parsePhone(text, countryOf(page)) : undefined;
+  return phone && phone.kind === "phone" ? { value: phone.number, text: phone.number } : undefined;
+}
+
+export function readPhoto(address: string, base: URL): string | undefined {
+  const url = address.trim() && webAddress(address, base.href);
+  return url && !isTooLong(url) && !NOT_A_PHOTO.test(url.slice(url.indexOf("/", 8))) ? url : undefined;
 }

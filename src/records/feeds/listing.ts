@@ -1,8 +1,9 @@
 // One row's cells, as a record type's mapping reads them.
 import { decodeHTMLStrict } from "entities/decode";
 import type { Fields, Money } from "../../core/records.ts";
-import type { PageText, Resolved } from "../../extract/extractor.ts";
+import type { Resolved } from "../../extract/extractor.ts";
 import { readFlag } from "../../extract/fields.ts";
+import type { PageText } from "../../extract/region.ts";
 import { currencyIn, type DecimalMark, readAmount } from "../../parse/values/amounts.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
 import { BadRow, type Listing, quoted } from "../../record-types/feed-mapping.ts";

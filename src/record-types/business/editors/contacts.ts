@@ -3,8 +3,8 @@ import { findPhones, guessCountry, parsePhone } from "../../../parse/values/phon
 import { type Postcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
 import { readStreetAddress } from "../../../parse/values/street-address-v1.ts";
 import type { Editor } from "../../editor.ts";
-import { findEmails } from "../emails.ts";
 import type { Business } from "../fields.ts";
+import { findEmails } from "../wording.ts";
 
 export const PHONE_EDITOR: Editor<string> = {
   readLine(typed, { host, data }): string {

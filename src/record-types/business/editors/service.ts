@@ -4,8 +4,7 @@ import { type Locale, localeOf } from "../../../parse/values/currencies.ts";
 import { findPrices, priceText, readPrice } from "../../../parse/values/money.ts";
 import type { Editor, Setting } from "../../editor.ts";
 import type { Business } from "../fields.ts";
-
-type Service = NonNullable<Business["services"]>[number];
+import type { Service } from "../services/price-lists.ts";
 
 const BARE_AMOUNT = /^(?:\d{1,9}|\d{1,3}(?:,\d{3}){1,2})(?:[.,]\d\d?)?$/;
 const UNSIGNED_PRICE = /(?<=[\s:=])\d[\d.,]*\s*(?:p|pence|quid|pounds?|euros?|dollars?|each)?\.?$/i;

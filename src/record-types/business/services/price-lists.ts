@@ -1,11 +1,15 @@
+import type { Money } from "../../../core/records.ts";
 import { closest } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
 import { findPrices, type FoundPrice } from "../../../parse/values/money.ts";
-import type { Business } from "../fields.ts";
 import { cleanServiceName } from "./vocabulary.ts";
 
-export type Service = NonNullable<Business["services"]>[number];
+export interface Service {
+  name: string;
+  price?: Money;
+  currency?: string;
+}
 
 export interface PricedLine {
   service: Service;

@@ -13,7 +13,7 @@ import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, IDENTIFIERS, readIdentifier } from "../identifiers.ts";
 import { availabilityTerm } from "../vocabulary/schema.ts";
 import { type Cue, ProductDraft } from "../weights.ts";
-import { type PriceBreaks, quotedScale } from "./breaks.ts";
+import { type PriceBreaks, quotedScale } from "../wording.ts";
 
 function keys(list: string): readonly string[] {
   return list.split(/\s+/);

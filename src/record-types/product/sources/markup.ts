@@ -9,7 +9,7 @@ import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, readIdentifier } from "../identifiers.ts";
 import { availabilityTerm, GTIN_PROPERTIES, NOT_THE_PRICE } from "../vocabulary/schema.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
-import { quotedScale } from "./breaks.ts";
+import { quotedScale } from "../wording.ts";
 
 const MAX_OFFERS = 250;
 const MAX_SPECIFICATIONS = 40;

@@ -6,7 +6,7 @@ import type { FoundPrice } from "../../../parse/values/money.ts";
 import { folded } from "../../../parse/values/text.ts";
 import * as words from "../vocabulary/prices.ts";
 import { type Cue, WEIGHTS } from "../weights.ts";
-import { readPackSize } from "./pack-size.ts";
+import { readPackSize } from "../wording.ts";
 
 export interface Shown extends FoundPrice {
   line: Line;

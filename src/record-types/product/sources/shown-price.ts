@@ -10,9 +10,8 @@ import type { Product } from "../fields.ts";
 import { isOption } from "../region.ts";
 import * as words from "../vocabulary/prices.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
-import { packBeside } from "./pack-size.ts";
+import { packBeside, taxInClasses, taxInWords } from "../wording.ts";
 import { isNear, settleRoles, type Shown, weightOf } from "./price-roles.ts";
-import { taxInClasses, taxInWords } from "./tax.ts";
 
 const MAX_AMOUNTS = 24;
 const MAX_PRICE_LINE = 250;
@@ -190,4 +189,14 @@ function unsignedPrice(line: Line, region: ItemRegion): FoundPrice[] {
   const isBare = /^\d[\d ,.']{0,14}(?:[.,]?[-–])?$/.test(text) && /price|preis|prix/.test(namesOf(runs[0].element));
   const price = isBare && text.length > 2 ? readPrice(text, region.locale) : undefined;
   return price ? [{ ...price, text, start: 0, end: text.length }] : [];
+}
+
+const FOOTER_LINES = 25;
+
+/** A notice for the whole shop, such as "All prices include VAT", near the product or at the foot of the page. */
+export function offerTaxNotice(draft: ProductDraft, { lines, page }: ItemRegion): void {
+  for (const line of [...lines, ...page.lines.slice(-FOOTER_LINES)]) {
+    const said = line.text.length < 200 && /pr[ei]|cen|цен/i.test(line.text) ? folded(line.text) : "";
+    if (words.ALL_PRICES.test(said)) draft.offer({ priceIncludesTax: taxInWords(said) }, line, "said of all prices");
+  }
 }

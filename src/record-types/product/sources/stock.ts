@@ -1,28 +1,23 @@
 /** Whether the product can be had, and how soon. */
 import type { Element } from "domhandler";
-import { longPattern } from "../../../core/long-pattern.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { isHidden } from "../../../parse/html/appearance.ts";
 import { closest, isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { firstCount } from "../../../parse/values/amounts.ts";
 import { folded } from "../../../parse/values/text.ts";
-import type { Availability, Product } from "../fields.ts";
 import { elementsOf, isOption } from "../region.ts";
 import { isLabel } from "../vocabulary/labels.ts";
 import * as words from "../vocabulary/stock.ts";
-import { AT_MOST, DELIVERY, NEXT_DAY, NOT_DELIVERY, SAME_DAY, TIME_UNITS, WORKING } from "../vocabulary/stock.ts";
+import { DELIVERY, NEXT_DAY, NOT_DELIVERY, SAME_DAY } from "../vocabulary/stock.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
+import { availabilityIn, deliveryIn, SPAN } from "../wording.ts";
 
 const MAX_DISTANCE = 90;
 const BUTTON_CLASS = /btn|button|cart|basket|buy/i;
 const NEAR = 20;
 const NOTIFY_LINES = 8;
 const MAX_STATEMENT = 90;
-
-export function availabilityIn(foldedText: string): Availability | undefined {
-  return words.STOCK_STATES.find(([, pattern]) => pattern.test(foldedText))?.[0];
-}
 
 /** The buttons that would buy the product, enabled or not. */
 export function buyButtons(region: ItemRegion): Element[] {
@@ -97,31 +92,6 @@ function countIn(text: string, labelledValue: string | undefined): number | unde
 }
 
 const MAX_SENTENCE = 140;
-const UNITS = TIME_UNITS.map(([source]) => `(${source})`).join("|");
-const SPAN = new RegExp(
-  `(\\d(?<![\\d.,:/].)\\d{0,2})(?: ?(?:[-–—~〜～/]|to|bis|a|et|y|e|tot|do|до) ?(\\d{1,3}))?` +
-    `[ -]?(?:(?:${WORKING}) )?(?:${UNITS})(?![a-zа-я\\d])`,
-);
-const EVERY_SPAN = new RegExp(SPAN, "g");
-/** "Order within 2 hours" and "before 14h" are deadlines, and "3月5日" is a date. */
-const NOT_A_WAIT = longPattern()`
-  (?:order(?:ed)? (?:with)?in(?: the next)?|before|avant|antes de las|bestell\w{0,4} (?:sie )?innerhalb(?: von)?
-  |月) ?$`;
-
-/** Reads words that are known to be about delivery. Days are as the shop counts them, working or not. */
-export function deliveryIn(text: string): Product["delivery"] {
-  const words = folded(text);
-  const span = words.matchAll(EVERY_SPAN).take(4).find(({ index }) => !NOT_A_WAIT.test(words.slice(0, index)));
-  if (!span) {
-    const days = SAME_DAY.test(words) ? 0 : NEXT_DAY.test(words) ? 1 : undefined;
-    return days === undefined ? undefined : { minDays: days, maxDays: days, text };
-  }
-  const [, length] = TIME_UNITS[span.slice(3).findIndex(Boolean)];
-  const [minDays, maxDays] = [span[1], span[2] ?? span[1]].map((count) => Math.ceil(Number(count) * length));
-  if (minDays > maxDays) return undefined;
-  return !span[2] && AT_MOST.test(words) ? { maxDays, text } : { minDays, maxDays, text };
-}
-
 function mentionsTime(line: Line): boolean {
   if (line.text.length > MAX_SENTENCE) return SPAN.test(line.text);
   const words = folded(line.text);

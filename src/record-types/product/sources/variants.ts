@@ -19,10 +19,9 @@ import { meaningsOf } from "../vocabulary/labels.ts";
 import { PRICE_LABEL, QUANTITY_LABEL } from "../vocabulary/prices.ts";
 import { STOCK_LABEL } from "../vocabulary/stock.ts";
 import { ProductDraft } from "../weights.ts";
+import { availabilityIn, taxInWords } from "../wording.ts";
 import { breaksOf, readObject, scalar } from "./embedded.ts";
 import { offerIdentity, offersOf, offerTerms } from "./markup.ts";
-import { availabilityIn } from "./stock.ts";
-import { taxInWords } from "./tax.ts";
 
 /** The variants in schema.org markup: a group's members, products that share a name, or offers with their own codes. */
 export function markedVariants(items: readonly Item[], page: Page, locale: Locale): Variant[] {

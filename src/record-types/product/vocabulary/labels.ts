@@ -2,11 +2,10 @@
 import { longPattern } from "../../../core/long-pattern.ts";
 import { folded } from "../../../parse/values/text.ts";
 import type { Identifier } from "../identifiers.ts";
-import type { Cue } from "../weights.ts";
 
 export interface Label {
   field: Identifier;
-  cue: Cue;
+  cue: typeof LISTS[number][1] | "labelled with the shop's name";
 }
 
 const SKU = `sku, sku no, sku code, sku id, product sku, item sku, asin, ugs`;
@@ -75,7 +74,7 @@ function keyOf(label: string): string {
   return key.replace(/(?:number|nummer|numero|num|nro?)$/, "no");
 }
 
-const LISTS: [Identifier, Cue, string][] = [
+const LISTS = [
   ["sku", "labelled as the SKU", SKU],
   ["sku", "labelled as the shop's code", SHOP_CODE],
   ["sku", "labelled as some code", LOOSE_CODE],
@@ -85,7 +84,7 @@ const LISTS: [Identifier, Cue, string][] = [
   ["gtin", "labelled as the maker's code or the barcode", BARCODE],
   ["brand", "labelled as the brand", BRAND],
   ["brand", "labelled as the maker", MAKER],
-];
+] as const;
 
 const LABELS = Map.groupBy(
   LISTS.flatMap(([field, cue, list]) => list.split(/,\s+/).map((label) => ({ field, cue, key: keyOf(label) }))),

@@ -1,6 +1,4 @@
 /** Terms of schema.org, Open Graph and shop feeds. */
-import type { Availability } from "../fields.ts";
-
 // deno-fmt-ignore
 export const PRODUCT_TYPES: ReadonlySet<string> = new Set([
   "product", "productgroup", "individualproduct", "productmodel", "someproducts", "vehicle", "car", "motorcycle",
@@ -41,3 +39,5 @@ export function availabilityTerm(term: string | undefined): Availability | undef
   const last = term?.slice(-60).split(/[/:#]/).findLast(Boolean);
   return AVAILABILITY.get(last?.toLowerCase().replace(/[^a-z]/g, "") ?? "");
 }
+
+export type Availability = "InStock" | "OutOfStock" | "PreOrder" | "BackOrder" | "Discontinued";

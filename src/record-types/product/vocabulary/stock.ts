@@ -1,6 +1,6 @@
 /** The words for stock, delivery and buying. */
 import { phrases } from "../../../parse/values/phrases.ts";
-import type { Availability } from "../fields.ts";
+import type { Availability } from "./schema.ts";
 
 /** In order: "not in stock" must be tried before "in stock". */
 export const STOCK_STATES: readonly [Availability, RegExp][] = [

@@ -1,14 +1,14 @@
 /** The firm that placed the advert: the one credited on a portal, or else the site's owner. */
 import type { Element } from "domhandler";
 import type { Cues, Sighting } from "../../../extract/candidates.ts";
-import type { PageText } from "../../../extract/extractor.ts";
 import { pairsOf } from "../../../extract/labels.ts";
-import type { ItemRegion } from "../../../extract/region.ts";
+import type { ItemRegion, PageText } from "../../../extract/region.ts";
 import { closest, isInNamed } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { type Quote, verbatim } from "../../../parse/values/phrases.ts";
 import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
 import { wordsOf } from "../../../parse/values/text.ts";
+import { COORDINATE, PHONE_LIKE, readAddress } from "../addresses.ts";
 import { MAX_TITLE, proseOf, remoteness } from "../region.ts";
 import { isSpelledByHost, kindOfSite } from "../site.ts";
 import { PROSE, TITLE_SEPARATOR } from "../vocabulary/layout.ts";
@@ -31,7 +31,6 @@ import {
   TRADE,
 } from "../vocabulary/people.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
-import { COORDINATE, PHONE_LIKE, readAddress } from "./place.ts";
 
 const MAX_NAME = 60;
 const MAX_IMAGES = 300;

@@ -1,24 +1,16 @@
 import type { Cues, Sighting } from "../../../extract/candidates.ts";
-import type { PageText } from "../../../extract/extractor.ts";
-import { countryOf, type ItemRegion } from "../../../extract/region.ts";
+import { countryOf, type ItemRegion, type PageText } from "../../../extract/region.ts";
 import { findPhones, parsePhone, type Phone } from "../../../parse/values/phones.ts";
-import type { Quote } from "../../../parse/values/phrases.ts";
+import { PHONE_LIKE } from "../addresses.ts";
 import { remoteness } from "../region.ts";
 import { kindOfSite } from "../site.ts";
 import { JOB_TITLE, OFFICE_LINE, PERSONAL_LINE } from "../vocabulary/people.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
-import { PHONE_LIKE } from "./place.ts";
 
 const MAX_PHONE_LINES = 8;
 const MAX_MENTIONS = 10;
 /** On a portal, a line this far above the headline is the portal's own. */
 const PORTAL_HEADER_GAP = 12;
-
-/** A value that is known to be a phone number, in E.164. */
-export function readPhone(text: string | undefined, page: PageText): Quote<string> | undefined {
-  const phone = text ? parsePhone(text, countryOf(page)) : undefined;
-  return phone && phone.kind === "phone" ? { value: phone.number, text: phone.number } : undefined;
-}
 
 /** Whether the number is a fixed line that the page does not give as one person's. */
 export function isBranchLine(number: string, page: PageText): boolean {

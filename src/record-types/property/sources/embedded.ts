@@ -7,6 +7,8 @@ import { currencyOf } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import { firstTerm, verbatim } from "../../../parse/values/phrases.ts";
 import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
+import { isAddressLike } from "../addresses.ts";
+import { readAsking } from "../asking.ts";
 import { isShell } from "../region.ts";
 import { RENT_PERIODS } from "../vocabulary/facts.ts";
 import { STATE_KEYS } from "../vocabulary/layout.ts";
@@ -15,8 +17,7 @@ import type { PropertyDraft } from "../weights.ts";
 import { describesHome, readBareTransaction, readCount, readTenure, readType, ROOM_FIELDS } from "../wording.ts";
 import { readFirm } from "./advertiser.ts";
 import { readSummary } from "./markup.ts";
-import { isAddressLike } from "./place.ts";
-import { offerAsking, readAsking } from "./price.ts";
+import { offerAsking } from "./price.ts";
 
 /** A short value in the state. */
 interface Entry {

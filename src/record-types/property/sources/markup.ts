@@ -7,12 +7,15 @@ import { currencyOf } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import { verbatim } from "../../../parse/values/phrases.ts";
 import { districtOf, normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
+import { isAddressLike } from "../addresses.ts";
+import { readAskings } from "../asking.ts";
 import type { Property } from "../fields.ts";
 import { isShell, MAX_TITLE } from "../region.ts";
 import { kindOfSite } from "../site.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
 import {
   readCount,
+  readPhone,
   readRooms,
   readStatedType,
   readTransaction,
@@ -21,10 +24,9 @@ import {
   type RoomField,
 } from "../wording.ts";
 import { readFirm } from "./advertiser.ts";
-import { readPhone } from "./branch-phone.ts";
 import { offerPhotos } from "./photos.ts";
-import { isAddressLike, postcodeOfTitle } from "./place.ts";
-import { offerAsking, readAskings } from "./price.ts";
+import { postcodeOfTitle } from "./place.ts";
+import { offerAsking } from "./price.ts";
 
 const HOME_TYPES: Record<string, Property["propertyType"]> = {
   House: "house",

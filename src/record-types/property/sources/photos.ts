@@ -2,21 +2,16 @@
 import type { Element } from "domhandler";
 import type { Source } from "../../../core/records.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
-import { isTooLong, webAddress } from "../../../parse/html/address.ts";
 import { isInNamed, namesOf } from "../../../parse/html/elements.ts";
 import { NOT_A_PHOTO, PHOTO_BOX } from "../vocabulary/layout.ts";
 import type { PropertyDraft } from "../weights.ts";
+import { readPhoto } from "../wording.ts";
 
 export const MAX_PHOTOS = 40;
 const MAX_IMAGES = 300;
 /** Lazy loaders keep the real address in the first of these, and a stand-in in `src`. */
 const SOURCE_ATTRIBUTES = ["data-src", "data-lazy-src", "data-lazy", "data-original", "src"];
 const PEOPLE_BOX = /agent|staff|team|negotiator|author|contact|testimonial|review/;
-
-export function readPhoto(address: string, base: URL): string | undefined {
-  const url = address.trim() && webAddress(address, base.href);
-  return url && !isTooLong(url) && !NOT_A_PHOTO.test(url.slice(url.indexOf("/", 8))) ? url : undefined;
-}
 
 export function offerPhotos(draft: PropertyDraft, addresses: readonly string[], base: URL, source: Source): void {
   const imageUrls = addresses.slice(0, MAX_IMAGES).flatMap((address) => readPhoto(address, base) ?? []);

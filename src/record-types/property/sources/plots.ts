@@ -1,10 +1,11 @@
 /** A development's page may list its plots without giving each a page. Then each row is an advert. */
 import type { ItemRegion } from "../../../extract/region.ts";
+import { readAskings } from "../asking.ts";
 import { advertLinks } from "../region.ts";
 import { PLOT } from "../vocabulary/layout.ts";
 import { PropertyDraft } from "../weights.ts";
 import { readRooms, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
-import { offerAsking, readAskings } from "./price.ts";
+import { offerAsking } from "./price.ts";
 
 const SHARED_FIELDS = new Set(["address", "postcode", "advertiser", "branchPhone", "tenure"]);
 

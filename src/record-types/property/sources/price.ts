@@ -2,113 +2,17 @@ import { type Cues, type Sighting, weigh } from "../../../extract/candidates.ts"
 import type { ItemRegion } from "../../../extract/region.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
-import { findPrices, type FoundPrice, readPrice } from "../../../parse/values/money.ts";
-import { firstTerm, type Quote } from "../../../parse/values/phrases.ts";
+import { type Asking, readAsking, readAskings, readPoa } from "../asking.ts";
 import type { Property } from "../fields.ts";
 import { isControl, MAX_FACT_LINE, remoteness } from "../region.ts";
-import { LABELS, OTHER_SUM, OTHER_SUM_AFTER, PER_PERSON, QUALIFIERS, RENT_PERIODS } from "../vocabulary/facts.ts";
+import { LABELS } from "../vocabulary/facts.ts";
 import { type Cue, type PropertyDraft, WEIGHTS } from "../weights.ts";
 import { readTransaction } from "../wording.ts";
-import { COORDINATE, PHONE_LIKE } from "./place.ts";
 
-/** A price with what is said around it. */
-interface Asking {
-  price: string;
-  currency?: string;
-  text: string;
-  qualifier?: Quote<string>;
-  period?: Quote<NonNullable<Property["rentPeriod"]>>;
-  perPerson?: Quote<true>;
-  isLabelled?: boolean;
-}
-
-/** Smaller sums are fees. */
-const LEAST_RENT = 30;
-const LEAST_PRICE = 200;
 /** Hardly any home is let for this much, in a currency of like worth to the pound. */
 const LEAST_SURE_SALE = 25_000;
 
 const LIKE_WORTH = new Set([undefined, "GBP", "EUR", "USD", "CAD", "AUD", "NZD", "CHF"]);
-
-const INDIAN_SCALE = /^ ?(?:(lakhs?|lacs?|l)|crores?|cr)\b/i;
-const UNSIGNED_RENT = /(?<![\d,.£$€])(\d[\d,]{1,6}) ?(?=(?:pp)?(?:pcm|pw)\b)/i;
-const HARMLESS = /under offer|fees (?:may )?apply|\b(?:no|zero) \w+|council tax band:? \w\b/gi;
-const CONTEXT = 45;
-
-interface Setting {
-  /** Short lines that may qualify a sum. */
-  above?: string;
-  below?: string;
-  /** Something else says that a small sum is no fee. */
-  mayBeRent?: boolean;
-}
-
-/** The sums in a text that could be the property's price. */
-export function readAskings(
-  text: string,
-  locale: Locale,
-  { above = "", below = "", mayBeRent }: Setting = {},
-): Asking[] {
-  const found = findPrices(text, locale).slice(0, 6);
-  const unsigned = found.length === 0 && UNSIGNED_RENT.exec(text);
-  if (unsigned) {
-    const [start, amount] = [unsigned.index, unsigned[1].replaceAll(",", "")];
-    found.push({ amount, currency: "GBP", text: unsigned[1], start, end: start + unsigned[1].length });
-  }
-  let isOtherSum = false;
-  return found.flatMap((sum, index) => {
-    const lead = text.slice(Math.max(found[index - 1]?.end ?? 0, sum.start - CONTEXT), sum.start);
-    const tail = text.slice(sum.end, Math.min(found[index + 1]?.start ?? Infinity, sum.end + CONTEXT));
-    const hasOwnLead = /\p{L}{3}/u.test(lead);
-    const before = index === 0 && !hasOwnLead ? `${above} ${lead}` : lead;
-    const after = index === found.length - 1 && !/\p{L}/u.test(tail) ? `${tail} ${below}` : tail;
-    // The second sum of "Deposit £500 - £700" is no more the price than the first.
-    isOtherSum = OTHER_SUM.test(before.split(/ [|–-] (?=.{3})/).at(-1)!.replace(HARMLESS, "")) ||
-      OTHER_SUM_AFTER.test(tail) || isOtherSum && /^ ?(?:-|–|to|\() ?$/.test(lead);
-    const asking = isOtherSum ? undefined : askingOf(sum, before, after);
-    return asking && Number(asking.price) >= (asking.period || mayBeRent ? LEAST_RENT : LEAST_PRICE) ? [asking] : [];
-  });
-}
-
-function askingOf(sum: FoundPrice, before: string, following: string): Asking {
-  const perPerson = firstTerm([[true, PER_PERSON] as const], `${before.slice(-25)} | ${following.slice(0, 35)}`);
-  // In "£120 per person per week", the period comes second.
-  const after = perPerson && !/^ppp/i.test(perPerson.text) ? following.replace(perPerson.text, "") : following;
-  const scale = sum.currency === "INR" ? INDIAN_SCALE.exec(after) : null;
-  const price = scale ? (Number(sum.amount) * (scale[1] ? 1e5 : 1e7)).toFixed(0) : sum.amount.replace(/\.00$/, "");
-  // "£425,000" may be followed by "Monthly repayments".
-  const trailing = /^.{0,12} (?:re)?payment|^.{0,12} cost/i.test(after) ? undefined : firstTerm(RENT_PERIODS, after);
-  const period =
-    trailing && /^[^\p{L}\d]{0,4}(?:[CH]C[ /]{1,3})?(?:(?:per|al|par|pro) )?$/u.test(after.split(trailing.text, 1)[0])
-      ? trailing
-      : /rent|miete/i.test(before)
-      ? firstTerm(RENT_PERIODS, before.slice(-25))
-      : undefined;
-  const closing = firstTerm(QUALIFIERS, after.slice(0, 30));
-  const qualifier = firstTerm(QUALIFIERS.filter(([name]) => name !== "from"), before) ??
-    firstTerm(QUALIFIERS, before.slice(-14)) ?? (closing?.value === "from" ? undefined : closing);
-  return {
-    price,
-    currency: sum.currency,
-    text: sum.text + (scale?.[0] ?? ""),
-    period,
-    perPerson,
-    qualifier: qualifier?.value === "POA" ? undefined : qualifier,
-    isLabelled: LABELS.price.test(before.trim()) || /\b(?:price|rent) ?: ?$/i.test(before),
-  };
-}
-
-/** A value that is known to be the price, with or without a sign. */
-export function readAsking(text: string, locale: Locale): Asking | undefined {
-  const [asking] = readAskings(text, locale, { mayBeRent: true });
-  if (asking || findPrices(text, locale).length > 0) return asking;
-  const bare = /^\D{0,25}[1-9]/.test(text) && !PHONE_LIKE.test(text) && !COORDINATE.test(text)
-    ? readPrice(text, locale)
-    : undefined;
-  if (!bare || Number(bare.amount) < LEAST_RENT) return undefined;
-  const [before, digits, after] = text.split(/(\d[\d,. ]{0,15}\d)/);
-  return askingOf({ ...bare, text: digits, start: 0, end: 0 }, before, after ?? "");
-}
 
 /** Offers the price, and with it all that holds only if that price wins. */
 export function offerAsking(draft: PropertyDraft, asking: Asking, sighting: Sighting, ...cues: Cues<Cue>): void {
@@ -123,10 +27,6 @@ export function offerAsking(draft: PropertyDraft, asking: Asking, sighting: Sigh
   } else if (qualifier && qualifier.value !== "from") {
     draft.offer({ transaction: "sale" }, at(qualifier.text), "qualified like a sale");
   }
-}
-
-function readPoa(text: string): Quote<string> | undefined {
-  return firstTerm(QUALIFIERS.slice(0, 1), text);
 }
 
 /** Offers the prices that a visitor sees. Returns whether the advert withholds its price instead. */
