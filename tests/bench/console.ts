@@ -83,6 +83,10 @@ const server = start(["serve", "--port", "0", "--console-port", "0", "--json"]);
 const origins = JSON.parse(new TextDecoder().decode((await server.stdout.getReader().read()).value));
 for (let waited = 0; fetched() < 5 * CRAWLED_SITES && waited < 600; waited++) await pause(100);
 
+const body = new URLSearchParams({ token: TOKEN });
+const signedIn = await fetch(`${origins.console}/sign-in`, { method: "POST", body, redirect: "manual" });
+const [cookie] = signedIn.headers.get("set-cookie").split(";");
+
 const times = new Map(Object.keys(PAGES).map((name) => [name, []]));
 const [startedAt, fetchedBefore, faults] = [performance.now(), fetched(), []];
 for (let round = 0; round < ROUNDS; round++) {
@@ -93,7 +97,7 @@ for (let round = 0; round < ROUNDS; round++) {
     await pause(100);
     const askedAt = performance.now();
     const url = origins.console + (typeof path === "string" ? path : path());
-    const response = await fetch(url, { headers: { authorization: `Bearer ${TOKEN}` }, signal: interrupted });
+    const response = await fetch(url, { headers: { cookie }, signal: interrupted });
     await response.text();
     times.get(name).push(performance.now() - askedAt);
     if (response.status !== 200) faults.push(`${name} answered ${response.status}`);

@@ -5,6 +5,7 @@ import { finished, scratchFolder, spawnCommand, testBot } from "../support/bot.t
 import { startDnsServer } from "../support/dns-server.ts";
 import { gapsIn, links, mockSite, productPage } from "../support/mock-site.ts";
 import { startServe } from "../web/public/support.ts";
+import { signIn } from "../web/console/support.ts";
 
 const bearer = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 
@@ -14,8 +15,9 @@ Deno.test("with no policy it makes a token, keeps the console off the public por
   await using server = await startServe(spawn);
   const token = /this token: (\S+)/.exec(server.said)[1];
   assert.equal((await server.get("/bot")).status, 200);
+  const { session: headers } = await signIn(server.console, token);
   for (const path of ["/metrics", "/sign-in", "/sites", "/records", "/takedowns"]) {
-    assert.equal((await server.console.get(path, bearer(token))).status, 200, path);
+    assert.equal((await server.console.get(path, { headers })).status, 200, path);
     assert.equal((await server.get(path, bearer(token))).status, 404, path);
   }
 

@@ -118,7 +118,7 @@ Deno.test("removing a register's entry says when another still covers the host",
   const hosts = ["willow.hosting.example", "rival.hosting.example"];
   await using salon = await crawledSalon({ hosts });
   await using web = served(salon.bot);
-  const said = async (path, fields?) => (await web.send(path, fields)).json().message;
+  const said = async (path, fields?) => (await web.send(path, fields)).said;
   const suggested = () => Promise.all(hosts.map(async (host) => (await salon.entries(host)).length > 0));
   await addConsent(salon.bot.store, "hosting.example", { kind: "owner" });
   match(await said(`/consents/${hosts[1]}/remove`), /still fetched.* consent of hosting.example covers it/);

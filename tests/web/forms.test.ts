@@ -114,7 +114,7 @@ Deno.test("an edited console token replaces the old one, and a bot says who runs
   await using bot = await testBot({ serve: { console_token: TOKEN } });
   await using server = await startServe(bot.spawn);
   const statusWith = async (token) =>
-    (await server.console.get("/sites", { headers: { authorization: `Bearer ${token}` } })).status;
+    (await server.console.get("/metrics", { headers: { authorization: `Bearer ${token}` } })).status;
   equal(await statusWith(TOKEN), 200);
   match((await server.get("/bot")).text, /run by the publisher of bot.example/);
   match((await bot.run("doctor")).stdout, /^identity +warning .*identity.operator/m);

@@ -1,4 +1,4 @@
-// Every route of the console's port. Whatever comes after `requireSignIn` needs the token.
+// Every route of the console's port. Whatever comes after `requireSignIn` needs a sign-in.
 import { Hono } from "hono";
 import { html } from "hono/html";
 import { HOUR } from "../../core/time.ts";

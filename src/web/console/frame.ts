@@ -45,7 +45,6 @@ export function holdSession(c: Context, session: Session): void {
   else c.set("refusal", { ...outcome.refusal });
 }
 
-/** A request with the bearer token has none. */
 export function sessionOf(c: Context): Session | undefined {
   return c.get("session");
 }
@@ -56,7 +55,6 @@ export function consolePage(
   { title, refreshSeconds }: { title: string; refreshSeconds?: number },
   content: Html,
 ): Html {
-  const session = sessionOf(c);
   const done: Done | undefined = c.get("done");
   const outcome = done && (typeof done === "string" ? notice("good", done) : notice("warn", done.warn));
   const section = `/${c.req.path.split("/")[1]}`;
@@ -67,7 +65,7 @@ export function consolePage(
     footer: html`
       <div class="closing">
         <span>Times are in UTC. <a href="/metrics">Metrics</a></span>
-        ${session && postForm(c, "/sign-out", html`<button class="quiet small">Sign out</button>`)}
+        ${postForm(c, "/sign-out", html`<button class="quiet small">Sign out</button>`)}
       </div>
     `,
   }, html`${outcome}${strayRefusal(c)}${content}`);
@@ -83,24 +81,15 @@ function shellOf({ identity }: Policy, title: string): Shell {
   return { title: `${title} · ${name}`, brand: { name, href: "/" }, assets: CONSOLE_ASSETS, wide: true };
 }
 
-/**
- * Handles a console form. `work` says what it did, from its operation's result. A browser reads that on the page
- * `back`, where a refused form also comes back, and a script reads it as JSON.
- */
+/** Handles a console form. The page `back` then shows what `work` says that it did, or the form with its refusal. */
 export function action(back: (c: Context) => string, work: (form: Form, c: Context) => Promise<Done>): Handler {
-  function goBack(c: Context, session: Session, outcome: { done: Done } | { refusal: Refusal }): Response {
-    session.outcome = { path: back(c).split(/[?#]/)[0], ...outcome };
+  function goBack(c: Context, outcome: { done: Done } | { refusal: Refusal }): Response {
+    sessionOf(c)!.outcome = { path: back(c).split(/[?#]/)[0], ...outcome };
     return c.redirect(back(c), 303);
   }
   return handleForm({
     act: work,
-    done(done, c): Response {
-      const session = sessionOf(c);
-      return session ? goBack(c, session, { done }) : c.json({ message: typeof done === "string" ? done : done.warn });
-    },
-    refused(refusal, c): Response {
-      const session = sessionOf(c);
-      return session ? goBack(c, session, { refusal }) : c.json({ error: refusal.message }, refusal.status);
-    },
+    done: (done, c) => goBack(c, { done }),
+    refused: (refusal, c) => goBack(c, { refusal }),
   });
 }

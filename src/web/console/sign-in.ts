@@ -1,4 +1,5 @@
-// Invariant: past `requireSignIn`, a request has the token or a live session, and a session's POST has its CSRF token.
+// Invariant: past `requireSignIn`, a request has a live session, and a POST has that session's CSRF token.
+// The one exception is reading the metrics, for which the token will do.
 import { createHmac, randomBytes } from "node:crypto";
 import type { Context, Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
@@ -10,7 +11,7 @@ import { HOUR, SECOND } from "../../core/time.ts";
 import { clientAddress, clientKey } from "../client-address.ts";
 import type { WebDeps } from "../deps.ts";
 import { postForm } from "../form-view.ts";
-import { type Form, handleForm, readForm, wantsJson } from "../forms.ts";
+import { type Form, handleForm, readForm } from "../forms.ts";
 import { type Rate, rateLimit } from "../guards.ts";
 import { type Html, notice } from "../shell.ts";
 import { sameSecret } from "../../registers/signed.ts";
@@ -42,10 +43,9 @@ export function requireSignIn(app: Hono, deps: WebDeps & { token: string }): voi
       deps,
       limit: rateLimit(deps, GUESSES),
       isRepeatable: true,
-      act(form, c): Promise<Form> {
+      act(form): Promise<Form> {
         if (sameSecret(form.token ?? "", token)) return Promise.resolve(form);
-        const message = "That is not the token.";
-        return Promise.reject(wantsJson(c) ? new HTTPException(401, { message }) : new FieldError("token", message));
+        return Promise.reject(new FieldError("token", "That is not the token."));
       },
       done: startSession,
       refused: ({ typed, status }, c) => c.html(signInPage(c, deps, typed), status === 400 ? 401 : status),
@@ -73,8 +73,9 @@ export function requireSignIn(app: Hono, deps: WebDeps & { token: string }): voi
   }
 
   async function turnAway(c: Context): Promise<Response> {
-    const isBrowser = /text\/html/.test(c.req.header("accept") ?? "") && !wantsJson(c);
-    if (!isBrowser) refuse(c, "Send the console's token as `Authorization: Bearer TOKEN`, or sign in at /sign-in.");
+    if (!/text\/html/.test(c.req.header("accept") ?? "")) {
+      refuse(c, "Sign in at /sign-in. A program sends `Authorization: Bearer TOKEN` to /api/v1 or to /metrics.");
+    }
     const { pathname, search } = new URL(c.req.url);
     const path = ownPath(pathname + search);
     if (path === "/" || pathname === "/sign-out") return c.redirect("/sign-in", 303);
@@ -86,7 +87,7 @@ export function requireSignIn(app: Hono, deps: WebDeps & { token: string }): voi
 
   app.use(async (c, next) => {
     const bearer = bearerOf(c);
-    if (bearer !== undefined) return await checkBearer(c, bearer).then(next);
+    if (bearer !== undefined && c.req.path === "/metrics") return await checkBearer(c, bearer).then(next);
     const session = sessions.get(getCookie(c, COOKIE) ?? "");
     if (!session || session.expiresAt <= store.clock.now()) return await turnAway(c);
     holdSession(c, session);

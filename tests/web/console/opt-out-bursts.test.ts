@@ -19,10 +19,10 @@ Deno.test("the console shows a burst of opt-outs, and staff remove several toget
   const form = Object.fromEntries(ticks.map(([, name]) => [name, "on"]));
   assert.equal(ticks.length, 5);
 
-  assert.equal((await shop.send("/opt-outs/remove", form)).status, 400);
+  assert.match((await shop.send("/opt-outs/remove", form)).refusal, /reason/);
   await send("owner.example", true);
-  const { message } = JSON.parse((await shop.send("/opt-outs/remove", { ...form, reason: "a prank" })).text);
-  assert.match(message, /^Removed 4 opt-outs\. The opt-out of owner.example was verified/);
+  const { said } = await shop.send("/opt-outs/remove", { ...form, reason: "a prank" });
+  assert.match(said, /^Removed 4 opt-outs\. The opt-out of owner.example was verified/);
   assert.equal(await countOptOuts(bot.store.db), 2);
   assert.match((await shop.read("/records")).text, /AB-1/);
   assert.doesNotMatch(wordsOf(await shop.read("/")), /burst/);

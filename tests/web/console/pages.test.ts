@@ -176,12 +176,12 @@ Deno.test("crawled and typed text stays text, and a javascript: URL is no link",
   }
 });
 
-testOnBothEngines("a script can work the registers, and is told what is wrong", async (database) => {
+testOnBothEngines("staff can work the registers, and are told what is wrong", async (database) => {
   await using web = await shopConsole({ database });
-  match((await web.send("/opt-outs", { host: "co.uk" })).json().error, /public suffix/);
-  match((await web.send("/opt-outs", { host: "127.0.0.1" })).json().message, /has opted out/);
+  match((await web.send("/opt-outs", { host: "co.uk" })).refusal, /public suffix/);
+  match((await web.send("/opt-outs", { host: "127.0.0.1" })).said, /has opted out/);
   deepEqual(await web.bot.records(), []);
-  match((await web.send("/opt-outs/127.0.0.1/remove")).json().error, /Give the reason/);
+  match((await web.send("/opt-outs/127.0.0.1/remove")).refusal, /Give the reason/);
 
   for (let index = 0; index < 55; index++) await web.send("/consents", { host: `cafe-${index}.example` });
   const first = await web.read("/consents");

@@ -30,6 +30,14 @@ Deno.test("every route needs the token, and none answers on the public port", as
   deepEqual([health.status, health.text], [200, "ok\n"]);
 });
 
+Deno.test("outside the API, the token opens only the metrics", async () => {
+  await using bot = await testBot();
+  await using web = served(bot);
+  for (const { method, path } of guardedRoutes(bot).filter(({ path }) => !path.startsWith(API_PATH))) {
+    equal((await web.get(path, { method, headers: BEARER })).status, path === "/metrics" ? 200 : 401, path);
+  }
+});
+
 Deno.test("the health check fails, and says no more, when the database does", async () => {
   await using bot = await testBot();
   await using web = served(bot);
@@ -92,8 +100,8 @@ for (const way of ["form", "bearer"]) {
     await using web = served(bot);
     const attempt = async (token) =>
       (await (way === "form"
-        ? web.post("/sign-in", { token })
-        : web.get("/sites", { headers: { authorization: `bearer ${token}` } }))).status;
+        ? web.post("/sign-in", { token }, AS_BROWSER)
+        : web.get("/metrics", { headers: { authorization: `bearer ${token}` } }))).status;
     for (let guess = 0; guess < 10; guess++) equal(await attempt(TOKEN.slice(0, 10 + guess)), 401);
     equal(await attempt(TOKEN), 429);
     waited = MINUTE;
@@ -101,8 +109,8 @@ for (const way of ["form", "bearer"]) {
   });
 }
 
-Deno.test("a script with the right token is not counted as guessing", async () => {
+Deno.test("a scraper with the right token is not counted as guessing", async () => {
   await using bot = await testBot();
   await using web = served(bot);
-  for (let scrape = 0; scrape < 30; scrape++) equal((await web.get("/consents", { headers: BEARER })).status, 200);
+  for (let scrape = 0; scrape < 30; scrape++) equal((await web.get("/metrics", { headers: BEARER })).status, 200);
 });

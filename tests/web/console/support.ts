@@ -1,3 +1,4 @@
+import { decodeHTML } from "entities";
 import { consoleApp } from "../../../src/web/console/app.ts";
 import { listen } from "../../../src/web/listen.ts";
 import { publicApp } from "../../../src/web/public/app.ts";
@@ -9,30 +10,50 @@ export const TOKEN = "a-token-for-the-tests";
 export const BEARER = { authorization: `Bearer ${TOKEN}` };
 export const AS_BROWSER = { accept: "text/html" };
 
-/** A bot's console and public pages on loopback ports. `read` and `send` carry the bearer token. */
+export async function signIn(client, token = TOKEN) {
+  const { headers } = await client.post("/sign-in", { token }, AS_BROWSER);
+  const session = { ...AS_BROWSER, cookie: headers.get("set-cookie").split(";")[0] };
+  const [, csrf] = /name="csrf" value="([^"]+)"/.exec((await client.get("/offers", { headers: session })).text);
+  return { session, csrf };
+}
+
+/** A bot's console and public pages on loopback ports. `read` and `send` act as a browser that has signed in. */
 export function served(bot) {
   const stack = new AsyncDisposableStack();
   const deps = { store: bot.store, policy: bot.policy };
   const [client, outside] = [consoleApp({ ...deps, token: TOKEN }), publicApp(deps)]
     .map((app) => clientOf(stack.use(listen(app, { host: "127.0.0.1", port: 0 })).origin));
+  let signedIn;
+  /** Signs in again if the bot's clock has passed the session's end. */
+  async function inSession(request) {
+    const answer = await request(await (signedIn ??= signIn(client)));
+    return /^\/sign-in/.test(answer.headers.get("location"))
+      ? await request(await (signedIn = signIn(client)))
+      : answer;
+  }
+  const get = (path) => inSession(({ session }) => client.get(path, { headers: { ...session, ...BEARER } }));
   return {
     ...client,
     outside,
-    send: (path, fields = {}) => client.post(path, fields, { ...BEARER, accept: "application/json" }),
+    /** Gives the page that a form leads to, with what it `said` was done, or the words of its `refusal`. */
+    async send(path, fields = {}) {
+      const answer = await inSession(({ session, csrf }) => client.post(path, { ...fields, csrf }, session));
+      const page = answer.status === 303 ? await get(answer.headers.get("location")) : answer;
+      const wordsIn = (role) => {
+        const [, text] = new RegExp(`role="${role}"[^>]*>(.*?)</(?:div|p)>`, "s").exec(page.text) ?? [];
+        return text && decodeHTML(wordsOf({ text }).trim());
+      };
+      return { ...page, said: wordsIn("status"), refusal: wordsIn("alert") };
+    },
     /** A page, once any work behind it is done. */
     async read(path) {
       for (;;) {
-        const page = await client.get(path, { headers: BEARER });
+        const page = await get(path);
         if (!/refreshes until|Searching the log|Still searching|Running now/.test(page.text)) return page;
         await bot.store.clock.sleep(50);
       }
     },
-    async signIn() {
-      const { headers } = await client.post("/sign-in", { token: TOKEN }, AS_BROWSER);
-      const session = { ...AS_BROWSER, cookie: headers.get("set-cookie").split(";")[0] };
-      const [, csrf] = /name="csrf" value="([^"]+)"/.exec((await client.get("/sites", { headers: session })).text);
-      return { session, csrf };
-    },
+    signIn: () => signIn(client),
     [Symbol.asyncDispose]: () => stack.disposeAsync(),
   };
 }

@@ -52,11 +52,9 @@ function removalForm(c: Context, burst: OptOutEntry[]): Html {
     `, options);
 }
 
-/** A script may give `hosts`, with spaces or commas between them, in place of the ticks. */
 export function removeSeveral(store: Store): Handler {
-  return action(() => "/opt-outs", async ({ reason = "", hosts: listed = "", ...ticks }) => {
-    const ticked = Object.keys(ticks).filter((name) => name.startsWith(TICK)).map((name) => name.slice(TICK.length));
-    const hosts = [...ticked, ...listed.split(/[\s,]+/).filter(Boolean)];
+  return action(() => "/opt-outs", async ({ reason = "", ...ticks }) => {
+    const hosts = Object.keys(ticks).filter((name) => name.startsWith(TICK)).map((name) => name.slice(TICK.length));
     if (hosts.length === 0) throw new FieldError("hosts", "Tick at least one opt-out to remove.");
     const { removed, refused } = await removeOptOuts(store, hosts, reason);
     if (removed.length === 0) throw new UsageError(refused.join(" "));
