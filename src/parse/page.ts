@@ -1,7 +1,6 @@
 import { selectAll } from "css-select";
 import type { AnyNode, Element } from "domhandler";
-import sniffEncoding from "html-encoding-sniffer";
-import { VisitError } from "../core/errors.ts";
+import { decoderFor } from "../core/bytes.ts";
 import { between, contains, positionOf, rawTextOf } from "./html/elements.ts";
 import type { Item } from "./structured/item.ts";
 import { readJsonLd } from "./structured/json-ld.ts";
@@ -26,28 +25,17 @@ export function parsePage(bytes: Uint8Array | string, url: string, contentType?:
   if (typeof bytes === "string") return parsePage(new TextEncoder().encode(bytes), url, "text/html; charset=utf-8");
   const builder = new TreeBuilder();
   const tokens = new TokenReader(builder);
-  const decoder = new TextDecoder(encodingOf(bytes, contentType), { ignoreBOM: true });
+  const decoder = decoderFor(bytes, contentType?.match(/\bcharset\s*=\s*["']?([^\s"';,]+)/i)?.[1], PRESCAN_BYTES);
   // In small pieces, since those that are all ASCII decode faster, to strings of half the size.
   for (let start = 0, end; start < bytes.length; start = end) {
     end = bytes.indexOf(TAG_END, start + PIECE_BYTES) + 1 || bytes.length;
     // UTF-8 that ends in an ASCII byte leaves nothing pending, and decodes several times as fast outside a stream.
     const stream = decoder.encoding !== "utf-8" || bytes[end - 1] >= 0x80;
-    const text = decoder.decode(bytes.subarray(start, end), { stream });
-    tokens.write(start === 0 ? text.replace(/^\ufeff/, "") : text);
+    tokens.write(decoder.decode(bytes.subarray(start, end), { stream }));
   }
   tokens.write(decoder.decode());
   tokens.end();
   return new Page(new URL(url), builder.end());
-}
-
-function encodingOf(bytes: Uint8Array, contentType: string | undefined): string {
-  const encoding: string = sniffEncoding(bytes, {
-    transportLayerEncodingLabel: contentType?.match(/\bcharset\s*=\s*["']?([^\s"';,]+)/i)?.[1],
-    defaultEncoding: "UTF-8",
-    maxPrescanBytes: PRESCAN_BYTES,
-  });
-  if (encoding === "replacement") throw new VisitError("unreadable", "the page's charset is one that browsers refuse");
-  return encoding;
 }
 
 /**

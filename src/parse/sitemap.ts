@@ -1,8 +1,7 @@
-import sniffEncoding from "html-encoding-sniffer";
 import { Parser } from "htmlparser2";
+import { decoderFor, headFirst } from "../core/bytes.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Link } from "../core/links.ts";
-import { ByteReader } from "../net/byte-reader.ts";
 import { parseDate } from "./dates.ts";
 import { detached, isTooLong, webAddress } from "./html/address.ts";
 
@@ -53,24 +52,23 @@ export async function readSitemap(
   drain?: (links: Link[]) => void | Promise<void>,
 ): Promise<Sitemap> {
   const listing = new Listing(url);
-  const input = new ByteReader(body);
-  try {
-    const head = new Uint8Array((await input.peek(HEAD_BYTES)).subarray(0, HEAD_BYTES));
-    const encoding: string = sniffEncoding(head, { xml: true }).replace("replacement", "UTF-8");
-    let { reader, skip } = readerFor(new TextDecoder(encoding).decode(head), listing);
-    const decoder = new TextDecoder(encoding);
-    for await (const chunk of input) {
-      const text = decoder.decode(chunk, { stream: true });
-      reader?.write(text.slice(skip));
-      skip = Math.max(0, skip - text.length);
-      await drain?.(listing.links);
-      if (!reader || listing.closed) break;
+  let head = new Uint8Array();
+  let decoder: TextDecoder | undefined;
+  let reader: XmlReader | TextReader | undefined;
+  for await (const chunk of headFirst(body, HEAD_BYTES)) {
+    const isFirst = !decoder;
+    let text = (decoder ??= decoderFor(chunk)).decode(chunk, { stream: true });
+    if (isFirst) {
+      head = new Uint8Array(chunk.subarray(0, HEAD_BYTES));
+      const found = readerFor(text.slice(0, HEAD_BYTES), listing);
+      [reader, text] = [found.reader, text.slice(found.skip)];
     }
-    if (reader instanceof TextReader) reader.write("\n");
-    return { format: listing.format, links: listing.links, cut: listing.cut, head };
-  } finally {
-    await input.close();
+    reader?.write(text);
+    await drain?.(listing.links);
+    if (!reader || listing.closed) break;
   }
+  if (reader instanceof TextReader) reader.write("\n");
+  return { format: listing.format, links: listing.links, cut: listing.cut, head };
 }
 
 /** The reader for a file that begins so, if it is a listing, and how much stray output comes before that. */

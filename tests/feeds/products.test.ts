@@ -119,7 +119,8 @@ Deno.test("a table as people save it gives the clean file's records", async () =
     assert.deepEqual(counts(await feed(bot, body)), [0, 0, 0, 3, 0], form);
   }
   const utf16 = Buffer.from(`\ufeff${clean}`, "utf16le");
-  await assert.rejects(feed(bot, utf16), /--encoding utf-16le/);
+  assert.deepEqual(await feed(bot, utf16), await feed(bot, utf16, { encoding: "utf-16le" }));
+  await assert.rejects(feed(bot, utf16.subarray(2)), /--encoding utf-16le/);
   assert.equal((await feed(bot, utf16, { encoding: "utf-16le" })).unchanged, 3);
 });
 
@@ -276,4 +277,13 @@ Deno.test("an amount is read under the mark that it was written with", () => {
   for (const text of ["4-5", "(4.50)", "4.50-", "250k", "1e9", "10%", "1,23,4"]) {
     assert.equal(readAmount(text), undefined);
   }
+});
+
+Deno.test("an XML feed is read in the encoding that it declares", async () => {
+  await using bot = await testBot();
+  const xml = `<?xml version="1.0" encoding="ISO-8859-1"?><rss xmlns:g="http://base.google.com/ns/1.0"><channel><item>
+    <g:id>g1</g:id><title>Café grinder</title><link>https://shop.example/p/g1</link><g:price>24.50 GBP</g:price>
+    </item></channel></rss>`;
+  await feed(bot, Buffer.from(xml, "latin1"));
+  assert.deepEqual((await bot.records()).map(({ data }) => data.name), ["Café grinder"]);
 });

@@ -177,8 +177,10 @@ Deno.test("a label that names no coding is ignored, unless the body is no text",
 Deno.test("gzip's optional header fields are passed over", async () => {
   const packed = zlib.gzipSync(PAGE);
   packed[3] = 2 | 4 | 8 | 16;
-  const fields = Buffer.from("\x03\0a\0csitemap.xml\0a comment\0ck", "latin1");
-  const sent = Buffer.concat([packed.subarray(0, 10), fields, packed.subarray(10), Buffer.from("\n")]);
+  const fields = Buffer.from("\x03\0a\0csitemap.xml\0a comment\0", "latin1");
+  const header = Buffer.concat([packed.subarray(0, 10), fields]);
+  const checksum = zlib.crc32(header);
+  const sent = Buffer.concat([header, Buffer.of(checksum, checksum >> 8), packed.subarray(10), Buffer.from("\n")]);
   const { bytes, failure } = await read(inflate(chunked(sent, 7), "gzip", ROOMY));
   assert.deepEqual([bytes.equals(PAGE), failure], [true, undefined]);
 });

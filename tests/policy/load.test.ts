@@ -15,6 +15,7 @@ Deno.test("a file saved with a BOM and CRLF loads, with paths beside it", () => 
   const policy = load(toml.replaceAll("\n", "\r\n"));
   assert.equal(policy.signing.keys, join(dirname(policy.file!), "houseguest.keys.json"));
   assert.deepEqual(policy.takedown.holidays, ["2026-12-25", "2026-12-26"]);
+  assert.deepEqual(load(Buffer.from(toml, "utf16le")).takedown, policy.takedown);
 });
 
 Deno.test("a file that cannot be read is refused with the cause", () => {

@@ -60,7 +60,7 @@ ${
 
 ## Seeds files
 
-\`crawl --seeds FILE\` reads UTF-8 text of up to 256 MiB, in either of two forms.
+\`crawl --seeds FILE\` reads up to 256 MiB of UTF-8, or UTF-16 with a byte order mark, in either of two forms.
 
 - **A list** has one URL or bare host a line. \`#\` starts a comment, and a comma inside a URL stays there.
 - **A table** has commas, semicolons, tabs or bars between its cells, or what a first line such as \`sep=;\` names. The
@@ -68,7 +68,7 @@ ${
   holds. Title rows, blank rows and columns of logos or social links are passed over.
 
 A row without a usable address is reported with its line number, and the other rows still run. The whole file is
-refused, with the cause, if it has two URL columns or is UTF-16 or a workbook.
+refused, with the cause, if it has two URL columns or is a workbook.
 `;
 
 /** Aligned as `deno fmt` would. */

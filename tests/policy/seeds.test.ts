@@ -92,7 +92,8 @@ Deno.test("a file that could be read in two ways is refused with the cause", () 
 });
 
 Deno.test("a file that cannot be read is refused with the cause", () => {
-  assert.throws(() => read(Buffer.from("\ufeffa.example", "utf16le")), /UsageError.*UTF-16/);
+  assert.throws(() => read(Buffer.from("a.example", "utf16le")), /UsageError.*UTF-16/);
+  assert.deepEqual(read(Buffer.from("\ufeffa.example", "utf16le")), read("a.example"));
   assert.throws(() => read("PK\x03\x04\x14\0\0\0", "seeds.xlsx"), /xlsx.*save it as/);
   withFile("seeds.txt", "", (file) => assert.throws(() => readSeeds(`${file}.gone`), /no such file/));
 });

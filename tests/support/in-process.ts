@@ -42,8 +42,9 @@ export async function runHere(args: string[], cwd: string) {
   }
 
   const [stdout, stderr] = [capture("stdout", "log"), capture("stderr", "error")];
-  undo.adopt(Deno.cwd(), Deno.chdir);
-  Deno.chdir(cwd);
+  // Playwright makes `process.cwd` remember its answer until `process.chdir` is called.
+  undo.adopt(process.cwd(), (folder) => process.chdir(folder));
+  process.chdir(cwd);
   const code = await runProgram(args.map(String));
   return { code, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr) };
 }

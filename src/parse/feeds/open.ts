@@ -1,22 +1,22 @@
 // Tells a feed's format by its content, and hands its text to that format's reader.
 import type { FileHandle } from "node:fs/promises";
+import { type Bytes, DECLARATION_BYTES, decoderFor, headFirst } from "../../core/bytes.ts";
 import { UsageError } from "../../core/errors.ts";
 import { readBlm } from "./blm.ts";
 import type { Feed } from "./feed.ts";
-import { readMessages } from "./messages.ts";
 import type { HeadingTest } from "./table.ts";
 import { unpack } from "./unpack.ts";
 
 const HEAD_CHARACTERS = 64 * 1024;
 
 export interface OpenOptions {
-  /** A label that `TextDecoder` knows. Bytes that do not fit become U+FFFD. */
+  /** A label such as `windows-1252`, for a file with no byte order mark. It overrules an XML declaration. */
   encoding?: string;
   isHeading: HeadingTest;
 }
 
 export async function openFeed(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
-  const rest = decode(unpack(file), decoderFor(options.encoding));
+  const rest = decode(unpack(file), options.encoding);
   const close = async (): Promise<void> => void await rest.return(undefined);
   try {
     let head = "";
@@ -41,20 +41,23 @@ async function readerFor(head: string, text: AsyncIterable<string>, { isHeading 
     );
   }
   if (/^\s*</.test(head)) return { format: "merchant", rows: (await import("./merchant.ts")).readMerchant(text) };
-  if (/^\s*(?:\{|\[\s*[{\]])/.test(head)) return { format: "rightmove", rows: readMessages(text) };
+  if (/^\s*(?:\{|\[\s*[{\]])/.test(head)) {
+    return { format: "rightmove", rows: (await import("./messages.ts")).readMessages(text) };
+  }
   if (/^[ \t]*#HEADER#/im.test(head)) return { format: "blm", rows: readBlm(text) };
   return (await import("./table.ts")).readTable(head, text, isHeading);
 }
 
-function decoderFor(encoding: string = "utf-8"): TextDecoder {
-  try {
-    return new TextDecoder(encoding);
-  } catch {
-    throw new UsageError(`"${encoding.slice(0, 40)}" is not an encoding. Give one such as windows-1252 or utf-16le.`);
+async function* decode(bytes: Bytes, encoding?: string): AsyncGenerator<string> {
+  let decoder: TextDecoder | undefined;
+  for await (const chunk of headFirst(bytes, DECLARATION_BYTES)) {
+    try {
+      decoder ??= decoderFor(chunk, encoding === undefined ? undefined : new TextDecoder(encoding).encoding);
+    } catch {
+      const name = encoding === undefined ? "What the feed declares" : `"${encoding.slice(0, 40)}"`;
+      throw new UsageError(`${name} is not an encoding. Give one such as windows-1252 or utf-16le.`);
+    }
+    yield decoder.decode(chunk, { stream: true });
   }
-}
-
-async function* decode(bytes: AsyncIterable<Uint8Array>, decoder: TextDecoder): AsyncGenerator<string> {
-  for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
-  yield decoder.decode();
+  yield decoder?.decode() ?? "";
 }
