@@ -282,7 +282,7 @@ Deno.test("an amount is read under the mark that it was written with", () => {
 Deno.test("an XML feed is read in the encoding that it declares", async () => {
   await using bot = await testBot();
   const xml = `<?xml version="1.0" encoding="ISO-8859-1"?><rss xmlns:g="http://base.google.com/ns/1.0"><channel><item>
-    <g:id>g1</g:id><title>Café grinder</title><link>https://shop.example/p/g1</link><g:price>24.50 GBP</g:price>
+    <g:id>g1</g:id><title>Café grinder</title><link>https://site.example/p/g1</link><g:price>24.50 GBP</g:price>
     </item></channel></rss>`;
   await feed(bot, Buffer.from(xml, "latin1"));
   assert.deepEqual((await bot.records()).map(({ data }) => data.name), ["Café grinder"]);
