@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../core/errors.ts";
-import { parseHost } from "../core/site.ts";
 import { loadPolicy } from "../operations/policy.ts";
 import { builtInPolicy } from "../policy/load.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -48,10 +47,4 @@ export async function usingStore<Result>(
   } finally {
     await store.close();
   }
-}
-
-export function hostArgument(typed: string): string {
-  const host = parseHost(typed);
-  if (!host) throw new UsageError(`"${typed}" is not a site. Give a host name such as shop.example.com, or a URL.`);
-  return host;
 }

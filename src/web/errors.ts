@@ -1,5 +1,6 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
+import { NotFoundError } from "../core/errors.ts";
 import type { WebDeps } from "./deps.ts";
 import { formAgain } from "./form-view.ts";
 import { problemOf, readForm, wantsJson } from "./forms.ts";
@@ -29,5 +30,7 @@ export function showErrors(app: Hono, deps: WebDeps, frame: (title: string, cont
     return c.html(frame(title, content, c), status);
   }
   app.notFound((c) => show(c, { status: 404, message: "There is no page at this address." }));
-  app.onError((error, c) => show(c, problemOf(error, deps)));
+  app.onError((error, c) =>
+    show(c, { ...problemOf(error, deps), ...error instanceof NotFoundError && { status: 404 } })
+  );
 }

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { DAY } from "../../src/core/time.ts";
-import { csvLines } from "../../src/operations/records/csv.ts";
+import { csvLines } from "../../src/operations/records/export.ts";
 import { readBlm } from "../../src/parse/feeds/blm.ts";
 import { readMerchant } from "../../src/parse/feeds/merchant.ts";
 import { readMessages } from "../../src/parse/feeds/messages.ts";

@@ -1,18 +1,21 @@
+import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { audit, type AuditReport } from "../../audit/audit.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import type { Milliseconds } from "../../core/time.ts";
-import { createCrawler } from "../../crawl/crawler.ts";
+import { createCrawler } from "../../crawler.ts";
 import { generateKeys } from "../../net/keys.ts";
 import { definePolicy } from "../../operations/policy.ts";
+import { refresh } from "../../operations/refresh/refresh.ts";
 import { siteStatus } from "../../operations/sites/site-status.ts";
 import type { Policy, Preset } from "../../policy/policy.ts";
 import { PRESETS } from "../../policy/presets.ts";
+import type { Change } from "../../records/changes.ts";
 import type { Entry } from "../../records/profiles.ts";
 import { openStore, type RecordStore } from "../../records/record-store.ts";
 import { confirmBest, reviews } from "../../records/review.ts";
 import { addConsent } from "../../registers/consents.ts";
-import { playTheApp, type RefreshView } from "./refresh.ts";
+import type { Store } from "../../store/store.ts";
 import { type ExampleServer, type Hit, LOOPBACK } from "./server.ts";
 import { EXAMPLE_SITES, type ExampleSite } from "./sites.ts";
 
@@ -102,4 +105,35 @@ async function viewFrom({ host, lures }: ExampleSite, requests: Hit[], store: Re
     leftAlone: Object.fromEntries(unfetched),
     stopped: status?.state === "stopped" ? status.why : undefined,
   };
+}
+
+export interface RefreshView {
+  url: string;
+  oldPrice: string;
+  /** What the app's endpoint was sent. */
+  webhooks: { type: string; data: Change; id: string | null; signature: string | null; afterMs: number }[];
+}
+
+/** A shop changes a price, an app asks for the page, and its webhook tells it the new one. */
+async function playTheApp(
+  store: Store,
+  policy: Policy,
+  { server, site, signal }: { server: ExampleServer; site: ExampleSite; signal: AbortSignal },
+): Promise<RefreshView> {
+  const { path, from, to } = site.priceCut!;
+  const view: RefreshView = { url: server.originOf(site) + path, oldPrice: from, webhooks: [] };
+  const askedAt = performance.now();
+  await using app = Deno.serve({ hostname: LOOPBACK, port: 0, onListen: () => {} }, async (request) => {
+    const [id, signature] = ["webhook-id", "webhook-signature"].map((name) => request.headers.get(name));
+    view.webhooks.push({ ...await request.json(), id, signature, afterMs: Math.round(performance.now() - askedAt) });
+    return new Response(null, { status: 204 });
+  });
+  const url = `http://${LOOPBACK}:${app.addr.port}/hooks`;
+  const secret = `whsec_${randomBytes(32).toString("base64")}`;
+
+  server.edit(site, path, (page) => page.replaceAll(from, to));
+  await refresh(store, policy, { urls: [view.url] });
+  await createCrawler({ store, policy: { ...policy, webhooks: [{ url, secret, events: ["record.updated"] }] } })
+    .run({ signal });
+  return view;
 }

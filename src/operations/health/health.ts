@@ -2,30 +2,40 @@
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import { z } from "zod";
+import { LIMITS } from "../../core/limits.ts";
 import type { PageProblem } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import { DAY, formatDuration, isoTime, type Milliseconds, SECOND } from "../../core/time.ts";
+import { parseRobots } from "../../robots/robots.ts";
 import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
+import { wordsFor } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import type { UrlReason } from "../../store/tables/urls.ts";
 import { SITE, TIME, word } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { ofKnownSite } from "../sites/sites.ts";
 import { adviceFor, HEALTH_ADVICE, type HealthKind } from "./health-advice.ts";
-import { brokenLink, type Place, redirectChain } from "./health-links.ts";
 
 const SLOW: Milliseconds = 3 * SECOND;
 /** Automatic renewal is usually due with 30 days left. */
 const CERTIFICATE_NOTICE: Milliseconds = 28 * DAY;
 const MOST_PLACES = 50;
 
+const PLACE = z.object({
+  url: z.string(),
+  detail: z.string(),
+  linkedFrom: z.string().optional().describe("The page, sitemap or robots.txt where the link was first found."),
+});
+type Place = z.output<typeof PLACE>;
+
 const FINDING = z.object({
   kind: word<HealthKind>("broken-link", "slow-page"),
   title: z.string(),
   fix: z.string(),
   count: z.int().describe("How many pages, links or origins have it."),
-  places: z.array(z.object({ url: z.string(), detail: z.string(), linkedFrom: z.string().optional() })),
+  places: z.array(PLACE),
 });
 export type HealthFinding = z.output<typeof FINDING>;
 
@@ -166,4 +176,59 @@ async function printHealth({ site, findings, ...basis }: HealthReport, { print }
     if (unlisted > 0) await print(`  … and ${unlisted} more.`);
     await print(`  Fix: ${finding.fix}`);
   }
+}
+
+// deno-fmt-ignore
+const BROKEN: readonly (UrlReason | null)[] = ["not-found", "gone", "http-error", "redirect-loop", "too-many-redirects",
+  "dns-failure", "connection-failure", "tls-failure", "cut-off", "bad-encoding"];
+
+async function brokenLink(db: Db, row: Row<"urls">): Promise<Place | undefined> {
+  if (!BROKEN.includes(row.reason)) return undefined;
+  const { start, referrer } = await startOfChain(db, row);
+  const linkedFrom = referrer?.url ?? (start.kind === "sitemap" ? await robotsNaming(db, start) : undefined);
+  // No one linked to a guess at /sitemap.xml.
+  if (start.kind === "sitemap" && !linkedFrom) return undefined;
+  const route = start.id === row.id ? "" : `It leads to ${row.url}: `;
+  const isMissing = row.status === 404 || row.status === 410;
+  const cause = isMissing ? `HTTP ${row.status}` : row.reason?.endsWith("-failure") && row.detail;
+  const fate = `${wordsFor(row)}${cause ? ` (${cause})` : ""}`;
+  return {
+    url: start.url,
+    detail: route ? `${route}${fate}.` : `${fate[0].toUpperCase()}${fate.slice(1)}.`,
+    linkedFrom,
+  };
+}
+
+/** Two redirects or more in a row, reported once, where they begin. One that never ends is a broken link. */
+async function redirectChain(db: Db, row: Row<"urls">): Promise<Place | undefined> {
+  if (row.reason !== "redirect") return undefined;
+  const { start, referrer } = await startOfChain(db, row);
+  if (start.id !== row.id) return undefined;
+  const targets: string[] = [];
+  for (let hop: Row<"urls"> | undefined = row; hop?.redirect_to;) {
+    if (BROKEN.includes(hop.reason) || targets.push(hop.redirect_to) > LIMITS.redirects + 1) return undefined;
+    hop = await db.selectFrom("urls").selectAll().where("url", "=", hop.redirect_to).executeTakeFirst();
+  }
+  if (targets.length < 2) return undefined;
+  const detail = `It redirects ${targets.length} times: to ${targets.join(", then ")}.`;
+  return { url: row.url, detail, linkedFrom: referrer?.url };
+}
+
+/** Walks back through the redirects that led to a URL, to the one that was linked to. */
+async function startOfChain(db: Db, row: Row<"urls">): Promise<{ start: Row<"urls">; referrer?: Row<"urls"> }> {
+  for (let start = row, hops = 0;; hops++) {
+    const referrer = await db.selectFrom("urls").selectAll().where("id", "=", start.found_on ?? 0).executeTakeFirst();
+    if (referrer?.redirect_to !== start.url || hops > LIMITS.redirects) return { start, referrer };
+    start = referrer;
+  }
+}
+
+/** The robots.txt that names this sitemap, if one does. */
+async function robotsNaming(db: Db, sitemap: Row<"urls">): Promise<string | undefined> {
+  const copies = await db.selectFrom("origins").innerJoin("robots_copies", "robots_copies.id", "robots_id")
+    .select(["origins.origin", "body"]).where("host", "=", sitemap.listed_for).execute();
+  const naming = copies.find(({ origin, body }) =>
+    parseRobots(body, "*").sitemaps.some((address) => URL.parse(address, origin)?.href === sitemap.url)
+  );
+  return naming && `${naming.origin}/robots.txt`;
 }

@@ -12,10 +12,10 @@ import { HAS_FINDINGS, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { isSeed } from "../sites/obstacles.ts";
 import { ADDRESS, OBSTACLE, SITE, siteNamed, TIME } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { planNow } from "../sites/add-site.ts";
+import { isSeed } from "../sites/obstacles.ts";
 import { type Asked, Forecast, type RefreshAccepted, type RefreshRefused } from "./forecast.ts";
 
 export type { RefreshAccepted, RefreshRefused };

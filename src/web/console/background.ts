@@ -1,8 +1,10 @@
 // Work that can take seconds. A page shows its latest result, and never waits long for a new one.
 import type { MiddlewareHandler } from "hono";
 import { LRUCache } from "lru-cache";
+import type { AuditReport } from "../../audit/audit.ts";
 import { type Milliseconds, SECOND } from "../../core/time.ts";
 import { Store } from "../../store/store.ts";
+import type { WebDeps } from "../deps.ts";
 
 /** How long a page waits for its answer before it says that it is still working. */
 const PAGE_WAIT_MS: Milliseconds = 80;
@@ -93,4 +95,13 @@ export class Background {
     this.#turns = turn.then(() => clock.sleep(TURN_MS));
     return turn;
   }
+}
+
+export interface ConsoleDeps extends WebDeps {
+  /** For work that nobody has asked for yet. It pauses while the console or the API is being used. */
+  whenQuiet?: Store;
+  background: Background;
+  /** The overview, the metrics and the audit's own page share one. */
+  audits: Jobs<AuditReport>;
+  qualityChecks: Jobs<void>;
 }

@@ -8,7 +8,7 @@ import { totalsOf } from "../../operations/sites/totals.ts";
 import { countOptOuts } from "../../registers/opt-outs.ts";
 import { dueTakedowns } from "../../registers/takedowns/register.ts";
 import type { SiteState } from "../../store/tables/sites.ts";
-import type { ConsoleDeps } from "./deps.ts";
+import type { ConsoleDeps } from "./background.ts";
 import { latestAudit } from "./pages/audit.ts";
 import { isCheckingQuality } from "./pages/quality.ts";
 import { STATE_TONES } from "./parts.ts";

@@ -1,12 +1,12 @@
 // The small pieces that the console's pages are made of.
 import type { Context } from "hono";
 import { html } from "hono/html";
-import { FieldError } from "../../core/errors.ts";
-import { parseHost, shownHost, withoutWww } from "../../core/site.ts";
+import { FieldError, NotFoundError } from "../../core/errors.ts";
+import { parseHost, shownHost, siteOf, withoutWww } from "../../core/site.ts";
 import { capitalised } from "../../core/text.ts";
 import { formatDuration, isoTime, SECOND } from "../../core/time.ts";
 import type { SiteState } from "../../operations/sites/site-state.ts";
-import type { Html } from "../shell.ts";
+import { type Html, safeLink } from "../shell.ts";
 
 export type Cell = Html | string | number | false | null | undefined;
 export type Tone = "good" | "warn" | "bad" | "plain";
@@ -159,4 +159,25 @@ export function pager(c: Context, name: string, next: string | number | undefine
     next !== undefined &&
     link(next, words)
   }</p>`;
+}
+
+/** Small print under a value. Without words, there is none. */
+export function hint(words: Cell): Cell {
+  return words && html`<span class="hint">${words}</span>`;
+}
+
+/** Text from a site, which may have to break anywhere. */
+export function long(content: Cell): Html {
+  return html`<span class="long">${content}</span>`;
+}
+
+export function urlCell(url: string, label?: string): Html {
+  return long(safeLink(url, label));
+}
+
+/** The site that the page's path names. */
+export function siteIn(c: Context): string {
+  const host = parseHost(c.req.param("site") ?? "");
+  if (!host) throw new NotFoundError("That is not the name of a site.");
+  return siteOf(host);
 }

@@ -1,5 +1,6 @@
 // Plots are inline SVG that stretches to its box. Their labels are HTML, so that text keeps its size on a phone.
 import { html } from "hono/html";
+import { isoTime } from "../../core/time.ts";
 import type { Html } from "../shell.ts";
 import { number } from "./parts.ts";
 
@@ -66,6 +67,23 @@ export function plot(
       <div class="legend">${legend.map(({ label, ink }) => html`<span class="${ink}">${label}</span>`)}</div>
     </figure>
   `;
+}
+
+/** The axes for these prices over this time, and the place of a moment along them. */
+export function priceAxes(
+  prices: number[],
+  startAt: number,
+  endAt: number,
+): Pick<Plot, "range" | "times"> & { placeOf(at: number): number } {
+  const [least, most] = [Math.min(...prices), Math.max(...prices)];
+  const margin = (most - least || most || 1) / 4;
+  // A little past the end, so that a price that has only just been seen has a line too.
+  const span = Math.max(1, endAt - startAt) * 1.05;
+  return {
+    range: [Math.max(0, least - margin), most + margin],
+    times: [0, 1, 2, 3].map((part) => isoTime(startAt + span * part / 4).slice(0, 10)),
+    placeOf: (at) => (at - startAt) / span,
+  };
 }
 
 /** The least round number, from 2 up, that is no less than `value` and has a whole half. */

@@ -1,6 +1,5 @@
 import { raw } from "hono/html";
-import type { Policy } from "../../policy/policy.ts";
-import { publicUrl } from "../../policy/policy.ts";
+import { type Policy, publicUrl } from "../../policy/policy.ts";
 import { type Html, page } from "../shell.ts";
 import { botArticle } from "./bot-article.ts";
 import { PATHS, publicPage, publicShell } from "./frame.ts";

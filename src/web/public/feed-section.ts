@@ -1,8 +1,7 @@
 import { spellDuration } from "../../core/time.ts";
 import { FEED_LIMITS } from "../../parse/feeds/feed.ts";
-import { type Policy, recordLifetime } from "../../policy/policy.ts";
+import { type Policy, publicUrl, recordLifetime } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { publicUrl } from "../../policy/policy.ts";
 import { PATHS } from "./frame.ts";
 import { code, link, paragraph, type Section, text } from "./prose.ts";
 

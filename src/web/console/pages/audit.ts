@@ -5,11 +5,10 @@ import type { Breach, PromiseResult } from "../../../audit/ledger.ts";
 import { count } from "../../../core/text.ts";
 import { HOUR, type Milliseconds } from "../../../core/time.ts";
 import { postForm } from "../../form-view.ts";
-import { type Html, notice, safeLink } from "../../shell.ts";
-import type { Latest } from "../background.ts";
-import type { ConsoleDeps } from "../deps.ts";
+import { type Html, notice } from "../../shell.ts";
+import type { ConsoleDeps, Latest } from "../background.ts";
 import { action, consolePage } from "../frame.ts";
-import { badge, type Cell, number, relativeTime, sentence, table, time } from "../parts.ts";
+import { badge, type Cell, long, number, relativeTime, sentence, table, time, urlCell } from "../parts.ts";
 
 const AUDIT_LASTS: Milliseconds = HOUR;
 const WHOLE_CRAWL = "";
@@ -88,7 +87,7 @@ function promiseRow({ promise, status, checked, unchecked, breaches: broken, not
 
 function breachRow({ promise, site, url, at, owed, happened }: Breach): Cell[] {
   return [
-    html`<span class="long">${url ? safeLink(url) : site}</span>`,
+    url ? urlCell(url) : long(site),
     badge("bad", promise),
     time(at, { seconds: true }),
     owed,

@@ -1,26 +1,24 @@
 import type { Hono } from "hono";
 import { html } from "hono/html";
-import { HTTPException } from "hono/http-exception";
 import { count } from "../../../core/text.ts";
 import { MINUTE } from "../../../core/time.ts";
 import { type HealthFinding, type HealthReport, siteHealth } from "../../../operations/health/health.ts";
+import { ofKnownSite } from "../../../operations/sites/sites.ts";
 import { type Html, notice, safeLink } from "../../shell.ts";
-import type { ConsoleDeps } from "../deps.ts";
+import type { ConsoleDeps } from "../background.ts";
 import { consolePage } from "../frame.ts";
-import { badge, number, sentence, siteLink, table, time } from "../parts.ts";
-import { siteIn } from "./site.ts";
+import { badge, hint, long, number, sentence, siteIn, siteLink, table, time, urlCell } from "../parts.ts";
 
 export function healthRoutes(app: Hono, { policy, background }: ConsoleDeps): void {
   const reports = background.jobs(siteHealth);
   app.get("/sites/:site/health", async (c) => {
     const site = siteIn(c);
     const { done, working } = await reports.latest(site, MINUTE);
-    if (done && !done.result) throw new HTTPException(404, { message: `${site} is not in this crawl.` });
     const content = html`
       <p class="crumb">${siteLink(site)}</p>
       <h1>Health</h1>
       ${done
-        ? reportView(done.result!)
+        ? reportView(ofKnownSite(site, done.result))
         : html`<p class="empty">Reading the site's visits. This page refreshes until that is done.</p>`}
     `;
     return c.html(
@@ -42,10 +40,8 @@ function reportView({ at, pagesVisited, pagesRead, pagesWaiting, findings }: Hea
 
 function findingView({ title, fix, count, places }: HealthFinding): Html {
   const rows = places.map(({ url, detail, linkedFrom }) => [
-    html`<span class="long">${safeLink(url)}</span> ${
-      linkedFrom && html`<span class="hint">Linked from ${safeLink(linkedFrom)}</span>`
-    }`,
-    html`<span class="long">${detail}</span>`,
+    html`${urlCell(url)} ${hint(linkedFrom && html`Linked from ${safeLink(linkedFrom)}`)}`,
+    long(detail),
   ]);
   return html`
     <h2>${title} ${badge("warn", number(count))}</h2>

@@ -2,7 +2,6 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { shownHost } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
-import { isoTime } from "../../../core/time.ts";
 import { offerInWords, priceHistory } from "../../../operations/offers.ts";
 import { priceText } from "../../../parse/values/money.ts";
 import { numberedOffers, type Offer, type OfferQuery } from "../../../records/matching/offers.ts";
@@ -13,7 +12,7 @@ import { lookUp } from "../../forms.ts";
 import { type Html, safeLink } from "../../shell.ts";
 import { consolePage } from "../frame.ts";
 import { badge, type Cell, idParameter, parameter, siteLink, table } from "../parts.ts";
-import { type Ink, plot } from "../plots.ts";
+import { type Ink, plot, priceAxes } from "../plots.ts";
 
 const INKS: readonly Ink[] = ["main", "blue", "amber", "red", "grey", "pale"];
 
@@ -73,27 +72,23 @@ async function historyPlot(store: Store, offers: Numbered[], quantity: number): 
   const shown = offers.slice(0, INKS.length).map(({ offer }) => offer);
   const histories = await Promise.all(shown.map((offer) => priceHistory(store, offer, { quantity })));
   const points = histories.flat();
-  const [least, most] = [Math.min, Math.max].map((pick) => pick(...points.flatMap(({ unitPrice }) => unitPrice ?? [])));
-  const margin = (most - least || most || 1) / 4;
-  const startAt = Math.min(...points.map(({ at }) => at));
-  // A little past the present, so that a price that has only just been seen has a line too.
-  const span = Math.max(1, await store.now() - startAt) * 1.05;
+  const prices = points.flatMap(({ unitPrice }) => unitPrice ?? []);
+  const axes = priceAxes(prices, Math.min(...points.map(({ at }) => at)), await store.now());
   const currency = shown[0].currency ?? undefined;
   return plot({
     title: `Price each in ${currency ?? "an unknown currency"}`,
     summary: `for ${count(quantity, "piece")}${
       offers.length > shown.length ? `, the cheapest ${shown.length} offers` : ""
     }`,
-    range: [Math.max(0, least - margin), most + margin],
-    write: (amount) => priceText({ price: amount.toFixed(most < 1 ? 4 : 2), currency })!,
-    times: [0, 1, 2, 3].map((part) => isoTime(startAt + span * part / 4).slice(0, 10)),
+    ...axes,
+    write: (amount) => priceText({ price: amount.toFixed(Math.max(...prices) < 1 ? 4 : 2), currency })!,
     legend: shown.map(({ record, tax }, index) => ({
       label: shownHost(record.site) + { excluded: "", included: ", inc VAT", unknown: ", tax unknown" }[tax],
       ink: INKS[index],
     })),
     lines: histories.map((history, index) => ({
       ink: INKS[index],
-      steps: history.map(({ at, unitPrice }) => ({ from: (at - startAt) / span, value: unitPrice })),
+      steps: history.map(({ at, unitPrice }) => ({ from: axes.placeOf(at), value: unitPrice })),
     })),
   });
 }

@@ -9,7 +9,7 @@ import { type Totals, totalsOf } from "../../../operations/sites/totals.ts";
 import { failingWebhooks } from "../../../operations/webhooks/status.ts";
 import { dueTakedowns } from "../../../registers/takedowns/register.ts";
 import { type Html, notice } from "../../shell.ts";
-import type { ConsoleDeps } from "../deps.ts";
+import type { ConsoleDeps } from "../background.ts";
 import { consolePage } from "../frame.ts";
 import { badge, number, parameter, relativeTime, stateBadge, tile, withParameters } from "../parts.ts";
 import { compact, type Ink, plot, roundedUp } from "../plots.ts";

@@ -1,18 +1,30 @@
 import type { Hono } from "hono";
 import { html } from "hono/html";
-import { HTTPException } from "hono/http-exception";
 import { shownHost } from "../../../core/site.ts";
 import { capitalised, count } from "../../../core/text.ts";
 import { MINUTE } from "../../../core/time.ts";
 import { fieldLabel } from "../../../operations/review/values.ts";
 import { lastQualities, qualityTotals, type SiteQuality, siteQuality } from "../../../operations/sites/quality.ts";
+import { ofKnownSite } from "../../../operations/sites/sites.ts";
 import { RECORD_TYPES } from "../../../record-types/registry.ts";
 import { percent } from "../../../site/quality/figures.ts";
 import { type Html, notice } from "../../shell.ts";
-import type { ConsoleDeps } from "../deps.ts";
+import type { ConsoleDeps } from "../background.ts";
 import { consolePage } from "../frame.ts";
-import { badge, type Cell, facts, idParameter, number, pager, sentence, siteLink, sitePath, table } from "../parts.ts";
-import { siteIn } from "./site.ts";
+import {
+  badge,
+  type Cell,
+  facts,
+  hint,
+  idParameter,
+  number,
+  pager,
+  sentence,
+  siteIn,
+  siteLink,
+  sitePath,
+  table,
+} from "../parts.ts";
 
 const WORST = 10;
 const ON_A_PAGE = 40;
@@ -57,8 +69,7 @@ export function qualityRoutes(app: Hono, deps: ConsoleDeps): void {
 
   app.get("/sites/:site/quality", async (c) => {
     const site = siteIn(c);
-    const quality = await siteQuality(store, policy, site);
-    if (!quality) throw new HTTPException(404, { message: `${site} is not in this crawl.` });
+    const quality = ofKnownSite(site, await siteQuality(store, policy, site));
     const fields = Object.entries(quality.fill).map(([field, share]): [string, Cell] => [
       fieldLabel(field),
       html`<span class="share"><meter value="${share}" aria-hidden="true"></meter> ${percent(share)}</span>`,
@@ -89,11 +100,10 @@ function rowOf(quality: SiteQuality, fields: readonly string[]): Cell[] {
 }
 
 function warningsOf({ warnings }: SiteQuality): Html {
-  return html`${
-    warnings.map(({ code, detail }) =>
-      html`<div class="long warning">${badge("warn", capitalised(code.replace("-", " ")))} <span class="hint">${
-        sentence(detail)
-      }</span></div>`
-    )
-  }`;
+  const lines = warnings.map(({ code, detail }) =>
+    html`<div class="long warning">${badge("warn", capitalised(code.replace("-", " ")))} ${
+      hint(sentence(detail))
+    }</div>`
+  );
+  return html`${lines}`;
 }

@@ -1,21 +1,46 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
-import { FieldError } from "../../../core/errors.ts";
+import { FieldError, NotFoundError } from "../../../core/errors.ts";
 import type { CrawlRecord } from "../../../core/records.ts";
 import { siteOf } from "../../../core/site.ts";
 import { capitalised } from "../../../core/text.ts";
-import { type Milliseconds, SECOND } from "../../../core/time.ts";
+import { isoTime, type Milliseconds, SECOND } from "../../../core/time.ts";
+import {
+  HISTORY_LENGTH,
+  type RecordHistory,
+  recordHistory,
+  type Revision,
+  withdrawnHistory,
+} from "../../../operations/records/record-history.ts";
 import { type Found, searchRecords, searchWithdrawn } from "../../../operations/records/record-search.ts";
+import { fieldLabel, valueText } from "../../../operations/review/values.ts";
 import { findSites } from "../../../operations/sites/site-status.ts";
 import { priceText } from "../../../parse/values/money.ts";
 import { RECORD_TYPE_NAMES } from "../../../policy/policy.ts";
+import type { Product } from "../../../record-types/product/fields.ts";
+import { fieldNamed } from "../../../record-types/registry.ts";
+import { othersInGroups } from "../../../records/matching/grouped-records.ts";
 import { updateSearchIndex } from "../../../records/search-index.ts";
 import type { WebDeps } from "../../deps.ts";
 import { searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";
-import { type Html, notice } from "../../shell.ts";
+import { type Html, notice, safeLink } from "../../shell.ts";
 import { consolePage } from "../frame.ts";
-import { type Cell, hostParameter, idParameter, pager, parameter, relativeTime, siteLink, table } from "../parts.ts";
+import {
+  badge,
+  type Cell,
+  facts,
+  hostParameter,
+  idParameter,
+  pager,
+  parameter,
+  relativeTime,
+  siteLink,
+  table,
+  time,
+  urlCell,
+} from "../parts.ts";
+import { plot, priceAxes } from "../plots.ts";
 
 const ON_A_PAGE = 30;
 const INDEXING_WAIT: Milliseconds = 2 * SECOND;
@@ -93,4 +118,127 @@ function rowOf(record: Found["records"][number], path: string, now: number): Cel
     siteLink(record.site),
     relativeTime(Date.parse(record.lastSeen), now),
   ];
+}
+
+export function recordRoutes(app: Hono, { store, policy }: WebDeps): void {
+  app.get("/records/:id{[0-9]{1,15}}", async (c) => show(c, await recordHistory(store, Number(c.req.param("id")))));
+  app.get(
+    "/records/withdrawn/:id{[0-9]{1,15}}",
+    async (c) => show(c, await withdrawnHistory(store, Number(c.req.param("id")))),
+  );
+
+  /** A withdrawn record has no `expiresAt`. */
+  async function show(
+    c: Context,
+    history: Omit<RecordHistory, "expiresAt"> & Partial<RecordHistory> | undefined,
+  ): Promise<Response> {
+    if (!history) throw new NotFoundError("There is no such record now. If it was withdrawn, search for it.");
+    const { record, expiresAt, revisions } = history;
+    const isLive = expiresAt !== undefined;
+    const signals = Object.entries(record.signals).map(([name, answer]) => `${name}=${answer}`).join(", ");
+    const others = (await othersInGroups(store, [record], { waits: false })).map(({ id, record }) => [
+      html`<a href="/records/${id}">${titleOf(record)}</a>`,
+      priceText(record.data),
+      siteLink(record.site),
+    ]);
+    const content = html`
+      <div class="heading"><h1>${titleOf(record)}</h1> ${badge("plain", capitalised(record.type))} ${!isLive &&
+        badge("warn", "Withdrawn")}</div>
+      <div class="pair">
+        <section class="card">
+          ${facts({
+            "Page": urlCell(record.url),
+            "Site": siteLink(record.site),
+            "Key": html`<code>${record.key}</code>`,
+            "First seen": time(record.firstSeen),
+            // The change feed does not note a visit that found nothing new.
+            [isLive ? "Last seen" : "Last changed"]: time(record.lastSeen),
+            "Expires": expiresAt === null
+              ? "Never: it was confirmed in review"
+              : isLive && html`${time(expiresAt)}, unless it is seen again`,
+            "Signals": signals || "None",
+          })}
+        </section>
+        ${isLive && pricePlot(record, revisions)}
+      </div>
+      ${others.length > 0 && html`<h2>The same elsewhere</h2> ${table(["Record", "#Price", "Site"], others, "")}`}
+      <h2>Fields and their evidence</h2>
+      ${isLive &&
+        html`<p class="about">Is one wrong or missing? <a href="/records/${
+          c.req.param("id")
+        }/teach">Teach a value</a>.</p>`}
+      ${table(["Field", "Value", "Source", "Words read"], fieldRows(record), "It has no fields.")}
+      <h2>History</h2>
+      ${table(
+        ["When", "Change", "#Price", "Read from", "What changed"],
+        revisions.toReversed().map(revisionRow),
+        "No change is on record.",
+      )}
+      ${revisions.length === HISTORY_LENGTH &&
+        html`<p class="muted">These are the latest ${HISTORY_LENGTH}. <code>export --changes</code> has more.</p>`}
+    `;
+    return c.html(consolePage(c, policy, { title: titleOf(record) }, content));
+  }
+}
+
+function fieldRows({ data, evidence }: CrawlRecord): Cell[][] {
+  return Object.entries(data).map(([field, value]) => {
+    const shown = (item: unknown): Html | string =>
+      fieldNamed(field)?.holdsLinks ? safeLink(String(item)) : valueText(field, item);
+    const items = [value].flat().map((item) => html`<div>${shown(item)}</div>`);
+    const { source, text } = evidence[field] ?? {};
+    return [
+      html`<b>${fieldLabel(field)}</b>`,
+      html`<div class="long">${items}</div>`,
+      source && badge("plain", source),
+      text && html`<span class="long muted">${text}</span>`,
+    ];
+  });
+}
+
+function revisionRow(revision: Revision): Cell[] {
+  const { at, change, reason, differences, priceEvidence: read } = revision;
+  const shown = (field: string, value: unknown): string =>
+    value === undefined ? "nothing" : valueText(field, value).slice(0, 200);
+  const lines = differences.map(({ field, from, to }) =>
+    html`<div class="long">${fieldLabel(field)}: ${shown(field, from)} → ${shown(field, to)}</div>`
+  );
+  return [
+    time(at),
+    badge(change === "withdrawn" ? "warn" : "plain", change),
+    priceText(revision),
+    read && html`<span class="long">${safeLink(read.url, read.source)} <span class="muted">${read.text}</span></span>`,
+    reason ?? html`${lines}`,
+  ];
+}
+
+/** Amounts in another currency than today's would not share its scale. */
+function pricePlot(record: CrawlRecord, revisions: Revision[]): Html | undefined {
+  const { price, currency } = record.data as Product;
+  const isPlotted = (revision: Revision): boolean =>
+    revision.currency === currency && Number.isFinite(Number(revision.price));
+  const priced = revisions.filter(isPlotted);
+  if (price === undefined || priced.length === 0) return undefined;
+  const byAmount = priced.toSorted((a, b) => Number(a.price) - Number(b.price));
+  const [least, most] = [byAmount[0], byAmount.at(-1)!];
+  const decimals = String(price).split(".")[1]?.length ?? 0;
+  const axes = priceAxes(priced.map(({ price }) => Number(price)), priced[0].at, Date.parse(record.lastSeen));
+  const unbroken = revisions.slice(revisions.findLastIndex((revision) => !isPlotted(revision)) + 1);
+  // Earlier versions may have been pruned, erased or left off.
+  const isWhole = unbroken.length === revisions.length && revisions[0].at === Date.parse(record.firstSeen);
+  const since = isWhole ? "it was first seen" : isoTime((unbroken[0] ?? priced.at(-1)!).at).slice(0, 10);
+  return plot({
+    title: "Price",
+    summary: least.price === most.price
+      ? `${priceText(record.data)} since ${since}`
+      : `${priceText(record.data)} now; from ${priceText(least)} to ${priceText(most)}${
+        priced.length < revisions.length ? ", with gaps" : ""
+      }`,
+    ...axes,
+    write: (amount) => priceText({ price: amount.toFixed(Math.min(decimals, 10)), currency })!,
+    steps: revisions.slice(revisions.indexOf(priced[0])).map((revision) => ({
+      from: axes.placeOf(revision.at),
+      value: isPlotted(revision) ? Number(revision.price) : undefined,
+    })),
+  });
 }

@@ -1,16 +1,21 @@
+// The request log: the page that looks a request up, and a site's timeline.
 import type { Hono } from "hono";
 import { html } from "hono/html";
-import { capitalised } from "../../../core/text.ts";
-import { SECOND } from "../../../core/time.ts";
+import { capitalised, count } from "../../../core/text.ts";
+import { formatDuration, isoTime, type Milliseconds, SECOND } from "../../../core/time.ts";
 import { latestRequests, type LoggedRequest } from "../../../operations/log/requests.ts";
 import { type NearMiss, type Trace, traceRequest } from "../../../operations/log/trace.ts";
+import { type Answer, answerOf } from "../../../operations/log/traffic.ts";
+import type { TimedRequest } from "../../../operations/sites/site-detail.ts";
+import { wordsFor } from "../../../store/reasons.ts";
+import type { Row } from "../../../store/schema.ts";
 import { searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";
-import { type Html, notice, safeLink } from "../../shell.ts";
-import type { ConsoleDeps } from "../deps.ts";
+import { type Html, notice } from "../../shell.ts";
+import type { ConsoleDeps } from "../background.ts";
 import { consolePage } from "../frame.ts";
-import { type Cell, parameter, table, time } from "../parts.ts";
-import { answerCell } from "../timeline.ts";
+import { badge, type Cell, hint, parameter, table, time, type Tone, urlCell } from "../parts.ts";
+import { plot, roundedUp } from "../plots.ts";
 
 const LATEST_SHOWN = 30;
 const TONES = { ours: "good", "not ours": "bad", "cannot tell": "warn" } as const;
@@ -69,9 +74,7 @@ function requestTable(requests: (LoggedRequest & Partial<NearMiss>)[]): Html {
   const rows = requests.map((
     { url, outcome = null, status = null, startedAt, localAddress, remoteAddress, keyId, differs },
   ): Cell[] => [
-    html`<span class="long">${safeLink(url)}</span> ${
-      differs && html`<span class="hint">${DIFFERENCES[differs]}</span>`
-    }`,
+    html`${urlCell(url)} ${hint(differs && DIFFERENCES[differs])}`,
     answerCell({ outcome, status }),
     time(startedAt, { seconds: true }),
     localAddress,
@@ -79,4 +82,78 @@ function requestTable(requests: (LoggedRequest & Partial<NearMiss>)[]): Html {
     keyId ? "yes" : "no",
   ]);
   return table(["URL", "Answer", "Sent", "From", "To", "Signed"], rows, "The log is empty.");
+}
+
+const MIN_SLOTS = 20;
+
+const ANSWER_TONES: Record<Answer, Tone> = {
+  read: "good",
+  unchanged: "good",
+  redirect: "plain",
+  missing: "plain",
+  refused: "warn",
+  failed: "bad",
+};
+
+/** The gap before each request, against the gap that was promised. `requests` are newest first. */
+export function gapPlot(requests: readonly TimedRequest[]): Html | undefined {
+  const timed = requests.filter((request) => request.gap !== undefined).reverse();
+  if (timed.length === 0) return undefined;
+  // A rest between two runs would flatten all the other bars, so it is cut off at the top.
+  const usual = timed.map(({ gap }) => gap!).sort((a, b) => a - b)[Math.floor((timed.length - 1) * 0.75)];
+  const top = roundedUp(1.25 * Math.max(usual, ...timed.map(({ promised }) => promised), 10));
+  const short = timed.filter(isShort).length;
+  const slots = Math.max(MIN_SLOTS, timed.length);
+  return plot({
+    title: "Gaps",
+    summary: `before ${count(timed.length, "request")}; ${short === 0 ? "none" : short} shorter than promised`,
+    range: [0, top],
+    write: lengthText,
+    slots,
+    times: [0, 1, 2, 3].map((quarter) => timed[Math.floor(quarter * slots / 4)])
+      .map((request) => request ? isoTime(request.started_at).slice(5, 19).replace("T", " ") : ""),
+    legend: [
+      { label: "gap kept", ink: "main" },
+      { label: "longer than the scale", ink: "pale" },
+      { label: "too short", ink: "red" },
+      { label: "promised", ink: "line" },
+    ],
+    bars: timed.map((request) => ({
+      tip: `${lengthText(request.gap!)} before ${request.url}`,
+      parts: [{
+        value: Math.max(request.gap!, top / 50),
+        ink: isShort(request) ? "red" : request.gap! > top ? "pale" : "main",
+      }],
+    })),
+    steps: timed.map(({ promised }, index) => ({ from: index / slots, value: promised })),
+  });
+}
+
+export function timelineTable(requests: readonly TimedRequest[]): Html {
+  const rows = requests.map((request): Cell[] => {
+    const { started_at, ended_at, url, gap, promised } = request;
+    return [
+      urlCell(url, url.replace(/^https?:\/\//, "")),
+      answerCell(request),
+      time(started_at, { seconds: true }),
+      ended_at !== null && lengthText(ended_at - started_at),
+      gap !== undefined && (isShort(request) ? badge("bad", lengthText(gap)) : lengthText(gap)),
+      lengthText(promised),
+    ];
+  });
+  return table(["URL", "Answer", "Sent", "#Took", "#Gap before", "#Promised"], rows, "No request is in the log.");
+}
+
+function answerCell({ outcome, status }: Pick<Row<"requests">, "outcome" | "status">): Html {
+  const answer = answerOf({ outcome, status });
+  if (!answer) return badge("plain", "no answer yet");
+  return html`${badge(ANSWER_TONES[answer], String(status ?? "failed"))} ${wordsFor({ reason: outcome })}`;
+}
+
+function isShort({ gap, promised }: TimedRequest): boolean {
+  return gap! < promised;
+}
+
+function lengthText(length: Milliseconds): string {
+  return length !== 0 && length < SECOND ? `${length}ms` : formatDuration(length);
 }

@@ -1,16 +1,14 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
-import { HTTPException } from "hono/http-exception";
-import { shownHost, siteOf, withoutWww } from "../../../core/site.ts";
+import { shownHost, withoutWww } from "../../../core/site.ts";
 import { type Milliseconds, spellDuration } from "../../../core/time.ts";
-import { siteStatus } from "../../../operations/sites/site-status.ts";
+import { getSite } from "../../../operations/sites/sites.ts";
 import { isProfile } from "../../../record-types/registry.ts";
 import { type Review, reviews } from "../../../records/review.ts";
 import { registeredHost } from "../../../registers/hosts.ts";
-import { revokeLinks } from "../../../registers/review-links.ts";
+import { LINK_LIFETIME, reviewLink, revokeLinks } from "../../../registers/review-links.ts";
 import type { WebDeps } from "../../deps.ts";
 import { postForm, searchForm } from "../../form-view.ts";
-import { LINK_LIFETIME, reviewLink } from "../../../registers/review-links.ts";
 import { cursorOf, readCursor, reviewHandler } from "../../review-form.ts";
 import { type Html, notice } from "../../shell.ts";
 import { action, consolePage } from "../frame.ts";
@@ -31,9 +29,7 @@ export function reviewRoutes(app: Hono, deps: WebDeps): void {
   const answer = reviewHandler(deps);
   app.on(["GET", "POST"], "/review/:host", async (c, next) => {
     const host = registeredHost(c.req.param("host"));
-    if (!await siteStatus(deps.store, siteOf(host))) {
-      throw new HTTPException(404, { message: `${host} is not in this crawl.` });
-    }
+    await getSite(deps.store, host);
     const revoke = postForm(
       c,
       `${reviewPath(host)}/revoke`,

@@ -1,8 +1,7 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
-import { HTTPException } from "hono/http-exception";
 import { TERMS } from "../../../core/promises.ts";
-import { parseHost, shownHost, siteOf } from "../../../core/site.ts";
+import { shownHost } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
 import { isoTime, spellDuration } from "../../../core/time.ts";
 import {
@@ -12,27 +11,28 @@ import {
   spendingOf,
   timelineOf,
 } from "../../../operations/sites/site-detail.ts";
-import { siteStatus } from "../../../operations/sites/site-status.ts";
-import { lastFeed } from "../../../records/feeds/report.ts";
+import { getSite } from "../../../operations/sites/sites.ts";
+import { type LastFeed, lastFeed, rejectedCount, type RowNote, summaryOf } from "../../../records/feeds/report.ts";
 import { pausedAt, pauseSite, resumeSite } from "../../../registers/pauses.ts";
 import type { WebDeps } from "../../deps.ts";
 import { postForm } from "../../form-view.ts";
 import { type Html, notice, safeLink } from "../../shell.ts";
-import { lastFeedView } from "../feed.ts";
 import { action, consolePage } from "../frame.ts";
 import {
   dueTime,
   facts,
+  hint,
   idParameter,
   number,
   pager,
   relativeTime,
   sentence,
+  siteIn,
   sitePath,
   stateBadge,
   time,
 } from "../parts.ts";
-import { gapPlot, timelineTable } from "../timeline.ts";
+import { gapPlot, timelineTable } from "./requests.ts";
 
 const REQUESTS_SHOWN = 50;
 
@@ -48,15 +48,13 @@ export function siteRoutes(app: Hono, deps: WebDeps): void {
   app.get("/sites/:site", async (c) => c.html(await sitePage(c, deps, siteIn(c))));
   app.post(
     "/sites/:site/pause",
-    action(back, async (_, c) => {
-      return `Paused ${await pauseSite(store, siteIn(c))}.`;
-    }),
+    action(back, async (_, c) => `Paused ${await pauseSite(store, siteIn(c))}.`),
   );
   app.post(
     "/sites/:site/resume",
     action(back, async ({ seen }, c) => {
       const { site, wasPaused, stoppedUntil, optedOut } = await resumeSite(store, siteIn(c), { seen });
-      const { why } = (await siteStatus(store, site))!;
+      const { why } = await getSite(store, site);
       const words = [
         wasPaused ? `Resumed ${site}.` : `${site} was not paused.`,
         stoppedUntil && `It refused us, so it stays stopped until ${isoTime(stoppedUntil).slice(0, 10)}.`,
@@ -67,16 +65,9 @@ export function siteRoutes(app: Hono, deps: WebDeps): void {
   );
 }
 
-export function siteIn(c: Context): string {
-  const host = parseHost(c.req.param("site") ?? "");
-  if (!host) throw new HTTPException(404, { message: "That is not the name of a site." });
-  return siteOf(host);
-}
-
 async function sitePage(c: Context, { store, policy }: WebDeps, site: string): Promise<Html> {
   const { db } = store;
-  const status = await siteStatus(store, site);
-  if (!status) throw new HTTPException(404, { message: `${site} is not in this crawl.` });
+  const status = await getSite(store, site);
   const now = await store.now();
   const feed = await lastFeed(store.db, site);
   const { requests, next } = await timelineOf(db, site, { before: idParameter(c, "before"), limit: REQUESTS_SHOWN });
@@ -111,7 +102,7 @@ async function sitePage(c: Context, { store, policy }: WebDeps, site: string): P
             "Requests": `${number(status.requests)} so far`,
             "Budget": spending.length > 0 ? budgetView(spending) : "No limit",
             "Records": html`<a href="/records?${query}">${count(status.records, "live record")}</a>
-            ${!status.why && status.whyNothing && html`<span class="hint">${sentence(status.whyNothing)}</span>`}`,
+            ${!status.why && status.whyNothing && hint(sentence(status.whyNothing))}`,
             "Suggestions": policy.promises["owner-confirms"] &&
               html`<a href="/review/${encodeURIComponent(site)}">Review them</a>`,
             "Quality": html`<a href="${sitePath(site)}/quality">How full its records are</a>`,
@@ -145,13 +136,11 @@ function budgetView(spending: Spending[]): Html {
 
 function rulesView(origin: OriginRules, bot: string, now: number): Html {
   const { robots_at, rules, more } = origin;
+  const read = robots_at !== null && html`Read ${relativeTime(robots_at, now)}.`;
   const lines = rules.map(({ line, text }) => html`<span>${line}</span>${text}${"\n"}`);
   return html`
     <p class="long">${safeLink(`${origin.origin}/robots.txt`)}
-      <span class="hint">${robots_at !== null && html`Read ${relativeTime(robots_at, now)}.`} ${meaningOf(
-        origin,
-        bot,
-      )}</span></p>
+      <span class="hint">${read} ${meaningOf(origin, bot)}</span></p>
     ${rules.length > 0 &&
       html`<pre class="rules" tabindex="0">${lines}${more > 0 && `… and ${count(more, "more line")}`}</pre>`}
   `;
@@ -163,4 +152,45 @@ function meaningOf({ robots_failures, robots_detail, status, rules, named }: Ori
   return status !== null && status >= 400
     ? `It answered ${status}, so there are no rules.`
     : `It has no rules for ${bot}.`;
+}
+
+const FORMATS: Record<string, string> = {
+  blm: "BLM",
+  rightmove: "Rightmove JSON",
+  merchant: "Google Merchant XML",
+  table: "CSV or TSV",
+};
+const ROWS_SHOWN = 10;
+
+/** A site's last feed, for its page. */
+function lastFeedView(feed: LastFeed, now: number): Html {
+  const { format, received_at, accepted_at, refusal, report } = feed;
+  const warned = report ? report.warnings.length + (report.moreWarnings ?? 0) : 0;
+  return html`
+    <h2 id="feed">Its last feed</h2>
+    ${refusal && notice("bad", `It was refused. ${refusal}`)}
+    <section class="card">
+      ${facts({
+        "Received": relativeTime(received_at, now),
+        "Format": FORMATS[format ?? ""],
+        "Result": report ? summaryOf(report) : "Nothing changed",
+        "Last accepted": accepted_at !== received_at && (accepted_at ? relativeTime(accepted_at, now) : "Never"),
+      })}
+    </section>
+    ${report && notesView(count(rejectedCount(report), "rejected row"), report.rejected)}
+    ${report && notesView(`${count(warned, "value")} left out`, report.warnings)}
+  `;
+}
+
+function notesView(title: string, notes: RowNote[]): Html | undefined {
+  if (notes.length === 0) return undefined;
+  const listOf = (some: RowNote[]): Html =>
+    html`<div class="card">${facts(some.map(({ row, reason }): [string, string] => [`Row ${row}`, reason]))}</div>`;
+  const rest = notes.slice(ROWS_SHOWN);
+  return html`
+    <h3>${title}</h3>
+    ${listOf(notes.slice(0, ROWS_SHOWN))}
+    ${rest.length > 0 &&
+      html`<details><summary>The next ${count(rest.length, "row")}</summary>${listOf(rest)}</details>`}
+  `;
 }

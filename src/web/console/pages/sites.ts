@@ -1,13 +1,15 @@
 import type { Hono } from "hono";
 import { html } from "hono/html";
 import type { SiteState } from "../../../operations/sites/site-state.ts";
-import { findSites, type SiteStatus, siteStatus } from "../../../operations/sites/site-status.ts";
+import { findSites, type SiteStatus } from "../../../operations/sites/site-status.ts";
+import { getSite } from "../../../operations/sites/sites.ts";
 import type { WebDeps } from "../../deps.ts";
 import { searchForm } from "../../form-view.ts";
 import { consolePage } from "../frame.ts";
 import {
   type Cell,
   dueTime,
+  hint,
   hostParameter,
   number,
   pager,
@@ -30,7 +32,7 @@ export function sitesRoutes(app: Hono, { store, policy }: WebDeps): void {
     const rows: Cell[][] = [];
     for (const site of names.slice(0, ON_A_PAGE)) {
       await store.clock.sleep(0);
-      rows.push(rowOf((await siteStatus(store, site))!, now));
+      rows.push(rowOf(await getSite(store, site), now));
     }
     const states = Object.keys(STATE_TONES).map((state) => [state, stateLabel(state as SiteState)]);
     const content = html`
@@ -56,7 +58,7 @@ function rowOf(status: SiteStatus, now: number): Cell[] {
   const { site, state, records, queued, requests, nextRequestAt } = status;
   const remark = status.why ?? status.whyNothing ?? status.warnings[0];
   return [
-    html`${siteLink(site)} ${remark && html`<span class="hint">${sentence(remark)}</span>`}`,
+    html`${siteLink(site)} ${remark && hint(sentence(remark))}`,
     stateBadge(state),
     ...[records, queued, requests].map(number),
     nextRequestAt ? dueTime(Date.parse(nextRequestAt), now) : "none",

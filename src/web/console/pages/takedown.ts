@@ -22,7 +22,7 @@ import { amendTakedown, undoTakedown } from "../../../registers/takedowns/undo.t
 import { type Box, type FormContent, type FormOptions, postForm } from "../../form-view.ts";
 import type { Form } from "../../forms.ts";
 import { type Html, safeLink } from "../../shell.ts";
-import type { ConsoleDeps } from "../deps.ts";
+import type { ConsoleDeps } from "../background.ts";
 import { action, consolePage, type Done } from "../frame.ts";
 import { type Cell, facts, siteLink, table, time } from "../parts.ts";
 import { titleOf } from "./records.ts";

@@ -1,7 +1,6 @@
 import type { Hono } from "hono";
 import { html } from "hono/html";
-import { HTTPException } from "hono/http-exception";
-import { FieldError } from "../../../core/errors.ts";
+import { FieldError, NotFoundError } from "../../../core/errors.ts";
 import { count } from "../../../core/text.ts";
 import { spellDuration } from "../../../core/time.ts";
 import { fieldLabel, valueText } from "../../../operations/review/values.ts";
@@ -14,14 +13,14 @@ import { searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";
 import { type Html, notice, safeLink } from "../../shell.ts";
 import { consolePage } from "../frame.ts";
-import { badge, parameter, table } from "../parts.ts";
+import { badge, parameter, table, urlCell } from "../parts.ts";
 import { titleOf } from "./records.ts";
 
 export function teachRoutes(app: Hono, { store, policy }: WebDeps): void {
   app.get("/records/:id{[0-9]{1,15}}/teach", async (c) => {
     const id = Number(c.req.param("id"));
     const subject = await teachable(store, policy, id);
-    if (!subject) throw new HTTPException(404, { message: "There is no such record. It may have been withdrawn." });
+    if (!subject) throw new NotFoundError("There is no such record. It may have been withdrawn.");
     const { record, urlId } = subject;
     const [field, value] = [parameter(c, "field"), parameter(c, "value")];
     const taught = field && urlId && await lookUp(c, () => {
@@ -60,7 +59,7 @@ function withoutCopy({ record }: Teachable, { keep }: Policy): Html {
 function ruleView(rule: Rule, previews: Preview[], field: string, site: string): Html {
   const shown = (value: unknown): string => value === undefined ? "nothing" : valueText(field, value);
   const rows = previews.map(({ url, now, read }) => [
-    html`<span class="long">${safeLink(url)}</span>`,
+    urlCell(url),
     now ? shown(now[field]) : "no record",
     shown(read[field]),
     read[field] === undefined
