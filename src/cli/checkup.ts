@@ -11,7 +11,7 @@ import { isDatabaseFile } from "../policy/values.ts";
 import { countSites, damageIn, tryWriting } from "../store/checks.ts";
 import { clockSetBack } from "../store/clock-guard.ts";
 import type { Store } from "../store/store.ts";
-import { signingKeyOf } from "../web/webhooks.ts";
+import { signingKeysOf } from "../web/webhooks.ts";
 import { usingStore } from "./context.ts";
 import { shellLine } from "./shell.ts";
 import { formatSize } from "./sizes.ts";
@@ -81,8 +81,10 @@ async function checkWebhooks(policy: Policy): Promise<Result> {
   const failing = isStillToBeMade(policy.database)
     ? []
     : await usingStore(policy, (store) => failingWebhooks(store, policy));
-  if (failing.length > 0) return problem(failing.map(({ words }) => words).join(" "));
-  policy.webhooks.forEach(signingKeyOf);
+  const trouble = failing.map(({ words }) => words).join(" ");
+  if (failing.some(({ state }) => state !== "behind")) return problem(trouble);
+  policy.webhooks.forEach(signingKeysOf);
+  if (trouble) return warning(trouble);
   return ok(`${count(policy.webhooks.length, "webhook")}, with no delivery failing`);
 }
 

@@ -29,7 +29,7 @@ const MODULES: [names: string[], load: () => Promise<object>][] = [
   [["keys", "verify"], () => import("./commands/keys.ts")],
   [["serve"], () => import("./commands/serve.ts")],
   [["tokens"], () => import("../operations/tokens.ts")],
-  [["webhooks"], () => import("./commands/webhooks.ts")],
+  [["webhooks"], () => import("../operations/webhooks/webhooks.ts")],
   [["bot-page"], () => import("./commands/bot-page.ts")],
   [["systemd"], () => import("./commands/systemd.ts")],
   [["backup"], () => import("./commands/backup.ts")],

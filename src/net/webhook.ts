@@ -18,6 +18,8 @@ export interface Message {
 export interface Undelivered {
   why: string;
   retryAfterMs?: Milliseconds;
+  /** It answered 410, which asks for no more. */
+  isGone?: boolean;
 }
 
 /** Unlike `fetch`, `node:http` takes no proxy from the environment and follows no redirect. */
@@ -25,7 +27,7 @@ export class Receiver implements Disposable {
   readonly #client: typeof http | typeof https;
   readonly #agent: http.Agent;
 
-  constructor(private readonly url: string, private readonly key: Uint8Array) {
+  constructor(private readonly url: string, private readonly keys: Uint8Array[]) {
     this.#client = url.startsWith("https:") ? https : http;
     // Shorter than the 5 seconds after which many servers close an idle connection.
     this.#agent = new this.#client.Agent({ keepAlive: true, timeout: 3 * SECOND });
@@ -34,12 +36,14 @@ export class Receiver implements Disposable {
   /** Gives nothing if the receiver took it. */
   send({ id, body }: Message, signal: AbortSignal): Promise<Undelivered | undefined> {
     const timestamp = String(Math.floor(Date.now() / SECOND));
+    const signed = `${id}.${timestamp}.${body}`;
     const headers = {
       "content-type": "application/json",
       "user-agent": `Houseguest/${VERSION}`,
       "webhook-id": id,
       "webhook-timestamp": timestamp,
-      "webhook-signature": `v1,${createHmac("sha256", this.key).update(`${id}.${timestamp}.${body}`).digest("base64")}`,
+      "webhook-signature": this.keys.map((key) => `v1,${createHmac("sha256", key).update(signed).digest("base64")}`)
+        .join(" "),
     };
     return new Promise((resolve) => {
       let result: Undelivered | undefined = { why: `it gave no answer within ${formatDuration(TIMEOUT_MS)}` };
@@ -75,5 +79,9 @@ export class Receiver implements Disposable {
 function faultIn({ statusCode: status = 0, headers }: http.IncomingMessage): Undelivered | undefined {
   if (status >= 200 && status < 300) return undefined;
   const why = `it answered ${status}${status >= 300 && status < 400 ? ", and redirects are not followed" : ""}`;
-  return { why, retryAfterMs: retryAfter({ "retry-after": headers["retry-after"] }, Date.now()) };
+  return {
+    why,
+    isGone: status === 410,
+    retryAfterMs: retryAfter({ "retry-after": headers["retry-after"] }, Date.now()),
+  };
 }

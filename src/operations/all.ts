@@ -16,3 +16,4 @@ export { getQuality, listQuality } from "./sites/quality.ts";
 export { getSite, getStatus, listSites } from "./sites/status.ts";
 export { teach } from "./sites/teaching.ts";
 export { addToken, listTokens, removeToken } from "./tokens.ts";
+export { listWebhooks, replayWebhook } from "./webhooks/webhooks.ts";

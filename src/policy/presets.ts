@@ -44,7 +44,7 @@ const parts: Policy = {
   signing: { keys: "houseguest.keys.json", agent_format: "string" },
   keep: { requests: 90 * DAY, copies: 0 },
   takedown: { reply_days: 2, act_days: 5, holidays: [], time_zone: "Europe/London" },
-  serve: { host: "127.0.0.1", console_host: "127.0.0.1", trusted_proxies: [] },
+  serve: { host: "127.0.0.1", console_host: "127.0.0.1", trusted_proxies: ["127.0.0.1/32", "::1/128"] },
   ai: { timeout: 20 * SECOND },
   rules: [],
   webhooks: [],

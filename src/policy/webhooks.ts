@@ -4,15 +4,20 @@ import { EVENT_TYPES } from "./names.ts";
 import { closedTable, tablesOf } from "./rules.ts";
 import { listOf, oneOf, secret } from "./values.ts";
 
-const LEAST_SECRET_BYTES = 16;
+const LEAST_SECRET_BYTES = 24;
 
 export const webhookSecret = secret(
-  `"whsec_" and ${LEAST_SECRET_BYTES} or more random bytes in base64, as \`houseguest webhooks secret\` prints`,
-  (text) => /^whsec_[A-Za-z\d+/]+={0,2}$/.test(text) && keyOf(text).length >= LEAST_SECRET_BYTES ? text : undefined,
+  `"whsec_" and ${LEAST_SECRET_BYTES} or more random bytes in base64, as \`houseguest webhooks secret\` prints, or ` +
+    "two such secrets with a space between them",
+  (text) =>
+    /^(whsec_[A-Za-z\d+/]+={0,2}([\s,]+|$)){1,2}$/.test(text) &&
+      keysOf(text).every((key) => key.length >= LEAST_SECRET_BYTES)
+      ? text
+      : undefined,
 );
 
-export function keyOf(secret: string): Uint8Array {
-  return Buffer.from(secret.slice("whsec_".length), "base64");
+export function keysOf(secrets: string): Uint8Array[] {
+  return secrets.match(/(?<=whsec_)[^\s,]+/g)!.map((key) => Buffer.from(key, "base64"));
 }
 
 // A receiver's address may hold a secret of its own, so a refusal does not repeat it.
@@ -24,7 +29,7 @@ const receiver = secret('an address such as "https://app.example/hooks", with no
 export const WEBHOOK = closedTable({
   url: receiver.describe("The receiver. Redirects are not followed."),
   secret: webhookSecret.optional().describe(
-    "Signs each delivery. Left out, it comes from the environment variable `HOUSEGUEST_WEBHOOK_SECRET`.",
+    "Signs each delivery. Give two while you rotate. Left out, it comes from the environment variable `HOUSEGUEST_WEBHOOK_SECRET`.",
   ),
   events: listOf(oneOf(EVENT_TYPES)).refine((types) => types.length > 0, "must name an event. Leave it out for all")
     .default([...EVENT_TYPES]).describe("The types of event to send. Left out, all of them."),

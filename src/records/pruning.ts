@@ -105,6 +105,7 @@ async function pruneChanges(tx: Tx, before: number): Promise<boolean> {
   const last = oldest[(kept < 0 ? oldest.length : kept) - 1]?.cursor;
   if (!last) return false;
   await db.deleteFrom("changes").where("cursor", ">", 0).where("cursor", "<=", last).execute();
+  await db.deleteFrom("cursor_gaps").where("after_cursor", "<", last).execute();
   await writeMeta(db, "pruned-cursor", String(last));
   return kept < 0;
 }

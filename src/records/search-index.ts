@@ -2,7 +2,7 @@
 // terms are deleted with the row that they came from.
 import { type Expression, sql, type SqlBool } from "kysely";
 import type { Milliseconds } from "../core/time.ts";
-import type { Tx } from "../store/engine.ts";
+import { type Tx, unlessDiskIsFull } from "../store/engine.ts";
 import { type Job, runJobs } from "../store/jobs.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
 import type { Db } from "../store/schema.ts";
@@ -28,9 +28,10 @@ export function searchIndex(rows: number = ROWS_AT_ONCE.background): Job {
 /** Brings the index up to date, or as far as it can in `timeoutMs`. Says whether it is. */
 export async function updateSearchIndex(store: Store, timeoutMs: Milliseconds = Infinity): Promise<boolean> {
   const giveUpAt = store.clock.monotonic() + timeoutMs;
-  await runJobs(store, [EXPIRY]);
+  await runJobs(store, [EXPIRY]).catch(unlessDiskIsFull);
   const mustEnd = (): boolean => store.clock.monotonic() > giveUpAt;
-  return await runJobs(store, [searchIndex(ROWS_AT_ONCE.waitedFor)], { mustEnd }) || !await isBehind(store.db);
+  return await runJobs(store, [searchIndex(ROWS_AT_ONCE.waitedFor)], { mustEnd }).catch(unlessDiskIsFull) ||
+    !await isBehind(store.db);
 }
 
 /** The last record that has been indexed as new, and the last change that has been followed. */

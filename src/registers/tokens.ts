@@ -3,6 +3,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { UsageError } from "../core/errors.ts";
 import { siteOf } from "../core/site.ts";
 import { HOUR, isoTime } from "../core/time.ts";
+import { unlessDiskIsFull } from "../store/engine.ts";
 import type { Store } from "../store/store.ts";
 import type { Scope } from "../store/tables/apps.ts";
 import { registeredHost } from "./hosts.ts";
@@ -66,7 +67,7 @@ export async function tokenHolder(store: Store, token: string): Promise<Holder |
   if ((row.used_at ?? 0) < store.clock.now() - HOUR) {
     await store.write(({ db, now }) =>
       db.updateTable("tokens").set({ used_at: now }).where("name", "=", name).execute()
-    );
+    ).catch(unlessDiskIsFull);
   }
   return { name, scope };
 }

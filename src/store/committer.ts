@@ -2,7 +2,8 @@
 import type { Clock } from "../core/clock.ts";
 import type { Milliseconds } from "../core/time.ts";
 import type { Engine, Tx } from "./engine.ts";
-import { type Lane, type Place, runSideBySide } from "./side-by-side.ts";
+import { checkFormat } from "./migrations/migrate.ts";
+import { allEnded, type Lane, type Place, runSideBySide } from "./side-by-side.ts";
 
 const MAX_BATCH = 64;
 /** A batch that has run for this long starts no more jobs, so it holds its locks for little more than one job takes. */
@@ -121,7 +122,7 @@ export class Committer {
     const synced = jobs.some((job) => job.synced);
     return engine.transaction(async (db) => {
       const startedAt = clock.monotonic();
-      const now = await engine.now(db);
+      const [now] = await allEnded([engine.now(db), checkFormat({ db, engine })]);
       const perform = async (job: Job, claimSites?: Tx["claimSites"]): Promise<Done> => {
         const effects: Done["effects"] = [];
         const afterCommit = (effect: () => void): void => void effects.push(effect);

@@ -1,5 +1,5 @@
 import type { CompiledQuery } from "kysely";
-import type { FaultError } from "../core/errors.ts";
+import { FaultError } from "../core/errors.ts";
 import type { Db } from "./schema.ts";
 
 /** Everything that differs between SQLite and PostgreSQL. The schema and the queries are the same. */
@@ -27,6 +27,17 @@ export interface Commit {
   synced?: boolean;
   /** Whether someone's wish is in it, or waits behind it. */
   isUrgent?(): boolean;
+  /** It throws `InUseError` if another process has the database open. */
+  alone?: boolean;
+}
+
+export class InUseError extends FaultError {}
+
+export class DiskFullError extends FaultError {}
+
+/** Catches for a write that a read can do without, so that reads go on while the disk is full. */
+export function unlessDiskIsFull(error: unknown): undefined {
+  if (!(error instanceof DiskFullError)) throw error;
 }
 
 /** One transaction's view of the store. Its work may be run twice, so other effects belong in `afterCommit`. */

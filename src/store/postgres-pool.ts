@@ -6,7 +6,8 @@ import pg from "pg";
 import type { Clock } from "../core/clock.ts";
 import { FaultError, messageOf } from "../core/errors.ts";
 import { SECOND } from "../core/time.ts";
-import { planTls, tlsAdvice } from "./postgres-tls.ts";
+import { DiskFullError } from "./engine.ts";
+import { insistOnChannelBinding, planTls, tlsAdvice, type TlsPlan } from "./postgres-tls.ts";
 
 /** Long enough for a server's restart. Nothing is admitted meanwhile. */
 const OUTAGE_TIMEOUT_MS = 30 * SECOND;
@@ -20,12 +21,27 @@ const MOST_CONNECTIONS = 5;
 
 class TransientFault extends FaultError {}
 
-/** `pg` leaves the socket open when it gives up a login from its own side, and the process then cannot end. */
 class Client extends pg.Client {
+  /** The server's process, as the login named it. A pooler makes up its own. */
+  declare processID: number;
+  /** Behind a pooler the next transaction may get another connection, which lacks this one's prepared statements. */
+  isPooled = false;
+
+  constructor(private readonly config: pg.ClientConfig & { channelBinding?: TlsPlan["channelBinding"] } = {}) {
+    super(config);
+    // A connection that dies between queries reports it here. The next query fails too, and is handled there.
+    this.on("error", () => {});
+  }
+
   // @ts-expect-error The pool uses only the form with a callback.
   override connect(done: (error?: Error) => void): void {
-    super.connect((error: Error) => {
-      if (error) this.connection.stream.destroy();
+    if (this.config.channelBinding === "require") insistOnChannelBinding(this.connection);
+    super.connect().then(() => this.query("select pg_backend_pid() as pid")).then(({ rows: [{ pid }] }) => {
+      this.isPooled = pid !== this.processID;
+      done();
+    }, (error) => {
+      // `pg` leaves the socket open when it gives up a login from its own side, and the process then cannot end.
+      this.connection.stream.destroy();
       done(error);
     });
   }
@@ -44,23 +60,20 @@ export class RetryingPool implements PostgresPool {
     const tls = planTls(address);
     this.#pools = tls.ways.map((ssl) =>
       new pg.Pool({
-        Client: Client as typeof pg.Client,
+        Client: Client as unknown as typeof pg.Client,
         connectionString: tls.address,
         ssl,
+        ...{ channelBinding: tls.channelBinding, enableChannelBinding: !!ssl && tls.channelBinding !== "disable" },
         pipeline: true,
         max: MOST_CONNECTIONS,
         keepAlive: true,
         connectionTimeoutMillis: 10 * SECOND,
         query_timeout: 120 * SECOND,
-        // A frozen process must not keep its row locks from the others, who wait a little longer than that.
-        idle_in_transaction_session_timeout: 10 * SECOND,
-        lock_timeout: 15 * SECOND,
         application_name: "houseguest",
         types: { getTypeParser: (oid: number) => isWideNumber(oid) ? Number : pg.types.getTypeParser(oid) },
       })
     );
-    // A connection that dies between queries reports it here. The next query fails too, and is handled there.
-    for (const pool of this.#pools) pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    for (const pool of this.#pools) pool.on("error", () => {});
   }
 
   /** Runs `attempt` again after each passing fault. One outage is waited out once, not once for each caller. */
@@ -99,7 +112,8 @@ export class RetryingPool implements PostgresPool {
         const reached = await (reaching ??= this.#reach().then((reached) => client = reached));
         if (ending) throw ending;
         sendTogether(reached);
-        const result = await reached.query({ text, values, name: this.#nameFor(text, values) });
+        const name = (reached as unknown as Client).isPooled ? undefined : this.#nameFor(text, values);
+        const result = await reached.query({ text, values, name });
         // The server answers a commit behind a failed statement with a rollback, and no error.
         if (ending) throw ending;
         return result;
@@ -159,9 +173,10 @@ export class RetryingPool implements PostgresPool {
     const { code = "" } = error as { code?: string };
     const cause = /password must be a string/.test(messageOf(error))
       ? "it wants a password. Give one in the URL or in PGPASSWORD"
-      : (messageOf(error) || code) + tlsAdvice(code);
+      : (messageOf(error) || code) + tlsAdvice(code, messageOf(error));
     const message = `The database ${this.label} cannot be used: ${cause}.`;
     if (!(error instanceof pg.DatabaseError) || TRANSIENT.test(code)) return new TransientFault(message);
+    if (code === "53100") return new DiskFullError(message);
     return LASTING.test(code) ? new FaultError(message) : undefined;
   }
 }

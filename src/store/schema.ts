@@ -41,6 +41,8 @@ export interface Schema extends AppTables {
   records: RecordTable;
   record_sources: RecordSourceTable;
   changes: ChangeTable;
+  /** The numbers between these two were never cursors here. */
+  cursor_gaps: { after_cursor: number; before_cursor: number };
   requests: RequestTable;
   exclusions: ExclusionTable;
   takedowns: TakedownTable;

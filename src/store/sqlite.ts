@@ -5,7 +5,7 @@ import { type CompiledQuery, Kysely, sql, type SqliteDatabase, SqliteDialect, ty
 import { LRUCache } from "lru-cache";
 import type { Clock } from "../core/clock.ts";
 import { FaultError, messageOf } from "../core/errors.ts";
-import type { Commit, Engine } from "./engine.ts";
+import { type Commit, DiskFullError, type Engine, InUseError } from "./engine.ts";
 import type { Db, Schema } from "./schema.ts";
 
 const BUSY_SECONDS = 10;
@@ -28,7 +28,8 @@ const ADVICE: [RegExp, string][] = [
 export function openSqlite(path: string, clock: Clock): Engine {
   const explain = (error: unknown): FaultError | undefined => {
     const advice = ADVICE.find(([symptom]) => symptom.test(messageOf(error)))?.[1];
-    return advice ? new FaultError(`The database ${path} cannot be used: ${advice}, then run again.`) : undefined;
+    const Fault = advice?.includes("disk is full") ? DiskFullError : FaultError;
+    return advice ? new Fault(`The database ${path} cannot be used: ${advice}, then run again.`) : undefined;
   };
   let database: DatabaseSync;
   try {
@@ -53,11 +54,16 @@ export function openSqlite(path: string, clock: Clock): Engine {
   async function tryTransaction<T>(
     db: Db,
     work: (db: Db) => Promise<T>,
-    { synced, deadline }: { synced: boolean; deadline: number },
+    { synced, alone, deadline }: Commit & { deadline: number },
   ): Promise<{ result: T } | undefined> {
     if (synced) database.exec("pragma synchronous = full");
+    // Each connection holds a shared lock on the file for as long as it is open, and this mode needs them all gone.
+    if (alone) database.exec("pragma locking_mode = exclusive");
     try {
-      if (!tryToBegin(database, clock.monotonic() > deadline)) return undefined;
+      if (!tryToBegin(database, clock.monotonic() > deadline)) {
+        if (alone) throw new InUseError(`Another program has ${path} open.`);
+        return undefined;
+      }
       using _turn = turns.take();
       // SQLite would go on writing to a deleted file, and the log of what we sent would vanish with the process.
       if (fileIdentity(path) !== identity) {
@@ -70,15 +76,17 @@ export function openSqlite(path: string, clock: Clock): Engine {
       writing = undefined;
       if (database.isTransaction) database.exec("rollback");
       if (synced) database.exec("pragma synchronous = normal");
+      // The lock goes at the next read.
+      if (alone) database.exec("pragma locking_mode = normal; pragma user_version");
     }
   }
 
   /** The connection is let go between tries, so that this process can read while it waits to write. */
-  async function transaction<T>(work: (db: Db) => Promise<T>, { synced = false, isUrgent }: Commit = {}): Promise<T> {
+  async function transaction<T>(work: (db: Db) => Promise<T>, { isUrgent, ...commit }: Commit = {}): Promise<T> {
     const pause = (): Promise<void> => clock.sleep(isUrgent?.() ? RETRY_MS.urgent : RETRY_MS.usual);
     await turns.giveWay();
     for (const deadline = clock.monotonic() + BUSY_SECONDS * 1000;; await pause()) {
-      const done = await db.connection().execute((db) => tryTransaction(db, work, { synced, deadline }));
+      const done = await db.connection().execute((db) => tryTransaction(db, work, { ...commit, deadline }));
       if (done) return done.result;
     }
   }

@@ -1,12 +1,16 @@
 import { randomBytes } from "node:crypto";
 import type { Clock } from "../core/clock.ts";
+import { FaultError } from "../core/errors.ts";
+import { SECOND } from "../core/time.ts";
 import { Committer } from "./committer.ts";
-import type { Engine, Tx } from "./engine.ts";
+import { type Engine, InUseError, type Tx } from "./engine.ts";
 import { readMeta } from "./meta.ts";
-import { migrate } from "./migrations/migrate.ts";
+import { checkFormat, migrate, NewerFormatError } from "./migrations/migrate.ts";
 import type { Db } from "./schema.ts";
 import type { Place } from "./side-by-side.ts";
 import { openSqlite } from "./sqlite.ts";
+
+const WAIT_TO_UPGRADE_MS = 3 * SECOND;
 
 /** A crawl's database: its queue, clocks, registers, request log and records. */
 export class Store {
@@ -77,14 +81,31 @@ export function isPostgres(database: string): boolean {
 export async function openEngine(clock: Clock, database: string): Promise<Engine> {
   // pg is slow to load, and most crawls never need it.
   const open = isPostgres(database) ? (await import("./postgres.ts")).openPostgres : openSqlite;
-  const engine = open(database, clock);
-  try {
-    await migrate(engine);
-  } catch (error) {
-    await engine.db.destroy();
-    throw engine.faultOf(error) ?? error;
+  for (const giveUpAt = clock.monotonic() + WAIT_TO_UPGRADE_MS;; await clock.sleep(300 * Math.random())) {
+    const engine = open(database, clock);
+    try {
+      await migrate(engine);
+      return engine;
+    } catch (error) {
+      // Hanging up between tries lets one of several processes that start together find itself alone.
+      await engine.db.destroy();
+      if (!(error instanceof InUseError)) throw engine.faultOf(error) ?? error;
+      if (clock.monotonic() < giveUpAt) continue;
+      throw new FaultError(
+        `${error.message} Its tables are from an earlier release, and cannot be upgraded while that release may be ` +
+          "at work. Stop every crawl and `serve` on it, then run this again. Nothing was changed.",
+      );
+    }
   }
-  return engine;
+}
+
+/** Resolves when `signal` aborts, or sooner with the error, once a later release has upgraded the database. */
+export async function watchFormat(store: Store, signal: AbortSignal): Promise<NewerFormatError | undefined> {
+  while (await store.clock.sleep(SECOND, signal), !signal.aborted) {
+    // Any other fault is met, and reported, by the work that it holds up.
+    const result = await checkFormat(store).catch((error) => error);
+    if (result instanceof NewerFormatError) return result;
+  }
 }
 
 /** A random value that is made on first use, and is then the same for every process on this database. */

@@ -7,6 +7,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { LRUCache } from "lru-cache";
 import { FieldError, StaleError, UsageError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
+import { DiskFullError } from "../store/engine.ts";
 import type { WebDeps } from "./deps.ts";
 
 export type Form = Partial<Record<string, string>>;
@@ -99,8 +100,10 @@ export function problemOf(error: unknown, deps?: WebDeps): Pick<Refusal, "status
   if (error instanceof HTTPException) {
     return { status: error.status, message: error.message || "The request was refused." };
   }
-  const cause = deps?.store.engine.faultOf(error)?.message ?? (error as Error).stack ?? String(error);
+  const fault = deps?.store.engine.faultOf(error);
+  const cause = fault?.message ?? (error as Error).stack ?? String(error);
   for (const line of `error: ${cause}`.split("\n")) console.error("%s", printable(line));
+  if (fault instanceof DiskFullError) return { status: 500, message: "Our disk is full. Please try again later." };
   const message = "The fault is ours, and your request may not have been saved. Please try again shortly.";
   return { status: 500, message };
 }

@@ -16,7 +16,7 @@ import { Sender } from "../operations/webhooks/sender.ts";
 import { lookAtSites } from "../operations/webhooks/site-events.ts";
 import { sharedEventCursor, shownUrl } from "../operations/webhooks/status.ts";
 import type { Policy, Webhook } from "../policy/policy.ts";
-import { keyOf, webhookSecret } from "../policy/webhooks.ts";
+import { keysOf, webhookSecret } from "../policy/webhooks.ts";
 import { settleChanges } from "../records/changes.ts";
 import type { Store } from "../store/store.ts";
 
@@ -35,7 +35,7 @@ export interface DeliveryOptions {
 }
 
 /** Throws `UsageError` if there is no secret, or a bad one. */
-export function signingKeyOf(webhook: Webhook): Uint8Array {
+export function signingKeysOf(webhook: Webhook): Uint8Array[] {
   const typed = webhook.secret ?? process.env.HOUSEGUEST_WEBHOOK_SECRET;
   if (!typed) {
     throw new UsageError(
@@ -45,7 +45,7 @@ export function signingKeyOf(webhook: Webhook): Uint8Array {
   }
   const { data, error } = webhookSecret.safeParse(typed);
   if (error) throw new UsageError(`HOUSEGUEST_WEBHOOK_SECRET ${error.issues[0].message}.`);
-  return keyOf(data);
+  return keysOf(data);
 }
 
 /** Delivers the policy's webhooks until `signal` aborts. Any number of processes can do so at once. */
@@ -69,7 +69,7 @@ export class Delivery {
   readonly #watchesSites: boolean;
 
   constructor(private readonly store: Store, policy: Policy, private readonly options: DeliveryOptions) {
-    const keys = policy.webhooks.map(signingKeyOf);
+    const keys = policy.webhooks.map(signingKeysOf);
     const registers = new RegisterWatch(store);
     // In this order, so that an event is never missing from among the changes that it caused.
     const catchUp = async (): Promise<number> => {
@@ -99,17 +99,18 @@ export class Delivery {
     await timeUp;
   }
 
-  async #keepSending(webhook: Webhook, key: Uint8Array, catchUp: () => Promise<number>): Promise<void> {
+  async #keepSending(webhook: Webhook, keys: Uint8Array[], catchUp: () => Promise<number>): Promise<void> {
     const { clock } = this.store;
     const [lastCall, cutOff] = [this.#lastCall.signal, this.#cutOff.signal];
-    using receiver = new Receiver(webhook.url, key);
+    using receiver = new Receiver(webhook.url, keys);
     const sender = new Sender(this.store, webhook, receiver, catchUp);
     // A process tries at its start, since an operator restarts once they have mended something.
     for (let isFirst = true; !cutOff.aborted; isFirst = false) {
       const isLast = lastCall.aborted;
       const round = await sender.round(cutOff, { atOnce: isFirst }).catch((error) => this.#report(error));
-      if (round?.kind === "failed" && (round.failures === 1 || isFirst)) {
-        this.options.onWarning?.(`The webhook ${shownUrl(webhook)} failed, and will be tried again: ${round.why}.`);
+      if (round?.kind === "failed" && (round.failures === 1 || isFirst || round.isGone)) {
+        const fate = round.isGone ? "is disabled" : "failed, and will be tried again";
+        this.options.onWarning?.(`The webhook ${shownUrl(webhook)} ${fate}: ${round.why}.`);
       }
       if (round?.kind === "sent") continue;
       if (isLast && round?.kind !== "held") return;

@@ -22,13 +22,14 @@ testOnBothEngines("keep.changes prunes the feed, and a reader who has missed som
   await prune(bot.store, bot.policy);
   assert.deepEqual(inBrief(await bot.changes()), ["updated A"]);
   assert.equal((await bot.records()).length, 801);
-  for (const after of [0, early, 2400]) {
+  const [{ cursor: last }] = await bot.changes();
+  for (const after of [0, early, last - 2]) {
     await assert.rejects(bot.changes({ after }), {
       name: "UsageError",
-      message: /too old.*houseguest export.*cursor 2402/,
+      message: new RegExp(`too old.*houseguest export.*cursor ${last}`),
     });
   }
-  assert.deepEqual(inBrief(await bot.changes({ after: 2401 })), ["updated A"]);
+  assert.deepEqual(inBrief(await bot.changes({ after: last - 1 })), ["updated A"]);
   await page.save("A", "3.00");
-  assert.deepEqual((await bot.changes({ after: 2402 })).map(({ record }) => record.data.price), ["3.00"]);
+  assert.deepEqual((await bot.changes({ after: last })).map(({ record }) => record.data.price), ["3.00"]);
 });

@@ -25,7 +25,10 @@ testOnBothEngines("the feed has each addition, update and withdrawal once, and n
   assert.deepEqual(changes.map((change) => change.record?.data.price), ["1.00", "2.00", undefined]);
   assert.deepEqual(await bot.changes({ after: changes[0].cursor }), changes.slice(1));
   assert.deepEqual(await bot.changes({ after: changes[2].cursor }), []);
-  await assert.rejects(bot.changes({ after: 4 }), { name: "UsageError", message: /past this database's last change/ });
+  await assert.rejects(bot.changes({ after: changes[2].cursor + 1 }), {
+    name: "UsageError",
+    message: /past this database's last change/,
+  });
   assert.deepEqual(await bot.records(), []);
 });
 
@@ -48,7 +51,11 @@ testOnBothEngines("records and changes come whole and in order across pages, wit
   assert.deepEqual(await keysOf(bot, { type: "product" }), keys);
   assert.deepEqual(await keysOf(bot, { site: "odd.example" }), odd);
   assert.deepEqual(await keysOf(bot, { type: "property" }), []);
-  assert.deepEqual((await bot.changes()).map(({ cursor, key }) => [cursor, key]), keys.map((key, at) => [at + 1, key]));
+  const changes = await bot.changes();
+  assert.deepEqual(
+    changes.map(({ cursor, key }) => [cursor, key]),
+    keys.map((key, at) => [changes[0].cursor + at, key]),
+  );
   assert.deepEqual((await bot.changes({ site: "odd.example" })).map((change) => change.key), odd);
 });
 

@@ -24,7 +24,11 @@ testOnBothEngines("the commands crawl a site, report on it and export it", async
   ]);
   assert.deepEqual(status.json().map(({ site, state }) => [site, state]), [[site.address, "up-to-date"]]);
   assert.deepEqual(records.json().map(({ key, data }) => [key, data.price]).sort(), [["A-1", "1.00"], ["A-2", "2.00"]]);
-  assert.deepEqual(changes.json().map(({ cursor, change }) => [cursor, change]), [[1, "added"], [2, "added"]]);
+  const [first, second] = changes.json();
+  assert.deepEqual([changes.json().map(({ change }) => change), first.cursor < second.cursor], [
+    ["added", "added"],
+    true,
+  ]);
   for (const { stdout, stderr } of [crawl, status, records, changes]) assert.ok(!(stdout + stderr).includes(PASSWORD));
 });
 

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { chmodSync, readFileSync } from "node:fs";
 import { sql } from "kysely";
 import { openStore } from "../../src/records/record-store.ts";
+import { planTls } from "../../src/store/postgres-tls.ts";
 import { finished, scratchFolder, spawnCommand } from "../support/bot.ts";
 import { postgresMissing, psql, startPostgres } from "../support/postgres.ts";
 
@@ -76,6 +77,8 @@ Deno.test("sslmode means what it does in libpq", { ignore: postgresMissing }, as
       ["", "plain"],
       ["sslmode=prefer", "plain"],
       ["sslmode=require", /does not support SSL/],
+      ["channel_binding=require", /channel_binding=require needs TLS/],
+      ["channel_binding=required", /channel_binding must be one of/],
       ["sslmode=required", /sslmode must be one of disable, allow/],
     ]));
 
@@ -86,6 +89,8 @@ Deno.test("sslmode means what it does in libpq", { ignore: postgresMissing }, as
       ["sslmode=disable", /no pg_hba.conf entry/],
       ["sslmode=allow", "encrypted"],
       ["sslmode=require", "encrypted"],
+      ["sslmode=require&channel_binding=require", "encrypted"],
+      ["channel_binding=disable", "encrypted"],
       [`sslmode=verify-ca&sslrootcert=${debian.crt}`, "encrypted"],
       [`sslmode=require&sslrootcert=${authority.crt}`, /Set sslrootcert to the certificate of the server/],
       [`sslmode=prefer&sslrootcert=${authority.crt}`, /Set sslrootcert/],
@@ -116,4 +121,31 @@ Deno.test("sslmode means what it does in libpq", { ignore: postgresMissing }, as
       ["sslmode=prefer", "plain"],
     ]);
   });
+
+  for (const login of ["password", "trust"]) {
+    await t.step(`channel_binding=require refuses a server that logs in by ${login}`, async () => {
+      await serve(named, `hostssl all all 127.0.0.0/8 ${login}`);
+      await assertAsLibpq(database, [
+        ["sslmode=require", "encrypted"],
+        ["sslmode=require&channel_binding=require", /channel_binding=require needs TLS and a SCRAM login/],
+      ]);
+    });
+  }
+});
+
+Deno.test("a server on another machine must prove its name, unless the URL says otherwise", () => {
+  const checks = (rest) =>
+    planTls(`postgres://houseguest@${rest}`).ways
+      .map((way) => !way ? "plain" : way.rejectUnauthorized && !way.checkServerIdentity ? "checked" : "unchecked");
+  for (
+    const rest of ["db.example/x", "192.0.2.7/x", "[2001:db8::1]/x", "localhost/x?host=db.example", "127.example/x"]
+  ) {
+    assert.deepEqual(checks(rest), ["checked"], rest);
+  }
+  for (const rest of ["localhost/x", "127.0.0.1:6432/x", "[::1]/x", "db.example/x?sslmode=prefer"]) {
+    assert.deepEqual(checks(rest), ["unchecked", "plain"], rest);
+  }
+  for (const rest of ["db.example/x?sslmode=disable", "%2Frun%2Fpostgresql/x"]) {
+    assert.deepEqual(checks(rest), ["plain"]);
+  }
 });

@@ -1,11 +1,14 @@
 // Chromium, through the documented nginx set-up with TLS, on PostgreSQL.
 import { deepEqual, equal, match } from "node:assert/strict";
+import https from "node:https";
+import { addToken } from "../../src/registers/tokens.ts";
 import { HOUR } from "../../src/core/time.ts";
 import { dueTakedowns } from "../../src/registers/takedowns/register.ts";
 import { NO_BROWSER, PHONE, startBrowser } from "../support/browser.ts";
 import { startDnsServer } from "../support/dns-server.ts";
 import { freshDatabase, postgresMissing } from "../support/postgres.ts";
 import { crawledSalon } from "../support/salon.ts";
+import { testBot } from "../support/bot.ts";
 import { NO_NGINX, startTlsProxy } from "../support/tls-proxy.ts";
 import { served, TOKEN } from "./console/support.ts";
 import { atFault, press, said } from "./support.ts";
@@ -16,7 +19,7 @@ Deno.test("the public forms, an owner's link and the console's sign-in work behi
   await using dns = await startDnsServer();
   await using salon = await crawledSalon({ database: await freshDatabase() });
   const { bot } = salon;
-  bot.configure({ serve: { trusted_proxies: ["127.0.0.0/8"] }, network: { dns_servers: [dns.address] } });
+  bot.configure({ network: { dns_servers: [dns.address] } });
   await using web = served(bot);
   await using proxy = await startTlsProxy({ pages: web.outside.origin, operator: web.origin });
   await using browser = await startBrowser();
@@ -93,3 +96,38 @@ Deno.test("the public forms, an owner's link and the console's sign-in work behi
   });
   deepEqual(browser.problems, []);
 });
+
+Deno.test(
+  "behind nginx a large feed arrives, and each visitor has a limit of their own",
+  { ignore: NO_NGINX },
+  async () => {
+    await using bot = await testBot();
+    await using web = served(bot);
+    await using proxy = await startTlsProxy({ pages: web.outside.origin, operator: web.origin });
+    const post = (url, localAddress, headers, body) =>
+      new Promise((resolve, reject) =>
+        https.request(url, { method: "POST", headers, localAddress, agent: false, rejectUnauthorized: false })
+          .on("response", (response) => resolve(response.resume().statusCode)).on("error", reject).end(body)
+      );
+
+    const feedToken = `Bearer ${(await addToken(bot.store, "shop", "feed:shop.example")).token}`;
+    const rows = Array.from(
+      { length: 30 },
+      (_, n) => `P${n},Bolt,https://shop.example/${n},1.00 GBP,${"x".repeat(40_000)}`,
+    );
+    const feed = `id,title,link,price,notes\n${rows.join("\n")}\n`;
+    equal(await post(`${proxy.pages}/bot/feeds/shop.example`, "127.0.0.2", { authorization: feedToken }, feed), 200);
+
+    const form = { "content-type": "application/x-www-form-urlencoded" };
+    const optOut = (from, claimed) =>
+      post(`${proxy.pages}/bot/opt-out`, from, { ...form, "x-forwarded-for": claimed }, "host=");
+    let status;
+    for (let tries = 0; tries < 250 && status !== 429; tries++) {
+      status = await optOut(
+        "127.0.0.2",
+        `203.0.113.${tries}`,
+      );
+    }
+    deepEqual([status, await optOut("127.0.0.3", "127.0.0.2")], [429, 400]);
+  },
+);

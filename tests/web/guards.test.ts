@@ -37,7 +37,7 @@ Deno.test("a client gets its burst and earns more with time, and an IPv6 /64 is 
 });
 
 Deno.test("a flood of forms is refused, whatever address it claims, and the pages stay open", async () => {
-  await using side = await publicSide();
+  await using side = await publicSide({ serve: { trusted_proxies: [] } });
   const answers = [];
   for (let index = 0; index < 45; index++) {
     answers.push(await side.post("/bot/remove", {}, { "x-forwarded-for": `203.0.113.${index}` }));

@@ -4,7 +4,9 @@ import { addOptOut, definePolicy, deliverWebhooks, listWebhooks, refresh, replay
 import { backOff } from "../../src/operations/webhooks/sender.ts";
 import { EVENT_TYPES } from "../../src/policy/policy.ts";
 import { CONSOLE_TOKEN, eventually, servedApi } from "../api/support.ts";
+import { age, pageOf } from "../store/fixtures.ts";
 import { finished, testBot } from "../support/bot.ts";
+import { fillSite } from "../support/large-site.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 import { crawledSalon } from "../support/salon.ts";
@@ -180,7 +182,7 @@ Deno.test("a redirect is a failure, which backs off and shows in status, doctor,
     await eventually(() => app.attempts.length >= 3);
   }
   assert.deepEqual([elsewhere.attempts, new Set(app.attempts.map(({ id }) => id)).size], [[], 1]);
-  assert.ok(app.attempts[2].receivedAt - app.attempts[0].receivedAt >= 1000);
+  assert.ok(app.attempts[2].receivedAt - app.attempts[0].receivedAt >= 750);
 
   await using api = await servedApi(bot);
   const overview = await fetch(api.origin, { headers: { authorization: `Bearer ${CONSOLE_TOKEN}` } });
@@ -194,8 +196,10 @@ Deno.test("a redirect is a failure, which backs off and shows in status, doctor,
   assert.equal(doctor.code, 1);
 });
 
-Deno.test("back-off doubles to five minutes, and waits out a Retry-After of up to an hour", () => {
-  assert.deepEqual([1, 2, 3, 2000].map((failures) => backOff(failures)), [1000, 2000, 4000, 5 * MINUTE]);
+Deno.test("back-off doubles to five minutes, with jitter, and waits out a Retry-After of up to an hour", () => {
+  assert.deepEqual([1, 2, 3, 2000].map((failures) => backOff(failures, 0, 0)), [1000, 2000, 4000, 5 * MINUTE]);
+  const waits = new Set(Array.from({ length: 50 }, () => backOff(3)));
+  assert.ok(waits.size > 1 && Math.min(...waits) >= 3000 && Math.max(...waits) <= 4000);
   assert.deepEqual([backOff(1, 10 * MINUTE), backOff(1, DAY)], [10 * MINUTE, HOUR]);
 });
 
@@ -209,10 +213,14 @@ testOnBothEngines("a replay sends again what follows a cursor, under the same id
   await addOptOut(bot.store, "after.example", { by: "staff" });
   await bot.crawl();
   const sent = app.taken.splice(0).map(({ id }) => id);
-  await replayWebhook(bot.store, bot.policy, { after: 2 });
+  const cursors = (await bot.changes()).map(({ cursor }) => cursor);
+  await replayWebhook(bot.store, bot.policy, { after: cursors[1] });
   await bot.crawl();
   assert.deepEqual([sent.length, app.taken.map(({ id }) => id)], [6, sent.slice(3)]);
-  await assert.rejects(replayWebhook(bot.store, bot.policy, { after: 5 }), /past this database's last change/);
+  await assert.rejects(
+    replayWebhook(bot.store, bot.policy, { after: cursors[3] + 1 }),
+    /past this database's last change/,
+  );
   await assert.rejects(replayWebhook(bot.store, bot.policy, { webhook: "https://a.example/", after: 0 }), /policy's/);
 });
 
@@ -220,6 +228,8 @@ Deno.test("a webhook that is wrongly set up is refused, and its secret is not re
   const url = "https://app.example/hooks";
   const cases = [
     [[{ url, secret: "hunter2-hunter2-hunter2" }], /webhooks\[1\]\.secret must be "whsec_"/],
+    [[{ url, secret: `whsec_${btoa("hunter2".padEnd(23))}` }], /24 or more random bytes/],
+    [[{ url, secret: `${SECRET} whsec_${btoa("hunter2".padEnd(16))}` }], /24 or more random bytes/],
     [[{ url: "https://jo:hunter2@app.example/" }], /webhooks\[1\]\.url must be/],
     [[{ url, events: ["record.changed"] }], /events\[1\] must be "record\.added"/],
     [[{ url }, { url }], /one url twice/],
@@ -230,4 +240,63 @@ Deno.test("a webhook that is wrongly set up is refused, and its secret is not re
   }
   await using bot = await testBot({ webhooks: [{ url: "http://127.0.0.1/hooks" }] });
   await assert.rejects(bot.crawl(), /has no secret\. Set HOUSEGUEST_WEBHOOK_SECRET/);
+});
+
+testOnBothEngines("a receiver that answers 410 is disabled and shown, until a replay", async (database) => {
+  await using app = receiver({ answer: () => 410 });
+  await using shop = await mockSite(shopOf(2));
+  await using bot = await testBot({ database, seeds: [shop.url()], webhooks: [app.hook] });
+  for (const _ of [1, 2]) await bot.crawl();
+  const { id, state, waiting, retryAt } = await stateOf(bot);
+  assert.deepEqual([app.attempts.length, state, waiting, retryAt], [1, "disabled", 2, undefined]);
+  assert.match((await bot.run("status")).stdout, new RegExp(`disabled: it answered 410.*replay ${id} --after 0`));
+
+  app.answer = () => 200;
+  assert.equal((await bot.run("webhooks", "replay", id, "--after", "0")).code, 0);
+  await bot.crawl();
+  assert.deepEqual([changesIn(app.taken), (await stateOf(bot)).state], [await bot.changes(), "ok"]);
+});
+
+Deno.test("while a secret is rotated, a receiver can check with either", async () => {
+  const other = `whsec_${btoa("the secret that replaces it")}`;
+  await using app = receiver();
+  await using shop = await mockSite(shopOf(1));
+  const webhooks = [`${other} ${SECRET}`, `${SECRET} ${other}`, other]
+    .map((secret, index) => ({ url: `${app.hook.url}${index}`, secret }));
+  await using bot = await testBot({ seeds: [shop.url()], webhooks });
+  await bot.crawl();
+  const states = (await listWebhooks(bot.store, bot.policy)).map(({ state }) => state);
+  assert.deepEqual([app.taken.length, states], [2, ["ok", "ok", "failing"]]);
+});
+
+testOnBothEngines("a backlog shows with its age, and warns when it is long or old", async (database) => {
+  const url = "http://127.0.0.1/hooks";
+  const webhooks = [{ url, secret: SECRET }, { url: `${url}/2`, secret: SECRET, events: ["record.updated"] }];
+  await using bot = await testBot({ database, webhooks });
+  const backlogs = async () => (await listWebhooks(bot.store, bot.policy)).map((one) => `${one.state} ${one.waiting}`);
+  const page = await pageOf(bot, "https://shop.example/");
+  for (const price of ["1.00", "2.00"]) await page.save("A", price);
+  assert.deepEqual(await backlogs(), ["ok 2", "ok 1"]);
+  const [{ at }] = await bot.changes();
+  await fillSite(bot.store, "https://shop.example/", { products: 1000, versions: 1 });
+  assert.deepEqual([await backlogs(), (await stateOf(bot)).waitingSince], [["behind 1002", "ok 1"], at]);
+  await age(bot.store, 6 * MINUTE, { changes: ["at"] });
+  assert.deepEqual(await backlogs(), ["behind 1002", "behind 1"]);
+  for (const command of ["status", "doctor"]) {
+    assert.match((await bot.run(command)).stdout, /is behind.*1,?002 messages, the oldest from 2/s);
+  }
+});
+
+testOnBothEngines("a filter passes over a long run of other changes, and misses none", async (database) => {
+  await using app = receiver();
+  await using bot = await testBot({ database, webhooks: [{ ...app.hook, events: ["record.updated"] }] });
+  const page = await pageOf(bot, "https://shop.example/");
+  for (const price of ["1.00", "2.00"]) await page.save("A", price);
+  await fillSite(bot.store, "https://shop.example/", { products: 1200, versions: 1 });
+  await page.save("A", "3.00");
+  await page.save("B");
+  await using _ = delivering(bot);
+  const last = (await bot.changes()).at(-1).cursor;
+  await eventually(async () => (await stateOf(bot)).cursor === last);
+  assert.deepEqual(app.taken.map(({ data }) => data.record.data.price), ["2.00", "3.00"]);
 });

@@ -8,11 +8,11 @@ import { EXPIRY } from "../../records/expiry.ts";
 import { MATCH_KEYS } from "../../records/matching/keys.ts";
 import { searchIndex } from "../../records/search-index.ts";
 import { JobRunner } from "../../store/jobs.ts";
-import { sharedSecret, type Store } from "../../store/store.ts";
+import { sharedSecret, type Store, watchFormat } from "../../store/store.ts";
 import { consoleApp } from "../../web/console/app.ts";
 import { listen } from "../../web/listen.ts";
 import { publicApp } from "../../web/public/app.ts";
-import { deliverWebhooks, signingKeyOf } from "../../web/webhooks.ts";
+import { deliverWebhooks, signingKeysOf } from "../../web/webhooks.ts";
 import { addCommand, type CommonOptions, onShutdown } from "../command.ts";
 import { withStore } from "../context.ts";
 import { following, restarting } from "../following.ts";
@@ -66,13 +66,15 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
   if (port !== 0 && port === consolePort) throw new UsageError("The console needs a port of its own.");
   const ownToken = await sharedSecret(store, "console-token");
   using shutdown = onShutdown();
+  const upgraded = new AbortController();
+  const signal = AbortSignal.any([shutdown.signal, upgraded.signal]);
   let askedAt = -Infinity;
   // On SQLite a step of a chore holds the thread, so none starts while the console or the API is being used.
   const whenQuiet = store.pausing(async () => {
-    while (performance.now() - askedAt < QUIET_MS && !shutdown.signal.aborted) await store.clock.sleep(QUIET_MS);
+    while (performance.now() - askedAt < QUIET_MS && !signal.aborted) await store.clock.sleep(QUIET_MS);
   });
   const apps = following(policy, (policy): Apps => {
-    policy.webhooks.forEach(signingKeyOf);
+    policy.webhooks.forEach(signingKeysOf);
     const token = givenToken(policy)?.value ?? ownToken;
     return { policy, pages: publicApp({ store, policy }), console: consoleApp({ store, policy, token, whenQuiet }) };
   });
@@ -95,12 +97,14 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
   const onWarning = (message: string): void => log(`warning: ${message}`, "warning");
   const onError = (error: unknown): void => logError(messageOf(error));
   await Promise.all([
-    keepDeadlines(store, () => apps().policy, shutdown.signal, onError),
+    watchFormat(store, signal).then((error) => error && upgraded.abort(error)),
+    keepDeadlines(store, () => apps().policy, signal, onError),
     // So that a list or a search seldom has to wait for them.
     new JobRunner(whenQuiet, () => [EXPIRY, MATCH_KEYS, searchIndex()])
-      .keepRunning({ signal: shutdown.signal, pollMs: 10 * SECOND, onError }),
-    restarting(apps, shutdown.signal, ({ policy }, signal) => deliverWebhooks(store, policy, { signal, onWarning })),
+      .keepRunning({ signal, pollMs: 10 * SECOND, onError }),
+    restarting(apps, signal, ({ policy }, signal) => deliverWebhooks(store, policy, { signal, onWarning })),
   ]);
+  upgraded.signal.throwIfAborted();
 }
 
 async function consoleToken(store: Store, policy: Policy): Promise<Token> {

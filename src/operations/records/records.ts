@@ -2,13 +2,20 @@
 import { sql } from "kysely";
 import { NotFoundError } from "../../core/errors.ts";
 import type { CrawlRecord } from "../../core/records.ts";
-import { type Change, type ChangeQuery, changesAfter, settleChanges } from "../../records/changes.ts";
+import {
+  type Change,
+  type ChangeQuery,
+  changesAfter,
+  cursorAhead,
+  cursorRange,
+  settleChanges,
+} from "../../records/changes.ts";
 import { isLive, type RecordQuery } from "../../records/live-records.ts";
 import { asExported, type ExportQuery } from "../../records/matching/grouped-records.ts";
 import { Groups } from "../../records/matching/groups.ts";
 import { updateSearchIndex } from "../../records/search-index.ts";
 import type { RecordName } from "../../records/suggestions.ts";
-import { readMeta } from "../../store/meta.ts";
+import { unlessDiskIsFull } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { type Page, pageOf, type Paging } from "../pages.ts";
@@ -74,10 +81,10 @@ export async function listChanges(
   { limit, ...query }: ChangeQuery & Paging<number>,
 ): Promise<Page<Change, number>> {
   // A long crawl that nobody has read leaves more changes to number than one page should wait for.
-  const hasMore = await settleChanges(store, Math.max(limit + 1, NUMBERED_FOR_A_PAGE));
-  const latest = Number(await readMeta(store.db, "cursor") ?? 0);
-  const start = query.after ?? Number(await readMeta(store.db, "pruned-cursor") ?? 0);
-  const until = query.site === undefined && query.type === undefined ? latest : start + MOST_CHANGES_SCANNED;
+  const hasMore = await settleChanges(store, Math.max(limit + 1, NUMBERED_FOR_A_PAGE)).catch(unlessDiskIsFull);
+  const { oldest, latest } = await cursorRange(store, query.after);
+  const isFiltered = query.site !== undefined || query.type !== undefined;
+  const until = isFiltered ? await cursorAhead(store, query.after ?? oldest, MOST_CHANGES_SCANNED) : latest;
   const changes = await changesAfter(store, { ...query, until, limit: limit + 1 });
   const page = await pageOf(changes, limit, ({ cursor }) => cursor);
   return { ...page, next: page.next ?? (hasMore || until < latest ? Math.min(until, latest) : undefined) };

@@ -7,6 +7,7 @@ import { fieldNamed } from "../../record-types/registry.ts";
 import { checkQuality, type QualityWarning, SEVERITY, type WarningCode } from "../../site/quality/check.ts";
 import { percent } from "../../site/quality/figures.ts";
 import type { Row } from "../../store/schema.ts";
+import { unlessDiskIsFull } from "../../store/engine.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { listed, listOf, paging, SITE, word } from "../fields.ts";
@@ -90,14 +91,14 @@ async function* rowsOf(qualities: AsyncIterable<SiteQuality>): AsyncGenerator<st
 
 /** Checks one site now. Undefined if it is not in the crawl. */
 export async function siteQuality(store: Store, policy: Policy, site: string): Promise<SiteQuality | undefined> {
-  await checkQuality(store, policy, { site, maxAgeMs: 0 });
+  await checkQuality(store, policy, { site, maxAgeMs: 0 }).catch(unlessDiskIsFull);
   const row = await store.db.selectFrom("site_quality").select(COLUMNS).where("site", "=", site).executeTakeFirst();
   return row && toQuality(row);
 }
 
 /** Checks every site now, and gives those that most need attention first. */
 export async function* siteQualities(store: Store, policy: Policy): AsyncGenerator<SiteQuality> {
-  await checkQuality(store, policy, { maxAgeMs: 0 });
+  await checkQuality(store, policy, { maxAgeMs: 0 }).catch(unlessDiskIsFull);
   let offset = 0;
   yield* paged<SiteQuality>(async () => {
     const page = await lastQualities(store, { offset, limit: 2000 });

@@ -24,16 +24,18 @@ const HEALTHY = { failures: 0, failing_since: null, failure: null, retry_at: nul
 
 type Changes = Updateable<Schema["webhooks"]>;
 
-/** `held`: another process is sending. `resting`: it is too soon after a failure. */
-export type Round = { kind: "sent" | "idle" | "held" | "resting" } | { kind: "failed"; why: string; failures: number };
+/** `held`: another process is sending. `resting`: it is too soon after a failure, or it is disabled. */
+export type Round = { kind: "sent" | "idle" | "held" | "resting" } | { kind: "failed"; failures: number } & Undelivered;
 
 const selectWebhook = statement((db, { id }: { id: string }) =>
   db.selectFrom("webhooks").selectAll().where("id", "=", id)
 );
 
-export function backOff(failures: number, askedMs: Milliseconds = 0): Milliseconds {
+/** `chance` takes up to a quarter off, so that senders who failed together do not all come back together. */
+export function backOff(failures: number, askedMs: Milliseconds = 0, chance: number = Math.random()): Milliseconds {
   const { firstMs, longestMs, longestAskedMs } = BACK_OFF;
-  return Math.max(Math.min(longestMs, firstMs * 2 ** (failures - 1)), Math.min(askedMs, longestAskedMs));
+  const ownMs = Math.round(Math.min(longestMs, firstMs * 2 ** (failures - 1)) * (1 - chance / 4));
+  return Math.max(ownMs, Math.min(askedMs, longestAskedMs));
 }
 
 export class Sender {
@@ -55,7 +57,7 @@ export class Sender {
     const [row] = await selectWebhook(store, { id: this.#id });
     const now = await store.now();
     if ((row?.lease_until ?? 0) > now) return { kind: "held" };
-    if ((row?.retry_at ?? 0) > now && !atOnce) return { kind: "resting" };
+    if (row?.disabled_at || (row?.retry_at ?? 0) > now && !atOnce) return { kind: "resting" };
     const caughtUpAt = await this.catchUp();
     // What a failing webhook was stuck on may have been erased since, and then it is failing no more.
     if (row && row.failures === 0 && !await this.#next(row, caughtUpAt)) return { kind: "idle" };
@@ -68,7 +70,7 @@ export class Sender {
     } finally {
       await lease.release(failure, signal.aborted);
     }
-    return failure ? { kind: "failed", why: failure.why, failures: lease.failures + 1 } : { kind: "sent" };
+    return failure ? { kind: "failed", ...failure, failures: lease.failures + 1 } : { kind: "sent" };
   }
 
   async #sendAll(lease: Lease, caughtUpAt: number, signal: AbortSignal): Promise<Undelivered | undefined> {
@@ -144,7 +146,8 @@ class Lease {
         failures: this.failures + 1,
         failing_since: this.failures > 0 ? this.#row.failing_since : tx.now,
         failure: failure.why,
-        retry_at: tx.now + backOff(this.failures + 1, failure.retryAfterMs),
+        retry_at: failure.isGone ? null : tx.now + backOff(this.failures + 1, failure.retryAfterMs),
+        disabled_at: failure.isGone ? tx.now : null,
       };
       return this.#update(tx, { ...failed ?? (isWhole && HEALTHY), lease_token: null, lease_until: null });
     });

@@ -4,6 +4,7 @@ import { LRUCache } from "lru-cache";
 import { digestOf } from "../../extract/findings.ts";
 import { DisjointSets, type Matcher } from "../../record-types/matching.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
+import { unlessDiskIsFull } from "../../store/engine.ts";
 import { runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows } from "../../store/statement.ts";
@@ -35,7 +36,7 @@ export class Groups {
 
   /** Read records after this, since it may give them keys. Unless it `waits`, those without have no group. */
   static async of(store: Store, { waits = true }: { waits?: boolean } = {}): Promise<Groups> {
-    if (waits) await runJobs(store, [MATCH_KEYS]);
+    if (waits) await runJobs(store, [MATCH_KEYS]).catch(unlessDiskIsFull);
     return new Groups(store, await store.now());
   }
 

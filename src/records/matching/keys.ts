@@ -26,23 +26,28 @@ export function keyColumns(record: Named, data: Fields): KeyColumns {
   return { match_1: first ?? "", match_2: second ?? null, match_3: third ?? null };
 }
 
-const setKeys = statement((db, { id, ...keys }: KeyColumns & { id: number }) =>
-  db.updateTable("records").set(keys).where("id", "=", id).where("match_1", "is", null)
+const COLUMNS = ["id", "type", "site", "key", "url", "feed_branch", "data"] as const;
+
+/** A record that has been saved again since it was read has the right keys already. */
+const setKeys = statement((db, { id, data, ...keys }: KeyColumns & { id: number; data: string }) =>
+  db.updateTable("records").set(keys).where("id", "=", id).where("data", "=", data)
 );
 
 const selectLacking = statement((db, { most }: { most: number }) =>
-  db.selectFrom("records").select(["id", "type", "site", "key", "url", "feed_branch", "data"])
-    .where("match_1", "is", null).limit(most)
+  db.selectFrom("records").select(COLUMNS).where("match_1", "is", null).limit(most)
 );
 
-/** Gives keys to the records that were stored before there were any. */
-export const MATCH_KEYS: Job = {
+/** Gives keys to the records that have none. A task whose state is an id works them out afresh for all after it. */
+export const MATCH_KEYS: Job<number | null> = {
   name: "match-keys",
   isNeeded: async (store) => (await selectLacking(store, { most: 1 })).length > 0,
-  async step(tx): Promise<boolean> {
-    const rows = await selectLacking(tx, { most: RECORDS_AT_ONCE });
+  async step(tx, { state: after }) {
+    const rows = after === null ? await selectLacking(tx, { most: RECORDS_AT_ONCE }) : await tx.db.selectFrom("records")
+      .select(COLUMNS).where("id", ">", after).orderBy("id").limit(RECORDS_AT_ONCE).execute();
     await lockSites(tx, rows.map((row) => row.site));
-    await Promise.all(rows.map((row) => setKeys(tx, { id: row.id, ...keyColumns(row, JSON.parse(row.data)) })));
-    return rows.length === RECORDS_AT_ONCE;
+    await Promise.all(
+      rows.map(({ id, data, ...row }) => setKeys(tx, { id, data, ...keyColumns(row, JSON.parse(data)) })),
+    );
+    return rows.length === RECORDS_AT_ONCE && { state: after === null ? null : rows.at(-1)!.id };
   },
 };

@@ -1,4 +1,5 @@
 import type { Engine } from "../engine.ts";
+import { cursors } from "./format-3/cursors.ts";
 import { jobs } from "./format-3/jobs.ts";
 
 /** One feature's statements, with a semicolon between them. */
@@ -6,6 +7,7 @@ type Part = (engine: Engine) => string;
 
 const PARTS: Part[] = [
   jobs,
+  cursors,
 ];
 
 export function format3(engine: Engine): string {

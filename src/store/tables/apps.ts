@@ -37,6 +37,8 @@ export interface WebhookTable {
   failing_since: number | null;
   failure: string | null;
   retry_at: number | null;
+  /** When it answered 410. Nothing more is sent until a replay. */
+  disabled_at: number | null;
   lease_token: string | null;
   lease_until: number | null;
 }

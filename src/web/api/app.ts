@@ -14,7 +14,6 @@ import { answerProblem } from "./problems.ts";
 import { type Endpoint, endpointOf, givenIn } from "./route.ts";
 import { REGISTER_ROUTES } from "./routes/registers.ts";
 import { TAKEDOWN_ROUTES } from "./routes/takedowns.ts";
-import { WEBHOOK_ROUTES } from "./routes/webhooks.ts";
 
 const EACH_TOKEN: Rate = { burst: 2000, every: 5 };
 const GUESSES: Rate = { burst: 100, every: 3 * SECOND };
@@ -24,8 +23,6 @@ const ENDPOINTS = [
 
   ...REGISTER_ROUTES,
   ...TAKEDOWN_ROUTES,
-
-  ...WEBHOOK_ROUTES,
 ].filter(([, { route }]) => route).map(([name, declared]) => endpointOf(name, declared));
 
 /** The console's own token has no name, so it acts as the staff. */
