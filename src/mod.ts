@@ -25,7 +25,7 @@ export { loadPolicy } from "./operations/policy.ts";
 export type { Policy } from "./policy/policy.ts";
 export { parseRobots, type Robots } from "./robots/robots.ts";
 export { type Change, type ChangeQuery, PrunedCursorError } from "./records/changes.ts";
-export { finishErasures } from "./records/erasure/erasure.ts";
+export { finishErasures } from "./records/holds/holds.ts";
 export type { RecordQuery } from "./records/live-records.ts";
 export { openStore, type RecordStore as Store } from "./records/record-store.ts";
 

@@ -10,7 +10,7 @@ export const COVERAGE: Readonly<Record<PromiseName, { needs: string; unseen?: st
   "robots-redirect": { needs: "followed redirect" },
   "one-at-a-time": { needs: "second request to a site" },
   gap: { needs: "second request to a site" },
-  "back-off": { needs: "request after a 429, 503 or Retry-After" },
+  "back-off": { needs: "request after a 429, 430, 503 or Retry-After" },
   "stop-on-refusal": { needs: "refusal", unseen: "a challenge that was not recognised" },
   directives: { needs: "followed link or noindex page", unseen: "rel=nofollow on single links" },
   conditional: { needs: "revisit of a page with a validator" },

@@ -122,6 +122,6 @@ export class RobotsHistory {
 export function failureOf({ status, outcome, ended_at }: Read): string | undefined {
   if (ended_at === null || outcome === "lease-lost") return undefined;
   if (status === null) return "no answer";
-  if (status === 429 || status >= 500) return `HTTP ${status}`;
+  if (status === 429 || outcome === "throttled" || status >= 500) return `HTTP ${status}`;
   return status < 300 && outcome !== "read" ? "an answer that could not be read" : undefined;
 }

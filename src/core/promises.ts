@@ -52,10 +52,17 @@ export const TERMS = {
   minBackOff: 2 * SECOND,
   maxBackOff: DAY,
   refusalsInARow: 3,
-  eraseWithin: 7 * DAY,
-  optOutReversibleFor: 6 * DAY,
+  /** How long a hold lasts for `Disallow`, `noindex` and an unverified opt-out, and for a refusal once its stop ends. */
+  heldFor: 6 * DAY,
+  heldAfterStop: 7 * DAY,
+  /** Erasing starts at the deadline of a hold, and has this long to finish. */
+  erasingTakes: DAY,
   budgetWindow: 31 * DAY,
 } as const;
+
+/** Cloudflare can block a crawler with 402, and Shopify slows one with 430. */
+export const REFUSAL_STATUSES: readonly number[] = [401, 402, 403, 451];
+export const THROTTLE_STATUSES: readonly number[] = [429, 430, 503];
 
 export interface Fault {
   owed: string;

@@ -26,7 +26,7 @@ export type Weekday = "mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun";
 export type Fields = Record<string, unknown>;
 
 /** A site's Content-Signal answers, such as `{"ai-train": "no"}`. */
-export type Signals = Record<string, "yes" | "no">;
+export type Signals = Record<string, "yes" | "no" | "immediate" | "reference" | "full">;
 
 /** What one page says about one item. Plain data, so it can cross from a Worker. */
 export interface Finding<Data = Fields> {

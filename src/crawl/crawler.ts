@@ -18,7 +18,7 @@ import { endRun, markCaughtUp, startRun } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import { runChain } from "./chain.ts";
 import { ExtractionPlan } from "./extraction-plan.ts";
-import { standingJobs, tidyUp, Withdrawals } from "./housekeeping.ts";
+import { standingJobs, tidyUp } from "./housekeeping.ts";
 import { modelFor } from "./model.ts";
 import { RunControl, type RunOptions, type RunSummary } from "./run-control.ts";
 import type { Run } from "./run.ts";
@@ -124,10 +124,9 @@ async function crawl(
   { runId, startedAt }: Pick<RunSummary, "runId" | "startedAt">,
 ): Promise<void> {
   const { store, policy, clock } = run;
-  const withdrawals = new Withdrawals(run);
   const jobs = [...standingJobs(policy), run.sitemaps];
   const runner = new JobRunner(store, () => jobs);
-  using frontiers = new Frontiers(store, policy, () => withdrawals.isBusy || runner.isBusy);
+  using frontiers = new Frontiers(store, policy, () => runner.isBusy);
   const chains = Array.from({ length: policy.pace.sites_at_once }, () => runChain(frontiers, run));
   let since = startedAt;
 
@@ -160,12 +159,10 @@ async function crawl(
     dispatching,
     control.watchDeadline(),
     keepTidy(),
-    withdrawals.keepUp(control.stopped),
     runner.keepRunning({ signal: control.stopped, pollMs: 10 * MINUTE }),
     ...chains,
   ]);
   // A limit on pages is no limit on time, so that run leaves its queues whole.
   await runJobs(store, jobs, { mustEnd: () => control.mustEnd });
-  await withdrawals.catchUp(() => control.mustEnd);
   await tidyUp(run, since, () => control.mustEnd, control.interruption);
 }

@@ -1,12 +1,12 @@
 import { DAY, MINUTE } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
-import { stepErasures, whenStepsAreDue } from "../records/erasure/erasure.ts";
+import { holdsJob } from "../records/holds/holds.ts";
 import { EXPIRY } from "../records/expiry.ts";
 import { MATCH_KEYS } from "../records/matching/keys.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
 import { checkQuality } from "../site/quality/check.ts";
-import { type Job, JobRunner, runJobs, stepJobs } from "../store/jobs.ts";
+import { type Job, JobRunner, runJobs } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { newRules } from "./commit/new-rules.ts";
 import { CopyReader } from "./learning/reextract.ts";
@@ -14,7 +14,7 @@ import type { Run } from "./run.ts";
 
 /** The jobs that a crawl and `serve` both keep up with, the most urgent first. */
 export function standingJobs(policy: Policy): Job[] {
-  return [pruneCopies(policy)];
+  return [newRules(policy.identity.name), holdsJob, pruneCopies(policy)];
 }
 
 /**
@@ -31,40 +31,12 @@ export async function tidyUp(run: Run, since: number, mustEnd: () => boolean, si
   await checkQuality(store, policy, { maxAgeMs: DAY, triedOnly: true, signal });
 }
 
-/** Takes the steps that erasures and changed robots.txt files have left, whichever process began them. */
-export class Withdrawals {
-  /** New rules and restored records make pages due, so a run does not end in the middle. */
-  isBusy = false;
-
-  constructor(private readonly run: Pick<Run, "store" | "policy">) {}
-
-  keepUp(signal: AbortSignal): Promise<void> {
-    return whenStepsAreDue(this.run.store, { pollMs: 10 * MINUTE, signal }, () => this.catchUp(() => signal.aborted));
-  }
-
-  async catchUp(mustEnd: () => boolean): Promise<void> {
-    const { store, policy } = this.run;
-    try {
-      while (!mustEnd() && (await stepJobs(store, [newRules(policy.identity.name)]) || await stepErasures(store))) {
-        this.isBusy = true;
-      }
-    } finally {
-      this.isBusy = false;
-    }
-  }
-}
-
 /** The withdraw and short-copies promises hold even while no crawl runs. What fails is tried again in a minute. */
-export async function keepDeadlines(
+export function keepDeadlines(
   store: Store,
   policyNow: () => Policy,
   signal: AbortSignal,
   onError: (error: unknown) => void,
 ): Promise<void> {
-  const jobs = new JobRunner(store, () => standingJobs(policyNow())).keepRunning({ signal, pollMs: MINUTE, onError });
-  await whenStepsAreDue(store, { pollMs: MINUTE, signal }, async () => {
-    const [policy, mustEnd] = [policyNow(), (): boolean => signal.aborted];
-    await new Withdrawals({ store, policy }).catchUp(mustEnd).catch(onError);
-  });
-  await jobs;
+  return new JobRunner(store, () => standingJobs(policyNow())).keepRunning({ signal, pollMs: MINUTE, onError });
 }

@@ -4,7 +4,7 @@ import type { CrawlRecord } from "../core/records.ts";
 import { priceText } from "../parse/values/money.ts";
 import type { Product } from "../record-types/product/fields.ts";
 import { type Order, quoteFor } from "../record-types/product/matching/quote.ts";
-import { CHANGE_IS_SHOWN } from "../records/erasure/hidden.ts";
+import { CHANGE_IS_SHOWN } from "../records/holds/hidden.ts";
 import { findOffers, type Offer } from "../records/matching/offers.ts";
 import type { Store } from "../store/store.ts";
 import { HISTORY_LENGTH } from "./records/record-history.ts";

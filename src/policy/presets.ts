@@ -18,7 +18,7 @@ const parts: Policy = {
     min_gap: 2 * SECOND,
     max_gap: 2 * SECOND,
     stop_for: 30 * DAY,
-    refusal: "any",
+    refusal: "confirmed",
     sites_at_once: 64,
     per_address: 16,
   },
@@ -56,7 +56,7 @@ const business: Policy = {
   collect: ["business"],
   identity: { ...parts.identity, agent_style: "plain" },
   promises: switchedOn("consent", "budget", "never-google", "structured-only", "owner-confirms"),
-  pace: { ...parts.pace, max_gap: 5 * SECOND },
+  pace: { ...parts.pace, refusal: "any", max_gap: 5 * SECOND },
   revisit: { ...parts.revisit, min: 14 * DAY, max: 28 * DAY },
 };
 
@@ -74,7 +74,7 @@ const property: Policy = {
     "takedown",
     "traceable",
   ),
-  pace: { ...parts.pace, min_gap: 5 * SECOND, max_gap: 5 * SECOND },
+  pace: { ...parts.pace, refusal: "any", min_gap: 5 * SECOND, max_gap: 5 * SECOND },
   keep: { ...parts.keep, copies: 3 * DAY },
 };
 

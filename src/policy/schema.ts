@@ -68,9 +68,11 @@ const pace = z.object({
     "Each gap is drawn at random between the two. Left out, it equals `min_gap` where the preset's gap is fixed, " +
       "and otherwise is at least `min_gap`.",
   ),
-  stop_for: duration(1, TEN_YEARS).describe("How long a refusal (401, 403, a login wall or a challenge) stops a site."),
+  stop_for: duration(1, TEN_YEARS).describe(
+    "How long a refusal (401, 402, 403, 451, a login wall or a challenge) stops a site.",
+  ),
   refusal: oneOf(["any", "confirmed"]).describe(
-    "Which 401s and 403s stop a site. With `confirmed`, one on a page that was never public drops that page alone, " +
+    "Which refusing statuses stop a site. With `confirmed`, one on any page but a seed costs that page alone, " +
       "unless it is the third in a row.",
   ),
   sites_at_once: wholeNumber(1, 10_000).describe("How many sites one process works on at once."),

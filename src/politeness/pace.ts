@@ -1,5 +1,5 @@
 // The gap and back-off promises, as pure functions.
-import { TERMS } from "../core/promises.ts";
+import { TERMS, THROTTLE_STATUSES } from "../core/promises.ts";
 import { type Milliseconds, MINUTE } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Row } from "../store/schema.ts";
@@ -37,7 +37,7 @@ export function paceAfter(
 ): SitePace & { next_at: number; last_end_at: number } {
   const failures = status === undefined ? site.failures + 1 : 0;
   let backOff = site.back_off_ms;
-  if (status === 429 || status === 503) {
+  if (THROTTLE_STATUSES.includes(status ?? 0)) {
     backOff = Math.min(TERMS.maxBackOff, Math.max(TERMS.minBackOff, 2 * longestGap(gaps, crawlDelay, site)));
   } else if (status !== undefined && status < 500) {
     backOff = backOff * EASING > Math.max(gaps.min_gap, crawlDelay, NEGLIGIBLE_MS) ? Math.ceil(backOff * EASING) : 0;

@@ -12,8 +12,8 @@ import { readMeta, writeMeta } from "../store/meta.ts";
 import { statement } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import type { WithdrawalReason } from "../store/tables/records.ts";
-import { finishHiding } from "./erasure/erasure.ts";
-import { CHANGE_IS_SHOWN } from "./erasure/hidden.ts";
+import { finishHiding } from "./holds/holds.ts";
+import { CHANGE_IS_SHOWN } from "./holds/hidden.ts";
 import { EXPIRY } from "./expiry.ts";
 import type { RecordQuery } from "./live-records.ts";
 

@@ -2,7 +2,7 @@ import { type Expression, type ExpressionBuilder, sql, type SqlBool } from "kyse
 import type { CrawlRecord } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
 import type { Row, Schema } from "../store/schema.ts";
-import { RECORD_IS_SHOWN } from "./erasure/hidden.ts";
+import { RECORD_IS_SHOWN } from "./holds/hidden.ts";
 
 export interface RecordQuery {
   type?: string;

@@ -4,6 +4,7 @@ import type { Fields, Finding, Signals } from "../core/records.ts";
 import { twinOf } from "../core/site.ts";
 import { shortened } from "../extract/findings.ts";
 import { fieldNamesOf, isProfile, RECORD_TYPES } from "../record-types/registry.ts";
+import { addSignals } from "../robots/signals.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Db, Row } from "../store/schema.ts";
 import { isLive } from "./live-records.ts";
@@ -136,11 +137,7 @@ export async function publish(
 /** One page's "no" holds for a record that the page has a part in. */
 function strictest(pages: readonly SourcePage[], old?: Row<"records">): Signals {
   if (pages.length === 0) return JSON.parse(old?.signals ?? "{}");
-  const signals: Signals = {};
-  for (const [name, answer] of pages.flatMap((page) => Object.entries(page.signals))) {
-    if (signals[name] !== "no") signals[name] = answer;
-  }
-  return signals;
+  return pages.reduce((all, page) => addSignals(all, page.signals), {});
 }
 
 function merge(type: string, facts: readonly Entry[]): Pick<Finding, "data" | "evidence"> {

@@ -7,6 +7,7 @@ import { writeMeta } from "../store/meta.ts";
 import type { Db, Schema } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
 import { numberChanges } from "./changes.ts";
+import { RECORD_IS_SHOWN } from "./holds/hidden.ts";
 import { NOTHING_KEPT, updatePages } from "./source-pages.ts";
 import { withdrawRecords } from "./withdrawals.ts";
 
@@ -89,7 +90,12 @@ async function pruneSuggestions({ db }: Tx, before: number): Promise<boolean> {
 async function pruneRecords(tx: Tx, before: number): Promise<boolean> {
   const records = await tx.db.selectFrom("records").select("id").where("state", "=", "expired")
     .where("expires_at", "<", before).limit(AT_ONCE.records).execute();
-  await withdrawRecords(tx, records.map((record) => record.id), "expired");
+  if (records.length === 0) return false;
+  // What is on hold stays until the hold ends.
+  const held = await tx.db.updateTable("records").set({ expires_at: tx.now }).where(({ not }) => not(RECORD_IS_SHOWN))
+    .where("id", "in", records.map(({ id }) => id)).returning("id").execute();
+  const kept = new Set(held.map(({ id }) => id));
+  await withdrawRecords(tx, records.map(({ id }) => id).filter((id) => !kept.has(id)), "expired");
   return records.length === AT_ONCE.records;
 }
 

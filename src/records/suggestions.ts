@@ -4,7 +4,7 @@ import { RECORD_TYPES } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Db, Row } from "../store/schema.ts";
 import { chunks } from "../store/statement.ts";
-import { pageIsShown } from "./erasure/hidden.ts";
+import { pageIsShown } from "./holds/hidden.ts";
 import type { SourcePage } from "./save-record.ts";
 import { priceOf, suggestionId } from "./suggestion-id-v1.ts";
 

@@ -11,7 +11,7 @@ import type { Db } from "../store/schema.ts";
 import { isLive } from "./live-records.ts";
 
 /** Raise it when a view's text changes for any reason but a new field, such as a change to `isLive`. */
-const VERSION = 1;
+const VERSION = 2;
 
 interface Dialect {
   now: RawBuilder<number>;
@@ -62,6 +62,8 @@ export async function updateViews(engine: Engine): Promise<void> {
   await engine.transaction(async (db) => {
     await engine.lock(db, "schema");
     for (const type of types) await replaceView(db, engine.name, type);
+    // Format 2's views rested on these. Dropping them any sooner would take the views' grants too.
+    for (const table of ["erasures", "page_erasures"]) await db.schema.dropTable(table).ifExists().execute();
     await writeMeta(db, "views", digest);
   });
 }

@@ -5,7 +5,8 @@ import type { Tx } from "../store/engine.ts";
 import type { Row } from "../store/schema.ts";
 import { chunks, statement } from "../store/statement.ts";
 import type { WithdrawalReason } from "../store/tables/records.ts";
-import { deleteGatheredFrom } from "./erasure/gathered.ts";
+import { deleteGatheredFrom } from "./holds/gathered.ts";
+import { pageIsHeld } from "./holds/hidden.ts";
 import { logChange } from "./save-record.ts";
 import { forgetPages, NO_VALIDATORS, updatePages } from "./source-pages.ts";
 
@@ -78,7 +79,9 @@ async function moveToOtherSource(
     "url_id",
     "url",
   ])
-    .where("record_id", "=", record.id).orderBy("confirmed_at", "desc").limit(1).executeTakeFirst();
+    .where("record_id", "=", record.id)
+    .$if(record.state === "live", (pages) => pages.where(({ not }) => not(pageIsHeld("urls.id"))))
+    .orderBy("confirmed_at", "desc").limit(1).executeTakeFirst();
   if (!other) return false;
   if (reason !== "removed" && !isProfile(record.type)) {
     // The record may hold what the dropped page said, and a 304 from the other would confirm that for ever.
@@ -86,10 +89,12 @@ async function moveToOtherSource(
       .where("id", "=", other.url_id).where("state", "=", "waiting").execute();
   }
   const dropped = await tx.db.selectFrom("urls").select("url").where("id", "=", droppedId).executeTakeFirstOrThrow();
-  if (dropped.url === record.url && !isProfile(record.type)) {
-    const address = { url: other.url, host: new URL(other.url).hostname };
-    await tx.db.updateTable("records").set(address).where("id", "=", record.id).execute();
-    if (record.state === "live") await logChange(tx, "updated", { ...record, ...address }, other.url_id);
+  const hasMoved = dropped.url === record.url && !isProfile(record.type);
+  const address = hasMoved ? { url: other.url, host: new URL(other.url).hostname } : undefined;
+  if (address) await tx.db.updateTable("records").set(address).where("id", "=", record.id).execute();
+  // The versions that came from a page on hold are hidden, so the change feed needs one from the other page.
+  if (record.state === "live" && (hasMoved || ERASING.includes(reason))) {
+    await logChange(tx, "updated", { ...record, ...address }, other.url_id);
   }
   return true;
 }
@@ -99,7 +104,7 @@ export async function recordsFrom(tx: Tx, urlId: number): Promise<number[]> {
   return sources.map((source) => source.record_id);
 }
 
-/** Withdraws all that rests on these pages of one site. Give it a few hundred at most: `hidePages` takes any number. */
+/** Withdraws all that rests on these pages of one site. Give it a few hundred at most. */
 export async function withdrawPages(
   tx: Tx,
   site: string,
@@ -127,14 +132,11 @@ export async function withdrawPages(
   }
 }
 
-/** Erases what these pages said about items that have since gone. */
+/** Erases what these pages said, except the latest version of an item that is still there. */
 async function erasePageHistory(tx: Tx, site: string, urlIds: number[]): Promise<void> {
-  // The site is an expression, so that the planner takes the pages' index and not the site's.
-  await tx.db.deleteFrom("changes").where("url_id", "in", urlIds).where(sql`site || ''`, "=", site)
-    .where(({ not, exists, selectFrom }) =>
-      not(exists(
-        selectFrom("records").select("id").whereRef("records.site", "=", "changes.site")
-          .whereRef("records.type", "=", "changes.type").whereRef("records.key", "=", "changes.key"),
-      ))
-    ).execute();
+  const isOfItem = sql`item.site = ${site} and item.type = changes.type and item.key = changes.key`;
+  await tx.db.deleteFrom("changes").where("url_id", "in", urlIds).where(sql<boolean>`(
+    not exists (select 1 from records as item where ${isOfItem})
+    or exists (select 1 from changes as item where ${isOfItem} and item.id > changes.id)
+  )`).execute();
 }

@@ -1,7 +1,7 @@
 // Like an opt-out, a consent covers the host's subdomains and its www/apex twin.
 import { checkSeen, NotFoundError } from "../core/errors.ts";
 import { hostAndParents, siteOf } from "../core/site.ts";
-import { eraseHosts, hostsWhere } from "../records/erasure/erasure.ts";
+import { hold, hostsWhere } from "../records/holds/holds.ts";
 import { containing } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Db, Row } from "../store/schema.ts";
@@ -53,7 +53,7 @@ export function removeConsent(store: Store, typed: string, { seen }: { seen?: st
     const kept = own.map((consent) => consent.host);
     const uncovered = (await hostsWhere(tx.db, isUnder(host)))
       .filter(({ host }) => !coveredBy && !hostAndParents(host).some((name) => kept.includes(name)));
-    await eraseHosts(tx, uncovered, "consent-withdrawn");
+    await hold(tx, uncovered, "consent-withdrawn");
     return { host, coveredBy, kept };
   });
 }

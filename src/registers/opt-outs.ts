@@ -4,7 +4,7 @@ import { FieldError, NotFoundError, UsageError } from "../core/errors.ts";
 import { TERMS } from "../core/promises.ts";
 import { hostAndParents, siteOf } from "../core/site.ts";
 import type { Policy } from "../policy/policy.ts";
-import { eraseHosts, hostsWhere, putOffErasures } from "../records/erasure/erasure.ts";
+import { hold, hostsWhere, release } from "../records/holds/holds.ts";
 import { updatePages } from "../records/source-pages.ts";
 import { containing, IS_SEED } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
@@ -24,7 +24,7 @@ export interface OptOutState {
 /** Anyone can send the form, so an opt-out from it that is not verified can be undone until this time. */
 export function reversibleUntil(entry: Pick<Row<"exclusions">, "created_by" | "created_at" | "verified_at">): number {
   return entry.created_by === "form" && entry.verified_at === null
-    ? entry.created_at + TERMS.optOutReversibleFor
+    ? entry.created_at + TERMS.heldFor
     : entry.created_at;
 }
 
@@ -45,7 +45,7 @@ export function addOptOut(
       if (proved && active.verified_at === null) {
         await tx.db.updateTable("exclusions").set({ verified_at: tx.now }).where("id", "=", active.id).execute();
       }
-      if (proved || by === "staff") await eraseHosts(tx, await hostsWhere(tx.db, isUnder(host)), "opt-out");
+      if (proved || by === "staff") await hold(tx, await hostsWhere(tx.db, isUnder(host)), "opt-out");
       return { host, active: true, verified: proved || active.verified_at !== null };
     }
     // Once staff have removed an opt-out, a stranger cannot simply send it again.
@@ -62,7 +62,7 @@ export function addOptOut(
       })
       .returningAll().executeTakeFirstOrThrow();
     await wakeUnder(tx, host, "opted-out", (host) => optOutCovering(tx.db, host));
-    await eraseHosts(tx, await hostsWhere(tx.db, isUnder(host)), "opt-out", reversibleUntil(entry));
+    await hold(tx, await hostsWhere(tx.db, isUnder(host)), "opt-out", reversibleUntil(entry));
     return { host, active: true, verified: proved };
   });
 }
@@ -132,11 +132,11 @@ export async function removeOptOuts(store: Store, typed: readonly string[], reas
 
 /** What is still only hidden returns, unless another opt-out covers it, and the seeds are due at once. */
 async function welcomeBack(tx: Tx, under: string): Promise<void> {
-  const hosts = await Promise.all((await hostsWhere(tx.db, isUnder(under))).map(async ({ site, host }) => {
-    const others = await optOutsCovering(tx.db, host);
-    return { site, host, eraseAt: others.length > 0 ? Math.min(...others.map(reversibleUntil)) : null };
+  const hosts = await Promise.all((await hostsWhere(tx.db, isUnder(under))).map(async (scope) => {
+    const others = await optOutsCovering(tx.db, scope.host);
+    return { ...scope, eraseAt: others.length > 0 ? Math.min(...others.map(reversibleUntil)) : null };
   }));
-  await putOffErasures(tx, hosts, "opt-out");
+  for (const [eraseAt, some] of Map.groupBy(hosts, (host) => host.eraseAt)) await release(tx, some, "opt-out", eraseAt);
   await updatePages(tx.db, { due_at: tx.now }).where(IS_SEED).where(sql`state || ''`, "=", "waiting")
     .where("origin_id", "in", tx.db.selectFrom("origins").select("id").where(isUnder(under))).execute();
 }

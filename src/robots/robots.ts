@@ -14,7 +14,7 @@ export interface RobotsDecision {
   text?: string;
 }
 
-/** What one robots.txt asks of one bot. Only a URL's path and query count, so it may be given as just those. */
+/** What one robots.txt asks of one bot. A URL may be given as just its path and query. */
 export interface Robots {
   allows(url: string): boolean;
   decide(url: string): RobotsDecision;
@@ -27,7 +27,8 @@ export interface Robots {
   blocksEverything: boolean;
 }
 
-type Rule = PathRule<Statement>;
+/** `host` is set where a rule was written as a whole URL. */
+type Rule = PathRule<Statement & { host?: string }>;
 
 const ROBOTS_PATH = "/robots.txt";
 const LONGEST_DELAY = 3650 * DAY;
@@ -50,7 +51,7 @@ export function parseRobots(bytes: Uint8Array, agent: string): Robots {
   const decide = (url: string): RobotsDecision => {
     const path = pathOf(url);
     if (path === ROBOTS_PATH) return { allowed: true };
-    const matching = path === undefined ? undefined : index.matching(path);
+    const matching = path === undefined ? undefined : index.matching(path)?.filter((rule) => bindsHostOf(rule, url));
     // When unsure, don't fetch.
     if (!matching) return { allowed: false };
     if (matching.length === 0) return { allowed: true };
@@ -64,7 +65,7 @@ export function parseRobots(bytes: Uint8Array, agent: string): Robots {
     signals: (url: string): Signals => signalsAt(pathOf(url) ?? "/"),
     crawlDelay: largestDelay(statements),
     sitemaps: [...new Set(groups.sitemaps.map(({ value }) => asText(value)))].filter(Boolean),
-    blocksEverything: blocksEverything(rules),
+    blocksEverything: blocksEverything(rules.filter((rule) => !rule.meaning.host)),
   };
 }
 
@@ -81,9 +82,19 @@ function readRules(statements: Statement[]): Rule[] {
     // `Disallow: admin` lacks its slash but is plainly a refusal. An Allow gets no such benefit of the doubt.
     if (field === "allow" ? !isPath : field !== "disallow" || !value) continue;
     const key = `${field} ${value}`;
-    if (!rules.has(key)) rules.set(key, pathRule(isPath ? value : `/${value}`, statement));
+    // So is `Disallow: http://shop.example/admin`, on that host.
+    const [, host, path] = /^https?:\/\/([^/?]+)(.*)/is.exec(value) ?? [, , value];
+    if (!rules.has(key)) rules.set(key, pathRule(/^[/*]/.test(path) ? path : `/${path}`, { ...statement, host }));
   }
   return [...rules.values()];
+}
+
+/** Whatever the scheme, and whatever the port unless the rule names one. */
+function bindsHostOf({ meaning: { host } }: Rule, url: string): boolean {
+  if (host === undefined) return true;
+  const asked = URL.parse(url);
+  const named = asked && URL.parse(`${asked.protocol}//${asText(host)}`);
+  return !!named && named.hostname === asked.hostname && (named.port === "" || named.port === asked.port);
 }
 
 function isAllow(rule: Rule): boolean {

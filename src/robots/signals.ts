@@ -6,26 +6,34 @@ import { type PathRule, pathRule, PathRules } from "./path-rules.ts";
 
 const FIELDS = ["content-signal", "content-usage"] as const;
 
+const USAGE_KEYS: Record<string, string> = { search: "search", "train-ai": "ai-train", "ai-use": "ai-input" };
+/** Answers, from the one that allows least. */
+const STRICTEST_FIRST = ["no", "immediate", "reference", "full", "yes"] as const;
+
 /** Both vocabularies in Content-Signal's words. Content-Usage is a structured field, so its case matters. */
 function readSignals(field: string, list: string): Signals {
   const answers = field === "content-signal"
-    ? list.toLowerCase().matchAll(/(?<![\w-])(search|ai-input|ai-train) ?= ?"?(y|n)(?:es|o)\b/g)
-    : list.matchAll(/(?<![\w-])(search|train-ai)=(y|n)(?![\w-])/g);
+    ? list.toLowerCase().matchAll(/(?<![\w-])(search|ai-input|ai-train|use) ?= ?"?([a-z]+)\b/g)
+    : list.matchAll(/(?<![\w-])(search|train-ai|ai-use)=(y|n)(?![\w-])/g);
   const signals: Signals = {};
-  for (const [, key, answer] of answers) {
-    add(signals, { [key === "train-ai" ? "ai-train" : key]: answer === "y" ? "yes" : "no" });
+  for (const [, key, word] of answers) {
+    const answer = STRICTEST_FIRST.find((known) => known === word);
+    if (field === "content-usage") addSignals(signals, { [USAGE_KEYS[key]]: word === "y" ? "yes" : "no" });
+    else if (answer && (key === "use") !== (word === "yes" || word === "no")) addSignals(signals, { [key]: answer });
   }
   return signals;
 }
 
-/** Where two answers differ, `no` wins. */
-function add(signals: Signals, more: Signals): Signals {
-  for (const [key, answer] of Object.entries(more)) if (signals[key] !== "no") signals[key] = answer;
+/** Where two answers differ, the one that allows less wins. */
+export function addSignals(signals: Signals, more: Signals): Signals {
+  for (const [key, answer] of Object.entries(more)) {
+    signals[key] = STRICTEST_FIRST.find((known) => known === answer || known === signals[key])!;
+  }
   return signals;
 }
 
 function refusalsIn(signals: Signals): Signals {
-  return Object.fromEntries(Object.entries(signals).filter(([, answer]) => answer === "no"));
+  return Object.fromEntries(Object.entries(signals).filter(([, answer]) => answer !== "yes" && answer !== "full"));
 }
 
 function signalRule({ field, value }: Statement): PathRule<Signals> {
@@ -38,7 +46,7 @@ function signalRule({ field, value }: Statement): PathRule<Signals> {
 function groupSignals(statements: Statement[]): (path: string) => Signals {
   const rules = statements.filter(({ field }) => FIELDS.some((name) => name === field)).map(signalRule);
   const index = new PathRules(rules);
-  const everyRefusal = refusalsIn(rules.reduce((all, { meaning }) => add(all, meaning), {}));
+  const everyRefusal = refusalsIn(rules.reduce((all, { meaning }) => addSignals(all, meaning), {}));
   return (path) => {
     const matching = index.matching(path);
     if (!matching) return everyRefusal;
@@ -47,7 +55,7 @@ function groupSignals(statements: Statement[]): (path: string) => Signals {
     for (const tied of byLength.values()) {
       Object.assign(
         signals,
-        tied.reduce((all, rule) => add(all, rule.meaning), {}),
+        tied.reduce((all, rule) => addSignals(all, rule.meaning), {}),
       );
     }
     return signals;
@@ -64,7 +72,7 @@ export function robotsSignals({ own, general }: Groups): (path: string) => Signa
 
 /** Adds a response's own signals to those from robots.txt. A header never overrides a `no`. */
 export function withHeaderSignals(signals: Signals, headers: ResponseHeaders): Signals {
-  return FIELDS.reduce((all, field) => add(all, readSignals(field, headerLines(headers, field).join())), {
+  return FIELDS.reduce((all, field) => addSignals(all, readSignals(field, headerLines(headers, field).join())), {
     ...signals,
   });
 }

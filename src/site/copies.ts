@@ -3,7 +3,7 @@ import { gunzipSync } from "node:zlib";
 import type { SelectQueryBuilder } from "kysely";
 import type { Finding } from "../core/records.ts";
 import type { Policy } from "../policy/policy.ts";
-import { pageIsShown } from "../records/erasure/hidden.ts";
+import { pageIsShown } from "../records/holds/hidden.ts";
 import type { SourcePage } from "../records/save-record.ts";
 import { screenFindings } from "../registers/takedowns/screening.ts";
 import type { Tx } from "../store/engine.ts";

@@ -4,6 +4,8 @@ import type { Tx } from "./engine.ts";
 
 /** The parts of the policy that a run's requests are audited against. They hold no secret. */
 export interface RunTerms extends Pick<Policy, "preset" | "promises" | "pace" | "budget" | "revisit" | "keep"> {
+  /** Missing for a run from before 402 and 451 were refusals, and 430 a reason to slow down. */
+  edition?: 2;
   name: string;
   userAgent: string;
   allowPrivate: string[];
@@ -14,6 +16,7 @@ export interface RunTerms extends Pick<Policy, "preset" | "promises" | "pace" | 
 export function termsOf(policy: Policy): RunTerms {
   const { preset, promises, pace, budget, revisit, keep, identity, network, scope } = policy;
   return {
+    edition: 2,
     preset,
     promises,
     pace,

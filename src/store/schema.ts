@@ -1,7 +1,7 @@
 // The tables as Kysely sees them. Times are epoch milliseconds, states are text, and flags are 0 or 1.
 import type { Kysely, Selectable } from "kysely";
 import type { AppTables } from "./tables/apps.ts";
-import type { ErasureTable, PageErasureTable } from "./tables/erasures.ts";
+import type { HoldTable } from "./tables/holds.ts";
 import type { FeedTable } from "./tables/feeds.ts";
 import type { JobTable } from "./tables/jobs.ts";
 import type { RequestTable, RunTable } from "./tables/log.ts";
@@ -56,8 +56,7 @@ export interface Schema extends AppTables {
   decisions: DecisionTable;
   snapshots: SnapshotTable;
   feeds: FeedTable;
-  erasures: ErasureTable;
-  page_erasures: PageErasureTable;
+  holds: HoldTable;
   page_notes: PageNoteTable;
   site_quality: SiteQualityTable;
 }

@@ -35,6 +35,9 @@ const page = (site, path) =>
   again(site, `(select origin from origins where site = '${site}') || '${path}'`, "'discovery'", "null");
 
 /** The promise, what happened, and the statements that make the database say so. */
+/** A stop also hides the site's records, and that is another promise. */
+const NONE_SHOWN = "update records set state = 'expired'";
+
 const PLANTS = {
   parts: [
     ["identity", "a browser's name", `update requests set user_agent = 'Mozilla/5.0' where ${first("/p/1")}`],
@@ -100,8 +103,20 @@ const PLANTS = {
     ],
     ["back-off", "inside Retry-After", "update requests set retry_after_ms = 3600000 where status = 429"],
     ["stop-on-refusal", "after a 403", again("127.0.0.3")],
-    ["stop-on-refusal", "a 401 that the outcome hides", `update requests set status = 401 where ${first("/p/1")}`],
-    ["stop-on-refusal", "after a challenge", `update requests set outcome = 'challenge' where ${first("/p/1")}`],
+    [
+      "stop-on-refusal",
+      "a 401 that the outcome hides",
+      `update requests set status = 401 where ${first("/")}`,
+      NONE_SHOWN,
+    ],
+    ["stop-on-refusal", "a 402", `update requests set status = 402 where ${first("/")}`, NONE_SHOWN],
+    ["back-off", "too soon after a 430", `update requests set status = 430 where ${first("/")}`],
+    [
+      "stop-on-refusal",
+      "after a challenge",
+      `update requests set outcome = 'challenge' where ${first("/p/1")}`,
+      NONE_SHOWN,
+    ],
     [
       "stop-on-refusal",
       "a public page leads to a login",
@@ -109,6 +124,7 @@ const PLANTS = {
         last("/p/1")
       }`,
       page("127.0.0.1", "/x"),
+      NONE_SHOWN,
     ],
     ["directives", "links of a nofollow page", `update requests set nofollow = 1 where ${first("/")}`],
     ["directives", "a record of a noindex page", `update requests set noindex = 1 where ${at("/p/1")}`],
@@ -144,7 +160,7 @@ const PLANTS = {
         last("/p/1")
       }`,
     ],
-    ["withdraw", "records 8 days after a 403", `update requests set status = 403 where ${last("")}`, age(8 * DAY)],
+    ["withdraw", "a record on show after a 403", `update requests set status = 403 where ${last("/p/1")}`],
     [
       "withdraw",
       "a disallowed page's record",

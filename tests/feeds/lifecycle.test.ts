@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { audit } from "../../src/audit/audit.ts";
 import { DAY } from "../../src/core/time.ts";
-import { finishErasures } from "../../src/records/erasure/erasure.ts";
+import { finishErasures } from "../../src/records/holds/holds.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
 import { receiveTakedown } from "../../src/registers/takedowns/register.ts";

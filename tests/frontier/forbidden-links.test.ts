@@ -23,7 +23,8 @@ Deno.test("links that log in or out, or lead to an account, are forbidden", () =
 Deno.test("links that act are forbidden", () => {
   assertReason(
     "action",
-    `/?add-to-cart=7 /product/bolt?add_to_wishlist=7 /cart /basket/ /bag /shop/cart /cart/add?id=1 /cart/123:1
+    `/?add-to-cart=7 /product/bolt?add_to_wishlist=7 /en/basket /order/basket /myshop/cart /garden/basket.php /garden/basket/add /garden/checkout
+    /index.php?route=main/cart /cart /basket/ /bag /shop/cart /cart/add?id=1 /cart/123:1
     /checkout/cart/add/uenc/x/product/7 /catalog/product_compare/add/product/7 /products/7/add-to-basket
     /products/cart/add /AddToCart.aspx?id=7 /shopping_cart.php /cart_add.php /s/Site/Cart-AddProduct?pid=7
     /index.php?route=checkout/cart/add /index.php?action=buy_now&products_id=7 /c/?action=ADD2BASKET&id=7
@@ -58,7 +59,8 @@ Deno.test("pages that only sound like one of those are fetched", () => {
   assertReason(
     undefined,
     `/ /products/shopping-cart /p/folding-shopping-cart-123 /category/baskets /category/basket /product/cart
-    /collections/garden/products/basket /products/cash-register /products/add-to-cart-button /luggage/bag
+    /collections/garden/products/basket /products/cash-register /products/add-to-cart-button /luggage/bag /garden/basket /en/garden/basket/
+    /golf/cart.html /garden/basket/wicker
     /blog/login-security /blog/secure-login /services/accounts /services/admin /compare/a-vs-b /cartridges /buy
     /search?q=login /search?action=buy /search?view=grid /p/bolt-1.5 /p/jpg /sitemap.xml.gz /urls.txt
     /a/a /a/b/a/b /2011/11/11/post /search/0/0/0/oxford https://auth.co.uk/ https://www.okta.com/`,
@@ -69,6 +71,8 @@ Deno.test("a link's text forbids it, unless it plainly opens a product", () => {
   for (
     const [path, text, reason] of [
       ["/go/7", "Add to basket", "action"],
+      ["/acme/basket", "Basket (2)", "action"],
+      ["/garden/basket", "Basket", undefined],
       ["/product/bolt?qty=1", "ADD TO CART", "action"],
       ["/product/7/buy", "In den Warenkorb", "action"],
       ["/mail-settings", "Unsubscribe", "action"],

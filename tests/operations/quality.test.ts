@@ -26,7 +26,7 @@ const BROKEN = [
   ["shared-key", always((n) => named(["Hinge", "Bolt", "Washer", "Spring"][n], "SAME"))],
   ["failing", always((n) => n > 0 ? { status: 500 } : undefined)],
   ["failing", { robots: { status: 503 } }],
-  ["failing", always((n) => n === 3 ? { status: 403 } : undefined)],
+  ["failing", always((n) => n > 0 ? { status: 403 } : undefined)],
   ["failing", later(() => redirect("/maintenance"))],
   ["sudden-change", later((n) => productPage(`AB-${n}`, "420.00"))],
   ["sudden-change", later((n) => n > 0 ? { status: 410 } : undefined)],

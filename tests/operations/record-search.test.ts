@@ -1,6 +1,6 @@
 import { deepEqual, match, ok } from "node:assert/strict";
 import { searchRecords } from "../../src/operations/records/record-search.ts";
-import { finishErasures } from "../../src/records/erasure/erasure.ts";
+import { finishErasures } from "../../src/records/holds/holds.ts";
 import { updateSearchIndex } from "../../src/records/search-index.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { chunks } from "../../src/store/statement.ts";
@@ -93,6 +93,11 @@ testOnBothEngines(
     web.site.routes["/p/3"] = productPage("LM317T", "77.15");
     await store.db.updateTable("urls").set({ due_at: 1 }).where("state", "=", "waiting").execute();
     await store.db.updateTable("sites").set({ due_at: 1 }).execute();
+    await web.bot.crawl();
+    deepEqual(await found("6205zz"), []);
+    for (const [table, column] of [["holds", "erase_at"], ["jobs", "due_at"]]) {
+      await store.db.updateTable(table).set({ [column]: 1 }).execute();
+    }
     await web.bot.crawl();
     ok(!(await terms()).includes("6205"));
     deepEqual([await found("620"), await found("77.15")], [["6204 2RS withdrawn"], ["LM317T"]]);

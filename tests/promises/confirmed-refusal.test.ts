@@ -5,7 +5,6 @@ import { testBot } from "../support/bot.ts";
 import { CHALLENGES } from "../support/challenges.ts";
 import { links, mockSite, productPage, redirect } from "../support/mock-site.ts";
 
-const CONFIRMED = { pace: { refusal: "confirmed" } };
 const FORBIDDEN = { status: 403 };
 const breaches = async (bot) => (await audit(bot.store, bot.policy)).breaches.map((breach) => breach.promise);
 const stopped = async ({ store }) =>
@@ -33,7 +32,7 @@ Deno.test("a token in a seed is the operator's own, and is sent", async () => {
 Deno.test("a refusal drops a page that was never public, and the audit holds each run to its mode", async () => {
   await using site = await mockSite({ ...shop("/a", "/b", "/c"), "/a": FORBIDDEN, "/b": { status: 401 }, "/c": "C" });
   site.routes["/sitemap.xml"] = FORBIDDEN;
-  await using bot = await testBot(CONFIRMED);
+  await using bot = await testBot();
   await bot.crawl([site.url()]);
   bot.skip(40 * DAY);
   await bot.crawl();
@@ -51,8 +50,8 @@ const STOPS = {
   "robots.txt": { "/robots.txt": FORBIDDEN },
   "a seed": { "/": FORBIDDEN },
   "a seed's redirect": { "/": redirect("/en"), "/en": FORBIDDEN },
-  "a page that was public": { "/p/1": FORBIDDEN },
-  "where a public page now leads": { "/p/1": redirect("/blocked"), "/blocked": FORBIDDEN },
+  "a seed's 402": { "/": { status: 402 } },
+  "451 on robots.txt": { "/robots.txt": { status: 451 } },
   "three in a row": { "/": links(...ROW), ...Object.fromEntries(ROW.map((path) => [path, FORBIDDEN])) },
   "a challenge": { "/": links("/a"), "/a": CHALLENGES[0] },
 };
@@ -60,7 +59,7 @@ const STOPS = {
 for (const [name, routes] of Object.entries(STOPS)) {
   Deno.test(`a refusal is confirmed by ${name}, and the audit would see a request after it`, async () => {
     await using site = await mockSite(shop());
-    await using bot = await testBot(CONFIRMED);
+    await using bot = await testBot();
     await bot.crawl([site.url()]);
     Object.assign(site.routes, routes);
     bot.skip(2 * DAY);

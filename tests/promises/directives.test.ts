@@ -118,10 +118,14 @@ Deno.test("content-signal: under ai-input=no nothing reaches the model, and its 
   await using byHeader = await mockSite({
     "/": { headers: { "content-signal": "ai-input=no" }, body: productPage("CLOSED") },
   }, { address: "127.0.0.3" });
+  await using byUsage = await mockSite({
+    "/robots.txt": "User-agent: *\nContent-Usage: ai-use=n",
+    "/": productPage("CLOSED"),
+  }, { address: "127.0.0.5" });
   await using open = await mockSite({ "/": productPage("OPEN") }, { address: "127.0.0.4" });
   await using bot = await testBot({ ai: { endpoint: model.url("/v1"), model: "any" } });
-  await bot.crawl([closed.url(), byHeader.url(), open.url()]);
+  await bot.crawl([closed.url(), byHeader.url(), byUsage.url(), open.url()]);
   assert.equal(asked.length, 1);
   assert.ok(asked[0].includes("Part OPEN") && !asked[0].includes("CLOSED"));
-  assert.equal((await bot.records()).length, 3);
+  assert.equal((await bot.records()).length, 4);
 });

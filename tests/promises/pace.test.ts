@@ -155,3 +155,13 @@ Deno.test("back-off: a long Retry-After is waited out in full, as a date too, an
     assert.equal(site.paths()[2], "/robots.txt");
   }
 });
+
+Deno.test("back-off: a 430 counts as a 429, on a page or on robots.txt", async () => {
+  await using site = await mockSite({ "/": { status: 430 } });
+  await using closed = await mockSite({ "/robots.txt": { status: 430 } }, { address: "127.0.0.2" });
+  await using bot = await testBot({ scope: { sitemaps: false } });
+  await bot.crawl([site.url(), closed.url()], { for: "1500ms" });
+  assert.deepEqual([site.paths(), closed.paths()], [["/robots.txt", "/"], ["/robots.txt"]]);
+  const sites = await bot.store.db.selectFrom("sites").select("back_off_ms").execute();
+  assert.deepEqual(sites.map((row) => row.back_off_ms), [2000, 2000]);
+});

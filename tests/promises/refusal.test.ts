@@ -8,10 +8,10 @@ const LOGIN_FORM =
   `<title>Sign in</title><form method="post"><input name="user"><input type="password" name="pass"></form>`;
 const noSitemaps = { scope: { sitemaps: false } };
 
-for (const status of [401, 403]) {
-  Deno.test(`stop-on-refusal: a ${status} stops the site for 30 days and erases its records`, async () => {
+for (const status of [401, 402, 403, 451]) {
+  Deno.test(`stop-on-refusal: a ${status} stops the site for 30 days and hides its records`, async () => {
     await using site = await mockSite({ "/": productPage("A", "1.00", links("/1", "/2", "/3")), "/1": { status } });
-    await using bot = await testBot(noSitemaps);
+    await using bot = await testBot({ ...noSitemaps, pace: { refusal: "any" } });
     await bot.crawl([site.url()]);
     assert.deepEqual(site.pages(), ["/", "/1"]);
     assert.deepEqual((await bot.changes()).map(({ change, reason }) => [change, reason]), [["withdrawn", "blocked"]]);

@@ -132,3 +132,13 @@ Deno.test("robots-fresh: a queue that has waited a day is judged by the new file
   assert.equal(site.paths()[0], "/robots.txt");
   assert.deepEqual(site.pages().sort(), ["/", "/open"]);
 });
+
+Deno.test("robots-first: a Disallow that is a whole URL binds its own host, and no other", async () => {
+  await using site = await mockSite({ "/": links("/own/1", "/other/1", "/port/1", "/secure/1") });
+  const rules = [site.url("/own"), "http://other.example/other", `http://${site.address}:1/port`];
+  rules.push(`HTTPS://${site.address}/secure`);
+  site.routes["/robots.txt"] = ["User-agent: *", ...rules.map((url) => `Disallow: ${url}`)].join("\n");
+  await using bot = await testBot();
+  await bot.crawl([site.url()]);
+  assert.deepEqual(site.pages().sort(), ["/", "/other/1", "/port/1"]);
+});

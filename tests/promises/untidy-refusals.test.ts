@@ -22,7 +22,7 @@ for (const [name, rest] of Object.entries(UNTIDY)) {
   Deno.test(`a 403 stops the site, and a 429's wait is kept, despite ${name}`, async () => {
     for (const start of ["HTTP/1.1 403 Forbidden\r\n", "HTTP/1.1 429 Slow\r\nRetry-After : 7200\r\n"]) {
       await using site = await startRawSite({ "/": links("/a", "/b"), "/a": start + rest, "/b": start + rest });
-      await using bot = await testBot();
+      await using bot = await testBot({ pace: { refusal: "any" } });
       await bot.crawl([site.origin], { for: "20s" });
       bot.skip(HOUR);
       await bot.crawl([site.origin], { for: "20s" });

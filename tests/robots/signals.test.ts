@@ -9,7 +9,7 @@ const signalsAt = (path: string, ...lines: string[]) =>
 Deno.test("Content-Signal is read in any case, and never from a comment", () => {
   assert.deepEqual(
     signalsAt("/", "# Content-Signal: ai-input=no", "Content-signal: Search=YES,ai-train = no, use=full # ai-input=no"),
-    { "search": "yes", "ai-train": "no" },
+    { "search": "yes", "ai-train": "no", "use": "full" },
   );
 });
 
@@ -24,6 +24,19 @@ Deno.test("Content-Usage is read in Content-Signal's words", () => {
   const lines = ["Content-Usage: train-ai=y, Search=n, ai-input=n", "Content-Usage: /*.pdf$ train-ai=n;x=1"];
   assert.deepEqual(signalsAt("/", ...lines), { "ai-train": "yes" });
   assert.deepEqual(signalsAt("/a.pdf", ...lines), { "ai-train": "no" });
+});
+
+Deno.test("ai-use is ai-input, and of two uses the narrower holds", () => {
+  assert.deepEqual(signalsAt("/", "Content-Usage: ai-use=n"), { "ai-input": "no" });
+  assert.deepEqual(withHeaderSignals({}, { "content-usage": "ai-use=n, search=y" }), {
+    "ai-input": "no",
+    search: "yes",
+  });
+  assert.deepEqual(withHeaderSignals({ use: "reference" }, { "content-signal": "use=full" }), { use: "reference" });
+  assert.deepEqual(signalsAt("/", "Content-Signal: use=reference", "Content-Signal: use=immediate"), {
+    use: "immediate",
+  });
+  assert.deepEqual(signalsAt("/", "Content-Signal: use=yes, search=full, reuse=full"), {});
 });
 
 Deno.test("a no to everyone holds unless the bot's own group answers that key", () => {

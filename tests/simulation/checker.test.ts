@@ -45,7 +45,7 @@ const PLANTED: [promise: string, log: Entry[], terms?: object][] = [
   ["gap", after(robots(20, "Crawl-delay: 43200"), get(13 * hours, "/a"))],
   ["back-off", after(get(20, "/a", { status: 429 }), get(25, "/a", { status: 503 }), get(33, "/a"))],
   ["back-off", after(get(20, "/a", { status: 429, headers: { "retry-after": "60" } }), get(80, "/a"))],
-  ["stop-on-refusal", after(get(20, "/a", { status: 403 }), robots(30 * days))],
+  ["stop-on-refusal", after(get(20, "/", { status: 403 }), robots(30 * days))],
   ["stop-on-refusal", after(get(20, "/a", { body: "anubis_challenge" }), robots(30))],
   ["stop-on-refusal", after(get(20, "/", { status: 302, headers: { location: "/login" } }), robots(30))],
   ["directives", after(get(20, "/ad"))],

@@ -57,6 +57,7 @@ class SiteAsSeen {
   #hops = new Map<string, string>();
   /** By URL: the last full answer, while the bot may be expected to have kept it. */
   #kept = new Map<string, Entry & { confirmedAt: number }>();
+  #noindexSince = new Map<string, number>();
   #wasPublic = new Set<string>();
   #mayFollow = new Set<string>();
   #redirectTargets = new Set<string>();
@@ -65,6 +66,9 @@ class SiteAsSeen {
   #backOff = 0;
   #throttledAt = -Infinity;
   #refusedAt = -Infinity;
+  #deniedInARow = 0;
+  /** By URL: when it refused, and so cost that page alone. */
+  #deniedAt = new Map<string, number>();
   #standing?: Entry["note"];
 
   constructor(private readonly terms: Terms) {}
@@ -89,7 +93,7 @@ class SiteAsSeen {
       "one-at-a-time": rested < 0,
       gap: rested < this.#gap,
       "back-off": rested < Math.max(this.#backOff, retryAfterOf(this.#last)),
-      "stop-on-refusal": at < this.#refusedAt + 30 * DAY,
+      "stop-on-refusal": at < Math.max(this.#refusedAt, this.#deniedAt.get(url.href) ?? -Infinity) + 30 * DAY,
       "opt-out": this.#standing === "opted out",
       consent: this.terms.business && this.#standing !== "consented" && this.#standing !== "named as a competitor",
       ...!this.#robotsOwner(url) && this.#brokenByPage(entry, url),
@@ -108,12 +112,18 @@ class SiteAsSeen {
       "robots-failure": robots.failed,
       gap: at - this.#last.endedAt < this.#gap || this.#gap >= 12 * HOUR,
       directives: !["/", "/sitemap.xml"].includes(url.pathname) && !this.#mayFollow.has(url.href),
-      conditional: status === 200 && kept?.body === body && (kept.headers.etag || kept.headers["last-modified"]) &&
+      conditional: status === 200 && kept?.body === body && !this.#isHeld(kept, at) &&
+        (kept.headers.etag || kept.headers["last-modified"]) &&
         !sent["if-none-match"] && !sent["if-modified-since"],
       budget: this.terms.business &&
         (spent.length >= (this.#standing === "named as a competitor" ? 5 : 100) ||
           (isFirst && spent.filter((charge) => charge.isFirst).length >= 60)),
     };
+  }
+
+  /** A page that has begun to say noindex is asked for in full, until its hold and one more revisit have passed. */
+  #isHeld(page: Entry, at: number) {
+    return saysNoindex(page) && at < this.#noindexSince.get(page.url) + 12 * DAY;
   }
 
   /** Whether an origin with live records has gone a day unasked, other than because the site asked for a wait. */
@@ -139,7 +149,7 @@ class SiteAsSeen {
     const url = new URL(entry.url);
     const target = headers?.location && new URL(headers.location, url);
     const owner = this.#robotsOwner(url);
-    const throttled = status === 429 || status === 503;
+    const throttled = [429, 430, 503].includes(status);
     this.#backOff = throttled ? Math.min(DAY, Math.max(2 * SECOND, 2 * Math.max(this.#gap, this.#backOff))) : 0;
     if (throttled) this.#throttledAt = entry.at;
     this.#last = entry;
@@ -147,9 +157,15 @@ class SiteAsSeen {
     else this.#learnPage(url, entry, target);
 
     const isWall = target?.pathname === "/login" && !owner && (url.pathname === "/" || this.#wasPublic.has(url.href));
-    if (status === 401 || status === 403 || isWall || body.includes("anubis_challenge")) {
+    const isDenied = [401, 402, 403, 451].includes(status);
+    if (!owner && status) this.#deniedInARow = isDenied ? this.#deniedInARow + 1 : 0;
+    const isConfirmed = this.terms.business || owner || url.pathname === "/" || this.#deniedInARow >= 3;
+    if ((isDenied && isConfirmed) || isWall || body.includes("anubis_challenge")) {
       this.#refusedAt = entry.endedAt;
       this.#kept.clear();
+    } else if (isDenied) {
+      this.#deniedAt.set(url.href, entry.at);
+      this.#kept.delete(url.href);
     }
   }
 
@@ -175,6 +191,8 @@ class SiteAsSeen {
     if (status !== 200) return;
     this.#kept.set(url.href, { ...entry, confirmedAt: at });
     this.#wasPublic.add(url.href);
+    if (!saysNoindex(entry)) this.#noindexSince.delete(url.href);
+    else if (!this.#noindexSince.has(url.href)) this.#noindexSince.set(url.href, at);
     if (/name="robots" content="[^"]*nofollow/.test(body)) return;
     for (const [, link, listed] of body.matchAll(/<(?:a|link rel="canonical") href="([^"]+)">|<loc>([^<]+)/g)) {
       this.#mayFollow.add(new URL(link ?? listed, url).href);

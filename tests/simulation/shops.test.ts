@@ -9,8 +9,13 @@ import { STORIES, trade } from "./stories.ts";
 const [DAYS, SITES] = [40, 200];
 const USER_AGENT = `Mozilla/5.0 (compatible; ${BOT}/1.0; +https://bot.example/bot)`;
 
-const isRefusal = ({ status, body, headers }: Entry) =>
-  status === 401 || status === 403 || body?.includes("anubis") || headers?.location === "/login";
+const isDenial = ({ status }: Entry) => status === 401 || status === 403;
+/** Under `parts`, a status stops the site on robots.txt or the seed, or as the third in a row. */
+const isRefusal = (entry: Entry, index: number, log: Entry[]) =>
+  entry.body?.includes("anubis") || entry.headers?.location === "/login" || isDenial(entry) && (
+      /example\/(robots.txt)?$/.test(entry.url) ||
+      log.slice(0, index).filter((earlier) => earlier.status && !isRobots(earlier)).slice(-2).every(isDenial)
+    );
 const isRobots = ({ url }: Entry) => url?.endsWith("/robots.txt");
 const isPage = ({ url }: Entry) => url?.includes("/p/");
 const answered = (status: number, where = (_: Entry) => true) => (log: Entry[]) =>
@@ -45,7 +50,7 @@ const EVENTS = {
 /** Whether the site's log shows that the bot must be keeping away, and so must hold nothing from it. */
 function hasSentBotAway({ log }: Shop, now: number) {
   return log.findLast((entry) => entry.note)?.note === "opted out" ||
-    log.some((entry) => isRefusal(entry) && entry.endedAt < now && entry.endedAt + 30 * DAY > now);
+    log.filter(isRefusal).some((entry) => entry.endedAt < now && entry.endedAt + 30 * DAY > now);
 }
 
 /** What a visitor who obeys the shop's rules would find there now. */

@@ -43,7 +43,7 @@ function throttles(retryAfter: (now: number, chance: Chance) => string | undefin
   return spell((_, chance) => ({
     trouble(_url, now) {
       const wait = retryAfter(now, chance);
-      const reply = { status: chance.pick([429, 503]), headers: wait ? { "retry-after": wait } : {} };
+      const reply = { status: chance.pick([429, 430, 503]), headers: wait ? { "retry-after": wait } : {} };
       return chance.next() < 0.6 ? reply : undefined;
     },
   }));

@@ -14,7 +14,7 @@ import { advert, AGENT, LARGE_SHOP, part, SALON, shops } from "./released/format
 import { format2, TOKENS, WEBHOOK_URL } from "./released/format-2.ts";
 
 /** What a later format keeps in another form. The tests below follow those rows by what they do. */
-const RESHAPED: string[] = ["sweeps", "sitemap_backlog", "sitemap_parts"];
+const RESHAPED: string[] = ["sweeps", "sitemap_backlog", "sitemap_parts", "erasures", "page_erasures"];
 
 const MOVED_COLUMNS = ["rules_url_id"];
 
@@ -67,7 +67,9 @@ testOnBothEngines("format 2 opens whole, after a migration that was killed", asy
         row[name] instanceof Uint8Array ? row[name].toHex() : row[name]
       ).join(" | ");
     const opened = new Set((await rowsOf(store, table)).map(text));
-    const kept = rows.filter((row) => table !== "meta" || !["schema", "views"].includes(row.key));
+    const kept = rows.filter((row) => table !== "meta" || !["schema", "views"].includes(row.key))
+      // A hold now says what this state did.
+      .map((row) => table === "records" && row.state === "hidden" ? { ...row, state: "expired" } : row);
     assert.deepEqual(kept.map(text).filter((row) => !opened.has(row)), [], table);
   }
 

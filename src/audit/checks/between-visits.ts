@@ -1,5 +1,5 @@
 // What a site is owed between visits: erasure after a block or an opt-out, and a daily read of its robots.txt.
-import { sql } from "kysely";
+import { type Expression, sql, type SqlBool } from "kysely";
 import { TERMS } from "../../core/promises.ts";
 import { formatDuration, HOUR, isoTime } from "../../core/time.ts";
 import { isGoogleProperty } from "../../net/google.ts";
@@ -15,6 +15,7 @@ const DAILY_READ_SLACK = HOUR / 2;
 interface Block {
   at: number;
   cause: string;
+  eraseAt: number;
   /** Whatever dates from before this must go. */
   covers: number;
   /** An opt-out binds what the site has sent us too. Refusing the crawler does not. */
@@ -27,20 +28,31 @@ export async function checkErasure(context: AuditContext, replay: SiteReplay): P
   for (const { host } of await db.selectFrom("origins").select("host").distinct().where("site", "=", site).execute()) {
     const { optOuts } = await replay.registersOf(host);
     const standing = optOuts.find(({ created_at, removed_at }) => removed_at === null && created_at <= now);
-    if (standing) await checkHidden(context, { site, host }, standing);
+    if (standing) {
+      const { id, target, created_at: at } = standing;
+      // Staff may have removed it since the register was read.
+      const stands = sql<SqlBool>`exists (select 1 from exclusions where id = ${id} and removed_at is null)`;
+      await checkHidden(context, { site, host }, { at, cause: `${target} opted out` }, stands);
+    }
+    const stop = replay.refusals.stops.at(-1);
+    if (stop && now < stop.until) await checkHidden(context, { site, host }, stop);
     const blocks: Block[] = [
-      ...replay.refusals.stops.map(({ at, until, cause }) => ({ at, cause, covers: until })),
+      ...replay.refusals.stops.filter(({ eraseAt }) => eraseAt < Infinity).map((stop) => ({
+        ...stop,
+        covers: stop.until,
+      })),
       ...optOuts.filter((optOut) => !wasUndone(optOut)).map(({ target, created_at, removed_at }) => ({
         at: created_at,
         cause: `the opt-out of ${target}`,
+        eraseAt: created_at + TERMS.heldFor,
         covers: removed_at ?? now,
         coversFeed: true,
       })),
     ];
-    for (const { at, cause, covers, coversFeed } of blocks) {
+    for (const { at, cause, eraseAt, covers, coversFeed } of blocks) {
       const left = await leftBehind(context, site, host, covers) ??
         (coversFeed ? await leftBehind(context, site, feedHost(host), covers) : undefined);
-      const dueAt = at + TERMS.eraseWithin;
+      const dueAt = eraseAt + TERMS.erasingTakes;
       if (left && now <= dueAt) ledger.cannotCheck("withdraw");
       else {
         const owed = `erasure of what ${host} gave by ${isoTime(dueAt)}, after ${cause}`;
@@ -52,27 +64,41 @@ export async function checkErasure(context: AuditContext, replay: SiteReplay): P
       }
     }
   }
+  await checkHeldPages(context, site);
+}
+
+/** The log cannot say which pages had records, so their holds are taken at their word. A deadline of 0 is unknown. */
+async function checkHeldPages({ db, ledger, now }: AuditContext, site: string): Promise<void> {
+  const late = await db.selectFrom("holds").leftJoin("urls", "urls.id", "url_id").select(["url", "cause", "erase_at"])
+    .where("site", "=", site).where("erase_at", ">", 0).where("erase_at", "<", now - TERMS.erasingTakes)
+    .where((where) => where.or([where("url", "is not", null), where("cause", "=", "disallowed")])).limit(1)
+    .executeTakeFirst();
+  if (!late) return;
+  ledger.check("withdraw", { site, at: late.erase_at!, url: late.url ?? undefined }, {
+    owed: `erasure by ${isoTime(late.erase_at! + TERMS.erasingTakes)} of what is on hold as ${late.cause}`,
+    happened: "it is still stored",
+  });
 }
 
 /** Staff removed it while it only hid the records, so no erasure is owed. */
 function wasUndone({ created_by, created_at, verified_at, removed_at }: OptOut): boolean {
   return created_by === "form" && verified_at === null &&
-    (removed_at ?? Infinity) < created_at + TERMS.optOutReversibleFor;
+    (removed_at ?? Infinity) < created_at + TERMS.heldFor;
 }
 
-/** Erasure takes time, and an unverified opt-out puts it off, but nothing may be shown meanwhile. */
+/** A hold puts erasure off, but nothing may be shown meanwhile. */
 async function checkHidden(
   { db, ledger, now }: AuditContext,
   { site, host }: { site: string; host: string },
-  { id, target, created_at }: OptOut,
+  { at, cause }: Pick<Block, "at" | "cause">,
+  stands: Expression<SqlBool> = sql`true`,
 ): Promise<void> {
   const shown = await db.selectFrom("records").select("url").where("host", "=", host)
     .where(sql`expires_at + 0`, "is not", null).where(isLive(now))
-    // Staff may have removed it since the register was read.
-    .where(sql<boolean>`exists (select 1 from exclusions where id = ${id} and removed_at is null)`)
+    .where(stands)
     .limit(1).executeTakeFirst();
-  const owed = `no record of ${host} on show, since ${target} opted out at ${isoTime(created_at)}`;
-  ledger.check("withdraw", { site, at: created_at, url: shown?.url }, shown && { owed, happened: "one is exported" });
+  const owed = `no record of ${host} on show, after ${cause} at ${isoTime(at)}`;
+  ledger.check("withdraw", { site, at, url: shown?.url }, shown && { owed, happened: "one is exported" });
 }
 
 /** Facts that an owner confirmed have no expiry and no page, and they stay. */

@@ -30,7 +30,7 @@ export class Pacing {
     const { status, retry_after_ms: retryAfter } = request;
     const endedAt = Math.max(request.ended_at ?? 0, request.at);
     if (endedAt >= (this.#last?.endedAt ?? 0)) this.#last = { request, endedAt };
-    const isThrottled = status === 429 || status === 503;
+    const isThrottled = status === 429 || status === 503 || (status === 430 && !!request.terms.edition);
     if (isThrottled) {
       this.#backOff = Math.min(TERMS.maxBackOff, Math.max(TERMS.minBackOff, 2 * Math.max(gap, this.#backOff)));
     } else if (status !== null && status < 500) this.#backOff = 0;
@@ -55,7 +55,7 @@ export class Pacing {
 
     const retryAfter = this.#retryAt - endedAt;
     if (this.#backOff > 0 || retryAfter > 0) {
-      const cause = retryAfter > this.#backOff ? "Retry-After" : "the gap, doubled for each 429 or 503";
+      const cause = retryAfter > this.#backOff ? "Retry-After" : "the gap, doubled for each 429, 430 or 503";
       const fault = tooSoon(Math.max(this.#backOff, retryAfter), cause);
       ledger.check("back-off", request, fault);
       if (fault) return;

@@ -2,6 +2,7 @@
 import { isoTime } from "../../core/time.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Sent } from "../log.ts";
+import { isDenial } from "./refusals.ts";
 import type { HostRegisters } from "./registers.ts";
 
 /** About 100,000 URLs of one site. Requests for any further ones are counted as unchecked. */
@@ -13,6 +14,8 @@ export interface PageMemory {
   readAt: number;
   hasValidator: boolean;
   noindex: boolean;
+  /** When it refused us, if it has not been read since. */
+  deniedAt?: number;
   /** The start of the first of its latest answers that all said nofollow. */
   nofollowSince?: number;
 }
@@ -61,7 +64,8 @@ export class Pages {
       if (!page) this.#bytes += url.length + BYTES_BESIDE_URL;
       const nofollowSince = isPage && request.nofollow === 1 ? page?.nofollowSince ?? at : undefined;
       this.#pages.set(url, { readAt: at, hasValidator: request.has_validator === 1, noindex, nofollowSince });
-    } else if (page && request.location !== null) page.nofollowSince = undefined;
+    } else if (page && isDenial(request)) page.deniedAt = at;
+    else if (page && request.location !== null) page.nofollowSince = undefined;
   }
 }
 

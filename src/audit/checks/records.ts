@@ -4,7 +4,7 @@ import type { Fault } from "../../core/promises.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import { HOUR } from "../../core/time.ts";
 import { isProfile, RECORD_TYPES } from "../../record-types/registry.ts";
-import { pageIsShown } from "../../records/erasure/hidden.ts";
+import { pageIsHeld, pageIsShown } from "../../records/holds/hidden.ts";
 import { isLive, toRecord } from "../../records/live-records.ts";
 import { isList } from "../../records/suggestions.ts";
 import type { Row } from "../../store/schema.ts";
@@ -57,7 +57,9 @@ function recordsOf({ db, now }: AuditContext, site: string): AsyncGenerator<Sour
     const sources = await db.selectFrom("record_sources").innerJoin("records", "records.id", "record_id")
       .innerJoin("urls", "urls.id", "url_id").innerJoin("origins", "origins.id", "origin_id")
       .select([...PAGE, LATEST_COPY, "confirmed_at", "record_id", "records.signals"])
-      .where("record_id", "in", rows.map((row) => row.id)).where(hasItsRules(now)).execute();
+      .where("record_id", "in", rows.map((row) => row.id)).where(hasItsRules(now))
+      // Another page keeps the record on show.
+      .where(({ not }) => not(pageIsHeld("urls.id"))).execute();
     const byRecord = Map.groupBy(sources, (source) => source.record_id);
     return rows.map((row) => ({ row, sources: byRecord.get(row.id)?.filter((s) => s.signals === row.signals) ?? [] }));
   });

@@ -26,16 +26,20 @@ export interface Stop {
   at: number;
   until: number;
   cause: string;
+  /** When what the site gave must be erased. Never, if a page was read first. */
+  eraseAt: number;
+}
+
+export function isDenial({ status, terms }: Sent): boolean {
+  return status === 401 || status === 403 || ((status === 402 || status === 451) && !!terms.edition);
 }
 
 export class Refusals {
   /** The last two. The earlier one may be all that is old enough for its erasure to be overdue. */
   readonly stops: Stop[] = [];
   readonly #walls: Wall[];
-  /** How many of the latest answers were 401 or 403, robots.txt aside. */
+  /** How many of the latest answers were refusals, robots.txt aside. */
   #deniedInARow = 0;
-  /** Where a page that was public has last redirected to. */
-  #publicLeadsTo: string | null = null;
 
   constructor(private readonly context: AuditContext, site: string) {
     this.#walls = [...context.walls.get(site) ?? []];
@@ -57,11 +61,12 @@ export class Refusals {
   /** `wasPublic` says that the log shows this page being read before. */
   see(ledger: Ledger, request: Sent, wasPublic: boolean): void {
     const stop = this.stops.at(-1);
-    const isDenied = request.status === 401 || request.status === 403;
+    const isDenied = isDenial(request);
     if (request.status !== null && !isForRobots(request)) this.#deniedInARow = isDenied ? this.#deniedInARow + 1 : 0;
-    const wasOpen = wasPublic || request.url === this.#publicLeadsTo;
-    const refusal = isDenied && !this.#confirms(request, wasOpen) ? undefined : this.#refusalIn(request, wasPublic);
-    if (!isForRobots(request)) this.#publicLeadsTo = wasOpen ? request.location : null;
+    const refusal = isDenied && !this.#confirms(request) ? undefined : this.#refusalIn(request, wasPublic);
+    const isPageRead = ["discovery", "revisit"].includes(request.purpose) &&
+      (request.outcome === "read" || request.outcome === "not-modified");
+    if (stop && isPageRead && request.at >= stop.until && request.at < stop.eraseAt) stop.eraseAt = Infinity;
     if (stop && request.at < stop.until) {
       ledger.check("stop-on-refusal", request, {
         owed: `no request until ${isoTime(stop.until)}, after ${stop.cause}`,
@@ -73,21 +78,27 @@ export class Refusals {
     this.#stop({ at, until: at + request.terms.pace.stop_for, cause: `${refusal} at ${request.url}` });
   }
 
-  /** Whether a 401 or 403 stops the site, under the `pace.refusal` of its run. */
-  #confirms(request: Sent, wasOpen: boolean): boolean {
+  /** Whether a refusing status stops the site, under the `pace.refusal` of its run. */
+  #confirms(request: Sent): boolean {
     const { terms, outcome, purpose, depth, referrer, referrer_target, url } = request;
     if (terms.pace.refusal !== "confirmed" || outcome === "challenge" || isForRobots(request)) return true;
     // A link that the operator has since made a seed was none at the time.
     const isSeed = purpose !== "sitemap" && depth === 0 && (referrer === null || referrer_target === url);
-    return isSeed || wasOpen || this.#deniedInARow >= TERMS.refusalsInARow;
+    return isSeed || this.#deniedInARow >= TERMS.refusalsInARow;
   }
 
-  #stop(stop: Stop): void {
-    if (stop.until > this.stoppedUntil && this.stops.push(stop) > 2) this.stops.shift();
+  #stop(stop: Omit<Stop, "eraseAt">): void {
+    const last = this.stops.at(-1);
+    if (stop.until <= this.stoppedUntil) return;
+    if (last && last.until <= stop.at && last.eraseAt < Infinity) last.eraseAt = Math.min(last.eraseAt, stop.at);
+    // A second refusal within one stop only lengthens it.
+    else if (last && last.until > stop.at) this.stops.pop();
+    if (this.stops.push({ ...stop, eraseAt: stop.until + TERMS.heldAfterStop }) > 2) this.stops.shift();
   }
 
-  #refusalIn({ id, status, outcome, location, purpose }: Sent, wasPublic: boolean): string | undefined {
-    if (status === 401 || status === 403) return `HTTP ${status}`;
+  #refusalIn(request: Sent, wasPublic: boolean): string | undefined {
+    const { id, status, outcome, location, purpose } = request;
+    if (isDenial(request)) return `HTTP ${status}`;
     if (outcome === "challenge") return "a challenge page";
     if (outcome === "login-wall") return this.#walls.some((wall) => wall.id === id) ? "a login wall" : undefined;
     const target = wasPublic && purpose !== "sitemap" && location !== null ? URL.parse(location) : null;

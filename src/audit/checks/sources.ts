@@ -1,7 +1,6 @@
 // Holds a record or suggestion to what its pages, and their robots.txt, last said.
-import { TERMS } from "../../core/promises.ts";
 import type { Evidence, Signals, Source } from "../../core/records.ts";
-import { isoTime } from "../../core/time.ts";
+import { HOUR, isoTime } from "../../core/time.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
 import type { AuditContext } from "../context.ts";
 import type { Subject } from "../ledger.ts";
@@ -48,20 +47,17 @@ function checkStillWelcome({ ledger, now }: AuditContext, replay: SiteReplay, ga
   // A later request, made while the audit was reading, may have had another answer.
   if (said?.noindex && said.readAt === page.fetched_at) {
     return ledger.check(page.confirmed_at < said.readAt ? "withdraw" : "directives", { ...gathered, at: said.readAt }, {
-      owed: "nothing kept from a page that says noindex",
-      happened: "what it gave is still stored",
+      owed: "nothing on show from a page that says noindex",
+      happened: "what it gave is exported",
     });
   }
   const { copy } = page;
-  const isOverdue = copy && copy.first_read_at + TERMS.eraseWithin < now && !copy.rules.allows(page.url);
-  ledger.check(
-    "withdraw",
-    gathered,
-    isOverdue && {
-      owed: `erasure by ${isoTime(copy.first_read_at + TERMS.eraseWithin)}, since robots.txt disallows the page`,
-      happened: "what it gave is still stored",
-    },
-  );
+  const since = said?.deniedAt === page.fetched_at
+    ? `it refused the bot at ${isoTime(said.deniedAt)}`
+    : copy && copy.first_read_at + HOUR < now && !copy.rules.allows(page.url) &&
+      `the robots.txt of ${isoTime(copy.first_read_at)} disallows it`;
+  const fault = { owed: `nothing on show from the page, since ${since}`, happened: "what it gave is exported" };
+  ledger.check("withdraw", gathered, !!since && fault);
 }
 
 function checkSignals({ ledger }: AuditContext, replay: SiteReplay, gathered: Gathered, pages: Page[]): void {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { consents } from "../../operations/registers/registers.ts";
-import { finishErasures } from "../../records/erasure/erasure.ts";
+import { finishErasures } from "../../records/holds/holds.ts";
 import { addConsent, removalWords, removeConsent } from "../../registers/consents.ts";
 import { addCommand, addGroup, type CommonOptions } from "../command.ts";
 import { withStore } from "../context.ts";

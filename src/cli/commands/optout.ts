@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { UsageError } from "../../core/errors.ts";
 import { optOuts } from "../../operations/registers/registers.ts";
-import { finishErasures } from "../../records/erasure/erasure.ts";
+import { finishErasures } from "../../records/holds/holds.ts";
 import { addOptOut, afterRemoval, erasureWords, removeOptOuts } from "../../registers/opt-outs.ts";
 import { addCommand, addGroup, type CommonOptions } from "../command.ts";
 import { withStore } from "../context.ts";

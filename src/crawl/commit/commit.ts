@@ -12,11 +12,10 @@ import type { Tx } from "../../store/engine.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Run } from "../run.ts";
 import { backOffOnReturn } from "./outage.ts";
-import { weighRefusal } from "./refusal.ts";
+import { endRefusal, stopSite, weighRefusal } from "./refusal.ts";
 import { closeRequest } from "./request-log.ts";
 import { type Result, resultOf } from "./result.ts";
 import { commitRobots } from "./robots.ts";
-import { stopSite } from "./stop.ts";
 import { commitUrl } from "./url.ts";
 
 /** A site takes a moment to see that we have hung up, and its gap starts only then. */
@@ -59,14 +58,16 @@ function endTime({ now, startedAt }: Tx, { admission }: Ended<Outcome>, monotoni
 }
 
 async function commitVisit(tx: Tx, run: Run, attempt: Ended<Outcome>, endedAt: number): Promise<Result | undefined> {
-  const { lease, visit: { origin: { host } } } = attempt.frontier;
+  const { lease, visit, visit: { origin: { host } } } = attempt.frontier;
   let [site, permission] = await leasedSiteAndPermission(tx, run.policy, lease, host);
   if (!site) return await commitLate(tx, run, attempt, endedAt);
   const isBanned = (site.stopped_until ?? 0) > tx.now || !!permission.ban;
+  const isRead = visit.kind === "page" && ["page", "not-modified"].includes(attempt.outcome.kind);
+  if (isRead && !isBanned) await endRefusal(tx, site);
   const result = await applyOutcome(tx, run, attempt, isBanned);
   if (result) await closeRequest(tx, run, attempt, result, endedAt);
   if (result?.stops) {
-    await stopSite(tx, run.policy, result.stops, Math.max(endedAt, tx.now));
+    await stopSite(tx, run.policy, attempt, result.stops, Math.max(endedAt, tx.now));
     site = (await leasedSite(tx, lease))!;
   }
   const response = attempt.exchange?.response;
@@ -86,7 +87,7 @@ async function commitLate(tx: Tx, run: Run, attempt: Ended<Outcome>, endedAt: nu
   const { outcome, exchange, frontier: { lease } } = attempt;
   const stops = outcome.kind !== "deferred" &&
     (await weighRefusal(tx, run.policy, attempt, resultOf(outcome, attempt))).stops;
-  if (stops) await stopSite(tx, run.policy, stops, Math.max(endedAt, tx.now));
+  if (stops) await stopSite(tx, run.policy, attempt, stops, Math.max(endedAt, tx.now));
   const wait = exchange?.response && retryAfter(exchange.response.headers, endedAt);
   if (wait) {
     await tx.db.updateTable("sites").set({ next_at: endedAt + wait })

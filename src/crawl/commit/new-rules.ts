@@ -1,10 +1,10 @@
 // Brings what is stored in line with a robots.txt that has changed. It needs no page to be fetched, and goes through
 // the origin's pages in bounded steps.
 import { type Expression, sql, type SqlBool } from "kysely";
+import { TERMS } from "../../core/promises.ts";
 import type { Signals } from "../../core/records.ts";
 import { REQUEUE, updateUrls } from "../../frontier/queue/states.ts";
-import { announceSteps, eraseHosts } from "../../records/erasure/erasure.ts";
-import { eraseSomePages, hidePages } from "../../records/erasure/pages.ts";
+import { deadlineOf, hold, release, type Scope } from "../../records/holds/holds.ts";
 import { updateSignals } from "../../records/save-record.ts";
 import { parseRobots, type Robots } from "../../robots/robots.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
@@ -38,10 +38,9 @@ export async function applyNewRules(tx: Tx, origin: Origin, robots: Robots, botN
   const [job, subject] = [newRules(botName), String(origin.id)];
   if (robots.blocksEverything && await givesAllOfItsHost(tx, origin)) {
     await cancelTask(tx, job, subject);
-    return await eraseHosts(tx, [origin], "disallowed");
+    return await hold(tx, [origin], "disallowed", tx.now + TERMS.heldFor);
   }
   await startTask(tx, job, { subject, site: origin.site, state: 0 });
-  await eraseSomePages(tx, { site: origin.site, reason: "disallowed" });
 }
 
 /** Whether the origin has findings, and the host's other schemes and ports have none. */
@@ -57,9 +56,11 @@ async function applyToSome(tx: Tx, origin: Origin, robots: Robots, after: number
     pages,
     (page) => robots.allows(page.url) ? "allowed" : "disallowed",
   );
-  const withdrawn = disallowed.filter((page) => page.findings > 0).map((page) => page.id);
-  await hidePages(tx, { site: origin.site, reason: "disallowed" }, withdrawn);
-  announceSteps(tx);
+  const scopesOf = (some: Page[]): Scope[] =>
+    some.filter((page) => page.findings > 0).map(({ id }) => ({ site: origin.site, host: origin.host, urlId: id }));
+  const eraseAt = await deadlineOf(tx.db, origin, "disallowed") ?? tx.now + TERMS.heldFor;
+  await hold(tx, scopesOf(disallowed), "disallowed", eraseAt);
+  await release(tx, scopesOf(allowed), "disallowed");
 
   const welcome = allowed.filter((page) => page.state === "waiting" && page.reason === "disallowed");
   await updateUrls(tx, welcome.map((page) => page.id), REQUEUE);
@@ -68,7 +69,11 @@ async function applyToSome(tx: Tx, origin: Origin, robots: Robots, after: number
   const outdated = (await withOtherSignals(tx, allowed, robots)).slice(0, SIGNALS_AT_ONCE);
   for (const { id, signals } of outdated) await updateSignals(tx, id, signals);
   const last = outdated[SIGNALS_AT_ONCE - 1] ?? pages[PAGES_AT_ONCE - 1];
-  return !!last && { state: last.id };
+  if (last) return { state: last.id };
+  // Only now, when each page that is still disallowed has a hold of its own.
+  const givesAny = after > 0 || pages.some((page) => page.findings > 0);
+  if (givesAny && !robots.blocksEverything) await release(tx, [origin], "disallowed");
+  return false;
 }
 
 /** The next pages that gave findings, or that the old rules kept us from. */

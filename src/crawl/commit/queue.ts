@@ -10,7 +10,7 @@ import { heldDelay, longestInterval, nextInterval, retryDelay } from "../../fron
 import { refusesMissingFiles } from "../../net/object-stores.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
-import { NOTHING_KEPT } from "../../records/source-pages.ts";
+import { NO_VALIDATORS, NOTHING_KEPT } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";
 import { DUPLICATE_OF, NOT_FOLLOWED } from "../../store/reasons.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
@@ -33,6 +33,8 @@ const TRANSIENT: readonly UrlReason[] = [
   "tls-failure",
   "private-address",
 ];
+/** A `noindex` page is read once more this long before its hold ends, so that even a daily run is in time. */
+const LAST_LOOK: Milliseconds = 1.5 * DAY;
 const THROTTLED_TRIES = 5;
 const BACK_OF_QUEUE = -100;
 const BEHIND_THE_SEED = -200;
@@ -47,7 +49,7 @@ interface Next {
 
 export async function updateQueue(tx: Tx, run: Run, ending: Ending, saved: Saved, advice: Advice): Promise<void> {
   const { visit, visit: { row }, admission, response, result } = ending;
-  const usual = nextVisit(run.policy, ending, saved, advice);
+  const usual = beforeErasure(run.policy, tx.now, ending, saved, nextVisit(run.policy, ending, saved, advice));
   const { wait, priority, interval } = advice.hasFailed
     ? afterFailure(run.policy, tx.now, ending, saved, advice, usual)
     : { priority: row.priority === PRIORITY.probe ? PRIORITY.seed : row.priority, ...usual };
@@ -60,6 +62,8 @@ export async function updateQueue(tx: Tx, run: Run, ending: Ending, saved: Saved
     ...ending.isSent && { fetched_at: admission!.at, status: response?.status ?? null },
     ...columnsOf(tx.now, run, ending, saved),
     findings: saved.findings,
+    // A page on hold keeps its count. It is asked for in full, since a 304 would not say that the cause has gone.
+    ...saved.heldUntil && { ...NO_VALIDATORS, findings: row.findings },
     price_digest: advice.priceDigest ?? (saved.findings > 0 ? row.price_digest : null),
     // A page that has failed stays as near to expiry as its records are.
     ...advice.hasFailed && { failures: row.failures + 1, public_at: row.public_at },
@@ -109,6 +113,13 @@ function nextVisit(policy: Policy, ending: Ending, saved: Saved, advice: Advice)
   }
 }
 
+function beforeErasure({ revisit }: Policy, now: number, ending: Ending, { heldUntil }: Saved, next: Next): Next {
+  if (!heldUntil || ending.kind === "denied" || ending.kind === "refused" || typeof next.wait !== "number") return next;
+  const usual = ending.visit.row.findings > 0 ? revisit.max : next.wait;
+  const lastLook = heldUntil - LAST_LOOK - now;
+  return { ...next, wait: lastLook > 0 ? Math.min(usual, lastLook) : usual };
+}
+
 function every(interval: Milliseconds): Next {
   return { wait: interval, interval };
 }
@@ -133,10 +144,10 @@ function afterReading(policy: Policy, ending: Ending<"page" | "unchanged">, save
 }
 
 /** When the stop ends, the seed goes first. One forbidden link must not stop the site again before it has been read. */
-function afterDenial({ pace, revisit }: Policy, { visit: { row } }: Ending): Next {
+function afterDenial({ pace, revisit }: Policy, { visit: { row }, result }: Ending): Next {
   if (row.kind === "page" && row.depth === 0) return { wait: 0, priority: PRIORITY.seed };
   if (row.kind === "sitemap" || row.public_at === null) return { wait: "for ever" };
-  return { wait: pace.stop_for + revisit.min, priority: BEHIND_THE_SEED };
+  return { wait: pace.stop_for + (result.stops ? Math.min(revisit.min, DAY) : 0), priority: BEHIND_THE_SEED };
 }
 
 function afterError({ revisit }: Policy, { visit: { row }, response, result: { outcome } }: Ending): Next {

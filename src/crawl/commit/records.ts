@@ -1,12 +1,14 @@
 // What a visit does to the records that rest on its page.
 import { header } from "../../core/http.ts";
 import type { Directives } from "../../core/links.ts";
+import { TERMS } from "../../core/promises.ts";
 import type { Finding, Signals } from "../../core/records.ts";
 import { isReadOnce } from "../../frontier/queue/key-pages.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { isProfile } from "../../record-types/registry.ts";
+import { deadlineOf, hold, reopenPage } from "../../records/holds/holds.ts";
 import { withEarlierModelFields } from "../../records/model-fields.ts";
 import { saveFindings } from "../../records/save-findings.ts";
 import { confirmPage, type SourcePage, updateSignals } from "../../records/save-record.ts";
@@ -16,6 +18,7 @@ import { screenFindings } from "../../registers/takedowns/screening.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
 import { saveCopy } from "../../site/copies.ts";
 import type { Tx } from "../../store/engine.ts";
+import type { HoldCause } from "../../store/tables/holds.ts";
 import type { Run } from "../run.ts";
 import type { Ending } from "./ending.ts";
 
@@ -34,6 +37,8 @@ export interface Saved {
   twins?: URL[];
   /** Why a page that was read is not kept as a source. */
   dropped?: "noindex" | "duplicate" | "nothing-new";
+  /** What the page gave before is on hold until then. */
+  heldUntil?: number;
 }
 
 export async function updateRecords(tx: Tx, { policy }: Run, ending: Ending): Promise<Saved> {
@@ -43,7 +48,7 @@ export async function updateRecords(tx: Tx, { policy }: Run, ending: Ending): Pr
     case "page":
       return await pageRead(tx, policy, ending);
     case "unchanged": {
-      if (ending.noindex) return await withdrawNoindex(tx, ending);
+      if (ending.noindex) return await holdNoindex(tx, ending);
       const earlier = withHeaderSignals(ending.admission!.signals, JSON.parse(row.signal_headers ?? "{}"));
       return await confirm(tx, policy, ending, withHeaderSignals(earlier, ending.response!.headers), ending);
     }
@@ -52,16 +57,15 @@ export async function updateRecords(tx: Tx, { policy }: Run, ending: Ending): Pr
       return { findings: row.findings > 0 ? await noteVanished(tx, row.id) : 0 };
     case "refused":
       if (ending.reason !== "disallowed") return asBefore;
-      if (row.findings > 0) await withdrawPages(tx, origin.site, [row.id], "disallowed");
-      return { findings: 0 };
+      return row.findings > 0 ? await holdPage(tx, ending, "disallowed", tx.now + TERMS.heldFor) : asBefore;
+    case "denied":
+      return row.findings > 0 ? await holdDenied(tx, policy, ending) : asBefore;
     case "missing":
       if (ending.isInDoubt) return asBefore;
       if (row.findings > 0) await withdrawPages(tx, origin.site, [row.id], ending.reason);
       return { findings: 0 };
     case "failed":
-      if (!ending.noindex) return asBefore;
-      await withdrawPages(tx, origin.site, [row.id], "noindex");
-      return { findings: 0 };
+      return ending.noindex ? { ...await holdNoindex(tx, ending), dropped: undefined } : asBefore;
     default:
       return asBefore;
   }
@@ -69,7 +73,9 @@ export async function updateRecords(tx: Tx, { policy }: Run, ending: Ending): Pr
 
 async function pageRead(tx: Tx, policy: Policy, ending: Ending<"page">): Promise<Saved> {
   const { visit: { row, origin }, page: { outline: { directives } }, isLeading } = ending;
-  if (directives.noindex) return await withdrawNoindex(tx, ending);
+  if (directives.noindex) return await holdNoindex(tx, ending);
+  // A page on hold has no hash.
+  if (row.hash === null && row.public_at !== null) await reopenPage(tx, row.id);
   const saved = await storeFindings(tx, policy, ending);
   if (saved.novel) return saved;
   const twins = row.findings === 0 ? await pagesWithSameItems(tx, ending) : [];
@@ -79,9 +85,26 @@ async function pageRead(tx: Tx, policy: Policy, ending: Ending<"page">): Promise
   return { ...saved, twins, findings: 0, dropped: isSpent ? "nothing-new" : "duplicate" };
 }
 
-async function withdrawNoindex(tx: Tx, { visit: { row, origin } }: Ending): Promise<Saved> {
-  if (row.public_at !== null && row.reason !== "noindex") await withdrawPages(tx, origin.site, [row.id], "noindex");
-  return { findings: 0, dropped: "noindex" };
+async function holdNoindex(tx: Tx, ending: Ending): Promise<Saved> {
+  const { row } = ending.visit;
+  const mayHaveGiven = row.findings > 0 || (row.public_at !== null && row.reason !== "noindex");
+  const held = mayHaveGiven && await holdPage(tx, ending, "noindex", tx.now + TERMS.heldFor);
+  return { ...held, findings: 0, dropped: "noindex" };
+}
+
+/** The page has a stop of its own. If it refuses again once that has ended, it is erased. */
+async function holdDenied(tx: Tx, { pace }: Policy, ending: Ending): Promise<Saved> {
+  const { row, origin } = ending.visit;
+  const deadline = await deadlineOf(tx.db, { ...origin, urlId: row.id }, "blocked") ?? Infinity;
+  const isLasting = deadline - TERMS.heldAfterStop <= tx.now;
+  return await holdPage(tx, ending, "blocked", isLasting ? tx.now : tx.now + pace.stop_for + TERMS.heldAfterStop);
+}
+
+async function holdPage(tx: Tx, { visit: { row, origin } }: Ending, cause: HoldCause, eraseAt: number): Promise<Saved> {
+  const page = { site: origin.site, host: origin.host, urlId: row.id };
+  const deadline = Math.min(eraseAt, await deadlineOf(tx.db, page, cause) ?? Infinity);
+  await hold(tx, [page], cause, deadline);
+  return { findings: 0, heldUntil: deadline > tx.now ? deadline : undefined };
 }
 
 async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Promise<Saved> {

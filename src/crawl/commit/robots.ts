@@ -47,7 +47,7 @@ export async function commitRobots(
       ? await adopt(tx, run, visit, attempt, NO_FILE)
       : await hop(tx, run, visit, outcome.to, !!header(exchange!.response!.headers, "set-cookie"));
   }
-  const isMissing = status >= 400 && status < 500 && status !== 408 && status !== 429 && !result.stops;
+  const isMissing = status >= 400 && status < 500 && status !== 408 && outcome.kind !== "throttled" && !result.stops;
   if (isMissing) return await adopt(tx, run, visit, attempt, NO_FILE);
   // A side host that has never let us in must not stop its whole site again each time the stop ends.
   if (result.stops && visit.origin.robots_id === null) await startSweep(tx, visit.origin.id, { kind: "drop" });

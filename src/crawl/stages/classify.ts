@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { VisitError } from "../../core/errors.ts";
 import { header, type HttpResponse } from "../../core/http.ts";
+import { REFUSAL_STATUSES, THROTTLE_STATUSES } from "../../core/promises.ts";
 import { redirectTarget } from "../../net/redirect.ts";
 import { parsePage } from "../../parse/page.ts";
 import { challengeInHeaders, wallOf } from "../../parse/walls.ts";
@@ -35,8 +36,8 @@ async function answerOf(inflated: Inflated): Promise<Answer | undefined> {
 function answerOfStatus({ response, admission, frontier: { visit } }: Inflated): Answer | undefined {
   const { status } = response;
   if (status === 200 || status === 203) return undefined;
-  if (status === 401 || status === 403) return { kind: "denied" };
-  if (status === 429 || status === 503) return { kind: "throttled" };
+  if (REFUSAL_STATUSES.includes(status)) return { kind: "denied" };
+  if (THROTTLE_STATUSES.includes(status)) return { kind: "throttled" };
   if (status === 304) return { kind: admission.conditional ? "not-modified" : "http-error" };
   if (status === 404) return { kind: "not-found" };
   if (status === 410) return { kind: "gone" };

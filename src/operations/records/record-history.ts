@@ -1,6 +1,6 @@
 import type { CrawlRecord, Evidence, Fields } from "../../core/records.ts";
 import type { Product } from "../../record-types/product/fields.ts";
-import { CHANGE_IS_SHOWN } from "../../records/erasure/hidden.ts";
+import { CHANGE_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { isLive, toRecord } from "../../records/live-records.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";

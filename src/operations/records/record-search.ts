@@ -2,7 +2,7 @@
 import { type Expression, sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
-import { CHANGE_IS_SHOWN } from "../../records/erasure/hidden.ts";
+import { CHANGE_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { isLive, type RecordQuery, toRecord } from "../../records/live-records.ts";
 import { IS_LAST_VERSION } from "../../records/search-index.ts";
 import { hostIn, indexedForm, readingsOf, termsOf } from "../../records/search-terms.ts";

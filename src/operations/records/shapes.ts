@@ -42,7 +42,9 @@ function recordOf(type: z.ZodType, data: z.ZodType): z.ZodType {
     url: z.string(),
     firstSeen: TIME,
     lastSeen: TIME,
-    signals: z.record(z.string(), z.enum(["yes", "no"])).describe("The site's Content-Signal answers."),
+    signals: z.record(z.string(), z.enum(["yes", "no", "immediate", "reference", "full"])).describe(
+      "The site's Content-Signal answers.",
+    ),
     data,
     evidence: z.record(z.string(), EVIDENCE),
   });

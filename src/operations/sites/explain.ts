@@ -6,7 +6,8 @@ import { isoTime } from "../../core/time.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { pageIsShown, RECORD_IS_SHOWN } from "../../records/erasure/hidden.ts";
+import { holdsOn, holdWords } from "../../records/holds/describe.ts";
+import { pageIsShown, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { parseRobots } from "../../robots/robots.ts";
 import { type Lessons, lessonsAt } from "../../site/templates/describe.ts";
 import { wordsFor } from "../../store/reasons.ts";
@@ -54,6 +55,7 @@ export const EXPLANATION = z.object({
   requests: z.array(REQUEST).describe("Newest first."),
   records: z.array(z.object({ type: z.string(), key: z.string(), state: word("live", "expired"), lastSeen: TIME })),
   suggestions: z.int(),
+  holds: SITE_STATUS.shape.holds,
   copyUntil: TIME.optional().describe("Until when a working copy of the page is kept."),
   learnt: (z.unknown() as z.ZodType<Lessons>).optional().describe("What its site's pages have taught."),
 }).meta({ id: "Explanation" });
@@ -74,12 +76,14 @@ export async function explainUrl(store: Store, policy: Policy, typed: URL): Prom
   const obstacles = await obstaclesTo(store, policy, known);
   const requests = await db.selectFrom("requests").selectAll().where("site", "=", siteName).where("url", "=", url.href)
     .orderBy("started_at", "desc").limit(MOST_REQUESTS).execute();
+  const holds = await holdsOn(db, siteName, { host: url.hostname, urlId: row?.id ?? 0 });
   const fetchedAt = row?.fetched_at ?? requests[0]?.started_at;
   return {
     url: typed.href,
     tidied: url.href === typed.href ? undefined : url.href,
     state: obstacles.length > 0 ? "blocked" : row?.state ?? "unknown",
-    past: pastOf(row, requests[0]),
+    past: [pastOf(row, requests[0]), ...holds.map((hold) => holdWords(hold, now))].join(" "),
+    ...holds.length > 0 && { holds },
     ...futureOf(policy, known, obstacles, site),
     fetchedAt: fetchedAt === undefined ? undefined : isoTime(fetchedAt),
     obstacles,

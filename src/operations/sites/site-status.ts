@@ -1,10 +1,11 @@
-import { type SelectQueryBuilder, sql } from "kysely";
+import { type SelectQueryBuilder, sql, type SqlBool } from "kysely";
 import { z } from "zod";
 import { TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { formatDuration, isoTime, MINUTE } from "../../core/time.ts";
-import { SITE_HAS_HIDDEN } from "../../records/erasure/hidden.ts";
+import { holdsOn, holdWords } from "../../records/holds/describe.ts";
+import { SITE_HAS_HIDDEN } from "../../records/holds/hidden.ts";
 import { isCurrent, isLive } from "../../records/live-records.ts";
 import { outagesOf, whyBehind } from "../../site/quality/capacity.ts";
 import { containing, HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
@@ -27,6 +28,12 @@ export const SITE_STATUS = z.object({
   records: z.int(),
   whyNothing: z.string().optional().describe("Why there are no records or suggestions, when there are none."),
   warnings: z.array(z.string()),
+  holds: z.array(z.object({
+    host: z.string(),
+    cause: word("noindex", "disallowed", "blocked", "opt-out", "consent-withdrawn"),
+    pages: z.int().optional().describe("Missing when it covers the whole host."),
+    eraseAt: TIME,
+  })).optional().describe("What is hidden, and is erased unless its cause goes first."),
 }).meta({ id: "Site" });
 export type SiteStatus = z.output<typeof SITE_STATUS>;
 
@@ -34,7 +41,7 @@ type CountedSite =
   & Row<"sites">
   & { current: SiteState; quality: string | null }
   & Record<"queued" | "records" | "giving" | "capped" | "crawlDelay" | "downSince" | "oldestRead", number | null>
-  & { refusedFeedAt: number | null };
+  & { refusedFeedAt: number | null; hasHolds: SqlBool };
 
 const GIVING_NO_PAGE: readonly SiteState[] = ["failing", "stopped", "robots-failed"];
 
@@ -81,6 +88,7 @@ function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", 
   return db.selectFrom("sites").selectAll().select([
     stateAt(now).as("current"),
     db.selectFrom("site_quality").select("warnings").where(sql<boolean>`site_quality.site = sites.site`).as("quality"),
+    sql<SqlBool>`${SITE_HAS_HIDDEN}`.as("hasHolds"),
     REFUSED_FEED_AT.as("refusedFeedAt"),
     urls.select(total).where(QUEUED).as("queued"),
     urls.select("urls.id").where(HAS_FINDINGS).limit(1).as("giving"),
@@ -105,6 +113,7 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
   const why = state === "failing" && outages.length > 0
     ? "it seems to be down, so it is only probed now and then"
     : await whyInState(db, site, now);
+  const holds = site.hasHolds ? await holdsOn(db, site.site) : [];
   const alreadySaid = ["behind", ...GIVING_NO_PAGE.includes(state) ? ["no-records", "failing"] : []];
   const nextAt = state === "stopped" ? site.stopped_until : site.lease_token ? now : site.due_at;
   const isPlanned = nextAt !== null && state !== "paused" && !(state in WHY_BANNED);
@@ -116,8 +125,10 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
     queued: queued ?? 0,
     requests: site.request_count,
     records: records ?? 0,
-    whyNothing: records || giving ? undefined : why ?? await whyNoFindings(db, site),
+    whyNothing: records || (giving && holds.length === 0) ? undefined : why ?? await whyNoFindings(db, site),
+    ...holds.length > 0 && { holds },
     warnings: [
+      ...holds.map((hold) => holdWords(hold, now)),
       ...site.warning ? [site.warning] : [],
       ...outages,
       ...behind ? [behind.detail] : [],
@@ -180,7 +191,7 @@ async function whySpent(db: Db, site: string, now: number): Promise<string> {
 function whySlow({ back_off_ms, next_at, last_end_at, failures }: Row<"sites">): string | undefined {
   if (failures >= 2) return `it has not answered ${count(failures, "request")} in a row`;
   if (back_off_ms === 0) return undefined;
-  return `it asked us to slow down (429 or 503), so the gap is now ${formatDuration(next_at - last_end_at!)}`;
+  return `it asked us to slow down (429, 430 or 503), so the gap is now ${formatDuration(next_at - last_end_at!)}`;
 }
 
 async function whyNoFindings(db: Db, { site, current: state }: CountedSite): Promise<string> {

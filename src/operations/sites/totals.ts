@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { type Milliseconds, SECOND } from "../../core/time.ts";
-import { isAnyHidden, RECORD_IS_SHOWN } from "../../records/erasure/hidden.ts";
+import { isAnyHidden, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { readMeta } from "../../store/meta.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";

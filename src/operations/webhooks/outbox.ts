@@ -4,7 +4,7 @@ import { isoTime } from "../../core/time.ts";
 import type { Message } from "../../net/webhook.ts";
 import type { EventType, Webhook } from "../../policy/policy.ts";
 import { type Change, changesAfter, cursorRange } from "../../records/changes.ts";
-import { CHANGE_IS_SHOWN, isBeingErased } from "../../records/erasure/hidden.ts";
+import { CHANGE_IS_SHOWN, isBeingErased } from "../../records/holds/hidden.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";

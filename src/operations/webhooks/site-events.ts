@@ -1,7 +1,7 @@
 // `suggestions.ready` and `site.warning`: what is true of a site now, less what its notice says has been told.
 import { sql } from "kysely";
 import { MINUTE } from "../../core/time.ts";
-import { hostIsShown } from "../../records/erasure/hidden.ts";
+import { hostIsShown } from "../../records/holds/hidden.ts";
 import { reviews } from "../../records/review.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db, Row } from "../../store/schema.ts";

@@ -5,7 +5,9 @@ import {
   ACCOUNT,
   ACCOUNT_NOUNS,
   ACTION_PARAMETERS,
+  BASKET_GOODS,
   BASKET_NOUNS,
+  BASKET_PARENTS,
   BUY_COMMANDS,
   isCommand,
   LINK_COMMANDS,
@@ -18,7 +20,13 @@ import {
 } from "./forbidden-words.ts";
 import { isOneOff } from "./one-off-links.ts";
 import { before, type Parameter, partsOf, stemOf, wordSet } from "./url-parts.ts";
-import { CATALOGUE_SECTIONS, EDITORIAL_SECTIONS, PRODUCT_SECTIONS, PROPERTY_SECTIONS } from "./url-sections.ts";
+import {
+  CATALOGUE_SECTIONS,
+  EDITORIAL_SECTIONS,
+  PRODUCT_SECTIONS,
+  PROPERTY_SECTIONS,
+  SHOP_SECTIONS,
+} from "./url-sections.ts";
 
 export type ForbiddenReason = "login" | "action" | "media" | "repeating-path";
 
@@ -39,6 +47,7 @@ const LONGEST_REPEAT = 8;
 
 /** A script is named for its job, where a slug may be named for anything: `cart_add.php`, `login-form.aspx`. */
 const SCRIPT_JOB = /^(?:(log(?:in|out|off)|account)|cart|basket|checkout|wishlist)[-_][a-z]+\.(?:php|aspx?|jsp|cfm)$/;
+const OWN_BASKET = /^(?:shopping(?:basket|cart)|(?:basket|cart)?\d+(?:items?)?\d*)$/;
 const NAMED_LOGIN = /^[a-z]+[-_]log(?:in|out)$/;
 
 /** `/password` is a Shopify shop that is closed to the public. */
@@ -95,11 +104,18 @@ function pathReason(segments: readonly string[]): ForbiddenReason | undefined {
     if (isCommand(word) || word === "delete" || word === "destroy") return "action";
     if ((BASKET_NOUNS.has(word) || ROOT_BASKET_NOUNS.has(word)) && VERBS.has(words[index + 1])) return "action";
     if (!inContent && (ACCOUNT_NOUNS.has(word) || NAMED_LOGIN.test(segments[index]))) return "login";
-    if (!inContent && BASKET_NOUNS.has(word)) return "action";
+    if (!inContent && BASKET_NOUNS.has(word) && !isGoods(segments, words, index)) return "action";
     inContent ||= CONTENT_SECTIONS.has(segments[index]);
   }
   const job = inContent ? undefined : SCRIPT_JOB.exec(segments.at(-1) ?? "");
   if (job) return job[1] ? "login" : "action";
+}
+
+/** Whether a basket or cart is one to buy: it stands, as no script, in a section that is not the shop's machinery. */
+function isGoods(segments: readonly string[], words: readonly string[], index: number): boolean {
+  const parent = words[index - 1];
+  return index > 0 && BASKET_GOODS.has(segments[index].replace(/\.html?$/, "")) && /^[a-z]{3,}$/.test(parent) &&
+    !BASKET_PARENTS.has(parent) && !SHOP_SECTIONS.has(parent) && !/(?:shop|store)$/.test(parent);
 }
 
 function queryReason(parameters: readonly Parameter[]): ForbiddenReason | undefined {
@@ -110,7 +126,8 @@ function queryReason(parameters: readonly Parameter[]): ForbiddenReason | undefi
     if (!isRouting(parameter)) continue;
     if (parameter.value === "authentication") return "login";
     const route = routeOf(parameter.value);
-    const reason = pathReason(route);
+    // A route names the shop's own code, so no basket in it is for sale.
+    const reason = pathReason(route) ?? (BASKET_GOODS.has(route[1]) && !CONTENT_SECTIONS.has(route[0]) && "action");
     if (reason) return reason;
     // On an estate agent's site `action=buy` is a search.
     if (route.some((step) => step !== "buy" && VERBS.has(squashed(step)))) return "action";
@@ -124,6 +141,10 @@ function textReason(
 ): ForbiddenReason | undefined {
   if (!text || text.length > LONGEST_COMMAND) return undefined;
   const word = squashed(text);
+  // "Basket (2)" and "Shopping cart" lead to the shop's own, wherever that is.
+  if (BASKET_GOODS.has(path.at(-1) ?? "") && OWN_BASKET.test(word) && !CONTENT_SECTIONS.has(path.at(-2) ?? "")) {
+    return "action";
+  }
   if (LOG_OUT.has(word)) return "login";
   const isLogin = LOG_IN.has(word) || ACCOUNT.has(word);
   if (!isLogin && !isCommand(word) && !LINK_COMMANDS.has(word)) return undefined;

@@ -34,6 +34,14 @@ export const BASKET_NOUNS = wordSet(`
   wunschzettel panier carrito cesta carrello carrinho winkelwagen winkelmand winkelmandje verlanglijst koszyk varukorg
   handlekurv`);
 
+/** Those of them that are also things to buy: `/garden/basket`. */
+export const BASKET_GOODS = wordSet("cart basket panier carrito cesta carrello carrinho koszyk");
+
+/** What stands before a shop's own basket, besides the shop's front door: `/order/basket`. */
+export const BASKET_PARENTS = wordSet(`
+  index my user users customer customers member members order orders ordering secure shopping ecommerce commerce
+  webshop eshop onlineshop onlinestore storefront ajax api app page pages view show buy trade b2b sales`);
+
 /** The basket or its like only when it is the whole path: `/bag`, but not `/luggage/bag`. */
 export const ROOT_BASKET_NOUNS = wordSet(`
   bag shoppingbag trolley compare favourites favorites kasse kassa commande kurv`);

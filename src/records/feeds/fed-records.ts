@@ -5,6 +5,7 @@ import { WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { wakeSites } from "../../store/sites.ts";
 import type { WithdrawalReason } from "../../store/tables/records.ts";
+import { pageIsHeld } from "../holds/hidden.ts";
 import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
 
 /** The `url_id` of a fed record's changes. Null would mark them as confirmed facts, which outlive an erasure. */
@@ -48,7 +49,7 @@ export async function rereadPagesOf(tx: Tx, recordIds: readonly number[]): Promi
   if (recordIds.length === 0) return [];
   const pages = await tx.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
     .select(["record_id", "url_id", "url", "site"]).where("record_id", "in", recordIds)
-    .where("findings", ">", 0).where("missing_at", "is", null).execute();
+    .where("findings", ">", 0).where("missing_at", "is", null).where(({ not }) => not(pageIsHeld("urls.id"))).execute();
   if (pages.length === 0) return [];
   const ids = pages.map((page) => page.url_id);
   await updatePages(tx.db, NO_VALIDATORS).where("id", "in", ids).execute();

@@ -5,7 +5,7 @@ import { formatDuration, isoTime } from "../../core/time.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db, Row } from "../../store/schema.ts";
-import { hostIsShown } from "../erasure/hidden.ts";
+import { hostIsShown } from "../holds/hidden.ts";
 
 const MAX_NOTES = 1000;
 

@@ -5,7 +5,7 @@ import type { Fields } from "../../core/records.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { keyColumns } from "../../records/matching/keys.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
-import { isBeingErased } from "../../records/erasure/hidden.ts";
+import { isBeingErased } from "../../records/holds/hidden.ts";
 import { logChange } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";

@@ -1,5 +1,6 @@
 import type { Engine } from "../engine.ts";
 import { cursors } from "./format-3/cursors.ts";
+import { holds } from "./format-3/holds.ts";
 import { jobs } from "./format-3/jobs.ts";
 
 /** One feature's statements, with a semicolon between them. */
@@ -8,6 +9,7 @@ type Part = (engine: Engine) => string;
 const PARTS: Part[] = [
   jobs,
   cursors,
+  holds,
 ];
 
 export function format3(engine: Engine): string {

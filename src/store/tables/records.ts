@@ -11,8 +11,8 @@ export interface RecordTable {
   data: Json;
   evidence: Json;
   signals: Json;
-  /** An expired record is kept for a while, so that a 304 can bring it back. A hidden one awaits its erasure. */
-  state: "live" | "expired" | "hidden";
+  /** `expired` once the change feed has withdrawn it, for its age or for a hold. It is kept, so that it can return. */
+  state: "live" | "expired";
   first_seen: number;
   last_seen: number;
   /** Null for facts that their owner has confirmed. */

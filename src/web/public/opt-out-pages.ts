@@ -46,7 +46,7 @@ export function optOutForm(c: Context, policy: Policy): Html {
       <li>Fetching stops at once, for the name that you enter, its subdomains and its <code>www</code> twin.</li>
       <li>We show you a DNS record. If you add it and send the form again, the opt-out is verified as the owner’s.</li>
       <li>What is hidden is erased when you verify it, or otherwise after ${spellDuration(
-        TERMS.optOutReversibleFor,
+        TERMS.heldFor,
       )}.</li>
       <li>Our staff can remove an unverified opt-out, and must give a reason. They cannot remove a verified one.</li>
       <li>Once they have removed one, that site can opt out again only with the DNS record in place.</li>

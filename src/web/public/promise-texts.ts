@@ -64,7 +64,7 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
       text`It never relies on a copy of robots.txt more than ${TERMS.robotsMaxAge / HOUR} hours old. While we hold records from your site, it
         reads the file daily, even if no page is due.`),
     "robots-failure": about("rules", "When unsure, it stays out",
-      text`If robots.txt gives a server error, a 429 or no answer, it fetches no pages. If there is no such file, it
+      text`If robots.txt gives a server error, a 429, a 430 or no answer, it fetches no pages. If there is no such file, it
         takes the site to be open.`),
     "robots-redirect": about("rules", "Redirects are checked too",
       text`Wherever a page redirects, the new address is checked against its own robots.txt before it is fetched.`),
@@ -72,7 +72,7 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
       text`It obeys ${code("rel=nofollow")} on a link, and ${code("noindex")}, ${code("nofollow")} and ${code("none")}
         in a robots meta tag or an ${code("X-Robots-Tag")} header, whether meant for all robots or for ${name}.`),
     "content-signal": about("rules", "It respects Content-Signal",
-      text`Where you say ${code("ai-input=no")}, none of your text reaches a language
+      text`Where you say ${code("ai-input=no")} or ${code("ai-use=n")}, none of your text reaches a language
         model${!ai.endpoint && " (at present it uses none at all)"}. Your signals stay attached to each record. Nothing
         is gathered to train a model.`),
     "structured-only": about("rules", "Structured data only, if you ask",
@@ -90,7 +90,7 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
         && `, but not within ${spellDuration(revisit.on_request)} of its last visit`}. Such a request waits its turn
         like any other.`),
     "back-off": about("pace", "It slows down when you are busy",
-      text`Each 429 or 503 answer doubles the wait for your whole site, to at least ${spellDuration(TERMS.minBackOff)}
+      text`Each 429, 430 or 503 answer doubles the wait for your whole site, to at least ${spellDuration(TERMS.minBackOff)}
         and at most ${spellDuration(TERMS.maxBackOff)}. Successful answers ease it back. A longer ${code("Retry-After")}
         is waited out in full.`),
     "budget": about("pace", "A fixed allowance",
@@ -99,24 +99,26 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
     "conditional": about("pace", "No needless downloads",
       text`If you send ${code("ETag")} or ${code("Last-Modified")}, it asks whether a page has changed, so that an
         unchanged one need not be sent again. It asks for a page in full once more if it has since learnt to read it
-        better.`),
+        better, or to see whether a block has been lifted.`),
 
     "stop-on-refusal": about("refusals", "A refusal stops it",
       pace.refusal === "confirmed"
-        ? text`A 401 or 403 answer stops all requests to your site for ${spellDuration(pace.stop_for)} when it comes
-          from robots.txt, from the page that it starts at or from a page that was public, or when three come in a
-          row. So does any challenge page, or a login in front of a page that was public. A 401 or 403 on a page that
-          was never public drops that page alone.`
-        : text`A 401 or 403 answer, a challenge page, or a login in front of a page that was public stops all requests
-          to your site for ${spellDuration(pace.stop_for)}.`),
+        ? text`A 401, 402, 403 or 451 answer stops all requests to your site for ${spellDuration(pace.stop_for)} when it
+          comes from robots.txt or from the page that it starts at, or when three come in a row. So does any challenge
+          page, or a login in front of a page that was public. On any other page, such an answer keeps it from that
+          page alone, for at least as long.`
+        : text`A 401, 402, 403 or 451 answer, a challenge page, or a login in front of a page that was public stops all
+          requests to your site for ${spellDuration(pace.stop_for)}.`),
     "opt-out": about("refusals", "An opt-out is immediate",
       text`From the moment that a host opts out, it is not fetched or tried again, not even for its robots.txt.`),
     "withdraw": about("refusals", "Your records go too",
-      text`When you block it or opt out, the records from your site are erased, within
-        ${spellDuration(TERMS.eraseWithin)} at the latest. A page’s records go as soon as it is seen to say
-        ${code("noindex")}. Anyone can send the opt-out form, so until an opt-out is verified its records are hidden at
-        once from every export, page and webhook, and erased after ${spellDuration(TERMS.optOutReversibleFor)}. If our
-        staff remove it before then, they return.`),
+      text`When you block it, refuse it or opt out, or a page says ${code("noindex")}, those records leave every export,
+        page and webhook at once, and copies of the pages are deleted. A verified opt-out erases them straight away. Any
+        other block may be a mistake, so the records return if it is lifted in time. After ${code("Disallow")},
+        ${code("noindex")} or an opt-out that is not verified, they are erased once ${spellDuration(TERMS.heldFor)} have
+        passed. Until then it reads robots.txt daily, and a ${code("noindex")} page once more. After a refusal, they are
+        erased if you refuse again when the stop has ended, and otherwise ${spellDuration(TERMS.heldAfterStop)} after
+        its end unless a page has been read.`),
     "takedown": about("refusals", "Removals and corrections last",
       text`An advertiser or occupier can have an advert or address removed or corrected, and a later visit does not bring
         it back. We reply within ${count(takedown.reply_days, "working day")}, and act within

@@ -30,7 +30,7 @@ export function optOutRoutes(app: Hono, { store, policy }: WebDeps): void {
         class="about">An opt-out stops a host and its subdomains at once. Its ${erasureWords(
           policy,
         )} An unverified one from the public form only hides them for its first ${spellDuration(
-          TERMS.optOutReversibleFor,
+          TERMS.heldFor,
         )}. One that its owner has verified through DNS cannot be removed.</p>
       ${postForm(c, "/opt-outs", (box) =>
         html`

@@ -3,11 +3,12 @@ import { DatabaseSync } from "node:sqlite";
 import { DAY, HOUR } from "../../src/core/time.ts";
 import { seedFrontier } from "../../src/frontier/queue/seeding.ts";
 import { totalsOf } from "../../src/operations/sites/totals.ts";
-import { finishErasures, stepErasures } from "../../src/records/erasure/erasure.ts";
+import { finishErasures, holdsJob } from "../../src/records/holds/holds.ts";
 import { openStore } from "../../src/records/record-store.ts";
 import { withdrawPages } from "../../src/records/withdrawals.ts";
 import { addConsent, removeConsent } from "../../src/registers/consents.ts";
 import { addOptOut, removeOptOut, removeOptOuts } from "../../src/registers/opt-outs.ts";
+import { stepJobs } from "../../src/store/jobs.ts";
 import { age, inBrief, pageOf } from "../store/fixtures.ts";
 import { testBot } from "../support/bot.ts";
 import { countRows, fillSite } from "../support/large-site.ts";
@@ -16,6 +17,7 @@ import { testOnBothEngines } from "../support/postgres.ts";
 
 const LARGE = { products: 1100, versions: 3 };
 const SHOP = "shop.example";
+const DEADLINES = { holds: ["erase_at"], jobs: ["due_at"] };
 const VERSIONS = "changes where record is not null";
 
 async function largeShop(database: string, size = LARGE) {
@@ -51,7 +53,7 @@ for (const [name, leave] of Object.entries(LEAVING)) {
     await assertNothingShown(bot);
 
     const stored = async () => await countRows(bot.store, VERSIONS) + await countRows(bot.store, "records");
-    for (let left = await stored(); await stepErasures(bot.store); left = await stored()) {
+    for (let left = await stored(); await stepJobs(bot.store, [holdsJob]); left = await stored()) {
       assert.ok(left - await stored() <= 2400);
       assert.deepEqual(await bot.records(), []);
     }
@@ -72,7 +74,7 @@ Deno.test("an erasure that is killed midway shows nothing, and the next crawl fi
   await assertNothingShown(bot);
 
   assert.equal((await bot.crawl()).requests, 0);
-  for (const rows of [VERSIONS, "records", "record_sources", "erasures"]) {
+  for (const rows of [VERSIONS, "records", "record_sources", "holds"]) {
     assert.equal(await countRows(bot.store, rows), 0);
   }
   assert.equal((await bot.changes()).length, 3000);
@@ -111,14 +113,14 @@ Deno.test("an opt-out that is removed while it is still being announced withdraw
 const FINAL = {
   "it is verified": (store) => addOptOut(store, SHOP, { by: "form", proved: true }),
   "staff add it too": (store) => addOptOut(store, SHOP, { by: "staff" }),
-  "six days have passed": (store) => age(store, HOUR, { erasures: ["erase_at"] }),
+  "six days have passed": (store) => age(store, HOUR, DEADLINES),
 };
 for (const [name, settle] of Object.entries(FINAL)) {
   testOnBothEngines(`an unverified opt-out erases when ${name}, and not before`, async (database) => {
     await using bot = await testBot({ database });
     await (await pageOf(bot, `https://${SHOP}/`)).save("A");
     await addOptOut(bot.store, SHOP, { by: "form" });
-    await age(bot.store, 6 * DAY - HOUR, { erasures: ["erase_at"] });
+    await age(bot.store, 6 * DAY - HOUR, DEADLINES);
     await addOptOut(bot.store, SHOP, { by: "form" });
     await bot.crawl();
     assert.equal(await countRows(bot.store, VERSIONS), 1);
@@ -187,6 +189,9 @@ for (const [reason, answer] of Object.entries(TURNING_AWAY)) {
     assert.ok(await countRows(bot.store, "records") > 0);
     await assertNothingShown(bot);
     await bot.crawl();
+    assert.equal(await countRows(bot.store, VERSIONS), LARGE.products * LARGE.versions);
+    await age(bot.store, 37 * DAY, DEADLINES);
+    await bot.crawl();
     assert.equal(await countRows(bot.store, "records") + await countRows(bot.store, VERSIONS), 0);
     assert.deepEqual(new Set((await bot.changes()).map((change) => change.reason)), new Set([reason]));
   });
@@ -201,9 +206,11 @@ testOnBothEngines(
     const rules = "User-agent: *\nContent-Signal: ai-train=no\nDisallow: /p/1\nDisallow: /p/2";
     const isGone = ({ url }) => /\/p\/[12]/.test(url);
     await after({ "/robots.txt": rules }, { signal: interruption.signal, onEvent: () => interruption.abort() });
-    assert.ok(await countRows(bot.store, "page_erasures") > 0);
+    assert.ok(await countRows(bot.store, "holds") > 0);
     assert.ok((await bot.records()).filter(isGone).every(({ url }) => /\/p\/1\d{3}$/.test(url)));
 
+    await bot.crawl();
+    await age(bot.store, 6 * DAY, DEADLINES);
     await bot.crawl();
     const records = await bot.records();
     assert.equal(records.length, 1100 - 212 - 111);
