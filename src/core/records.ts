@@ -57,6 +57,12 @@ export interface CrawlRecord<Data = Fields> {
 
 /** Something on a page that its owner would want to fix. */
 export interface PageProblem {
-  kind: "missing-title" | "missing-description" | "mixed-content" | "bad-structured-data" | "markup-conflict";
+  kind:
+    | "missing-title"
+    | "missing-description"
+    | "mixed-content"
+    | "bad-structured-data"
+    | "markup-conflict"
+    | "unreadable-text";
   detail: string;
 }

@@ -9,9 +9,11 @@ import { isProfile, RECORD_TYPES } from "../record-types/registry.ts";
 import { type Learnt, type SiteContext, Study } from "../site/templates/study.ts";
 
 /** Raise it when a change to parsing or to the resolver would give other records from the same page. */
-const DESIGN_VERSION = 2;
+const DESIGN_VERSION = 3;
 const MAX_MODEL_TEXT = 12_000;
 const RECORD_PROMISES = ["structured-only", "facts-only", "no-photos", "address-precision", "branch-contacts"] as const;
+
+const UNREADABLE_TEXT = { kind: "unreadable-text", detail: "Some of its text does not fit its charset." } as const;
 
 export interface PageOptions extends ExtractOptions {
   /** Left out for a page that is read alone. */
@@ -38,6 +40,7 @@ export function extractPage(page: Page, options: PageOptions): PageExtraction {
     LIMITS.recordsPerPage,
   );
   const extraction: PageExtraction = { findings, problems: builtIn.flatMap(({ problems }) => problems) };
+  if (page.isGarbled(options.types.some(isProfile) ? "text" : "mainText")) extraction.problems.push(UNREADABLE_TEXT);
   extraction.learnt = study.learn();
   if (options.explain) extraction.explanation = builtIn.flatMap(({ explanation }) => explanation);
   if (options.forModel && !options.structuredOnly && findings.length > 0) {

@@ -5,7 +5,7 @@ import { printable } from "../core/text.ts";
 import type { Page } from "../parse/page.ts";
 import type { Item } from "../parse/structured/item.ts";
 import { RECORD_TYPE_NAMES } from "../policy/policy.ts";
-import { boundedKey, shortened, trustedUrl } from "./findings.ts";
+import { boundedKey, publishable, trustedUrl } from "./findings.ts";
 
 /** A page, or a part of one. */
 export interface PagePart {
@@ -95,16 +95,14 @@ export function runCustom(extractor: CustomExtractor, page: Page): Finding[] {
       throw new Error("a record must be { data: { … } }");
     }
     const read = Object.entries(record.evidence ?? {}).filter(([, text]) => typeof text === "string");
-    return {
-      type: extractor.type,
-      key: boundedKey(String(record.key || url)),
-      url,
+    const item = publishable({
       data: record.data as Fields,
       evidence: Object.fromEntries(
-        read.map(([field, text]) => [field, { source: "rule", text: shortened(String(text)) }]),
+        read.map(([field, text]) => [field, { source: "rule", text: String(text) }]),
       ),
       confidence: Object.fromEntries(Object.keys(record.data).map((field) => [field, 1])),
-    };
+    });
+    return { type: extractor.type, key: boundedKey(String(record.key || url)), url, ...item };
   });
 }
 

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isUnreadable } from "../core/bytes.ts";
 import type { PromiseSwitches } from "../core/promises.ts";
 import type { Fields, Finding } from "../core/records.ts";
 import { siteOf } from "../core/site.ts";
@@ -13,9 +14,10 @@ export function shortened(text: string, length = MAX_EVIDENCE): string {
   return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
-/** A key that is too long keeps its start, and a digest keeps it apart from its like. */
+/** A key that is too long keeps its start, and a digest keeps it apart from its like. One that did not decode is only a digest. */
 export function boundedKey(key: string): string {
   const clean = storable(key);
+  if (clean.includes("\ufffd")) return digestOf(clean);
   if (clean.length <= MAX_KEY) return clean;
   return shortened(clean, MAX_KEY - 16) + digestOf(clean);
 }
@@ -27,6 +29,7 @@ export function digestOf(text: string): string {
 /** The canonical URL, unless a faulty template points it to another site, or from an inner page to the home page. */
 export function trustedUrl({ url, canonical }: Page): string {
   const isTrusted = canonical && /^https?:$/.test(canonical.protocol) && !canonical.username && !canonical.password &&
+    !isUnreadable(canonical.href) &&
     (canonical.hostname === url.hostname || siteOf(canonical.hostname) === siteOf(url.hostname)) &&
     (!isHomePage(canonical) || isHomePage(url));
   return (isTrusted ? canonical : url).href.split("#", 1)[0];
@@ -36,7 +39,6 @@ export function isHomePage({ pathname, search }: URL): boolean {
   return !search && /^\/(?:[a-z]{2}(?:[-_][a-z]{2})?(?:\/|$))?(?:(?:index|default|home)(?:\.\w+)?)?$/i.test(pathname);
 }
 
-/** Applies the promises, then leaves one short piece of evidence for each field that remains. */
 export function keepingPromises(
   item: Resolved<Fields>,
   extractor: Extractor<Fields>,
@@ -44,13 +46,26 @@ export function keepingPromises(
   page: PageText,
 ): Resolved<Fields> {
   extractor.keepPromises?.(item, promises, page);
+  return publishable(item, extractor.fields);
+}
+
+/** Leaves out each value that did not decode, and keeps one short piece of evidence for each field that remains. */
+export function publishable(item: Resolved<Fields>, fields?: Extractor<Fields>["fields"]): Resolved<Fields> {
   const kept: Resolved<Fields> = { data: {}, evidence: {}, confidence: {} };
   for (const [field, value] of Object.entries(item.data)) {
     if (value === undefined) continue;
-    const evidence = item.evidence[field];
-    kept.data[field] = value;
+    if (!isUnreadable(value)) kept.data[field] = value;
+    else {
+      // Gathered entries, such as phones, each stand alone. Part of any other list would mislead.
+      const entries = fields?.[field]?.gathers ? [value].flat().filter((entry) => !isUnreadable(entry)) : [];
+      if (entries.length === 0) continue;
+      kept.data[field] = entries;
+    }
     kept.confidence[field] = item.confidence[field];
-    if (evidence) kept.evidence[field] = { source: evidence.source, text: shortened(evidence.text) };
+    const evidence = item.evidence[field];
+    if (evidence) {
+      kept.evidence[field] = { source: evidence.source, text: shortened(evidence.text).replace(/\ufffd+/g, "…") };
+    }
   }
   return kept;
 }

@@ -3,7 +3,7 @@ import type { AnyNode, Element } from "domhandler";
 import { decoderFor } from "../core/bytes.ts";
 import { between, contains, positionOf, rawTextOf } from "./html/elements.ts";
 import type { Item } from "./structured/item.ts";
-import { readJsonLd } from "./structured/json-ld.ts";
+import { isJsonLd, readJsonLd } from "./structured/json-ld.ts";
 import { type Layout, layOut } from "./html/layout.ts";
 import { collapseSpaces, type Line, type Region } from "./html/lines.ts";
 import { readInlineItems } from "./structured/microdata.ts";
@@ -26,16 +26,19 @@ export function parsePage(bytes: Uint8Array | string, url: string, contentType?:
   const builder = new TreeBuilder();
   const tokens = new TokenReader(builder);
   const decoder = decoderFor(bytes, contentType?.match(/\bcharset\s*=\s*["']?([^\s"';,]+)/i)?.[1], PRESCAN_BYTES);
+  let hasBadBytes = false;
   // In small pieces, since those that are all ASCII decode faster, to strings of half the size.
   for (let start = 0, end; start < bytes.length; start = end) {
     end = bytes.indexOf(TAG_END, start + PIECE_BYTES) + 1 || bytes.length;
     // UTF-8 that ends in an ASCII byte leaves nothing pending, and decodes several times as fast outside a stream.
     const stream = decoder.encoding !== "utf-8" || bytes[end - 1] >= 0x80;
-    tokens.write(decoder.decode(bytes.subarray(start, end), { stream }));
+    const text = decoder.decode(bytes.subarray(start, end), { stream });
+    hasBadBytes ||= text.includes("\ufffd");
+    tokens.write(text);
   }
   tokens.write(decoder.decode());
   tokens.end();
-  return new Page(new URL(url), builder.end());
+  return new Page(new URL(url), builder.end(), hasBadBytes);
 }
 
 /**
@@ -66,7 +69,7 @@ export class Page {
   #pairs?: Pair[];
   #hiddenPairs?: Pair[];
 
-  constructor(readonly url: URL, tree: Tree) {
+  constructor(readonly url: URL, tree: Tree, private readonly hasBadBytes: boolean) {
     this.#tree = tree;
     this.root = tree.elements[0];
     this.elements = tree.elements;
@@ -78,6 +81,13 @@ export class Page {
     this.title = (title && collapseSpaces(rawTextOf(title))) || undefined;
     const link = this.byTag("link").find(({ attribs }) => attribs.href && /\bcanonical\b/i.test(attribs.rel ?? ""));
     this.canonical = link && this.resolve(link.attribs.href);
+  }
+
+  /** Whether bytes that did not decode stand in its title, its structured data or that part of its text. */
+  isGarbled(part: "text" | "mainText"): boolean {
+    if (!this.hasBadBytes) return false;
+    const texts = [this.title, this[part], ...this.byTag("script").filter(isJsonLd).map(rawTextOf)];
+    return texts.some((text) => text?.includes("\ufffd"));
   }
 
   /** The declared language in lower case, such as `en-gb`. */

@@ -3,6 +3,7 @@ import { assert, constantFrom, property, string } from "fast-check";
 import { LIMITS } from "../../src/core/limits.ts";
 import { extractorsVersion, extractPage } from "../../src/crawl/extract-page.ts";
 import { defineExtractor } from "../../src/extract/define.ts";
+import { digestOf } from "../../src/extract/findings.ts";
 import { parsePage } from "../../src/parse/page.ts";
 import { RECORD_TYPE_NAMES } from "../../src/policy/policy.ts";
 import { optionsWith, promising } from "./options.ts";
@@ -20,12 +21,13 @@ Deno.test("findings are distinct and bounded", () => {
   deepStrictEqual(findings[1].data, { index: 2 });
 });
 
-Deno.test("no string holds NUL or a lone surrogate, and all else is kept", async () => {
+Deno.test("NUL is taken out, a value with a lone surrogate is left out, and all else is kept", async () => {
   await assert(
     property(string({ unit: constantFrom("\0", "\ud83d", "\ude00", "\\", "u0000", "ud800", '"', "é") }), (text) => {
       const [{ key, data }] = giving([{ key: `k${text}`, data: { text } }]);
       const clean = text.toWellFormed().replaceAll("\0", "");
-      deepStrictEqual([key, data.text], [`k${clean}`, clean]);
+      const expected = text.isWellFormed() ? [`k${clean}`, clean] : [digestOf(`k${clean}`), undefined];
+      deepStrictEqual([key, data.text], expected);
     }),
     { seed: 4, numRuns: 300 },
   );

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { DAY, HOUR } from "../../src/core/time.ts";
+import { defineExtractor } from "../../src/extract/define.ts";
 import { siteQualities, siteQuality } from "../../src/operations/sites/quality.ts";
 import { siteStatuses } from "../../src/operations/sites/site-status.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
@@ -130,4 +132,30 @@ Deno.test("an interrupted check stops early, and the next one takes up the sites
   assert.ok(await checked() < 60);
   await checkQuality(store, policy, { maxAgeMs: DAY });
   assert.equal(await checked(), 60);
+});
+
+testOnBothEngines("text that did not decode is never published, and quality names the cause", async (database) => {
+  const latin1 = (n, charset) => ({
+    headers: { "content-type": `text/html${charset}` },
+    body: Buffer.from(named("Café press", n === 0 ? "Ä-0" : `AB-${n}`), "latin1"),
+  });
+  await using silent = await mockSite(routesOf((n) => latin1(n, "")));
+  await using declared = await mockSite(routesOf((n) => latin1(n, "; charset=iso-8859-1")), { address: "127.0.0.2" });
+  await using bot = await testBot({ seeds: [silent.url(), declared.url()], database });
+  const headings = defineExtractor({
+    type: "heading",
+    extract: (page) => page.text("h1") && { key: page.text("h1"), data: { all: [{ text: page.text("h1") }], n: 1 } },
+  });
+  await bot.crawl([], { extractors: [headings] });
+
+  assert.doesNotMatch(JSON.stringify([await bot.records(), await bot.changes()]), /\ufffd|%EF%BF%BD/);
+  const dataOf = async (site, type) => (await bot.records({ site: site.address, type })).map(({ data }) => data);
+  assert.deepEqual((await dataOf(silent, "product")).map(({ price }) => price), Array(4).fill("4.20"));
+  assert.deepEqual(await dataOf(silent, "heading"), [{ n: 1 }]);
+  assert.deepEqual((await dataOf(declared, "product")).map(({ name }) => name), Array(4).fill("Café press"));
+  const warningsOf = async (site) => (await siteQuality(bot.store, bot.policy, site.address)).warnings;
+  const [cause] = await warningsOf(silent);
+  assert.equal(cause.code, "unreadable-text");
+  assert.match(cause.detail, /on 4 of its last 5 pages.*charset/);
+  assert.ok((await warningsOf(declared)).every(({ code }) => code !== "unreadable-text"));
 });

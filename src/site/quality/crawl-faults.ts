@@ -77,3 +77,14 @@ export async function emptiedPages({ db }: Reader, site: string, records: number
   const isMany = pages >= FAILING.pages && held.length >= Math.min(records * FAILING.share, RECENT_REQUESTS);
   return isMany ? [`at least ${count(pages, "page")} that showed an item now show none`] : [];
 }
+
+export async function unreadableText({ db }: Reader, pages: readonly Fetched[]): Promise<string[]> {
+  if (pages.length === 0) return [];
+  const garbled = await db.selectFrom("urls").select("id").where("url", "in", pages.map(({ url }) => url))
+    .where("problems", "like", '%"kind":"unreadable-text"%').execute();
+  if (garbled.length === 0) return [];
+  return [
+    `text did not decode on ${garbled.length} of its last ${count(pages.length, "page")}, since the site names no ` +
+    "charset or the wrong one, so values with accents or a £ sign are left out",
+  ];
+}
