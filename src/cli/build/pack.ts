@@ -1,5 +1,5 @@
 // `deno task pack`: an npm tarball in dist/, with the command, the library and its types.
-import { cpSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
 import { VERSION } from "../../core/version.ts";
@@ -7,8 +7,10 @@ import { RUN_BUNDLE } from "../permissions.ts";
 import { bundle, BUNDLED_MAIN, run, scratchFolder } from "./steps.ts";
 
 const DENO_VERSION = "2.9.6";
+/** The compiler that this Deno has inside. */
+const TSC = "npm:typescript@6.0.3/tsc";
 /** The bundle has their code, but the library's types refer to theirs. */
-const TYPED_BY = ["domhandler", "kysely"] as const;
+const TYPED_BY = ["domhandler", "kysely", "zod"] as const;
 
 const PACKAGE = {
   name: "houseguest",
@@ -24,15 +26,14 @@ const PACKAGE = {
   houseguest: { denoArguments: RUN_BUNDLE, main: BUNDLED_MAIN },
 };
 
-/** `deno pack` makes a library with no command, so only its declarations are kept. */
+/** `deno pack` cannot write the types that are inferred from zod. tsc can, in a copy that has a `node_modules`. */
 function writeTypes(folder: string): void {
-  const scratch = scratchFolder();
-  run(Deno.execPath(), "pack", "--allow-dirty", "--no-source-maps", "--output", join(scratch, "library.tgz"));
-  run("tar", "-xzf", join(scratch, "library.tgz"), "-C", scratch);
-  cpSync(join(scratch, "package", "src"), folder, {
-    recursive: true,
-    filter: (path) => path.endsWith(".d.ts") || statSync(path).isDirectory(),
-  });
+  const copy = scratchFolder();
+  for (const name of ["src", "deno.json", "deno.lock"]) cpSync(name, join(copy, name), { recursive: true });
+  run(Deno.execPath(), "install", "--config", join(copy, "deno.json"), "--node-modules-dir=auto", "--frozen");
+  const options = "--declaration --emitDeclarationOnly --noCheck --strict --target esnext --module preserve".split(" ");
+  const paths = ["--rootDir", join(copy, "src"), "--outDir", folder, join(copy, "src/mod.ts")];
+  run(Deno.execPath(), "run", "--no-config", "-RWE", "--allow-sys", TSC, "--ignoreConfig", ...options, ...paths);
 }
 
 const scratch = scratchFolder();
