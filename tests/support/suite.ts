@@ -5,28 +5,34 @@ import { join, relative } from "node:path";
 import { postgresMissing, startPostgres } from "./postgres.ts";
 
 /** These start first, so that none of them is left running alone at the end. */
-const SLOWEST = ["simulation", "processes", "shipping", "web", "crawl", "store", "docs"];
+const SLOWEST = ["simulation", "processes", "docs", "crawl", "store", "promises", "web", "records"];
+/** Their tests spend long waiting for other processes, so each file has a process of its own. */
+const BY_FILE = ["processes"];
 const PERMISSIONS = ["net", "read", "write", "env", "sys", "run"].map((name) => `--allow-${name}`);
 /** Most tests spend part of their time waiting for a server or a gap. */
-const AT_ONCE = 2 * navigator.hardwareConcurrency;
+const AT_ONCE = 3 * navigator.hardwareConcurrency;
 
 const options = Deno.args.filter((word) => word.startsWith("-"));
 const paths = Deno.args.filter((word) => !word.startsWith("-"));
 const files = (paths.length > 0 ? paths : ["tests"]).flatMap((path) =>
   statSync(path).isFile() ? [path] : readdirSync(path, { recursive: true }).map((name) => join(path, name))
 ).filter((file) => file.endsWith(".test.ts")).sort();
-const folders = Map.groupBy(files, (file) => relative("tests", file).split(/[\\/.]/)[0]);
-const waiting = [...new Set([...SLOWEST.filter((name) => folders.has(name)), ...folders.keys()])];
+const batches = Map.groupBy(files, (file) => {
+  const [folder, name] = relative("tests", file).split(/[\\/.]/);
+  return BY_FILE.includes(folder) ? `${folder}.${name}` : folder;
+});
+const rankOf = (name) => SLOWEST.indexOf(name.split(".")[0]) + 1 || SLOWEST.length + 1;
+const waiting = [...batches.keys()].sort((a, b) => rankOf(a) - rankOf(b));
 
 const totals = { passed: 0, failed: 0, ignored: 0 };
 const startedAt = performance.now();
 const postgres = postgresMissing ? undefined : await startPostgres("-c max_connections=500");
 
-async function runFolder(name: string) {
+async function runBatch(name: string) {
   const own = options.map((option) => option.replace("{}", name));
   const loader = join(import.meta.dirname, "load-tests.ts");
   const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: ["test", "--quiet", "--no-check", ...PERMISSIONS, ...own, loader, "--", ...folders.get(name)],
+    args: ["test", "--quiet", "--no-check", ...PERMISSIONS, ...own, loader, "--", ...batches.get(name)],
     env: { NO_COLOR: "1", ...postgres && { HOUSEGUEST_TEST_POSTGRES: postgres.url } },
   }).output();
   const output = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)).join("");
@@ -41,7 +47,7 @@ async function runFolder(name: string) {
 }
 
 await Promise.all(Array.from({ length: AT_ONCE }, async () => {
-  while (waiting.length > 0) await runFolder(waiting.shift());
+  while (waiting.length > 0) await runBatch(waiting.shift());
 }));
 await postgres?.[Symbol.asyncDispose]();
 
