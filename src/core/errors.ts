@@ -56,3 +56,8 @@ export class VisitError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The `code` that `node:` modules put on an error, such as `ENOENT`. Empty if there is none. */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error ? String(error.code) : "";
+}

@@ -2,10 +2,9 @@ import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync, typ
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
-import { FaultError, messageOf, UsageError } from "../core/errors.ts";
+import { codeOf, FaultError, messageOf, UsageError } from "../core/errors.ts";
 import { DAY, isoTime, type Milliseconds } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
-import { codeOf } from "./error-code.ts";
 
 /** A new key is published this long before it signs, so that verifiers' cached directories have it by then. */
 export const KEY_LEAD_TIME: Milliseconds = 2 * DAY;

@@ -1,8 +1,8 @@
 import { Parser } from "htmlparser2";
 import { decoderFor, headFirst } from "../core/bytes.ts";
+import { parseDate } from "../core/dates.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Link } from "../core/links.ts";
-import { parseDate } from "./dates.ts";
 import { detached, isTooLong, webAddress } from "./html/address.ts";
 
 export type SitemapFormat = "urlset" | "index" | "rss" | "atom" | "text" | "other";

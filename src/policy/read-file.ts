@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { decoderFor } from "../core/bytes.ts";
-import { messageOf, UsageError } from "../core/errors.ts";
+import { codeOf, messageOf, UsageError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 
 const CAUSES: Record<string, string> = { ENOENT: "there is no such file", EISDIR: "it is a folder" };
@@ -16,7 +16,7 @@ export function readUserFile(file: string, role: string, maxMebibytes: number): 
       text = decoderFor(bytes).decode(bytes);
     }
   } catch (error) {
-    throw refusal(CAUSES[(error as { code?: string }).code ?? ""] ?? messageOf(error));
+    throw refusal(CAUSES[codeOf(error)] ?? messageOf(error));
   }
   if (text === undefined) throw refusal(`it is larger than ${maxMebibytes} MiB`);
   if (text.includes("\0")) {

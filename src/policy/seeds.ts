@@ -2,8 +2,16 @@ import { UsageError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { printable } from "../core/text.ts";
 import { readUserFile } from "./read-file.ts";
-import { addressIn, findDelimiter, findHeader, findUrlColumns, isUrlHeading, looksLikeAddress } from "./seed-layout.ts";
-import { readRows, type Row } from "./seed-rows.ts";
+import {
+  addressIn,
+  findDelimiter,
+  findHeader,
+  findUrlColumns,
+  isUrlHeading,
+  looksLikeAddress,
+  readRows,
+  type Row,
+} from "./seed-layout.ts";
 
 export interface Seeds {
   /** In the file's order, each once. */

@@ -160,34 +160,29 @@ Deno.test("the library's examples type-check and run", async () => {
   ];
   const examples = blocks("docs/library.md", "ts");
   assert.equal(examples.length, expected.length);
+  using folders = new DisposableStack();
+  const settings = JSON.stringify({ ...OFFLINE, network: { ...OFFLINE.network, resolve } }).slice(1, -1);
+  const files = [];
+  async function deno(command, args, cwd = ROOT) {
+    const options = { cwd, env: { NO_COLOR: "1" }, stdout: "piped", stderr: "piped" };
+    const all = [command, "--quiet", "--config", join(ROOT, "deno.json"), ...args];
+    const { code, stdout, stderr } = await finished(
+      new Deno.Command(Deno.execPath(), { args: all, ...options }).spawn(),
+    );
+    assert.equal(code, 0, stderr);
+    return stdout;
+  }
   for (const [index, example] of examples.entries()) {
-    using folder = scratchFolder();
+    const folder = folders.use(scratchFolder());
     await follow(commandsOn("docs/walk-parts.md")[0], folder, server);
-    const settings = JSON.stringify({ ...OFFLINE, network: { ...OFFLINE.network, resolve } }).slice(1, -1);
     const program = localised(example, server).replace("definePolicy({", `definePolicy({${settings},`)
       .replace('"houseguest"', JSON.stringify(new URL("../../src/mod.ts", import.meta.url)));
-    writeFileSync(folder.file("example.ts"), program);
-    const args = [
-      "run",
-      "--check",
-      "--quiet",
-      "--config",
-      join(ROOT, "deno.json"),
-      "-NRWE",
-      "--allow-sys",
-      "example.ts",
-    ];
-    const child = new Deno.Command(Deno.execPath(), {
-      args,
-      cwd: folder.path,
-      env: { NO_COLOR: "1" },
-      stdout: "piped",
-      stderr: "piped",
-    });
-    const { code, stdout, stderr } = await finished(child.spawn());
-    assert.equal(code, 0, stderr);
-    assert.match(stdout, expected[index]);
+    files.push(folder.file("example.ts"));
+    writeFileSync(files[index], program);
+    assert.match(await deno("run", ["-NRWE", "--allow-sys", files[index]], folder.path), expected[index]);
   }
+  // All at once, since each check reads the whole library.
+  await deno("check", files);
 });
 
 Deno.test("the manual's policy fragments are valid, and its links lead somewhere", () => {

@@ -3,7 +3,7 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import dnsPacket from "dns-packet";
-import { askNameServers } from "../../src/net/name-server.ts";
+import { askNameServers } from "../../src/net/dns.ts";
 import { startDnsServer } from "../support/dns-server.ts";
 
 Deno.test("after a silent server and a failing one, the next is asked", async () => {

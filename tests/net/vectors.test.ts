@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { component, verifySignature, webcrypto } from "http-message-sig";
 import { readKeys } from "../../src/net/keys.ts";
-import { parsePastedRequest } from "../../src/net/pasted-request.ts";
 import { signedDirectory, signRequest } from "../../src/net/signing.ts";
-import { verifyPastedRequest } from "../../src/net/verify.ts";
+import { parsePastedRequest, verifyPastedRequest } from "../../src/net/verify.ts";
 import { sharedData, withoutSharedData as ignore } from "../support/shared-data.ts";
 import { keyFile } from "./key-file.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { problemsOf } from "../../src/parse/html/problems.ts";
+import { problemsOf } from "../../src/parse/outline.ts";
 import { parsePage } from "../../src/parse/page.ts";
 
 const HEAD = `<title>Acme</title><meta name="Description" content="Bolts">`;

@@ -1,12 +1,11 @@
 import type { Buffer } from "node:buffer";
 import type { Socket } from "node:net";
 import { setImmediate } from "node:timers";
-import { messageOf, VisitError } from "../../core/errors.ts";
+import { codeOf, messageOf, VisitError } from "../../core/errors.ts";
 import { header, type HttpRequest, type HttpResponse, type ResponseHeaders } from "../../core/http.ts";
 import { type Milliseconds, SECOND } from "../../core/time.ts";
 import { sameAddress } from "../addresses.ts";
 import { BodyQueue } from "./body-queue.ts";
-import { codeOf } from "../error-code.ts";
 import { type Head, ResponseParser } from "./response-parser.ts";
 import { certificateExpiry, openSocket, setReading, tlsFailure } from "./socket.ts";
 

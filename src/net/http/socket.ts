@@ -1,9 +1,8 @@
 import { connect as connectTcp, isIP, type Socket } from "node:net";
 import { connect as connectTls, type ConnectionOptions, type DetailedPeerCertificate, TLSSocket } from "node:tls";
-import { messageOf, VisitError } from "../../core/errors.ts";
+import { codeOf, messageOf, VisitError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
 import { withoutBrackets } from "../addresses.ts";
-import { codeOf } from "../error-code.ts";
 import { isVague, tlsFault } from "./tls-faults.ts";
 
 /** How long an address has to itself before the next is tried beside it (RFC 8305 §5). */

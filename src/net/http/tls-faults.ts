@@ -1,9 +1,8 @@
 // Why HTTPS failed, in words for the site's owner.
 import type { DetailedPeerCertificate } from "node:tls";
-import { messageOf } from "../../core/errors.ts";
+import { codeOf, messageOf } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
-import { codeOf } from "../error-code.ts";
 
 /** A failure's detail holds its `cause` word for word, which is how `fixForTls` finds it again. */
 const FAULTS = {

@@ -1,7 +1,7 @@
+import { MONTHS } from "../../core/dates.ts";
 import { UsageError } from "../../core/errors.ts";
 import { MINUTE } from "../../core/time.ts";
 
-const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const CLOCK = String.raw`(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?`;
 const ZONE = String.raw`(?: ?(?<utc>z|utc|gmt))?(?: ?(?<sign>[+-])(?<zoneHours>\d\d)(?::?(?<zoneMinutes>\d\d))?)?`;
 const FORMS = [

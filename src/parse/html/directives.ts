@@ -1,6 +1,6 @@
+import { parseDate } from "../../core/dates.ts";
 import { headerLines, type ResponseHeaders } from "../../core/http.ts";
 import type { Directives } from "../../core/links.ts";
-import { parseDate } from "../dates.ts";
 import type { Page } from "../page.ts";
 
 const UNRESTRICTED: Directives = { noindex: false, nofollow: false };

@@ -1,7 +1,7 @@
+import { MONTHS } from "../../core/dates.ts";
 import type { Locale } from "./currencies.ts";
 import type { Quote } from "./phrases.ts";
 
-const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH = `(?<month>${MONTHS.join("|")})[a-z]{0,6}\\.?`;
 const DAY = "(?<day>\\d\\d?) ?(?:st|nd|rd|th)?";
 const YEAR = "(?<year>20\\d\\d)";

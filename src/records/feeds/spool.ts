@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { type FileHandle, open, stat, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf, UsageError } from "../../core/errors.ts";
+import { codeOf, messageOf, UsageError } from "../../core/errors.ts";
 import { tooLarge } from "./errors.ts";
 
 /** The file loses its name before anything is written, so it is gone when it is closed or the process dies. */
@@ -32,7 +32,7 @@ export async function openFile(path: string): Promise<FileHandle> {
   try {
     if ((await stat(path)).isFile()) return await open(path);
   } catch (error) {
-    cause = (error as { code?: string }).code === "ENOENT" ? "there is no such file" : messageOf(error);
+    cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
   }
   throw new UsageError(`Cannot read the feed ${path}: ${cause}.`);
 }

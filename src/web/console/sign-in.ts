@@ -8,13 +8,12 @@ import { HTTPException } from "hono/http-exception";
 import { LRUCache } from "lru-cache";
 import { FieldError } from "../../core/errors.ts";
 import { HOUR, SECOND } from "../../core/time.ts";
-import { clientAddress, clientKey } from "../client-address.ts";
+import { sameSecret } from "../../registers/signed.ts";
 import type { WebDeps } from "../deps.ts";
 import { postForm } from "../form-view.ts";
 import { type Form, handleForm, readForm } from "../forms.ts";
-import { type Rate, rateLimit } from "../guards.ts";
+import { clientAddress, clientKey, type Rate, rateLimit } from "../guards.ts";
 import { type Html, notice } from "../shell.ts";
-import { sameSecret } from "../../registers/signed.ts";
 import { barePage, holdSession, type Session } from "./frame.ts";
 
 const COOKIE = "houseguest_session";
