@@ -69,7 +69,8 @@ export function settingsOf(table: z.ZodType): [string, z.ZodType][] {
 export function writeValue(schema: z.ZodType, value: unknown): string {
   if (Array.isArray(value)) {
     const items = value.map((item) => writeValue(schema, item));
-    return items.length > 1 ? `[\n${items.map((item) => `  ${item},\n`).join("")}]` : `[${items.join("")}]`;
+    const inLine = `[${items.join(", ")}]`;
+    return inLine.length <= 80 ? inLine : `[\n${items.map((item) => `  ${item},\n`).join("")}]`;
   }
   // No preset fills a table.
   if (typeof value === "object") return "{}";
@@ -80,7 +81,8 @@ export function writeValue(schema: z.ZodType, value: unknown): string {
 function keyLines(table: z.ZodType, defaults: object, live: object): string[] {
   return settingsOf(table).flatMap(([key, schema]) => {
     const value = Reflect.get(live, key) ?? Reflect.get(defaults, key) ?? schema.meta()?.example ?? "…";
-    return [...comment(schema.description), `${key in live ? "" : "# "}${key} = ${writeValue(schema, value)}`];
+    const setting = `${key} = ${writeValue(schema, value)}`;
+    return [...comment(schema.description), key in live ? setting : setting.replace(/^/gm, "# ")];
   });
 }
 
