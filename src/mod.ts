@@ -60,7 +60,8 @@ export {
 export { makeReviewLink } from "./registers/review-links.ts";
 export { revokeLinks } from "./registers/review-links.ts";
 export { confirmBest, type Decided } from "./records/review.ts";
-export { type ConsentEntry, consents, type OptOutEntry, optOuts } from "./operations/registers/registers.ts";
+export { type ConsentEntry, consents } from "./operations/registers/consents.ts";
+export { type OptOutEntry, optOuts } from "./operations/registers/opt-outs.ts";
 export { addOptOut, removeOptOut } from "./registers/opt-outs.ts";
 export { addConsent, removeConsent } from "./registers/consents.ts";
 export { readTakedownRequest } from "./registers/takedowns/request.ts";
@@ -71,7 +72,8 @@ export {
   receiveTakedown,
   type Takedown,
 } from "./registers/takedowns/register.ts";
-export { confirmTakedown, previewTakedown } from "./registers/takedowns/action.ts";
+export { confirmTakedown } from "./registers/takedowns/action.ts";
+export { previewTakedown } from "./registers/takedowns/preview.ts";
 export { amendTakedown, undoTakedown } from "./registers/takedowns/undo.ts";
 export { type LoggedRequest, requestLog } from "./operations/log/requests.ts";
 export { type Trace, traceRequest } from "./operations/log/trace.ts";

@@ -71,7 +71,9 @@ export function parseHost(text: string): string | undefined {
 
 /** Two pasted addresses can parse as one, with the second in the first's path. A query may well hold another. */
 export function holdsSeveralAddresses(text: string): boolean {
-  const [first, ...rest] = text.trim().slice(0, 4096).split(/[\s,;|]+/);
+  // Within a path, a comma parts two addresses only if the second plainly starts one.
+  const [first, ...rest] = text.trim().slice(0, 4096)
+    .split(/[,;|]*\s[\s,;|]*|(?<!\w\/\S*)[,;|]+|[,;|]+(?=https?:|www\.)/i);
   const isAddress = (word: string): boolean =>
     /^(?:https?:\/\/|(?:[\p{L}\d-]+\.)+(?!html?$|php$|aspx?$|pdf$)\p{L}{2,}(?:[/:]|$))/iu.test(word);
   return isAddress(first) && rest.some(isAddress) || /.https?:\/\//i.test(first.split(/[?#]/)[0]);

@@ -67,6 +67,8 @@ export const OBSTACLE = z.object({
   until: TIME.optional(),
 });
 export const ALL = z.boolean().optional().describe("Also those that have ended.");
+export const HOST_PART = text(300).optional().describe("Part of a host's name.");
+export const WHO = z.string().describe("A token's name, `staff` or `form`.");
 export const LIMIT = z.int().min(1).max(LONGEST_PAGE).default(100)
   .describe("The most items to give. A page can be shorter without being the last.");
 

@@ -32,6 +32,8 @@ export interface RecordType<Data = Fields> {
   feeds?: { formats: readonly string[]; loadMapping(): Promise<FeedMapping<Data>> };
   /** Without one, its records have no groups. */
   matcher?: Matcher<Data>;
+  /** The fields of a stored record that an earlier release kept against a promise. An upgrade takes them out. */
+  unfitFields?(record: Pick<CrawlRecord<Data>, "url" | "data" | "evidence">): string[];
   /** What `audit` checks in each record, by promise. */
   checks?: readonly [OptionalPromise, (record: CrawlRecord<Data>) => Fault | false][];
 }

@@ -26,7 +26,7 @@ export function isCurrent(now: number | Expression<number>): Condition {
     ]);
 }
 
-export function toRecord(row: Omit<Row<"records">, "id" | `match_${number}`>): CrawlRecord {
+export function toRecord(row: Omit<Row<"records">, "id" | "private_address" | `match_${number}`>): CrawlRecord {
   return {
     type: row.type,
     site: row.site,

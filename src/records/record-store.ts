@@ -2,10 +2,12 @@ import { type Clock, systemClock } from "../core/clock.ts";
 import type { CrawlRecord, Fields } from "../core/records.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { RecordTypes } from "../record-types/registry.ts";
+import { runJobs } from "../store/jobs.ts";
 import { openEngine, Store } from "../store/store.ts";
 import { type Change, type ChangeQuery, readChanges } from "./changes.ts";
 import { type ExportQuery, liveRecords } from "./matching/grouped-records.ts";
 import { findOffers, type Offer, type OfferQuery } from "./matching/offers.ts";
+import { SCRUB } from "./upgrade/scrub.ts";
 import { updateViews } from "./views.ts";
 
 /** A crawl's database, as the library gives it. */
@@ -39,6 +41,8 @@ export async function openStoreOn(clock: Clock, database: string): Promise<Recor
   const store = new RecordStore(await openEngine(clock, database), clock);
   try {
     await updateViews(store.engine);
+    // Only an upgrade leaves this to do, and nothing may be read before it is done.
+    await runJobs(store, [SCRUB]);
   } catch (error) {
     await store.close();
     throw store.engine.faultOf(error) ?? error;

@@ -29,7 +29,7 @@ export type Provenance = Omit<SourcePage, "urlId" | "expiresAt"> & {
 
 export type RecordChange = "added" | "updated" | "unchanged";
 
-type RecordValues = Omit<Row<"records">, "id" | keyof KeyColumns> & Partial<KeyColumns>;
+type RecordValues = Omit<Row<"records">, "id" | "private_address" | keyof KeyColumns> & Partial<KeyColumns>;
 
 const findRecord = statement((db, { site, type, key }: Pick<RecordValues, "site" | "type" | "key">) =>
   db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type).where("key", "=", key)

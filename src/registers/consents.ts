@@ -59,7 +59,7 @@ export function removeConsent(store: Store, typed: string, { seen }: { seen?: st
 }
 
 /** Follows "Removed the consent of HOST." */
-export function removalWords({ coveredBy, kept }: ConsentRemoval): string {
+export function removalWords({ coveredBy, kept = [] }: Partial<ConsentRemoval>): string {
   if (coveredBy) return `It is still fetched, and nothing is erased: the consent of ${coveredBy} covers it.`;
   return `Its suggestions are erased${kept.length > 0 ? `, except under ${kept.join(", ")}, which has its own` : ""}.`;
 }

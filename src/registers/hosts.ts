@@ -11,6 +11,7 @@ import {
 } from "../core/site.ts";
 import type { Tx } from "../store/engine.ts";
 import { isUnder, wakeSites } from "../store/sites.ts";
+import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import type { Ban } from "../store/tables/sites.ts";
 
@@ -70,4 +71,20 @@ export interface RegisterPage {
   text: string;
   before: number;
   limit: number;
+}
+
+export interface RegisterQuery {
+  /** Also those that have been removed or have ended. */
+  all?: boolean;
+  /** Part of a host's name. */
+  text?: string;
+  /** An entry's `id`. */
+  after?: number;
+}
+
+export function newestFirst<Entry extends { id: number }>(
+  list: (page: RegisterPage) => Promise<Entry[]>,
+  { text = "", after = Number.MAX_SAFE_INTEGER }: RegisterQuery,
+): AsyncGenerator<Entry> {
+  return paged<Entry>((last) => list({ text, before: last?.id ?? after, limit: 200 }));
 }

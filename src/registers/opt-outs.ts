@@ -1,6 +1,6 @@
 // The four rules of the opt-out form. An opt-out covers the host's subdomains and its www/apex twin.
 import { sql } from "kysely";
-import { FieldError, NotFoundError, UsageError } from "../core/errors.ts";
+import { FieldError, NotFoundError, StaleError, UsageError } from "../core/errors.ts";
 import { TERMS } from "../core/promises.ts";
 import { hostAndParents, siteOf } from "../core/site.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -45,6 +45,11 @@ export function addOptOut(
       if (proved && active.verified_at === null) {
         await tx.db.updateTable("exclusions").set({ verified_at: tx.now }).where("id", "=", active.id).execute();
       }
+      // Staff who uphold a stranger's opt-out make it their own.
+      if (by === "staff" && active.created_by === "form" && active.verified_at === null) {
+        const upheld = { created_by: by, actor: tx.actor ?? null };
+        await tx.db.updateTable("exclusions").set(upheld).where("id", "=", active.id).execute();
+      }
       if (proved || by === "staff") await hold(tx, await hostsWhere(tx.db, isUnder(host)), "opt-out");
       return { host, active: true, verified: proved || active.verified_at !== null };
     }
@@ -67,7 +72,13 @@ export function addOptOut(
   });
 }
 
-export function removeOptOut(store: Store, typed: string, reason: string): Promise<string> {
+/** Changes when an opt-out is upheld, or removed and sent again. A page sends it back as `seen`. */
+export function versionOf({ id, created_by }: Row<"exclusions">): string {
+  return `${id}-${created_by}`;
+}
+
+/** `seen` has the versions that a page showed, with spaces between them. */
+export function removeOptOut(store: Store, typed: string, reason: string, seen?: string): Promise<string> {
   return store.writeSynced(async (tx) => {
     const host = registeredHost(typed);
     if (!reason.trim()) throw new FieldError("reason", REASON_NEEDED);
@@ -79,6 +90,9 @@ export function removeOptOut(store: Store, typed: string, reason: string): Promi
     }
     if (active.verified_at !== null) {
       throw new UsageError(`The opt-out of ${host} was verified by its owner through DNS, so staff cannot remove it.`);
+    }
+    if (seen !== undefined && !seen.split(" ").includes(versionOf(active))) {
+      throw new StaleError(`The opt-out of ${host} has changed since this page was shown, so it was not removed.`);
     }
     await tx.db.updateTable("exclusions").set({
       removed_at: tx.now,
@@ -93,11 +107,18 @@ export function removeOptOut(store: Store, typed: string, reason: string): Promi
 }
 
 /** What a removal came to: a parent's opt-out may still cover the host. */
-export async function afterRemoval(db: Db, host: string): Promise<{ state: OptOutState; words: string }> {
+export async function afterRemoval(db: Db, host: string): Promise<OptOutState & { coveredBy?: string }> {
   const parent = await optOutCovering(db, host);
-  const still = parent ? ` It is still not fetched: the opt-out of ${parent.target} covers it.` : "";
-  const state = { host, active: !!parent, verified: !!parent?.verified_at };
-  return { state, words: `Removed the opt-out of ${host}.${still}` };
+  return { host, active: !!parent, verified: !!parent?.verified_at, coveredBy: parent?.target };
+}
+
+export function removedWords({ host, coveredBy }: { host: string; coveredBy?: string }): string {
+  const still = coveredBy ? ` It is still not fetched: the opt-out of ${coveredBy} covers it.` : "";
+  return `Removed the opt-out of ${host}.${still}`;
+}
+
+export function optedOutWords(policy: Policy, host: string): string {
+  return `${host} has opted out, with its subdomains. Its ${erasureWords(policy)}`;
 }
 
 /** What becomes of an opted-out site's data, as the rest of a sentence that begins "Its". */
@@ -114,13 +135,18 @@ export interface Removals {
 }
 
 /** One that cannot be removed does not hold up the others. */
-export async function removeOptOuts(store: Store, typed: readonly string[], reason: string): Promise<Removals> {
+export async function removeOptOuts(
+  store: Store,
+  typed: readonly string[],
+  reason: string,
+  seen?: string,
+): Promise<Removals> {
   if (!reason.trim()) throw new FieldError("reason", REASON_NEEDED);
   const removals: Removals = { removed: [], refused: [] };
   for (const one of typed) {
     try {
       if (!removals.removed.includes(registeredHost(one))) {
-        removals.removed.push(await removeOptOut(store, one, reason));
+        removals.removed.push(await removeOptOut(store, one, reason, seen));
       }
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;

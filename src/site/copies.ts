@@ -23,7 +23,7 @@ export async function saveCopy(
   page: SourcePage & { url: string },
   copy: Copy,
 ): Promise<void> {
-  if (copy.nearMiss && (await screenFindings(tx, [copy.nearMiss], page)).length === 0) return;
+  if (copy.nearMiss && (await screenFindings(tx, [copy.nearMiss], page, { onlyRemove: true })).length === 0) return;
   const row = {
     host: page.host,
     taken_at: tx.now,

@@ -110,9 +110,11 @@ export async function watchFormat(store: Store, signal: AbortSignal): Promise<Ne
 
 /** A random value that is made on first use, and is then the same for every process on this database. */
 export async function sharedSecret(store: Store, key: "secret" | "console-token"): Promise<string> {
-  return await readMeta(store.db, key) ?? await store.writeSynced(async ({ db }) => {
-    await db.insertInto("meta").values({ key, value: randomBytes(24).toString("base64url") })
-      .onConflict((row) => row.doNothing()).execute();
-    return (await readMeta(db, key))!;
-  });
+  return await readMeta(store.db, key) ?? await store.writeSynced((tx) => secretIn(tx, key));
+}
+
+export async function secretIn({ db }: Tx, key: "secret" | "console-token"): Promise<string> {
+  await db.insertInto("meta").values({ key, value: randomBytes(24).toString("base64url") })
+    .onConflict((row) => row.doNothing()).execute();
+  return (await readMeta(db, key))!;
 }

@@ -96,7 +96,7 @@ input, select, textarea {
   accent-color: var(--accent);
 }
 .field :is(input, select, textarea) { display: block; width: 100%; margin-top: .35rem; }
-[aria-invalid=true] { border-color: var(--bad); box-shadow: 0 0 0 1px var(--bad); }
+[aria-invalid=true] { border-color: var(--bad); box-shadow: 0 0 0 1px var(--bad); scroll-margin-block: 6rem 12rem; }
 [aria-invalid=true]:focus-visible { outline: 2px solid var(--bad); outline-offset: 0; }
 [tabindex="-1"]:focus-visible { outline: 0; }
 .fault { margin: .45rem 0 0; color: var(--bad); font-size: .95rem; font-weight: 600; overflow-wrap: anywhere; }

@@ -24,7 +24,7 @@ Deno.test("every route needs a token, and one whose scope allows it", async () =
   for (const [method, path] of routesOf(api.document)) {
     const status = async (token) => (await api.call(method, path, { token })).status;
     assert.deepEqual([await status(null), await status("hg_wrong"), await status(feeder)], [401, 401, 403], path);
-    assert.equal(await status(reader) === 403, method !== "GET", `${method} ${path}`);
+    assert.equal(await status(reader) === 403, method !== "GET" || path.startsWith("/takedowns"), `${method} ${path}`);
   }
   await removeToken(bot.store, "reader");
   assert.equal((await api.call("GET", "/sites", { token: reader })).status, 401);

@@ -1,9 +1,11 @@
 import { deepEqual, doesNotMatch, equal, match, ok, rejects, throws } from "node:assert/strict";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
-import { confirmTakedown, previewTakedown, previewVersion } from "../../src/registers/takedowns/action.ts";
+import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
+import { previewTakedown, previewVersion } from "../../src/registers/takedowns/preview.ts";
 import { readCorrection } from "../../src/registers/takedowns/corrections.ts";
 import { digestOf } from "../../src/registers/takedowns/fingerprints-v1.ts";
 import { correctionFingerprints, homeFingerprints } from "../../src/registers/takedowns/fingerprints-v2.ts";
+import { streetLikeNameFingerprints } from "../../src/registers/takedowns/fingerprints-v3.ts";
 import { receiveTakedown } from "../../src/registers/takedowns/register.ts";
 import { readTakedownRequest } from "../../src/registers/takedowns/request.ts";
 import { amendTakedown, undoTakedown } from "../../src/registers/takedowns/undo.ts";
@@ -82,12 +84,86 @@ Deno.test("a request finds its advert with no commas, or with the punctuation of
   }
 });
 
-Deno.test("what is no one home, or no one web address, is refused in its own box", () => {
-  const places = ["Little Downham, Ely CB6 2ST", "Kingsway, Hove BN3 4FA", "Mill Road, Ely CB7 4AA", "Ely, CB7 4AA"];
-  for (const address of [...places, ...places.map((place) => place.replace(",", ""))]) {
+Deno.test("an address that a person must read is taken, and confirming it erases no street or village", async () => {
+  const addresses = [
+    "The Willows, Main Street, Witchford CB6",
+    "Long Acre, Stuntney, CB7",
+    "Main Street, Witchford CB6",
+    "Little Downham, Ely CB6",
+    "Little Downham, Ely CB6",
+    "Windy Hill, Main Street, Coveney CB6",
+  ];
+  const adverts = Object.fromEntries(
+    addresses.map((address, at) => [`/p/${at},ely.cambs`, { ref: `AB10${at}`, address, price: `£10${at},000` }]),
+  );
+  await using site = await agentSite(adverts);
+  await using bot = await crawled([site]);
+  const erased = async (typed) => (await takeDown(bot, typed)).items.map(({ key }) => key);
+  await rejects(erased({ address: "Main Street, Witchford CB6 2HQ" }), /more than one home/);
+  await rejects(erased({ address: "Little Downham, Ely CB6 2ST" }), /2 records match/);
+  deepEqual(await erased({ address: "The Willows Main Street, Witchford, CB6 2HQ" }), ["AB100"]);
+  deepEqual(await erased({ address: "Long Acre, Stuntney, CB7 5TL" }), ["AB101"]);
+  deepEqual(await erased({ url: `The advert <${site.url("/p/5,ely.cambs")}>,` }), ["AB105"]);
+  deepEqual(await erased({ address: "Little Thetford, Ely CB6 3HA" }), []);
+  site.show({ ...adverts, "/new": { ref: "AB200", address: "Little Thetford, Ely CB6" } });
+  await recrawl(bot);
+  deepEqual(await keys(bot), ["AB102", "AB103", "AB104", "AB200"]);
+});
+
+testOnBothEngines(
+  "a correction ends, for good, when the site changes the value that it corrected",
+  async (database) => {
+    await using site = await agentSite({ "/p/1": HOME });
+    await using bot = await crawled([site], { database });
+    await correct(bot, { url: site.url("/p/1") }, "price=345000", "bedrooms=2", "address=Mill Road, Ely");
+    async function after(changes) {
+      site.routes["/p/1"] = advertPage({ ...HOME, ...changes });
+      await recrawl(bot);
+      const [{ data }] = await bot.records();
+      return [data.price, data.bedrooms, data.address];
+    }
+    deepEqual(await after({ price: "£330,000" }), ["330000", 2, "Mill Road, Ely"]);
+    deepEqual(await after({ address: "12 Mill Rd, Ely, Cambs CB7 4AA" }), ["350000", 2, "Mill Road, Ely"]);
+  },
+);
+
+Deno.test("staff can correct what was sent as a removal, and a second request names the first", async () => {
+  await using site = await agentSite({ "/p/1": HOME });
+  await using bot = await crawled([site]);
+  await using web = served(bot);
+  const url = site.url("/p/1");
+  const { reference } = await receive(bot, { url, message: "It has 4 bedrooms, please fix" });
+  match(wordsOf(await web.read(`/takedowns/${reference}`)), /Correct it instead .*The right values/);
+  for (const correction of ["", "bedrooms=4"]) {
+    await web.send(`/takedowns/${reference}/confirm`, { form: "correct-instead", correction });
+  }
+  deepEqual((await bot.records()).map(({ data }) => data.bedrooms), [4]);
+
+  const first = (await takeDown(bot, { url })).takedown.reference;
+  for (const again of [{ url, message: "Again" }, { address: "12 Mill Rd, Ely" }]) {
+    const { reference } = await receive(bot, again);
+    match(wordsOf(await web.read(`/takedowns/${reference}`)), new RegExp(`${first} has removed it already`));
+    match((await bot.run("takedown", "confirm", reference)).stdout, new RegExp(`removed already, by ${first}`));
+    const told = wordsOf(await web.outside.get(`/bot/remove?reference=${reference}`));
+    deepEqual([/has been erased/.test(told), told.includes(first)], [true, false]);
+  }
+  equal((await takeDown(bot, { address: "12 Mill Road, Leeds" })).takedown.earlier, null);
+});
+
+Deno.test("what is plainly no address, or no one web address, is refused in its own box", () => {
+  for (const address of ["n/a", "none", "my house", "Ely", "12", "CB7 4AA", "Mill Road", "???"]) {
     throws(() => readTakedownRequest({ address }), { field: "address" }, address);
   }
-  for (const url of ["n/a", "N.A.", "none", "www.agent", "https://a.example/1 https://a.example/2"]) {
+  for (
+    const url of [
+      "n/a",
+      "N.A.",
+      "none",
+      "www.agent",
+      "https://a.example/1 https://a.example/2",
+      "a.example/1,www.a.example/2",
+    ]
+  ) {
     throws(() => readTakedownRequest({ url, address: HOME.address }), { field: "url" }, url);
   }
   for (const line of ["tenure=Leashold", "bedrooms=33333", "status=sould", "advertiser=Fenside bedrooms=2"]) {
@@ -217,7 +293,7 @@ Deno.test("the preview is today's, a stale one confirms nothing, and the list ha
   deepEqual([first, second].map(({ text }) => text.match(/href="\/takedowns\/\w/g).length), [50, 6]);
 });
 
-Deno.test("format 2's fingerprints keep their stored form", () => {
+Deno.test("the later fingerprints keep their stored form", () => {
   const data = { address: "12 Mill Road, Ely CB7", transaction: "sale", imageUrls: ["https://agent.example/1.jpg"] };
   const item = { type: "property", site: "agent.example", key: "AB101", urls: ["https://agent.example/p/1"], data };
   const stored = [
@@ -225,6 +301,12 @@ Deno.test("format 2's fingerprints keep their stored form", () => {
     homeFingerprints("12, CB7 4AA", "", "stored"),
     correctionFingerprints(item, "stored"),
   ];
+  deepEqual(streetLikeNameFingerprints("Windy Hill, Main Street, CB6 2HQ", "", "stored"), [
+    "door windyhill main st at CB6 2HQ",
+    "door windyhill main st in CB6 | ?",
+    "door windyhill main st in CB6 | *",
+    "door windyhill main st",
+  ]);
   deepEqual(stored.map((fingerprints) => digestOf(fingerprints.join("\n"))), [
     "_vv63P3aTMLb0EAB99OFlf",
     "jyTGz3Jkkf3rfOUsXIm8E-",

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../src/core/time.ts";
-import { confirmTakedown, previewTakedown } from "../../src/registers/takedowns/action.ts";
+import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
+import { previewTakedown } from "../../src/registers/takedowns/preview.ts";
 import { readCorrection } from "../../src/registers/takedowns/corrections.ts";
 import {
   allTakedowns,
@@ -226,10 +227,14 @@ Deno.test("after a crash between confirming and erasing, the request is still du
   await bot.crawl([site.url()]);
   const { reference } = await receive(bot, { url: site.url("/p/1") });
   let commits = 0;
-  const { db, clock } = bot.store;
+  const { db, clock, engine } = bot.store;
+  const now = () => bot.store.now();
   const write = (work) => bot.store.write(work);
   const writeSynced = (work) => commits++ > 0 ? Promise.reject(new Error("power cut")) : bot.store.writeSynced(work);
-  await assert.rejects(confirmTakedown({ db, clock, write, writeSynced }, bot.policy, reference), /power cut/);
+  await assert.rejects(
+    confirmTakedown({ db, clock, engine, now, write, writeSynced }, bot.policy, reference),
+    /power cut/,
+  );
   const [{ step, overdue }] = await dueTakedowns(db, Date.now() + 9 * DAY);
   assert.deepEqual([step, overdue], ["act", true]);
   await confirmTakedown(bot.store, bot.policy, reference);

@@ -18,6 +18,8 @@ const RESHAPED: string[] = ["sweeps", "sitemap_backlog", "sitemap_parts", "erasu
 
 const MOVED_COLUMNS = ["rules_url_id"];
 
+const STAFF_NAME = /oluwaseun|adeyemi/i;
+
 const SHOWN = {
   "taught.example": 12,
   "twice.example": 4,
@@ -69,7 +71,9 @@ testOnBothEngines("format 2 opens whole, after a migration that was killed", asy
     const opened = new Set((await rowsOf(store, table)).map(text));
     const kept = rows.filter((row) => table !== "meta" || !["schema", "views"].includes(row.key))
       // A hold now says what this state did.
-      .map((row) => table === "records" && row.state === "hidden" ? { ...row, state: "expired" } : row);
+      .map((row) => table === "records" && row.state === "hidden" ? { ...row, state: "expired" } : row)
+      .filter((row) => !STAFF_NAME.test(text(row)) && !(table === "urls" && row.url.endsWith("/staff-name")));
+    assert.doesNotMatch([...opened].join(), STAFF_NAME, table);
     assert.deepEqual(kept.map(text).filter((row) => !opened.has(row)), [], table);
   }
 

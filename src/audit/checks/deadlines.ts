@@ -3,13 +3,15 @@ import { sql } from "kysely";
 import type { Fault } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { DAY, formatDuration, HOUR, isoTime, spellDuration } from "../../core/time.ts";
-import { digestOf, keyFingerprint } from "../../registers/takedowns/fingerprints-v1.ts";
-import type { Db, Row } from "../../store/schema.ts";
+import { addressKey, removalProbe } from "../../registers/takedowns/digests.ts";
+import { isCaught } from "../../registers/takedowns/fingerprints-v1.ts";
+import type { Row } from "../../store/schema.ts";
 import type { AuditContext } from "../context.ts";
 import { BATCH, idRanges, LOG_KEPT, politely } from "../log.ts";
 
 /** A request that was taken is owed its answer, whatever the policy says today. */
-export async function checkTakedowns({ db, ledger, now }: AuditContext, only?: string): Promise<void> {
+export async function checkTakedowns(context: AuditContext, only?: string): Promise<void> {
+  const { db, ledger, now } = context;
   const takedowns = politely<Row<"takedowns">>((last) =>
     db.selectFrom("takedowns").selectAll().where("reference", ">", last?.reference ?? "").orderBy("reference")
       .limit(BATCH).execute()
@@ -19,8 +21,9 @@ export async function checkTakedowns({ db, ledger, now }: AuditContext, only?: s
     const site = host && siteOf(host);
     if (only !== undefined && site !== only) continue;
     const subject = { site, url: takedown.url ?? undefined, at: takedown.received_at };
-    ledger.check("takedown", subject, overdue(takedown, now) || await comeback(db, takedown, site));
+    ledger.check("takedown", subject, overdue(takedown, now));
   }
+  await checkRemovals(context, only);
 }
 
 function overdue(takedown: Row<"takedowns">, now: number): Fault | false {
@@ -34,20 +37,30 @@ function overdue(takedown: Row<"takedowns">, now: number): Fault | false {
   );
 }
 
-/** A page may show several items, so a record at the request's URL counts only if the request holds its key. */
-async function comeback(
-  db: Db,
-  { reference, kind, action, state, url }: Row<"takedowns">,
-  site?: string,
-): Promise<Fault | false> {
-  if ((action ?? kind) !== "remove" || state !== "done" || !site) return false;
-  const records = await db.selectFrom("records").select(["site", "type", "key"]).where("site", "=", site)
-    .where("url", "=", url).execute();
-  if (records.length === 0) return false;
-  const stored = await db.selectFrom("exclusions").select("id").where("kind", "=", "takedown")
-    .where("target", "in", records.map((record) => digestOf(keyFingerprint({ ...record, urls: [], data: {} }))))
-    .where("reference", "=", reference).where("removed_at", "is", null).executeTakeFirst();
-  return !!stored && { owed: `the removal of what ${reference} names, for good`, happened: "its record is stored" };
+/** No stored record is one that a finished removal keeps out, by what it shows or by the address that it hides. */
+async function checkRemovals({ db, ledger }: AuditContext, only?: string): Promise<void> {
+  const marks = await db.selectFrom("exclusions").innerJoin("takedowns", "takedowns.reference", "exclusions.reference")
+    .select(["target", "takedowns.reference"]).where("exclusions.kind", "=", "takedown").where("state", "=", "done")
+    .where("removed_at", "is", null).where("exclusions.correction", "is", null).execute();
+  if (marks.length === 0) return;
+  const key = await addressKey(db);
+  const removals = new Map(marks.map(({ target, reference }) => [target, reference]));
+  if (key) { for (const { target, reference } of marks) removals.set(key(target), reference); }
+  const records = politely<Row<"records">>((last) =>
+    db.selectFrom("records").selectAll().where("id", ">", last?.id ?? 0)
+      .$if(only !== undefined, (query) => query.where("site", "=", only!)).orderBy("id").limit(BATCH / 5).execute()
+  );
+  for await (const row of records) {
+    const { sure, photos } = removalProbe({ ...row, urls: [row.url], data: JSON.parse(row.data) });
+    const probe = { sure: [...sure, ...row.private_address?.split(" ") ?? []], photos };
+    const reference = [...probe.sure, ...photos.flat()].flatMap((digest) => removals.get(digest) ?? [])
+      .find((reference) => isCaught(probe, (digest) => removals.get(digest) === reference));
+    if (!reference) continue;
+    ledger.check("takedown", { site: row.site, url: row.url, at: row.last_seen }, {
+      owed: `the removal of what ${reference} names, for good`,
+      happened: "its record is stored",
+    });
+  }
 }
 
 /** A copy is deleted by the next run after its time. With no run at all, a day's grace is allowed. */

@@ -9,11 +9,13 @@ import { keyInBranch, type Stock } from "../../records/feeds/stock.ts";
 import { logChange, saveRecord } from "../../records/save-record.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import { permissionFor } from "../../registers/permission.ts";
+import { keyedAddress, keyedBy } from "../../registers/takedowns/digests.ts";
 import { screenFindings } from "../../registers/takedowns/screening.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { addSites, lockSites } from "../../store/sites.ts";
 import { jsonRows, statement } from "../../store/statement.ts";
+import { secretIn } from "../../store/store.ts";
 
 export interface Sender {
   policy: Policy;
@@ -27,9 +29,17 @@ type Stored = Row<"records">;
 
 const TAKEN_DOWN = "It has been taken down at someone's request.";
 
+/** An identical neighbour has these too. A takedown allows for that only as the adverts are shown. */
+const SHARED_FACTS = { price: undefined, imageUrls: undefined };
+
 const findRecords = statement((db, { site, type, keys }: Record<"site" | "type" | "keys", string>, engine) =>
   db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type)
     .where("key", "in", db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value"))
+);
+
+const setPrivateAddress = statement((db, row: Record<"site" | "type" | "key", string> & { digests: string | null }) =>
+  db.updateTable("records").set({ private_address: row.digests })
+    .where("site", "=", row.site).where("type", "=", row.type).where("key", "=", row.key)
 );
 
 /** robots.txt and a refusal of the crawler do not bind what a site sends. The registers do. */
@@ -97,6 +107,7 @@ export async function applyEntries(
 
   const outcomes: Outcome[] = [];
   for (const entry of keyed) outcomes.push(await apply(entry));
+  await keepPrivateAddresses(tx, { site, type }, keyed.filter(({ key }) => findings.has(key)), stored);
   await confirmRecords(tx, policy, confirmed);
   await letGo(tx, removed);
   return outcomes;
@@ -123,18 +134,36 @@ function withKey(entry: Entry, key: string): Keyed {
 /** What takedowns leave of the findings, by key. An occupier names the full address, which the advert may not show. */
 async function screened(tx: Tx, site: string, entries: readonly Keyed[]): Promise<Map<string, Finding>> {
   await tx.engine.lock(tx.db, "takedowns");
-  const screen = async (findings: Finding[]): Promise<Map<string, Finding>> =>
+  const screen = async (findings: Finding[], onlyRemove = false): Promise<Map<string, Finding>> =>
     new Map(
-      (await screenFindings(tx, findings, { site, url: "", urlId: null })).map((finding) => [finding.key, finding]),
+      (await screenFindings(tx, findings, { site, url: "", urlId: null }, { onlyRemove })).map((
+        finding,
+      ) => [finding.key, finding]),
     );
   const inFull = await screen(
     entries.flatMap(({ finding, privateData }) =>
-      finding && privateData ? { ...finding, data: { ...finding.data, ...privateData } } : []
+      finding && privateData ? { ...finding, data: { ...finding.data, ...privateData, ...SHARED_FACTS } } : []
     ),
+    true,
   );
   return await screen(
     entries.flatMap(({ key, finding, privateData }) => finding && (!privateData || inFull.has(key)) ? finding : []),
   );
+}
+
+/** So that a takedown finds an advert by the address that it hides, without waiting for the next feed. */
+async function keepPrivateAddresses(
+  tx: Tx,
+  { site, type }: { site: string; type: string },
+  entries: readonly Keyed[],
+  stored: ReadonlyMap<string, Stored>,
+): Promise<void> {
+  const secret = entries.some(({ privateData }) => privateData) && await secretIn(tx, "secret");
+  for (const { key, privateData } of entries) {
+    const old = stored.get(key)?.private_address ?? null;
+    const digests = secret && privateData ? keyedAddress(keyedBy(secret), privateData, old) : null;
+    if (digests !== old) await setPrivateAddress(tx, { site, type, key, digests });
+  }
 }
 
 export async function confirmRecords(tx: Tx, policy: Policy, ids: readonly number[]): Promise<void> {

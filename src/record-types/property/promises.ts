@@ -1,5 +1,6 @@
 /** The last word on an advert's data and evidence, whichever source they came from. */
 import type { PromiseSwitches } from "../../core/promises.ts";
+import type { CrawlRecord } from "../../core/records.ts";
 import type { Resolved } from "../../extract/extractor.ts";
 import { quoteField } from "../../extract/fields.ts";
 import type { PageText } from "../../extract/region.ts";
@@ -8,7 +9,7 @@ import { STREET } from "../../parse/values/streets.ts";
 import { wordsOf } from "../../parse/values/text.ts";
 import { COORDINATE, isAddressLike, isBranchAddress } from "./addresses.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
-import { readFirm } from "./sources/advertiser.ts";
+import { isPlainlyFirm, readFirm } from "./sources/advertiser.ts";
 import { isBranchLine } from "./sources/branch-phone.ts";
 import { JOB_TITLE } from "./vocabulary/people.ts";
 
@@ -100,6 +101,16 @@ function keepToBranch(item: Resolved<Property>, page: PageText): void {
   if (data.branchPhone && !isBranchLine(data.branchPhone, page)) delete data.branchPhone;
   // Every built-in source has been through `readFirm` already.
   if (isFromOutside(item, "advertiser")) replace(item, "advertiser", readFirm(data.advertiser, page)?.value);
+}
+
+/** Release 0.2.0 took a name with no sign of a firm from a page's words, and a single word from any source. */
+export function unfitFields(
+  { url, data, evidence }: Pick<CrawlRecord<Property>, "url" | "data" | "evidence">,
+): string[] {
+  const { advertiser } = data;
+  if (!advertiser || evidence.advertiser?.text === "corrected on request") return [];
+  const wasUnchecked = evidence.advertiser?.source === "text" || !/^\S+(?: \S+){1,3}$/.test(advertiser);
+  return wasUnchecked && !isPlainlyFirm(advertiser, new URL(url)) ? ["advertiser"] : [];
 }
 
 function isFromOutside({ evidence }: Resolved<Property>, field: string): boolean {

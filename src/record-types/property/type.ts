@@ -7,6 +7,7 @@ import { propertyExtractor } from "./extractor.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { IDENTITIES_V1 } from "./identities-v1.ts";
 import { HOME_MATCHER } from "./matching.ts";
+import { unfitFields } from "./promises.ts";
 
 const PROPERTY_LIST = longPattern()`
   ^(?:(?:(?:property|properties|houses|flats|homes)-)?(?:for-sale|to-rent|for-rent|to-let|search)|search-results
@@ -38,6 +39,7 @@ export const PROPERTY: RecordType<Property> = {
   identitiesV1: IDENTITIES_V1,
   hasThirdParties: true,
   checks: ADVERT_CHECKS,
+  unfitFields,
   feeds: {
     formats: ["a BLM file", "Rightmove’s real-time JSON messages"],
     loadMapping: async () => (await import("./feed/mapping.ts")).PROPERTY_FEED,

@@ -2,19 +2,20 @@
 // nothing, and the second erases what it found. After a crash between them, the request is still due.
 import { checkSeen, FieldError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
+import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { keyColumns } from "../../records/matching/keys.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
-import { isBeingErased } from "../../records/holds/hidden.ts";
 import { logChange } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";
 import { lockSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
-import type { Store } from "../../store/store.ts";
-import { fittedTo } from "./corrections.ts";
-import { rememberAdvertised } from "./digests.ts";
-import { digestOf, type Item, keyFingerprint } from "./fingerprints-v1.ts";
+import { secretIn, type Store } from "../../store/store.ts";
+import { CORRECTED, fittedTo, wrongValues } from "./corrections.ts";
+import { keyedAddress, keyedBy, rememberAdvertised } from "./digests.ts";
+import type { Item } from "./fingerprints-v1.ts";
+import { oneOfEach, previewVersion, reachOf } from "./preview.ts";
 import {
   advance,
   amendmentNote,
@@ -25,7 +26,8 @@ import {
   versionOf,
 } from "./register.ts";
 import { corrected, eraseItem, eraseItemHistory, notePages } from "./screening.ts";
-import { caughtBy, correctionDigests, namedBy, removalOf, type Target } from "./search.ts";
+import { type Asked, caughtBy, correctionDigests, namedBy, type Target } from "./search.ts";
+import type { StoredItem } from "./stored-items.ts";
 import { workingDaysAfter } from "./working-days.ts";
 
 /** A `url` or `address` replaces the sender's. */
@@ -34,23 +36,11 @@ export interface Decision extends Partial<Target> {
   correction?: Fields;
   /** Removes the item although the sender asked only for a correction. */
   remove?: boolean;
+  /** What becomes of other agents' adverts for the same home. A removal that has any needs this. */
+  others?: "remove" | "leave";
   note?: string;
   /** The `previewVersion` of what staff looked over. If that has changed, nothing is done. */
   seen?: string;
-}
-
-/** The items that a removal would erase, for staff to look over first. A correction touches just one of them. */
-export async function previewTakedown(store: Store, target: Target): Promise<Item[]> {
-  const items = oneOfEach(await caughtBy(store, await removalOf(store, await namedBy(store, target), target.key)));
-  // A hidden site may return, so a takedown reaches its items. Their values are not shown meanwhile.
-  return await Array.fromAsync(
-    items,
-    async (item) => await isBeingErased(store.db, item.site) ? { ...item, data: {} } : item,
-  );
-}
-
-export function previewVersion(takedown: Takedown, items: readonly Item[]): string {
-  return digestOf([versionOf(takedown), ...items.map(keyFingerprint).sort()].join("\n"));
 }
 
 /** Confirms a request and acts on it at once. What it asked for stays in `kind`, and what was done goes in `action`. */
@@ -62,14 +52,20 @@ export async function confirmTakedown(
 ): Promise<{ takedown: Takedown; items: Item[] }> {
   const { key, seen } = decision;
   const request = stillOpen(await knownTakedown(store.db, reference));
-  if (seen) checkSeen(seen, previewVersion(request, await previewTakedown(store, request)), request.reference);
+  if (seen) {
+    const { items, others } = await reachOf(store, await namedBy(store, request));
+    checkSeen(seen, previewVersion(request, items, others), request.reference);
+  }
   const target = { url: decision.url ?? request.url, address: decision.address ?? request.address };
   const typed = correctionFor(request, decision);
   const asked = await namedBy(store, { ...target, key });
   const named = oneOfEach(asked.named);
-  checkFit(named, typed, key);
+  checkFit(asked, named, typed, key);
   const correction = typed && fittedTo(named[0], typed);
-  const removal = correction ? undefined : await removalOf(store, asked, key);
+  const { removal, others = [], earlier = null } = correction
+    ? {}
+    : await reachOf(store, asked, { withOthers: decision.others === "remove" });
+  if (others.length > 0 && !decision.others) throw undecided(others);
   const digests = removal?.marks.digests ?? await correctionDigests(store, named[0]);
 
   const confirmed = await store.writeSynced(async (tx) => {
@@ -87,6 +83,7 @@ export async function confirmTakedown(
         act_due_at: workingDaysAfter(confirmedAt, terms.act_days, terms),
       },
       amendmentNote(open, target),
+      others.length > 0 ? `Left, for the same home: ${others.map(({ urls }) => urls[0]).join(" ")}` : undefined,
       decision.note,
     );
     await storeDigests(tx, confirmed, digests);
@@ -97,11 +94,14 @@ export async function confirmTakedown(
   const takedown = await store.writeSynced(async (tx) => {
     const open = await openTakedown(tx, reference, versionOf(confirmed));
     await lockSites(tx, items.map((item) => item.site));
+    const traces = correction
+      ? { corrected_from: await correctedFrom(tx, items[0], correction) }
+      : { removed_addresses: await addressesOf(tx, items), earlier: items.length === 0 ? earlier : null };
     for (const item of items) {
       if (correction) await rememberAdvertised(tx, open.reference, item, false);
       await notePages(tx, open.reference, await (correction ? correctItem(tx, item, correction) : eraseItem(tx, item)));
     }
-    return await advance(tx, open, { state: "done", matched: items.length, closed_at: tx.now });
+    return await advance(tx, open, { ...traces, state: "done", matched: items.length, closed_at: tx.now });
   });
   return { takedown, items };
 }
@@ -118,18 +118,45 @@ function correctionFor(request: Takedown, { correction = {}, remove }: Decision)
 }
 
 /** A removal may come before the crawl has found its item. A correction needs exactly one. */
-function checkFit(items: Item[], correction: Fields | undefined, key: string | undefined): void {
+function checkFit(asked: Asked, items: Item[], correction: Fields | undefined, key: string | undefined): void {
+  if (asked.marks.digests.size === 0) {
+    throw new FieldError("address", "That address could be more than one home. Amend it, or give the advert's page.");
+  }
   if (items.length === 0 && (correction || key !== undefined)) {
     if (key !== undefined) throw new FieldError("key", `No record matches this request and the key ${key}.`);
     throw new FieldError("correction", "No record matches this request. Amend its page or its address.");
   }
-  if (correction && items.length > 1) {
+  if (items.length > 1 && (correction || asked.isDoubtful && key === undefined)) {
     const keys = items.slice(0, 10).map((item) => item.key);
     const choice = new Set(keys).size === 1
       ? "Amend it to name one page."
       : `Choose one by its key: ${keys.join(", ")}.`;
     throw new FieldError("key", `${items.length} records match this request. ${choice}`);
   }
+}
+
+function undecided(others: Item[]): FieldError {
+  const sites = [...new Set(others.map(({ site }) => site))].slice(0, 5).join(", ");
+  const have = `Other agents have ${count(others.length, "advert")} for the same home, on ${sites}.`;
+  return new FieldError("others", `${have} Nothing is done until you choose, with others, to remove or leave them.`);
+}
+
+/** So that a second request for one of these homes can be told of the first. */
+async function addressesOf(tx: Tx, items: StoredItem[]): Promise<string> {
+  const key = keyedBy(await secretIn(tx, "secret"));
+  return items.flatMap(({ data, privateAddress }) => [keyedAddress(key, data), privateAddress ?? []]).flat().join(" ");
+}
+
+/** The record says what its site shows, except where it has been corrected before. */
+async function correctedFrom({ db }: Tx, { type, site, key }: Item, correction: Fields): Promise<string | null> {
+  const record = await db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
+    .executeTakeFirst();
+  if (!record) return null;
+  const evidence = JSON.parse(record.evidence);
+  const isOwn = (field: string): boolean => field in evidence && evidence[field].text !== CORRECTED;
+  const fields = Object.keys(correction).filter((field) => isOwn(field) && (field !== "postcode" || isOwn("address")));
+  const shown = { source: record.feed_branch === null ? "page" : "feed", data: JSON.parse(record.data) } as const;
+  return JSON.stringify(wrongValues(correction, shown, fields));
 }
 
 async function storeDigests(tx: Tx, { reference, correction }: Takedown, digests: Set<string>): Promise<void> {
@@ -177,9 +204,4 @@ async function correctItem(tx: Tx, item: Item, correction: Fields): Promise<numb
   const page = old.expires_at === null ? null : pages[0] ?? null;
   if (old.state === "live") await logChange(tx, "updated", { ...old, ...values }, page);
   return pages;
-}
-
-/** The first version of each item, which is its record where it has one. */
-function oneOfEach(versions: Item[]): Item[] {
-  return [...Map.groupBy(versions, keyFingerprint).values()].map(([first]) => first);
 }

@@ -1,5 +1,8 @@
 // An item's fingerprints of every format, as the digests that a takedown stores and looks up.
+import { createHmac } from "node:crypto";
+import type { Fields } from "../../core/records.ts";
 import type { Tx } from "../../store/engine.ts";
+import { readMeta } from "../../store/meta.ts";
 import type { Db } from "../../store/schema.ts";
 import {
   advertFingerprints,
@@ -12,6 +15,9 @@ import {
   urlFingerprint,
 } from "./fingerprints-v1.ts";
 import { correctionFingerprints, homeFingerprints } from "./fingerprints-v2.ts";
+import { streetLikeNameFingerprints } from "./fingerprints-v3.ts";
+
+export type ItemName = Pick<Item, "type" | "site" | "key">;
 
 /** An item as its site shows it, which its record no longer says once it has been corrected. */
 export interface Advertised {
@@ -22,7 +28,7 @@ export interface Advertised {
   correction: string[];
 }
 
-export const digestsOf = (fingerprints: readonly string[]): string[] => fingerprints.map(digestOf);
+const digestsOf = (fingerprints: readonly string[]): string[] => fingerprints.map(digestOf);
 
 /** Digests that a takedown will store. Most come with their fingerprint, which spares a search hashing every item. */
 export class Marks {
@@ -54,7 +60,8 @@ export class Marks {
 export function plainProbe(item: Item): Probe {
   const { sure, photos } = probeOf(item);
   const { address, postcode = "" } = item.data;
-  const home = typeof address === "string" ? homeFingerprints(address, String(postcode), "lookup") : [];
+  const home = typeof address !== "string" ? [] : [homeFingerprints, streetLikeNameFingerprints]
+    .flatMap((fingerprints) => fingerprints(address, String(postcode), "lookup"));
   return { sure: [...sure, ...home], photos };
 }
 
@@ -87,8 +94,30 @@ export async function rememberAdvertised({ db }: Tx, reference: string, item: It
 }
 
 /** Looks up how an item was advertised, if it has been corrected. */
-export async function correctedItems(db: Db): Promise<(item: Item) => Advertised | undefined> {
+export async function correctedItems(db: Db): Promise<(item: ItemName) => Advertised | undefined> {
   const rows = await db.selectFrom("corrected_items").select(["item", "digests"]).execute();
   const known = new Map(rows.map(({ item, digests }) => [item, JSON.parse(digests) as Advertised]));
-  return (item) => known.size === 0 ? undefined : known.get(digestOf(keyFingerprint(item)));
+  return (item) => known.size === 0 ? undefined : known.get(digestOf(keyFingerprint(item as Item)));
+}
+
+export type AddressKey = (digest: string) => string;
+
+/** Addresses are few enough to guess, so one that is not public is kept only under the database's own key. */
+export function keyedBy(secret: string): AddressKey {
+  return (digest) => createHmac("sha256", secret).update(digest).digest("hex").slice(0, 16);
+}
+
+/** Undefined while nothing has needed one. */
+export async function addressKey(db: Db): Promise<AddressKey | undefined> {
+  const secret = await readMeta(db, "secret");
+  return secret === undefined ? undefined : keyedBy(secret);
+}
+
+/** What a takedown would know this address by, to be stored. `old` is given back if it is of the same words. */
+export function keyedAddress(key: AddressKey, { address, postcode }: Fields, old?: string | null): string {
+  const words = key(`${address} ${postcode}`);
+  if (old?.startsWith(words)) return old;
+  const { sure } = removalProbe({ type: "", site: "", key: "", urls: [], data: { address, postcode } });
+  // The first is that of the key.
+  return [words, ...sure.slice(1).map(key)].join(" ");
 }

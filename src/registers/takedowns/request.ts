@@ -4,7 +4,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { holdsSeveralAddresses, isIpLiteral, parseAddress } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
-import { namesOneHome } from "./fingerprints-v2.ts";
+import { readStreetAddress } from "../../parse/values/street-address-v1.ts";
 import type { TakedownRequest } from "./register.ts";
 
 export const ROLES = ["advertiser", "occupier", "other"] as const;
@@ -33,7 +33,10 @@ export function readTakedownRequest(typed: Typed): TakedownRequest {
 /** What a request is about. With a URL, the address may be vague; it is then only a note for staff. */
 export function readTarget(typed: Typed): Pick<TakedownRequest, "url" | "address"> {
   // Mail programs put an address in angle brackets.
-  const pasted = textOf(typed, "url")?.replace(/^[<("'“‘](.+)[>)"'”’]\.?$/, "$1");
+  const pasted = textOf(typed, "url")?.replace(/^[^<>]*<([^<>]+)>\W*$/, "$1").replace(
+    /^[<("'“‘](.+)[>)"'”’]\.?$/,
+    "$1",
+  );
   const address = textOf(typed, "address");
   const url = pasted && parseAddress(pasted);
   if (pasted && holdsSeveralAddresses(pasted)) {
@@ -43,14 +46,22 @@ export function readTarget(typed: Typed): Pick<TakedownRequest, "url" | "address
     const advice = "Copy it from your browser's address bar, or leave the box empty.";
     throw new FieldError("url", `"${pasted.slice(0, 100)}" is not a web address. ${advice}`);
   }
-  if (!url && address && !namesOneHome(address)) {
+  if (!url && address && !mayBeAddress(address)) {
     throw new FieldError(
       "address",
-      "That address could be more than one home. Give the house's number or name, the street or village, and the " +
-        "whole postcode, such as 12 Mill Road, Ely CB7 4AA. Or give the advert's web address.",
+      "That is no address, or could be more than one home. Give the house's number or name, the street or village, and the " +
+        "postcode, such as 12 Mill Road, Ely CB7 4AA. Or give the advert's web address.",
     );
   }
   return { url: url ? tidyUrl(url.href) : null, address };
+}
+
+/** A person checks each request, so this refuses only a lone word, name or postcode, or a whole street. */
+function mayBeAddress(typed: string): boolean {
+  const { door, street, places, district } = readStreetAddress(typed);
+  if (district) return !!(door || street);
+  if (places.length === 0) return !!door && !!street && door !== street;
+  return !!door || !/^\S+ (?:rd|st|ln|ave|dr|cl)$/.test(street);
 }
 
 function textOf(typed: Typed, field: keyof typeof MAX_LENGTHS): string | null {

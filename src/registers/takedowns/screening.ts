@@ -7,10 +7,9 @@ import { forgetPages, updatePages } from "../../records/source-pages.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import type { Tx } from "../../store/engine.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
-import { correctionProbe, rememberAdvertised, removalProbe } from "./digests.ts";
+import { CORRECTED, correctionsInForce } from "./corrections.ts";
+import { correctionProbe, type ItemName, rememberAdvertised, removalProbe } from "./digests.ts";
 import { isCaught, type Item } from "./fingerprints-v1.ts";
-
-type ItemName = Pick<Item, "type" | "site" | "key">;
 
 const findAny = statement((db, _: object) =>
   db.selectFrom("exclusions").select("id").where("kind", "=", "takedown").limit(sql.lit(1))
@@ -22,21 +21,26 @@ const findStored = statement((db, { digests }: { digests: string }, engine) =>
     .where("target", "in", db.selectFrom(jsonRows(digests, engine).as("given")).select("given.value"))
 );
 
-/** What is left of a page's findings once takedowns have removed or corrected them. */
+/**
+ * What is left of a page's findings once takedowns have removed or corrected them. With `onlyRemove` they are not as
+ * the site shows them, and so say nothing of what a correction corrected.
+ */
 export async function screenFindings(
   tx: Tx,
   findings: Finding[],
   { site, url, urlId }: Pick<Provenance, "site" | "urlId"> & { url: string },
+  { onlyRemove = false }: { onlyRemove?: boolean } = {},
 ): Promise<Finding[]> {
   if (findings.length === 0 || (await findAny(tx, {})).length === 0) return findings;
   const items = findings.map((finding) => ({ ...finding, site, urls: [finding.url, url] }));
   const kept: Finding[] = [];
   for (const [index, takedowns] of (await takedownsOf(tx, items)).entries()) {
-    const corrections = takedowns.filter(({ correction }) => correction !== null);
-    const finding = corrections.reduce(
-      (sofar, { correction }) => corrected(sofar, JSON.parse(correction!)),
-      findings[index],
-    );
+    const corrections = takedowns.filter(({ correction }) => correction !== null && !onlyRemove);
+    let finding = findings[index];
+    for (const { reference, correction } of corrections) {
+      const shown = { data: findings[index].data, source: urlId === null ? "feed" : "page" } as const;
+      finding = corrected(finding, await correctionsInForce(tx, reference, JSON.parse(correction!), shown));
+    }
     // The corrected values may be what a removal knows it by, and a removal beats any correction.
     if (corrections.length > 0) {
       takedowns.push(...(await takedownsOf(tx, [{ ...items[index], ...finding }]))[0].filter(isRemoval));
@@ -93,7 +97,7 @@ export function corrected<T extends Pick<Finding, "type" | "data" | "evidence">>
       delete evidence[field];
     } else if (known?.includes(field) ?? true) {
       data[field] = value;
-      evidence[field] = { source: "rule", text: "corrected on request" };
+      evidence[field] = { source: "rule", text: CORRECTED };
     }
   }
   return { ...item, data, evidence };

@@ -1,11 +1,8 @@
 // Finds what a takedown is about. It reads outside any transaction, so a long search holds up no crawl.
-import { sql, type SqlBool } from "kysely";
-import type { CrawlRecord } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import { readStreetAddress } from "../../parse/values/street-address-v1.ts";
-import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { asAdvertised, correctedItems, correctionProbe, Marks, plainProbe } from "./digests.ts";
+import { addressKey, asAdvertised, correctedItems, correctionProbe, Marks, plainProbe } from "./digests.ts";
 import {
   addressFingerprints,
   addressOf,
@@ -17,10 +14,12 @@ import {
   urlFingerprint,
 } from "./fingerprints-v1.ts";
 import { homeFingerprints, namesOneHome, withCommas } from "./fingerprints-v2.ts";
+import { streetLikeNameFingerprints } from "./fingerprints-v3.ts";
+import { addressClues, EVERYTHING, itemClues, type StoredItem, storedItems, urlClue } from "./stored-items.ts";
 
 /** Of a pasted URL's parameters, every choice of this many is tried. */
 const MOST_PARAMETERS = 8;
-const AT_ONCE = 500;
+const LONGEST_HOUSE_NAME = 4;
 
 export interface Target {
   url: string | null;
@@ -30,50 +29,84 @@ export interface Target {
 }
 
 export interface Search {
-  /** What the takedown stores. */
   marks: Marks;
-  /** The sites whose URLs, keys and adverts they name. */
+  /** The sites whose URLs, keys and adverts the marks name. */
   sites: Set<string>;
-  /** If they name a home on every site, the numbers in its door. */
-  doorNumbers?: string[];
+  /** Whether they name a home, which may be on any site. */
+  hasAddress: boolean;
+  clues: string[];
 }
 
-/** Every stored version of the items that a request names, and what it names them by. */
-export async function namedBy(store: Store, { url, address, key }: Target): Promise<Search & { named: Item[] }> {
-  const home = address && namesOneHome(address) ? readStreetAddress(address) : undefined;
-  const asked = [
-    ...home ? addressFingerprints(home, "stored") : [],
-    ...home ? withCommas(address!).flatMap((reading) => homeFingerprints(reading, "", "stored")) : [],
-    ...url ? await pageFingerprints(store, url) : [],
-  ];
-  const sites = new Set(url ? [siteOf(new URL(url).hostname)] : []);
-  const search = { marks: new Marks(asked), sites, doorNumbers: home && (home.door?.match(/\d+/g) ?? []) };
-  const named = (await caughtBy(store, search)).filter((item) => key === undefined || item.key === key);
-  return { ...search, named };
+export interface Asked extends Search {
+  /** Every stored version of the items that the request names. */
+  named: StoredItem[];
+  /** The marks that are sure enough to keep later items out. */
+  lasting: string[];
+  /** The address may be a village's, so it names whatever shows only that village. */
+  isDoubtful: boolean;
 }
 
-/** A removal reaches further than the request's own words: to the named items however they are listed again. */
-export async function removalOf(
-  store: Store,
-  { named, ...asked }: Search & { named: Item[] },
-  key?: string,
-): Promise<Search> {
+export async function namedBy(store: Store, { url, address, key }: Target): Promise<Asked> {
+  const homes = (address ? readingsOf(address) : []).flatMap((reading) => [
+    ...addressFingerprints(readStreetAddress(reading), "stored"),
+    ...withCommas(reading).flatMap((parted) => homeFingerprints(parted, "", "stored")),
+  ]).concat(streetLikeNameFingerprints(address ?? "", "", "stored"));
+  // "Long Acre, Stuntney" is a house, and "Long Sutton, Spalding" is a town.
+  const postcode = address && !url && homes.length === 0 && readStreetAddress(address).postcode;
+  const doubtful = postcode ? homeFingerprints(address, "", "stored") : [];
+  const pages = url ? await pageFingerprints(store, url) : [];
+  const hasAddress = homes.length + doubtful.length > 0;
   const search = {
-    ...asked,
-    marks: new Marks(key === undefined ? asked.marks.fingerprints : []),
-    sites: new Set(asked.sites),
+    marks: new Marks([...homes, ...doubtful, ...pages]),
+    sites: new Set(url ? [siteOf(new URL(url).hostname)] : []),
+    hasAddress,
+    clues: [...pages.map(urlClue), ...hasAddress ? addressClues(address!) : []],
   };
-  for (const [site, items] of Map.groupBy(named, (item) => item.site)) {
-    search.sites.add(site);
-    search.marks.add(...await distinctMarks(store, site, items));
+  const named = (await caughtBy(store, search)).filter((item) => key === undefined || item.key === key);
+  const lasting = [...homes, ...doubtful.filter((fingerprint) => fingerprint.endsWith(`=${postcode}`)), ...pages];
+  return { ...search, named, lasting: key === undefined ? lasting : [], isDoubtful: doubtful.length > 0 };
+}
+
+/** The ways to read an address as one home's. In "The Willows Main Street", the name may end at any early word. */
+function readingsOf(address: string): string[] {
+  if (namesOneHome(address)) return [address];
+  const [first, ...rest] = address.split(/[,;\n]/);
+  const words = first.trim().split(/\s+/);
+  return words.slice(2, 2 + LONGEST_HOUSE_NAME)
+    .map((_, at) => [words.toSpliced(at + 1, 0, ",").join(" "), ...rest].join(","))
+    .filter((reading) => {
+      const { door, street } = readStreetAddress(reading);
+      return door !== undefined && door !== street && namesOneHome(reading);
+    });
+}
+
+export interface Removal extends Search {
+  /** Every stored version of what it catches now. */
+  caught: StoredItem[];
+}
+
+/** A removal reaches further than the request's own words: to these items, however they are listed again. */
+export async function removalOf(store: Store, asked: Asked, items: readonly Item[]): Promise<Removal> {
+  const advertised = await correctedItems(store.db);
+  const removal = { ...asked, marks: new Marks(asked.lasting), sites: new Set(asked.sites), clues: [...asked.clues] };
+  const near: StoredItem[] = [];
+  for (const [site, some] of Map.groupBy(items, (item) => item.site)) {
+    // A corrected item is known by digests too, and those give no clue.
+    const clues = some.some(advertised) ? [EVERYTHING] : some.flatMap(itemClues);
+    const distinct = await distinctMarks(store, site, some, clues);
+    removal.sites.add(site);
+    removal.clues.push(...clues);
+    removal.marks.add(distinct.fingerprints, distinct.digests);
+    near.push(...distinct.near);
   }
-  return search;
+  return { ...removal, caught: near.filter((await testFor(store, removal)).catches) };
 }
 
 /** A correction's digests, less any that another of the site's items would answer to. */
 export async function correctionDigests(store: Store, item: Item): Promise<Set<string>> {
-  const digests = new Set(((await correctedItems(store.db))(item) ?? asAdvertised(item)).correction);
-  for await (const other of storedItems(store, item.site)) {
+  const advertised = (await correctedItems(store.db))(item);
+  const digests = new Set((advertised ?? asAdvertised(item)).correction);
+  for await (const other of storedItems(store, item.site, advertised ? [EVERYTHING] : itemClues(item))) {
     if (keyFingerprint(other) === keyFingerprint(item)) continue;
     for (const digest of correctionProbe(other)) digests.delete(digest);
   }
@@ -100,37 +133,53 @@ async function pageFingerprints(store: Store, pasted: string): Promise<string[]>
     .sort((a, b) => b.length - a.length).map((some) => urlFingerprint(new URL(`?${some.join("&")}`, url).href));
   const wanted = new Set([...own, ...choices]);
   const stored = new Set<string>();
-  for await (const { urls } of storedItems(store, siteOf(url.hostname))) {
+  for await (const { urls } of storedItems(store, siteOf(url.hostname), [...wanted].map(urlClue))) {
     for (const fingerprint of urls.map(urlFingerprint)) if (wanted.has(fingerprint)) stored.add(fingerprint);
   }
   const closest = [...own, ...choices].find((fingerprint) => stored.has(fingerprint));
   return closest ? [...own, closest] : own;
 }
 
-export async function caughtBy(store: Store, { marks, sites, doorNumbers }: Search): Promise<Item[]> {
-  const advertised = await correctedItems(store.db);
-  const caught: Item[] = [];
-  function isNamed(item: Item): boolean {
-    if (advertised(item)?.lookup.some((digest) => marks.digests.has(digest))) return true;
-    if (sites.has(item.site)) return isCaught(plainProbe(item), marks.has);
-    // Fingerprints are slow to make. On another site only the address can match, and only if it has the door's numbers.
-    const { address, postcode } = item.data;
-    return typeof address === "string" &&
-      !!doorNumbers?.every((number) => address.normalize("NFKD").includes(number)) &&
-      plainProbe({ ...item, urls: [], data: { address, postcode } }).sure.some(marks.has);
-  }
-  for await (const item of storedItems(store, doorNumbers || sites.size > 1 ? undefined : [...sites][0])) {
-    if (isNamed(item)) caught.push(item);
-  }
+export async function caughtBy(store: Store, search: Search): Promise<StoredItem[]> {
+  const { sites, hasAddress, clues } = search;
+  if (search.marks.digests.size === 0) return [];
+  const { catches, keyed } = await testFor(store, search);
+  const site = hasAddress || sites.size > 1 ? undefined : [...sites][0];
+  const caught: StoredItem[] = [];
+  for await (const item of storedItems(store, site, [...clues, ...keyed])) if (catches(item)) caught.push(item);
   return caught;
 }
 
-/** What marks the items, less what would also catch a neighbour: a shared photograph, an identical plot. */
+/** `keyed` has the marks as a private address would hold them. */
+async function testFor(
+  { db }: Store,
+  { marks, sites, hasAddress }: Search,
+): Promise<{ catches(item: StoredItem): boolean; keyed: string[] }> {
+  const [advertised, key] = [await correctedItems(db), await addressKey(db)];
+  const keyed = hasAddress && key ? [...marks.digests].map(key) : [];
+  function catches(item: StoredItem): boolean {
+    if (advertised(item)?.lookup.some((digest) => marks.digests.has(digest))) return true;
+    if (keyed.some((digest) => item.privateAddress?.includes(digest))) return true;
+    // On another site, only the address can match.
+    const { address, postcode } = item.data;
+    return isCaught(
+      plainProbe(sites.has(item.site) ? item : { ...item, urls: [], data: { address, postcode } }),
+      marks.has,
+    );
+  }
+  return { catches, keyed };
+}
+
+/**
+ * What marks the items, less what would also catch a neighbour: a shared photograph, an identical plot. Of the site's
+ * items, only those that are `near` can have such a mark.
+ */
 async function distinctMarks(
   store: Store,
   site: string,
   items: Item[],
-): Promise<[fingerprints: string[], digests: string[]]> {
+  clues: string[],
+): Promise<{ fingerprints: string[]; digests: string[]; near: StoredItem[] }> {
   const advertised = await correctedItems(store.db);
   const uncorrected = items.flatMap((item) => advertised(item) ?? []);
   const keys = new Set(items.map(keyFingerprint));
@@ -145,8 +194,12 @@ async function distinctMarks(
   );
   const doors = new Set(items.flatMap((item) => addressOf(item)?.door ?? []));
   const shared = new Marks();
-  for await (const other of storedItems(store, site)) {
-    if (keys.has(keyFingerprint(other))) continue;
+  const near: StoredItem[] = [];
+  for await (const other of storedItems(store, site, clues)) {
+    if (keys.has(keyFingerprint(other))) {
+      near.push(other);
+      continue;
+    }
     const sameFacts = advertFingerprints(other, "lookup").filter(facts.has);
     const ownPhotos = photoFingerprints(other, "lookup");
     const samePhotos = ownPhotos.flat().filter(photos.has);
@@ -154,62 +207,12 @@ async function distinctMarks(
     // With the same facts, and the same door or mostly the same photographs, it is one advert listed twice.
     const isTwin = sameFacts.length > 0 && samePages.length === 0 &&
       (doors.has(addressOf(other)?.door ?? "") || 2 * samePhotos.length > ownPhotos.length);
+    if (isTwin || advertised(other)) near.push(other);
     if (!isTwin) shared.add([...samePages, ...sameFacts, ...samePhotos]);
   }
-  return [
-    [...keys, ...urls, ...facts.fingerprints, ...photos.fingerprints].filter((fingerprint) => !shared.has(fingerprint)),
-    [...facts.digests, ...photos.digests].filter((digest) => !shared.digests.has(digest)),
-  ];
-}
-
-/** Records, their past versions in the change feed, and suggestions. */
-async function* storedItems(store: Store, site?: string): AsyncGenerator<Item> {
-  const { db } = store;
-  // Written so that no index on the site is used, which would sort the site's rows again for each batch.
-  const onSite = site === undefined ? sql<SqlBool>`true` : sql<SqlBool>`site || '' = ${site}`;
-  const records = db.selectFrom("records").select(["id", "type", "site", "key", "url", "data"]).where(onSite);
-  for await (const some of batches(store, (after) => records.where("id", ">", after).orderBy("id").limit(AT_ONCE))) {
-    const sources = await db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
-      .select(["record_id", "url"]).where("record_id", "in", some.map((record) => record.id)).execute();
-    const pages = Map.groupBy(sources, (source) => source.record_id);
-    for (const { id, url, data, ...name } of some) {
-      yield { ...name, urls: [url, ...pages.get(id)?.map((page) => page.url) ?? []], data: JSON.parse(data) };
-    }
-  }
-
-  const changes = db.selectFrom("changes").leftJoin("urls", "urls.id", "url_id")
-    .select(["changes.id", "record", "urls.url as page"]).where("record", "is not", null).where(onSite).orderBy(
-      "changes.id",
-    ).limit(AT_ONCE);
-  for await (const some of batches(store, (after) => changes.where("changes.id", ">", after))) {
-    for (const { record, page } of some) {
-      const { type, site, key, url, data }: CrawlRecord = JSON.parse(record!);
-      yield { type, site, key, urls: [url, page ?? url], data };
-    }
-  }
-
-  const suggestions = db.selectFrom("suggestions").where(onSite);
-  const pages = suggestions.select("url_id as id").distinct().orderBy("url_id").limit(AT_ONCE / 10);
-  for await (const some of batches(store, (after) => pages.where("url_id", ">", after))) {
-    const rows = await suggestions.innerJoin("urls", "urls.id", "url_id")
-      .select(["type", "site", "key", "url", "field", "value"]).where("url_id", "in", some.map(({ id }) => id))
-      .execute();
-    for (const values of Map.groupBy(rows, ({ url, type, key }) => `${url} ${type} ${key}`).values()) {
-      const { type, site, key, url } = values[0];
-      const data = Object.fromEntries(values.map(({ field, value }) => [field, JSON.parse(value)]));
-      yield { type, site, key, urls: [url], data };
-    }
-  }
-}
-
-function batches<Row extends { id: number }>(
-  { clock }: Store,
-  query: (after: number) => { execute(): Promise<Row[]> },
-): AsyncGenerator<Row[]> {
-  return paged<Row[]>(async (last) => {
-    // Awaited SQLite queries never yield, and the server must go on answering.
-    await clock.sleep(0);
-    const rows = await query(last?.at(-1)?.id ?? 0).execute();
-    return rows.length > 0 ? [rows] : [];
-  });
+  return {
+    fingerprints: [...keys, ...urls, ...facts.fingerprints, ...photos.fingerprints].filter((one) => !shared.has(one)),
+    digests: [...facts.digests, ...photos.digests].filter((digest) => !shared.digests.has(digest)),
+    near,
+  };
 }

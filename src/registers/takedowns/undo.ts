@@ -64,7 +64,8 @@ async function lift({ db, now, actor }: Tx, { reference }: Takedown, why: string
     .where("kind", "=", "takedown").where("reference", "=", reference).where("removed_at", "is", null).execute();
   await db.deleteFrom("corrected_items").where("reference", "=", reference).execute();
   const undecided = { action: null, matched: null, correction: null, confirmed_at: null, act_due_at: null };
-  return { ...undecided, state: "received", closed_at: null, undone_at: now };
+  const traces = { earlier: null, removed_addresses: null, corrected_from: null };
+  return { ...undecided, ...traces, state: "received", closed_at: null, undone_at: now };
 }
 
 /** Format 1 did not note a takedown's pages, so for one of its own it is all those of the sites that it changed. */

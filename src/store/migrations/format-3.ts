@@ -2,6 +2,7 @@ import type { Engine } from "../engine.ts";
 import { cursors } from "./format-3/cursors.ts";
 import { holds } from "./format-3/holds.ts";
 import { jobs } from "./format-3/jobs.ts";
+import { privacy } from "./format-3/privacy.ts";
 
 /** One feature's statements, with a semicolon between them. */
 type Part = (engine: Engine) => string;
@@ -10,6 +11,7 @@ const PARTS: Part[] = [
   jobs,
   cursors,
   holds,
+  privacy,
 ];
 
 export function format3(engine: Engine): string {

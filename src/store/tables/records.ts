@@ -19,6 +19,8 @@ export interface RecordTable {
   expires_at: number | null;
   /** Null unless a feed sent it. Then the branch whose stock it is, or "". */
   feed_branch: string | null;
+  /** Keyed digests of the full address that a feed gave and the advert hides, with spaces between them. */
+  private_address: string | null;
   /** What its type matches it by. The first is "" where it has none, and null until they have been worked out. */
   match_1: string | null;
   match_2: string | null;

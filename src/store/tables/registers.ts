@@ -28,6 +28,12 @@ export interface TakedownTable {
   /** What staff chose, and how many items that reached. Null before they have, and in format 1's rows. */
   action: "remove" | "correct" | null;
   matched: number | null;
+  /** Where it matched nothing, the request that had removed its advert already. */
+  earlier: string | null;
+  /** Keyed digests of the addresses of what it removed. */
+  removed_addresses: string | null;
+  /** Digests of the values that it corrected, and which of its corrections have ended. */
+  corrected_from: Json | null;
   /** When staff last took back their decision. */
   undone_at: number | null;
   state: "received" | "confirmed" | "done" | "declined";

@@ -12,18 +12,13 @@ import { type Rate, rateLimit, securityHeaders } from "../guards.ts";
 import { openApiDocument } from "./openapi.ts";
 import { answerProblem } from "./problems.ts";
 import { type Endpoint, endpointOf, givenIn } from "./route.ts";
-import { REGISTER_ROUTES } from "./routes/registers.ts";
-import { TAKEDOWN_ROUTES } from "./routes/takedowns.ts";
 
 const EACH_TOKEN: Rate = { burst: 2000, every: 5 };
 const GUESSES: Rate = { burst: 100, every: 3 * SECOND };
 
-const ENDPOINTS = [
-  ...declarationsIn(OPERATIONS),
-
-  ...REGISTER_ROUTES,
-  ...TAKEDOWN_ROUTES,
-].filter(([, { route }]) => route).map(([name, declared]) => endpointOf(name, declared));
+const ENDPOINTS = declarationsIn(OPERATIONS).filter(([, { route }]) => route).map(([name, declared]) =>
+  endpointOf(name, declared)
+);
 
 /** The console's own token has no name, so it acts as the staff. */
 type Caller = Partial<Holder> & Pick<Holder, "scope">;

@@ -6,6 +6,7 @@ import type { TakedownOutcome } from "../../registers/takedowns/outcome.ts";
 import type { Takedown } from "../../registers/takedowns/register.ts";
 import { MAX_LENGTHS, type ROLES } from "../../registers/takedowns/request.ts";
 import { type Box, postForm, searchForm } from "../form-view.ts";
+import { refusalOf } from "../forms.ts";
 import { type Html, notice } from "../shell.ts";
 import { PATHS, publicPage } from "./frame.ts";
 
@@ -69,8 +70,11 @@ export function requestForm(c: Context, policy: Policy): Html {
       ${box({ name: "reference", label: "Your reference", required: true })}
       <button class="quiet">Look it up</button>
     `, "card");
+  // Some phones do not scroll to the box at fault, so the top of the page says it too.
+  const refusal = refusalOf(c);
   const content = html`
     <h1>Remove or correct a record</h1>
+    ${refusal?.field && html`<p class="notice bad">${refusal.message}</p>`}
     <p class="lead">Tell us which advert or address it is. A person checks each request. ${promises.takedown &&
       deadlines}</p>
     ${request}
@@ -141,7 +145,7 @@ function standingOf(
     case "corrected":
       return done(
         `${kind === "remove" ? "We corrected the record instead of removing it, so it is still shown. " : ""}` +
-          "The record has been corrected, and a later visit will not undo that.",
+          "The record has been corrected, and that holds until the advertiser changes the same detail.",
       );
     case "nothing-matched":
       return [

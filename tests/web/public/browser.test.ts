@@ -61,3 +61,16 @@ Deno.test("an occupier has their address removed, and looks the request up", { i
   await assertPage(page, "Your request is done");
   assert.deepEqual(browser.problems, []);
 });
+
+Deno.test("on a phone, the reason for a refusal is on the screen", { ignore: NO_BROWSER }, async () => {
+  await using side = await publicSide({ preset: "property" });
+  await using browser = await startBrowser();
+  for (const height of [560, 667, 740, 844]) {
+    const page = await browser.open(`${side.origin}/bot/remove`, { viewport: { ...PHONE, height } });
+    await page.getByLabel(/^\s*Postal address/).fill("my house");
+    await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: "Send the request" }).click()]);
+    await page.locator("input:focus").waitFor();
+    const box = await page.getByRole("alert").boundingBox();
+    assert.ok(box.y >= 0 && box.y + box.height <= height, `${height}: ${JSON.stringify(box)}`);
+  }
+});

@@ -1,6 +1,7 @@
 // An agent's feed, as adverts. No description is read, and the full address only so that takedowns can be checked.
 import { districtOf, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
 import { readStreetAddress } from "../../../parse/values/street-address-v1.ts";
+import { wordsOf } from "../../../parse/values/text.ts";
 import { declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
 import { type Property, PROPERTY_FIELDS } from "../fields.ts";
 import { MAX_PHOTOS } from "../sources/photos.ts";
@@ -28,6 +29,11 @@ export const PROPERTY_FEED: FeedMapping<Property> = {
     rentPerPerson: "per person",
     displayAddress: "public address, advertised address, display location",
     address: "property address, full address, location, street address, street, address 1, address line 1",
+    addressLine2: "address 2",
+    addressLine3: "address 3",
+    flatNumber: "flat no, flat, apartment number",
+    houseName: "building name",
+    houseNumber: "house no, house name number, house name or number, house number name, door number, building number",
     town: "city",
     postcode: "postal code, zip, zip code, outcode, postcode 1",
     imageUrls: "image url, image link, images, image, photo urls, photo url, photos, photo, pictures, picture",
@@ -80,10 +86,13 @@ function readPrice(row: Listing<Property>): void {
 function readPlace(row: Listing<Property>): string[] {
   const hasDisplay = row.has("displayAddress");
   const read = (column: string): string | undefined => hasDisplay ? row.peek(column) : row.text(column);
-  const [street, town] = [read("address"), read("town")];
-  const whole = town && !street?.includes(town) ? [street, town].filter(Boolean).join(", ") : street;
+  const lines = joined(["address", "addressLine2", "addressLine3", "town"].map(read));
+  // A number or a name in a column of its own is never shown.
+  const [flat, ...house] = ["flatNumber", "houseName", "houseNumber"].map((column) => row.peek(column));
+  const door = [flat?.replace(/^(?=\w{1,4}$)/, "Flat "), ...house].filter((part) => part && !hasWords(lines, part));
+  const whole = lines && [...door, lines].join(", ");
   const code = normalisePostcode(read("postcode") ?? "");
-  const address = hasDisplay ? row.text("displayAddress") : whole;
+  const address = hasDisplay ? row.text("displayAddress") : lines;
   const shown = postcodeOfAddress(address?.toUpperCase() ?? "")?.code;
   // With no display address the columns are public, but a full postcode would still point along a street.
   const postcode = hasDisplay || !code
@@ -94,8 +103,17 @@ function readPlace(row: Listing<Property>): string[] {
   row.set({ address }, address);
   row.set({ postcode }, postcode);
   if (whole) row.keepPrivate({ address: whole, postcode: code });
-  const parts = [...hasDisplay ? whole?.split(",").slice(0, 2) ?? [] : [], code ?? ""].map(squeezed);
+  const parts = [...whole?.replace(/(?<=^\d+\w?),/, "").split(",").slice(0, 2) ?? [], code ?? ""].map(squeezed);
   return parts.filter((part) => part.length > 4 && !squeezed(`${address} ${postcode}`).includes(part));
+}
+
+/** A line that an earlier one holds already is left out. */
+function joined(lines: (string | undefined)[]): string | undefined {
+  return lines.reduce((sofar, line) => !line || hasWords(sofar, line) ? sofar : sofar ? `${sofar}, ${line}` : line);
+}
+
+function hasWords(text: string | undefined, words: string): boolean {
+  return ` ${wordsOf(text ?? "").join(" ")} `.includes(` ${wordsOf(words).join(" ")} `);
 }
 
 /** A file's name in the zip is no address on the advertiser's site. A photograph is often named after the house. */

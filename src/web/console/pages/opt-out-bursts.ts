@@ -5,7 +5,7 @@ import { FieldError, UsageError } from "../../../core/errors.ts";
 import { shownHost } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
 import { optOutBursts, type OptOutEntry } from "../../../registers/opt-out-bursts.ts";
-import { removeOptOuts, reversibleUntil } from "../../../registers/opt-outs.ts";
+import { removeOptOuts, reversibleUntil, versionOf } from "../../../registers/opt-outs.ts";
 import type { Store } from "../../../store/store.ts";
 import { postForm } from "../../form-view.ts";
 import { type Html, notice } from "../../shell.ts";
@@ -40,7 +40,12 @@ function summaryOf(burst: OptOutEntry[], now: number): Html {
 }
 
 function removalForm(c: Context, burst: OptOutEntry[]): Html {
-  const options = { style: "card", id: `burst-${burst.at(-1)!.id}`, folded: { summary: "Remove several together" } };
+  const options = {
+    style: "card",
+    id: `burst-${burst.at(-1)!.id}`,
+    hidden: { seen: burst.map(versionOf).join(" ") },
+    folded: { summary: "Remove several together" },
+  };
   return postForm(c, "/opt-outs/remove", (box) =>
     html`
       <p class="hint">Untick any that may have come from the site's owner.</p>
@@ -53,10 +58,10 @@ function removalForm(c: Context, burst: OptOutEntry[]): Html {
 }
 
 export function removeSeveral(store: Store): Handler {
-  return action(() => "/opt-outs", async ({ reason = "", ...ticks }) => {
+  return action(() => "/opt-outs", async ({ reason = "", seen = "", ...ticks }) => {
     const hosts = Object.keys(ticks).filter((name) => name.startsWith(TICK)).map((name) => name.slice(TICK.length));
     if (hosts.length === 0) throw new FieldError("hosts", "Tick at least one opt-out to remove.");
-    const { removed, refused } = await removeOptOuts(store, hosts, reason);
+    const { removed, refused } = await removeOptOuts(store, hosts, reason, seen);
     if (removed.length === 0) throw new UsageError(refused.join(" "));
     const done = `Removed ${count(removed.length, "opt-out")}.`;
     return refused.length === 0 ? done : { warn: `${done} ${refused.join(" ")}` };

@@ -1,13 +1,21 @@
 // The opt-outs and the consents.
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
-import { checkSeen, FieldError } from "../../../core/errors.ts";
 import { TERMS } from "../../../core/promises.ts";
 import { shownHost } from "../../../core/site.ts";
 import { spellDuration } from "../../../core/time.ts";
 import { addConsent, listConsents, removalWords, removeConsent } from "../../../registers/consents.ts";
-import { registeredHost, type RegisterPage } from "../../../registers/hosts.ts";
-import { addOptOut, afterRemoval, erasureWords, listOptOuts, removeOptOut } from "../../../registers/opt-outs.ts";
+import type { RegisterPage } from "../../../registers/hosts.ts";
+import {
+  addOptOut,
+  afterRemoval,
+  erasureWords,
+  listOptOuts,
+  optedOutWords,
+  removedWords,
+  removeOptOut,
+  versionOf,
+} from "../../../registers/opt-outs.ts";
 import type { Row } from "../../../store/schema.ts";
 import type { WebDeps } from "../../deps.ts";
 import { type FormOptions, postForm, searchForm } from "../../form-view.ts";
@@ -44,24 +52,14 @@ export function optOutRoutes(app: Hono, { store, policy }: WebDeps): void {
   });
   app.post(
     "/opt-outs",
-    action(back, async ({ host = "" }) => {
-      const state = await addOptOut(store, host, { by: "staff" });
-      return `${state.host} has opted out, with its subdomains. Its ${erasureWords(policy)}`;
-    }),
+    action(back, async ({ host = "" }) => optedOutWords(policy, (await addOptOut(store, host, { by: "staff" })).host)),
   );
   app.post("/opt-outs/remove", removeSeveral(store));
   app.post(
     "/opt-outs/:host/remove",
     action(back, async ({ reason = "", seen }, c) => {
-      if (!reason) {
-        throw new FieldError("reason", "Give the reason for removing the opt-out. It is kept in the register.");
-      }
-      const host = registeredHost(c.req.param("host")!);
-      const entries = await listOptOuts(store.db, { text: host, before: Number.MAX_SAFE_INTEGER, limit: 1000 });
-      const standing = entries.find(({ target, removed_at }) => target === host && removed_at === null);
-      checkSeen(seen, standing?.id, `The opt-out of ${host}`);
-      const { state, words } = await afterRemoval(store.db, await removeOptOut(store, host, reason));
-      return state.active ? { warn: words } : words;
+      const removal = await afterRemoval(store.db, await removeOptOut(store, c.req.param("host")!, reason, seen));
+      return removal.active ? { warn: removedWords(removal) } : removedWords(removal);
     }),
   );
 }
@@ -73,7 +71,7 @@ function optOutRow(c: Context, row: Row<"exclusions">): Cell[] {
       html`
         ${box({ name: "reason", label: "Reason", required: true })}
         <button class="small">Remove the opt-out</button>
-      `, removing(target, row.id));
+      `, removing(target, versionOf(row)));
   return [
     shownHost(target),
     removed_at !== null
@@ -90,7 +88,7 @@ function optOutRow(c: Context, row: Row<"exclusions">): Cell[] {
 }
 
 function timeBy(at: number, token: string | null): Cell {
-  return html`${time(at)}${token && ` by ${token}`}`;
+  return html`${time(at)} by ${token ?? "staff"}`;
 }
 
 export function consentRoutes(app: Hono, { store, policy }: WebDeps): void {
@@ -150,12 +148,14 @@ function consentRow(c: Context, row: Row<"consents">): Cell[] {
       ? badge("good", "Agreed")
       : badge("warn", "Competitor"),
     timeBy(given_at, row.given_by),
-    withdrawn_at !== null ? timeBy(withdrawn_at, row.withdrawn_by) : postForm(c, path, button, removing(host, id)),
+    withdrawn_at !== null
+      ? timeBy(withdrawn_at, row.withdrawn_by)
+      : postForm(c, path, button, removing(host, String(id))),
   ];
 }
 
-function removing(host: string, id: number): FormOptions {
-  return { ...FILTERS, hidden: { seen: String(id) }, folded: { summary: "Remove", label: `Remove ${host}` } };
+function removing(host: string, seen: string): FormOptions {
+  return { ...FILTERS, hidden: { seen }, folded: { summary: "Remove", label: `Remove ${host}` } };
 }
 
 /** `rows` has one more than a page holds, if there is a next page. */

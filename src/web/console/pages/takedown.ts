@@ -2,14 +2,15 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
+import { FieldError } from "../../../core/errors.ts";
 import { capitalised, count } from "../../../core/text.ts";
 import { fieldLabel, valueText } from "../../../operations/review/values.ts";
 import { fieldNamed } from "../../../record-types/registry.ts";
-import { confirmTakedown, previewTakedown, previewVersion } from "../../../registers/takedowns/action.ts";
+import { confirmTakedown } from "../../../registers/takedowns/action.ts";
 import { readCorrection } from "../../../registers/takedowns/corrections.ts";
 import type { Item } from "../../../registers/takedowns/fingerprints-v1.ts";
-import { otherAdverts } from "../../../registers/takedowns/others.ts";
 import { confirmedWords, undoneWords } from "../../../registers/takedowns/outcome.ts";
+import { preview, previewVersion } from "../../../registers/takedowns/preview.ts";
 import {
   declineTakedown,
   findTakedown,
@@ -26,9 +27,11 @@ import type { ConsoleDeps } from "../background.ts";
 import { action, consolePage, type Done } from "../frame.ts";
 import { type Cell, facts, siteLink, table, time } from "../parts.ts";
 import { titleOf } from "./records.ts";
-import { nextStep, outcomeBadge } from "./takedowns.ts";
+import { nextStep, outcomeBadge, takedownLink } from "./takedowns.ts";
 
 const REASON: Box = { name: "reason", label: "Reason", hint: "It is kept in the register.", required: true };
+const CORRECT_INSTEAD = "correct-instead";
+const OTHERS = { remove: "Remove them too", leave: "Leave them" };
 
 export function takedownRoutes(app: Hono, { store, policy }: ConsoleDeps): void {
   const referenceIn = (c: Context): string => c.req.param("reference")!;
@@ -40,28 +43,36 @@ export function takedownRoutes(app: Hono, { store, policy }: ConsoleDeps): void 
     const takedown = await findTakedown(store.db, referenceIn(c));
     if (!takedown) throw new HTTPException(404, { message: "No request has that reference." });
     const now = await store.now();
-    const items = takedown.closed_at === null && await previewTakedown(store, takedown);
-    const others = await otherAdverts(store, items || []);
+    const { items, others = [], earlier } = takedown.closed_at === null ? await preview(store, takedown) : {};
     const content = html`
       <div class="heading">
         <h1>${takedown.reference}</h1>
         ${items ? nextStep(withNextStep(takedown, now), now) : outcomeBadge(takedown)}
       </div>
       <section class="card">${requestFacts(takedown)}</section>
-      ${items && html`<h2>What it would touch</h2> ${previewView(items)}`}
+      ${items &&
+        html`<h2>What it would touch</h2> ${
+          earlier
+            ? html`<p>Nothing: ${takedownLink({ reference: earlier })} has removed it already.</p>`
+            : previewView(items)
+        }`}
       ${others.length > 0 && othersView(others)}
       <div class="pair">
-        <div class="stack">${items ? confirmForm(c, takedown, items, back(c)) : undoForm(c, takedown, back(c))}</div>
+        <div class="stack">${items
+          ? confirmForms(c, takedown, items, others, back(c))
+          : undoForm(c, takedown, back(c))}</div>
         <div class="stack">${otherForms(c, takedown, back(c))}</div>
       </div>
     `;
     return c.html(consolePage(c, policy, { title: `Takedown ${takedown.reference}` }, content));
   });
-  step("confirm", async ({ correction = "", key, remove, note, seen }, reference) => {
+  step("confirm", async ({ form, correction = "", key, remove, others: chosen, note, seen }, reference) => {
+    if (form === CORRECT_INSTEAD && !correction) throw new FieldError("correction", "Give the right values.");
     const decision = { correction: readCorrection(correction.split("\n")), key: key || undefined, remove: !!remove };
-    const { takedown } = await confirmTakedown(store, policy, reference, { ...decision, note, seen });
+    const others = chosen === "remove" || chosen === "leave" ? chosen : undefined;
+    const { takedown } = await confirmTakedown(store, policy, reference, { ...decision, others, note, seen });
     const words = `Confirmed. ${confirmedWords(takedown, "Removed")}`;
-    return takedown.matched ? words : { warn: words };
+    return takedown.matched || takedown.earlier ? words : { warn: words };
   });
   step("reply", ({ note }, reference) => markReplied(store, reference, note).then(() => "Your reply is on record."));
   step("decline", async ({ reason = "", seen }, reference) => {
@@ -104,8 +115,7 @@ function requestFacts(takedown: Takedown): Html {
 function othersView(others: Item[]): Html {
   return html`
     <h2>The same home elsewhere</h2>
-    <p class="muted">Confirming leaves these. To take them too, give the home's full address, or add a request for
-      each.</p>
+    <p class="muted">These are other agents' adverts. Before a removal is done, choose whether they go too.</p>
     ${previewView(others)}
   `;
 }
@@ -129,22 +139,33 @@ function previewView(items: Item[]): Html {
   return table(["Record", "Its values now", "Site", "Key"], rows, nothing);
 }
 
-function confirmForm(c: Context, takedown: Takedown, items: Item[], path: string): Html {
+function confirmForms(c: Context, takedown: Takedown, items: Item[], others: Item[], path: string): Cell[] {
   const { kind } = takedown;
-  const values = "One to a line, such as bedrooms=3. An empty value takes the field out.";
+  const hint = "One to a line, such as bedrooms=3. An empty value takes the field out.";
+  const values: Box = { name: "correction", label: "The right values", hint, kind: "lines" };
   const which = `If only one of the ${count(items.length, "record")} above is meant.`;
-  return postForm(c, `${path}/confirm`, (box) =>
+  const common: Box[] = [
+    ...items.length > 1 ? [{ name: "key", label: "Key (optional)", hint: which }] : [],
+    { name: "note", label: "Note (optional)", hint: "How you checked who sent it." },
+  ];
+  const options = { style: "card", hidden: { seen: previewVersion(takedown, items, others) } };
+  const confirm: FormContent = (box) =>
     html`
       <h2>Confirm</h2>
-      <p class="muted">It acts at once, and holds through every recrawl unless you undo it.</p>
-      ${kind === "correct" && [
-        box({ name: "correction", label: "The right values", hint: values, kind: "lines" }),
-        box({ name: "remove", label: "Remove the record instead", kind: "tick" }),
-      ]}
-      ${items.length > 1 && box({ name: "key", label: "Key (optional)", hint: which })}
-      ${box({ name: "note", label: "Note (optional)", hint: "How you checked who sent it." })}
+      <p class="muted">It acts at once, and holds through every recrawl. A correction ends when the site changes the
+        value that it corrected.</p>
+      ${kind === "correct" && [box(values), box({ name: "remove", label: "Remove the record instead", kind: "tick" })]}
+      ${others.length > 0 && box({ name: "others", label: "Other agents' adverts", kind: "radio", choices: OTHERS })}
+      ${common.map(box)}
       <button class="${kind === "remove" && "danger"}">Confirm and ${kind}</button>
-    `, { style: "card", hidden: { seen: previewVersion(takedown, items) } });
+    `;
+  const correct: FormContent = (box) =>
+    html`${[values, ...common].map(box)}<button>Correct, and keep the record</button>`;
+  const folded = { summary: "Correct it instead" };
+  return [
+    postForm(c, `${path}/confirm`, confirm, options),
+    kind === "remove" && postForm(c, `${path}/confirm`, correct, { ...options, id: CORRECT_INSTEAD, folded }),
+  ];
 }
 
 function undoForm(c: Context, takedown: Takedown, path: string): Html {

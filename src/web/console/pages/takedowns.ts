@@ -55,7 +55,7 @@ function cellsOf(takedown: Takedown): Cell[] {
   return [html`${takedownLink(takedown)} <span class="hint">${address ?? url}</span>`, kind, time(received_at)];
 }
 
-export function takedownLink({ reference }: Takedown): Html {
+export function takedownLink({ reference }: Pick<Takedown, "reference">): Html {
   return html`<a href="/takedowns/${reference}">${reference}</a>`;
 }
 
