@@ -52,6 +52,8 @@ export function findHeading(page: Page, markedName: string | undefined): Heading
   if (!rated.some(({ score }) => score >= 0.95)) {
     for (const line of page.lines.slice(0, MAX_LINES)) {
       const { text, region, element, runs } = line;
+      // A long title may list the product's specification, which the page then repeats in a table.
+      if (rated.length > 0 && element.name === "td" && line.index > rated[0].line.index) continue;
       if (region === "nav" || region === "footer" || text.length < 4 || text.length > 300) continue;
       if (element.name === "li" || leadsAway(runs[0].element, page)) continue;
       // A name that is cut short can only be the start of the title.

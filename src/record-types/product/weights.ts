@@ -48,6 +48,7 @@ export const WEIGHTS = {
   "labelled as the maker": 0.55,
   "labelled as some code": 0.49,
   "labelled as the model": 0.42,
+  "a model, where the shop has no other code": 0.32,
   "within a line": -0.03,
   "labelled by layout alone": -0.06,
   "hidden": -0.1,

@@ -47,6 +47,7 @@ export const WEIGHTS = {
   "may be another's transaction": -0.12,
   "a vague word near the headline": 0.3,
   "the description's subject": 0.4,
+  "follows from the status": 0.34,
   "a transaction in the description": 0.35,
   "rooms in the description": 0.33,
   "in the description": 0.32,

@@ -26,8 +26,11 @@ export const ROOM_FIELDS: readonly RoomField[] = ["bedrooms", "bathrooms"];
 type Transaction = typeof TRANSACTIONS[number][0];
 type PropertyType = typeof PROPERTY_TYPES[number][0];
 
+/** The second half of a postcode: "YO7 6BR" has no bedrooms, and "BA1 2BA" no bathrooms. */
+const INWARD_CODE = "(?<=\\b[a-z]{1,2}\\d[a-z\\d]? )\\d[a-z]{2}\\b";
 // "2 and 3 bedroom homes" is a development's range, not a count.
-const COUNT = `(?<![\\w.,/£$€]|\\b\\d (?:and|&|or|to) )(\\d{1,2}(?:\\.[05]0?|\\.[27]5)?|${NUMBER_WORDS.join("|")})`;
+const COUNT = `(?<![\\w.,/£$€]|\\b\\d (?:and|&|or|to) )(?!${INWARD_CODE})` +
+  `(\\d{1,2}(?:\\.[05]0?|\\.[27]5)?|${NUMBER_WORDS.join("|")})`;
 const END = "(?![a-zà-ž])";
 
 function forEachRoom(source: (words: string) => string): Record<RoomField, RegExp> {

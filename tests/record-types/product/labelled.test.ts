@@ -43,3 +43,18 @@ Deno.test("with no code shown, an id in the address stands in, but a size does n
   assert.equal(sku("/hinge-4471.html", `<input type="hidden" name="product_id" value="4471">`), "4471");
   assert.equal(sku("/resistor-10000.html"), undefined);
 });
+
+Deno.test("a shop's code of several words is read whole, but not what follows it", () => {
+  const sku = (html) => shown(`<p>£4.20</p>${html}`).sku;
+  assert.equal(sku("<p>SKU: M8 X 40 zinc plated bolt</p>"), "M8 X 40 zinc plated bolt");
+  assert.equal(sku("<table><tr><th>Product code</th><td>Oak Shelf Large</td></tr></table>"), "Oak Shelf Large");
+  assert.equal(sku("<p><b>SKU</b> <span>HB 50 brass left</span> <a href=/s>Size guide</a></p>"), "HB 50 brass left");
+  assert.equal(sku("<p>SKU: 447-120 In stock</p>"), "447-120");
+  assert.equal(sku("<p>SKU: Please select a size</p>"), undefined);
+});
+
+Deno.test("a model stands in for the shop's code only where there is no other", () => {
+  assert.equal(shown("<p>£4.20</p><p>Model: HB50</p>").sku, "HB50");
+  assert.equal(shown("<p>£4.20</p><p>Model: HB50</p><p>Item no: 4471</p>").sku, "4471");
+  assert.equal(shown("<p>£4.20</p><table><tr><th>Model</th><td>HB50</td></tr></table>").sku, undefined);
+});

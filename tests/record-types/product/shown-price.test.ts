@@ -51,3 +51,11 @@ Deno.test("a dollar takes its currency from the page, or has none", () => {
   assert.equal(shown(`<p>$4.20</p>`).currency, undefined);
   assert.equal(shown(`<p>$4.20</p><script>Shopify.currency = {"active":"CAD"};</script>`).currency, "CAD");
 });
+
+Deno.test("words about tax that end in a colon belong to the amount after them", () => {
+  const read = (html) => Object.values((({ price, priceIncludesTax }) => ({ price, priceIncludesTax }))(shown(html)));
+  assert.deepEqual(read("<p>Including Tax: £12.32</p>"), ["12.32", true]);
+  assert.deepEqual(read("<p>£10.27 (Including Tax: £12.32)</p>"), ["10.27", false]);
+  assert.deepEqual(read("<p>£12.32 Ex Tax: £10.27</p>"), ["12.32", true]);
+  assert.deepEqual(read("<p>£12.32 inc VAT Was: £15.00</p>"), ["12.32", true]);
+});

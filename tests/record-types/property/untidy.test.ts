@@ -82,3 +82,27 @@ Deno.test("a toy, a car, lists of homes and a scale of fees are not adverts", ()
     assert.deepEqual(adverts(html, `https://a.example${path}`), [], path);
   }
 });
+
+Deno.test("the second half of a postcode is no count of rooms", () => {
+  for (const code of ["YO7 6BR", "LS22 8BD", "BA1 5BA"]) {
+    const page = agentPage(`<h1>Orchard Lane, Thirsk ${code}</h1><p>£654,950</p><ul><li>4 bed<li>2 bath</ul>`);
+    assertAdvert(page, { bedrooms: 4, bathrooms: 2, postcode: code });
+  }
+});
+
+Deno.test("an address in a second heading beats a trail of crumbs", () => {
+  const crumbs = ["For sale", "House", "HG4 4JL"].map((step, at) => `<a href="/c/${at}">${step}</a>`).join(" ");
+  const body = `<h1>4 bedroom detached house</h1><div class="breadcrumbs">${crumbs}</div>
+    <h1>Quarry Road, Ripon, HG4 4JL</h1><p>£150,000</p>`;
+  assertAdvert(agentPage(body, { title: "4 bedroom detached house" }), { address: "Quarry Road, Ripon, HG4 4JL" });
+});
+
+Deno.test("with no price, an advert's status says whether it was for sale or to let", () => {
+  for (const [status, transaction] of [["Sold", "sale"], ["Under Offer", "sale"], ["Let", "let"]] as const) {
+    const body = `<h1>Quarry Road, Ripon HG4 4JL</h1><p>${status}</p><ul><li>House<li>4 bed<li>1 bath</ul>`;
+    assertAdvert(agentPage(body), { transaction, price: undefined });
+  }
+  assertAdvert(agentPage("<h1>2 bed flat to rent, Hove BN3</h1><p>Under offer</p><p>£900 pcm</p>"), {
+    transaction: "let",
+  });
+});

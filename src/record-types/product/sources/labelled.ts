@@ -2,16 +2,23 @@
 import type { Cues } from "../../../extract/candidates.ts";
 import { hiddenPairsOf, pairsAround } from "../../../extract/labels.ts";
 import { domainWordOf, type ItemRegion } from "../../../extract/region.ts";
-import type { Line } from "../../../parse/html/lines.ts";
+import { type Line, runAt } from "../../../parse/html/lines.ts";
 import type { Pair } from "../../../parse/html/pairs.ts";
+import { folded } from "../../../parse/values/text.ts";
 import type { Product } from "../fields.ts";
 import { type Identifier, leadingCode, readIdentifier } from "../identifiers.ts";
 import { meaningsOf } from "../vocabulary/labels.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
+import { availabilityIn } from "../wording.ts";
 
 const NEAR = 25;
 const MAX_INLINE = 100;
 const MAX_LABEL_WORDS = 4;
+const MAX_CODE_WORDS = 8;
+const OWN_CODE: Cue[] = ["labelled as the SKU", "labelled as the shop's code"];
+/** Another label, a price, a sentence or an instruction. */
+const RUNS_ON =
+  /[:#£$€%]|\.$|\b(?:ean|upc|mpn|mfr|brand|by|is|when|select|choose|see|please|varies|loading)\b| [-–/] /i;
 /** A word with a digit in it, not glued to a label's `#` or `.`. */
 const CODE_START = /(?<=[ #№]|[a-z]{2}\.)(?=[^\s#.]{0,20}\d)[\p{L}\d]/gu;
 
@@ -24,24 +31,28 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
   const shop = domainWordOf(page.url);
   const seen = { sku: 0, mpn: 0, gtin: 0, brand: 0 };
   const offer = (
-    { label, value, element }: Omit<Pair, "kind" | "line">,
+    { label, value, element, line, kind }: Omit<Pair, "kind"> & Partial<Pair>,
     isNear: boolean,
     ...doubts: Cues<Cue>
   ): boolean =>
     meaningsOf(label, shop).some(({ field, cue }) => {
-      const values = SECTION.test(`${label} ${value}`) ? undefined : valueFor(field, value, cue);
+      const whole = OWN_CODE.includes(cue) && (kind || line.text.startsWith(label)) && wholeCode(line, value, kind);
+      const values = whole || (SECTION.test(`${label} ${value}`) ? undefined : valueFor(field, value, cue));
       // A value that is a label itself comes from a row of headings or a list of filters.
       if (!values || meaningsOf(value, shop).length > 0 || !owns(element)) return false;
       const limit = field === "sku" && hasMarkedSku && !isNear && "too unsure to contradict the markup";
       const sighting = { text: `${label}: ${value}`, element, detail: label };
       draft.offer(values, sighting, cue, ...doubts, ["after others of its kind", seen[field]++], limit);
+      if (cue === "labelled as the model" && kind === "colon" && !hasMarkedSku) {
+        draft.offer({ sku: values.mpn }, sighting, "a model, where the shop has no other code");
+      }
       return true;
     });
   const isNear = (line: Line): boolean => Math.abs(distanceOf(line)) <= NEAR;
 
   for (const line of lines) {
     for (const [labels, value] of inlineLabels(line)) {
-      labels.some((label) => offer({ label, value, element: line.element }, isNear(line), "within a line"));
+      labels.some((label) => offer({ label, value, line, element: line.element }, isNear(line), "within a line"));
     }
   }
   for (const pair of pairsAround(region)) {
@@ -66,6 +77,15 @@ function inlineLabels({ text }: Line): [labels: string[], value: string][] {
     const standsAlone = words.length === 1 && !/\d\S* \p{Ll}+ $/u.test(text.slice(0, index));
     return [labels.filter((label) => standsAlone || !/^\p{L}\p{Ll}*$/u.test(label)), text.slice(index)];
   });
+}
+
+/** A shop's code may be several words. It ends with its element, unless other words are plainly run on. */
+function wholeCode(line: Line, value: string, kind?: Pair["kind"]): Product | undefined {
+  const start = line.text.indexOf(value);
+  const [code] = value.slice(0, runAt(line, start).end - start).split(/ ?[|•·(;]|, /, 1);
+  const isCode = /\d/.test(code) || kind !== undefined && kind !== "sibling";
+  const isWhole = start >= 0 && isCode && !RUNS_ON.test(code) && !availabilityIn(folded(code));
+  return isWhole && code.split(" ").length <= MAX_CODE_WORDS ? readIdentifier("sku", code) : undefined;
 }
 
 function valueFor(field: Identifier, text: string, cue: Cue): Product | undefined {

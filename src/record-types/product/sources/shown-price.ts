@@ -109,13 +109,19 @@ function amountsOn(region: ItemRegion, index: number): Shown[] {
     const isFrom = opensRange || words.FROM.test(label);
 
     const below = place === prices.length - 1 && !caption(1).endsWith(":") ? caption(1) : "";
-    const remarks = taxLeads ? [before] : [after, above, ...(taxInWords(folded(above)) === undefined ? [below] : [])];
+    const sequels = [isTaxLabel(after) ? "" : after, above, taxInWords(folded(above)) === undefined ? below : ""];
+    const remarks = taxLeads || isTaxLabel(before) ? [before] : sequels;
     const remark = remarks.find((remark) => taxInWords(folded(remark)) !== undefined);
     const includesTax = remark === undefined ? taxInClasses(names) : taxInWords(folded(remark));
     const quote = `${price.text} ${remark?.trim() ?? ""}`.trim();
     const context = `${label} | ${sequel} | ${words.CAPTION.test(folded(below)) ? folded(below) : ""}`;
     return { ...price, line, role, element, cues, label, sequel, context, names, isFrom, includesTax, quote };
   });
+}
+
+/** In "£10.27 Including Tax: £12.32", the colon gives the words to the second amount. */
+function isTaxLabel(text: string): boolean {
+  return taxInWords(folded(/\S+ \S+ ?: ?$/.exec(text)?.[0] ?? "")) !== undefined;
 }
 
 /** The amounts that search engines are told of, apart from any in the product's name. */

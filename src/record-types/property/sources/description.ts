@@ -21,6 +21,13 @@ import {
 } from "../wording.ts";
 
 const OPENS_WITH_TYPE = /^(?:(?:flat|apartment) \d|(?:building|development) (?:plot|site|land)\b)/i;
+const TRANSACTION_OF: Record<string, Property["transaction"]> = {
+  "sold": "sale",
+  "sold STC": "sale",
+  "under offer": "sale",
+  "let": "let",
+  "let agreed": "let",
+};
 const MAX_BADGE = 45;
 /** Badges further from the headline belong to something else. */
 const BADGE_REACH = 50;
@@ -39,6 +46,10 @@ export function offerDescription(draft: PropertyDraft, advert: ItemRegion, label
   draft.offer({ propertyType: readStatedType(path) }, {}, "a type in the URL");
   const folder = advert.page.url.pathname.split("/").find((name) => isAll(readType(name), name, 0.7));
   draft.offer({ propertyType: readType(folder ?? "") }, {}, "a folder of the URL");
+  // An advert that has ended often shows no price.
+  for (const status of draft.valuesOf("status", "stated").slice(0, 1)) {
+    draft.offer({ transaction: TRANSACTION_OF[status] }, { text: status }, "follows from the status");
+  }
   // A sale's details often carry a rent's period too, as a default.
   const periods = labelled.filter(({ field }) => field === "rentPeriod");
   if (periods.length > 0 && resolve(draft.candidates, {}).data.transaction !== "sale") offer(periods);

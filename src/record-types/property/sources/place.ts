@@ -2,6 +2,7 @@
 import type { Cues, Sighting } from "../../../extract/candidates.ts";
 import { pairsOf } from "../../../extract/labels.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
+import { isInNamed } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { verbatim } from "../../../parse/values/phrases.ts";
 import { districtOf, findPostcodes, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
@@ -58,11 +59,13 @@ function offerLines(draft: PropertyDraft, advert: ItemRegion, hiddenCodes: Reado
     if (line === heading || isInMasthead || line.text.length > 2 * MAX_ADDRESS) return;
     // An agent's reference can look like a district: "BR12".
     if (OPENS_WITH_REFERENCE.test(line.text)) return;
+    // A trail of crumbs runs the steps together: "For sale House HG4 4JL".
+    if (line.runs.length > 1 && isInNamed(line.element, /crumb/, 2)) return;
     const pair = labelled.get(line);
     const isNear = remoteness(advert, line) <= ADDRESS_REACH;
     const text = pair ? withNextLine(pair.value, page.lines[line.index + 1]) : line.text;
     const code = pair && LABELS.postcode.test(pair.label) ? normalisePostcode(pair.value) : codeOnLine(text, line);
-    if (code ? isElsewhere(code) : !isNear && !pair) return;
+    if (code ? isElsewhere(code) : !isNear && !pair && line.element.name !== "h1") return;
 
     const street = wordsOf(text.split(",", 1)[0]);
     const echoesTitle = street.length > 1 && street.every((word) => titleWords.has(word)) &&
@@ -72,6 +75,8 @@ function offerLines(draft: PropertyDraft, advert: ItemRegion, hiddenCodes: Reado
     if (!isCleared && isBranchAddress(texts, index)) return;
     const offer = (...cues: Cues<Cue>): void => offerAddress(draft, { ...line, text }, code, ...cues);
     if (pair || hiddenCodes.has(code)) return offer("labelled as the place, or borne out by the page's data");
+    // A theme heads the page with the advert's name, and the advert's own heading follows.
+    if (line.element.name === "h1" && namesStreet(text)) return offer("stated in the headline");
     if (echoesTitle) return offer("repeats the headline's place");
     const isPlace = code
       ? readAddress(text) || text.length <= 20 && !PROSE.test(text)
