@@ -130,3 +130,28 @@ testOnBothEngines("a change to a long queue goes in steps, and a run finishes it
   assert.deepEqual((await shop.after(0)).filter((path) => path.startsWith("/q/")), []);
   assert.equal(await capped(), total);
 });
+
+testOnBothEngines(
+  "a long-dead URL is forgotten until it is linked again, unless it has a history",
+  async (database) => {
+    await using shop = await crawledShop({ database, items: 1, cards: false });
+    const { bot } = shop;
+    const known = async () =>
+      (await bot.store.db.selectFrom("urls").select("url").orderBy("url").execute()).map(({ url }) =>
+        new URL(url).pathname
+      );
+    shop.shown = new Map([[0, 4], [7, 4]]);
+    await shop.after(7 * DAY);
+    shop.prices.delete(0);
+    shop.shown.clear();
+    for (let tries = 1; tries < 9; tries++) await shop.after(61 * DAY);
+    assert.deepEqual(await known(), ["/", "/p/0", "/p/7"]);
+    for (let tries = 0; tries < 3; tries++) await shop.after(61 * DAY);
+    assert.deepEqual(await known(), ["/", "/p/0"]);
+    assert.deepEqual((await shop.after(61 * DAY)).sort(), ["/", "/p/0"]);
+
+    shop.shown = shop.prices.set(7, 5);
+    await shop.after(7 * DAY);
+    assert.deepEqual((await bot.records()).map(({ key }) => key), ["S7"]);
+  },
+);

@@ -47,6 +47,13 @@ Deno.test("a task waits for its time, and a new one replaces it", async () => {
   assert.deepEqual(await pendingJobs(bot.store.db), []);
 });
 
+Deno.test("status lists the jobs that are pending", async () => {
+  await using bot = await testBot();
+  for (const subject of ["x", "y"]) await bot.store.write((tx) => addTask(tx, counting("sitemap", 0), { subject }));
+  assert.match((await bot.run("status")).stdout, /Pending: sitemap \(2 tasks\)/);
+  assert.deepEqual((await bot.run("status", "--json")).json(), [{ job: "sitemap", tasks: 2 }]);
+});
+
 Deno.test("a runner hears of a new task at once, and one job's fault holds up no other", async () => {
   await using bot = await testBot();
   const [stop, errors] = [new AbortController(), []];

@@ -1,13 +1,15 @@
+import * as sites from "./sites.ts";
 import { z } from "zod";
 import { shownHost } from "../../core/site.ts";
+import { count } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import { dueTakedowns } from "../../registers/takedowns/register.ts";
+import { pendingJobs } from "../../store/jobs.ts";
 import { readMeta } from "../../store/meta.ts";
 import { listed, listOf, paging, SITE, text } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { failingWebhooks } from "../webhooks/status.ts";
 import { SITE_STATUS, type SiteStatus, siteStatuses } from "./site-status.ts";
-import * as sites from "./sites.ts";
 import { totalsOf } from "./totals.ts";
 
 export const getStatus = operation({
@@ -82,6 +84,12 @@ async function showWhatIsDue({ context, json, print, printJson }: Terminal): Pro
   const { store, policy } = await context();
   for (const { words, ...webhook } of await failingWebhooks(store, policy)) {
     await (json ? printJson({ webhook: webhook.url, ...webhook }) : print(words));
+  }
+
+  for (const { name, tasks, dueAt } of await pendingJobs(store.db)) {
+    const from = dueAt > 0 ? isoTime(dueAt) : undefined;
+    if (json) await printJson({ job: name, tasks, dueAt: from });
+    else await print(`Pending: ${name} (${count(tasks, "task")})${from ? `, from ${from}` : ""}`);
   }
 
   const due = await dueTakedowns(store.db, await store.now());

@@ -11,6 +11,8 @@ export function jobs({ name, types }: Engine): string {
     );
     create index jobs_due on jobs (name, due_at, id);
     create index jobs_subject on jobs (name, subject, id);
+    create index urls_dead on urls (id) where state = 'waiting' and failures >= 10;
+    create index takedown_pages_url on takedown_pages (url_id);
 
     insert into jobs (name, subject, site, state)
       select 'sweep', cast(origin_id as text), site,
