@@ -6,7 +6,7 @@ import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { DROPPED } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
-import { type Job, runJobs } from "../../store/jobs.ts";
+import { type Job, runJobs, startJob } from "../../store/jobs.ts";
 import { readMeta, writeMeta } from "../../store/meta.ts";
 import { wakeAllSites, wakeSites } from "../../store/sites.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
@@ -15,7 +15,7 @@ import { addHosts, addOrigins } from "../origins.ts";
 import { SCOPE_REFUSALS } from "../scope.ts";
 import { applyNewBounds } from "./new-bounds.ts";
 import { PRIORITY } from "./priority.ts";
-import { liftOldCaps } from "./yields.ts";
+import { LIFT_CAPS } from "./yields.ts";
 
 const READ_AT_ONCE = 5000;
 
@@ -32,7 +32,7 @@ export async function seedFrontier(store: Store, policy: Policy, runSeeds: reado
   await store.write(retryEarly);
   await runJobs(store, [newPolicy(policy)]);
   await applyNewBounds(store, policy);
-  await liftOldCaps(store);
+  await startJob(store, LIFT_CAPS);
 }
 
 /** Those of `urls` that are not yet seeds in the scope. It only reads, so known seeds cost next to nothing. */

@@ -5,10 +5,10 @@ import { isSidePattern, patternOf } from "../../parse/urls/patterns.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { isProfile } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
+import type { Job } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
 import { chunks, statement } from "../../store/statement.ts";
-import type { Store } from "../../store/store.ts";
 import type { UrlVisit } from "../host-frontier.ts";
 import { KEY_PATTERN, lesserKind } from "./key-pages.ts";
 import { headOfQueue } from "./next-visit.ts";
@@ -120,9 +120,7 @@ export async function learnYield(
 }
 
 /** Gives the URLs of each pattern whose cap has lapsed another chance. */
-export async function liftOldCaps(store: Store): Promise<void> {
-  while (await store.write(liftSomeCaps));
-}
+export const LIFT_CAPS: Job = { name: "lift-caps", step: liftSomeCaps };
 
 async function liftSomeCaps(tx: Tx): Promise<boolean> {
   const lapsed = await tx.db.selectFrom("patterns").innerJoin("origins", "origins.id", "origin_id")

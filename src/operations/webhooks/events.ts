@@ -5,9 +5,10 @@ import type { AuditReport } from "../../audit/audit.ts";
 import { DAY, isoTime, type Milliseconds, MINUTE } from "../../core/time.ts";
 import type { EventType, Policy } from "../../policy/policy.ts";
 import type { Tx } from "../../store/engine.ts";
+import { runJobs } from "../../store/jobs.ts";
+import { readMeta, writeMeta } from "../../store/meta.ts";
 import type { Db } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
-import { readMeta, writeMeta } from "../../store/meta.ts";
 import type { Store } from "../../store/store.ts";
 
 const AT_ONCE = 200;
@@ -39,9 +40,11 @@ export async function pruneEvents(store: Store, cursor: number): Promise<void> {
   // A day's margin, for a watch that is looking at this moment.
   const old = store.db.selectFrom("events").select("id").where("id", "<=", cursor)
     .where("at", "<", await store.now() - NEWS_MS - DAY).limit(AT_ONCE);
-  while (await old.executeTakeFirst()) {
-    await store.write(({ db }) => db.deleteFrom("events").where("id", "in", old).execute());
-  }
+  await runJobs(store, [{
+    name: "prune-events",
+    isNeeded: async () => !!await old.executeTakeFirst(),
+    step: ({ db }) => db.deleteFrom("events").where("id", "in", old).execute().then(() => false),
+  }]);
 }
 
 /** Turns opt-outs, takedown requests and stops into events. */
