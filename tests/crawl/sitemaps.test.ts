@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { setTimeout as delay } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { DAY } from "../../src/core/time.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
+import { testOnBothEngines } from "../support/postgres.ts";
 
 const urlset = (...entries) =>
   `<urlset>${
@@ -102,6 +104,22 @@ Deno.test("a long sitemap joins the queue in steps, and an interrupted run leave
   assert.equal(await storedUrls(bot), 4500);
   assert.equal(site.paths().filter((path) => path === "/sitemap.xml").length, 1);
   assert.deepEqual(await bot.store.db.selectFrom("sitemap_parts").selectAll().execute(), []);
+});
+
+testOnBothEngines("two runs finish the sitemap that a killed one had begun, and lose no entry", async (database) => {
+  await using site = await mockSite({ "/": links() });
+  site.routes["/sitemap.xml"] = longSitemap(site, 12_500);
+  await using bot = await testBot({ database, network: { lease: "2s" } });
+  const child = bot.spawn(["crawl", site.url()]);
+  while (await storedUrls(bot) < 2000) await delay(5);
+  child.kill("SIGKILL");
+  await child.output();
+  assert.match((await bot.run("status")).stdout, /Pending: sitemap/);
+
+  await Promise.all([bot.crawl([], { maxPages: 1 }), bot.crawl([], { maxPages: 1 })]);
+  assert.equal(await storedUrls(bot), 12_500);
+  assert.equal(site.paths().filter((path) => path === "/sitemap.xml").length, 1);
+  assert.doesNotMatch((await bot.run("status")).stdout, /Pending/);
 });
 
 Deno.test("a run does not end as done while a sitemap's later entries are on their way", async () => {
