@@ -1,12 +1,13 @@
 import { DAY, MINUTE } from "../core/time.ts";
+import { pruneDeadUrls } from "../frontier/queue/dead-urls.ts";
 import type { Policy } from "../policy/policy.ts";
-import { holdsJob } from "../records/holds/holds.ts";
 import { EXPIRY } from "../records/expiry.ts";
+import { holdsJob } from "../records/holds/holds.ts";
 import { MATCH_KEYS } from "../records/matching/keys.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
 import { checkQuality } from "../site/quality/check.ts";
-import { type Job, JobRunner, runJobs } from "../store/jobs.ts";
+import { type Job, JobRunner, runJobs, startJob } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { newRules } from "./commit/new-rules.ts";
 import { CopyReader } from "./learning/reextract.ts";
@@ -27,6 +28,9 @@ export async function tidyUp(run: Run, since: number, mustEnd: () => boolean, si
   for (const message of await settleVanished(store, since)) report({ kind: "warning", message });
   await runJobs(store, [EXPIRY]);
   await prune(store, policy, mustEnd);
+  await startJob(store, pruneDeadUrls(policy), { mustEnd });
+  // Any process may have pruned a URL that this one remembers.
+  run.discovery.forgetKnown();
   await runJobs(store, [MATCH_KEYS], { mustEnd });
   await checkQuality(store, policy, { maxAgeMs: DAY, triedOnly: true, signal });
 }

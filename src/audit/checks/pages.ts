@@ -43,10 +43,11 @@ export class Pages {
   #checkReferrer(ledger: Ledger, request: Sent, referrer: string): void {
     const page = this.#pages.get(referrer);
     if (!page) return this.isFull ? ledger.cannotCheck("directives") : undefined;
+    // A URL that was pruned and found again was found after its old requests, perhaps somewhere else.
     ledger.check(
       "directives",
       request,
-      request.found_at! >= (page.nofollowSince ?? Infinity) &&
+      request.found_at! >= (page.nofollowSince ?? Infinity) && request.found_at! <= request.at &&
         { owed: `no link followed from ${referrer}, which said nofollow`, happened: "this URL was found there" },
     );
   }

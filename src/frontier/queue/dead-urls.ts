@@ -14,6 +14,7 @@ const HAS_LONG_FAILED = sql<boolean>`(urls.state = 'waiting' and urls.failures >
 const IS_NEEDED = sql<boolean>`(urls.depth = 0 or urls.findings > 0
   or exists (select 1 from changes where changes.url_id = urls.id)
   or exists (select 1 from takedown_pages where takedown_pages.url_id = urls.id)
+  or exists (select 1 from holds where holds.url_id = urls.id)
   or exists (select 1 from refreshes where refreshes.url_id = urls.id))`;
 
 /** Its state is the id of the last URL that it has looked at. */

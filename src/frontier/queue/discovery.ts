@@ -50,6 +50,10 @@ export class Discovery {
     this.aliases = new Aliases(policy);
   }
 
+  forgetKnown(): void {
+    this.#known.clear();
+  }
+
   /** Says whether any link was both new and likely to lead somewhere. */
   async enqueue(tx: Tx, links: readonly Link[], from: Referrer): Promise<boolean> {
     if (isSeed(from) && favoursKeyPages(this.policy)) {
