@@ -1,4 +1,4 @@
-// The part `erasure`: a large site opts out, while `serve` and a crawl of other sites carry on.
+// The part `erasure`: a large site is hidden, given back and erased, while `serve` and a crawl of other sites carry on.
 import { setTimeout } from "node:timers/promises";
 import { openStore } from "../../src/records/record-store.ts";
 import { countRows, fillSite } from "../support/large-site.ts";
@@ -31,6 +31,21 @@ export async function largeErasure(scale: number) {
   await using crawl = start(bot, "crawl");
   while (served.takeHits().length === 0) await setTimeout(200);
 
+  progress("erasure: hiding and giving back");
+  const hiding = await underWatch(file, async () => {
+    await (await fetch(`${origin}/bot/opt-out`, { method: "POST", body: new URLSearchParams({ host: leaver }) }))
+      .text();
+    while (await countRows(store, "holds where stage = 'hiding'") > 0) await setTimeout(100);
+  });
+  const live = () => countRows(store, `records where host = '${leaver}' and state = 'live'`);
+  const liveWhileHeld = await live();
+  const givingBack = await underWatch(
+    file,
+    () => measure(bot.command("optout", "remove", leaver, "--reason", "a prank")),
+  );
+  const returned = await live();
+  served.takeHits();
+
   progress("erasure: opting out");
   using lock = watchLock(file);
   let isErasing = true;
@@ -45,7 +60,7 @@ export async function largeErasure(scale: number) {
     slowest[kind] = Math.max(slowest[kind], performance.now() - startedAt);
     if (!response.ok) faults.push(`${path} answered ${response.status}`);
   }
-  while (isErasing && await countRows(store, "exclusions") === 0) await setTimeout(20);
+  while (isErasing && await countRows(store, "exclusions") === 1) await setTimeout(20);
   for await (const _ of store.records({ site: leaver })) shownAfter++;
   do {
     await time("page", "/bot");
@@ -61,7 +76,9 @@ export async function largeErasure(scale: number) {
 
   paragraph(`## erasure: ${figure(products)} records with ${VERSIONS} versions each, beside a crawl of 64 sites`);
   table(["", "Measured"], [
-    ["Longest wait for the write lock, s", figure(longestMs / 1000, 2)],
+    ["Hiding, s; its longest wait for the write lock, s", hiding],
+    ["Giving back, likewise", givingBack],
+    ["Erasing: longest wait for the write lock, s", figure(longestMs / 1000, 2)],
     ["Slowest `/bot`, s", figure(slowest.page / 1000, 2)],
     [`Slowest of ${sent} other opt-outs, s`, figure(slowest.optOut / 1000, 2)],
     ["The crawl's requests a second, of 32 that the gap allows", figure(requests / seconds, 1)],
@@ -70,11 +87,21 @@ export async function largeErasure(scale: number) {
   ]);
   reportFaults("Houseguest", [
     ...faults,
+    ...liveWhileHeld === 0 && returned >= products
+      ? []
+      : [`${liveWhileHeld} were not hidden, and ${returned} returned`],
     ...shownAfter === 0 ? [] : [`${shownAfter} records were exported after the opt-out`],
     ...left === 0 ? [] : [`${left} rows were not erased`],
-    ...await countRows(store, "exclusions") === sent + 1 ? [] : ["an opt-out was lost"],
+    ...await countRows(store, "exclusions") === sent + 2 ? [] : ["an opt-out was lost"],
     ...await crawl.end() === 0 ? [] : ["the crawl failed"],
   ]);
+}
+
+async function underWatch(file: string, work: () => Promise<unknown>) {
+  using lock = watchLock(file);
+  const startedAt = performance.now();
+  await work();
+  return `${figure((performance.now() - startedAt) / 1000, 1)}; ${figure(lock.longestMs / 1000, 2)}`;
 }
 
 function start(bot: Bot, ...command: string[]) {
