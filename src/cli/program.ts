@@ -1,41 +1,8 @@
 import { Command, CommanderError } from "commander";
 import { FaultError, UsageError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
+import { MODULES } from "./modules.ts";
 import { Exit, flush, logError, ReaderGone } from "./output.ts";
-
-/** In the order of `--help`. Only the module that is asked for is loaded, so each command starts quickly. */
-const MODULES: [names: string[], load: () => Promise<object>][] = [
-  [["demo"], () => import("./commands/demo.ts")],
-  [["init"], () => import("./commands/init.ts")],
-  [["crawl"], () => import("./commands/crawl.ts")],
-  [["refresh"], () => import("../operations/refresh/refresh.ts")],
-  [["export"], () => import("../operations/records/export.ts")],
-  [["import"], () => import("../operations/feeds/import-file.ts")],
-  [["offers"], () => import("../operations/offers.ts")],
-  [["extract"], () => import("./commands/extract.ts")],
-  [["teach"], () => import("./commands/teach.ts")],
-  [["reextract"], () => import("../operations/records/reextract.ts")],
-  [["status"], () => import("../operations/sites/status.ts")],
-  [["quality"], () => import("../operations/sites/quality.ts")],
-  [["explain"], () => import("../operations/sites/explain-url.ts")],
-  [["requests"], () => import("../operations/log/list-requests.ts")],
-  [["audit"], () => import("../operations/log/audit.ts")],
-  [["pause", "resume"], () => import("../operations/sites/pause.ts")],
-  [["optout"], () => import("../operations/registers/opt-outs.ts")],
-  [["consent"], () => import("../operations/registers/consents.ts")],
-  [["takedown"], () => import("../operations/registers/takedowns.ts")],
-  [["review"], () => import("../operations/review/review.ts")],
-  [["health"], () => import("../operations/health/health.ts")],
-  [["keys", "verify"], () => import("./commands/keys.ts")],
-  [["serve"], () => import("./commands/serve.ts")],
-  [["tokens"], () => import("../operations/tokens.ts")],
-  [["webhooks"], () => import("../operations/webhooks/webhooks.ts")],
-  [["bot-page"], () => import("./commands/bot-page.ts")],
-  [["systemd"], () => import("./commands/systemd.ts")],
-  [["backup"], () => import("./commands/backup.ts")],
-  [["copy"], () => import("./commands/copy.ts")],
-  [["doctor"], () => import("./commands/doctor.ts")],
-];
 
 /** Runs one command line, and gives its exit status: 0 done, 1 failed, 2 wrong usage or policy. */
 export async function runProgram(args: string[]): Promise<number> {
@@ -48,7 +15,8 @@ export async function runProgram(args: string[]): Promise<number> {
     )
     .exitOverride();
   const asked = MODULES.filter(([names]) => names.includes(args[0]));
-  for (const [, load] of asked.length > 0 ? asked : MODULES) await addCommands(program, await load());
+  const needed = asked.length > 0 || ["--version", "-V"].includes(args[0]) ? asked : MODULES;
+  for (const [, load] of needed) await addCommands(program, await load());
   try {
     try {
       await program.parseAsync(args, { from: "user" });
@@ -62,7 +30,7 @@ export async function runProgram(args: string[]): Promise<number> {
 }
 
 /** A module holds declared operations, or adds commands of its own. */
-async function addCommands(program: Command, module: { register?(program: Command): void }): Promise<void> {
+export async function addCommands(program: Command, module: { register?(program: Command): void }): Promise<void> {
   if (module.register) return module.register(program);
   const [{ addDeclared }, { declarationsIn }] = [
     await import("./declared.ts"),

@@ -4,7 +4,7 @@ import { definePolicy } from "../../src/operations/policy.ts";
 import { REFERENCE_PAGE, referencePage } from "./reference-page.ts";
 
 Deno.test("docs/policy.md is what the schema gives", () => {
-  assert.equal(Deno.readTextFileSync(REFERENCE_PAGE), referencePage(), "Stale: run tests/policy/reference-page.ts");
+  assert.equal(Deno.readTextFileSync(REFERENCE_PAGE), referencePage(), "Stale: run `deno task generate`");
 });
 
 Deno.test("the examples in docs/policy.md load", () => {

@@ -1,4 +1,4 @@
-/** Writes docs/policy.md from the schema: `deno run --allow-read --allow-env --allow-write tests/policy/reference-page.ts`. */
+// docs/policy.md, from the schema. `deno task generate` writes it.
 import type { z } from "zod";
 import { PRESETS } from "../../src/policy/presets.ts";
 import { RULE } from "../../src/policy/rules.ts";
@@ -8,7 +8,8 @@ import { WEBHOOK } from "../../src/policy/webhooks.ts";
 
 export const REFERENCE_PAGE = new URL("../../docs/policy.md", import.meta.url);
 
-const OPENING = `<!-- Generated from src/policy/schema.ts by running tests/policy/reference-page.ts. Edit those. -->
+const OPENING =
+  `<!-- Generated from src/policy/schema.ts and tests/policy/reference-page.ts by \`deno task generate\`. -->
 
 # The policy file
 
@@ -126,5 +127,3 @@ export function referencePage() {
     CLOSING,
   ].join("\n\n");
 }
-
-if (import.meta.main) Deno.writeTextFileSync(REFERENCE_PAGE, referencePage());

@@ -52,7 +52,9 @@ function recordOf(type: z.ZodType, data: z.ZodType): z.ZodType {
 
 const BUILT_IN = [...RECORD_TYPES].map(([name, { fields }]) => {
   const data = z.object(
-    Object.fromEntries(Object.entries(fields).map(([field, is]) => [field, shapeOf(is).optional()])),
+    Object.fromEntries(
+      Object.entries(fields).map(([field, is]) => [field, shapeOf(is).optional().meta({ description: is.about })]),
+    ),
   );
   return recordOf(z.literal(name), data.meta({ id: capitalised(name) })).meta({ id: `${capitalised(name)}Record` });
 });

@@ -9,12 +9,10 @@ import { findEmails, phonesIn } from "./wording.ts";
 
 export interface Business {
   name?: string;
-  /** E.164, the main one first. */
   phones?: string[];
   emails?: string[];
   address?: string;
   postcode?: string;
-  /** `[]` is closed, and an unknown day is left out. */
   hours?: Hours;
   services?: Service[];
 }
@@ -23,6 +21,7 @@ export const BUSINESS_FIELDS: FieldsOf<Business> = {
   name: { ...TEXT, fromWords: verbatim },
   phones: {
     ...STRUCTURED,
+    about: "A list in E.164, the main one first",
     jsonSchema: STRINGS_SCHEMA,
     reviewedByEntry: true,
     example: "+44 20 7946 0123",
@@ -30,6 +29,7 @@ export const BUSINESS_FIELDS: FieldsOf<Business> = {
   },
   emails: {
     ...STRUCTURED,
+    about: "A list",
     jsonSchema: STRINGS_SCHEMA,
     reviewedByEntry: true,
     example: "hello@example.com",
@@ -39,6 +39,8 @@ export const BUSINESS_FIELDS: FieldsOf<Business> = {
   postcode: { ...POSTCODE, example: "LS1 4AP" },
   hours: {
     ...STRUCTURED,
+    about: '`{"mon": ["09:00-17:00"], "sun": []}`. `[]` is closed, and an unknown day is left out. ' +
+      "All day is `00:00-24:00`, and a late closing stays on its opening day: `18:00-02:00`",
     jsonSchema: { type: "object", properties: Object.fromEntries(WEEK.map((day) => [day, STRINGS_SCHEMA])) },
     multiline: true,
     example: '"Mon-Fri 09:00-17:00; Sat 09:00-12:00; Sun closed"',
@@ -47,6 +49,7 @@ export const BUSINESS_FIELDS: FieldsOf<Business> = {
   },
   services: {
     ...STRUCTURED,
+    about: "`[{name, price, currency}]`",
     jsonSchema: { type: "array", items: objectSchema({ name: "string" }, { price: "string", currency: "string" }) },
     reviewedByEntry: true,
     example: '"Dry cut £18"',

@@ -47,11 +47,8 @@ export interface Product {
   availability?: Availability;
   stockQuantity?: number;
   delivery?: Delivery;
-  /** On a variant, the code of the product that it belongs to. */
   groupSku?: string;
-  /** The price is only the lowest of a range. */
   priceIsFrom?: boolean;
-  /** How many pieces the price buys. */
   packSize?: number;
 }
 
@@ -71,6 +68,7 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
   },
   mpn: {
     ...identifier("mpn"),
+    about: "The manufacturer's part number",
     label: "MPN",
     headings: `manufacturer part number, manufacturers part number, manufacturer part no, mfr part number, mfr part no,
       mfg part number, mfg part no, manufacturer part, mfr part, mfg part, mfr no, manufacturer code, part number,
@@ -78,12 +76,13 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
   },
   sku: {
     ...identifier("sku"),
+    about: "The shop's own code",
     label: "SKU",
     headings: `variant sku, stock code, product code, item code, order code, item number, item no, article number, code,
       reference, ref`,
   },
   gtin: { ...identifier("gtin"), ...matching(/^(?:\d{8}|\d{12,14})$/, "8, 12, 13 or 14 digits"), label: "GTIN" },
-  price: AMOUNT,
+  price: { ...AMOUNT, about: "The main item's current price" },
   currency: {
     ...CURRENCY,
     fromWords: (words, page) => currencyOf(words, localeIn(page)) ?? readPrice(words, localeIn(page))?.currency,
@@ -91,6 +90,7 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
   priceIncludesTax: { ...FLAG, fromWords: (words) => readFlag(words) ?? taxInWords(folded(words)) },
   priceBreaks: {
     ...STRUCTURED,
+    about: "`[{minQuantity, price}]`",
     jsonSchema: { type: "array", items: objectSchema({ minQuantity: "number", price: "string" }) },
     multiline: true,
     fromWords: (words, page) => breaksIn(words, localeIn(page)),
@@ -104,18 +104,26 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
   stockQuantity: COUNT,
   delivery: {
     ...STRUCTURED,
+    about: "`{minDays, maxDays, text}`",
     jsonSchema: objectSchema({ text: "string" }, { minDays: "number", maxDays: "number" }),
     describe: ({ text }: { text: string }) => text,
     fromWords: (text) => deliveryIn(text) ?? (text ? { text } : undefined),
   },
-  groupSku: { ...identifier("sku"), label: "Group SKU", headings: "item group id, parent sku, parent id, parent" },
+  groupSku: {
+    ...identifier("sku"),
+    about: "On a variant, the code of the product that it belongs to",
+    label: "Group SKU",
+    headings: "item group id, parent sku, parent id, parent",
+  },
   priceIsFrom: {
     ...FLAG,
+    about: "`true` where the price is only the lowest of a range",
     headings: "",
     fromWords: (words) => readFlag(words) ?? (FROM.test(folded(words).split(/\p{Sc}|\d/u, 1)[0]) || undefined),
   },
   packSize: {
     ...COUNT,
+    about: "How many pieces the price buys, where the page says so",
     labels: exactly(`(?:pack|package|box|case|carton) (?:size|quantity|qty|count|of), item package quantity,
       (?:quantity|qty|pieces|units|items) (?:per|in) (?:pack|box|bag|case), number in pack, sold (?:as|in|per),
       unit of sale, verpackungseinheit, vpe, packungsinhalt, conditionnement`),

@@ -50,7 +50,6 @@ export interface Property {
   advertiser?: string;
   branchPhone?: string;
   imageUrls?: string[];
-  /** The rent is what each tenant pays. */
   rentPerPerson?: boolean;
 }
 
@@ -67,6 +66,7 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
   },
   price: {
     ...AMOUNT,
+    about: "An advert that says POA has none",
     fromWords(words, page) {
       const asking = readAsking(words, localeOfPage(page));
       return asking && { value: asking.price, text: asking.text };
@@ -77,7 +77,11 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
     fromWords: (words, page) =>
       verbatim(currencyOf(words, localeOfPage(page)) ?? readAsking(words, localeOfPage(page))?.currency),
   },
-  priceQualifier: { ...TEXT, fromWords: (words) => firstTerm(QUALIFIERS, words) },
+  priceQualifier: {
+    ...TEXT,
+    about: QUALIFIERS.map(([qualifier]) => `\`${qualifier}\``).join(", "),
+    fromWords: (words) => firstTerm(QUALIFIERS, words),
+  },
   rentPeriod: {
     ...oneOf("week", "month", "quarter", "year"),
     labels: exactly("(?:rent(?:al)?|price|payment) (?:period|frequency|basis), rent (?:paid|payable|per)"),
@@ -104,9 +108,13 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
     headings: "availability, listing status",
     fromWords: readKnownStatus,
   },
-  auctionDate: { ...DATE, headings: "date of auction" },
-  address: { ...TEXT, fromWords: (words) => verbatim(readAddress(words) ?? words) },
-  postcode: POSTCODE,
+  auctionDate: { ...DATE, about: "`YYYY-MM-DD`", headings: "date of auction" },
+  address: {
+    ...TEXT,
+    about: "As precise as a visitor sees it",
+    fromWords: (words) => verbatim(readAddress(words) ?? words),
+  },
+  postcode: { ...POSTCODE, about: "As precise as a visitor sees it" },
   advertiser: { ...TEXT, headings: "agent, agency, agent name, estate agent, company", fromWords: verbatim },
   branchPhone: {
     kind: "text",
@@ -117,6 +125,7 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
   },
   imageUrls: {
     ...STRUCTURED,
+    about: "A list of addresses",
     jsonSchema: STRINGS_SCHEMA,
     holdsLinks: true,
     fromWords(words, page) {
@@ -124,5 +133,9 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
       return url ? { value: [url], text: "image addresses" } : undefined;
     },
   },
-  rentPerPerson: { ...FLAG, fromWords: (words) => readFlag(words) ?? firstTerm([[true, PER_PERSON]], words) },
+  rentPerPerson: {
+    ...FLAG,
+    about: "`true` where the rent is what each tenant pays",
+    fromWords: (words) => readFlag(words) ?? firstTerm([[true, PER_PERSON]], words),
+  },
 };

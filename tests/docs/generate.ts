@@ -1,0 +1,154 @@
+// `deno task generate` rewrites all that follows from the declarations. generated.test.ts holds that it is current.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { Command } from "commander";
+import { addCommands } from "../../src/cli/program.ts";
+import * as OPERATIONS from "../../src/operations/all.ts";
+import { declarationsIn } from "../../src/operations/operation.ts";
+import { RECORD_TYPES } from "../../src/record-types/registry.ts";
+import { endpointOf } from "../../src/web/api/route.ts";
+import { referencePage } from "../policy/reference-page.ts";
+
+const inCheckout = (path) => new URL(`../../${path}`, import.meta.url);
+export const textOf = (path) => readFileSync(inCheckout(path), "utf8");
+
+/** A new user needs these first. The rest follow by name. */
+const FIRST = ["demo", "init", "crawl", "export", "status"];
+
+/** Where the manual says more, by a command's first word. */
+const TOPICS = {
+  "audit": "audit.md#audit",
+  "backup": "deploy.md#backup-and-restore",
+  "copy": "postgresql.md#copy-a-sqlite-crawl",
+  "crawl": "crawling.md",
+  "doctor": "deploy.md#doctor",
+  "explain": "audit.md#explain",
+  "export": "records.md",
+  "health": "health.md",
+  "import": "feeds.md",
+  "init": "policy.md",
+  "keys": "promises.md#signatures",
+  "offers": "matching.md#offers",
+  "optout": "serve.md#opt-outs",
+  "quality": "quality.md",
+  "reextract": "learning.md#reextract",
+  "refresh": "refresh.md",
+  "requests": "audit.md#requests",
+  "review": "console.md#review",
+  "serve": "serve.md",
+  "systemd": "deploy.md#systemd",
+  "takedown": "serve.md#takedowns",
+  "teach": "learning.md#teach",
+  "tokens": "api.md#tokens",
+  "webhooks": "webhooks.md",
+};
+
+/** Each file that adds commands, as `src/cli` imports it, with the commands that it adds. */
+export async function commandModules() {
+  const paths = [
+    ...[...textOf("src/operations/all.ts").matchAll(/from "\.\/(.*)"/g)].map(([, path]) => `../operations/${path}`),
+    ...readdirSync(inCheckout("src/cli/commands")).sort().map((name) => `./commands/${name}`),
+  ];
+  const modules = [];
+  for (const path of paths) {
+    const program = new Command();
+    await addCommands(program, await import(new URL(path, inCheckout("src/cli/")).href));
+    if (program.commands.length > 0) modules.push({ path, commands: program.commands });
+  }
+  const place = ({ commands: [first] }) => `${[...FIRST, first.name()].indexOf(first.name())} ${first.name()}`;
+  return modules.sort((a, b) => place(a).localeCompare(place(b), "en"));
+}
+
+/** The commands that can be run: `optout add`, but not `optout`. */
+export function runnable(modules) {
+  return modules.flatMap(({ commands }) => commands).flatMap((command) =>
+    command.commands.length > 0
+      ? command.commands.map((part) => ({ name: `${command.name()} ${part.name()}`, command: part }))
+      : [{ name: command.name(), command }]
+  );
+}
+
+function moduleList(modules) {
+  const lines = modules.map(({ path, commands }) =>
+    `  [[${commands.map((command) => `"${command.name()}"`).join(", ")}], () => import("${path}")],`
+  );
+  return `// Written by \`deno task generate\`, from operations/all.ts and the files in commands/.
+
+/** In the order of \`--help\`. Only the modules that are asked for are loaded, so each command starts quickly. */
+export const MODULES: [commands: string[], load: () => Promise<object>][] = [
+${lines.join("\n")}
+];
+`;
+}
+
+/** Aligned as `deno fmt` would. */
+function table(head, body) {
+  const rows = [head, ...body].map((row) => row.map((cell) => cell.replaceAll("|", "\\|")));
+  const widths = head.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows.toSpliced(1, 0, widths.map((width) => "-".repeat(width)))
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`).join("\n");
+}
+
+const code = (names) => names.map((name) => `\`${name}\``).join(", ");
+
+function commandTable(modules) {
+  const rows = runnable(modules).map(({ name, command }) => {
+    const words = command.registeredArguments.map((argument) => {
+      const word = argument.name().toUpperCase() + (argument.variadic ? "…" : "");
+      return argument.required ? word : `[${word}]`;
+    });
+    const flags = command.options.filter(({ long }) => long !== "--config" && long !== "--json")
+      .map(({ long, mandatory }) => mandatory ? long : `[${long}]`);
+    const [usage, topic] = [code([[name, ...words, ...flags].join(" ")]), TOPICS[name.split(" ")[0]]];
+    return [
+      topic ? `[${usage}](${topic})` : usage,
+      command.description().replace(/^./, (first) => first.toUpperCase()),
+    ];
+  });
+  return table(["Command", "Does"], rows);
+}
+
+function operationTable() {
+  const rows = declarationsIn(OPERATIONS).map(([name, declared]) => {
+    const { params = {} } = declared.route ? endpointOf(name, declared) : {};
+    const fields = Object.keys(declared.input).filter((field) => !(field in params) && !/^(limit|after)$/.test(field));
+    const isList = "limit" in declared.input;
+    const others = code(isList || !("after" in declared.input) ? fields : [...fields, "after"]);
+    return [declared.route ? code([declared.route]) : "", code([name]), others + (isList ? " (list)" : "")];
+  }).map((row) => row.map((cell) => cell.trim()));
+  const place = ([route]) => route.split(" ")[1]?.replace("`", "") ?? "zzz";
+  return table(["Route", "Operation", "Other fields"], rows.sort((a, b) => place(a).localeCompare(place(b), "en")));
+}
+
+function fieldTables() {
+  const KINDS = { text: "Text", decimal: "Money", integer: "A whole number", boolean: "`true` or `false`", json: "" };
+  return [...RECORD_TYPES].map(([type, { fields }]) => {
+    const meaningOf = ({ about, choices, kind }) =>
+      [choices && code(choices), about].filter(Boolean).join(". ") || KINDS[kind];
+    const rows = [...Map.groupBy(Object.keys(fields), (name) => meaningOf(fields[name]))]
+      .map(([meaning, names]) => [code(names), meaning]);
+    return table([code([type]), "Holds"], rows);
+  }).join("\n\n");
+}
+
+/** A page with new text between its two marks. */
+function withPart(path, part) {
+  const marks = /(<!-- generated -->\n)[^]*(\n<!-- end -->)/;
+  if (!marks.test(textOf(path))) throw new Error(`${path} has lost the marks around its generated part.`);
+  return textOf(path).replace(marks, (_, start, end) => `${start}\n${part}\n${end}`);
+}
+
+/** What each file should hold. */
+export async function generated() {
+  const modules = await commandModules();
+  return {
+    "src/cli/modules.ts": moduleList(modules),
+    "docs/commands.md": withPart("docs/commands.md", commandTable(modules)),
+    "docs/api.md": withPart("docs/api.md", operationTable()),
+    "docs/records.md": withPart("docs/records.md", fieldTables()),
+    "docs/policy.md": referencePage(),
+  };
+}
+
+if (import.meta.main) {
+  for (const [path, text] of Object.entries(await generated())) writeFileSync(inCheckout(path), text);
+}
