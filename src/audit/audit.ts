@@ -1,4 +1,5 @@
 // Recomputes each promise from what is stored. It shares no arithmetic with the gate, and takes none of its figures.
+import { z } from "zod";
 import { promisesInForce } from "../core/promises.ts";
 import { isoTime, SECOND } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -10,7 +11,7 @@ import { checkRecords, checkSuggestions } from "./checks/records.ts";
 import { wallsBySite } from "./checks/refusals.ts";
 import { largestLimit } from "./checks/spending.ts";
 import type { AuditContext } from "./context.ts";
-import { type Breach, Ledger, type PromiseResult } from "./ledger.ts";
+import { BREACH, Ledger, PROMISE_RESULT } from "./ledger.ts";
 import { asSent, auditedSites, LOG_KEPT, siteLog, termsByRun } from "./log.ts";
 import { SiteReplay } from "./replay.ts";
 import { RobotsCopies } from "./robots-copies.ts";
@@ -23,20 +24,18 @@ export interface AuditOptions {
   signal?: AbortSignal;
 }
 
-export interface AuditReport {
-  /** No promise was breached. */
-  ok: boolean;
-  at: string;
-  since?: string;
-  site?: string;
-  /** The requests that were judged, and the sites that they went to. */
-  requests: number;
-  sites: number;
-  breachCount: number;
-  /** The examples of all promises together, oldest first. */
-  breaches: Breach[];
-  promises: PromiseResult[];
-}
+export const AUDIT_REPORT = z.object({
+  ok: z.boolean().describe("No promise was breached."),
+  at: z.iso.datetime(),
+  since: z.iso.datetime().optional(),
+  site: z.string().optional(),
+  requests: z.int().describe("The requests that were judged."),
+  sites: z.int().describe("The sites that they went to."),
+  breachCount: z.int(),
+  breaches: z.array(BREACH).describe("The examples of all promises together, oldest first."),
+  promises: z.array(PROMISE_RESULT),
+}).meta({ id: "Audit" });
+export type AuditReport = z.output<typeof AUDIT_REPORT>;
 
 export async function audit(store: Store, policy: Policy, options: AuditOptions = {}): Promise<AuditReport> {
   const { since, site: only, signal } = options;

@@ -1,4 +1,5 @@
 // Invariant: a promise counts as kept only if something was checked against it and nothing broke it.
+import { z } from "zod";
 import { CORE_PROMISES, type Fault, OPTIONAL_PROMISES, type PromiseName } from "../core/promises.ts";
 import { isoTime } from "../core/time.ts";
 import { COVERAGE } from "./coverage.ts";
@@ -12,25 +13,28 @@ export interface Subject {
   at: number;
 }
 
-export interface Breach extends Fault {
-  promise: PromiseName;
-  site?: string;
-  url?: string;
-  at: string;
-}
+const PROMISE = z.string() as z.ZodType as z.ZodType<PromiseName>;
 
-export interface PromiseResult {
-  promise: PromiseName;
-  status: "kept" | "breached" | "not-checkable";
-  /** The requests, records or events that were held to it, and those that the stored data could not settle. */
-  checked: number;
-  unchecked: number;
-  breaches: number;
-  /** Why nothing was checked, or which part of the promise no stored data can show. */
-  note?: string;
-  /** The first few breaches. */
-  examples: Breach[];
-}
+export const BREACH = z.object({
+  promise: PROMISE,
+  site: z.string().optional(),
+  url: z.string().optional(),
+  at: z.iso.datetime(),
+  owed: z.string(),
+  happened: z.string(),
+}).meta({ id: "Breach" });
+export type Breach = z.output<typeof BREACH>;
+
+export const PROMISE_RESULT = z.object({
+  promise: PROMISE,
+  status: z.enum(["kept", "breached", "not-checkable"]),
+  checked: z.int().describe("The requests, records or events that were held to it."),
+  unchecked: z.int().describe("Those that the stored data could not settle."),
+  breaches: z.int(),
+  note: z.string().optional().describe("Why nothing was checked, or which part of it no stored data can show."),
+  examples: z.array(BREACH).describe("The first few breaches."),
+});
+export type PromiseResult = z.output<typeof PROMISE_RESULT>;
 
 type Tally = Pick<PromiseResult, "checked" | "unchecked" | "breaches" | "examples">;
 

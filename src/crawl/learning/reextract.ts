@@ -1,6 +1,7 @@
 // Reads working copies again, under the rules and lessons of today. It sends no request, so nothing counts as seen:
 // a record keeps the times that the page's last visit gave it.
 import { sql } from "kysely";
+import { z } from "zod";
 import { UsageError, VisitError } from "../../core/errors.ts";
 import type { Signals } from "../../core/records.ts";
 import type { CustomExtractor } from "../../extract/define.ts";
@@ -36,16 +37,14 @@ export interface ReextractOptions {
   extractors?: readonly CustomExtractor[];
 }
 
-export interface Reextracted {
-  /** The copies that were read. */
-  pages: number;
-  /** Of records. */
-  added: number;
-  updated: number;
-  /** Copies that could not be used: the page has changed or failed since, or its site may no longer be read. */
-  skipped: number;
-  warnings: string[];
-}
+export const REEXTRACTED = z.object({
+  pages: z.int().describe("The copies that were read."),
+  added: z.int().describe("Of records."),
+  updated: z.int(),
+  skipped: z.int().describe("Copies whose page has changed or failed since, or whose site may no longer be read."),
+  warnings: z.array(z.string()),
+});
+export type Reextracted = z.output<typeof REEXTRACTED>;
 
 type Page =
   & Row<"urls">

@@ -1,45 +1,12 @@
-import { z } from "zod";
 import * as auditing from "../../audit/audit.ts";
-import type { PromiseName } from "../../core/promises.ts";
 import { count } from "../../core/text.ts";
 import { parseDuration } from "../../core/time.ts";
 import type { Store } from "../../store/store.ts";
-import { SITE, text, TIME, word } from "../fields.ts";
+import { SITE, text } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { getSite } from "../sites/sites.ts";
 import { announceBreaches } from "../webhooks/events.ts";
 import { parseTime } from "./pasted-time.ts";
-
-const PROMISE = word<PromiseName>("signed", "consent");
-
-const BREACH = z.object({
-  promise: PROMISE,
-  site: z.string().optional(),
-  url: z.string().optional(),
-  at: TIME,
-  owed: z.string(),
-  happened: z.string(),
-}).meta({ id: "Breach" });
-
-const AUDIT = z.object({
-  ok: z.boolean(),
-  at: TIME,
-  since: TIME.optional(),
-  site: z.string().optional(),
-  requests: z.int(),
-  sites: z.int(),
-  breachCount: z.int(),
-  breaches: z.array(BREACH),
-  promises: z.array(z.object({
-    promise: PROMISE,
-    status: z.enum(["kept", "breached", "not-checkable"]),
-    checked: z.int(),
-    unchecked: z.int(),
-    breaches: z.int(),
-    note: z.string().optional(),
-    examples: z.array(BREACH),
-  })),
-}).meta({ id: "Audit" });
 
 /** It reads the whole log. The policy's webhooks are told of any breach. */
 export const audit = operation({
@@ -52,7 +19,7 @@ export const audit = operation({
     site: SITE.optional().describe("Only this site."),
   },
   blames: "since",
-  output: AUDIT,
+  output: auditing.AUDIT_REPORT,
   async run({ site, since }, { store, policy }) {
     const report = await auditing.audit(store, policy, { site, since: await sinceWhen(store, since) });
     // A mistyped site would otherwise pass.

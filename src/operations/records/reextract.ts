@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { count } from "../../core/text.ts";
 import * as copies from "../../crawl/learning/reextract.ts";
 import { SITE } from "../fields.ts";
@@ -9,13 +8,7 @@ export const reextract = operation({
   summary: "Read the working copies again with today's rules and lessons, and send no request",
   route: "POST /sites/{site}/reextract",
   input: { site: SITE.optional().describe("Only this site's copies.") },
-  output: z.object({
-    pages: z.int(),
-    added: z.int(),
-    updated: z.int(),
-    skipped: z.int(),
-    warnings: z.array(z.string()),
-  }),
+  output: copies.REEXTRACTED,
   async run({ site }, { store, policy, note }) {
     if (site !== undefined) await getSite(store, site);
     const result = await copies.reextract(store, policy, { site });

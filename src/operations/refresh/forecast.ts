@@ -1,5 +1,6 @@
 // What the gate will make of the pages that are asked of one site. It only reads.
 import { sql } from "kysely";
+import { z } from "zod";
 import { isoTime, type Milliseconds } from "../../core/time.ts";
 import { hasFreshRobots } from "../../frontier/obstacles.ts";
 import { refreshableAt } from "../../frontier/queue/refreshes.ts";
@@ -8,21 +9,19 @@ import type { Policy } from "../../policy/policy.ts";
 import { RobotsCache } from "../../politeness/robots-cache.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
+import { OBSTACLE, TIME } from "../fields.ts";
 import { type HostState, hostState, isRobotsFile, type Obstacle, obstaclesTo } from "../sites/obstacles.ts";
 import { spendingOf } from "../sites/site-detail.ts";
 
-export interface RefreshAccepted {
-  url: string;
-  site: string;
-  /** An estimate, from the site's gap and the pages that were asked for before it. */
-  fetchAt: string;
-}
+const PAGE = z.object({ url: z.string(), site: z.string() });
+export const ACCEPTED = PAGE.extend({
+  fetchAt: TIME.describe("An estimate, from the site's gap and the pages that were asked for before it."),
+});
+export type RefreshAccepted = z.output<typeof ACCEPTED>;
 
 /** Nothing is queued for it. */
-export interface RefreshRefused extends Obstacle {
-  url: string;
-  site: string;
-}
+export const REFUSED = PAGE.extend(OBSTACLE.shape);
+export type RefreshRefused = z.output<typeof REFUSED>;
 
 export interface Asked {
   url: URL;

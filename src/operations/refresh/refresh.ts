@@ -12,11 +12,11 @@ import { HAS_FINDINGS, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { ADDRESS, OBSTACLE, SITE, siteNamed, TIME } from "../fields.ts";
+import { ADDRESS, SITE, siteNamed } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { planNow } from "../sites/add-site.ts";
 import { isSeed } from "../sites/obstacles.ts";
-import { type Asked, Forecast, type RefreshAccepted, type RefreshRefused } from "./forecast.ts";
+import { ACCEPTED, type Asked, Forecast, type RefreshAccepted, type RefreshRefused, REFUSED } from "./forecast.ts";
 
 export type { RefreshAccepted, RefreshRefused };
 
@@ -29,10 +29,9 @@ export interface RefreshRequest {
   site?: string;
 }
 
-const ASKED = { url: z.string(), site: z.string() };
 const REFRESH = z.object({
-  accepted: z.array(z.object({ ...ASKED, fetchAt: TIME.describe("An estimate.") })),
-  refused: z.array(z.object({ ...ASKED, ...OBSTACLE.shape })),
+  accepted: z.array(ACCEPTED),
+  refused: z.array(REFUSED),
   total: z.object({ accepted: z.int(), refused: z.int() }).describe(`Each list holds the first ${MOST_LISTED}.`),
 }).meta({ id: "Refresh" });
 export type RefreshAnswer = z.output<typeof REFRESH>;
