@@ -3,7 +3,7 @@ import { count } from "../core/text.ts";
 import { formatDuration, type Milliseconds, SECOND } from "../core/time.ts";
 import type { Ending, RunSummary } from "../crawl/run-control.ts";
 import type { CrawlEvent, VisitEvent } from "../crawl/run.ts";
-import { backlogOf } from "../operations/sites/progress.ts";
+import { backlogOf } from "../operations/sites/totals.ts";
 import { type SiteStatus, siteStatuses } from "../operations/sites/site-status.ts";
 import type { Policy } from "../policy/policy.ts";
 import { wordsFor } from "../store/reasons.ts";

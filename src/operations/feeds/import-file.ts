@@ -1,11 +1,10 @@
 import { z } from "zod";
 import { count } from "../../core/text.ts";
-import { type RowNote, summaryOf } from "../../records/feeds/report.ts";
+import { FEED_REPORT, type RowNote, summaryOf } from "../../records/feeds/report.ts";
 import { FILE, text } from "../fields.ts";
 import { operation } from "../operation.ts";
 
 const NOTES_SHOWN = 20;
-const NOTES = z.array(z.object({ row: z.int(), reason: z.string() }));
 
 export const importFeed = operation({
   summary: "Read a site's own feed: BLM, Rightmove JSON, Google Merchant or CSV",
@@ -16,16 +15,7 @@ export const importFeed = operation({
     dryRun: z.boolean().optional().describe("Say what would change, and change nothing."),
     force: z.boolean().optional().describe("Apply it even if it withdraws most of the site's fed records."),
   },
-  output: z.object({
-    added: z.int(),
-    updated: z.int(),
-    withdrawn: z.int(),
-    unchanged: z.int(),
-    rejected: NOTES,
-    moreRejected: z.int().optional(),
-    warnings: NOTES,
-    moreWarnings: z.int().optional(),
-  }),
+  output: FEED_REPORT,
   async run({ file, ...options }, { store, policy, note }) {
     // `--help` loads every operation, and has no use for the feed readers.
     const feeds = await import("./import.ts");

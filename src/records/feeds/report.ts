@@ -1,5 +1,6 @@
 // What a feed did, for its sender and for the console.
 import { sql } from "kysely";
+import { z } from "zod";
 import { count } from "../../core/text.ts";
 import { formatDuration, isoTime } from "../../core/time.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
@@ -9,24 +10,23 @@ import { hostIsShown } from "../holds/hidden.ts";
 
 const MAX_NOTES = 1000;
 
-export interface RowNote {
-  /** A table's row as a spreadsheet numbers it, or else the item's place in the file, from 1. */
-  row: number;
-  reason: string;
-}
+const ROW_NOTE = z.object({
+  row: z.int().describe("A table's row as a spreadsheet numbers it, or else the item's place in the file, from 1."),
+  reason: z.string(),
+});
+export type RowNote = z.output<typeof ROW_NOTE>;
 
-export interface FeedReport {
-  added: number;
-  updated: number;
-  withdrawn: number;
-  unchanged: number;
-  /** The first 1,000 rows that were not taken, and how many more there were, if any. */
-  rejected: RowNote[];
-  moreRejected?: number;
-  /** The same for rows that were taken without one of their values. */
-  warnings: RowNote[];
-  moreWarnings?: number;
-}
+export const FEED_REPORT = z.object({
+  added: z.int(),
+  updated: z.int(),
+  withdrawn: z.int(),
+  unchanged: z.int(),
+  rejected: z.array(ROW_NOTE).describe("The first 1,000 rows that were not taken."),
+  moreRejected: z.int().optional(),
+  warnings: z.array(ROW_NOTE).describe("The first 1,000 rows that were taken without one of their values."),
+  moreWarnings: z.int().optional(),
+});
+export type FeedReport = z.output<typeof FEED_REPORT>;
 
 export function emptyReport(): FeedReport {
   return { added: 0, updated: 0, withdrawn: 0, unchanged: 0, rejected: [], warnings: [] };

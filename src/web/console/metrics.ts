@@ -2,9 +2,8 @@
 import type { Hono } from "hono";
 import { MINUTE, SECOND } from "../../core/time.ts";
 import { periodOf } from "../../operations/log/traffic.ts";
-import { backlogOf } from "../../operations/sites/progress.ts";
 import { qualityTotals } from "../../operations/sites/quality.ts";
-import { totalsOf } from "../../operations/sites/totals.ts";
+import { backlogOf, totalsOf } from "../../operations/sites/totals.ts";
 import { countOptOuts } from "../../registers/opt-outs.ts";
 import { dueTakedowns } from "../../registers/takedowns/register.ts";
 import type { SiteState } from "../../store/tables/sites.ts";
