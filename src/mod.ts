@@ -33,7 +33,7 @@ export { openStore, type RecordStore as Store } from "./records/record-store.ts"
 export * from "./operations/all.ts";
 export * as operations from "./operations/all.ts";
 
-export type { Page, Paging } from "./operations/pages.ts";
+export type { Page, Paging } from "./operations/fields.ts";
 export { findRecords, getRecord, listChanges, listRecords } from "./operations/records/records.ts";
 export type { RecordHistory } from "./operations/records/record-history.ts";
 export { getSite, listSites } from "./operations/sites/sites.ts";
@@ -57,8 +57,7 @@ export {
   rejectSuggestion,
   type SuggestionEntry,
 } from "./operations/review/suggestions.ts";
-export { makeReviewLink } from "./registers/review-links.ts";
-export { revokeLinks } from "./registers/review-links.ts";
+export { makeReviewLink, revokeLinks } from "./registers/review-links.ts";
 export { confirmBest, type Decided } from "./records/review.ts";
 export { type ConsentEntry, consents } from "./operations/registers/consents.ts";
 export { type OptOutEntry, optOuts } from "./operations/registers/opt-outs.ts";

@@ -1,5 +1,4 @@
 // Every operation. Its name here is its name in the library and in the OpenAPI document.
-export { pauseSite, resumeSite } from "./sites/pause.ts";
 export { importFeed } from "./feeds/import-file.ts";
 export { getHealth } from "./health/health.ts";
 export { audit } from "./log/audit.ts";
@@ -15,6 +14,7 @@ export * from "./registers/takedowns.ts";
 export * from "./review/review.ts";
 export { addSite } from "./sites/add-site.ts";
 export { explainUrl } from "./sites/explain-url.ts";
+export { pauseSite, resumeSite } from "./sites/pause.ts";
 export { getQuality, listQuality } from "./sites/quality.ts";
 export { getSite, getStatus, listSites } from "./sites/status.ts";
 export { teach } from "./sites/teaching.ts";

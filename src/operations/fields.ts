@@ -1,11 +1,10 @@
-// The kinds of field that many operations take, and the shape of a list.
+// The kinds of field that many operations take, and how a list is given a page at a time.
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { UsageError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { parseAddress, parseHost, siteOf } from "../core/site.ts";
 import { parseDuration } from "../core/time.ts";
-import type { Page, Paging } from "./pages.ts";
 
 export const LONGEST_PAGE = 1000;
 
@@ -18,7 +17,7 @@ export function text(most: number = 4000): z.ZodString {
 }
 
 /** Text that `read` turns into a value. It refuses by giving undefined, or by throwing `UsageError`. */
-export function readAs<Value>(
+function readAs<Value>(
   expected: string,
   read: (typed: string) => Value | undefined,
 ): z.ZodType<Value, string> {
@@ -48,7 +47,10 @@ export const SITE = readAs("a site such as shop.example, or any host on it", sit
 export const ADDRESS = readAs("an http or https address with no credentials", parseAddress);
 export const DURATION = readAs("a length of time with its unit, such as 30s or 7d", parseDuration);
 
-/** A path, or bytes as they come. A command reads `-` as stdin, and a route takes the request's body. */
+/**
+ * A path, or bytes as they come. A command reads `-` as stdin, and a route takes the request's body. The operation
+ * limits how much it reads.
+ */
 export const FILE = z.custom<string | AsyncIterable<Uint8Array>>(
   (file) => typeof file === "string" || Symbol.asyncIterator in Object(file),
   "Give a file's path, or a stream of bytes",
@@ -106,4 +108,29 @@ export function listedFrom<Item>(all: Item[], { limit, after = 0 }: Paging<numbe
     items: all.slice(after, after + limit),
     next: all.length > after + limit ? after + limit : undefined,
   });
+}
+/** Part of a list. */
+export interface Page<Item, Position> {
+  items: Item[];
+  /** Where to go on from. Left out on the last page. */
+  next?: Position;
+}
+
+export interface Paging<Position> {
+  limit: number;
+  after?: Position;
+}
+
+/** The first `limit` of `all`. It reads one more, to tell whether this page is the last. */
+export async function pageOf<Item, Position>(
+  all: Iterable<Item> | AsyncIterable<Item>,
+  limit: number,
+  positionOf: (item: Item) => Position,
+): Promise<Page<Item, Position>> {
+  const items: Item[] = [];
+  for await (const item of all) {
+    if (items.length === limit) return { items, next: positionOf(items.at(-1)!) };
+    items.push(item);
+  }
+  return { items };
 }

@@ -2,9 +2,8 @@ import { z } from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { capitalised } from "../../core/text.ts";
 import { formatDuration } from "../../core/time.ts";
-import { DURATION, listed, listOf, paging, text } from "../fields.ts";
+import { DURATION, listed, listOf, pageOf, paging, text } from "../fields.ts";
 import { checkInput, type Context, operation, type Terminal } from "../operation.ts";
-import { pageOf } from "../pages.ts";
 import { type LoggedRequest, REQUEST, REQUEST_COLUMNS, requestLog, type RequestQuery } from "./requests.ts";
 import { DEFAULT_WITHIN, TRACE, type Trace, traceRequest } from "./trace.ts";
 

@@ -18,7 +18,7 @@ import type { RecordName } from "../../records/suggestions.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { type Page, pageOf, type Paging } from "../pages.ts";
+import { type Page, pageOf, type Paging } from "../fields.ts";
 import { type RecordHistory, recordHistory } from "./record-history.ts";
 import { searchRecords } from "./record-search.ts";
 

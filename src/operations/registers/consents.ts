@@ -5,9 +5,8 @@ import * as register from "../../registers/consents.ts";
 import { newestFirst, type RegisterQuery } from "../../registers/hosts.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { ALL, HOST_PART, listed, listOf, paging, text, TIME, WHO } from "../fields.ts";
+import { ALL, HOST_PART, listed, listOf, pageOf, paging, text, TIME, WHO } from "../fields.ts";
 import { operation } from "../operation.ts";
-import { pageOf } from "../pages.ts";
 
 const host = text().describe("A host name such as cafe.example.");
 const KIND = z.enum(["owner", "competitor"]);

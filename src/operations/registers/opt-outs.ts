@@ -6,9 +6,8 @@ import { newestFirst, type RegisterQuery } from "../../registers/hosts.ts";
 import * as register from "../../registers/opt-outs.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { ALL, HOST_PART, listed, listOf, paging, text, TIME, WHO } from "../fields.ts";
+import { ALL, HOST_PART, listed, listOf, pageOf, paging, text, TIME, WHO } from "../fields.ts";
 import { operation } from "../operation.ts";
-import { pageOf } from "../pages.ts";
 
 const host = text().describe("A host name such as shop.example.");
 const STATE = z.object({ host: z.string(), active: z.boolean(), verified: z.boolean() });

@@ -11,9 +11,8 @@ import * as register from "../../registers/takedowns/register.ts";
 import { readTakedownRequest, readTarget, ROLES } from "../../registers/takedowns/request.ts";
 import * as undo from "../../registers/takedowns/undo.ts";
 import type { Store } from "../../store/store.ts";
-import { ALL, listed, listOf, paging, text, TIME } from "../fields.ts";
+import { ALL, listed, listOf, pageOf, paging, text, TIME } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
-import { pageOf } from "../pages.ts";
 
 const EXAMPLE = "7K2M-9QXA-04TD-HW6B";
 const reference = text(100);

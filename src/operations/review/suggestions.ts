@@ -8,7 +8,7 @@ import { addFact, correctSuggestion } from "../../records/typed-facts.ts";
 import { knownHost } from "../../registers/hosts.ts";
 import type { Db } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { type Page, pageOf, type Paging } from "../pages.ts";
+import { type Page, pageOf, type Paging } from "../fields.ts";
 import { EVIDENCE } from "../records/shapes.ts";
 import { valueText } from "./values.ts";
 

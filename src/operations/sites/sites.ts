@@ -1,7 +1,6 @@
 import { NotFoundError } from "../../core/errors.ts";
 import type { Store } from "../../store/store.ts";
-import { siteNamed } from "../fields.ts";
-import type { Page, Paging } from "../pages.ts";
+import { type Page, type Paging, siteNamed } from "../fields.ts";
 import { findSites, type SiteStatus, siteStatus, statusesOf } from "./site-status.ts";
 
 /** A status counts its site's records and queue. A page ends once it has counted this many. */

@@ -16,9 +16,7 @@ import { type Endpoint, endpointOf, givenIn } from "./route.ts";
 const EACH_TOKEN: Rate = { burst: 2000, every: 5 };
 const GUESSES: Rate = { burst: 100, every: 3 * SECOND };
 
-const ENDPOINTS = declarationsIn(OPERATIONS).filter(([, { route }]) => route).map(([name, declared]) =>
-  endpointOf(name, declared)
-);
+const ENDPOINTS = declarationsIn(OPERATIONS).flatMap(([name, is]) => is.route ? [endpointOf(name, is)] : []);
 
 /** The console's own token has no name, so it acts as the staff. */
 type Caller = Partial<Holder> & Pick<Holder, "scope">;
