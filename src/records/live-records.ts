@@ -1,6 +1,7 @@
 import { type Expression, type ExpressionBuilder, sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
+import { IS_CONFIRMED } from "../store/conditions.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { RECORD_IS_SHOWN } from "./holds/hidden.ts";
 
@@ -22,7 +23,7 @@ export function isCurrent(now: number | Expression<number>): Condition {
     where.and([
       // As an expression, so that SQLite does not take the expiry index and read every site's records.
       where(sql`state || ''`, "=", "live"),
-      where.or([where("expires_at", "is", null), where("expires_at", ">", now)]),
+      where.or([IS_CONFIRMED, where("expires_at", ">", now)]),
     ]);
 }
 

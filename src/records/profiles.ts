@@ -5,6 +5,7 @@ import { twinOf } from "../core/site.ts";
 import { shortened } from "../extract/findings.ts";
 import { fieldNamesOf, isProfile, RECORD_TYPES } from "../record-types/registry.ts";
 import { addSignals } from "../robots/signals.ts";
+import { isConfirmed } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Db, Row } from "../store/schema.ts";
 import { isLive } from "./live-records.ts";
@@ -116,14 +117,14 @@ export async function publish(
   const url = old?.url ??
     (isProfile(name.type) ? new URL("/", pages[0]?.url ?? `https://${name.key}`).href : pages[0]?.url);
   if (facts.length === 0 || !url) {
-    if (old) await withdrawRecords(tx, [old.id], pages.length > 0 || old.expires_at === null ? "rejected" : "removed");
+    if (old) await withdrawRecords(tx, [old.id], pages.length > 0 || isConfirmed(old) ? "rejected" : "removed");
     return undefined;
   }
   const [said, signals] = [merge(name.type, facts), strictest(pages, old)];
   const restsOnPages = merged && pages.length > 0;
   // With no page just read, a record that says the same has not been seen again.
   const isSame = old?.state === "live" && old.data === JSON.stringify(said.data) &&
-    old.signals === JSON.stringify(signals) && (old.expires_at !== null) === restsOnPages;
+    old.signals === JSON.stringify(signals) && isConfirmed(old) !== restsOnPages;
   if (isSame && urlId === undefined) return { id: old.id, change: "unchanged" };
   return await saveRecord(tx, { ...name, url, ...said }, {
     site: name.site,

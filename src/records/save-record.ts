@@ -1,9 +1,10 @@
 import type { Insertable } from "kysely";
 import type { Finding, Signals } from "../core/records.ts";
+import { IS_GATHERED } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
-import { NO_PAGE } from "./feeds/fed-records.ts";
+import { FROM_FEED } from "../store/tables/records.ts";
 import { toRecord } from "./live-records.ts";
 import { type KeyColumns, keyColumns } from "./matching/keys.ts";
 
@@ -122,7 +123,7 @@ export async function logChange(
     site,
     key,
     host,
-    url_id: row.feed_branch === null ? urlId : NO_PAGE,
+    url_id: row.feed_branch === null ? urlId : FROM_FEED,
     record: JSON.stringify(toRecord(row)),
   });
 }
@@ -135,7 +136,7 @@ export async function confirmPage(tx: Tx, page: SourcePage): Promise<void> {
     .where("url_id", "=", page.urlId).where("missing_at", "is", null).returning("record_id").execute();
   if (sources.length === 0) return;
   const ids = sources.map((source) => source.record_id);
-  const records = tx.db.updateTable("records").where("id", "in", ids).where("expires_at", "is not", null)
+  const records = tx.db.updateTable("records").where("id", "in", ids).where(IS_GATHERED)
     .where("feed_branch", "is", null);
   await records.set(fresh).execute();
   const revived = await records.set({ state: "live" }).where("state", "=", "expired").returningAll().execute();

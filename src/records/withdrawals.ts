@@ -1,6 +1,7 @@
 // Invariant: a live record never leaves without a withdrawal in the change feed.
 import { sql } from "kysely";
 import { isProfile } from "../record-types/registry.ts";
+import { IS_GATHERED, isConfirmed } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row } from "../store/schema.ts";
 import { chunks, statement } from "../store/statement.ts";
@@ -61,7 +62,7 @@ export async function dropSources(
   for (const some of chunks(recordIds)) {
     await tx.db.deleteFrom("record_sources").where("url_id", "=", urlId).where("record_id", "in", some).execute();
     const records = await tx.db.selectFrom("records").selectAll().where("id", "in", some)
-      .where("expires_at", "is not", null).where("feed_branch", "is", null).execute();
+      .where(IS_GATHERED).where("feed_branch", "is", null).execute();
     const gone: number[] = [];
     for (const record of records) if (!await moveToOtherSource(tx, record, urlId, reason)) gone.push(record.id);
     await withdrawRecords(tx, gone, reason);
@@ -119,7 +120,7 @@ export async function withdrawPages(
     // Most records rest on one page, and can go together.
     const { sole = [], shared = [] } = Object.groupBy(
       sources,
-      (source) => source.pages === 1 && source.expires_at !== null && source.feed_branch === null ? "sole" : "shared",
+      (source) => source.pages === 1 && !isConfirmed(source) && source.feed_branch === null ? "sole" : "shared",
     );
     const lost = sole.map((source) => source.record_id);
     // First, so that the pages keep their validators: what they say now is known.

@@ -36,8 +36,6 @@ const TRANSIENT: readonly UrlReason[] = [
 /** A `noindex` page is read once more this long before its hold ends, so that even a daily run is in time. */
 const LAST_LOOK: Milliseconds = 1.5 * DAY;
 const THROTTLED_TRIES = 5;
-const BACK_OF_QUEUE = -100;
-const BEHIND_THE_SEED = -200;
 
 /** When a URL is next fetched: after a wait, as soon as its turn comes, or never. */
 interface Next {
@@ -103,11 +101,11 @@ function nextVisit(policy: Policy, ending: Ending, saved: Saved, advice: Advice)
       return { wait: ending.reason === "disallowed" ? Math.max(row.depth === 0 ? min : max, DAY) : "for ever" };
     case "alias":
       // If its page has yet to be read, that goes first.
-      return ending.isPageRead ? { wait: RARE_VISIT_FACTOR * max } : { wait: "none", priority: BACK_OF_QUEUE };
+      return ending.isPageRead ? { wait: RARE_VISIT_FACTOR * max } : { wait: "none", priority: PRIORITY.alias };
     case "missing":
       return { wait: ending.isInDoubt || isGivenSeed ? min : max * Math.min(row.failures + 1, 10) };
     case "not-a-page":
-      return ending.isPageAfterAll ? { wait: "none", priority: 0 } : { wait: RARE_VISIT_FACTOR * max };
+      return ending.isPageAfterAll ? { wait: "none", priority: PRIORITY.plain } : { wait: RARE_VISIT_FACTOR * max };
     case "failed":
       return afterError(policy, ending);
   }
@@ -128,7 +126,7 @@ function afterReading(policy: Policy, ending: Ending<"page" | "unchanged">, save
   const { revisit, collect } = policy;
   const { row, url, passMs } = ending.visit;
   if (saved.dropped === "nothing-new") return { wait: "for ever" };
-  if (saved.dropped === "duplicate") return { wait: RARE_VISIT_FACTOR * revisit.max, priority: 0 };
+  if (saved.dropped === "duplicate") return { wait: RARE_VISIT_FACTOR * revisit.max, priority: PRIORITY.plain };
   if (advice.role === "watched-list") {
     return { ...every(revisit.min), priority: row.depth === 0 ? PRIORITY.seed : PRIORITY.watched };
   }
@@ -147,7 +145,7 @@ function afterReading(policy: Policy, ending: Ending<"page" | "unchanged">, save
 function afterDenial({ pace, revisit }: Policy, { visit: { row }, result }: Ending): Next {
   if (row.kind === "page" && row.depth === 0) return { wait: 0, priority: PRIORITY.seed };
   if (row.kind === "sitemap" || row.public_at === null) return { wait: "for ever" };
-  return { wait: pace.stop_for + (result.stops ? Math.min(revisit.min, DAY) : 0), priority: BEHIND_THE_SEED };
+  return { wait: pace.stop_for + (result.stops ? Math.min(revisit.min, DAY) : 0), priority: PRIORITY.denied };
 }
 
 function afterError({ revisit }: Policy, { visit: { row }, response, result: { outcome } }: Ending): Next {

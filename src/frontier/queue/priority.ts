@@ -22,6 +22,10 @@ export const PRIORITY = {
   listedSitemap: 38,
   /** A new URL with nothing for or against it. */
   plain: 0,
+  /** Another address of a page that has yet to be read. */
+  alias: -100,
+  /** A page that the site refused. It goes last, so that it cannot stop the site again before the rest is read. */
+  denied: -200,
 } as const;
 
 /**

@@ -4,7 +4,7 @@ import { type Milliseconds, SECOND } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { isAnyHidden, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { countSites } from "../../store/checks.ts";
-import { QUEUED } from "../../store/conditions.ts";
+import { IS_CONFIRMED, QUEUED } from "../../store/conditions.ts";
 import { readMeta } from "../../store/meta.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
@@ -40,7 +40,7 @@ export async function totalsOf(store: Store): Promise<Totals> {
   const times = db.selectFrom("requests").select("started_at").limit(1);
   const { expiring, lasting, openRun, lastEndAt, ...log } = await db.selectNoFrom([
     live.where("expires_at", ">", now).as("expiring"),
-    live.where("expires_at", "is", null).as("lasting"),
+    live.where(IS_CONFIRMED).as("lasting"),
     db.selectFrom("runs").select("id").where("ended_at", "is", null).limit(1).as("openRun"),
     db.selectFrom("runs").select((run) => run.fn.max("ended_at").as("at")).as("lastEndAt"),
     times.orderBy("started_at").as("firstRequestAt"),

@@ -1,15 +1,11 @@
 // Records that a site sent us itself. While one is live the feed has the last word on it, and a page that shows the
 // same key is only noted as a source, for the day that the feed lets it go.
-import { sql } from "kysely";
-import { WAITING } from "../../store/conditions.ts";
+import { CHANGE_IS_GATHERED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { wakeSites } from "../../store/sites.ts";
 import type { WithdrawalReason } from "../../store/tables/records.ts";
 import { pageIsHeld } from "../holds/hidden.ts";
 import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
-
-/** The `url_id` of a fed record's changes. Null would mark them as confirmed facts, which outlive an erasure. */
-export const NO_PAGE = 0;
 
 /** A fed record's `host`. It is not the crawled one, so blocking the crawler does not erase what the site sends. */
 export function feedHost(host: string): string {
@@ -30,7 +26,7 @@ export async function withFeedHosts<Named extends { host: string }>(
       (["records", "changes", "feeds"] as const).map((table) =>
         db.selectFrom(table).select("host").where("host", "=", host)
           // The index of the changes' hosts holds only these.
-          .$if(table === "changes", (rows) => rows.where(sql<boolean>`url_id is not null`)).limit(1).as(table)
+          .$if(table === "changes", (rows) => rows.where(CHANGE_IS_GATHERED)).limit(1).as(table)
       ),
     ).executeTakeFirstOrThrow();
     if (Object.values(held).some(Boolean)) fed.push({ ...named, host });

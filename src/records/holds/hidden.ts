@@ -1,5 +1,6 @@
 // The conditions that keep what is on hold out of every export, page and webhook.
 import { type Expression, sql, type SqlBool } from "kysely";
+import { CHANGE_IS_GATHERED, IS_CONFIRMED } from "../../store/conditions.ts";
 import type { Db } from "../../store/schema.ts";
 import { WHOLE_HOST } from "../../store/tables/holds.ts";
 
@@ -25,21 +26,20 @@ const SOURCES = sql`select 1 from record_sources as source where source.record_i
 
 /** For a row of `records`: a feed, its owner or a page that is not on hold still vouches for it. */
 export const HAS_OPEN_SOURCE: Expression<SqlBool> = sql`(
-  records.expires_at is null or records.feed_branch is not null
+  ${IS_CONFIRMED} or records.feed_branch is not null
   or exists (${SOURCES} and not ${pageIsHeld("source.url_id")}) or not exists (${SOURCES})
 )`;
 
-/** Confirmed facts have no expiry, and stay. The site is asked first, since few have any hold. */
+/** The site is asked first, since few have any hold. */
 export const RECORD_IS_SHOWN: Expression<SqlBool> = sql`(
-  records.expires_at is null or not exists (select 1 from holds where holds.site = records.site)
+  ${IS_CONFIRMED} or not exists (select 1 from holds where holds.site = records.site)
   or ${hostIsShown("records.host")} and ${HAS_OPEN_SOURCE}
 )`;
 
 /** For a row of `sites`. Without this, `RECORD_IS_SHOWN` holds for all of its records. */
 export const SITE_HAS_HIDDEN: Expression<SqlBool> = sql`exists (select 1 from holds where holds.site = sites.site)`;
 
-/** Withdrawals, and the changes of confirmed facts, come from no page. */
-export const CHANGE_IS_SHOWN: Expression<SqlBool> = sql`(changes.url_id is null or ${pageIsShown("changes")})`;
+export const CHANGE_IS_SHOWN: Expression<SqlBool> = sql`(not (${CHANGE_IS_GATHERED}) or ${pageIsShown("changes")})`;
 
 /** Whether a whole host of the site is on hold, so that what was learnt from the site must not be shown. */
 export async function isBeingErased(db: Db, site: string): Promise<boolean> {

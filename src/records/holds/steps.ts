@@ -1,7 +1,7 @@
 // The steps of a hold:  hiding → hidden → erased, or  hiding → restoring  once its cause has gone. Each does a bounded
 // amount, and the rows alone say what is left, so any process can take the next one.
 import { type Expression, sql, type SqlBool } from "kysely";
-import { HAS_FINDINGS, WAITING } from "../../store/conditions.ts";
+import { CHANGE_IS_GATHERED, HAS_FINDINGS, IS_GATHERED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Rest } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
@@ -52,10 +52,10 @@ function rowsOf({ host, cause, pages = [WHOLE_HOST] }: Batch): Expression<SqlBoo
   return sql`url_id in (${sql.join(pages)}) and host = ${host} and cause = ${cause}`;
 }
 
-/** Confirmed facts have no expiry, and stay. Expressions keep the planner off the index of expiries. */
+/** Confirmed facts stay. */
 async function someRecords({ db }: Tx, batch: Batch, state?: Row<"records">["state"]): Promise<number[]> {
   const { host, pages, stage, record_id: after } = batch;
-  const all = db.selectFrom("records").select("id").where(sql`expires_at + 0`, "is not", null);
+  const all = db.selectFrom("records").select("id").where(IS_GATHERED);
   const some = pages
     ? all.where("id", "in", db.selectFrom("record_sources").select("record_id").where("url_id", "in", pages))
       .where(sql`state || ''`, "=", state)
@@ -127,7 +127,7 @@ const FIRST_OPEN_PAGE = sql<number>`(
 async function eraseSome(tx: Tx, batch: Batch): Promise<boolean> {
   if (batch.pages) return await erasePages(tx, batch, batch.pages);
   // A confirmed fact's changes come from no page.
-  if (await deleteSome(tx, { table: "changes", owner: "host", value: batch.host }, sql`url_id is not null`)) {
+  if (await deleteSome(tx, { table: "changes", owner: "host", value: batch.host }, CHANGE_IS_GATHERED)) {
     return true;
   }
   for (const originId of await originsOf(tx, batch)) {

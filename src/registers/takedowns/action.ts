@@ -8,6 +8,7 @@ import { keyColumns } from "../../records/matching/keys.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
 import { logChange } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
+import { isConfirmed } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { lockSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
@@ -201,7 +202,7 @@ async function correctItem(tx: Tx, item: Item, correction: Fields): Promise<numb
   const values = { data: JSON.stringify(fixed.data), evidence: JSON.stringify(fixed.evidence) };
   await tx.db.updateTable("records").set({ ...values, ...keyColumns(old, fixed.data) }).where("id", "=", old.id)
     .execute();
-  const page = old.expires_at === null ? null : pages[0] ?? null;
+  const page = isConfirmed(old) ? null : pages[0] ?? null;
   if (old.state === "live") await logChange(tx, "updated", { ...old, ...values }, page);
   return pages;
 }

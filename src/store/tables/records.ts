@@ -49,6 +49,9 @@ export type WithdrawalReason =
   | "rejected"
   | "expired";
 
+/** The `url_id` of a version that a feed gave. No page has this id. */
+export const FROM_FEED = 0;
+
 export interface ChangeTable {
   id: Generated<number>;
   /** Given only once the row has committed, by the next reader. So no reader can pass a row that it has not seen. */
@@ -59,8 +62,9 @@ export interface ChangeTable {
   site: string;
   key: string;
   host: string;
-  /** The whole `CrawlRecord`, and the page that it came from. Null for a withdrawal. */
+  /** The whole `CrawlRecord`. Null for a withdrawal. */
   record: Json | null;
+  /** The page that it came from, or `FROM_FEED`. Null for a withdrawal, and for confirmed facts. */
   url_id: number | null;
   reason: WithdrawalReason | null;
 }
