@@ -31,13 +31,16 @@ testOnBothEngines("a whole feed withdraws what it leaves out, for the branches t
     { AGENT_REF: "d", BRANCH_ID: "1", PUBLISHED_FLAG: "0" },
     ...inBranch("1", "e", "g"),
   ]);
+  const { cursor } = (await bot.changes()).at(-1);
   const before = await everythingIn(bot);
   assert.deepEqual(counts(await feed(bot, next, { dryRun: true })), [1, 1, 2, 1, 1]);
   assert.equal(await everythingIn(bot), before);
   assert.deepEqual(counts(await feed(bot, next)), [1, 1, 2, 1, 1]);
   assert.deepEqual(await keysOf(bot, { site: "site.example" }), ["a", "c", "e", "f", "g"]);
   assert.deepEqual(await keysOf(bot, { site: "rival.example" }), ["a", "b"]);
-  const news = (await bot.changes({ after: 8 })).map(({ change, key, reason = "" }) => `${change} ${key} ${reason}`);
+  const news = (await bot.changes({ after: cursor })).map(({ change, key, reason = "" }) =>
+    `${change} ${key} ${reason}`
+  );
   assert.deepEqual(news, ["updated a ", "added g ", "withdrawn d removed", "withdrawn b removed"]);
 });
 
