@@ -13,6 +13,9 @@ import { isUnder } from "../store/sites.ts";
 import type { Store } from "../store/store.ts";
 import { registeredHost, type RegisterPage, wakeUnder } from "./hosts.ts";
 
+/** Opt-outs share their table with what takedowns keep out. */
+export type OptOutRow = Row<"exclusions">;
+
 const REASON_NEEDED = "Give the reason for removing the opt-out. It is kept in the register.";
 
 export interface OptOutState {
@@ -22,7 +25,7 @@ export interface OptOutState {
 }
 
 /** Anyone can send the form, so an opt-out from it that is not verified can be undone until this time. */
-export function reversibleUntil(entry: Pick<Row<"exclusions">, "created_by" | "created_at" | "verified_at">): number {
+export function reversibleUntil(entry: Pick<OptOutRow, "created_by" | "created_at" | "verified_at">): number {
   return entry.created_by === "form" && entry.verified_at === null
     ? entry.created_at + TERMS.heldFor
     : entry.created_at;
@@ -73,7 +76,7 @@ export function addOptOut(
 }
 
 /** Changes when an opt-out is upheld, or removed and sent again. A page sends it back as `seen`. */
-export function versionOf({ id, created_by }: Row<"exclusions">): string {
+export function versionOf({ id, created_by }: OptOutRow): string {
   return `${id}-${created_by}`;
 }
 
@@ -167,17 +170,17 @@ async function welcomeBack(tx: Tx, under: string): Promise<void> {
     .where("origin_id", "in", tx.db.selectFrom("origins").select("id").where(isUnder(under))).execute();
 }
 
-export async function optOutCovering(db: Db, host: string): Promise<Row<"exclusions"> | undefined> {
+export async function optOutCovering(db: Db, host: string): Promise<OptOutRow | undefined> {
   return (await optOutsCovering(db, host))[0];
 }
 
-function optOutsCovering(db: Db, host: string): Promise<Row<"exclusions">[]> {
+function optOutsCovering(db: Db, host: string): Promise<OptOutRow[]> {
   return db.selectFrom("exclusions").selectAll().where("kind", "=", "opt-out")
     .where("target", "in", hostAndParents(host)).where("removed_at", "is", null).execute();
 }
 
 /** Newest first, removed ones included. */
-export function listOptOuts(db: Db, page?: RegisterPage): Promise<Row<"exclusions">[]> {
+export function listOptOuts(db: Db, page?: RegisterPage): Promise<OptOutRow[]> {
   const all = db.selectFrom("exclusions").selectAll().where("kind", "=", "opt-out").orderBy("id", "desc");
   return (page ? all.where(containing("target", page.text)).where("id", "<", page.before).limit(page.limit) : all)
     .execute();
@@ -189,7 +192,7 @@ export async function countOptOuts(db: Db): Promise<number> {
   return total;
 }
 
-async function lockedHistory({ db, engine }: Tx, host: string): Promise<Row<"exclusions">[]> {
+async function lockedHistory({ db, engine }: Tx, host: string): Promise<OptOutRow[]> {
   // One lock for the whole site, since what a removal brings back depends on the opt-outs above and below it.
   await engine.lock(db, `opt-out ${siteOf(host)}`);
   return await db.selectFrom("exclusions").selectAll().where("kind", "=", "opt-out").where("target", "=", host)

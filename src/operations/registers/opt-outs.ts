@@ -1,10 +1,9 @@
+import * as register from "../../registers/opt-outs.ts";
 import { z } from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { isoTime } from "../../core/time.ts";
 import { finishErasures } from "../../records/holds/holds.ts";
 import { newestFirst, type RegisterQuery } from "../../registers/hosts.ts";
-import * as register from "../../registers/opt-outs.ts";
-import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { ALL, HOST_PART, listed, listOf, pageOf, paging, text, TIME, WHO } from "../fields.ts";
 import { operation } from "../operation.ts";
@@ -91,7 +90,7 @@ export const listOptOuts = operation({
 });
 
 export async function* optOuts({ db }: Store, query: RegisterQuery = {}): AsyncGenerator<OptOutEntry> {
-  for await (const row of newestFirst<Row<"exclusions">>((page) => register.listOptOuts(db, page), query)) {
+  for await (const row of newestFirst<register.OptOutRow>((page) => register.listOptOuts(db, page), query)) {
     if (row.removed_at !== null && !query.all) continue;
     const until = register.reversibleUntil(row);
     yield {

@@ -4,8 +4,8 @@ import { html } from "hono/html";
 import { FieldError, UsageError } from "../../../core/errors.ts";
 import { shownHost } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
-import { optOutBursts, type OptOutEntry } from "../../../registers/opt-out-bursts.ts";
-import { removeOptOuts, reversibleUntil, versionOf } from "../../../registers/opt-outs.ts";
+import { optOutBursts } from "../../../registers/opt-out-bursts.ts";
+import { type OptOutRow, removeOptOuts, reversibleUntil, versionOf } from "../../../registers/opt-outs.ts";
 import type { Store } from "../../../store/store.ts";
 import { postForm } from "../../form-view.ts";
 import { type Html, notice } from "../../shell.ts";
@@ -29,7 +29,7 @@ export async function burstForms(c: Context, store: Store): Promise<Html> {
   return html`${forms}`;
 }
 
-function summaryOf(burst: OptOutEntry[], now: number): Html {
+function summaryOf(burst: OptOutRow[], now: number): Html {
   const deadline = reversibleUntil(burst.at(-1)!);
   return html`
     A burst of ${count(burst.length, "unverified opt-out")} came through the public form, the last at
@@ -39,7 +39,7 @@ function summaryOf(burst: OptOutEntry[], now: number): Html {
   `;
 }
 
-function removalForm(c: Context, burst: OptOutEntry[]): Html {
+function removalForm(c: Context, burst: OptOutRow[]): Html {
   const options = {
     style: "card",
     id: `burst-${burst.at(-1)!.id}`,

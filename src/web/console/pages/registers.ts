@@ -12,6 +12,7 @@ import {
   erasureWords,
   listOptOuts,
   optedOutWords,
+  type OptOutRow,
   removedWords,
   removeOptOut,
   versionOf,
@@ -64,7 +65,7 @@ export function optOutRoutes(app: Hono, { store, policy }: WebDeps): void {
   );
 }
 
-function optOutRow(c: Context, row: Row<"exclusions">): Cell[] {
+function optOutRow(c: Context, row: OptOutRow): Cell[] {
   const { target, removed_at, verified_at } = row;
   const removal = (): Html =>
     postForm(c, `/opt-outs/${encodeURIComponent(target)}/remove`, (box) =>
