@@ -125,14 +125,19 @@ const objects = new WeakMap<Shape, z.ZodObject>();
 /** Throws `BadFields`, which names each field that is wrong or unknown. */
 export function checkInput<Fields extends Shape>(fields: Fields, input: object): Checked<Fields> {
   if (!objects.has(fields)) objects.set(fields, z.strictObject(fields));
-  const { data, error } = objects.get(fields)!.safeParse(input, {
-    error: (issue) => issue.code === "invalid_type" && issue.input === undefined ? "It is required" : undefined,
-  });
+  const { data, error } = objects.get(fields)!.safeParse(input, { error: plainly });
   if (!error) return data as Checked<Fields>;
   throw new BadFields(error.issues.flatMap((issue) => {
     if (issue.code !== "unrecognized_keys") return [badField(issue.path, issue.message)];
     return issue.keys.map((key) => unknownField([...issue.path, key], issue.path.length > 0 ? {} : fields));
   }));
+}
+
+/** Zod's own words serve for the rest. */
+function plainly(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "invalid_type") return undefined;
+  if (issue.input === undefined) return "It is required";
+  return { int: "Give a whole number", number: "Give a number" }[issue.expected as string];
 }
 
 export function unknownField(path: PropertyKey[], fields: Shape): BadField {

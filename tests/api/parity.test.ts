@@ -71,6 +71,7 @@ Deno.test("each operation is an export of the library, and a route with all its 
     const { parameters = [], requestBody } = routes.get(name);
     const inBody = Object.keys(requestBody?.content["application/json"]?.schema.properties ?? {});
     const fields = Object.keys(input).filter((field) => input[field] !== FILE);
+    assert.ok(!(requestBody?.required && parameters.some((is) => is.required && inBody.includes(is.name))), name);
     assert.deepEqual(new Set([...parameters.map(({ name }) => name), ...inBody]), new Set(fields), name);
   }
 });

@@ -64,7 +64,9 @@ function described(
   { name, method, path, scope, params, query, body, upload, declared }: Endpoint,
 ): ZodOpenApiOperationObject {
   const { summary, status = 200, input, output } = declared;
-  const sent = z.strictObject(body);
+  // A DELETE's fields may be in either place, so neither requires them.
+  const [asked, sent] = [query, body].map((fields) => z.strictObject(fields))
+    .map((fields) => method === "DELETE" ? fields.partial() : fields);
   const problems = PROBLEMS.filter(([status]) => method !== "GET" || !/409|413/.test(status))
     .filter(([status]) => status !== "410" || "after" in input);
   return {
@@ -72,7 +74,7 @@ function described(
     summary,
     description: `Needs the \`${scope}\` scope.`,
     tags: [path.split("/")[1]],
-    requestParams: { path: z.object(params), query: z.object(query) },
+    requestParams: { path: z.object(params), query: asked },
     ...Object.keys(body).length > 0 && { requestBody: { required: !sent.safeParse({}).success, content: json(sent) } },
     ...upload && { requestBody: { required: true, content: { "application/octet-stream": {} } } },
     responses: { [status]: { description: summary, content: json(output) }, ...Object.fromEntries(problems) },
