@@ -92,6 +92,9 @@ Deno.test("an address that a person must read is taken, and confirming it erases
     "Little Downham, Ely CB6",
     "Little Downham, Ely CB6",
     "Windy Hill, Main Street, Coveney CB6",
+    "Littleport, Ely CB6",
+    "Littleport, Ely CB6",
+    "Dunroamin, Pymoor, CB6 2ST",
   ];
   const adverts = Object.fromEntries(
     addresses.map((address, at) => [`/p/${at},ely.cambs`, { ref: `AB10${at}`, address, price: `£10${at},000` }]),
@@ -104,10 +107,12 @@ Deno.test("an address that a person must read is taken, and confirming it erases
   deepEqual(await erased({ address: "The Willows Main Street, Witchford, CB6 2HQ" }), ["AB100"]);
   deepEqual(await erased({ address: "Long Acre, Stuntney, CB7 5TL" }), ["AB101"]);
   deepEqual(await erased({ url: `The advert <${site.url("/p/5,ely.cambs")}>,` }), ["AB105"]);
+  await rejects(erased({ address: "Littleport, Ely CB6 1AA" }), /2 records match/);
+  deepEqual(await erased({ address: "Dunroamin, CB6 2ST" }), ["AB108"]);
   deepEqual(await erased({ address: "Little Thetford, Ely CB6 3HA" }), []);
   site.show({ ...adverts, "/new": { ref: "AB200", address: "Little Thetford, Ely CB6" } });
   await recrawl(bot);
-  deepEqual(await keys(bot), ["AB102", "AB103", "AB104", "AB200"]);
+  deepEqual(await keys(bot), ["AB102", "AB103", "AB104", "AB106", "AB107", "AB200"]);
 });
 
 testOnBothEngines(

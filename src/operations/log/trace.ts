@@ -214,7 +214,7 @@ function judgeMatch({ site, url, ip }: Question, match: LoggedRequest, found: st
 
 async function judgeSilence(
   store: Store,
-  { site, url, isPath, at, within }: Question,
+  { site, url, isPath, at, within, hasZone }: Question,
   near: NearMiss | undefined,
   span: string,
 ): Promise<Verdict> {
@@ -224,6 +224,9 @@ async function judgeSilence(
     return cannotTell(
       `The log has no request for that very URL ${span}, but has one for ${near.url}. Check which it was.`,
     );
+  }
+  if (!hasZone && near?.differs === "time" && near.address !== "not ours") {
+    return cannotTell(`The time has no zone, and the log has that URL at ${near.startedAt}. Give the zone.`);
   }
   const isKnown = !site ||
     await store.db.selectFrom("sites").select("site").where("site", "=", site).executeTakeFirst();

@@ -127,7 +127,11 @@ function checkFit(asked: Asked, items: Item[], correction: Fields | undefined, k
     if (key !== undefined) throw new FieldError("key", `No record matches this request and the key ${key}.`);
     throw new FieldError("correction", "No record matches this request. Amend its page or its address.");
   }
-  if (items.length > 1 && (correction || asked.isDoubtful && key === undefined)) {
+  // One agent does not ask two prices for one home, so such adverts share only their village.
+  const isVillage = asked.isDoubtful && key === undefined &&
+    Map.groupBy(items, ({ site, data }) => `${site} ${data.transaction}`).values()
+      .some((some) => new Set(some.map(({ data }) => data.price)).size > 1);
+  if (items.length > 1 && (correction || isVillage)) {
     const keys = items.slice(0, 10).map((item) => item.key);
     const choice = new Set(keys).size === 1
       ? "Amend it to name one page."

@@ -1,5 +1,5 @@
 // What confirming a request would touch, for staff to look over first.
-import { isBeingErased } from "../../records/holds/hidden.ts";
+import { isBeingErased, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { othersInGroups } from "../../records/matching/grouped-records.ts";
 import type { Store } from "../../store/store.ts";
 import { addressKey } from "./digests.ts";
@@ -29,10 +29,12 @@ export async function reachOf(store: Store, asked: Asked, { withOthers = false }
 
 export async function preview(store: Store, target: Target): Promise<Omit<Reach, "removal">> {
   const { items, others, earlier } = await reachOf(store, await namedBy(store, target));
-  // A hidden site may return, so a takedown reaches its items. Their values are not shown meanwhile.
+  // What is on hold may return, so a takedown reaches it. Its values are not shown meanwhile.
   const shown = async (item: Item): Promise<Item> => {
     const { type, site, key, urls, data } = item;
-    return { type, site, key, urls, data: await isBeingErased(store.db, site) ? {} : data };
+    const held = await store.db.selectFrom("records").select("id").where((where) => where.and({ site, type, key }))
+      .where(({ not }) => not(RECORD_IS_SHOWN)).executeTakeFirst();
+    return { type, site, key, urls, data: held || await isBeingErased(store.db, site) ? {} : data };
   };
   return { items: await Array.fromAsync(items, shown), others, earlier };
 }

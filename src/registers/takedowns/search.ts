@@ -42,7 +42,7 @@ export interface Asked extends Search {
   named: StoredItem[];
   /** The marks that are sure enough to keep later items out. */
   lasting: string[];
-  /** The address may be a village's, so it names whatever shows only that village. */
+  /** The address has no number or street, so it may be a village's. */
   isDoubtful: boolean;
 }
 
@@ -53,7 +53,7 @@ export async function namedBy(store: Store, { url, address, key }: Target): Prom
   ]).concat(streetLikeNameFingerprints(address ?? "", "", "stored"));
   // "Long Acre, Stuntney" is a house, and "Long Sutton, Spalding" is a town.
   const postcode = address && !url && homes.length === 0 && readStreetAddress(address).postcode;
-  const doubtful = postcode ? homeFingerprints(address, "", "stored") : [];
+  const doubtful = postcode ? nameFingerprints(address, postcode) : [];
   const pages = url ? await pageFingerprints(store, url) : [];
   const hasAddress = homes.length + doubtful.length > 0;
   const search = {
@@ -64,7 +64,19 @@ export async function namedBy(store: Store, { url, address, key }: Target): Prom
   };
   const named = (await caughtBy(store, search)).filter((item) => key === undefined || item.key === key);
   const lasting = [...homes, ...doubtful.filter((fingerprint) => fingerprint.endsWith(`=${postcode}`)), ...pages];
-  return { ...search, named, lasting: key === undefined ? lasting : [], isDoubtful: doubtful.length > 0 };
+  return {
+    ...search,
+    named,
+    lasting: key === undefined ? lasting : [],
+    isDoubtful: hasAddress && !url && !readStreetAddress(address!).door,
+  };
+}
+
+/** A name with nothing but its postcode is held to the whole of that. */
+function nameFingerprints(address: string, postcode: string): string[] {
+  const { street, places } = readStreetAddress(address);
+  if (places.length > 0) return homeFingerprints(address, "", "stored");
+  return homeFingerprints(`${street}, UK`, postcode, "stored").filter((one) => one.includes(` at ${postcode}`));
 }
 
 /** The ways to read an address as one home's. In "The Willows Main Street", the name may end at any early word. */
