@@ -1,5 +1,6 @@
 // How a record type declares a field. Labels, rules, feeds, CSV, corrections and the console all follow from that.
 import { firstCount } from "../parse/values/amounts.ts";
+import { isoCode } from "../parse/values/currencies.ts";
 import { readDate } from "../parse/values/dates.ts";
 import { isQuote, type Quote, verbatim } from "../parse/values/phrases.ts";
 import { normalisePostcode, postcodeOfAddress } from "../parse/values/postcodes-v1.ts";
@@ -90,11 +91,11 @@ export const AMOUNT: Field<string> = {
   kind: "decimal",
 };
 
-export const CURRENCY: Field<string> = matching(
-  /^[a-z]{3}$/i,
-  "an ISO 4217 code such as GBP",
-  (code) => code.toUpperCase(),
-);
+export const CURRENCY: Field<string> = {
+  kind: "text",
+  expects: "an ISO 4217 code such as GBP",
+  read: (typed) => isoCode(typed.toUpperCase()),
+};
 
 export const COUNT: Field<number> = {
   kind: "integer",

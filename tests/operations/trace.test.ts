@@ -137,6 +137,7 @@ Deno.test("a request is ours only on enough evidence, and a near miss is shown",
     [{ at, url: origin.replace("www.", "") + "/p/1" }, "cannot tell", "spelling"],
     [{ at: apacheTime(startedAt - HOUR), url: `${origin}/p/1` }, "cannot tell", "time"],
     [{ at: apacheTime(startedAt + HOUR), url: `${origin}/p/1` }, "not ours", "time"],
+    [{ at: new Date(startedAt + HOUR).toISOString().slice(0, 19), url: `${origin}/p/1` }, "cannot tell", "time"],
     [{ at, url: `${origin}/p/1/?from=search` }, "not ours", "query"],
   ];
   for (const [query, answer, differs] of cases) {

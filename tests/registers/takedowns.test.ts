@@ -260,6 +260,7 @@ Deno.test("a correction's values are typed, and a bad one is named", () => {
       "bedrooms=three": /whole number/,
       "price=4,20": /an amount/,
       "auctionDate=2026-02-30": /a date/,
+      "currency=pcm": /ISO 4217/,
       "imageUrls=x": /only be removed/,
       "bedrooms": /FIELD=VALUE/,
     })

@@ -108,7 +108,7 @@ export function isDoubtfulSign(sign: string, locale: Locale): boolean {
 
 let isoCodes: Set<string> | undefined;
 
-function isoCode(code: string): string | undefined {
+export function isoCode(code: string): string | undefined {
   if (code === "RUR") return "RUB";
   isoCodes ??= new Set(Intl.supportedValuesOf("currency"));
   return isoCodes.has(code) ? code : undefined;
