@@ -79,6 +79,7 @@ export { type Trace, traceRequest } from "./operations/log/trace.ts";
 export { audit as runAudit } from "./operations/log/audit.ts";
 export type { AuditReport } from "./audit/audit.ts";
 export { addToken, listTokens, removeToken, type Scope } from "./registers/tokens.ts";
+export { restore } from "./operations/database/database.ts";
 export { deliverWebhooks } from "./web/webhooks.ts";
 export { listWebhooks, replayWebhook, type WebhookStatus } from "./operations/webhooks/status.ts";
 export type { EventType } from "./policy/policy.ts";

@@ -2,6 +2,7 @@
 import { existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { FaultError, messageOf } from "../core/errors.ts";
+import { formatSize } from "../core/sizes.ts";
 import { count } from "../core/text.ts";
 import { formatDuration, isoTime, MINUTE, SECOND } from "../core/time.ts";
 import { keyInForce, keysPath, readKeys } from "../net/keys.ts";
@@ -14,7 +15,6 @@ import type { Store } from "../store/store.ts";
 import { signingKeysOf } from "../web/webhooks.ts";
 import { usingStore } from "./context.ts";
 import { shellLine } from "./shell.ts";
-import { formatSize } from "./sizes.ts";
 
 export interface Check {
   check: "policy" | "identity" | "key" | "database" | "disk" | "clock" | "webhooks";

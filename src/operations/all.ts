@@ -20,3 +20,4 @@ export { getSite, getStatus, listSites } from "./sites/status.ts";
 export { teach } from "./sites/teaching.ts";
 export { addToken, listTokens, removeToken } from "./tokens.ts";
 export { listWebhooks, replayWebhook } from "./webhooks/webhooks.ts";
+export { backup, copy } from "./database/database.ts";

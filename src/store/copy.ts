@@ -19,18 +19,21 @@ export async function copyCrawl(source: Store, target: Store): Promise<Record<st
   // Holding the source's write lock keeps a crawl from sending a request that the copy would not know of.
   return await source.write(async ({ db: from, now }) => {
     await checkIdle(from, now);
-    const tables = await tablesOf(from);
     return await target.writeSynced(async ({ db: to }) => {
-      await claim(to as unknown as AnyDb, tables, target.engine.label);
-      const copied: Record<string, number> = {};
-      for (const table of tables) {
-        copied[table] = await copyTable(from as unknown as AnyDb, to as unknown as AnyDb, table);
-      }
-      await copySequences(from, to);
-      await sql`analyze ${sql.join(tables.map((table) => sql.table(table)))}`.execute(to);
-      return copied;
+      const tables = await lockTables(from, to);
+      await checkEmpty(to as unknown as AnyDb, tables, target.engine.label);
+      return await copyTables(from, to, tables);
     });
   });
+}
+
+/** Gives a PostgreSQL transaction the rows of a SQLite crawl in place of its own, once `prepare` is done. */
+export async function replaceRows<Result>(from: Db, to: Db, prepare: () => Promise<Result>): Promise<Result> {
+  const tables = await lockTables(from, to);
+  await sql`set local idle_in_transaction_session_timeout = 0`.execute(to);
+  const result = await prepare();
+  await copyTables(from, to, tables);
+  return result;
 }
 
 /** The sites' waits were set by this machine's clock, and will be read by the server's. */
@@ -54,20 +57,29 @@ async function checkIdle(db: Db, now: number): Promise<void> {
   );
 }
 
-async function tablesOf(db: Db): Promise<string[]> {
+/** Keeps other writers out of the target, and gives the tables' names. */
+async function lockTables(from: Db, to: Db): Promise<string[]> {
   const query = sql<{ name: string }>`select name from sqlite_master where type = 'table' and name not like 'sqlite%'`;
-  return (await query.execute(db)).rows.map((row) => row.name);
+  const tables = (await query.execute(from)).rows.map((row) => row.name);
+  await sql`lock table ${sql.join(tables.map(sql.table))} in exclusive mode`.execute(to);
+  return tables;
 }
 
-/** Keeps others out of the target, and makes sure that nothing there would be mixed in or lost. */
-async function claim(db: AnyDb, tables: string[], label: string): Promise<void> {
-  await sql`lock table ${sql.join(tables.map((table) => sql.table(table)))} in exclusive mode`.execute(db);
+async function checkEmpty(db: AnyDb, tables: string[], label: string): Promise<void> {
   for (const table of tables.filter((table) => table !== "meta")) {
     if (await db.selectFrom(table).selectAll().limit(1).executeTakeFirst()) {
       throw new UsageError(`${label} already holds a crawl (its ${table} table has rows). Give an empty database.`);
     }
   }
-  await db.deleteFrom("meta").execute();
+}
+
+async function copyTables(from: Db, to: Db, tables: string[]): Promise<Record<string, number>> {
+  await sql`truncate ${sql.join(tables.map(sql.table))}`.execute(to);
+  const copied: Record<string, number> = {};
+  for (const table of tables) copied[table] = await copyTable(from as unknown as AnyDb, to as unknown as AnyDb, table);
+  await copySequences(from, to);
+  await sql`analyze ${sql.join(tables.map(sql.table))}`.execute(to);
+  return copied;
 }
 
 async function copyTable(from: AnyDb, to: AnyDb, table: string): Promise<number> {
@@ -95,6 +107,8 @@ async function* inBatches(rows: AsyncIterable<Cells>): AsyncGenerator<Cells[]> {
 async function copySequences(from: Db, to: Db): Promise<void> {
   const sequences = sql<{ name: string; seq: number }>`select name, seq from sqlite_sequence where seq > 0`;
   for (const { name, seq } of (await sequences.execute(from)).rows) {
-    await sql`select setval(pg_get_serial_sequence(${name}, 'id'), ${seq})`.execute(to);
+    // Never backwards, since a rollback would not undo it.
+    await sql`select setval(ids, greatest(${seq}, pg_sequence_last_value(ids)))
+      from pg_get_serial_sequence(${name}, 'id') as ids`.execute(to);
   }
 }

@@ -14,6 +14,7 @@ import { servedApi } from "./support.ts";
 
 const NO_ROUTE = {
   "a token that leaks must not make others": ["addToken", "listTokens", "removeToken"],
+  "it reads and writes this machine's files": ["backup", "copy"],
   "a feed is sent to the public port": ["importFeed"],
 };
 
@@ -28,7 +29,8 @@ const NO_COMMAND_OF_ITS_OWN = {
 
 const ONLY_A_COMMAND = {
   "it is the process itself": ["crawl", "serve", "demo"],
-  "it sets up or checks this machine": ["init", "systemd", "doctor", "bot-page", "backup", "copy"],
+  "it sets up or checks this machine": ["init", "systemd", "doctor", "bot-page"],
+  "it needs the database to itself, so the library's `restore` takes no store": ["restore"],
   "it works on the key file": ["keys generate", "keys rotate", "keys list", "verify"],
   "it needs no database": ["extract", "teach", "webhooks secret"],
 };

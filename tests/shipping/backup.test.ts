@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { sql } from "kysely";
 import { openStore } from "../../src/mod.ts";
-import { backUp } from "../../src/store/backup.ts";
+import { backUp } from "../../src/operations/database/backup.ts";
 import { finished, testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { freshDatabase, postgresMissing, testOnBothEngines } from "../support/postgres.ts";

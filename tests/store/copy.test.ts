@@ -92,7 +92,7 @@ Deno.test("wrong uses of copy are named, and nothing typed is repeated", async (
   const cases = [
     [[], {}, /Give the target/],
     [[address.replace("postgres", "mysql")], {}, /Give the target/],
-    [["houseguest.db", address], {}, /Give the target alone/],
+    [["houseguest.db", address], {}, /too many arguments/],
     [[address], { HOUSEGUEST_DATABASE: address }, /must be a SQLite file/],
     [[address], { HOUSEGUEST_DATABASE: "missing.db" }, /no database at .*missing.db/],
   ];

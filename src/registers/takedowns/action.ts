@@ -186,7 +186,7 @@ async function storeDigests(tx: Tx, { reference, correction }: Takedown, digests
 }
 
 /** Gives the ids of the item's pages. */
-async function correctItem(tx: Tx, item: Item, correction: Fields): Promise<number[]> {
+export async function correctItem(tx: Tx, item: Item, correction: Fields): Promise<number[]> {
   const { type, site, key } = item;
   const pages = await eraseItemHistory(tx, item);
   for (const table of ["suggestions", "decisions"] as const) {
