@@ -56,7 +56,7 @@ Deno.test("a bad request gets a problem document that names the field", async ()
     ["GET", "/records?type=produkt", undefined, 400, "type"],
     ["GET", "/records?sight=a.example", undefined, 400, "sight"],
     ["GET", "/records?site=a.example&site=b.example", undefined, 400, "site"],
-    ["GET", "/changes?after=99", undefined, 400, "after"],
+    ["GET", "/changes?after=99", undefined, 410, "after"],
     ["GET", "/audit?since=lately", undefined, 400, "since"],
     ["GET", "/requests?at=teatime", undefined, 400, "at"],
     ["GET", "/requests?url=/p/1", undefined, 400, "site"],

@@ -13,7 +13,7 @@ const REFUSALS = {
   403: "The token's scope does not allow this.",
   404: "What was named does not exist.",
   409: "It has changed since you saw it.",
-  410: "The cursor is older than `keep.changes`.",
+  410: "The cursor is older than `keep.changes`, or was lost in a restore.",
   413: "The body is too long.",
   429: "Too many requests. Retry-After says how long to wait.",
 };
