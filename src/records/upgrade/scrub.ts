@@ -65,7 +65,7 @@ async function scrubRecords(tx: Tx, after: number): Promise<number | undefined> 
     const sources = db.selectFrom("record_sources").select("url_id").where("record_id", "=", row.id);
     await updatePages(db, NO_VALIDATORS).where("id", "in", sources).execute();
     const page = await sources.executeTakeFirst();
-    if (row.state === "live") await logChange(tx, "updated", { ...row, ...values }, page?.url_id ?? 0);
+    if (row.state === "live") await logChange(tx, "updated", { ...row, ...values }, page?.url_id ?? null);
   }
   return rows.at(-1)?.id;
 }
