@@ -4,6 +4,7 @@ import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Job } from "../../store/jobs.ts";
 import { lockSites } from "../../store/sites.ts";
+import { FROM_FEED } from "../../store/tables/records.ts";
 import { toRecord } from "../live-records.ts";
 import { logChange } from "../save-record.ts";
 import { indexedForm, termsOf } from "../search-terms.ts";
@@ -65,7 +66,7 @@ async function scrubRecords(tx: Tx, after: number): Promise<number | undefined> 
     const sources = db.selectFrom("record_sources").select("url_id").where("record_id", "=", row.id);
     await updatePages(db, NO_VALIDATORS).where("id", "in", sources).execute();
     const page = await sources.executeTakeFirst();
-    if (row.state === "live") await logChange(tx, "updated", { ...row, ...values }, page?.url_id ?? null);
+    if (row.state === "live") await logChange(tx, "updated", { ...row, ...values }, page?.url_id ?? FROM_FEED);
   }
   return rows.at(-1)?.id;
 }
