@@ -8,7 +8,7 @@ import { localeOfPage, type PageText } from "./region.ts";
 
 export interface Field<Value = unknown> {
   /** How it is held outside JSON, as in a column. A `decimal` is a string such as `4.20`. */
-  kind: "text" | "decimal" | "integer" | "boolean" | "json";
+  kind: "text" | "decimal" | "number" | "integer" | "boolean" | "json";
   /** What it means, for the manual and the OpenAPI document, where its name does not say. */
   about?: string;
   /** What a typed value must be, worded to follow "must be". */

@@ -20,7 +20,14 @@ interface Dialect {
   field(name: string, kind: Field["kind"]): RawBuilder<unknown>;
 }
 
-const POSTGRES_TYPES = { text: "text", decimal: "numeric", integer: "bigint", boolean: "boolean", json: "jsonb" };
+const POSTGRES_TYPES = {
+  text: "text",
+  decimal: "numeric",
+  number: "numeric",
+  integer: "bigint",
+  boolean: "boolean",
+  json: "jsonb",
+};
 
 const DIALECTS: Record<Engine["name"], Dialect> = {
   sqlite: {

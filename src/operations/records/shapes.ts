@@ -27,6 +27,7 @@ function shapeOf({ kind, choices, jsonSchema }: Field): z.ZodType {
   return {
     text: z.string(),
     decimal: z.string().describe("A decimal such as `4.20`."),
+    number: z.number(),
     integer: z.int(),
     boolean: z.boolean(),
     json: z.unknown().meta({ ...jsonSchema }),

@@ -21,6 +21,7 @@ import { readPrice } from "../../parse/values/money.ts";
 import { exactly } from "../../parse/values/phrases.ts";
 import { folded } from "../../parse/values/text.ts";
 import { cleanName, type Identifier, readIdentifier } from "./identifiers.ts";
+import { type Condition, readCondition, readRate, readUnit, type Unit } from "./terms/words.ts";
 import { isLabel } from "./vocabulary/labels.ts";
 import { FROM } from "./vocabulary/prices.ts";
 import { type Availability, availabilityTerm } from "./vocabulary/schema.ts";
@@ -50,6 +51,11 @@ export interface Product {
   groupSku?: string;
   priceIsFrom?: boolean;
   packSize?: number;
+  minQuantity?: number;
+  quantityStep?: number;
+  taxRate?: number;
+  unit?: Unit;
+  condition?: Condition;
 }
 
 const localeIn = ({ url, language }: PageText): Locale => localeOf(url, language);
@@ -129,6 +135,30 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
       unit of sale, verpackungseinheit, vpe, packungsinhalt, conditionnement`),
     fromWords: (words) => readPackSize(words)?.value ?? firstCount(words),
   },
+  minQuantity: {
+    ...COUNT,
+    about: "The least that can be ordered. It counts what is sold: packs, where there is a `packSize`",
+    headings: "minimum quantity, minimum order quantity, minimum order, min order qty, min order, min qty, moq",
+  },
+  quantityStep: {
+    ...COUNT,
+    about: "Orders are in multiples of this, counted in the same way",
+    headings: "order multiple, multiple, multiples, order increment, quantity increment, qty increments",
+  },
+  taxRate: {
+    kind: "number",
+    about: "A number, in per cent, where the page gives it or shows both prices",
+    expects: "a rate in per cent, such as 20",
+    headings: "vat rate, vat percent, tax percent",
+    read: readRate,
+  },
+  unit: {
+    ...oneOf("m", "m2", "kg", "l"),
+    about: "For goods that are sold by measure, what the price buys one of",
+    headings: "",
+    fromWords: readUnit,
+  },
+  condition: { ...oneOf("new", "used", "refurbished"), headings: "item condition", fromWords: readCondition },
 };
 
 /** A price's words give its currency and its tax too. */
