@@ -18,6 +18,7 @@ const FIRST = ["demo", "init", "crawl", "export", "status"];
 const TOPICS = {
   "audit": "audit.md#audit",
   "backup": "deploy.md#backup-and-restore",
+  "restore": "deploy.md#backup-and-restore",
   "copy": "postgresql.md#copy-a-sqlite-crawl",
   "crawl": "crawling.md",
   "doctor": "deploy.md#doctor",
