@@ -40,10 +40,12 @@ testOnBothEngines("the API's reads work while the disk is full, and its writes s
   const reads = Object.keys(paths).filter((path) => paths[path].get).map((path) =>
     path.replace("{site}", "shop.example")
   );
-  for (const path of [...reads, "/offers?mpn=READ", "/search?q=read", "/records?q=read"]) {
+  for (const path of reads) {
     const response = await ask(path);
     assert.ok(response.status < 500, `${path}: ${await response.text()}`);
   }
+  assert.equal((await ask("/offers?mpn=READ")).status, 200);
+  assert.equal((await (await ask("/search?text=read")).json()).isComplete, false);
   assert.deepEqual((await (await ask("/records")).json()).items.map(({ key }) => key), ["READ"]);
   assert.match((await (await ask("/sites/shop.example/pause", "POST")).json()).detail, /disk.*full/);
 });

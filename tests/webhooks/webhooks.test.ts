@@ -3,13 +3,14 @@ import { DAY, HOUR, MINUTE } from "../../src/core/time.ts";
 import { addOptOut, definePolicy, deliverWebhooks, listWebhooks, refresh, replayWebhook } from "../../src/mod.ts";
 import { backOff } from "../../src/operations/webhooks/sender.ts";
 import { EVENT_TYPES } from "../../src/policy/policy.ts";
-import { CONSOLE_TOKEN, eventually, servedApi } from "../api/support.ts";
+import { eventually, servedApi } from "../api/support.ts";
 import { age, pageOf } from "../store/fixtures.ts";
 import { finished, testBot } from "../support/bot.ts";
 import { fillSite } from "../support/large-site.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 import { crawledSalon } from "../support/salon.ts";
+import { served } from "../web/console/support.ts";
 import { receiver, SECRET } from "./receiver.ts";
 
 function shopOf(length, prefix = "P") {
@@ -185,10 +186,11 @@ Deno.test("a redirect is a failure, which backs off and shows in status, doctor,
   assert.ok(app.attempts[2].receivedAt - app.attempts[0].receivedAt >= 750);
 
   await using api = await servedApi(bot);
-  const overview = await fetch(api.origin, { headers: { authorization: `Bearer ${CONSOLE_TOKEN}` } });
+  await using web = served(bot);
+  const overview = await web.read("/");
   const [status, doctor] = await Promise.all([bot.run("status"), bot.run("doctor")]);
   for (
-    const text of [status.stdout, doctor.stdout, await overview.text(), JSON.stringify(await api.client.listWebhooks())]
+    const text of [status.stdout, doctor.stdout, overview.text, JSON.stringify(await api.client.listWebhooks())]
   ) {
     assert.match(text, /\/hooks.*answered 307/s);
     assert.doesNotMatch(text, /key=private|whsec_/);
