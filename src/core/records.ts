@@ -38,6 +38,17 @@ export interface Finding<Data = Fields> {
   evidence: Record<string, Evidence>;
   /** From 0 to 1 for each field. It decides between pages when a business's profile is merged. */
   confidence: Record<string, number>;
+  signs?: Signs;
+}
+
+/** Digests by which an item is known on another page, where there is no code to go by. They are never exported. */
+export interface Signs {
+  /** The site's own number for it, in the basket form or the address. */
+  id?: string;
+  /** The file name of its main picture. */
+  picture?: string;
+  /** The end of its address, with the words under its heading. */
+  words?: string;
 }
 
 /** A record as it is exported. */

@@ -3,6 +3,7 @@ import { pruneDeadUrls } from "../frontier/queue/dead-urls.ts";
 import type { Policy } from "../policy/policy.ts";
 import { EXPIRY } from "../records/expiry.ts";
 import { holdsJob } from "../records/holds/holds.ts";
+import { DUPLICATES } from "../records/identity/twins.ts";
 import { MATCH_KEYS } from "../records/matching/keys.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
@@ -15,7 +16,7 @@ import type { Run } from "./run.ts";
 
 /** The jobs that a crawl and `serve` both keep up with, the most urgent first. */
 export function standingJobs(policy: Policy): Job[] {
-  return [newRules(policy.identity.name), holdsJob, pruneCopies(policy)];
+  return [newRules(policy.identity.name), holdsJob, pruneCopies(policy), DUPLICATES];
 }
 
 /**

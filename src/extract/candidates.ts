@@ -3,6 +3,7 @@ import type { Element } from "domhandler";
 import type { Fields, Source } from "../core/records.ts";
 import type { Item } from "../parse/structured/item.ts";
 import { isQuote, type Quote } from "../parse/values/phrases.ts";
+import type { ItemRegion } from "./region.ts";
 
 /** Weights and scores run from 0 to 1: how often such a reading is right on its own. These are their thresholds. */
 const LEVELS = { believed: 0.3, stated: 0.4, clear: 0.5, prominent: 0.6, decisive: 0.9 };
@@ -69,6 +70,8 @@ export type Offered<T> = { [Field in keyof T]?: T[Field] | Quote<T[Field]> };
 /** One item on a page, as the candidates for its fields. */
 export class Draft<T, Cue extends string = string> {
   candidates: Candidate[] = [];
+  /** Where it was read, for a page that shows it alone. */
+  region?: ItemRegion;
 
   /** `variant` tells this item from the page's others, and is added to a key that is not its own id. */
   constructor(private readonly weights: Weights<Cue>, public variant?: string) {}

@@ -60,8 +60,8 @@ export interface Extractor<T> {
    * The variant is also added to an id that an earlier item on the page has taken.
    */
   key(data: T, page: Page): string | undefined;
-  /** For a type whose sites may give one code to several items. Without it, equal keys are one item. */
-  sharedCodes?: SharedCodes<T>;
+  /** Without it, equal keys are one item and different keys are two. */
+  likeness?: Likeness<T>;
   /** Reads words that a user's rule or the model gave for a field: `price` and "£4.20" give a price and a currency. */
   readField(field: FieldOf<T>, text: string, page: PageText): Partial<T> | undefined;
   /**
@@ -71,8 +71,10 @@ export interface Extractor<T> {
   keepPromises?(item: Resolved<T>, promises: PromiseSwitches, page: PageText): void;
 }
 
-/** How items that have one code, on different pages, are told apart. */
-export interface SharedCodes<T> {
+/** How the items on two of a site's pages are compared. */
+export interface Likeness<T> {
+  /** What it is called, in a form that is equal wherever it is. Empty if it has no name. */
+  nameOf(item: Pick<Finding<T>, "data" | "url">): string;
   /** `renamed` is two items within one market, but may be a translation between markets. */
   compare(a: Pick<Finding<T>, "data" | "url">, b: Pick<Finding<T>, "data" | "url">): "same" | "renamed" | "distinct";
   /** Equal on the pages of one item. */

@@ -9,6 +9,7 @@ import type { Extractor, ItemType, ReadOptions } from "./extractor.ts";
 import { boundedKey, keepingPromises, shortened, trustedUrl } from "./findings.ts";
 import { MARKUP_SOURCES, type Resolution, resolve } from "./resolver.ts";
 import { applyRules } from "./rules.ts";
+import { signsOf } from "./signs.ts";
 
 export interface ItemOptions extends ReadOptions {
   rules: Rule[];
@@ -70,7 +71,9 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       const own = id && boundedKey(id);
       key = own && !keys.has(own) ? own : boundedKey(`${id || url}${draft.variant ? `#${draft.variant}` : ""}`);
       keys.add(key);
-      items.findings.push({ type, key, url, ...kept });
+      // The signs are the page's, so they would give a variant that has its own code to each colour's page.
+      const region = own && draft.variant ? undefined : draft.region;
+      items.findings.push({ type, key, url, ...kept, ...region && { signs: signsOf(region) } });
       if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);
     }
     if (options.explain) {

@@ -27,7 +27,9 @@ export function isCurrent(now: number | Expression<number>): Condition {
     ]);
 }
 
-export function toRecord(row: Omit<Row<"records">, "id" | "private_address" | `match_${number}`>): CrawlRecord {
+type Exported = "type" | "site" | "key" | "url" | "first_seen" | "last_seen" | "signals" | "data" | "evidence";
+
+export function toRecord(row: Pick<Row<"records">, Exported>): CrawlRecord {
   return {
     type: row.type,
     site: row.site,

@@ -1,7 +1,7 @@
 import type { Finding } from "../core/records.ts";
 import { isProfile } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
-import { withSteadyKeys } from "./identity/keys.ts";
+import { type Setting, withSteadyKeys } from "./identity/keys.ts";
 import { publishMerged, withSettledKey } from "./profiles.ts";
 import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";
 import { saveSuggestions } from "./suggestions.ts";
@@ -23,8 +23,9 @@ export async function saveFindings(
   tx: Tx,
   findings: readonly Finding[],
   page: SourcePage,
-  { ownerConfirms, hadFindings }: { ownerConfirms: boolean; hadFindings: boolean },
+  setting: Setting & { ownerConfirms: boolean },
 ): Promise<Saved> {
+  const { ownerConfirms, hadFindings } = setting;
   if (findings.length === 0) {
     const findingCount = hadFindings ? await noteVanished(tx, page.urlId) : 0;
     return { novel: false, changed: hadFindings, added: 0, updated: 0, findingCount };
@@ -38,7 +39,7 @@ export async function saveFindings(
   const suggestions = suggested.length > 0 ? await saveSuggestions(tx, suggested, page) : undefined;
 
   const saved: { id: number; change: RecordChange }[] = [];
-  const own = await withSteadyKeys(tx, direct, page, hadFindings);
+  const own = await withSteadyKeys(tx, direct, page, setting);
   for (const finding of own) saved.push(await saveRecord(tx, finding, page));
   for (const finding of ownerConfirms ? [] : suggested) {
     const profile = await publishMerged(tx, finding, page);

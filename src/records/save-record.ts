@@ -5,6 +5,7 @@ import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
 import { FROM_FEED } from "../store/tables/records.ts";
+import { type SignColumns, signColumns } from "./identity/signs.ts";
 import { toRecord } from "./live-records.ts";
 import { type KeyColumns, keyColumns } from "./matching/keys.ts";
 
@@ -30,7 +31,8 @@ export type Provenance = Omit<SourcePage, "urlId" | "expiresAt"> & {
 
 export type RecordChange = "added" | "updated" | "unchanged";
 
-type RecordValues = Omit<Row<"records">, "id" | "private_address" | keyof KeyColumns> & Partial<KeyColumns>;
+type Indexed = KeyColumns & SignColumns;
+type RecordValues = Omit<Row<"records">, "id" | "private_address" | keyof Indexed> & Partial<Indexed>;
 
 const findRecord = statement((db, { site, type, key }: Pick<RecordValues, "site" | "type" | "key">) =>
   db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type).where("key", "=", key)
@@ -88,6 +90,8 @@ export async function saveRecord(
   }
   // Left out otherwise, so that confirming a record rewrites none of their indexes.
   if (change !== "unchanged") Object.assign(row, keyColumns(row, finding.data));
+  const signs = signColumns(from.site, finding);
+  if (change !== "unchanged" || signs.signs !== old.signs) Object.assign(row, signs);
   const id = old ? old.id : (await insertRecord(tx, row))[0].id;
   if (old) await updateRecord(tx, { id, ...row });
   const announced = change === "unchanged" && row.url !== old.url ? "updated" : change;
@@ -107,6 +111,13 @@ async function isSourceOf(tx: Tx, record: Row<"records">, url: string): Promise<
     .select("url_id").where("record_id", "=", record.id).where("urls.url", "=", record.url)
     .where("missing_at", "is", null).executeTakeFirst();
   return source !== undefined;
+}
+
+/** Has a record link to another of the pages that show it. */
+export async function moveRecord(tx: Tx, id: number, page: { id: number; url: string }): Promise<void> {
+  const moved = await tx.db.updateTable("records").set({ url: page.url, host: new URL(page.url).hostname })
+    .where("id", "=", id).where("url", "!=", page.url).returningAll().executeTakeFirst();
+  if (moved?.state === "live") await logChange(tx, "updated", moved, page.id);
 }
 
 export async function logChange(

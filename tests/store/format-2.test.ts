@@ -164,3 +164,18 @@ testOnBothEngines("the steps that format 2 had left become tasks", async (databa
   await crawl(store, "parts", "large.example", LARGE_SHOP, []);
   for (const name of ["sweep", "sitemap", "new-rules"]) assert.deepEqual(await tasks(name), [], name);
 });
+
+testOnBothEngines(
+  "duplicates that format 2 stored merge into the oldest, without waiting for their turn",
+  async (database) => {
+    using old = await format2(database);
+    await using store = await openStore(old.database);
+    const washers = async () =>
+      (await recordsOf(store, "twice.example")).filter(({ data }) => /Washer/.test(data.name));
+    const [oldest, ...younger] = await washers();
+    assert.equal(younger.length, 1);
+    const page = part(undefined, oldest.data.price).replaceAll("undefined", "Washer");
+    await crawl(store, "parts", "twice.example", { "/tools/washer": page, "/sale/washer": page }, []);
+    assert.deepEqual((await washers()).map(({ key, firstSeen }) => [key, firstSeen]), [[oldest.key, oldest.firstSeen]]);
+  },
+);

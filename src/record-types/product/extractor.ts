@@ -5,10 +5,10 @@ import { localeOf } from "../../parse/values/currencies.ts";
 import { type Product, PRODUCT_FIELDS, readField } from "./fields.ts";
 import { cleanName } from "./identifiers.ts";
 import { IDENTITIES_V1 } from "./identities-v1.ts";
+import { PRODUCT_LIKENESS } from "./likeness.ts";
 import { findMarkedProduct } from "./main-item.ts";
 import { confirmsMarkup, declaresProduct, showsProduct } from "./page-kind.ts";
 import { findHeading, productRegion } from "./region.ts";
-import { SHARED_CODES } from "./shared-codes.ts";
 import { offerAddressId, offerAttributes } from "./sources/attributes.ts";
 import { findShownBreaks } from "./sources/breaks.ts";
 import { offerEmbedded, offerMentionedBrand } from "./sources/embedded.ts";
@@ -28,7 +28,7 @@ const TERMS = ["currency", "priceIncludesTax", "priceIsFrom"];
 
 export const productExtractor: Extractor<Product> = {
   type: "product",
-  version: 4,
+  version: 5,
   fields: {
     sku: { onConflict: "prefer-visible" },
     price: { onConflict: "prefer-visible" },
@@ -47,7 +47,7 @@ export const productExtractor: Extractor<Product> = {
   },
   accepts: ({ data }) => [data.name, data.sku, data.mpn, data.gtin, data.price].some((value) => value !== undefined),
   key: ({ sku }, page) => sku && !ambiguousSkus.get(page)?.has(sku) ? sku : undefined,
-  sharedCodes: SHARED_CODES,
+  likeness: PRODUCT_LIKENESS,
   readField,
 };
 
@@ -97,6 +97,7 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   draft.offer({ currency }, { source: "embedded", text: currency }, "the page's currency");
   if (!draft.has("stated", "brand")) offerMentionedBrand(draft, page, name);
   if (!draft.has("believed", "sku")) offerAddressId(draft, page);
+  draft.region = region;
   return draftsOf(draft, variants, page.url);
 }
 

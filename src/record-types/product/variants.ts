@@ -71,8 +71,7 @@ function filledOut({ id, label, draft }: Variant, product: ProductDraft, isMain:
     const together = Object.fromEntries(Object.entries(candidate.together).filter(([field]) => isInherited(field)));
     draft.adopt([{ ...candidate, value, together }], field === "brand" && own.has(field) && "the variant has its own");
   }
-  draft.variant = id;
-  return draft;
+  return Object.assign(draft, { variant: id, region: product.region });
 }
 
 function nameWith(name: string, label: string): string {

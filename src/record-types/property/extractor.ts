@@ -5,6 +5,7 @@ import { localeOfPage } from "../../extract/region.ts";
 import type { Page } from "../../parse/page.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { firmIdentity } from "./identities-v1.ts";
+import { PROPERTY_LIKENESS } from "./likeness.ts";
 import { keepPromises } from "./promises.ts";
 import { isAdvert } from "./recognition.ts";
 import { advertOf } from "./region.ts";
@@ -25,7 +26,7 @@ import { PropertyDraft } from "./weights.ts";
 /** Adverts for sales, lettings, auction lots and new-build plots. */
 export const propertyExtractor: Extractor<Property> = {
   type: "property",
-  version: 4,
+  version: 5,
   fields: {
     price: { onConflict: "report" },
     currency: { follows: "price", survivesRule: true },
@@ -39,6 +40,7 @@ export const propertyExtractor: Extractor<Property> = {
   read,
   accepts: (item, page) => isAdvert(item, advertOf(page)),
   key: (_, page) => uniqueReference(advertOf(page)),
+  likeness: PROPERTY_LIKENESS,
   readField: (field, words, page) =>
     field === "price" ? readTerms(words.trim(), localeOfPage(page)) : readDeclared(PROPERTY_FIELDS, field, words, page),
   keepPromises,
@@ -59,6 +61,7 @@ function read(page: Page, { structuredOnly }: ReadOptions): PropertyDraft[] {
   offerAdvertiser(draft, advert);
   offerBranchPhone(draft, advert);
   offerPhotos(draft, galleryOf(advert), page.base, "text");
+  draft.region = advert;
   const plots = plotsOf(advert, draft);
   return plots.length > 0 ? plots : [draft];
 }

@@ -1,19 +1,18 @@
-// Which record a page's finding belongs to. A code alone does not say: shops give one code to several products, and
-// show one product at other prices in other markets. Invariant: while a page shows an item, its record keeps its key.
-import type { Fields, Finding } from "../../core/records.ts";
-import type { SharedCodes } from "../../extract/extractor.ts";
+// Which record a page's finding belongs to. A key alone does not say: shops give one code or one canonical link to
+// several products, and show one product under many addresses, in other markets at other prices.
+// Invariant: while a page shows an item, its record keeps its key, unless an older record turns out to be that item.
+import type { Finding } from "../../core/records.ts";
 import { digestOf } from "../../extract/findings.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
-import type { SourcePage } from "../save-record.ts";
-import { Markets } from "./markets.ts";
+import { moveRecord, type SourcePage } from "../save-record.ts";
+import { Markets, type Witness } from "./markets.ts";
+import { agreementOf, isCoded, signColumns, variantOf } from "./signs.ts";
+import { COLUMNS, findTwins, type IdBelief, mergeRecords, type Stored, storedOf } from "./twins.ts";
 
-type Stored = Pick<Row<"records">, "id" | "key" | "url" | "state" | "data">;
-
-const COLUMNS = ["records.id", "key", "records.url", "records.state", "data"] as const;
 const MAX_WITNESSES = 50;
+const MOVED_OR_GONE = [301, 302, 303, 307, 308, 404, 410];
 
 const findRecords = statement((db, { site, type, keys }: { site: string; type: string; keys: string[] }) =>
   db.selectFrom("records").select(COLUMNS).where("site", "=", site).where("type", "=", type).where("key", "in", keys)
@@ -24,83 +23,151 @@ const findWitnesses = statement((db, { id }: { id: number }) =>
 );
 
 const withSuffix = (key: string, difference: string): string => `${key}#${digestOf(difference).slice(0, 8)}`;
-const itemOf = ({ url, data }: Stored): Pick<Finding, "url" | "data"> => ({ url, data: JSON.parse(data) });
 
-/** A page's findings under the keys that they are to be saved with, less those that belong to another market's page. */
+export interface Setting {
+  hadFindings: boolean;
+  /** Without it, an id is never more than a weak sign. */
+  believesIds?: IdBelief;
+}
+
+/** A page's findings under the keys that they are to be saved with, less those for which another page speaks. */
 export async function withSteadyKeys(
   tx: Tx,
   findings: readonly Finding[],
   page: SourcePage,
-  hadFindings: boolean,
+  setting: Setting,
 ): Promise<Finding[]> {
-  const identities = new Identities(tx, page, findings, hadFindings);
+  const identities = new Identities(tx, page, findings, setting);
   const kept: Finding[] = [];
   for (const finding of findings) {
-    const key = await identities.keyFor(finding);
-    if (key !== undefined) kept.push({ ...finding, key });
+    const placed = await identities.place(finding);
+    if (placed) kept.push(placed);
   }
   return kept;
 }
 
 /** Reads what it needs to know of the page at most once, and only when a record is in doubt. */
 class Identities {
-  #records?: Promise<(Stored & { type: string })[]>;
+  #records?: Promise<Stored[]>;
   readonly #markets: Markets;
+  /** No two of a page's findings are one record. */
+  readonly #taken = new Set<number>();
 
   constructor(
     private readonly tx: Tx,
     private readonly source: SourcePage,
     private readonly findings: readonly Finding[],
-    private readonly hadFindings: boolean,
+    private readonly setting: Setting,
   ) {
     this.#markets = new Markets(tx, source);
   }
 
-  async keyFor(finding: Finding): Promise<string | undefined> {
-    const { type, key, url, data } = finding;
-    // A key that is made from the address is no code, so no other item has it.
-    const codes = key.startsWith(url) ? undefined : RECORD_TYPES.get(type)?.extractor.sharedCodes;
-    const fingerprint = codes?.fingerprint(finding);
-    const apartKey = withSuffix(key, fingerprint ?? "");
-    const stored = await findRecords(this.tx, { site: this.source.site, type, keys: [key, apartKey] });
+  async place(finding: Finding): Promise<Finding | undefined> {
+    const { tx, source: { site } } = this;
+    const { type, key, url, data, signs } = finding;
+    const likeness = RECORD_TYPES.get(type)?.extractor.likeness;
+    const apartKey = withSuffix(key, likeness?.fingerprint(finding) ?? "");
+    const stored = (await findRecords(tx, { site, type, keys: [key, apartKey] })).map(storedOf);
     const [holder, apart] = [key, apartKey].map((wanted) => stored.find((record) => record.key === wanted));
-    if (holder?.url === url && holder.data === JSON.stringify(data)) return key;
+    const isAsStored = holder?.url === url &&
+      JSON.stringify([holder.data, holder.signs]) === JSON.stringify([data, signs]);
+    if (isAsStored && (isCoded(finding) || !signs)) return finding;
+    if (!likeness) return holder ? await this.#speakFor(holder, finding) : finding;
 
-    const isHolder = holder && (holder.url === url || codes?.fingerprint(itemOf(holder)) === fingerprint);
-    const mayBeKnown = codes && !isHolder && (holder || this.hadFindings);
-    const own = mayBeKnown ? apart ?? await this.#earlierRecord(finding, codes) : isHolder ? undefined : apart;
-    const record = own ?? holder;
-    if (record?.state !== "live") return record?.key ?? key;
-    // A page that has moved or gone has no say.
-    const rivals = (await findWitnesses(this.tx, record))
-      .filter(({ id, status }) => id !== this.source.urlId && ![301, 302, 303, 307, 308, 404, 410].includes(status!));
-    if (rivals.length === 0) return record.key;
+    const isHolder = holder && isCoded(finding) &&
+      (holder.url === url || likeness.fingerprint(holder) === likeness.fingerprint(finding));
+    const mayBeKnown = !isHolder && (holder || this.setting.hadFindings);
+    const own = mayBeKnown ? apart ?? await this.#earlierRecord(finding) : isHolder ? undefined : apart;
+    const isOther = holder && !isHolder && holder.id !== own?.id && await this.#isOtherItem(holder, finding, !!own);
+    if (isOther) finding = isCoded(finding) ? { ...finding, key: apartKey } : await this.#atOwnAddress(finding, holder);
 
-    const likeness = own || isHolder ? "same" : codes?.compare(itemOf(record), finding);
-    if (likeness === "distinct") return apartKey;
-    const verdict = await this.#markets.settle({ ...itemOf(record), id: record.id }, data, rivals);
-    if (verdict === "one market") return likeness === "renamed" ? apartKey : record.key;
-    return verdict === "ours"
-      ? record.key
-      : verdict === "both"
-      ? withSuffix(key, await this.#markets.storefront())
-      : undefined;
+    const known = [own, isOther ? undefined : holder].filter((record) => record !== undefined);
+    const columns = signColumns(site, finding);
+    const twins = signs ? await findTwins(tx, finding, columns, known, this.setting.believesIds) : [];
+    for (const twin of twins) {
+      if (!this.#taken.has(twin.id) && !await this.#markets.keepsApart(twin, finding)) known.push(twin);
+    }
+    const record = await mergeRecords(tx, known);
+    return record ? await this.#speakFor(record, finding, twins.includes(record)) : finding;
   }
 
-  /** The page's record of this item under another key: set apart, or keyed before its code was read. */
-  async #earlierRecord(finding: Finding, codes: SharedCodes<Fields>): Promise<Stored | undefined> {
+  /** The finding under the record's key, if its page is the one to say what the record holds. */
+  async #speakFor(record: Stored, finding: Finding, isTwin = false): Promise<Finding | undefined> {
+    this.#taken.add(record.id);
+    const placed = { ...finding, key: record.key };
+    if (record.state !== "live") return placed;
+    const rivals = await this.#rivalsFor(record);
+    const isShownAt = (address: string): boolean => rivals.some(({ url }) => url === address);
+    // A canonical link that has been found false stays so, until its page shows the item.
+    const hasOwnAddress = record.url !== finding.url && record.url === (await this.#markets.thisPage()).url;
+    if (hasOwnAddress && !isCoded(record) && !isShownAt(finding.url)) placed.url = record.url;
+    if (rivals.length === 0) return placed;
+
+    const isTranslated = isTwin && !agreementOf(record, finding).name;
+    const verdict = await this.#markets.settle(record, finding.data, rivals, isTranslated);
+    if (verdict === "both") return { ...finding, key: withSuffix(finding.key, await this.#markets.storefront()) };
+    const isView = verdict === "one market" && isShownAt(record.url) && isPoorer(finding, record);
+    return verdict === "theirs" || isView ? undefined : placed;
+  }
+
+  /** The other pages that show it. One that has moved or gone has no say. */
+  async #rivalsFor(record: Stored): Promise<Witness[]> {
+    const witnesses = await findWitnesses(this.tx, { id: record.id });
+    return witnesses.filter(({ id, status }) => id !== this.source.urlId && !MOVED_OR_GONE.includes(status!));
+  }
+
+  /** Whether the record that has the finding's key is another item, which other pages still show. */
+  async #isOtherItem(holder: Stored, finding: Finding, hasOwn: boolean): Promise<boolean> {
+    const { told, id, picture, price } = agreementOf(holder, finding);
+    const looksOther = isCoded(finding) ? id === false && picture === false : !(id ?? (picture !== false || price));
+    const isSame = told === "same" && !looksOther;
+    if (hasOwn) return isCoded(finding) || !isSame;
+    if (isSame || holder.state !== "live" || holder.url === (await this.#markets.thisPage()).url) return false;
+    const rivals = await this.#rivalsFor(holder);
+    // Between markets, another name may be a translation.
+    return rivals.length > 0 && (told === "distinct" || await this.#markets.areOne(holder, finding.data, rivals));
+  }
+
+  /** The page shares its canonical link with another item's, so that link is the address of neither. */
+  async #atOwnAddress(finding: Finding, holder: Stored): Promise<Finding> {
+    const [{ url }, rivals] = [await this.#markets.thisPage(), await this.#rivalsFor(holder)];
+    if (rivals.length === 1 && holder.url === finding.url) await moveRecord(this.tx, holder.id, rivals[0]);
+    const key = finding.key.replace(finding.url, () => url);
+    return { ...finding, url, key: key === holder.key ? withSuffix(key, url) : key };
+  }
+
+  /** The page's record of this item under another key: set apart, a twin's, or keyed before its code was read. */
+  async #earlierRecord(finding: Finding): Promise<Stored | undefined> {
     const { db } = this.tx;
-    this.#records ??= db.selectFrom("urls").select("id").where("url", "=", finding.url).execute().then((canonical) =>
-      db.selectFrom("record_sources").innerJoin("records", "records.id", "record_id").select([...COLUMNS, "type"])
-        .where("url_id", "in", [this.source.urlId, ...canonical.map(({ id }) => id)]).distinct().execute()
-    );
-    const records = (await this.#records).filter(({ type }) => type === finding.type);
+    const canonical = db.selectFrom("urls").select("id").where("url", "=", isCoded(finding) ? finding.url : "");
+    this.#records ??= canonical.execute().then(async (pages) => {
+      const rows = await db.selectFrom("record_sources").innerJoin("records", "records.id", "record_id")
+        .select(COLUMNS).where("url_id", "in", [this.source.urlId, ...pages.map(({ id }) => id)]).distinct().execute();
+      return rows.map(storedOf);
+    });
+    const records = (await this.#records).filter(({ type, id }) => type === finding.type && !this.#taken.has(id));
     const apart = records.find(({ key }) => /^#[\da-f]{8}$/.test(key.replace(finding.key, "")));
+    if (apart) return apart;
     const isOnly = records.length === 1 && this.findings.filter(({ type }) => type === finding.type).length === 1;
-    if (apart || !isOnly || records[0].key === finding.key || !finding.url.includes(records[0].key)) return apart;
-    const [earlier, code] = [itemOf(records[0]), RECORD_TYPES.get(finding.type)?.codeField ?? ""];
-    return [undefined, finding.key].includes(earlier.data[code] as string) || codes.compare(earlier, finding) === "same"
-      ? records[0]
-      : undefined;
+    const variant = isCoded(finding) ? "" : variantOf(finding.key);
+    const record = isOnly ? records[0] : records.find(({ key }) => variant && variantOf(key) === variant);
+    if (!record) return undefined;
+
+    const { told, code, id, picture } = agreementOf(record, finding);
+    if (code === false || record.key === finding.key) {
+      // What was taken for its code may have been the id in its address, or only the code's first words.
+      const wasStandIn = finding.url.includes(record.key) || finding.key.startsWith(`${record.key} `);
+      return code === false && (wasStandIn || !isCoded(record)) && told === "same" ? record : undefined;
+    }
+    const isItsPage = !isCoded(record) && record.url === (await this.#markets.thisPage()).url;
+    const looksSame = id !== false && (told === "same" ? picture !== false : picture && !id);
+    return isItsPage || code || looksSame ? record : undefined;
   }
+}
+
+/** A page for printing, a quick view or a page of reviews repeats a part of what the item's own page says. */
+function isPoorer({ data }: Finding, record: Stored): boolean {
+  const fields = Object.keys(data);
+  return fields.length < Object.keys(record.data).length &&
+    fields.every((field) => JSON.stringify(data[field]) === JSON.stringify(record.data[field]));
 }

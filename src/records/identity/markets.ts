@@ -7,9 +7,11 @@ import type { SourcePage } from "../save-record.ts";
 import { forgetPages } from "../source-pages.ts";
 
 /** A page that showed a record when it was last asked for. */
-type Witness = Pick<Row<"urls">, "id" | "url" | "depth">;
+export type Witness = Pick<Row<"urls">, "id" | "url" | "depth">;
 
 const MAX_SEEDS = 200;
+
+const differInCurrency = (a: Fields, b: Fields): boolean => (a.currency ?? b.currency) !== (b.currency ?? a.currency);
 
 /** Decides, for one page's findings, between that page and those that show the same items in other markets. */
 export class Markets {
@@ -21,12 +23,13 @@ export class Markets {
   /** Whose the record is. Where it is ours, the other markets' pages stop being its sources. */
   async settle(
     record: { id: number; url: string; data: Fields },
-    { currency }: Fields,
+    data: Fields,
     rivals: Witness[],
+    isTranslated: boolean,
   ): Promise<"one market" | "ours" | "theirs" | "both"> {
-    const [page, ours] = [await this.#thisPage(), await this.storefront()];
-    const isConverted = currency !== undefined && (record.data.currency ?? currency) !== currency;
-    const others = rivals.filter(({ url }) => isConverted || storefrontOf(url) !== ours);
+    const [page, ours] = [await this.thisPage(), await this.storefront()];
+    const isConverted = differInCurrency(record.data, data);
+    const others = rivals.filter(({ url }) => isConverted || isTranslated || storefrontOf(url) !== ours);
     if (others.length === 0) return "one market";
 
     const seeded = await this.#storefrontsOfSeeds();
@@ -45,11 +48,28 @@ export class Markets {
     return "ours";
   }
 
-  async storefront(): Promise<string> {
-    return storefrontOf((await this.#thisPage()).url);
+  /** Whether the page is in the market of all those that show the record. */
+  async areOne(record: { data: Fields }, data: Fields, rivals: Witness[]): Promise<boolean> {
+    const ours = await this.storefront();
+    return !differInCurrency(record.data, data) && rivals.every(({ url }) => storefrontOf(url) === ours);
   }
 
-  #thisPage(): Promise<Witness> {
+  /** Markets that each have a seed and a currency have a record each. */
+  async keepsApart(record: { url: string; data: Fields }, { data }: { data: Fields }): Promise<boolean> {
+    if (!differInCurrency(record.data, data)) return false;
+    const [seeded, ours, theirs] = [
+      await this.#storefrontsOfSeeds(),
+      await this.storefront(),
+      storefrontOf(record.url),
+    ];
+    return ours !== theirs && seeded.has(ours) && seeded.has(theirs);
+  }
+
+  async storefront(): Promise<string> {
+    return storefrontOf((await this.thisPage()).url);
+  }
+
+  thisPage(): Promise<Witness> {
     return this.#page ??= this.tx.db.selectFrom("urls").select(["id", "url", "depth"])
       .where("id", "=", this.source.urlId).executeTakeFirstOrThrow();
   }

@@ -1,6 +1,7 @@
 import type { Engine } from "../engine.ts";
 import { cursors } from "./format-3/cursors.ts";
 import { holds } from "./format-3/holds.ts";
+import { identity } from "./format-3/identity.ts";
 import { jobs } from "./format-3/jobs.ts";
 import { privacy } from "./format-3/privacy.ts";
 
@@ -12,6 +13,7 @@ const PARTS: Part[] = [
   cursors,
   holds,
   privacy,
+  identity,
 ];
 
 export function format3(engine: Engine): string {

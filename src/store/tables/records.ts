@@ -21,6 +21,10 @@ export interface RecordTable {
   feed_branch: string | null;
   /** Keyed digests of the full address that a feed gave and the advert hides, with spaces between them. */
   private_address: string | null;
+  /** The `Signs` of the page that last gave it, and digests of its id and its name, by which its twins find it. */
+  signs: Json | null;
+  by_id: string | null;
+  by_name: string | null;
   /** What its type matches it by. The first is "" where it has none, and null until they have been worked out. */
   match_1: string | null;
   match_2: string | null;

@@ -1,5 +1,5 @@
 import type { Finding } from "../../core/records.ts";
-import type { SharedCodes } from "../../extract/extractor.ts";
+import type { Likeness } from "../../extract/extractor.ts";
 import { folded, keywordsOf, wordsOf } from "../../parse/values/text.ts";
 import type { Product } from "./fields.ts";
 import { ITEM_PARAMETERS } from "./main-item.ts";
@@ -15,7 +15,8 @@ function codesOf({ url, data: { gtin, mpn } }: Listed): (string | undefined)[] {
   return [id, gtin?.padStart(14, "0"), mpn && wordsOf(mpn).join("")];
 }
 
-export const SHARED_CODES: SharedCodes<Product> = {
+export const PRODUCT_LIKENESS: Likeness<Product> = {
+  nameOf,
   compare(a, b) {
     const others = codesOf(b);
     const [hasSameId, ...agreed] = codesOf(a).map((code, at) => code && others[at] ? code === others[at] : undefined);

@@ -1,0 +1,73 @@
+// What a page shows of its item that stays the same under another path, language or currency.
+import type { Element } from "domhandler";
+import { longPattern } from "../core/long-pattern.ts";
+import type { Signs } from "../core/records.ts";
+import { namesOf, positionOf } from "../parse/html/elements.ts";
+import { partsOf } from "../parse/urls/url-parts.ts";
+import { digestOf } from "./findings.ts";
+import { type ItemRegion, once, pricesOn } from "./region.ts";
+
+/** The name of a form's field, an attribute or a parameter. */
+const ID_NAME = longPattern("i")`
+  ^(?:data-)?(?:(?:products?|item|article|goods|property|listing)[-_]?id|id_product|product|pid|add-to-cart)$`;
+/** An id in a form's action, a field's name or a value: `/cart/add/product/28`, `lineItems[4f2a][id]`. */
+const ID_WITHIN = longPattern("i")`
+  (?:cart|basket)\S{0,300}?\b(?:products?(?:_id)?|details)[/=](\d+)|^(?:line_?)?items?\[(\w{2,40})\]\[id\]$
+  |add_to_cart\w{0,40}_product_(\d+)$`;
+const NO_PHOTO = /logo|icon|sprite|flag|badge|star|rating|loading|spinner|spacer|blank|pixel|^data:|\.svg|\.gif/i;
+/** How many elements above the heading a gallery can start. */
+const GALLERY_REACH = 150;
+const LINES_OF_WORDS = 20;
+
+export const signsOf: (region: ItemRegion) => Signs = once((region) => {
+  const [id, picture, words] = [idOf(region), pictureOf(region), wordsOf(region)]
+    .map((sign) => sign && digestOf(sign));
+  return { ...id && { id }, ...picture && { picture }, ...words && { words } };
+});
+
+/** The item's own elements of one tag, from its gallery to its last line. */
+function ownElements({ page, heading, lines, owns }: ItemRegion, tag: string): Element[] {
+  const [first, last] = [(heading?.position ?? 0) - GALLERY_REACH, (lines.at(-1)?.position ?? 0) + GALLERY_REACH];
+  return page.byTag(tag).filter((element) =>
+    positionOf(element) >= first && positionOf(element) <= last &&
+    ["main", heading?.region].includes(page.regionOf(element)) && owns(element)
+  );
+}
+
+function idOf(region: ItemRegion): string | undefined {
+  const inForms = ["input", "form", "button"].values().map((tag) => {
+    const ids = ownElements(region, tag).flatMap(({ attribs }) =>
+      Object.entries(attribs).flatMap(([name, value]) =>
+        ID_NAME.test(name === "value" ? attribs.name ?? "" : name)
+          ? value
+          : ID_WITHIN.exec(value.slice(0, 500))?.slice(1).find(Boolean) ?? []
+      )
+    );
+    return new Set(ids.filter((id) => id && id !== "0"));
+  });
+  // Several are those of a set's parts, or of other items.
+  const [id] = inForms.find(({ size }) => size === 1) ?? [];
+  return id ?? partsOf(region.page.url).parameters.find(({ name }) => name === "id" || ID_NAME.test(name))?.value;
+}
+
+/** Its folder and its size vary with the store view and the theme. */
+function pictureOf(region: ItemRegion): string | undefined {
+  const shown = ownElements(region, "img").values().filter((image) => !NO_PHOTO.test(namesOf(image)))
+    .map(({ attribs }) => attribs["data-src"] ?? attribs.src);
+  const isPhoto = (address?: string): boolean => !!address && !NO_PHOTO.test(address);
+  const address = shown.find(isPhoto) ?? region.page.metas("og:image").find(isPhoto);
+  const [path, query = ""] = address?.toLowerCase().split("?") ?? [];
+  const file = path?.split("/").at(-1)!;
+  return /\.(?:jpe?g|png|webp|avif)$/.test(file) ? file.replace(/(?:[-_]\d+x\d+\w?)?\.\w+$/, "") : path && path + query;
+}
+
+/** Prices vary with the currency, and links with the category. */
+function wordsOf({ page, lines, locale, distanceOf }: ItemRegion): string | undefined {
+  const { segments, parameters } = partsOf(page.url);
+  const own = lines.values().filter((line) =>
+    distanceOf(line) > 0 && line.runs.every(({ element }) => element.name !== "a") &&
+    pricesOn(line, locale).length === 0
+  );
+  const ids = parameters.filter(({ name }) => !/cat|path|cur|lang|store|sort|page/.test(name));
+  return JSON.stringify([segments.at(-1), ids, ...own.take(LINES_OF_WORDS).map(({ text }) => text)]);
+}
