@@ -6,7 +6,7 @@ import { explainUrl } from "../../src/operations/sites/explain.ts";
 import { siteStatus } from "../../src/operations/sites/site-status.ts";
 import { testBot } from "../support/bot.ts";
 import { countRows } from "../support/large-site.ts";
-import { links, mockSite, productPage } from "../support/mock-site.ts";
+import { links, mockSite, productPage, redirect } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 
 const tagged = (sku, price) => (hit) =>
@@ -141,6 +141,28 @@ Deno.test("withdraw: `Disallow: /` that narrows gives back the rest, and the pag
   assert.equal(await shop.after(3, { "/robots.txt": "User-agent: *\nDisallow: /a" }), "BCD");
   await shop.after(3);
   assert.deepEqual([await shop.stored("A"), await shop.stored("B")], [0, 3]);
+});
+
+testOnBothEngines("withdraw: a hold hides what an item's earlier address gave too", async (database) => {
+  await using shop = await shopWithHistory(database);
+  await shop.after(2, { "/a": redirect("/new", 301), "/new": productPage("A", "6.00") });
+  const history = await shop.bot.changes();
+  assert.equal(await shop.after(1, { "/robots.txt": "User-agent: *\nDisallow: /new" }), "BCD");
+  assert.deepEqual((await shop.bot.changes()).filter(({ record }) => record?.key === "A"), []);
+  assert.equal(await shop.after(1, { "/robots.txt": "" }), "ABCD");
+  assert.deepEqual((await shop.bot.changes()).slice(0, history.length), history);
+});
+
+Deno.test("withdraw: an item on hold returns as itself when another page shows it", async () => {
+  await using shop = await shopWithHistory("houseguest.db");
+  const [{ firstSeen }] = await shop.bot.records();
+  await shop.after(2, BLOCKS["a noindex tag"].routes);
+  await shop.after(4, { "/": links("/new"), "/new": productPage("A", "6.00") });
+  assert.equal(await shop.after(3), "ABCD");
+  const [record] = await shop.bot.records();
+  const prices = (await shop.bot.changes()).flatMap(({ record }) => record?.key === "A" ? record.data.price : []);
+  assert.deepEqual([record.firstSeen, new Set(prices)], [firstSeen, new Set(["6.00"])]);
+  assert.deepEqual(await shop.breaches(), []);
 });
 
 for (const [name, { routes }] of Object.entries(BLOCKS)) {

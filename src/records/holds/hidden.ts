@@ -39,7 +39,14 @@ export const RECORD_IS_SHOWN: Expression<SqlBool> = sql`(
 /** For a row of `sites`. Without this, `RECORD_IS_SHOWN` holds for all of its records. */
 export const SITE_HAS_HIDDEN: Expression<SqlBool> = sql`exists (select 1 from holds where holds.site = sites.site)`;
 
-export const CHANGE_IS_SHOWN: Expression<SqlBool> = sql`(not (${CHANGE_IS_GATHERED}) or ${pageIsShown("changes")})`;
+/** A hidden item's versions are all hidden, also those from a page that it had before. */
+export const CHANGE_IS_SHOWN: Expression<SqlBool> = sql`(
+  not (${CHANGE_IS_GATHERED}) or not exists (select 1 from holds where holds.site = changes.site)
+  or ${pageIsShown("changes")} and not exists (
+    select 1 from records where records.site = changes.site and records.type = changes.type
+    and records.key = changes.key and not ${RECORD_IS_SHOWN}
+  )
+)`;
 
 /** Whether a whole host of the site is on hold, so that what was learnt from the site must not be shown. */
 export async function isBeingErased(db: Db, site: string): Promise<boolean> {
