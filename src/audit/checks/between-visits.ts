@@ -4,6 +4,7 @@ import { TERMS } from "../../core/promises.ts";
 import { formatDuration, HOUR, isoTime } from "../../core/time.ts";
 import { isGoogleProperty } from "../../net/google.ts";
 import { feedHost } from "../../records/feeds/fed-records.ts";
+import { deadlineOf } from "../../records/holds/holds.ts";
 import { isLive } from "../../records/live-records.ts";
 import type { AuditContext } from "../context.ts";
 import type { SiteReplay } from "../replay.ts";
@@ -135,10 +136,12 @@ export async function checkDailyRead(context: AuditContext, replay: SiteReplay):
     if (triedAt === undefined || run.ended_at! < Math.max(triedAt + TERMS.robotsMaxAge, freeAt) + DAILY_READ_SLACK) {
       continue;
     }
+    // What robots.txt has put on hold is owed the daily read too, since that is how it returns.
+    const isHeld = await deadlineOf(db, { site, host }, "disallowed") !== undefined;
+    const live = db.selectFrom("records").select("id").where("site", "=", site).where(isLive(now));
     const record = await db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
       .innerJoin("origins", "origins.id", "origin_id").select("record_id").where("origin", "=", origin)
-      .where("record_id", "in", db.selectFrom("records").select("id").where("site", "=", site).where(isLive(now)))
-      .limit(1).executeTakeFirst();
+      .$if(!isHeld, (sources) => sources.where("record_id", "in", live)).limit(1).executeTakeFirst();
     if (!record) continue;
     const registers = await replay.registersOf(host);
     const consent = registers.consentAt(run.ended_at!);
@@ -148,7 +151,7 @@ export async function checkDailyRead(context: AuditContext, replay: SiteReplay):
     if (isBanned || await mayHaveBeenSetAside(context, site, host, run.started_at)) ledger.cannotCheck("robots-fresh");
     else {
       ledger.check("robots-fresh", { site, url: `${origin}/robots.txt`, at: run.ended_at! }, {
-        owed: "a daily read while the site has live records",
+        owed: "a daily read while the site has records",
         happened: `run ${run.id} ended with the last read ${formatDuration(run.ended_at! - triedAt)} old`,
       });
     }

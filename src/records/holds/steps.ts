@@ -19,7 +19,7 @@ import { HAS_OPEN_SOURCE, pageIsHeld, RECORD_IS_SHOWN } from "./hidden.ts";
 type Batch = Row<"holds"> & { pages?: number[] };
 
 /** A step takes so many batches, unless one of them stops at another of these bounds. */
-const AT_ONCE = { batches: 6, records: 400, pages: 200, changes: 2000, copies: 100 };
+const AT_ONCE = { batches: 6, records: 200, pages: 200, changes: 2000, copies: 100 };
 
 /** One step for a site, whose lock the caller holds. What readers wait for goes before deleting. */
 export async function advanceSite(tx: Tx, site: string): Promise<Rest<null>> {
