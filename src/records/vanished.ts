@@ -13,14 +13,14 @@ const SUSPICIOUS_PAGES = 3;
 /** So many failures in a row, with no page read since, are an outage even where the seed still answers. */
 const SUSPICIOUS_RUN = 10;
 const PAGES_AT_ONCE = 100;
-const HOLD_WARNING = "stopped showing any record at once";
+const WARNING = "stopped showing any record at once";
 
 /** Returns how many records still rest on the page until that is settled. */
 export async function noteVanished(tx: Tx, urlId: number): Promise<number> {
   await tx.db.deleteFrom("suggestions").where("url_id", "=", urlId).execute();
-  const held = await tx.db.updateTable("record_sources").set({ missing_at: sql`coalesce(missing_at, ${tx.now})` })
+  const resting = await tx.db.updateTable("record_sources").set({ missing_at: sql`coalesce(missing_at, ${tx.now})` })
     .where("url_id", "=", urlId).returning("record_id").execute();
-  return held.length;
+  return resting.length;
 }
 
 /** Withdraws vanished items, except where no page of the site has shown one `since` then. Returns the warnings. */
@@ -29,20 +29,20 @@ export async function settleVanished(store: Store, since: number): Promise<strin
     .where("missing_at", "is not", null).execute();
   const warnings: string[] = [];
   for (const { site } of sites) {
-    const warning = await whyHeld(store.db, site, since);
+    const warning = await whyKept(store.db, site, since);
     if (!warning) await withdrawVanished(store, site, since);
     else await store.write((tx) => warnAbout(tx, site, warning));
     if (warning) warnings.push(`${site}: ${warning}`);
   }
   await store.write(({ db }) =>
-    db.updateTable("sites").set({ warning: null }).where("warning", "like", `%${HOLD_WARNING}%`)
+    db.updateTable("sites").set({ warning: null }).where("warning", "like", `%${WARNING}%`)
       .where("site", "not in", db.selectFrom("record_sources").select("site").where("missing_at", "is not", null))
       .execute()
   );
   return warnings;
 }
 
-async function whyHeld(db: Db, site: string, since: number): Promise<string | undefined> {
+async function whyKept(db: Db, site: string, since: number): Promise<string | undefined> {
   const { pages, firstAt } = await db.selectFrom("record_sources")
     .select([sql<number>`count(distinct url_id)`.as("pages"), sql<number>`min(missing_at)`.as("firstAt")])
     .where("site", "=", site).where("missing_at", "is not", null).executeTakeFirstOrThrow();
@@ -51,7 +51,7 @@ async function whyHeld(db: Db, site: string, since: number): Promise<string | un
     .executeTakeFirst();
   const cause = down ? "the site is probably down" : "the extractor has probably broken";
   const advice = down ? "" : " Try `houseguest extract --explain` on one of them.";
-  return `${count(pages, "page")} ${HOLD_WARNING}, so ${cause}. Their records are held until they expire.${advice}`;
+  return `${count(pages, "page")} ${WARNING}, so ${cause}. Their records stay until they expire.${advice}`;
 }
 
 /**

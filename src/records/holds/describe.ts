@@ -41,7 +41,7 @@ export async function holdsOn(db: Db, site: string, page?: { host: string; urlId
 }
 
 export function holdWords({ host, cause, pages, eraseAt }: Hold, now: number): string {
-  const fate = Date.parse(eraseAt) <= now ? "is being erased" : `is erased at ${eraseAt} unless that is lifted first`;
-  return `What ${pages ? `${count(pages, "page")} of ` : ""}${host} gave is on hold because of ${CAUSES[cause]}. ` +
-    `It is hidden, and ${fate}.`;
+  const fate = Date.parse(eraseAt) <= now ? "being erased" : `will be erased at ${eraseAt} unless that is lifted first`;
+  return `Records from ${pages ? `${count(pages, "page")} of ` : ""}${host} are on hold because of ${CAUSES[cause]}. ` +
+    `They are hidden, and ${fate}.`;
 }
