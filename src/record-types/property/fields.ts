@@ -7,6 +7,7 @@ import {
   type Field,
   type FieldsOf,
   FLAG,
+  objectSchema,
   oneOf,
   POSTCODE,
   readFlag,
@@ -15,6 +16,7 @@ import {
   TEXT,
 } from "../../extract/fields.ts";
 import { localeOfPage } from "../../extract/region.ts";
+import type { Point } from "../../parse/values/points.ts";
 import { currencyOf } from "../../parse/values/currencies.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
 import { exactly, firstTerm, verbatim } from "../../parse/values/phrases.ts";
@@ -51,6 +53,25 @@ export interface Property {
   branchPhone?: string;
   imageUrls?: string[];
   rentPerPerson?: boolean;
+  monthlyRent?: Money;
+  town?: string;
+  district?: string;
+  point?: Point;
+  reference?: string;
+  councilTaxBand?: string;
+  epcRating?: string;
+  floorAreaSqM?: number;
+  leaseYears?: number;
+  sharePercent?: number;
+  serviceCharge?: Money;
+  groundRent?: Money;
+  deposit?: Money;
+  furnishing?: "furnished" | "part furnished" | "unfurnished";
+  newBuild?: boolean;
+  retirement?: boolean;
+  listedOn?: string;
+  previousPrice?: Money;
+  priceChangedOn?: string;
 }
 
 function rooms(field: RoomField, headings: string): Field<number> {
@@ -138,4 +159,28 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
     about: "`true` where the rent is what each tenant pays",
     fromWords: (words) => readFlag(words) ?? firstTerm([[true, PER_PERSON]], words),
   },
+  monthlyRent: { ...AMOUNT, about: "Any rent, for a calendar month, to the pound" },
+  town: { ...TEXT, about: "The town or village that the advert shows" },
+  district: { ...POSTCODE, about: "The first half of the postcode, such as `CB7`" },
+  point: {
+    ...STRUCTURED,
+    about: "`{lat, lon}`, to two decimal places: about a kilometre",
+    jsonSchema: objectSchema({ lat: "number", lon: "number" }),
+    describe: ({ lat, lon }: Point) => `${lat}, ${lon}`,
+  },
+  reference: { ...TEXT, about: "The advertiser's own" },
+  councilTaxBand: oneOf(..."ABCDEFGHI"),
+  epcRating: { ...oneOf(..."ABCDEFG"), label: "EPC rating", about: "The current one, never an estimate" },
+  floorAreaSqM: { ...COUNT, label: "Floor area (m²)", about: "Whole square metres" },
+  leaseYears: { ...COUNT, most: 9999, about: "How many are left" },
+  sharePercent: { ...COUNT, most: 99, about: "The share that the price buys, under shared ownership" },
+  serviceCharge: { ...AMOUNT, about: "For a year" },
+  groundRent: { ...AMOUNT, about: "For a year" },
+  deposit: { ...AMOUNT, about: "A tenancy's" },
+  furnishing: oneOf("furnished", "part furnished", "unfurnished"),
+  newBuild: { ...FLAG, about: "`true`, or left out" },
+  retirement: { ...FLAG, about: "`true`, or left out" },
+  listedOn: { ...DATE, about: "When the advertiser says that it was first listed" },
+  previousPrice: { ...AMOUNT, about: "From the advert, or from a change that the bot saw" },
+  priceChangedOn: { ...DATE, about: "Likewise" },
 };
