@@ -228,7 +228,7 @@ Deno.test("a feed that is cut off, ambiguous or too large changes nothing, and s
     ['id\ttitle\tprice\nA\t"Nut\t1\nB\tBolt 2"\t2\n', /quote that opens in row 2/],
     ["id,price,price\nA,1,2\n", /Two of the feed's columns/],
     ["name,price\nNut,1\n", /Add one headed id/],
-    ["Dear Sir,\nplease find attached\n", /no row near its top has headings/],
+    ["Dear Sir,\nplease find attached\n", /No row near the top of the file has headings/],
     ["<!doctype html><html><p>Sign in", /not Google Merchant/],
     [" \n", /empty/],
     [zip({ "a.blm": blm(["a"]) }).subarray(0, 200), /zip file is cut off/],

@@ -112,3 +112,46 @@ export function zip(files, { statedSize } = {} as never) {
   const end = [Buffer.from("PK\x05\x06"), numbers(0, parts.length * 0x10001, listing.length, offset), Buffer.alloc(2)];
   return Buffer.concat([...parts, listing, ...end]);
 }
+
+const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+
+/**
+ * A workbook with its parts in Excel's order, from rows by sheet name. A cell is text, a number, `[number, format]` or
+ * `{ xml }`, the rest of its element. A sheet whose name starts with `_` is hidden.
+ */
+export function xlsx(sheets, { edit = (xml) => xml, ...options } = {} as never) {
+  const [strings, formats] = [new Map(), new Map([["General", 0]])];
+  const indexIn = (map, key) => map.get(key) ?? map.set(key, map.size).get(key);
+  const restOf = (cell) =>
+    typeof cell === "string"
+      ? `t="s"><v>${indexIn(strings, cell)}</v>`
+      : cell.xml ?? `s="${indexIn(formats, cell[1] ?? "General")}"><v>${cell[0] ?? cell}</v>`;
+  const rowOf = (cells, index) =>
+    `<row r="${index + 1}">${
+      cells.map((cell, at) =>
+        cell === "" ? "" : `<c r="${String.fromCharCode(65 + at)}${index + 1}" ${restOf(cell)}</c>`
+      )
+        .join("")
+    }</row>`;
+  const names = Object.keys(sheets);
+  const each = (list, xmlOf) => [...list].map(xmlOf).join("");
+  const parts = {
+    "[Content_Types].xml": "<Types/>",
+    "xl/workbook.xml": `<workbook><sheets>${
+      each(names, (name, id) =>
+        `<sheet name="${name}" sheetId="${id + 1}" r:id="r${id}"${name[0] === "_" ? ' state="hidden"' : ""}/>`)
+    }</sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${
+      each(names, (_, id) => `<Relationship Id="r${id}" Target="worksheets/sheet${id + 1}.xml"/>`)
+    }</Relationships>`,
+    ...Object.fromEntries(names.map((name, id) => [
+      `xl/worksheets/sheet${id + 1}.xml`,
+      edit(`<worksheet><sheetData>${each(sheets[name], rowOf)}</sheetData></worksheet>`),
+    ])),
+    "xl/styles.xml": `<styleSheet><numFmts>${
+      each(formats.keys(), (code, id) => `<numFmt numFmtId="${200 + id}" formatCode="${escaped(code)}"/>`)
+    }</numFmts><cellXfs>${each(formats, (_, id) => `<xf numFmtId="${200 + id}"/>`)}</cellXfs></styleSheet>`,
+    "xl/sharedStrings.xml": edit(`<sst>${each(strings.keys(), (text) => `<si><t>${escaped(text)}</t></si>`)}</sst>`),
+  };
+  return zip(parts, options);
+}

@@ -12,6 +12,9 @@ export const FEED_LIMITS = {
   smallBytes: 32 * MIB,
   rows: 1_000_000,
   rowCharacters: MIB,
+  /** A workbook's distinct strings are held in memory, as are its styles and its list of sheets. */
+  workbookTextBytes: 128 * MIB,
+  partBytes: 16 * MIB,
 } as const;
 
 export type FeedFormat = "blm" | "rightmove" | "merchant" | "table";
@@ -24,12 +27,18 @@ export interface FeedRow {
   cells: Map<string, string>;
   /** Why its cells cannot be trusted. */
   problem?: string;
+  /** A table's cells by position, since two columns may share a heading. */
+  values?: string[];
+  /** The file ends in this row with no line end, so its last cell may be cut short. */
+  isOpenEnded?: boolean;
 }
 
 export interface Feed {
   format: FeedFormat;
   /** A table's headings. */
   headings?: string[];
+  /** The workbook's sheet that is read. Its numbers are written with a decimal point. */
+  sheet?: string;
   /** Throws a `UsageError` where the file turns out to be cut off or unreadable. */
   rows: AsyncIterable<FeedRow>;
 }

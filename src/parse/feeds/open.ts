@@ -4,19 +4,23 @@ import { type Bytes, DECLARATION_BYTES, decoderFor, headFirst } from "../../core
 import { UsageError } from "../../core/errors.ts";
 import { readBlm } from "./blm.ts";
 import type { Feed } from "./feed.ts";
-import type { HeadingTest } from "./table.ts";
-import { unpack } from "./unpack.ts";
+import type { TableOptions } from "./table.ts";
+import { openZip, unpack } from "./unpack.ts";
 
 const HEAD_CHARACTERS = 64 * 1024;
 
-export interface OpenOptions {
+export interface OpenOptions extends TableOptions {
   /** A label such as `windows-1252`, for a file with no byte order mark. It overrules an XML declaration. */
   encoding?: string;
-  isHeading: HeadingTest;
+  /** Of a workbook. Without it, the one visible sheet that has headings is read. */
+  sheet?: string;
 }
 
 export async function openFeed(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
-  const rest = decode(unpack(file), options.encoding);
+  const zip = await openZip(file);
+  if (zip?.names.includes("xl/workbook.xml")) return (await import("./workbook.ts")).openWorkbook(zip, options);
+  if (options.sheet !== undefined) throw new UsageError("The file is not a workbook, so it has no sheet to choose.");
+  const rest = decode(unpack(file, zip), options.encoding);
   const close = async (): Promise<void> => void await rest.return(undefined);
   try {
     let head = "";
@@ -32,12 +36,11 @@ export async function openFeed(file: FileHandle, options: OpenOptions): Promise<
   }
 }
 
-async function readerFor(head: string, text: AsyncIterable<string>, { isHeading }: OpenOptions): Promise<Feed> {
+async function readerFor(head: string, text: AsyncIterable<string>, options: OpenOptions): Promise<Feed> {
   if (head.trim() === "") throw new UsageError("The feed is empty.");
   if (head.slice(0, 16).includes("\0")) {
     throw new UsageError(
-      "The feed is not UTF-8 text: it starts with NUL bytes. If it is UTF-16, give --encoding utf-16le. " +
-        "If it is a workbook, save it as CSV UTF-8.",
+      "The feed is not UTF-8 text: it starts with NUL bytes. If it is UTF-16, give --encoding utf-16le.",
     );
   }
   if (/^\s*</.test(head)) return { format: "merchant", rows: (await import("./merchant.ts")).readMerchant(text) };
@@ -45,7 +48,7 @@ async function readerFor(head: string, text: AsyncIterable<string>, { isHeading 
     return { format: "rightmove", rows: (await import("./messages.ts")).readMessages(text) };
   }
   if (/^[ \t]*#HEADER#/im.test(head)) return { format: "blm", rows: readBlm(text) };
-  return (await import("./table.ts")).readTable(head, text, isHeading);
+  return (await import("./csv.ts")).readCsv(head, text, options);
 }
 
 async function* decode(bytes: Bytes, encoding?: string): AsyncGenerator<string> {

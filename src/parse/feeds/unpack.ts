@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { FileHandle } from "node:fs/promises";
 import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
+import { crc32, createGunzip } from "node:zlib";
 // @ts-types="@types/yauzl"
 import type { Entry, ZipFile } from "yauzl";
 import { messageOf, UsageError } from "../../core/errors.ts";
@@ -13,28 +13,76 @@ const MAX_ZIP_ENTRIES = 65_535;
 const MAX_DEFLATE_RATIO = 1032;
 /** In order of preference, since a BLM's zip may also hold a note or a manifest. */
 const FEED_NAMES = [/\.blm$/i, /\.(?:xml|rss|atom|csv|tsv|jsonl?)$/i, /\.txt$/i];
+const OLD_OFFICE = "\xd0\xcf\x11\xe0";
 const HIDDEN_NAME = /(?:^|\/)(?:\.|__MACOSX\/)/;
 
-/** The file stays open, so that it can be read again. */
-export async function* unpack(file: FileHandle): AsyncGenerator<Uint8Array> {
+export interface Zip {
+  names: string[];
+  /** Refuses a file of over `most` bytes, and files that together pass the limits, before unpacking any of it. */
+  read(name: string, most?: number): AsyncGenerator<Uint8Array>;
+}
+
+/** Undefined if the file is no zip. */
+export async function openZip(file: FileHandle): Promise<Zip | undefined> {
   const { size } = await file.stat();
-  const magic = (await bytesAt(file, 0, 4)).toString("latin1");
   if (size > FEED_LIMITS.bytes) throw new FeedTooLarge(`The feed is larger than ${mebibytes(FEED_LIMITS.bytes)}.`);
-  const packing = magic.startsWith("PK\x03\x04") ? "zip" : magic.startsWith("\x1f\x8b") ? "gzip" : undefined;
-  if (!packing) return yield* chunksOf(file);
+  const magic = (await bytesAt(file, 0, 4)).toString("latin1");
+  if (magic === OLD_OFFICE) throw notXlsx();
+  if (magic !== "PK\x03\x04") return undefined;
+  const { default: yauzl } = await import("yauzl");
+  const entries = new Map<string, Entry>();
+  let zip: ZipFile;
+  try {
+    // Entries are read one at a time, so none is being read when we stop.
+    zip = await yauzl.fromFdPromise(file.fd, { autoClose: false, lazyEntries: true });
+    if (zip.entryCount > MAX_ZIP_ENTRIES) throw new FeedTooLarge(`The zip file holds over ${MAX_ZIP_ENTRIES} files.`);
+    for await (const entry of zip.eachEntry()) entries.set(entry.fileName, entry);
+  } catch (error) {
+    throw damaged("zip", error);
+  }
+  const opened = new Set<Entry>();
+  const total = (of: "compressedSize" | "uncompressedSize"): number =>
+    opened.values().reduce((sum, entry) => sum + entry[of], 0);
+
+  async function* read(name: string, most: number = Infinity): AsyncGenerator<Uint8Array> {
+    const entry = entries.get(name);
+    if (!entry) throw damaged("zip", "a part is missing");
+    opened.add(entry);
+    // yauzl stops an entry that outgrows its stated size.
+    checkGrowth(Math.min(size, total("compressedSize")), total("uncompressedSize"));
+    if (entry.uncompressedSize > most) throw new FeedTooLarge(`Its ${name} unpacks to over ${mebibytes(most)}.`);
+    if (entry.isEncrypted()) throw new UsageError("The zip file has a password. Send it without one.");
+    let sum = 0;
+    try {
+      // An error that comes after the reader has left would otherwise end the process.
+      for await (const chunk of (await zip.openReadStreamPromise(entry)).on("error", () => {})) {
+        sum = crc32(chunk, sum);
+        yield chunk;
+      }
+    } catch (error) {
+      throw damaged("zip", error);
+    }
+    if (sum !== entry.crc32) throw damaged("zip", "its checksum is wrong");
+  }
+  return { names: [...entries.keys()], read };
+}
+
+/** The file stays open, so that it can be read again. */
+export async function* unpack(file: FileHandle, zip: Zip | undefined): AsyncGenerator<Uint8Array> {
+  if (zip) return yield* zip.read(feedIn(zip));
+  if ((await bytesAt(file, 0, 2)).toString("latin1") !== "\x1f\x8b") return yield* chunksOf(file);
+  const { size } = await file.stat();
   // A gzip file ends in its size. One that is cut off ends in anything, so the bytes are counted as well.
-  const stated = packing === "gzip" && size > 4 ? (await bytesAt(file, size - 4, 4)).readUInt32LE() : 0;
+  const stated = size > 4 ? (await bytesAt(file, size - 4, 4)).readUInt32LE() : 0;
   if (stated <= size * MAX_DEFLATE_RATIO) checkGrowth(size, stated);
   let unpacked = 0;
   try {
-    const chunks = packing === "zip" ? unzip(file) : pipeline(chunksOf(file), createGunzip(), () => {});
-    for await (const chunk of chunks) {
+    for await (const chunk of pipeline(chunksOf(file), createGunzip(), () => {})) {
       checkGrowth(size, unpacked += chunk.length);
       yield chunk;
     }
   } catch (error) {
-    if (error instanceof UsageError) throw error;
-    throw new UsageError(`The ${packing} file is cut off or damaged (${messageOf(error).split(".")[0]}).`);
+    throw damaged("gzip", error);
   }
 }
 
@@ -57,33 +105,27 @@ function checkGrowth(packedBytes: number, bytes: number): void {
 }
 
 /** Only the feed is unpacked, never the photographs beside it. */
-async function* unzip(file: FileHandle): AsyncGenerator<Uint8Array> {
-  const { default: yauzl } = await import("yauzl");
-  // Entries are read one at a time, so none is being read when we stop.
-  const zip = await yauzl.fromFdPromise(file.fd, { autoClose: false, lazyEntries: true });
-  const entry = await feedIn(zip);
-  // yauzl stops an entry that outgrows its stated size.
-  checkGrowth(entry.compressedSize, entry.uncompressedSize);
-  if (entry.isEncrypted()) throw new UsageError("The zip file has a password. Send it without one.");
-  // An error that comes after the reader has left would otherwise end the process.
-  yield* (await zip.openReadStreamPromise(entry)).on("error", () => {});
-}
-
-async function feedIn(zip: ZipFile): Promise<Entry> {
-  if (zip.entryCount > MAX_ZIP_ENTRIES) throw new FeedTooLarge(`The zip file holds over ${MAX_ZIP_ENTRIES} files.`);
-  const found: Entry[][] = FEED_NAMES.map(() => []);
-  for await (const entry of zip.eachEntry()) {
-    if (entry.fileName === "[Content_Types].xml" || entry.fileName === "mimetype") {
-      throw new UsageError("The feed is a workbook, such as xlsx. Save it as CSV UTF-8.");
-    }
-    const like = found[FEED_NAMES.findIndex((name) => name.test(entry.fileName))];
-    if (like?.length < 2 && !HIDDEN_NAME.test(entry.fileName)) like.push(entry);
-  }
-  const [feed, other] = found.find((entries) => entries.length > 0) ?? [];
+function feedIn({ names }: Zip): string {
+  const shown = names.filter((name) => !HIDDEN_NAME.test(name));
+  const [feed, other] = FEED_NAMES.map((like) => shown.filter((name) => like.test(name))).find(([one]) => one) ?? [];
+  if (names.includes("[Content_Types].xml") || names.includes("mimetype")) throw notXlsx();
+  if (!feed && shown.some((name) => /\.xlsx$/i.test(name))) throw new UsageError("Send the workbook itself, unzipped.");
   if (!feed) throw new UsageError("The zip file holds no feed: no name in it ends in .blm, .xml, .csv, .tsv or .json.");
   if (!other) return feed;
-  const names = [feed, other].map(({ fileName }) => fileName.slice(-60)).join(" and ");
-  throw new UsageError(`The zip file holds more than one feed (${names}). Send each by itself.`);
+  const both = [feed, other].map((name) => name.slice(-60)).join(" and ");
+  throw new UsageError(`The zip file holds more than one feed (${both}). Send each by itself.`);
+}
+
+function notXlsx(): UsageError {
+  return new UsageError(
+    "The file is an .xls or .ods workbook, another kind of document, or has a password. " +
+      "Save it as .xlsx with no password, or as CSV UTF-8.",
+  );
+}
+
+function damaged(packing: string, error: unknown): UsageError {
+  if (error instanceof UsageError) return error;
+  return new UsageError(`The ${packing} file is cut off or damaged (${messageOf(error).split(".")[0]}).`);
 }
 
 function mebibytes(bytes: number): string {
