@@ -93,7 +93,6 @@ export function createCrawlerIn(
         policy,
         runId,
         signer,
-        aliases: discovery.aliases,
         readAs: (signals) => extraction.versionFor(signals),
         takeTurn: (visit) => control.takeTurn(visit),
       }),

@@ -6,10 +6,11 @@ import { digestOf, distinct, storable } from "../extract/findings.ts";
 import { readItems } from "../extract/items.ts";
 import type { Page } from "../parse/page.ts";
 import { isProfile, RECORD_TYPES } from "../record-types/registry.ts";
-import { type Learnt, type SiteContext, Study } from "../site/templates/study.ts";
+import { type Learnt, type Lessons, SiteReading } from "../site/reading/site-reading.ts";
+import { Study } from "../site/reading/study.ts";
 
 /** Raise it when a change to parsing or to the resolver would give other records from the same page. */
-const DESIGN_VERSION = 3;
+const DESIGN_VERSION = 4;
 const MAX_MODEL_TEXT = 12_000;
 const RECORD_PROMISES = ["structured-only", "facts-only", "no-photos", "address-precision", "branch-contacts"] as const;
 
@@ -17,7 +18,7 @@ const UNREADABLE_TEXT = { kind: "unreadable-text", detail: "Some of its text doe
 
 export interface PageOptions extends ExtractOptions {
   /** Left out for a page that is read alone. */
-  site?: SiteContext;
+  site?: Lessons;
 }
 
 export interface PageExtraction extends Extraction {
@@ -27,7 +28,8 @@ export interface PageExtraction extends Extraction {
 /** Throws only `VisitError`. */
 export function extractPage(page: Page, options: PageOptions): PageExtraction {
   const learns = !options.structuredOnly && options.types.some((type) => RECORD_TYPES.get(type)?.learntFields);
-  const study = new Study(page, learns ? options.site : undefined);
+  const site = learns && options.site ? new SiteReading(options.site) : undefined;
+  const study = new Study(page, site);
   const builtIn = [...new Set(options.types)].flatMap((type) => {
     const known = RECORD_TYPES.get(type);
     return known ? guarded(type, () => readItems(known, page, options, study)) : [];
@@ -41,7 +43,7 @@ export function extractPage(page: Page, options: PageOptions): PageExtraction {
   );
   const extraction: PageExtraction = { findings, problems: builtIn.flatMap(({ problems }) => problems) };
   if (page.isGarbled(options.types.some(isProfile) ? "text" : "mainText")) extraction.problems.push(UNREADABLE_TEXT);
-  extraction.learnt = study.learn();
+  extraction.learnt = site?.learnt;
   if (options.explain) extraction.explanation = builtIn.flatMap(({ explanation }) => explanation);
   if (options.forModel && !options.structuredOnly && findings.length > 0) {
     extraction.modelText = textForModel(page, options);

@@ -7,16 +7,17 @@ import { DUPLICATES } from "../records/identity/twins.ts";
 import { MATCH_KEYS } from "../records/matching/keys.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
+import { RECALL } from "../site/profile/resting.ts";
 import { checkQuality } from "../site/quality/check.ts";
 import { type Job, JobRunner, runJobs, startJob } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { newRules } from "./commit/new-rules.ts";
-import { CopyReader } from "./learning/reextract.ts";
+import { CopyReader } from "./reextract.ts";
 import type { Run } from "./run.ts";
 
 /** The jobs that a crawl and `serve` both keep up with, the most urgent first. */
 export function standingJobs(policy: Policy): Job[] {
-  return [newRules(policy.identity.name), holdsJob, pruneCopies(policy), DUPLICATES];
+  return [newRules(policy.identity.name), holdsJob, RECALL, pruneCopies(policy), DUPLICATES];
 }
 
 /**
@@ -25,7 +26,7 @@ export function standingJobs(policy: Policy): Job[] {
  */
 export async function tidyUp(run: Run, since: number, mustEnd: () => boolean, signal?: AbortSignal): Promise<void> {
   const { store, policy, report, extraction } = run;
-  await new CopyReader(store, policy, extraction).readOutdated({ mustEnd });
+  await new CopyReader(store, policy, extraction).readOutdated(mustEnd);
   for (const message of await settleVanished(store, since)) report({ kind: "warning", message });
   await runJobs(store, [EXPIRY]);
   await prune(store, policy, mustEnd);

@@ -2,7 +2,7 @@ import type { Link } from "../core/links.ts";
 import type { Finding, PageProblem, Signals } from "../core/records.ts";
 import type { Outline } from "../parse/outline.ts";
 import type { Denial, Failed } from "../politeness/stage.ts";
-import type { Learnt } from "../site/templates/study.ts";
+import type { Learnt } from "../site/reading/site-reading.ts";
 
 /** An answer that brings no content. */
 export type Answer =

@@ -9,7 +9,7 @@ import { type Outline, outlineOf } from "../parse/outline.ts";
 import { type Page, parsePage } from "../parse/page.ts";
 import { nearMissOf } from "../record-types/near-miss.ts";
 import { isProfile } from "../record-types/registry.ts";
-import { cardsOf } from "../site/lists/cards.ts";
+import { cardsOf } from "../site/reading/cards.ts";
 import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
 import { pageHash } from "./page-hash.ts";
 

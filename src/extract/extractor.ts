@@ -87,8 +87,6 @@ export interface ItemType {
   extractor: Extractor<Fields>;
   /** The fields whose places are learnt from a site's pages. The one that names the item comes first. */
   learntFields?: readonly string[];
-  /** Those of them that a notice anywhere on the page can change, so that a template only fills them in. */
-  noticeFields?: readonly string[];
 }
 
 /** A list's entry. A list that does not gather, such as `priceBreaks`, is compared whole and takes no `identity`. */

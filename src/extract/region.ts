@@ -20,6 +20,8 @@ export interface ItemRegion {
   cards: Element[];
   /** Whether the element lies outside every box that is about something else. */
   owns(element: Element): boolean;
+  /** The amounts that could each be its price, where only the likeliest is offered. */
+  possiblePrices?: string[];
   /** Lines from the heading, negative above it. */
   distanceOf(line: Line): number;
 }

@@ -64,12 +64,6 @@ export function retryDelay(failures: number, longest: Milliseconds = DAY / 4): M
   return Math.min(longest, 5 * MINUTE * 3 ** Math.min(failures - 1, 20));
 }
 
-/** The wait between probes of a site that has been down for so long. Each 503 doubles its gap, so those are rarer. */
-export function probeDelay({ min }: Policy["revisit"], downFor: Milliseconds, isThrottled: boolean): Milliseconds {
-  const shortest = Math.min(min, 5 * MINUTE);
-  return Math.round(Math.max(shortest, Math.min(2 * downFor, min / (isThrottled ? 3 : 12))));
-}
-
 /** The wait for a page that has failed while its records have `timeLeft`. It gets several tries before they expire. */
 export function heldDelay({ min }: Policy["revisit"], timeLeft: Milliseconds): Milliseconds {
   return Math.round(timeLeft > 0 ? Math.min(min, Math.max(min / 12, timeLeft / 3)) : min * 3 / 4);

@@ -7,12 +7,14 @@ import { allowanceOf } from "../frontier/budget.ts";
 import type { HostFrontier, UrlVisit, Visit } from "../frontier/host-frontier.ts";
 import { leasedSiteAndPermission } from "../frontier/lease.ts";
 import { hasFreshRobots, type HostFacts, obstaclesIn } from "../frontier/obstacles.ts";
-import type { Aliases } from "../frontier/queue/aliases.ts";
 import { nextSlot } from "../frontier/schedule.ts";
 import { ACCEPT_ENCODING } from "../net/inflate.ts";
 import type { Signer } from "../net/signing.ts";
 import { type Policy, userAgent } from "../policy/policy.ts";
 import { permissionFor } from "../registers/permission.ts";
+import { type Belief, noteCheck } from "../site/profile/beliefs.ts";
+import { isAskedToCheck, skipOrCheck } from "../site/profile/skips.ts";
+import { lessonsFor } from "../site/reading/lessons.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
@@ -44,11 +46,16 @@ export interface GateOptions {
   policy: Policy;
   runId: number;
   signer?: Signer;
-  aliases: Aliases;
   /** The version of the extractors that will read a page with these signals. */
   readAs(signals: Signals): string;
   /** Asked last of all: whether the run still wants this request. */
   takeTurn(visit: Visit): boolean;
+}
+
+/** What robots.txt signals for a URL that may be fetched, and the beliefs that fetching it checks. */
+interface Clearance {
+  signals: Signals;
+  checks: Belief[];
 }
 
 /** The one gate. It decides after the wait, from the database, so it sees what any process has done meanwhile. */
@@ -68,12 +75,12 @@ export class Gate {
     if (tx.now < nextSlot(site, Math.max(policy.pace.min_gap, frontier.crawlDelay))) return DEFERRED;
 
     const clearance = visit.kind === "robots"
-      ? { signals: {} }
+      ? { signals: {}, checks: [] }
       : await this.#clear(tx, visit, frontier.crawlDelay, permission.competitor ?? false);
     if ("kind" in clearance) return clearance;
     if (addresses instanceof VisitError) return failed(addresses);
     if (!this.options.takeTurn(visit)) return DEFERRED;
-    return await this.#reserve(tx, frontier, site, clearance.signals);
+    return await this.#reserve(tx, frontier, site, clearance);
   }
 
   /** The checks for pages and sitemaps: scope, public-only, robots.txt and the budget. */
@@ -82,9 +89,9 @@ export class Gate {
     visit: UrlVisit,
     crawlDelay: Milliseconds,
     competitor: boolean,
-  ): Promise<Denial | { signals: Signals }> {
+  ): Promise<Denial | Clearance> {
     const { url, origin, row } = visit;
-    const { policy, aliases } = this.options;
+    const { policy } = this.options;
     if (row.listed_for !== null && (competitor || (await permissionFor(tx, policy, row.listed_for)).ban)) {
       return { kind: "refused", reason: "out-of-scope" };
     }
@@ -98,16 +105,25 @@ export class Gate {
     const reason = obstacles.find((obstacle) => obstacle.isRefusal === true)?.reason;
     if (reason) return { kind: "refused", reason, detail: reason === "disallowed" ? robots?.text : undefined };
     if (!rules) return DEFERRED;
-    const original = await aliases.pageFor(tx, visit);
-    if (original) return { kind: "refused", reason: "alias", detail: original };
-    return obstacles.length > 0 ? DEFERRED : { signals: rules.signals(url.href) };
+    const checks = visit.isRequested ? [] : await skipOrCheck({ tx, policy, origin }, url, row);
+    if ("reason" in checks) return { kind: "refused", ...checks };
+    return obstacles.length > 0 ? DEFERRED : { signals: rules.signals(url.href), checks };
   }
 
   /** Logs the request and books the site until the lease's end plus the gap, so that a crash can only wait too long. */
-  async #reserve(tx: Tx, { visit, crawlDelay }: HostFrontier, site: Row<"sites">, signals: Signals): Promise<Verdict> {
+  async #reserve(
+    tx: Tx,
+    { visit, crawlDelay }: HostFrontier,
+    site: Row<"sites">,
+    { signals, checks }: Clearance,
+  ): Promise<Verdict> {
     const { policy, runId, signer, readAs } = this.options;
     const signature = await signer?.sign(visit.url, tx.now);
     const { validators, refetch } = conditionsFor(visit, readAs(signals));
+    await noteCheck({ tx, policy, origin: visit.origin }, checks);
+    const isCheck = checks.length > 0 ||
+      (visit.kind === "page" && !visit.isRequested && isAskedToCheck(visit.row, tx.now, policy));
+    const lessons = visit.kind === "page" ? await lessonsFor(tx, visit.row) : undefined;
     const [{ id }] = await logRequest(tx, {
       run_id: runId,
       site: site.site,
@@ -121,13 +137,23 @@ export class Gate {
       conditional: validators ? 1 : 0,
       refetch: refetch ?? null,
       requested: visit.kind !== "robots" && visit.isRequested ? 1 : null,
+      is_check: isCheck ? 1 : null,
       started_at: tx.now,
     });
     await reserveSlot(tx, { site: site.site, nextAt: site.lease_until! + longestGap(policy.pace, crawlDelay, site) });
     const headers = { ...plainHeaders(policy, visit), ...validators, ...signature?.headers };
     return {
       kind: "admitted",
-      admission: { requestId: id, at: tx.now, monotonic: tx.startedAt, headers, conditional: !!validators, signals },
+      admission: {
+        requestId: id,
+        at: tx.now,
+        monotonic: tx.startedAt,
+        headers,
+        conditional: !!validators,
+        signals,
+        isCheck,
+        lessons,
+      },
     };
   }
 }

@@ -3,6 +3,7 @@ import { type Failure, VisitError } from "../core/errors.ts";
 import type { HttpResponse } from "../core/http.ts";
 import type { Signals } from "../core/records.ts";
 import type { HostFrontier } from "../frontier/host-frontier.ts";
+import type { Lessons } from "../site/reading/site-reading.ts";
 import type { Refusal } from "../store/tables/urls.ts";
 
 /** The gate's leave for one request, which is already in the log. */
@@ -15,6 +16,9 @@ export interface Admission {
   conditional: boolean;
   /** What robots.txt signals for this URL. */
   signals: Signals;
+  /** It checks a belief of the site's profile. */
+  isCheck: boolean;
+  lessons?: Lessons;
 }
 
 /** Why nothing was sent. A deferred visit stays in its queue. */

@@ -19,7 +19,6 @@ export interface RecordType<Data = Fields> {
   keyFields: readonly (readonly string[])[];
   /** As in `ItemType`. A type without them learns nothing. */
   learntFields?: readonly (keyof Data & string)[];
-  noticeFields?: readonly (keyof Data & string)[];
   /** The field that holds the site's own code for an item. */
   codeField?: string;
   /** For the fields whose values have several spellings, the one that a suggestion's stored id is made from. */

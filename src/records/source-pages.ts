@@ -1,24 +1,38 @@
 // What a URL's row says about the records that came from it. Its state belongs to the frontier.
-import type { UpdateQueryBuilder, UpdateResult } from "kysely";
+import { sql, type UpdateQueryBuilder, type UpdateResult } from "kysely";
 import type { Tx } from "../store/engine.ts";
 import type { Db, Row, Schema } from "../store/schema.ts";
 import { chunks } from "../store/statement.ts";
+import type { TripwireColumns } from "../store/tables/profile.ts";
 
-type SourceColumns = Pick<
-  Row<"urls">,
-  "etag" | "last_modified" | "hash" | "findings" | "problems" | "due_at" | "reason" | "card_digest" | "price_digest"
+export type PageChanges = Partial<
+  & Pick<Row<"urls">, "etag" | "last_modified" | "hash" | "read_as" | "findings" | "problems" | "reason">
+  & Pick<Row<"urls">, "due_at" | "priority" | "is_check" | keyof TripwireColumns>
 >;
 
 /** With nothing kept of a page, a 304 would be of no use. */
 export const NO_VALIDATORS = { etag: null, last_modified: null, hash: null } as const;
 
-export const NOTHING_KEPT = { ...NO_VALIDATORS, findings: 0, card_digest: null, price_digest: null } as const;
+export const NOTHING_KEPT = { ...NO_VALIDATORS, findings: 0, card_digest: null, facts_digest: null } as const;
 
 export function updatePages(
   db: Db,
-  changes: Partial<SourceColumns>,
+  changes: PageChanges,
 ): UpdateQueryBuilder<Schema, "urls", "urls", UpdateResult> {
   return db.updateTable("urls").set(changes);
+}
+
+/** Gives each URL changes of its own, in one statement for many. The values are numbers, nulls and our own words. */
+export async function updateEach({ db }: Tx, changes: readonly (readonly [number, PageChanges])[]): Promise<void> {
+  for (const some of chunks(changes)) {
+    const columns = new Set(some.flatMap(([, values]) => Object.keys(values) as (keyof PageChanges)[]));
+    const cases = [...columns].map((column) => {
+      const whens = some.filter(([, values]) => column in values)
+        .map(([id, values]) => sql`when ${sql.lit(id)} then ${sql.lit(values[column])}`);
+      return [column, sql`case id ${sql.join(whens, sql` `)} else ${sql.ref(column)} end`];
+    });
+    await db.updateTable("urls").set(Object.fromEntries(cases)).where("id", "in", some.map(([id]) => id)).execute();
+  }
 }
 
 /** Pages that have lost a record from under them are read afresh at their next visit. */

@@ -1,4 +1,5 @@
 // The stored reason codes in plain words, for the terminal and the console alike.
+import type { Row } from "./schema.ts";
 import type { Ban } from "./tables/sites.ts";
 import type { UrlReason } from "./tables/urls.ts";
 
@@ -15,7 +16,13 @@ export const NOT_FOLLOWED = "its links are not followed, because of nofollow";
 
 /** How the details of an alias and of a duplicate begin. The address of their page follows. */
 export const ALIAS_OF = "of ";
-export const DUPLICATE_OF = "its canonical URL is ";
+export const DUPLICATE_OF = "its page is ";
+
+/** The page that a URL has turned out to be another address of. */
+export function pageNamedBy({ reason, detail, redirect_to }: Partial<Row<"urls">>): string | undefined {
+  if (reason === "duplicate" || reason === "alias") return /https?:.*/.exec(detail ?? "")?.[0];
+  return reason === "redirect" ? redirect_to ?? undefined : undefined;
+}
 
 /** The detail of a redirect that sets a cookie, and of a loop that holds one. */
 export const SETS_COOKIE = "it redirects, and sets a cookie";
@@ -37,7 +44,7 @@ const WORDS: Readonly<Record<UrlReason, string>> = {
   login: "leads to a login",
   "login-wall": "a login wall",
   noindex: "says noindex",
-  duplicate: "a duplicate of its canonical page",
+  duplicate: "a duplicate of another page",
   disallowed: "disallowed by robots.txt",
   excluded: "left out by scope.include or scope.exclude",
   "past-max-depth": "deeper than scope.max_depth",
@@ -47,7 +54,7 @@ const WORDS: Readonly<Record<UrlReason, string>> = {
   "repeating-path": "its path repeats itself",
   alias: "passed over as another address",
   "nothing-new": "it said nothing new, so the budget is not spent on it again",
-  capped: "one of an endless run of pages that gave nothing new",
+  capped: "one of a run of pages that gave nothing new",
   "private-address": "a private address",
   "dns-failure": "its host's name could not be looked up",
   "connection-failure": "the connection failed",

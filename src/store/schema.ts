@@ -5,7 +5,8 @@ import type { HoldTable } from "./tables/holds.ts";
 import type { FeedTable } from "./tables/feeds.ts";
 import type { JobTable } from "./tables/jobs.ts";
 import type { RequestTable, RunTable } from "./tables/log.ts";
-import type { PageNoteTable, SiteQualityTable } from "./tables/quality.ts";
+import type { BeliefPageTable, BeliefTable } from "./tables/profile.ts";
+import type { SiteQualityTable } from "./tables/quality.ts";
 import type {
   ChangeTable,
   DecisionTable,
@@ -21,9 +22,8 @@ import type {
   LinkRevocationTable,
   TakedownTable,
 } from "./tables/registers.ts";
-import type { ListTable } from "./tables/schedule.ts";
 import type { HostTable, OriginTable, RobotsCopyTable, SiteTable } from "./tables/sites.ts";
-import type { AliasTable, PatternTable, SitemapPartTable, UrlTable } from "./tables/urls.ts";
+import type { SitemapPartTable, UrlTable } from "./tables/urls.ts";
 
 export interface Schema extends AppTables {
   meta: { key: string; value: string };
@@ -34,9 +34,8 @@ export interface Schema extends AppTables {
   origins: OriginTable;
   robots_copies: RobotsCopyTable;
   urls: UrlTable;
-  patterns: PatternTable;
-  aliases: AliasTable;
-  lists: ListTable;
+  beliefs: BeliefTable;
+  belief_pages: BeliefPageTable;
   sitemap_parts: SitemapPartTable;
   records: RecordTable;
   record_sources: RecordSourceTable;
@@ -57,7 +56,6 @@ export interface Schema extends AppTables {
   snapshots: SnapshotTable;
   feeds: FeedTable;
   holds: HoldTable;
-  page_notes: PageNoteTable;
   site_quality: SiteQualityTable;
 }
 

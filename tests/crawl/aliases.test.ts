@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { DAY } from "../../src/core/time.ts";
 import { addConsent } from "../../src/registers/consents.ts";
-import { rewriteBetween, rewritten } from "../../src/site/rewrites.ts";
+import { rewriteBetween, rewritten } from "../../src/site/profile/aliases.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { salonPages } from "../support/salon.ts";

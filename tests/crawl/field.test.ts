@@ -105,7 +105,7 @@ Deno.test("a site that insists on a session id still gives its record, under one
   assert.ok(site.pages().length <= 11, String(site.pages()));
 });
 
-Deno.test("a duplicate of a canonical page is not revisited, but a wrong canonical loses nothing", async () => {
+Deno.test("a duplicate of a canonical page is revisited only at revisit.max, and a wrong canonical loses nothing", async () => {
   const canonical = (href) => `<link rel="canonical" href="${href}">`;
   await using site = await mockSite({
     "/": links("/p/a", "/p/a?view=print", "/p/b"),
@@ -116,9 +116,13 @@ Deno.test("a duplicate of a canonical page is not revisited, but a wrong canonic
   await using bot = await testBot();
   await bot.crawl([site.url()]);
   site.log.length = 0;
-  bot.skip(6 * DAY);
+  bot.skip(5 * DAY);
   await bot.crawl();
   assert.deepEqual(site.pages().sort(), ["/", "/p/a", "/p/b"]);
+  site.log.length = 0;
+  bot.skip(DAY);
+  await bot.crawl();
+  assert.deepEqual(site.pages(), ["/p/a?view=print"]);
   assert.deepEqual((await bot.changes()).map(({ record }) => record.url).sort(), [site.url("/p/a"), site.url("/p/b")]);
 });
 
@@ -161,7 +165,9 @@ Deno.test("endless spaces are capped and reported, and real paging is not cut of
   const spent = ["/filter", "/calendar", "/events", "/a/", "/empty"].map(asked);
   assert.ok([70, 30, 30, 4, 55].every((most, index) => spent[index] <= most), String(spent));
   const [{ warnings }] = (await bot.run("status", "--json")).json();
-  for (const space of ["/filter", "/calendar", "/events", "/empty"]) {
+  const [{ beliefs }] = (await bot.run("explain", site.url("/filter?pack=4&colour=4"), "--json")).json();
+  assert.deepEqual(beliefs.map(({ kind }) => kind), ["list-view"]);
+  for (const space of ["/calendar", "/events", "/empty"]) {
     assert.ok(warnings.some((text) => text.includes(space)), space);
   }
 });

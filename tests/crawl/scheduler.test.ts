@@ -71,7 +71,9 @@ testOnBothEngines("a list whose cards hide their pages' changes is dropped", asy
   shop.shown = new Map(shop.prices);
   for (const id of range(4)) shop.prices.set(id, 9);
   await shop.after(6 * DAY);
-  assert.equal((await shop.after(DAY)).length, 7);
+  // Each item is back at its own pace: a day for one that has changed, and two for one that has not.
+  assert.deepEqual((await shop.after(DAY)).sort(), ["/", "/p/0", "/p/1", "/p/2", "/p/3"]);
+  assert.deepEqual((await shop.after(DAY)).sort(), ["/", "/p/4", "/p/5"]);
   assert.equal((await shop.bot.records()).filter(({ data }) => data.price === "9.00").length, 4);
 });
 
@@ -122,13 +124,13 @@ testOnBothEngines("a change to a long queue goes in steps, and a run finishes it
   await shop.after(DAY, { maxPages: 1 });
   const urls = store.db.selectFrom("urls").selectAll().where("url", "like", "%/q/%");
   const { origin_id, pattern } = await urls.limit(1).executeTakeFirst();
-  const capped = async () => (await urls.where("reason", "=", "capped").execute()).length;
-  await store.write((tx) => startSweep(tx, origin_id, { kind: "cap", pattern }));
-  assert.equal(await capped(), SWEEP_STEP);
+  const shifted = async () => (await urls.where("priority", "<", -500).execute()).length;
+  await store.write((tx) => startSweep(tx, origin_id, { kind: "shift", pattern, amount: -1000 }));
+  assert.equal(await shifted(), SWEEP_STEP);
   await stepJobs(store, [SWEEP]);
-  assert.equal(await capped(), 2 * SWEEP_STEP);
-  assert.deepEqual((await shop.after(0)).filter((path) => path.startsWith("/q/")), []);
-  assert.equal(await capped(), total);
+  assert.equal(await shifted(), 2 * SWEEP_STEP);
+  await shop.after(0, { maxPages: 1 });
+  assert.equal(await shifted(), total);
 });
 
 testOnBothEngines(

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import * as fc from "fast-check";
-import { withoutPage } from "../../src/frontier/lists/lists.ts";
+import { withoutPage } from "../../src/site/profile/lists.ts";
 import { parsePage } from "../../src/parse/page.ts";
-import { cardsOf } from "../../src/site/lists/cards.ts";
+import { cardsOf } from "../../src/site/reading/cards.ts";
 import { sharedData, withoutSharedData } from "../support/shared-data.ts";
 
 const CHROME = `<header><a href="/"><img src="logo.png"></a><a href="/cart">Basket £0.00</a></header>`;

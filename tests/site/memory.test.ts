@@ -7,6 +7,7 @@ import { explainUrl } from "../../src/operations/sites/explain.ts";
 import { parsePage } from "../../src/parse/page.ts";
 import { openStore } from "../../src/records/record-store.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
+import { lessonsFor } from "../../src/site/reading/lessons.ts";
 import { optionsWith } from "../extract/options.ts";
 import { testBot } from "../support/bot.ts";
 import { compared, framed, partsList, shopRoutes, SHOPS } from "../support/generated-sites.ts";
@@ -15,8 +16,10 @@ import { testOnBothEngines } from "../support/postgres.ts";
 
 const [unlabelled, table] = Object.values(SHOPS);
 const parts = partsList(12);
-const memoryOf = async ({ store }) => (await store.db.selectFrom("origins").select("memory").executeTakeFirst()).memory;
-const notesOf = ({ store }) => store.db.selectFrom("page_notes").selectAll().execute();
+const rowsOf = ({ store }, table) => store.db.selectFrom(table).selectAll().execute();
+const placesOf = async (bot) => (await rowsOf(bot, "beliefs")).filter(({ kind }) => kind === "place");
+const saidOf = async (bot, url) =>
+  (await explainUrl(bot.store, bot.policy, new URL(url))).beliefs.map(({ says }) => says);
 
 testOnBothEngines(
   "a lesson outlasts the process, is explained, holds no text and goes with the site",
@@ -33,15 +36,21 @@ testOnBothEngines(
       text: "ZX-410",
     });
 
-    const { learnt } = await explainUrl(bot.store, bot.policy, new URL(site.url("/goods/g99")));
-    assert.deepEqual(learnt.templates.map(({ fields }) => fields.sku), [["div.sheet > div.c"]]);
-    const stored = await memoryOf(bot) + (await notesOf(bot)).map(({ note }) => note).join();
-    assert.doesNotMatch(stored, /Brass|ZX-4|Acme|Northern|Made to last/);
-    assert.ok((await memoryOf(bot)).length < 3000);
+    assert.ok((await saidOf(bot, site.url("/goods/g0"))).includes("the sku is in div.sheet > div.c"));
+    assert.match(
+      (await bot.run("explain", site.url("/goods/g0"))).stdout,
+      /Belief: +the sku is in .* \(held, last checked 20/,
+    );
+    const stored = JSON.stringify(await rowsOf(bot, "beliefs"));
+    assert.doesNotMatch(
+      stored + JSON.stringify(await rowsOf(bot, "belief_pages")),
+      /Brass|ZX-4|Acme|Northern|Made to last/,
+    );
+    assert.ok(stored.length < 3000);
 
     await addOptOut(bot.store, site.address, { by: "staff" });
     await bot.crawl();
-    assert.deepEqual([await memoryOf(bot), await notesOf(bot)], [null, []]);
+    assert.deepEqual([await rowsOf(bot, "beliefs"), await rowsOf(bot, "belief_pages")], [[], []]);
   },
 );
 
@@ -49,7 +58,7 @@ Deno.test("a Worker reads a page with its site's memory", async () => {
   await using site = await mockSite(shopRoutes(unlabelled, parts));
   await using bot = await testBot({ seeds: [site.url()] });
   await bot.crawl();
-  const context = { memory: await memoryOf(bot), pattern: "/goods/*", hadItem: false };
+  const context = await lessonsFor(bot.store, (await rowsOf(bot, "urls")).find(({ url }) => url.endsWith("/g0")));
   const odd = partsList(17)[16];
   const worker = new PageWorker();
   try {
@@ -74,8 +83,9 @@ Deno.test("a redesign drops the lesson, and the new design is learnt", async () 
   bot.skip(6 * DAY);
   await bot.crawl();
   assert.deepEqual(...compared(await bot.records(), dearer, redesigned));
-  const { learnt } = await explainUrl(bot.store, bot.policy, new URL(site.url("/goods/g1")));
-  assert.deepEqual(learnt.templates.map(({ fields }) => fields.price), [["tr > td, by its label"]]);
+  assert.deepEqual((await saidOf(bot, site.url("/goods/g1"))).filter((says) => says.startsWith("the ")), [
+    "the price is in tr > td, by its label",
+  ]);
 });
 
 Deno.test("a redesign is learnt from the pages with markup, even if they all come before those without", async () => {
@@ -111,18 +121,18 @@ Deno.test("pages whose items have gone give no record, and leave the lesson stan
   bot.skip(6 * DAY);
   await bot.crawl();
   assert.deepEqual(...compared(await bot.records(), parts.slice(6), unlabelled));
-  assert.equal((await explainUrl(bot.store, bot.policy, new URL(site.url("/goods/g1")))).learnt.templates.length, 1);
+  assert.ok((await saidOf(bot, site.url("/goods/g8"))).includes("the price is in div.sheet > div.v"));
 });
 
 Deno.test("under structured-only a site has no memory, and loses the one that it had", async () => {
   await using site = await mockSite(shopRoutes(unlabelled, parts));
   await using bot = await testBot({ seeds: [site.url()], promises: { "structured-only": true } });
   await bot.crawl();
-  assert.notEqual(await memoryOf(bot), null);
+  assert.notDeepEqual(await placesOf(bot), []);
   site.routes["/robots.txt"] = "User-agent: *\nContent-Signal: ai-input=no\nAllow: /";
   bot.skip(6 * DAY);
   await bot.crawl();
-  assert.deepEqual([await memoryOf(bot), await notesOf(bot)], [null, []]);
+  assert.deepEqual(await placesOf(bot), []);
   assert.deepEqual(...compared(await bot.records(), parts.filter(({ isOdd }) => !isOdd), unlabelled));
 });
 

@@ -14,9 +14,19 @@ import { advert, AGENT, LARGE_SHOP, part, SALON, shops } from "./released/format
 import { format2, TOKENS, WEBHOOK_URL } from "./released/format-2.ts";
 
 /** What a later format keeps in another form. The tests below follow those rows by what they do. */
-const RESHAPED: string[] = ["sweeps", "sitemap_backlog", "sitemap_parts", "erasures", "page_erasures"];
+const RESHAPED: string[] = [
+  "sweeps",
+  "sitemap_backlog",
+  "sitemap_parts",
+  "erasures",
+  "page_erasures",
+  "patterns",
+  "aliases",
+  "lists",
+  "page_notes",
+];
 
-const MOVED_COLUMNS = ["rules_url_id"];
+const MOVED_COLUMNS = ["rules_url_id", "memory", "price_digest"];
 
 const STAFF_NAME = /oluwaseun|adeyemi/i;
 

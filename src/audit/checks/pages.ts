@@ -1,5 +1,5 @@
-// conditional and nofollow, which rest on what the same page, or the page that linked to it, last answered.
-import { isoTime } from "../../core/time.ts";
+// conditional, nofollow and the wait before a check, which rest on what the same page, or the page that linked to it, last answered.
+import { isoTime, spellDuration } from "../../core/time.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Sent } from "../log.ts";
 import { isDenial } from "./refusals.ts";
@@ -36,6 +36,7 @@ export class Pages {
     const page = this.#pages.get(request.url);
     if (page?.hasValidator) checkConditional(ledger, request, page, registers);
     else if (!page && this.isFull) ledger.cannotCheck("conditional");
+    if (page && request.is_check) checkWait(ledger, request, page);
     if (!page && request.referrer !== null) this.#checkReferrer(ledger, request, request.referrer);
     this.#remember(ledger, request, page);
   }
@@ -68,6 +69,13 @@ export class Pages {
     } else if (page && isDenial(request)) page.deniedAt = at;
     else if (page && request.location !== null) page.nofollowSince = undefined;
   }
+}
+
+/** A request that only checks a belief must not make a page's visits more frequent than `revisit.min`. */
+function checkWait(ledger: Ledger, request: Sent, { readAt }: PageMemory): void {
+  const { at, terms: { revisit: { min } } } = request;
+  const owed = `${spellDuration(min)} before the page is fetched again as a check (revisit.min)`;
+  ledger.check("gap", request, at - readAt < min && { owed, happened: `waited ${spellDuration(at - readAt)}` });
 }
 
 function checkConditional(ledger: Ledger, request: Sent, page: PageMemory, registers: HostRegisters): void {

@@ -1,5 +1,6 @@
 // Invariant: a visit's outcome, links and records commit together with the release of its lease, or not at all.
 import { FaultError, messageOf } from "../../core/errors.ts";
+import { type Milliseconds, SECOND } from "../../core/time.ts";
 import { leasedSite, leasedSiteAndPermission } from "../../frontier/lease.ts";
 import { planSite, releaseSite } from "../../frontier/plan.ts";
 import { retryAfter } from "../../net/retry-after.ts";
@@ -9,9 +10,9 @@ import { abandon, type Ended } from "../../politeness/stage.ts";
 import { isProfile } from "../../record-types/registry.ts";
 import { remergeProfiles } from "../../records/profiles.ts";
 import type { Tx } from "../../store/engine.ts";
+import type { Row } from "../../store/schema.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Run } from "../run.ts";
-import { backOffOnReturn } from "./outage.ts";
 import { endRefusal, stopSite, weighRefusal } from "./refusal.ts";
 import { closeRequest } from "./request-log.ts";
 import { type Result, resultOf } from "./result.ts";
@@ -20,6 +21,10 @@ import { commitUrl } from "./url.ts";
 
 /** A site takes a moment to see that we have hung up, and its gap starts only then. */
 const HANG_UP_MARGIN_MS = 30;
+
+/** Where a back-off starts to ease from after an outage, and how many errors in a row are one. */
+const RETURN_GAP_MS: Milliseconds = 30 * SECOND;
+const OUTAGE_ERRORS = 8;
 
 /** The end of a chain. All chains' sinks feed the store's one committer. */
 export function commit(run: Run): WritableStream<Ended<Outcome>> {
@@ -80,6 +85,22 @@ async function commitVisit(tx: Tx, run: Run, attempt: Ended<Outcome>, endedAt: n
   }
   await releaseSite(tx, site, await planSite(tx, run.policy, site, new Map([[host, permission]])));
   return result;
+}
+
+/**
+ * The site's back-off, before this answer eases it. An outage's 503s double the gap up to a day, which would then
+ * take four days to ease away. They were no complaint about our pace, so a site that is back starts from much less.
+ */
+async function backOffOnReturn(
+  { db }: Tx,
+  { frontier: { visit }, exchange, admission }: Ended<Outcome>,
+  { site, back_off_ms }: Row<"sites">,
+): Promise<Milliseconds> {
+  if (back_off_ms <= RETURN_GAP_MS || (exchange?.response?.status ?? Infinity) >= 400) return back_off_ms;
+  if (visit.kind === "page" && visit.origin.down_since !== null) return RETURN_GAP_MS;
+  const earlier = await db.selectFrom("requests").select("status").where("site", "=", site)
+    .where("id", "!=", admission!.requestId).orderBy("started_at", "desc").limit(OUTAGE_ERRORS).execute();
+  return earlier.filter(({ status }) => (status ?? 500) >= 500).length === OUTAGE_ERRORS ? RETURN_GAP_MS : back_off_ms;
 }
 
 /** Another process has had the site since, so what this one saw is out of date. A refusal or a wait still counts. */

@@ -2,12 +2,13 @@
 import { header, type HttpResponse } from "../../core/http.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
-import { hasBeenRead } from "../../frontier/queue/aliases.ts";
-import { isDownOrProbed, wentWithOthers } from "../../frontier/queue/outages.ts";
+import { retryLinked, wentWithOthers } from "../../frontier/queue/missing.ts";
+import { PRIORITY } from "../../frontier/queue/priority.ts";
 import { chainSetsCookie, followRedirect } from "../../frontier/queue/redirects.ts";
 import { pastLimit } from "../../frontier/queue/sitemap-backlog.ts";
 import { headerDirectives } from "../../parse/html/directives.ts";
 import type { Admission, Ended } from "../../politeness/stage.ts";
+import { pagesAt } from "../../site/profile/aliases.ts";
 import type { Tx } from "../../store/engine.ts";
 import { ALIAS_OF, NEEDS_COOKIES, SETS_COOKIE } from "../../store/reasons.ts";
 import { warnAbout } from "../../store/sites.ts";
@@ -96,11 +97,13 @@ export async function endingOf(
   }
 }
 
-async function pageRead(tx: Tx, { discovery }: Run, facts: Facts, page: PageOutcome): Promise<Ending> {
+async function pageRead(tx: Tx, { discovery, policy }: Run, facts: Facts, page: PageOutcome): Promise<Ending> {
   const { visit, result } = facts;
   const { directives, canonical, linksCut } = page.outline;
   const links = directives.nofollow ? [] : canonical ? [...page.outline.links, { url: canonical }] : page.outline.links;
   const isLeading = await discovery.enqueue(tx, links, { visit, depth: visit.row.depth + 1 });
+  const isHub = visit.row.public_at !== null && (visit.row.findings === 0 || visit.row.depth === 0);
+  if (isHub) await retryLinked(tx, policy, visit, links);
   const detail = linksCut ? "some links were past the limits on their number or length, and are ignored" : undefined;
   return { ...facts, result: { ...result, detail }, kind: "page", page, isLeading };
 }
@@ -142,7 +145,7 @@ async function metLogin(tx: Tx, facts: Facts, login: string): Promise<Ending> {
 
 async function passedOver(tx: Tx, { discovery }: Run, facts: Facts, page: string): Promise<Ending> {
   const { visit: { origin, row }, result } = facts;
-  const isPageRead = await hasBeenRead(tx, page);
+  const isPageRead = !!(await pagesAt(tx, [page])).get(page)?.reason;
   const referrer = { origin, row: { id: row.found_on ?? row.id, pattern: row.pattern } };
   if (!isPageRead) await discovery.enqueue(tx, [{ url: page }], { visit: referrer, depth: row.depth });
   return { ...facts, kind: "alias", page, isPageRead, result: { ...result, detail: ALIAS_OF + page } };
@@ -151,6 +154,6 @@ async function passedOver(tx: Tx, { discovery }: Run, facts: Facts, page: string
 /** One 404 may be a slip, and many may be an outage. It takes a second, on a site that is up. */
 async function isInDoubt(tx: Tx, visit: UrlVisit, answer: "not-found" | "gone"): Promise<boolean> {
   if (visit.row.findings === 0) return false;
-  if (isDownOrProbed(visit)) return true;
+  if (visit.origin.down_since !== null || visit.row.priority === PRIORITY.probe) return true;
   return answer === "not-found" && (visit.row.reason !== "not-found" || await wentWithOthers(tx, visit));
 }

@@ -1,48 +1,42 @@
-// What a visit teaches about its site, and what that in turn says about the page's next visit.
-import type { Role } from "../../frontier/lists/watch.ts";
-import { isDownOrProbed, type Outage } from "../../frontier/queue/outages.ts";
-import { learnYield } from "../../frontier/queue/yields.ts";
-import { FEED_PATTERN } from "../../parse/urls/patterns.ts";
-import { digestOf } from "../../site/lists/cards.ts";
+// Tells the site's profile what a visit has shown.
+import { KEY_PATTERN, lesserKind } from "../../frontier/queue/key-pages.ts";
+import { PRIORITY } from "../../frontier/queue/priority.ts";
+import { longestInterval } from "../../frontier/schedule.ts";
+import { type Advice, learnFromVisit } from "../../site/profile/profile.ts";
+import { forgetLessons, saveLearnt } from "../../site/reading/lessons.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { UrlReason } from "../../store/tables/urls.ts";
-import { learnFrom } from "../learning/lessons.ts";
 import type { Run } from "../run.ts";
-import { learnAliases } from "./aliases.ts";
 import type { Ending } from "./ending.ts";
-import { signOf, weighSign } from "./outage.ts";
 import type { Saved } from "./records.ts";
-import { watchCards } from "./tripwires.ts";
-
-export interface Advice {
-  /** The visit did not bring the page that was expected. */
-  hasFailed: boolean;
-  outage?: Outage;
-  role?: Role;
-  /** Of the prices that the page has just given. */
-  priceDigest?: number;
-  warning?: string;
-}
-
-/** These say what a kind of URL holds. An outage does not, and must not cap it. */
-const INFORMATIVE: readonly UrlReason[] = ["read", "not-found", "gone", "not-a-page", "login"];
 
 export async function updateProfile(tx: Tx, run: Run, ending: Ending, saved: Saved): Promise<Advice> {
-  const { visit, visit: { row } } = ending;
+  const { visit: { url, row, origin, passMs }, result, response, admission } = ending;
+  const profile = { tx, policy: run.policy, origin };
+  // A refusal or a hold says nothing of what a site holds.
+  if (result.stops || ending.kind === "denied" || saved.heldUntil) return {};
   const page = ending.kind === "page" ? ending.page : undefined;
-  if (ending.kind === "page") await learnAliases(tx, run.discovery.aliases, ending, saved);
+  if (page?.learnt) await saveLearnt(profile, row, page.learnt);
+  else if (page && run.extraction.optionsFor(page.signals).structuredOnly) await forgetLessons(tx, origin.id);
 
-  const sign = signOf(ending, saved);
-  const priceDigest = page?.findings?.length ? digestOf(page.findings.map(({ data }) => data.price).join()) : undefined;
-  const isRepriced = row.price_digest !== null && priceDigest !== undefined && priceDigest !== row.price_digest;
-  const role = await watchCards(tx, run, ending, saved, { sign, isRepriced });
-  const outage = await weighSign(tx, run.policy, ending, saved, sign);
-  if (page) await learnFrom(tx, run, visit, page);
-
-  const isFirstVisit = row.public_at === null && row.failures === 0 && ending.isSent;
-  const isInformative = (row.kind === "page" || row.pattern === FEED_PATTERN) && isFirstVisit &&
-    INFORMATIVE.includes(ending.result.outcome) && !isDownOrProbed(visit);
-  const gave = saved.novel ? "fruitful" : "isLeading" in ending && ending.isLeading ? "leading" : "barren";
-  const warning = isInformative ? await learnYield(tx, run.policy, visit, gave) : undefined;
-  return { hasFailed: sign === "error" || sign === "loss", outage, role, priceDigest, warning };
+  const isFollowed = ending.kind === "redirect" && ending.reason === "redirect";
+  return await learnFromVisit(profile, {
+    url,
+    row,
+    origin,
+    outcome: result.outcome,
+    status: response?.status,
+    startedAt: admission?.at ?? tx.now,
+    isCheck: !!admission?.isCheck,
+    isProbe: row.priority === PRIORITY.probe,
+    isKeyPage: row.pattern === KEY_PATTERN,
+    page,
+    redirect: ending.kind === "redirect" ? URL.parse(ending.to) ?? undefined : undefined,
+    standsFor: isFollowed ? ending.to : ending.kind === "alias" ? ending.page : saved.duplicateOf,
+    gave: saved.novel ? "fruitful" : "isLeading" in ending && ending.isLeading ? "leading" : "barren",
+    findings: saved.findings,
+    hasChanged: !!saved.added || !!saved.updated,
+    twins: saved.twins ?? [],
+    longestWait: longestInterval(run.policy.revisit, passMs),
+    lesser: lesserKind(run.policy, url),
+  });
 }

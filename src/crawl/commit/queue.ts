@@ -2,6 +2,7 @@
 import { header, type ResponseHeaders } from "../../core/http.ts";
 import { DAY, type Milliseconds } from "../../core/time.ts";
 import { hintOf } from "../../frontier/hints.ts";
+import { followAdvice } from "../../frontier/queue/advice.ts";
 import { PRIORITY } from "../../frontier/queue/priority.ts";
 import { endRefresh } from "../../frontier/queue/refreshes.ts";
 import { dropGuess } from "../../frontier/queue/sitemaps.ts";
@@ -11,13 +12,14 @@ import { refusesMissingFiles } from "../../net/object-stores.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { NO_VALIDATORS, NOTHING_KEPT } from "../../records/source-pages.ts";
+import { factsDigest } from "../../site/profile/lists.ts";
+import { hasLinks, isForGood } from "../../site/profile/outages.ts";
+import type { Advice } from "../../site/profile/profile.ts";
 import type { Tx } from "../../store/engine.ts";
 import { DUPLICATE_OF, NOT_FOLLOWED } from "../../store/reasons.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
 import type { Run } from "../run.ts";
 import type { Ending } from "./ending.ts";
-import { isForGood } from "./outage.ts";
-import type { Advice } from "./profile.ts";
 import type { Saved } from "./records.ts";
 
 /** How many times `revisit.max` to leave a URL that is unlikely ever to give anything. */
@@ -62,13 +64,14 @@ export async function updateQueue(tx: Tx, run: Run, ending: Ending, saved: Saved
     findings: saved.findings,
     // A page on hold keeps its count. It is asked for in full, since a 304 would not say that the cause has gone.
     ...saved.heldUntil && { ...NO_VALIDATORS, findings: row.findings },
-    price_digest: advice.priceDigest ?? (saved.findings > 0 ? row.price_digest : null),
+    is_check: null,
     // A page that has failed stays as near to expiry as its records are.
     ...advice.hasFailed && { failures: row.failures + 1, public_at: row.public_at },
     ...wait === "for ever" || isSpentSession ? DROP : wait === "none" ? REQUEUE : waitUntil(tx.now + wait),
     priority: priority ?? row.priority,
     interval_ms: interval ?? row.interval_ms,
   });
+  await followAdvice({ tx, policy: run.policy, origin: visit.origin }, advice);
   if (visit.isRequested) await endRefresh(tx, row.id, admission?.at ?? tx.now);
   // A CDN may write robots.txt itself, so that only the seed, which goes before the guess, shows what is behind it.
   if (row.depth === 0 && refusesMissingFiles(response?.headers ?? {})) await dropGuess(tx, visit.url.origin);
@@ -81,6 +84,8 @@ function nextVisit(policy: Policy, ending: Ending, saved: Saved, advice: Advice)
   const isGivenSeed = row.kind === "page" && row.depth === 0 && row.found_on === null;
   // A sitemap's `lastmod` can only steer revisits if it is read often. Under a budget, the pages need the requests.
   const asSitemap = every(promises.budget ? max : min);
+  // What the profile skips comes due in time for a check, and for what that calls for, within `revisit.max`.
+  const skipped = Math.max(min, max - min);
   switch (ending.kind) {
     case "page":
     case "unchanged":
@@ -97,11 +102,12 @@ function nextVisit(policy: Policy, ending: Ending, saved: Saved, advice: Advice)
     case "denied":
       return afterDenial(policy, ending);
     case "refused":
+      if (ending.reason === "capped") return { wait: skipped };
       // A new robots.txt brings it back sooner. Coming due is what has robots.txt read again on a site without records.
       return { wait: ending.reason === "disallowed" ? Math.max(row.depth === 0 ? min : max, DAY) : "for ever" };
     case "alias":
       // If its page has yet to be read, that goes first.
-      return ending.isPageRead ? { wait: RARE_VISIT_FACTOR * max } : { wait: "none", priority: PRIORITY.alias };
+      return ending.isPageRead ? { wait: skipped } : { wait: "none", priority: PRIORITY.alias };
     case "missing":
       return { wait: ending.isInDoubt || isGivenSeed ? min : max * Math.min(row.failures + 1, 10) };
     case "not-a-page":
@@ -126,8 +132,8 @@ function afterReading(policy: Policy, ending: Ending<"page" | "unchanged">, save
   const { revisit, collect } = policy;
   const { row, url, passMs } = ending.visit;
   if (saved.dropped === "nothing-new") return { wait: "for ever" };
-  if (saved.dropped === "duplicate") return { wait: RARE_VISIT_FACTOR * revisit.max, priority: PRIORITY.plain };
-  if (advice.role === "watched-list") {
+  if (saved.dropped === "duplicate") return { wait: revisit.max, priority: PRIORITY.plain };
+  if (advice.role === "watched-list" || advice.role === "hopeful-list") {
     return { ...every(revisit.min), priority: row.depth === 0 ? PRIORITY.seed : PRIORITY.watched };
   }
   const isItem = saved.findings > 0;
@@ -136,8 +142,10 @@ function afterReading(policy: Policy, ending: Ending<"page" | "unchanged">, save
   };
   // Tokens and adverts make most pages differ on every view, so a page with records is judged by those.
   const changed = ending.kind === "page" && (saved.changed ?? (ending.page.hash !== row.hash && row.hash !== null));
-  const interval = advice.role ? revisit.max : nextInterval(revisit, row, changed);
-  const wait = isItem && !advice.hasFailed ? Math.min(interval, longestInterval(revisit, passMs)) : interval;
+  // A watched item keeps its own pace too, which it returns to if its card turns out not to tell.
+  const interval = nextInterval(revisit, row, changed);
+  const chosen = advice.role === "suspect-item" ? revisit.min : advice.role ? revisit.max : interval;
+  const wait = isItem && !advice.hasFailed ? Math.min(chosen, longestInterval(revisit, passMs)) : chosen;
   return { ...lane, wait, interval };
 }
 
@@ -163,9 +171,12 @@ function afterError({ revisit }: Policy, { visit: { row }, response, result: { o
 function afterFailure(policy: Policy, now: number, ending: Ending, saved: Saved, { outage }: Advice, next: Next): Next {
   const { row, origin } = ending.visit;
   const { revisit } = policy;
-  if (outage?.probeAt !== undefined) return { ...next, wait: outage.probeAt - now, priority: PRIORITY.probe };
-  if (outage) return { ...next, wait: revisit.min };
-  if (typeof next.wait !== "number" || (isForGood(ending) && origin.failures < 2)) return next;
+  if (outage?.kind === "down") {
+    // Pages that keep failing make way for others, one of which may show that the site is up.
+    if (outage.probeAt === undefined) return { ...next, wait: Math.min(revisit.max, revisit.min * (row.failures + 1)) };
+    return { ...next, wait: outage.probeAt - now, priority: PRIORITY.probe };
+  }
+  if (typeof next.wait !== "number" || (isForGood(ending.response?.status) && origin.failures < 2)) return next;
   if (row.findings > 0 && saved.findings > 0) {
     const timeLeft = (row.public_at ?? 0) + recordLifetime(policy) - now;
     return { ...next, wait: Math.min(next.wait, heldDelay(revisit, timeLeft)) };
@@ -179,7 +190,7 @@ function columnsOf(now: number, run: Run, ending: Ending, saved: Saved): UrlChan
   const failures = row.failures + 1;
   switch (ending.kind) {
     case "page":
-      return { ...wasRead(now, run, ending), ...columnsOfPage(run, ending, saved) };
+      return { ...wasRead(now, run, ending), ...columnsOfPage(now, run, ending, saved) };
     case "sitemap":
       return wasRead(now, run, ending);
     case "unchanged": {
@@ -221,9 +232,9 @@ function wasRead(now: number, { extraction }: Run, { visit: { row }, response, a
   };
 }
 
-function columnsOfPage(run: Run, ending: Ending<"page">, { dropped }: Saved): UrlChanges {
+function columnsOfPage(now: number, run: Run, ending: Ending<"page">, { dropped, duplicateOf }: Saved): UrlChanges {
   const { page: { hash, findings, problems, unreadByModel, outline }, response, result } = ending;
-  const { directives, canonical, mostlyNofollow } = outline;
+  const { directives, mostlyNofollow } = outline;
   const { "content-signal": signal, "content-usage": usage } = response!.headers;
   return {
     hash: directives.noindex ? null : hash,
@@ -231,9 +242,11 @@ function columnsOfPage(run: Run, ending: Ending<"page">, { dropped }: Saved): Ur
     unavailable_at: directives.unavailableAt ?? null,
     signal_headers: signal || usage ? JSON.stringify({ "content-signal": signal, "content-usage": usage }) : null,
     ...(findings || directives.noindex) && { problems: problems.length > 0 ? JSON.stringify(problems) : null },
+    ...hasLinks({ page: ending.page, origin: ending.visit.origin }) && { linked_at: now },
+    ...!!findings?.length && { facts_digest: factsDigest(findings) },
     ...unreadByModel && forModelAgain(run, ending),
     ...dropped === "nothing-new" && NOTHING_KEPT,
-    ...dropped === "duplicate" && { ...NOTHING_KEPT, detail: DUPLICATE_OF + canonical },
+    ...dropped === "duplicate" && { ...NOTHING_KEPT, detail: DUPLICATE_OF + duplicateOf },
   };
 }
 

@@ -37,6 +37,8 @@ export interface Saved {
   twins?: URL[];
   /** Why a page that was read is not kept as a source. */
   dropped?: "noindex" | "duplicate" | "nothing-new";
+  /** For a duplicate, the page that says all that it does. */
+  duplicateOf?: string;
   /** What the page gave before is on hold until then. */
   heldUntil?: number;
 }
@@ -72,7 +74,7 @@ export async function updateRecords(tx: Tx, { policy }: Run, ending: Ending): Pr
 }
 
 async function pageRead(tx: Tx, policy: Policy, ending: Ending<"page">): Promise<Saved> {
-  const { visit: { row, origin }, page: { outline: { directives } }, isLeading } = ending;
+  const { visit: { row, origin }, page: { outline: { directives, canonical } }, isLeading } = ending;
   if (directives.noindex) return await holdNoindex(tx, ending);
   // A page on hold has no hash.
   if (row.hash === null && row.public_at !== null) await reopenPage(tx, row.id);
@@ -80,9 +82,12 @@ async function pageRead(tx: Tx, policy: Policy, ending: Ending<"page">): Promise
   if (saved.novel) return saved;
   const twins = row.findings === 0 ? await pagesWithSameItems(tx, ending) : [];
   const isSpent = !isLeading && isReadOnce(policy, row);
-  if (!isSpent && (directives.nofollow || !await isDuplicate(tx, ending))) return { ...saved, twins };
+  const isView = !directives.nofollow && await isDuplicate(tx, ending);
+  // An alias that was fetched as a check would otherwise be revisited for ever.
+  const duplicateOf = isView ? tidyUrl(canonical!) : ending.admission!.isCheck ? twins[0]?.href : undefined;
+  if (!isSpent && !duplicateOf) return { ...saved, twins };
   await withdrawPages(tx, origin.site, [row.id], "removed");
-  return { ...saved, twins, findings: 0, dropped: isSpent ? "nothing-new" : "duplicate" };
+  return { ...saved, twins, duplicateOf, findings: 0, dropped: isSpent ? "nothing-new" : "duplicate" };
 }
 
 async function holdNoindex(tx: Tx, ending: Ending): Promise<Saved> {
@@ -168,7 +173,8 @@ async function isDuplicate(tx: Tx, { visit: { url, row }, page }: Ending<"page">
   const canonical = outline.canonical && tidyUrl(outline.canonical);
   if (!canonical || canonical === row.url || !findings || row.depth === 0 || patternOf(url).paging) return false;
   const original = await tx.db.selectFrom("urls").select(["id", "findings"]).where("url", "=", canonical)
-    .where("state", "!=", "dropped").where("reason", "in", ["read", "not-modified"]).executeTakeFirst();
+    .where("state", "!=", "dropped").where("failures", "=", 0).where("reason", "in", ["read", "not-modified"])
+    .executeTakeFirst();
   if (!original) return false;
   if (findings.length === 0) {
     return row.findings === 0 && new URL(canonical).pathname === url.pathname && url.pathname !== "/";
@@ -186,7 +192,11 @@ async function pagesWithSameItems(tx: Tx, { visit: { row }, page }: Ending<"page
     .innerJoin("record_sources as there", "there.record_id", "here.record_id")
     .innerJoin("urls", "urls.id", "there.url_id")
     .select("urls.url").where("here.url_id", "=", row.id).where("there.url_id", "!=", row.id)
-    .where("urls.findings", "=", items).groupBy("urls.url").having(({ fn }) => fn.countAll(), "=", items)
+    .where("urls.failures", "=", 0).where("urls.findings", "=", items).groupBy("urls.url").having(
+      ({ fn }) => fn.countAll(),
+      "=",
+      items,
+    )
     .orderBy("urls.url").limit(MOST_TWINS).execute();
   return twins.map(({ url }) => new URL(url));
 }

@@ -13,13 +13,14 @@ import { isFetchable } from "../../frontier/scope.ts";
 import { refusesMissingFiles } from "../../net/object-stores.ts";
 import { isLoginUrl } from "../../parse/urls/forbidden-links.ts";
 import type { Ended } from "../../politeness/stage.ts";
+import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
 import { permissionFor } from "../../registers/permission.ts";
 import { parseRobots, type Robots } from "../../robots/robots.ts";
+import { forgetLessons } from "../../site/reading/lessons.ts";
 import type { Tx } from "../../store/engine.ts";
 import { NEEDS_COOKIES, SETS_COOKIE } from "../../store/reasons.ts";
 import type { Schema } from "../../store/schema.ts";
 import { addSites, wakeSites } from "../../store/sites.ts";
-import { obeyNewRules } from "../learning/lessons.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Run } from "../run.ts";
 import { applyNewRules } from "./new-rules.ts";
@@ -122,7 +123,11 @@ async function adopt(
   // The copy may be the same and the rules new, if the bot has been renamed.
   if (origin.robots_id !== null && (robotsId !== origin.robots_id || origin.robots_at === null)) {
     await applyNewRules(tx, origin, robots, run.policy.identity.name);
-    await obeyNewRules(tx, run, origin, robots);
+    // The new rules may forbid a page whose copy no record accounts for, or forbid learning.
+    if (run.policy.keep.copies > 0) await deleteCopiesWithoutRecord(tx, origin.host);
+    if (run.extraction.optionsFor(robots.signals(`${origin.origin}/`)).structuredOnly) {
+      await forgetLessons(tx, origin.id);
+    }
   }
   await queueSitemaps(tx, run, visit, robots, !refusesMissingFiles(response.headers));
 

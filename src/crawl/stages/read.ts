@@ -7,7 +7,6 @@ import type { Share } from "../../politeness/memory-budget.ts";
 import { type Ended, type Stage, stage } from "../../politeness/stage.ts";
 import { HINT } from "../../record-types/link-hints.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
-import { siteContextOf } from "../learning/lessons.ts";
 import type { Outcome } from "../outcome.ts";
 import type { PageResult } from "../read-page.ts";
 import type { Run } from "../run.ts";
@@ -48,7 +47,7 @@ async function readHtml(
   const { response: { status, headers }, admission } = inflated;
   const { url, row } = inflated.frontier.visit as UrlVisit;
   const signals = withHeaderSignals(admission.signals, headers);
-  const site = siteContextOf(inflated.frontier.visit as UrlVisit);
+  const site = admission.lessons;
   const keepCopy = policy.keep.copies > 0;
   const page = await pool.read(inflated.body, {
     url: url.href,
@@ -62,7 +61,7 @@ async function readHtml(
       now: admission.at,
       knownHash: row.read_as === extraction.versionFor(admission.signals) ? row.hash : null,
       keepCopy,
-      isItemExpected: keepCopy && (site.hadItem || hintOf({ url: row.url }, url, policy.collect) >= HINT.item),
+      isItemExpected: keepCopy && (row.findings > 0 || hintOf({ url: row.url }, url, policy.collect) >= HINT.item),
     },
   }, memory);
   const { wall } = page.outline;

@@ -4,9 +4,11 @@ import type { Link } from "../../core/links.ts";
 import { count } from "../../core/text.ts";
 import { DAY } from "../../core/time.ts";
 import { forbiddenReason } from "../../parse/urls/forbidden-links.ts";
-import { FEED_PATTERN, patternOf } from "../../parse/urls/patterns.ts";
+import { FEED_PATTERN, isSidePattern, patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { beliefsOf } from "../../site/profile/beliefs.ts";
+import { BARREN } from "../../site/profile/patterns.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row, Schema } from "../../store/schema.ts";
 import { lockSites, wakeSites, warnAbout } from "../../store/sites.ts";
@@ -14,10 +16,8 @@ import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import { hintOf } from "../hints.ts";
 import { type OriginName, ScopeCache } from "../origins.ts";
 import { scopeRefusal } from "../scope.ts";
-import { Aliases } from "./aliases.ts";
 import { favoursKeyPages, KEY_PATTERN, keyPriority, promoteKeyPages } from "./key-pages.ts";
 import { LISTED_BONUS, PRIORITY, PROBE } from "./priority.ts";
-import { isCapped, patternsOf } from "./yields.ts";
 
 /** The page or sitemap that links were found on. `onlySite` keeps a sitemap to the site that it speaks for. */
 interface Referrer {
@@ -38,7 +38,6 @@ const selectNews = statement((db, { urls, depth }: { urls: string; depth: number
 /** Puts the links that pages and sitemaps give into their origins' queues. */
 export class Discovery {
   readonly scope = new ScopeCache();
-  readonly aliases: Aliases;
   /** URLs that need no look in the database, each with a depth that it has been found at. */
   readonly #known = new LRUCache<string, number>({
     max: 50_000,
@@ -46,9 +45,7 @@ export class Discovery {
     sizeCalculation: (_, url) => url.length,
   });
 
-  constructor(private readonly policy: Policy) {
-    this.aliases = new Aliases(policy);
-  }
+  constructor(private readonly policy: Policy) {}
 
   forgetKnown(): void {
     this.#known.clear();
@@ -108,17 +105,19 @@ export class Discovery {
       .filter(({ link, url }) => link.isSitemap || !forbiddenReason(url, link.text))
       .map((found) => ({ ...found, ...patternOf(found.url), ...found.link.isSitemap && { pattern: FEED_PATTERN } }));
     if (found.length === 0) return false;
-    const patterns = await patternsOf(tx, origin.id, found.map(({ pattern }) => pattern));
+    const tallies = await beliefsOf(tx, origin.id, [BARREN], [...new Set(found.map(({ pattern }) => pattern))]);
+    const patterns = new Map(tallies.map((tally) => [tally.subject, tally]));
     const rows: Insertable<Schema["urls"]>[] = [];
     const favoursKeys = favoursKeyPages(this.policy);
     const untried = Object.fromEntries(found.map(({ pattern }) => [pattern, 0]));
     let promising = false;
     for (const { link, url, pattern, endless, paging } of found) {
-      const history = patterns.get(pattern);
+      const history = patterns.get(pattern)?.claim;
       const hint = hintOf(link, url, this.policy.collect);
       const asKeyPage = favoursKeys ? keyPriority(link, hint, { isFromSeed: isSeed(from) }) : undefined;
-      // What a site's own sitemap lists is no endless space, though a budget has no room for all its posts.
-      if ((!from.onlySite || favoursKeys) && asKeyPage === undefined && isCapped(history, tx.now)) continue;
+      // Any other link of a capped pattern is kept, and skipped at the gate. These could fill the table.
+      const isSpare = favoursKeys ? asKeyPage === undefined : endless && !from.onlySite;
+      if (isSpare && patterns.get(pattern)?.state === "held") continue;
       const kind = link.isSitemap ? "sitemap" : "page";
       // The next page of a list is no deeper than the list, or real paging would be cut off.
       const depth = link.isSitemap
@@ -143,9 +142,9 @@ export class Discovery {
         listed_for: link.isSitemap ? origin.host : null,
         modified_at: link.modifiedAt ?? null,
       });
-      const isLead = favoursKeys
-        ? asKeyPage !== undefined
-        : (history?.fruitful ?? 0) > 0 || (!endless && !paging && pattern !== from.visit.row.pattern);
+      const isLead = favoursKeys ? asKeyPage !== undefined : (history?.fruitful ?? 0) > 0 ||
+        (!endless && !paging && pattern !== from.visit.row.pattern && !isSidePattern(pattern) &&
+          (!history || history.leading > history.fetched / 4));
       promising ||= !refusal && isLead;
     }
     return await this.#insert(tx, origin.site, rows) && promising;

@@ -1,12 +1,13 @@
+import { sql } from "kysely";
 import { createHash } from "node:crypto";
 import { HOUR } from "../../core/time.ts";
 import { VERSION } from "../../core/version.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { DROPPED } from "../../store/conditions.ts";
+import { DROPPED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
-import { type Job, runJobs, startJob } from "../../store/jobs.ts";
+import { type Job, runJobs } from "../../store/jobs.ts";
 import { readMeta, writeMeta } from "../../store/meta.ts";
 import { wakeAllSites, wakeSites } from "../../store/sites.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
@@ -15,7 +16,7 @@ import { addHosts, addOrigins } from "../origins.ts";
 import { SCOPE_REFUSALS } from "../scope.ts";
 import { applyNewBounds } from "./new-bounds.ts";
 import { PRIORITY } from "./priority.ts";
-import { LIFT_CAPS } from "./yields.ts";
+import { REQUEUE } from "./states.ts";
 
 const READ_AT_ONCE = 5000;
 
@@ -32,7 +33,6 @@ export async function seedFrontier(store: Store, policy: Policy, runSeeds: reado
   await store.write(retryEarly);
   await runJobs(store, [newPolicy(policy)]);
   await applyNewBounds(store, policy);
-  await startJob(store, LIFT_CAPS);
 }
 
 /** Those of `urls` that are not yet seeds in the scope. It only reads, so known seeds cost next to nothing. */
@@ -133,14 +133,23 @@ function newPolicy(policy: Policy): Job {
   return {
     name: "new-policy",
     isNeeded: async ({ db }) => await readMeta(db, "policy") !== digest,
-    step: async (tx) => await requeueSomeRefused(tx) || await adoptPolicy(tx, policy, digest).then(() => false),
+    step: async (tx) => await requeueSomeRefused(tx, policy) || await adoptPolicy(tx, policy, digest).then(() => false),
   };
 }
 
-async function requeueSomeRefused({ db }: Tx): Promise<boolean> {
-  const some = db.selectFrom("urls").select("id").where(DROPPED).where("reason", "in", SCOPE_REFUSALS)
-    .limit(READ_AT_ONCE);
-  const { numUpdatedRows } = await db.updateTable("urls").set({ state: "queued" }).where("id", "in", some)
+/** Format 2 dropped capped pages, and parked other addresses of a page for a month. The gate now judges both. */
+async function requeueSomeRefused({ db, now }: Tx, { revisit }: Policy): Promise<boolean> {
+  const urls = db.selectFrom("urls").select("id").limit(READ_AT_ONCE);
+  const refused = urls.where(DROPPED).where("reason", "in", [...SCOPE_REFUSALS, "capped"]);
+  const parked = urls.where(WAITING).where("due_at", ">", now + revisit.max).where("reason", "in", [
+    "alias",
+    "duplicate",
+  ]);
+  const { numUpdatedRows } = await db.updateTable("urls").set(REQUEUE).where(
+    "id",
+    "in",
+    sql<number>`(select id from ${refused.as("a")} union select id from ${parked.as("b")})`,
+  )
     .executeTakeFirstOrThrow();
   return numUpdatedRows >= READ_AT_ONCE;
 }

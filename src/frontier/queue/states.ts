@@ -24,19 +24,6 @@ export async function updateUrls({ db }: Tx, ids: readonly number[], changes: Ur
   for (const some of chunks(ids)) await db.updateTable("urls").set(changes).where("id", "in", some).execute();
 }
 
-/** Gives each URL changes of its own, in one statement for many. The values are numbers, nulls and our own words. */
-export async function updateEach({ db }: Tx, changes: readonly (readonly [number, UrlChanges])[]): Promise<void> {
-  for (const some of chunks(changes)) {
-    const columns = new Set(some.flatMap(([, values]) => Object.keys(values) as (keyof UrlChanges)[]));
-    const cases = [...columns].map((column) => {
-      const whens = some.filter(([, values]) => column in values)
-        .map(([id, values]) => sql`when ${sql.lit(id)} then ${sql.lit(values[column])}`);
-      return [column, sql`case id ${sql.join(whens, sql` `)} else ${sql.ref(column)} end`];
-    });
-    await db.updateTable("urls").set(Object.fromEntries(cases)).where("id", "in", some.map(([id]) => id)).execute();
-  }
-}
-
 /** Makes waiting URLs due no later than `wait` after their last fetch. */
 export async function bringForward({ db }: Tx, ids: readonly number[], wait: Milliseconds): Promise<void> {
   const dueAt = sql<number>`fetched_at + ${wait}`;

@@ -1,7 +1,7 @@
 // Invariant: no change to a queue touches more than a step's worth of URLs. The rest is noted, and the planner has it
 // finished before the origin's next request.
 import { type SelectQueryBuilder, sql } from "kysely";
-import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
+import { QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { addTask, type Job } from "../../store/jobs.ts";
 import type { Db, Schema } from "../../store/schema.ts";
@@ -11,9 +11,8 @@ import { DROP, REQUEUE } from "./states.ts";
 export const SWEEP_STEP = 500;
 
 type Sweep =
-  /** Of a pattern's untried pages: adds to their priority, drops them as capped, or takes that back. */
+  /** Of a pattern's untried pages: adds to their priority. */
   | { kind: "shift"; pattern: string; amount: number }
-  | { kind: "cap" | "uncap"; pattern: string }
   /** Drops the queue, but for its seeds, as refused. */
   | { kind: "drop" }
   /** Queues every URL that has failed since then. */
@@ -71,14 +70,8 @@ async function stepThroughState(db: Db, urls: Urls, sweep: Progress): Promise<Pr
 async function stepThroughPattern(db: Db, urls: Urls, sweep: Progress): Promise<Progress | undefined> {
   const some = urls.where("pattern", "=", sweep.pattern!).where("fetched_at", "is", null)
     .where("id", ">", sweep.from).where("id", "<=", sweep.to).orderBy("id");
-  const these = db.updateTable("urls").where("id", "in", some);
-  const ordinary = these.where(QUEUED).where(IN_LANE.new);
-  const update = sweep.kind === "shift"
-    ? ordinary.set({ priority: sql`priority + ${sweep.amount}` })
-    : sweep.kind === "cap"
-    ? ordinary.set({ ...DROP, reason: "capped" })
-    : these.where(DROPPED).where("reason", "=", "capped").set(REQUEUE);
-  await update.execute();
+  await db.updateTable("urls").set({ priority: sql`priority + ${sweep.amount ?? 0}` }).where("id", "in", some)
+    .where(QUEUED).where(IN_LANE.new).execute();
   const last = await some.clearLimit().limit(1).offset(SWEEP_STEP - 1).executeTakeFirst();
   return last && { ...sweep, from: last.id };
 }

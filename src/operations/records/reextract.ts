@@ -1,5 +1,5 @@
 import { count } from "../../core/text.ts";
-import * as copies from "../../crawl/learning/reextract.ts";
+import * as copies from "../../crawl/reextract.ts";
 import { SITE } from "../fields.ts";
 import { operation } from "../operation.ts";
 import { getSite } from "../sites/sites.ts";

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { FaultError, UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
 import { formatDuration } from "../../core/time.ts";
-import type { Lessons } from "../../site/templates/describe.ts";
 import { ADDRESS } from "../fields.ts";
 import { REQUEST_COLUMNS } from "../log/requests.ts";
 import { checkInput, operation, type Terminal } from "../operation.ts";
@@ -62,26 +61,15 @@ async function printExplanation(explanation: UrlExplanation, { print, list }: Te
     ),
     ["Gave", suggestions > 0 && count(suggestions, "suggestion")],
     ["Copy", copyUntil && `kept until ${copyUntil}; --copy writes it`],
-    ...explanation.learnt ? lessonFacts(explanation.learnt) : [],
+    ...explanation.beliefs.map(({ says, state, checkedAt }) =>
+      ["Belief", `${says} (${state}, ${checkedAt ? `last checked ${checkedAt}` : "not checked yet"})`] as const
+    ),
   ];
   await print(url, past, future, "");
   for (const [label, text] of facts) if (text) await print(`${`${label}:`.padEnd(14)}${text}`);
   if (requests.length === 0) return;
   await print("");
   await list(requests, REQUEST_COLUMNS);
-}
-
-function lessonFacts({ templates, frameLines, currencies }: Lessons): [label: string, text: string | false][] {
-  return [
-    ...templates.flatMap(({ type, pages, fields }): [string, string][] => [
-      ["Template", `${type}, learnt from ${count(pages, "page")} like this one`],
-      ...Object.entries(fields).map((
-        [field, paths],
-      ): [string, string] => ["  Place", `${field} in ${paths.join("; or ")}`]),
-    ]),
-    ["Frame", frameLines > 0 && `${count(frameLines, "line")} that every page repeats`],
-    ["Currency", currencies.length > 0 && `the site states or offers ${currencies.join(", ")}`],
-  ];
 }
 
 function robotsLine({ allowed, line, text, status, ageMs, readAt }: RobotsAnswer): string {

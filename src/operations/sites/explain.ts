@@ -3,13 +3,12 @@ import { gunzipSync } from "node:zlib";
 import { z } from "zod";
 import { siteOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
-import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { holdsOn, holdWords } from "../../records/holds/describe.ts";
 import { pageIsShown, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { parseRobots } from "../../robots/robots.ts";
-import { type Lessons, lessonsAt } from "../../site/templates/describe.ts";
+import { beliefsBehind } from "../../site/profile/kinds.ts";
 import { wordsFor } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
@@ -57,7 +56,12 @@ export const EXPLANATION = z.object({
   suggestions: z.int(),
   holds: SITE_STATUS.shape.holds,
   copyUntil: TIME.optional().describe("Until when a working copy of the page is kept."),
-  learnt: (z.unknown() as z.ZodType<Lessons>).optional().describe("What its site's pages have taught."),
+  beliefs: z.array(z.object({
+    kind: z.string(),
+    says: z.string(),
+    state: z.string().describe("`held`, `doubted` after one contradiction, or `pinned` by the operator."),
+    checkedAt: TIME.optional(),
+  })).describe("What is believed of its site that has it skipped or left for later, or that chose one of its values."),
 }).meta({ id: "Explanation" });
 export type UrlExplanation = z.output<typeof EXPLANATION>;
 
@@ -92,7 +96,7 @@ export async function explainUrl(store: Store, policy: Policy, typed: URL): Prom
     found: row && await whereFound(db, row),
     redirectsTo: row?.redirect_to ?? undefined,
     requests: requests.map(toLoggedRequest),
-    learnt: origin?.memory ? lessonsAt(origin.memory, url, row?.pattern ?? patternOf(url).pattern) : undefined,
+    beliefs: origin ? await beliefsBehind(store, origin, row ?? url) : [],
     ...await gatheredFrom(db, row?.id ?? 0, now),
   };
 }

@@ -4,15 +4,16 @@ import { siteOf, twinOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
 import { allowanceOf } from "../../frontier/budget.ts";
 import { type Facts, type Obstacle as RuleObstacle, obstaclesIn } from "../../frontier/obstacles.ts";
-import { isCapped } from "../../frontier/queue/yields.ts";
 import { isFetchable } from "../../frontier/scope.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { permissionFor } from "../../registers/permission.ts";
 import type { RobotsDecision } from "../../robots/robots.ts";
+import { beliefsOf, isHeld } from "../../site/profile/beliefs.ts";
+import { BARREN } from "../../site/profile/patterns.ts";
 import { WHY_BANNED, wordsFor } from "../../store/reasons.ts";
-import type { Db, Row } from "../../store/schema.ts";
+import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 
 /** Something that keeps a URL from being fetched. With `until`, it ends by itself. */
@@ -67,7 +68,7 @@ export async function obstaclesTo(store: Store, policy: Policy, known: Known, st
       why: whyOf(obstacle, known, state),
       ...!obstacle.isRefusal && { until: obstacle.until ? isoTime(Math.max(obstacle.until, now)) : undefined },
     }));
-  return pageFacts ? [...obstacles, ...await obstaclesToQueuing(store.db, policy, known, state)] : obstacles;
+  return pageFacts ? [...obstacles, ...await obstaclesToQueuing(store, policy, known, state)] : obstacles;
 }
 
 function whyOf(obstacle: RuleObstacle, { url, origin, robots }: Known, { site, slowest }: HostState): string {
@@ -93,9 +94,9 @@ function whyOf(obstacle: RuleObstacle, { url, origin, robots }: Known, { site, s
 
 /** A link that is capped, too long or on another host is never stored, so it never comes to the gate. */
 async function obstaclesToQueuing(
-  db: Db,
+  store: Store,
   policy: Policy,
-  { url, row, origin, now }: Known,
+  { url, row, origin }: Known,
   { site, scope }: HostState,
 ): Promise<Obstacle[]> {
   const obstacles: Obstacle[] = [];
@@ -108,9 +109,8 @@ async function obstaclesToQueuing(
   if (row || !origin) return obstacles;
 
   const { pattern } = patternOf(url);
-  const history = await db.selectFrom("patterns").select("capped_at").where("origin_id", "=", origin.id)
-    .where("pattern", "=", pattern).executeTakeFirst();
-  if (isCapped(history, now)) add("capped", `${wordsFor({ reason: "capped" })} (${pattern})`);
+  const [tally] = await beliefsOf(store, origin.id, [BARREN], [pattern]);
+  if (isHeld(tally)) add("capped", `${wordsFor({ reason: "capped" })} (${pattern})`);
   if (site && site.url_count >= policy.scope.max_urls) add("capped", "the site already has scope.max_urls URLs");
   return obstacles;
 }

@@ -7,6 +7,7 @@ import { formatDuration, isoTime, MINUTE } from "../../core/time.ts";
 import { holdsOn, holdWords } from "../../records/holds/describe.ts";
 import { SITE_HAS_HIDDEN } from "../../records/holds/hidden.ts";
 import { isCurrent, isLive } from "../../records/live-records.ts";
+import { BARREN } from "../../site/profile/patterns.ts";
 import { outagesOf, whyBehind } from "../../site/quality/capacity.ts";
 import { containing, HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
 import { NOT_FOLLOWED, WHY_BANNED, wordsFor } from "../../store/reasons.ts";
@@ -43,6 +44,7 @@ type CountedSite =
   & Record<"queued" | "records" | "giving" | "capped" | "crawlDelay" | "downSince" | "oldestRead", number | null>
   & { refusedFeedAt: number | null; hasHolds: SqlBool };
 
+const IS_CAP = sql<boolean>`kind = ${BARREN.name} and beliefs.state = 'held'`;
 const GIVING_NO_PAGE: readonly SiteState[] = ["failing", "stopped", "robots-failed"];
 
 /** Every site in name order, in bounded memory. */
@@ -94,7 +96,7 @@ function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", 
     urls.select("urls.id").where(HAS_FINDINGS).limit(1).as("giving"),
     sql<number>`case when ${SITE_HAS_HIDDEN} then ${records.where(isLive(now))}
       else ${records.where(isCurrent(now))} end`.as("records"),
-    db.selectFrom("patterns").select(total).where(isOwn).where("capped_at", "is not", null).as("capped"),
+    db.selectFrom("beliefs").select(total).where(isOwn).where(IS_CAP).as("capped"),
     origins.select((origin) => origin.fn.max("crawl_delay_ms").as("longest")).as("crawlDelay"),
     origins.select((origin) => origin.fn.min("down_since").as("first")).as("downSince"),
     origins.select(sql<number | null>`min((select min(public_at) from urls
@@ -105,8 +107,8 @@ function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", 
 async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms): Promise<SiteStatus> {
   const { current: state, queued, records, giving, capped } = site;
   const quality: { code: string; detail: string }[] = JSON.parse(site.quality ?? "[]");
-  const caps = !capped ? [] : await db.selectFrom("patterns").innerJoin("origins", "origins.id", "origin_id")
-    .select(["origin", "pattern"]).where("site", "=", site.site).where("capped_at", "is not", null).limit(20).execute();
+  const caps = !capped ? [] : await db.selectFrom("beliefs").innerJoin("origins", "origins.id", "origin_id")
+    .select(["origin", "subject as pattern"]).where("site", "=", site.site).where(IS_CAP).limit(20).execute();
 
   const outages = site.downSince === null ? [] : await outagesOf(db, site.site);
   const behind = terms && mayBeBehind(site, terms, now) ? await whyBehind(db, terms, site.site, now) : undefined;

@@ -74,7 +74,9 @@ function isRoute({ name, value }: Parameter): boolean {
 export function isSidePattern(pattern: string): boolean {
   const [path, query = ""] = pattern.split("?");
   const route = /=([^&]*)/.exec(query)?.[1] ?? "";
-  return [path.split("/").at(-1)!, ...route.split(/[^a-z]/)].some((word) => SIDE_WORDS.has(word));
+  return [path.split("/").at(-1)!, /^\/(reviews?)\//.exec(path)?.[1] ?? "", ...route.split(/[^a-z]/)].some((word) =>
+    SIDE_WORDS.has(word)
+  );
 }
 
 function pathPattern(locale: readonly string[], segments: readonly string[], hasQuery: boolean): UrlPattern {

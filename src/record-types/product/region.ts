@@ -9,6 +9,7 @@ import {
   parentOf,
   positionOf,
   rankOf,
+  rawTextOf,
   sizeOf,
 } from "../../parse/html/elements.ts";
 import { type Line, runAt } from "../../parse/html/lines.ts";
@@ -65,7 +66,16 @@ export function findHeading(page: Page, markedName: string | undefined): Heading
       rated.push({ line, text: whole ?? text, isDeclared, score: score + (isDeclared ? 0.1 : -0.1) });
     }
   }
-  return rated.sort((a, b) => b.score - a.score)[0];
+  const [best] = rated.sort((a, b) => b.score - a.score);
+  if (!best || !isSiteName(best.text, page)) return best;
+  const line = page.lines.slice(best.line.index + 1, best.line.index + 4).find(({ element }) => element.name === "h2");
+  return line ? { line, text: line.text, isDeclared: true } : best;
+}
+
+/** Some shops give every page their own name as its heading and its title. It is also their link to the home page. */
+function isSiteName(text: string, page: Page): boolean {
+  return !!page.title?.endsWith(text) &&
+    page.byTag("a").slice(0, MAX_HEADINGS).some((link) => link.attribs.href === "/" && rawTextOf(link).trim() === text);
 }
 
 function isNamedAsName(element: Element): boolean {

@@ -29,7 +29,6 @@ export const PRODUCT: RecordType<Product> = {
   links: PRODUCT_LINKS,
   keyFields: [["name"], ["price"], ["currency"]],
   learntFields: ["name", "price", "sku", "mpn", "gtin", "brand", "availability"],
-  noticeFields: ["availability"],
   codeField: "sku",
   identitiesV1: IDENTITIES_V1,
   feeds: {

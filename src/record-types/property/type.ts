@@ -34,7 +34,6 @@ export const PROPERTY: RecordType<Property> = {
   extractor: propertyExtractor,
   links: PROPERTY_LINKS,
   learntFields: ["address", "price", "postcode", "bedrooms", "bathrooms", "propertyType", "tenure", "status"],
-  noticeFields: ["status"],
   keyFields: [["address", "postcode"], ["price", "priceQualifier"]],
   identitiesV1: IDENTITIES_V1,
   hasThirdParties: true,

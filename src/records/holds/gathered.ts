@@ -17,7 +17,8 @@ interface Gathered {
 const GATHERED: readonly Gathered[] = [
   { table: "suggestions", owner: "host", page: "url_id" },
   { table: "snapshots", owner: "host", page: "url_id", rowsAtOnce: 100 },
-  { table: "page_notes", owner: "origin_id", page: "url_id" },
+  { table: "beliefs", owner: "origin_id" },
+  { table: "belief_pages", owner: "origin_id", page: "url_id" },
   { table: "site_quality", owner: "site" },
   { table: "feeds", owner: "host" },
   { table: "events", owner: "site" },
@@ -31,7 +32,6 @@ export async function deleteSomeGathered(tx: Tx, { host, site }: { host: string;
   for (const { table, owner, rowsAtOnce } of GATHERED) {
     for (const value of owners[owner]) if (await deleteSome(tx, { table, owner, value, rowsAtOnce })) return true;
   }
-  await tx.db.updateTable("origins").set({ memory: null }).where("site", "=", site).where("host", "=", host).execute();
   return false;
 }
 

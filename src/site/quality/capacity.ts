@@ -5,6 +5,7 @@ import { DAY, formatDuration, isoTime, type Milliseconds, SECOND } from "../../c
 import type { Policy } from "../../policy/policy.ts";
 import { HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
 import type { Db } from "../../store/schema.ts";
+import { BARREN, type Tally } from "../profile/patterns.ts";
 
 type Terms = Pick<Policy, "pace" | "revisit" | "promises">;
 
@@ -60,16 +61,14 @@ async function loadOf(db: Db, site: string, overdueBefore: number): Promise<Load
   const origins = db.selectFrom("origins").where("site", "=", site);
   const urls = db.selectFrom("urls").select(sql<number>`count(*)`.as("n"))
     .where("origin_id", "in", origins.select("id"));
-  const sumOf = (column: "fetched" | "fruitful") =>
-    db.selectFrom("patterns").select(sql<number>`cast(sum(${sql.ref(column)}) as bigint)`.as("n"))
-      .where("origin_id", "in", origins.select("id")).as(column);
+  const tallies = await db.selectFrom("beliefs").select("claim").where("origin_id", "in", origins.select("id"))
+    .where("kind", "=", BARREN.name).execute();
+  const sumOf = (count: keyof Tally): number => tallies.reduce((sum, { claim }) => sum + JSON.parse(claim)[count], 0);
   const row = await db.selectFrom("sites").where("site", "=", site).select([
     "state",
     urls.where(HAS_FINDINGS).as("giving"),
     urls.where(HAS_FINDINGS).where(sql<boolean>`failures = 0`).where("public_at", "<", overdueBefore).as("overdue"),
     urls.where(QUEUED).where("kind", "=", "page").where("fetched_at", "is", null).as("unread"),
-    sumOf("fetched"),
-    sumOf("fruitful"),
     origins.select((origin) => origin.fn.max("crawl_delay_ms").as("n")).as("crawlDelay"),
     origins.select((origin) => origin.fn.max("down_since").as("n")).as("downSince"),
   ]).executeTakeFirst();
@@ -77,8 +76,8 @@ async function loadOf(db: Db, site: string, overdueBefore: number): Promise<Load
     giving: row?.giving ?? 0,
     overdue: row?.overdue ?? 0,
     unread: row?.unread ?? 0,
-    fetched: row?.fetched ?? 0,
-    fruitful: row?.fruitful ?? 0,
+    fetched: sumOf("fetched"),
+    fruitful: sumOf("fruitful"),
     crawlDelay: row?.crawlDelay ?? 0,
     isActive: (row?.state === "crawling" || row?.state === "up-to-date") && row.downSince === null,
   };

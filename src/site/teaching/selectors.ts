@@ -3,7 +3,7 @@ import type { Element } from "domhandler";
 import { longPattern } from "../../core/long-pattern.ts";
 import { childrenOf, contains, parentOf } from "../../parse/html/elements.ts";
 import type { Page } from "../../parse/page.ts";
-import { classesOf, isSteady, stemOf, tailOf } from "../templates/names.ts";
+import { classesOf, isSteady, stemOf, tailOf } from "../reading/places.ts";
 
 export interface Selector {
   css: string;

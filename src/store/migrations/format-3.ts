@@ -4,6 +4,7 @@ import { holds } from "./format-3/holds.ts";
 import { identity } from "./format-3/identity.ts";
 import { jobs } from "./format-3/jobs.ts";
 import { privacy } from "./format-3/privacy.ts";
+import { profile } from "./format-3/profile.ts";
 
 /** One feature's statements, with a semicolon between them. */
 type Part = (engine: Engine) => string;
@@ -14,6 +15,7 @@ const PARTS: Part[] = [
   holds,
   privacy,
   identity,
+  profile,
 ];
 
 export function format3(engine: Engine): string {

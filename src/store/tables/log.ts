@@ -39,6 +39,8 @@ export interface RequestTable {
   refetch: "new-extractors" | "nothing-kept" | null;
   /** Set where the page was fetched because `refresh` asked for it. */
   requested: Flag | null;
+  /** Set where it checked a belief of the site's profile. */
+  is_check: Flag | null;
   started_at: number;
   ended_at: number | null;
   status: number | null;

@@ -1,4 +1,4 @@
-import type { Flag, Json } from "./columns.ts";
+import type { Json } from "./columns.ts";
 
 /** The latest check of a site's records. It holds counts and shares, and none of the site's text. */
 export interface SiteQualityTable {
@@ -14,14 +14,4 @@ export interface SiteQualityTable {
   severity: number;
   /** The earlier `Figures` that a sudden change is measured from. */
   baseline: Json;
-}
-
-/** Enough about a page to tell, without the page, whether a later lesson would read it differently. */
-export interface PageNoteTable {
-  url_id: number;
-  origin_id: number;
-  /** A `PageNote`, which holds digests alone. */
-  note: Json;
-  /** Such a lesson has come, and the page's working copy is yet to be read again. */
-  outdated: Flag;
 }

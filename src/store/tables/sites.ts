@@ -1,5 +1,5 @@
 import type { Generated } from "kysely";
-import type { OutageColumns } from "./schedule.ts";
+import type { OutageColumns } from "./profile.ts";
 
 /** Why a host may not be fetched at all. */
 export type Ban = "opted-out" | "no-consent" | "competitors-off" | "google" | "retired";
@@ -72,8 +72,6 @@ export interface OriginTable extends OutageColumns {
   hop_site: string | null;
   hops: Generated<number>;
   certificate_expires_at: number | null;
-  /** The `SiteMemory` that its pages have taught, as JSON. */
-  memory: string | null;
 }
 
 /** Each different robots.txt that an origin has sent. A missing file has an empty body. */

@@ -1,7 +1,7 @@
 import type { Generated } from "kysely";
-import type { Json } from "./columns.ts";
+import type { Flag, Json } from "./columns.ts";
 import type { RequestOutcome } from "./log.ts";
-import type { TripwireColumns } from "./schedule.ts";
+import type { TripwireColumns } from "./profile.ts";
 
 /** Why a URL is not fetched. */
 export type Refusal =
@@ -49,6 +49,10 @@ export interface UrlTable extends TripwireColumns {
   status: number | null;
   /** When it last gave a page that needed no login. */
   public_at: number | null;
+  /** When it last showed links to its own site. */
+  linked_at: number | null;
+  /** It has been brought forward to check a belief. */
+  is_check: Flag | null;
   failures: Generated<number>;
   interval_ms: number | null;
   etag: string | null;
@@ -65,36 +69,9 @@ export interface UrlTable extends TripwireColumns {
   problems: Json | null;
 }
 
-/** What first visits to similar URLs of an origin have given. */
-export interface PatternTable {
-  origin_id: number;
-  pattern: string;
-  fetched: number;
-  /** Visits that gave a new record, and those that gave only promising links. */
-  fruitful: number;
-  leading: number;
-  /** Visits in a row that gave neither. */
-  barren: number;
-  /** The part of its queued URLs' priority that comes from these counts. */
-  bonus: number;
-  capped_at: number | null;
-}
-
 /** A long sitemap whose entries are still joining the queue, gzipped a piece at a time. */
 export interface SitemapPartTable {
   url_id: number;
   position: number;
   body: Uint8Array;
-}
-
-/** What an origin's URLs of one shape have turned out to be other addresses of. */
-export interface AliasTable {
-  origin_id: number;
-  shape: string;
-  /** A `Rewrite`. */
-  rewrite: Json;
-  /** How many different pages have borne it out, and the last of them. Below zero after one that did not. */
-  agreed: number;
-  last_page: string;
-  checked_at: number;
 }

@@ -88,7 +88,9 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
         honoured in full. One of ${spellDuration(TERMS.uncrawlableDelay)} or more leaves no room for pages, so none are
         fetched. A page can be fetched sooner on request, as when someone asks us to check it${revisit.on_request > 0
         && `, but not within ${spellDuration(revisit.on_request)} of its last visit`}. Such a request waits its turn
-        like any other.`),
+        like any other. It skips pages that it has learnt are duplicates or give nothing new, and reads an item less often
+        while your lists show no change. It fetches a few such pages anyway, to check that this still holds, but never
+        within ${spellDuration(revisit.min)} of a page’s last visit.`),
     "back-off": about("pace", "It slows down when you are busy",
       text`Each 429, 430 or 503 answer doubles the wait for your whole site, to at least ${spellDuration(TERMS.minBackOff)}
         and at most ${spellDuration(TERMS.maxBackOff)}. Successful answers ease it back. A longer ${code("Retry-After")}

@@ -34,6 +34,7 @@ export function offerShownPrice(
   const prices = shown.filter(({ role }) => role === "price");
   prices.forEach((price, rank) => price.cues = [...price.cues, ["after other prices", rank]]);
   prices.sort((a, b) => weightOf(b) - weightOf(a));
+  region.possiblePrices = prices.map(({ amount }) => amount);
 
   const isMarked = ({ amount }: Shown): boolean => marked.some(({ price }) => Number(price) === Number(amount));
   const confirmed = prices.find(isMarked);

@@ -1,34 +1,35 @@
 // Reads working copies again, under the rules and lessons of today. It sends no request, so nothing counts as seen:
 // a record keeps the times that the page's last visit gave it.
-import { sql } from "kysely";
 import { z } from "zod";
-import { UsageError, VisitError } from "../../core/errors.ts";
-import type { Signals } from "../../core/records.ts";
-import type { CustomExtractor } from "../../extract/define.ts";
-import type { ExtractOptions } from "../../extract/extraction.ts";
-import { PRIORITY } from "../../frontier/queue/priority.ts";
-import { updateUrl } from "../../frontier/queue/states.ts";
-import { type Policy, recordLifetime } from "../../policy/policy.ts";
-import { RobotsCache } from "../../politeness/robots-cache.ts";
-import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { withEarlierModelFields } from "../../records/model-fields.ts";
-import { saveFindings } from "../../records/save-findings.ts";
-import { dropSources, recordsFrom } from "../../records/withdrawals.ts";
-import { permissionFor } from "../../registers/permission.ts";
-import { screenFindings } from "../../registers/takedowns/screening.ts";
-import { withHeaderSignals } from "../../robots/signals.ts";
-import { bytesOf, liveCopies } from "../../site/copies.ts";
-import { checkQuality } from "../../site/quality/check.ts";
-import type { Tx } from "../../store/engine.ts";
-import type { Row } from "../../store/schema.ts";
-import { lockSites } from "../../store/sites.ts";
-import { paged } from "../../store/statement.ts";
-import type { Store } from "../../store/store.ts";
-import { withTidyAddress } from "../commit/records.ts";
-import { ExtractionPlan } from "../extraction-plan.ts";
-import { hasHash } from "../page-hash.ts";
-import { type PageResult, readPage } from "../read-page.ts";
-import { saveLearnt } from "./lessons.ts";
+import { UsageError, VisitError } from "../core/errors.ts";
+import type { Signals } from "../core/records.ts";
+import type { CustomExtractor } from "../extract/define.ts";
+import type { ExtractOptions } from "../extract/extraction.ts";
+import { PRIORITY } from "../frontier/queue/priority.ts";
+import { updateUrl } from "../frontier/queue/states.ts";
+import { type Policy, recordLifetime } from "../policy/policy.ts";
+import { RobotsCache } from "../politeness/robots-cache.ts";
+import { RECORD_TYPES } from "../record-types/registry.ts";
+import { withEarlierModelFields } from "../records/model-fields.ts";
+import { saveFindings } from "../records/save-findings.ts";
+import { dropSources, recordsFrom } from "../records/withdrawals.ts";
+import { permissionFor } from "../registers/permission.ts";
+import { screenFindings } from "../registers/takedowns/screening.ts";
+import { withHeaderSignals } from "../robots/signals.ts";
+import { bytesOf, liveCopies } from "../site/copies.ts";
+import { READ_COPY } from "../site/profile/resting.ts";
+import { checkQuality } from "../site/quality/check.ts";
+import { lessonsFor, saveLearnt } from "../site/reading/lessons.ts";
+import type { Tx } from "../store/engine.ts";
+import { type Job, runJobs } from "../store/jobs.ts";
+import type { Row } from "../store/schema.ts";
+import { lockSites } from "../store/sites.ts";
+import { paged } from "../store/statement.ts";
+import type { Store } from "../store/store.ts";
+import { withTidyAddress } from "./commit/records.ts";
+import { ExtractionPlan } from "./extraction-plan.ts";
+import { hasHash } from "./page-hash.ts";
+import { type PageResult, readPage } from "./read-page.ts";
 
 export interface ReextractOptions {
   /** A registrable domain. By default, every site. */
@@ -49,10 +50,7 @@ export type Reextracted = z.output<typeof REEXTRACTED>;
 type Page =
   & Row<"urls">
   & Pick<Row<"snapshots">, "body" | "content_type" | "gave_nothing">
-  & Pick<Row<"origins">, "site" | "host" | "memory" | "robots_id">;
-
-/** A lesson that is learnt from one copy may bear on one that was read before it. */
-const MOST_ROUNDS = 3;
+  & Pick<Row<"origins">, "site" | "host" | "robots_id">;
 
 /** Applies the policy's rules, and what the sites have taught, to every working copy. */
 export async function reextract(store: Store, policy: Policy, options: ReextractOptions = {}): Promise<Reextracted> {
@@ -72,7 +70,7 @@ export async function reextract(store: Store, policy: Policy, options: Reextract
     await reader.read(id);
   }
   const { pages, skipped } = reader.totals;
-  await reader.readOutdated({ site });
+  await reader.readOutdated();
   const { totals, sites } = reader;
   for (const site of sites) await checkQuality(store, policy, { site, maxAgeMs: 0 });
   return { ...totals, pages, skipped };
@@ -87,26 +85,14 @@ export class CopyReader {
     this.#robots = new RobotsCache(policy.identity.name);
   }
 
-  /** Reads the copies that a lesson has come too late for. */
-  async readOutdated({ site, mustEnd }: { site?: string; mustEnd?: () => boolean }): Promise<void> {
-    const { store } = this;
-    const outdated = store.db.selectFrom("page_notes").select("url_id").where(sql<boolean>`outdated = 1`)
-      .$if(
-        site !== undefined,
-        (query) =>
-          query.where("origin_id", "in", store.db.selectFrom("origins").select("id").where("site", "=", site!)),
-      )
-      .orderBy("url_id").limit(500);
-    for (let round = 0; round < MOST_ROUNDS && await outdated.executeTakeFirst(); round++) {
-      const notes = paged<{ url_id: number }>((last) => outdated.where("url_id", ">", last?.url_id ?? 0).execute());
-      for await (const { url_id } of notes) {
-        if (mustEnd?.()) return;
-        await store.write(({ db }) =>
-          db.updateTable("page_notes").set({ outdated: 0 }).where("url_id", "=", url_id).execute()
-        );
-        await this.read(url_id);
-      }
-    }
+  /** Reads the copies that a belief has come too late for, or that rested on one that has been dropped. */
+  async readOutdated(mustEnd?: () => boolean): Promise<void> {
+    const job: Job = {
+      name: READ_COPY,
+      prepare: (_, { subject }) => this.read(Number(subject)),
+      step: () => Promise.resolve(false),
+    };
+    await runJobs(this.store, [job], { mustEnd });
   }
 
   async read(urlId: number): Promise<void> {
@@ -123,13 +109,13 @@ export class CopyReader {
 
   #pageOf({ db, now }: Pick<Tx, "db" | "now">, urlId: number): Promise<Page | undefined> {
     return liveCopies(db, this.policy, now).selectAll("urls")
-      .select(["body", "content_type", "gave_nothing", "origins.site", "origins.host", "memory", "robots_id"])
+      .select(["body", "content_type", "gave_nothing", "origins.site", "origins.host", "robots_id"])
       .where("urls.id", "=", urlId).executeTakeFirst();
   }
 
   async #readAndSave(page: Page, robotsSignals: Signals): Promise<{ added: number; updated: number } | undefined> {
     const signals = withHeaderSignals(robotsSignals, JSON.parse(page.signal_headers ?? "{}"));
-    const site = { memory: page.memory, pattern: page.pattern, hadItem: false };
+    const site = await lessonsFor(this.store, page);
     let result: PageResult;
     try {
       const options = { ...this.plan.optionsFor(signals), forModel: false, site };
@@ -184,10 +170,8 @@ export class CopyReader {
     });
     await tx.db.updateTable("snapshots").set({ gave_nothing: findings.length > 0 ? 0 : 1 })
       .where("url_id", "=", page.id).execute();
-    if (extraction!.learnt && page.memory === read.memory) {
-      const origin = { id: page.origin_id, memory: page.memory };
-      await saveLearnt(tx, policy, { origin, urlId: page.id, mayFetch: false }, extraction!.learnt);
-    }
+    const origin = { id: page.origin_id, site: page.site };
+    if (extraction!.learnt) await saveLearnt({ tx, policy, origin }, page, extraction!.learnt);
     return saved;
   }
 }

@@ -8,21 +8,26 @@ import type { Page } from "../../parse/page.ts";
 import { partsOf } from "../../parse/urls/url-parts.ts";
 import { currencyOf, isSign } from "../../parse/values/currencies.ts";
 import { findPrices } from "../../parse/values/money.ts";
-import type { Currencies, SiteMemory } from "./memory.ts";
+import { isHeld, type Kind } from "../profile/beliefs.ts";
+import type { SiteReading } from "./site-reading.ts";
+import { isStated } from "./templates.ts";
 
-/** A price whose sign alone does not say which currency it is in. */
-export interface BarePrice {
-  sign: string;
-  /** What the page's language or domain suggests. */
-  guess?: string;
-}
+/** Its subject is a sign and a market, which is a path's leading `en-ca` or nothing. Its claim is a currency's code. */
+export const CURRENCY: Kind<string> = {
+  name: "currency",
+  needs: 1,
+  needsAgain: 20,
+  does: "choose",
+  most: 8,
+  describe: (subject, code) => `${subject.split(" ")[0]} means ${code}, as the site's other pages state`,
+};
 
+const SHARED_SIGNS = ["$", "kr", "¥", "Rs"];
 const WEIGHTS = { "by the page's currency switcher": 0.9, "as the site's other pages state": 0.9 };
 const SWITCHER = /currenc|w[aä]e?hrung|devise|valuta|moneda/i;
 const ASKS_FOR_CURRENCY = /[?&](?:\w*currency\w*|curr?)=/i;
 const SELECTED = /(?:^|[\s_-])(?:active|selected|current)(?:\s|$)/;
 const MAX_SWITCHER_ELEMENTS = 800;
-const MOST = { markets: 8, codes: 12 };
 const NAMES: readonly [RegExp, string][] = [
   [/\b(?:US|U\.S\.|United States|American) dollar/i, "USD"],
   [/\bCanadian dollar/i, "CAD"],
@@ -33,7 +38,7 @@ const NAMES: readonly [RegExp, string][] = [
 ];
 
 /** The currencies that the page's switcher lists, and the one that it has selected. */
-export function readSwitcher(page: Page): Currencies {
+function readSwitcher(page: Page): { stated: string[]; offered: string[] } {
   const [offered, stated] = [new Set<string>(), new Set<string>()];
   let last: Element | undefined;
   for (const box of page.elements) {
@@ -69,62 +74,47 @@ function codesOf(element: Element): string[] {
   return [...codes, ...NAMES.filter(([name]) => name.test(words)).map(([, code]) => code)];
 }
 
-/** Undefined for a page that was asked for in some currency, which says nothing of the site's own. */
-export function marketOf(url: URL): string | undefined {
-  return ASKS_FOR_CURRENCY.test(url.search) ? undefined : partsOf(url).locale.join("/");
-}
-
-export function rememberCurrencies({ currencies }: SiteMemory, market: string | undefined, seen: Currencies): void {
-  if (market === undefined || seen.stated.length + seen.offered.length === 0) return;
-  if (!(market in currencies) && Object.keys(currencies).length >= MOST.markets) return;
-  const known = currencies[market] ??= { stated: [], offered: [] };
-  known.stated = [...new Set([...known.stated, ...seen.stated])].slice(0, MOST.codes);
-  // Only those that share a sign matter, and a cut list could make one of them seem alone.
-  known.offered = [...new Set([...known.offered, ...seen.offered.filter(hasSharedSign)])];
-}
-
-function hasSharedSign(code: string): boolean {
-  return ["$", "kr", "¥", "Rs"].some((sign) => currencyOf(sign, { currency: code }) === code);
-}
-
-export function barePriceOf({ data, evidence, judgements }: Resolution): BarePrice | undefined {
-  const source = evidence.currency?.source;
-  if (data.price === undefined || (source !== undefined && source !== "text" && source !== "template")) {
-    return undefined;
+/** `own` is the main draft, resolved. Only a plain statement overrules what the page's language or domain suggests. */
+export function settleCurrency(drafts: Draft<Fields>[], own: Resolution, page: Page, site?: SiteReading): void {
+  // A page that was asked for in some currency says nothing of the site's own.
+  const known = ASKS_FOR_CURRENCY.test(page.url.search) ? undefined : site;
+  const subjectOf = (sign: string): string => `${sign} ${partsOf(page.url).locale.join("/")}`;
+  const given = own.data.currency as string | undefined;
+  if (isStated(own, "currency")) {
+    const sign = SHARED_SIGNS.find((sign) => fits(sign, given!));
+    const belief = sign ? known?.about(CURRENCY, subjectOf(sign)) : undefined;
+    const agrees = (belief?.claim ?? given) === given;
+    if (sign) known?.shows(CURRENCY, { subject: subjectOf(sign), agrees, claim: isHeld(belief) ? undefined : given });
+    return;
   }
-  const [shown] = judgements.filter(({ candidate, outcome }) =>
-    candidate.field === "price" && (outcome === "won" || outcome === "agreed")
-  ).flatMap(({ candidate }) => findPrices(candidate.text).slice(0, 1));
-  if (!shown || shown.currency) return undefined;
-  return {
-    sign: shown.text.replace(/[\d\s.,'’]*\d(?:[.,]\s?[-–—]+)?\s*/g, ""),
-    guess: data.currency as string | undefined,
-  };
-}
-
-/** A list of currencies settles a sign that only one of them has. Only a plain statement overrules a guess. */
-export function currencyFor({ sign, guess }: BarePrice, known: Currencies | undefined): string | undefined {
-  const [stated, offered] = [known?.stated ?? [], known?.offered ?? []]
-    .map((codes) => codes.filter((currency) => currencyOf(sign, { currency }) === currency));
-  const fitting = stated.length > 0 || guess ? stated : offered;
-  return fitting.length === 1 && fitting[0] !== guess ? fitting[0] : undefined;
-}
-
-/** Offers the currency of a bare price, and returns it. */
-export function offerCurrency(
-  draft: Draft<Fields>,
-  price: BarePrice,
-  switcher: Currencies,
-  known: Currencies | undefined,
-): string | undefined {
-  const isOwn = switcher.stated.length > 0 || !known?.stated.length && currencyFor(price, switcher) !== undefined;
-  const currency = currencyFor(price, isOwn ? switcher : known);
+  const sign = bareSignOf(own);
+  if (sign === undefined) return;
+  const switcher = readSwitcher(page);
+  const belief = switcher.stated.length === 0 ? known?.about(CURRENCY, subjectOf(sign)) : undefined;
+  const isBelieved = belief?.state === "held";
+  const listed = switcher.stated.length > 0 || given ? switcher.stated : switcher.offered;
+  const [currency, ...others] = isBelieved ? [belief.claim] : listed.filter((code) => fits(sign, code));
+  if (!currency && !given) known?.waitsFor(CURRENCY, subjectOf(sign));
+  if (!currency || others.length > 0 || currency === given) return;
+  if (isBelieved) known!.restsOn(CURRENCY, subjectOf(sign));
   const offered = new Draft<Fields>(WEIGHTS);
   offered.offer(
     { currency },
-    { source: isOwn ? "text" : "template", text: `${price.sign} ${currency}` },
-    isOwn ? "by the page's currency switcher" : "as the site's other pages state",
+    { source: isBelieved ? "template" : "text", text: `${sign} ${currency}` },
+    isBelieved ? "as the site's other pages state" : "by the page's currency switcher",
   );
-  draft.adopt(offered.candidates);
-  return currency;
+  for (const draft of drafts) draft.adopt(offered.candidates);
+}
+
+function fits(sign: string, currency: string): boolean {
+  return currencyOf(sign, { currency }) === currency;
+}
+
+/** The sign of a price that does not say by itself which currency it is in. */
+function bareSignOf({ data, evidence, judgements }: Resolution): string | undefined {
+  if (data.price === undefined || (evidence.currency?.source ?? "text") !== "text") return undefined;
+  const [shown] = judgements.filter(({ candidate, outcome }) =>
+    candidate.field === "price" && (outcome === "won" || outcome === "agreed")
+  ).flatMap(({ candidate }) => findPrices(candidate.text).slice(0, 1));
+  return shown && !shown.currency ? shown.text.replace(/[\d\s.,'’]*\d(?:[.,]\s?[-–—]+)?\s*/g, "") : undefined;
 }

@@ -1,0 +1,49 @@
+// Every kind of belief, and what `explain` says of those that bear on a page.
+import { isoTime } from "../../core/time.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
+import type { Tx } from "../../store/engine.ts";
+import type { Row } from "../../store/schema.ts";
+import { CURRENCY } from "../reading/currency.ts";
+import { DECOY, PLACE } from "../reading/templates.ts";
+import { ALIAS, ITEM_VIEW, LIST_VIEW } from "./aliases.ts";
+import { type Belief, beliefsOf, isHeld, type Kind, unformed } from "./beliefs.ts";
+import { QUIET_CARDS, TRUE_ALARMS } from "./lists.ts";
+import { BARREN } from "./patterns.ts";
+import { restsOn } from "./resting.ts";
+
+const KINDS: readonly Kind[] = [BARREN, ALIAS, LIST_VIEW, ITEM_VIEW, QUIET_CARDS, TRUE_ALARMS, PLACE, DECOY, CURRENCY];
+
+/** These go to the reader with each page. */
+export const CHOOSING_KINDS: readonly Kind[] = KINDS.filter(({ does }) => does === "choose");
+
+export interface Explained {
+  kind: string;
+  says: string;
+  state: Belief["state"];
+  checkedAt?: string;
+}
+
+/** The beliefs that have a page skipped or left for later, or that chose one of its values. */
+export async function beliefsBehind(
+  tx: Pick<Tx, "db" | "engine">,
+  origin: Row<"origins">,
+  page: Pick<Row<"urls">, "id"> | URL,
+): Promise<Explained[]> {
+  const names = page instanceof URL
+    ? [{ kind: BARREN.name, subject: patternOf(page).pattern }]
+    : await restsOn(tx, { page: page.id });
+  const stored = await beliefsOf(tx, origin.id, KINDS, names.map(({ subject }) => subject));
+  const beliefs = names.flatMap(({ kind: name, subject }): Explained[] => {
+    const kind = KINDS.find((kind) => kind.name === name);
+    const belief = kind &&
+      (stored.find((one) => one.kind === name && one.subject === subject) ?? unformed(kind, subject, null));
+    if (!kind || !belief || !isHeld(belief)) return [];
+    const checkedAt = belief.checked_at > 0 ? isoTime(belief.checked_at) : undefined;
+    return [{ kind: name, says: kind.describe(subject, belief.claim), state: belief.state, checkedAt }];
+  });
+  if (origin.down_since === null) return beliefs;
+  const last = await tx.db.selectFrom("requests").select("started_at").where("site", "=", origin.site)
+    .orderBy("started_at", "desc").limit(1).executeTakeFirst();
+  const checkedAt = isoTime(last?.started_at ?? origin.down_since);
+  return [{ kind: "down", says: `${origin.origin} is down`, state: "held", checkedAt }, ...beliefs];
+}
