@@ -1,8 +1,8 @@
 import type { Finding } from "../../core/records.ts";
+import { ITEM_PARAMETERS } from "../../extract/cards.ts";
 import type { Likeness } from "../../extract/extractor.ts";
 import { folded, keywordsOf, wordsOf } from "../../parse/values/text.ts";
 import type { Product } from "./fields.ts";
-import { ITEM_PARAMETERS } from "./main-item.ts";
 
 type Listed = Pick<Finding<Product>, "data" | "url">;
 

@@ -1,4 +1,5 @@
 /** Tells the page's own product from the tiles, accessories and reviews that are marked up beside it. */
+import { isOwnAddress } from "../../extract/cards.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Item } from "../../parse/structured/item.ts";
 import { coverage, keywordsOf, likeness } from "../../parse/values/text.ts";
@@ -71,16 +72,4 @@ function addressOf(item: Item, page: Page): "here" | "elsewhere" | undefined {
   const written = item.text("url") ?? offersOf(item)[0]?.text("url");
   const url = written === undefined ? undefined : page.resolve(written);
   return url && (isOwnAddress(url, page) ? "here" : "elsewhere");
-}
-
-export const ITEM_PARAMETERS = ["id", "product_id", "products_id", "id_product", "productid", "pid", "product"];
-
-/** The host is ignored, since mirrors and staging copies keep the original's markup. */
-export function isOwnAddress(url: URL, page: Page): boolean {
-  const path = ({ pathname }: URL): string => pathname.replace(/\/$/, "").toLowerCase();
-  return [page.url, page.canonical].some((own) =>
-    own && path(url) === path(own) &&
-    (url.search === own.search ||
-      [...ITEM_PARAMETERS, "p"].every((name) => url.searchParams.get(name) === own.searchParams.get(name)))
-  );
 }

@@ -1,8 +1,9 @@
 /** Decides whether a page is one product's own, since lists and articles carry prices and product markup too. */
 import type { Element } from "domhandler";
 import { reaches } from "../../extract/candidates.ts";
+import { isPriced as hasPrice, templateOf } from "../../extract/cards.ts";
 import { type ItemRegion, pricesOn } from "../../extract/region.ts";
-import { closest, positionOf } from "../../parse/html/elements.ts";
+import { childrenOf, closest, contains, parentOf, positionOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import { folded } from "../../parse/values/text.ts";
@@ -106,12 +107,16 @@ function opensWithList({ region, draft, buttons }: Signs): boolean {
   return codes.length === 0 && buttons.length === 0 && (hasBands || hasTiles);
 }
 
-/** Several boxes of one kind, each with a button and a price of its own. */
-function isUnlinkedList({ buttons, region }: Signs): boolean {
-  const isPriced = (box: Element): boolean =>
-    region.page.linesIn(box).slice(0, 12).some((line) => pricesOn(line, region.locale).length > 0);
-  const boxes = buttons.slice(0, 20).flatMap((button) => closest(button, isPriced, 3) ?? []);
-  return Map.groupBy(new Set(boxes), (box) => box.parent).values().some(({ length }) => length >= MANY_TILES);
+/** The first button is in one of several like boxes, each with a price of its own. */
+function isUnlinkedList({ buttons, region: { page, locale } }: Signs): boolean {
+  const isOffer = (box: Element): boolean =>
+    buttons.some((button) => contains(box, button)) &&
+    page.linesIn(box).slice(0, 12).some((line) => hasPrice(line, locale));
+  const isInRow = (box: Element): boolean =>
+    isOffer(box) && !!box.parent &&
+    childrenOf(parentOf(box)!).filter((twin) => templateOf(twin) === templateOf(box) && isOffer(twin)).length >=
+      MANY_TILES;
+  return buttons.length >= MANY_TILES && closest(buttons[0], isInRow, 5) !== undefined;
 }
 
 function showsPrice({ draft }: Signs): boolean {

@@ -1,5 +1,6 @@
 /** Finds the product's heading, and the part of the page around it that is the product's own. */
-import { Element } from "domhandler";
+import type { Element } from "domhandler";
+import { findCards, isOwnAddress } from "../../extract/cards.ts";
 import { type ItemRegion, once, pricesOn } from "../../extract/region.ts";
 import {
   closest,
@@ -10,14 +11,12 @@ import {
   positionOf,
   rankOf,
   rawTextOf,
-  sizeOf,
 } from "../../parse/html/elements.ts";
-import { type Line, runAt } from "../../parse/html/lines.ts";
+import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
 import { coverage, folded, keywordsOf, likeness } from "../../parse/values/text.ts";
-import { isOwnAddress } from "./main-item.ts";
-import { FOREIGN_BOX, OPTION_BOX, OTHER_PRODUCTS, REVIEW_ADDRESS } from "./vocabulary/layout.ts";
+import { FOREIGN_BOX, OPTION_BOX, OTHER_PRODUCTS } from "./vocabulary/layout.ts";
 
 export interface Heading {
   line: Line;
@@ -94,21 +93,16 @@ const LINES_BEFORE = 12;
 const LINES_AFTER = 130;
 const MAX_LINE = 400;
 const MAX_ELEMENTS = 1200;
-const MAX_TILE_ELEMENTS = 150;
-
-const NOT_A_PAGE = /^#|^javascript:|\.(?:jpe?g|png|webp|pdf)\b/i;
-
-type Surroundings = Pick<ItemRegion, "page" | "locale">;
 
 /** What lies around the heading, less other products' boxes. */
 export function productRegion(page: Page, named: Heading | undefined, locale: Locale): ItemRegion {
   const [heading, lines, cards]: [Line | undefined, Line[], Element[]] = [named?.line, [], []];
   const anchor = anchorOf({ page, heading });
+  const tiles = new Set(findCards(page, { locale, heading: anchor }).map(({ box }) => box));
   const owned: (boolean | undefined)[] = new Array(page.elements.length);
   const owns = (element: Element): boolean =>
     !anchor || contains(element, anchor.runs[0].element) ||
-    (owned[positionOf(element)] ??= owns(parentOf(element)!) && !isNamedForeign(element) &&
-      !isTile(element, anchor, { page, locale }));
+    (owned[positionOf(element)] ??= owns(parentOf(element)!) && !isNamedForeign(element) && !tiles.has(element));
   const distanceOf = ({ index }: Line): number => index - anchor!.index;
 
   let others: Element | undefined;
@@ -145,39 +139,6 @@ function sectionOf(subheading: Element, anchor: Line): Element | undefined {
   }
 }
 
-/** A small priced box that leads to another page: by its heading, by both picture and name, or as one of a row. */
-function isTile(element: Element, anchor: Line, around: Surroundings): boolean {
-  const links = linksAway(element, around);
-  if (links.length === 0) return false;
-  const pictured = links.find((link) => around.page.byTag("img", link).length > 0);
-  const isHeaded = links.some((link) => isSubheading(parentOf(link)!));
-  const isLinkedTwice = links.some((link) => link !== pictured && link.attribs.href === pictured?.attribs.href);
-  if (isHeaded || isLinkedTwice || element.attribs.itemtype?.endsWith("Product") || pictured === element) return true;
-  return (["prev", "next"] as const).some((side) => {
-    let twin = element[side];
-    while (twin && !(twin instanceof Element)) twin = twin[side];
-    if (twin?.name !== element.name || firstClass(twin) !== firstClass(element)) return false;
-    return !contains(twin, anchor.element) &&
-      linksAway(twin, around).slice(0, 1).some(({ attribs }) => attribs.href !== links[0].attribs.href);
-  });
-}
-
-/** The links to other pages in a box that is small enough to be a tile and shows a price. */
-function linksAway(box: Element, { page, locale }: Surroundings): Element[] {
-  if (sizeOf(box) === 0 || sizeOf(box) > MAX_TILE_ELEMENTS) return [];
-  const links = box.name === "a" ? [box] : page.byTag("a", box);
-  const priced = links.length > 0 && page.linesIn(box).slice(0, 30).find((line) => pricesOn(line, locale).length > 0);
-  if (!priced) return [];
-  // A tile's link comes before its price. One that follows is about delivery, finance or the like.
-  const price = positionOf(runAt(priced, pricesOn(priced, locale)[0].start).element);
-  const isBefore = (link: Element): boolean =>
-    positionOf(link) <= price || (link.parent === box && priced.element === box);
-  return links.slice(0, 10).filter(isBefore).filter(({ attribs: { href } }) => {
-    const url = href && !NOT_A_PAGE.test(href) && !REVIEW_ADDRESS.test(href) ? page.resolve(href) : undefined;
-    return url?.host === page.base.host && !isOwnAddress(url, page);
-  });
-}
-
 /** Whether the line is one size or colour in a chooser. Its price and stock are not the product's. */
 export function isOption({ runs }: Line): boolean {
   const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(namesOf(element));
@@ -190,8 +151,4 @@ function isSubheading({ name }: Element): boolean {
 
 function isNamedForeign(element: Element): boolean {
   return (element.attribs.class ?? element.attribs.id) !== undefined && FOREIGN_BOX.test(namesOf(element));
-}
-
-function firstClass({ attribs }: Element): string {
-  return (attribs.class ?? "").trim().split(/\s|\d/, 1)[0];
 }

@@ -1,12 +1,13 @@
 /** Tells an advert from a list of adverts, an agent's home page and an article. */
 import { reaches } from "../../extract/candidates.ts";
+import { leadIn, templateOf } from "../../extract/cards.ts";
 import type { Resolved } from "../../extract/extractor.ts";
 import type { ItemRegion } from "../../extract/region.ts";
 import { closest, sizeOf } from "../../parse/html/elements.ts";
 import { namesStreet, readAddress } from "./addresses.ts";
 import { readAskings } from "./asking.ts";
 import type { Property } from "./fields.ts";
-import { advertLinks, factLinesOf, isShell, MAX_TITLE, templateOf } from "./region.ts";
+import { factLinesOf, isShell, MAX_TITLE } from "./region.ts";
 import { isSpelledByHost } from "./site.ts";
 import { listingItems } from "./sources/markup.ts";
 import { shownReference } from "./sources/reference.ts";
@@ -64,12 +65,12 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
 }
 
 /** The heading was taken from one card of a list: its box is like the others, and leads to a page of its own too. */
-function isHeadedByCard({ page, heading, cards }: ItemRegion): boolean {
+function isHeadedByCard({ page, heading, cards, locale }: ItemRegion): boolean {
   if (!heading || page.title?.includes(heading.text)) return false;
   return cards.some((card) => {
     const box = closest(heading.element, ({ parent }) => parent === card.parent);
     return box !== undefined && templateOf(box) === templateOf(card) && sizeOf(box) <= 2 * sizeOf(card) &&
-      advertLinks(page, box).length > 0;
+      leadIn(page, box, locale) !== undefined;
   });
 }
 

@@ -35,6 +35,19 @@ const NOT_PRODUCTS: Record<string, [html: string, path?: string]> = {
   "a list without links": [
     latches([1, 2, 3].map((n) => `<div><h2>Latch ${n}</h2><p>£${n}.10</p>${BUY}</div>`).join("")),
   ],
+  "a list without links, whose prices are deep in their boxes": [
+    latches(
+      [1, 2, 3].map((n) => `<div class="c"><div><h3>Latch ${n}</h3><div><span>£${n}.10</span>${BUY}</div></div></div>`)
+        .join(""),
+    ),
+  ],
+  "a category whose one priced tile is among others on request": [
+    latches(
+      ["Call for price", "£4.20", "Call for price"].map((price, n) =>
+        `<div class="c"><a href="/p/${n}"><img src="/${n}.jpg"></a><b>Latch ${n}</b><p>SKU: L-10${n}</p><p>${price}</p>${BUY}</div>`
+      ).join(""),
+    ),
+  ],
   "a search with one result": [shopPage(jsonLd(latch(0)), { title: "Results for Latch 0" }), "/search?q=latch+0"],
   "a home page with a featured product": [shopPage(tiles(4) + jsonLd(latch(0)), { title: "Welcome" }), "/"],
   "an article that reviews a product": [

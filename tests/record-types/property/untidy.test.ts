@@ -106,3 +106,33 @@ Deno.test("with no price, an advert's status says whether it was for sale or to 
     transaction: "let",
   });
 });
+
+const LIST_CARDS = {
+  "a linked heading": (id, price) =>
+    `<div class="post"><h3><a href="/homes/${id}">${id} bedroom house</a></h3><p>Mill Lane, Ely CB7 ${id}AB</p><p>${price}</p></div>`,
+  "a picture and a plain heading": (id, price) =>
+    `<article><a href="/homes/${id}"><img src="/${id}.jpg"></a><p>${price}</p><h2>${id} bed house for sale</h2>
+    <p>Mill Lane, Ely CB7 ${id}AB</p><a href="/homes/${id}">Full details</a></article>`,
+  "a row of a table": (id, price) =>
+    `<table><tr><td><a href="view.php?ref=${id}">Mill Lane, Ely CB7 ${id}AB</a><td>${id} bed house<td>${price}</table>`,
+};
+
+for (const [name, card] of Object.entries(LIST_CARDS)) {
+  Deno.test(`a list whose cards have ${name} gives no advert, whatever stands for their prices`, () => {
+    for (const prices of [["£300,000", "POA", "£250,000"], ["Sold", "Under Offer"], ["POA", "£99,000"]]) {
+      const page = agentPage(`<h1>Ely</h1><div>${prices.map((price, at) => card(at + 2, price)).join("")}</div>`, {
+        title: "Ely",
+      });
+      assert.deepEqual(adverts(page, "https://www.harbourside.example/area/ely"), [], prices.join());
+    }
+  });
+}
+
+Deno.test("a list's last page gives no advert for its one card", () => {
+  for (const card of Object.values(LIST_CARDS).slice(0, 2)) {
+    for (const price of ["£300,000", "POA", "Sold"]) {
+      const page = agentPage(`<h1>Ely</h1><div>${card(3, price)}</div>`, { title: "Ely - Page 3" });
+      assert.deepEqual(adverts(page, "https://www.harbourside.example/area/ely/page/3"), [], card(3, price));
+    }
+  }
+});

@@ -1,7 +1,7 @@
 /** A development's page may list its plots without giving each a page. Then each row is an advert. */
+import { leadIn } from "../../../extract/cards.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { readAskings } from "../asking.ts";
-import { advertLinks } from "../region.ts";
 import { PLOT } from "../vocabulary/layout.ts";
 import { PropertyDraft } from "../weights.ts";
 import { readRooms, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
@@ -10,9 +10,9 @@ import { offerAsking } from "./price.ts";
 const SHARED_FIELDS = new Set(["address", "postcode", "advertiser", "branchPhone", "tenure"]);
 
 /** None on one plot's own page, which may list its neighbours. */
-export function plotRows({ page, cards, titles }: ItemRegion): { number: string; text: string }[] {
+export function plotRows({ page, cards, titles, locale }: ItemRegion): { number: string; text: string }[] {
   if (titles.some((title) => PLOT.test(title))) return [];
-  return cards.filter((card) => advertLinks(page, card).length === 0).flatMap((card) => {
+  return cards.filter((card) => !leadIn(page, card, locale)).flatMap((card) => {
     const text = page.linesIn(card).map(({ unstruck }) => unstruck).join(" | ").slice(0, 500);
     const number = PLOT.exec(text)?.[1];
     return number ? [{ number, text }] : [];

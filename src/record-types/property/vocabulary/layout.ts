@@ -14,9 +14,6 @@ export const ASIDE_HEADING = phrases(`${OTHER} ${HOMES},
 export const ASIDE_CLASS =
   /similar|related|recommend|nearby|recently|also-?like|(?:other|featured)[-_]?(?:propert|listing)|calculator|cookie/;
 
-/** The words on a card's link: an address, a price, or an invitation. */
-export const CARD_LINK = /,|\d{3}|\b(?:road|street|lane|details|more info|read more|view (?:property|home|lot)|view$)/i;
-
 /** The headline of a list of properties. */
 export const RESULTS_HEADLINE = phrases(
   "search results?, ^(?:sold )?house prices, \\d+ (?:results?|properties|listings|lots)",

@@ -1,0 +1,178 @@
+// Finds the boxes that each offer another item, by their structure: they repeat, and each leads to a page of its own.
+import type { Element } from "domhandler";
+import {
+  childrenOf,
+  closest,
+  contains,
+  namesOf,
+  parentOf,
+  positionOf,
+  rankOf,
+  sizeOf,
+} from "../parse/html/elements.ts";
+import { type Line, runAt } from "../parse/html/lines.ts";
+import type { Page } from "../parse/page.ts";
+import type { Locale } from "../parse/values/currencies.ts";
+import { pricesOn } from "./region.ts";
+
+export interface FoundCard {
+  box: Element;
+  /** Missing only where the type names the card itself. */
+  url?: URL;
+}
+
+export interface CardSearch {
+  locale: Locale;
+  /** The page's own item, which is in no card. */
+  heading?: Line;
+  /** What else than a price shows that a line may be a card's, such as "Sold". */
+  standsForPrice?(line: Line): boolean;
+  /** What tells a card that has no link from the next. */
+  nameOf?(box: Element): string | undefined;
+}
+
+export const ITEM_PARAMETERS = ["id", "product_id", "products_id", "id_product", "productid", "pid", "product"];
+
+const MAX_PRICED_LINES = 2000;
+const MAX_ELEMENTS = 250;
+const MAX_DEPTH = 10;
+const MAX_LINKS = 10;
+/** A quick test that spares most lines the search for a price. */
+const MAY_BE_PRICED = /\p{Sc}|[A-Z]{3}|\d ?[,.-]*\s?\p{L}{1,3}(?!\p{L})|(?:kr|Rs|Fr)\.? ?\d/u;
+const NO_ITEM =
+  /\.(?:jpe?g|png|gif|webp|pdf)$|[/=_-](?:reviews?|questions?|wishlist|compare|cart|basket|mortgages?|calculator|fees|stamp-duty|contact|viewing|agents?)(?:[/.&=_]|$)/i;
+const INVITATION = /\b(?:details|more info\w*|(?:read|find out) more|view(?: \w+)?|road|street|lane)$/i;
+const ADDRESS = /\p{Ll}, \p{Lu}/u;
+
+/** The host is ignored, since mirrors and staging copies keep the original's markup. */
+export function isOwnAddress(url: URL, page: Page): boolean {
+  const path = ({ pathname }: URL): string => pathname.replace(/\/$/, "").toLowerCase();
+  const idsOf = ({ searchParams }: URL): string =>
+    [...ITEM_PARAMETERS, "p", "ref", "property_id", "listing_id"].map((name) => searchParams.get(name)).join();
+  return [page.url, page.canonical].some((own) => own && path(url) === path(own) && idsOf(url) === idsOf(own));
+}
+
+export function isPriced(line: Line, locale: Locale): boolean {
+  const { text, runs } = line;
+  if (text.length > 200 || !/\d/.test(text)) return false;
+  // Some shops draw the sign with a style sheet.
+  return MAY_BE_PRICED.test(text) && pricesOn(line, locale).length > 0 ||
+    runs.some(({ start, end, element }) => /^[\d.,]+$/.test(text.slice(start, end)) && /price/.test(namesOf(element)));
+}
+
+/** In document order. None holds another. */
+export function findCards(page: Page, search: CardSearch): FoundCard[] {
+  const { locale, heading, standsForPrice, nameOf } = search;
+  const isSmall = (box: Element): boolean =>
+    sizeOf(box) <= MAX_ELEMENTS && box.name !== "body" && !(heading && contains(box, heading.runs[0].element));
+  const leads = new Map<Element, Lead | undefined>();
+  const leadOf = (box: Element): Lead | undefined => leads.getOrInsertComputed(box, () => leadIn(page, box, locale));
+  const rows = new Map<Element, Map<string, Element[]>>();
+
+  /** A box with its like siblings, if they have other subjects. Two rows of one item seldom lead to one depth. */
+  function listAround(box: Element): Element[] {
+    const subjectOf = (box: Element): string | undefined => nameOf?.(box) ?? leadOf(box)?.url.href;
+    const row = rows.getOrInsertComputed(
+      parentOf(box)!,
+      (row) => Map.groupBy(childrenOf(row).filter(isSmall), templateOf),
+    );
+    const alike = row.get(templateOf(box))!;
+    if (alike.length < 2 || !subjectOf(box)) return [];
+    const isAlike = (twin?: Lead): boolean =>
+      !!twin && (twin.isOffer || twin.isNamed) && !twin.paths.isDisjointFrom(leadOf(box)!.paths);
+    const list = alike.filter((twin) => nameOf?.(box) ? nameOf(twin) : isAlike(leadOf(twin)));
+    const isRival = (twin: Element): boolean =>
+      subjectOf(twin) !== subjectOf(box) &&
+      (leadOf(twin)?.isNamed && list.length > 2 || depthOf(leadOf(twin)) === depthOf(leadOf(box)));
+    return list.includes(box) && list.some(isRival) ? list : [];
+  }
+
+  const boxes = new Set<Element>();
+  const priced = page.lines.values().filter((line) => isPriced(line, locale) || standsForPrice?.(line));
+  for (const line of priced.take(MAX_PRICED_LINES)) {
+    const start = runAt(line, pricesOn(line, locale)[0]?.start ?? 0).element;
+    if (closest(start, (box) => boxes.has(box), MAX_DEPTH)) continue;
+    let found: Element[] = [];
+    for (let box = start, depth = 0; depth < MAX_DEPTH && box.parent && isSmall(box); box = parentOf(box)!, depth++) {
+      const list = listAround(box);
+      if (list.length > 0 && (isPriced(line, locale) || page.linesIn(box).length > 2)) {
+        found = list;
+        break;
+      }
+      const lead = leadOf(box);
+      if (lead?.isPlain && (found.length === 0 || lead.url.href === leadOf(found[0])!.url.href)) found = [box];
+    }
+    for (const box of found) boxes.add(box);
+  }
+  return [...boxes].sort((a, b) => positionOf(a) - positionOf(b))
+    .filter((box, at, all) => !(all[at + 1] && contains(box, all[at + 1])))
+    .map((box) => ({ box, url: leadOf(box)?.url }));
+}
+
+export function templateOf({ name, attribs }: Element): string {
+  const kept = (attribs.class ?? "").replace(/\b(?:first|last|odd|even)\b|\S*(?:Odd|Even)\b/g, "");
+  return `${name} ${kept.trim().split(/\s|\d/, 1)[0]}`;
+}
+
+const depthOf = (lead?: Lead): number => lead?.url.pathname.split("/").length ?? 0;
+
+interface Lead {
+  url: URL;
+  /** The tags from the box down to each link to that page. They are the same in every card of a list. */
+  paths: Set<string>;
+  /** The box has a price. */
+  isOffer: boolean;
+  /** The link is a picture, a heading or an invitation. */
+  isNamed: boolean;
+  /** The box is a card even with no list around it. */
+  isPlain: boolean;
+}
+
+/** Where a box's picture, its heading or the words before its price lead. A later link is about delivery or the like. */
+export function leadIn(page: Page, box: Element, locale: Locale): Lead | undefined {
+  const links = box.name === "a" ? [box] : page.byTag("a", box).slice(0, MAX_LINKS);
+  const lines = links.length > 0 ? page.linesIn(box) : [];
+  const priced = lines.slice(0, 30).find((line) => isPriced(line, locale));
+  const price = priced && runAt(priced, pricesOn(priced, locale)[0]?.start ?? 0).element;
+  const rated = links.flatMap((link) => {
+    const url = itemAddress(page, link);
+    if (!url) return [];
+    const isPictured = page.byTag("img", link).length > 0;
+    const isHeading = lines.slice(0, 4).some(({ element, runs }) =>
+      rankOf(element) > 0 && contains(link, runs[0].element)
+    );
+    const isBefore = !price || positionOf(link) <= positionOf(price) || link.parent === price;
+    const words = page.textOf(link).slice(0, 150);
+    const isNamed = isPictured && isBefore || isHeading || INVITATION.test(words) || ADDRESS.test(words);
+    return isBefore || isNamed ? [{ url, link, isPictured, isHeading, isBefore, isNamed }] : [];
+  });
+  const worthOf = (same: typeof rated): number =>
+    same.reduce(
+      (sum, { isPictured, isHeading, isBefore }) => sum + 1 + +isPictured + 2 * +isHeading + +isBefore / 2,
+      0,
+    );
+  const [best] = [...Map.groupBy(rated, ({ url }) => url.href).values()].sort((a, b) => worthOf(b) - worthOf(a));
+  if (!best) return undefined;
+  const isPictured = best.some(({ isPictured }) => isPictured);
+  const isPlain = best[0].link === box
+    ? best[0].isNamed && lines.length > 0 || lines.length > 2
+    : isPictured && best.length > 1 ||
+      best.some(({ isHeading, isBefore }) => isHeading && isBefore) || /Product$/.test(box.attribs.itemtype ?? "");
+  return {
+    url: best[0].url,
+    paths: new Set(best.map(({ link }) => pathTo(link, box))),
+    isOffer: !!priced,
+    isNamed: best.some(({ isNamed }) => isNamed),
+    isPlain,
+  };
+}
+
+function itemAddress(page: Page, { attribs: { href = "#" } }: Element): URL | undefined {
+  const url = href[0] === "#" ? undefined : page.resolve(href);
+  const isPage = url?.host === page.base.host && !NO_ITEM.test(url.pathname + url.search);
+  return isPage && !isOwnAddress(url, page) ? url : undefined;
+}
+
+function pathTo(inner: Element, box: Element): string {
+  return inner === box ? "" : `${pathTo(parentOf(inner)!, box)} > ${templateOf(inner)}`;
+}
