@@ -49,7 +49,7 @@ export type Reextracted = z.output<typeof REEXTRACTED>;
 
 type Page =
   & Row<"urls">
-  & Pick<Row<"snapshots">, "body" | "content_type" | "gave_nothing">
+  & Pick<Row<"copies">, "body" | "content_type" | "gave_nothing">
   & Pick<Row<"origins">, "site" | "host" | "robots_id">;
 
 /** Applies the policy's rules, and what the sites have taught, to every working copy. */
@@ -62,10 +62,10 @@ export async function reextract(store: Store, policy: Policy, options: Reextract
   }
   const startedAt = await store.now();
   const reader = new CopyReader(store, policy, new ExtractionPlan(policy, extractors));
-  const copies = liveCopies(store.db, policy, startedAt).select("urls.id").orderBy("snapshots.url_id").limit(500)
+  const copies = liveCopies(store.db, policy, startedAt).select("urls.id").orderBy("copies.url_id").limit(500)
     .$if(site !== undefined, (query) => query.where("origins.site", "=", site!));
   for await (
-    const { id } of paged<{ id: number }>((last) => copies.where("snapshots.url_id", ">", last?.id ?? 0).execute())
+    const { id } of paged<{ id: number }>((last) => copies.where("copies.url_id", ">", last?.id ?? 0).execute())
   ) {
     await reader.read(id);
   }
@@ -153,7 +153,7 @@ export class CopyReader {
     const source = { urlId: page.id, site: page.site, host: page.host, signals, expiresAt, seenAt };
     const fresh = await withEarlierModelFields(tx.db, page.id, extraction!.findings.map(withTidyAddress));
     const findings = await screenFindings(tx, fresh, { ...source, url: page.url });
-    if (findings.length < fresh.length) await tx.db.deleteFrom("snapshots").where("url_id", "=", page.id).execute();
+    if (findings.length < fresh.length) await tx.db.deleteFrom("copies").where("url_id", "=", page.id).execute();
     const ownerConfirms = policy.promises["owner-confirms"];
     // The same bytes no longer give the item, so the site has not changed, and there is nothing to wait for.
     const isLost = findings.length === 0 && !page.gave_nothing;
@@ -168,7 +168,7 @@ export class CopyReader {
       read_as: policy.ai.endpoint === undefined ? version : page.read_as,
       ...findings.length > 0 && page.findings === 0 && firstRevisit(policy, page),
     });
-    await tx.db.updateTable("snapshots").set({ gave_nothing: findings.length > 0 ? 0 : 1 })
+    await tx.db.updateTable("copies").set({ gave_nothing: findings.length > 0 ? 0 : 1 })
       .where("url_id", "=", page.id).execute();
     const origin = { id: page.origin_id, site: page.site };
     if (extraction!.learnt) await saveLearnt({ tx, policy, origin }, page, extraction!.learnt);

@@ -35,8 +35,8 @@ export async function prune(store: Store, policy: Policy, mustEnd?: () => boolea
 
 /** A copy goes when it expires, or sooner if `keep.copies` has been shortened since it was taken. */
 export function pruneCopies({ keep }: Policy): Job {
-  const old = (db: Db, now: number): SelectQueryBuilder<Schema, "snapshots", { url_id: number }>[] => {
-    const copies = db.selectFrom("snapshots").select("url_id").limit(AT_ONCE.copies);
+  const old = (db: Db, now: number): SelectQueryBuilder<Schema, "copies", { url_id: number }>[] => {
+    const copies = db.selectFrom("copies").select("url_id").limit(AT_ONCE.copies);
     return [
       copies.where("expires_at", "<=", now).orderBy("expires_at"),
       copies.where("taken_at", "<=", now - keep.copies).orderBy("taken_at"),
@@ -49,7 +49,7 @@ export function pruneCopies({ keep }: Policy): Job {
       return found.some(Boolean);
     },
     async step({ db, now }): Promise<boolean> {
-      for (const copies of old(db, now)) await db.deleteFrom("snapshots").where("url_id", "in", copies).execute();
+      for (const copies of old(db, now)) await db.deleteFrom("copies").where("url_id", "in", copies).execute();
       return false;
     },
   };
@@ -57,9 +57,9 @@ export function pruneCopies({ keep }: Policy): Job {
 
 /** No record says what these pages show, so whatever may concern one takes them all. Says if there may be more. */
 export async function deleteCopiesWithoutRecord({ db }: Tx, host?: string): Promise<boolean> {
-  const some = db.selectFrom("snapshots").select("url_id").where(sql<boolean>`gave_nothing = 1`)
+  const some = db.selectFrom("copies").select("url_id").where(sql<boolean>`gave_nothing = 1`)
     .$if(host !== undefined, (query) => query.where("host", "=", host!)).limit(AT_ONCE.copies);
-  const { numDeletedRows } = await db.deleteFrom("snapshots").where("url_id", "in", some).executeTakeFirstOrThrow();
+  const { numDeletedRows } = await db.deleteFrom("copies").where("url_id", "in", some).executeTakeFirstOrThrow();
   return numDeletedRows === BigInt(AT_ONCE.copies);
 }
 

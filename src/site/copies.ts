@@ -32,8 +32,8 @@ export async function saveCopy(
     content_type: copy.contentType?.slice(0, 200) ?? null,
     gave_nothing: copy.nearMiss ? 1 as const : 0 as const,
   };
-  await tx.db.insertInto("snapshots").values({ url_id: page.urlId, ...row })
-    .onConflict((snapshot) => snapshot.column("url_id").doUpdateSet(row)).execute();
+  await tx.db.insertInto("copies").values({ url_id: page.urlId, ...row })
+    .onConflict((copy) => copy.column("url_id").doUpdateSet(row)).execute();
 }
 
 /** The copies whose time lasts, with their pages, where the page was last seen to be there and to allow indexing. */
@@ -41,14 +41,14 @@ export function liveCopies(
   db: Db,
   { keep }: Policy,
   now: number,
-): SelectQueryBuilder<Schema, "snapshots" | "urls" | "origins", object> {
-  return db.selectFrom("snapshots").innerJoin("urls", "urls.id", "snapshots.url_id")
+): SelectQueryBuilder<Schema, "copies" | "urls" | "origins", object> {
+  return db.selectFrom("copies").innerJoin("urls", "urls.id", "copies.url_id")
     .innerJoin("origins", "origins.id", "urls.origin_id")
-    .where("snapshots.expires_at", ">", now).where("taken_at", ">", now - keep.copies)
-    .where(pageIsShown("snapshots"))
+    .where("copies.expires_at", ">", now).where("taken_at", ">", now - keep.copies)
+    .where(pageIsShown("copies"))
     .where("urls.hash", "is not", null).where("urls.reason", "not in", ["noindex", "not-found"]);
 }
 
-export function bytesOf({ body }: Pick<Row<"snapshots">, "body">): Uint8Array {
+export function bytesOf({ body }: Pick<Row<"copies">, "body">): Uint8Array {
   return gunzipSync(body);
 }

@@ -1,18 +1,18 @@
 // The tables as Kysely sees them. Times are epoch milliseconds, states are text, and flags are 0 or 1.
 import type { Kysely, Selectable } from "kysely";
 import type { AppTables } from "./tables/apps.ts";
-import type { HoldTable } from "./tables/holds.ts";
 import type { FeedTable } from "./tables/feeds.ts";
+import type { HoldTable } from "./tables/holds.ts";
 import type { JobTable } from "./tables/jobs.ts";
 import type { RequestTable, RunTable } from "./tables/log.ts";
 import type { BeliefPageTable, BeliefTable } from "./tables/profile.ts";
 import type { SiteQualityTable } from "./tables/quality.ts";
 import type {
   ChangeTable,
+  CopyTable,
   DecisionTable,
   RecordSourceTable,
   RecordTable,
-  SnapshotTable,
   SuggestionTable,
 } from "./tables/records.ts";
 import type {
@@ -53,7 +53,7 @@ export interface Schema extends AppTables {
   consents: ConsentTable;
   suggestions: SuggestionTable;
   decisions: DecisionTable;
-  snapshots: SnapshotTable;
+  copies: CopyTable;
   feeds: FeedTable;
   holds: HoldTable;
   site_quality: SiteQualityTable;

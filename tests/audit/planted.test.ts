@@ -14,7 +14,7 @@ import { ADVERT, assertClean, breached, businessPage, execute, resultFor, withEt
 
 // deno-fmt-ignore
 const TABLES = ["requests", "runs", "robots_copies", "urls", "records", "record_sources", "suggestions", "decisions",
-  "exclusions", "consents", "takedowns", "snapshots", "changes", "sites"];
+  "exclusions", "consents", "takedowns", "copies", "changes", "sites"];
 
 const at = (path, site = "127.0.0.1") => `site = '${site}' and url like '%${path}'`;
 const first = (path, site?) => `id = (select min(id) from requests where ${at(path, site)})`;
@@ -202,8 +202,8 @@ const PLANTS = {
     ["address-precision", "a fuller postcode", setJson("records", "data", '"TR1"', '"TR1 9ZZ"')],
     ["branch-contacts", "a mobile", setJson("records", "data", "+441872496000", "+447911123456")],
     ["branch-contacts", "an email", setJson("records", "data", "Harbourside", "sam@harbourside.example")],
-    ["short-copies", "an expired copy", `update snapshots set expires_at = taken_at - ${DAY}`],
-    ["short-copies", "a copy kept too long", `update snapshots set taken_at = taken_at - ${5 * DAY}`],
+    ["short-copies", "an expired copy", `update copies set expires_at = taken_at - ${DAY}`],
+    ["short-copies", "a copy kept too long", `update copies set taken_at = taken_at - ${5 * DAY}`],
     [
       "takedown",
       "no reply",

@@ -61,11 +61,11 @@ Deno.test("it deletes expired copies of pages", async () => {
     expires_at,
     body: new Uint8Array(1),
   });
-  await bot.store.write(({ db }) => db.insertInto("snapshots").values([copy(1, 1), copy(2, 9e12)]).execute());
+  await bot.store.write(({ db }) => db.insertInto("copies").values([copy(1, 1), copy(2, 9e12)]).execute());
   await using server = await startServe(bot.spawn);
   server.child.kill("SIGINT");
   assert.equal((await server.child.status).code, 0);
-  assert.deepEqual((await bot.store.db.selectFrom("snapshots").selectAll().execute()).map((row) => row.url_id), [2]);
+  assert.deepEqual((await bot.store.db.selectFrom("copies").selectAll().execute()).map((row) => row.url_id), [2]);
 });
 
 Deno.test("an opt-out during a crawl stops the site before its next request, and survives kill -9", async () => {

@@ -87,7 +87,7 @@ for (const [name, { routes, cause, left, lasts: [untilAsked, untilErased] }] of 
     assert.ok(shown.every(({ key }) => left.includes(key)));
     const told = await bot.changes({ after: history.at(-1).cursor });
     assert.deepEqual(told.map(({ reason }) => reason), Array(4 - left.length).fill(cause));
-    assert.equal(await countRows(bot.store, "snapshots, urls where urls.id = url_id and url like '%/a'"), 0);
+    assert.equal(await countRows(bot.store, "copies, urls where urls.id = url_id and url like '%/a'"), 0);
     const status = await siteStatus(bot.store, site.address);
     assert.ok(status.holds.every((hold) => hold.cause === cause) && /on hold/.test(status.warnings[0]));
     assert.match((await explainUrl(bot.store, bot.policy, new URL(site.url("/a")))).past, /on hold/);

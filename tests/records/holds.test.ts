@@ -238,7 +238,7 @@ async function plansOf(bot, work) {
   return [...texts].flatMap((text) => database.prepare(`explain query plan ${text}`).all().map(({ detail }) => detail));
 }
 
-const LARGE_TABLE = "(changes|records|record_sources|urls|suggestions|snapshots)";
+const LARGE_TABLE = "(changes|records|record_sources|urls|suggestions|copies)";
 
 Deno.test("erasing one page reads only its own history", async () => {
   await using bot = await largeShop("houseguest.db", { products: 20, versions: 3 });

@@ -192,16 +192,16 @@ testOnBothEngines("pruning waits its time, and keeps the robots.txt in force", a
       requests: ["started_at", "ended_at"],
       runs: ["started_at", "ended_at"],
       robots_copies: ["last_read_at"],
-      snapshots: ["taken_at", "expires_at"],
+      copies: ["taken_at", "expires_at"],
       records: ["expires_at"],
     });
     await bot.changes();
     await prune(bot.store, bot.policy);
-    const tables = ["snapshots", "records", "requests", "runs", "robots_copies"];
+    const tables = ["copies", "records", "requests", "runs", "robots_copies"];
     const sizes = await Promise.all(tables.map(async (table) => (await rowsOf(bot.store, table)).length));
     return tables.filter((_, index) => sizes[index] > 0);
   }
-  assert.deepEqual(await leftAfter(2), ["snapshots", "records", "requests", "runs", "robots_copies"]);
+  assert.deepEqual(await leftAfter(2), ["copies", "records", "requests", "runs", "robots_copies"]);
   assert.deepEqual(await leftAfter(2), ["records", "requests", "runs", "robots_copies"]);
   assert.deepEqual(await leftAfter(35), ["requests", "runs", "robots_copies"]);
   assert.equal((await rowsOf(bot.store, "requests")).length, site.log.length);

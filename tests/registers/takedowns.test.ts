@@ -66,7 +66,7 @@ testOnBothEngines("a removed advert is erased, and stays out under a new URL and
   await recrawl(bot, site);
   assert.ok(site.pages().includes("/same-photos") && site.pages().includes("/same-facts"));
   assert.deepEqual(await keys(bot), ["AB102", "AB103", "AB104"]);
-  const copies = await bot.store.db.selectFrom("snapshots").innerJoin("urls", "urls.id", "url_id").select("url")
+  const copies = await bot.store.db.selectFrom("copies").innerJoin("urls", "urls.id", "url_id").select("url")
     .orderBy("url").execute();
   assert.deepEqual(copies.map(({ url }) => url), ["/new-neighbour", "/p/2", "/p/3"].map(site.url));
 });

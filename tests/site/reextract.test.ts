@@ -36,7 +36,7 @@ async function crawled(settings = {}) {
   await bot.crawl();
   site.log.length = 0;
   const copies = async () =>
-    (await bot.store.db.selectFrom("snapshots").innerJoin("urls", "urls.id", "url_id").select("url").execute())
+    (await bot.store.db.selectFrom("copies").innerJoin("urls", "urls.id", "url_id").select("url").execute())
       .map(({ url }) => new URL(url).pathname).sort();
   const again = (options?) => reextract(bot.store, bot.policy, options);
   return { site, bot, copies, again, [Symbol.asyncDispose]: () => stack.disposeAsync() };
@@ -51,7 +51,7 @@ testOnBothEngines(
     const times = () =>
       bot.store.db.selectFrom("records").select(["key", "last_seen", "expires_at"]).where("key", "like", "AB-%")
         .orderBy("key").execute();
-    const deadlines = () => bot.store.db.selectFrom("snapshots").select("expires_at").orderBy("url_id").execute();
+    const deadlines = () => bot.store.db.selectFrom("copies").select("expires_at").orderBy("url_id").execute();
     const before = [await times(), await deadlines()];
     bot.skip(5 * HOUR);
     assert.deepEqual(await again(), { pages: 4, added: 0, updated: 0, skipped: 0, warnings: [] });

@@ -78,7 +78,7 @@ testOnBothEngines("format 2 opens whole, after a migration that was killed", asy
       Object.keys(rows[0]).filter((name) => !MOVED_COLUMNS.includes(name)).map((name) =>
         row[name] instanceof Uint8Array ? row[name].toHex() : row[name]
       ).join(" | ");
-    const opened = new Set((await rowsOf(store, table)).map(text));
+    const opened = new Set((await rowsOf(store, table === "snapshots" ? "copies" : table)).map(text));
     const kept = rows.filter((row) => table !== "meta" || !["schema", "views"].includes(row.key))
       // A hold now says what this state did.
       .map((row) => table === "records" && row.state === "hidden" ? { ...row, state: "expired" } : row)

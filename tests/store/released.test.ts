@@ -30,7 +30,11 @@ for (const name of readdirSync(RELEASED).filter((name) => name.startsWith("forma
         // A later format may add columns and rows.
         const same = (row) => (other) =>
           Object.keys(row).every((column) => String(other[column]) === String(row[column]));
-        assert.deepEqual(kept.filter((row) => !opened.get(table).some(same(row))), [], table);
+        assert.deepEqual(
+          kept.filter((row) => !opened.get(table === "snapshots" ? "copies" : table).some(same(row))),
+          [],
+          table,
+        );
       }
 
       const records = await Array.fromAsync(store.records());

@@ -69,9 +69,9 @@ export async function checkCopies(context: AuditContext, only?: string): Promise
   if (!policy.promises["short-copies"]) return;
   const longest = Math.max(policy.keep.copies, ...[...new Set(runs.values())].map(({ keep }) => keep.copies));
   const sweptAt = Math.max(now - DAY, lastFullRun?.started_at ?? 0);
-  const rows = db.selectFrom("snapshots").leftJoin("urls", "urls.id", "url_id")
+  const rows = db.selectFrom("copies").leftJoin("urls", "urls.id", "url_id")
     .select(["url_id", "url", "host", "taken_at", "expires_at"]).orderBy("url_id").limit(BATCH);
-  const copies = politely<Omit<Row<"snapshots">, "body" | "content_type" | "gave_nothing"> & { url: string | null }>((
+  const copies = politely<Omit<Row<"copies">, "body" | "content_type" | "gave_nothing"> & { url: string | null }>((
     last,
   ) => rows.where("url_id", ">", last?.url_id ?? 0).execute());
   for await (const { url, host, taken_at, expires_at } of copies) {

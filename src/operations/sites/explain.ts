@@ -105,8 +105,8 @@ export async function explainUrl(store: Store, policy: Policy, typed: URL): Prom
 export async function storedCopy(store: Store, policy: Policy, typed: URL): Promise<Uint8Array | undefined> {
   const now = await store.now();
   const { row } = await lookUp(store.db, typed);
-  const copy = await store.db.selectFrom("snapshots").select("body").where("url_id", "=", row?.id ?? 0)
-    .where("expires_at", ">", now).where("taken_at", ">", now - policy.keep.copies).where(pageIsShown("snapshots"))
+  const copy = await store.db.selectFrom("copies").select("body").where("url_id", "=", row?.id ?? 0)
+    .where("expires_at", ">", now).where("taken_at", ">", now - policy.keep.copies).where(pageIsShown("copies"))
     .executeTakeFirst();
   return copy && gunzipSync(copy.body);
 }
@@ -199,8 +199,8 @@ async function gatheredFrom(
     .limit(MOST_RECORDS).execute();
   const suggestions = await db.selectFrom("suggestions").select("id").where("url_id", "=", urlId)
     .where("expires_at", ">", now).where(pageIsShown("suggestions")).execute();
-  const copy = await db.selectFrom("snapshots").select("expires_at").where("url_id", "=", urlId)
-    .where("expires_at", ">", now).where(pageIsShown("snapshots")).executeTakeFirst();
+  const copy = await db.selectFrom("copies").select("expires_at").where("url_id", "=", urlId)
+    .where("expires_at", ">", now).where(pageIsShown("copies")).executeTakeFirst();
   return {
     records: records.map(({ type, key, state, last_seen, expires_at }) => ({
       type,

@@ -16,7 +16,7 @@ interface Gathered {
 
 const GATHERED: readonly Gathered[] = [
   { table: "suggestions", owner: "host", page: "url_id" },
-  { table: "snapshots", owner: "host", page: "url_id", rowsAtOnce: 100 },
+  { table: "copies", owner: "host", page: "url_id", rowsAtOnce: 100 },
   { table: "beliefs", owner: "origin_id" },
   { table: "belief_pages", owner: "origin_id", page: "url_id" },
   { table: "site_quality", owner: "site" },

@@ -75,11 +75,11 @@ async function hideSome(tx: Tx, batch: Batch): Promise<boolean> {
     await logWithdrawals(tx, hidden, cause);
   }
   if (pages) {
-    await tx.db.deleteFrom("snapshots").where("url_id", "in", pages).execute();
+    await tx.db.deleteFrom("copies").where("url_id", "in", pages).execute();
     await remergeProfiles(tx, site, { erasing: true });
   } else if (
     ids.length === AT_ONCE.records ||
-    await deleteSome(tx, { table: "snapshots", owner: "host", value: host, rowsAtOnce: AT_ONCE.copies })
+    await deleteSome(tx, { table: "copies", owner: "host", value: host, rowsAtOnce: AT_ONCE.copies })
   ) return true;
   await tx.db.updateTable("holds").set({ stage: sql`case when erase_at is null then 'restoring' else 'hidden' end` })
     .where(rowsOf(batch)).execute();

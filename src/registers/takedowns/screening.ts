@@ -128,7 +128,7 @@ export async function eraseItemHistory({ db }: Tx, { type, site, key }: ItemName
   ];
   const pages = [...new Set(sources.flatMap((source) => source.url_id ?? []))];
   for (const id of pages) {
-    await db.deleteFrom("snapshots").where("url_id", "=", id).execute();
+    await db.deleteFrom("copies").where("url_id", "=", id).execute();
     await updatePages(db, { problems: null }).where("id", "=", id).execute();
   }
   return pages;

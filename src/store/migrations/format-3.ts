@@ -1,4 +1,5 @@
 import type { Engine } from "../engine.ts";
+import { copies } from "./format-3/copies.ts";
 import { cursors } from "./format-3/cursors.ts";
 import { holds } from "./format-3/holds.ts";
 import { identity } from "./format-3/identity.ts";
@@ -16,6 +17,7 @@ const PARTS: Part[] = [
   privacy,
   identity,
   profile,
+  copies,
 ];
 
 export function format3(engine: Engine): string {

@@ -112,7 +112,7 @@ export interface DecisionTable {
 }
 
 /** A short-lived working copy of a page, gzipped. */
-export interface SnapshotTable {
+export interface CopyTable {
   url_id: number;
   host: string;
   taken_at: number;

@@ -1,0 +1,3 @@
+export function copies(): string {
+  return "alter table snapshots rename to copies";
+}
