@@ -14,8 +14,8 @@ import type { Row, Schema } from "../../store/schema.ts";
 import { lockSites, wakeSites, warnAbout } from "../../store/sites.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import { hintOf } from "../hints.ts";
+import { scopeRefusal } from "../obstacles.ts";
 import { type OriginName, ScopeCache } from "../origins.ts";
-import { scopeRefusal } from "../scope.ts";
 import { favoursKeyPages, KEY_PATTERN, keyPriority, promoteKeyPages } from "./key-pages.ts";
 import { LISTED_BONUS, PRIORITY, PROBE } from "./priority.ts";
 

@@ -11,8 +11,8 @@ import type { Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
 import type { UrlVisit } from "../host-frontier.ts";
+import { isFetchable } from "../obstacles.ts";
 import { addFoundOrigin, addHosts, type ScopeCache } from "../origins.ts";
-import { isFetchable } from "../scope.ts";
 import { PRIORITY } from "./priority.ts";
 
 /** Where a redirect points, and what became of it. With `redirect`, it is followed. */

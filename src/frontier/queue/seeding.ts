@@ -1,5 +1,5 @@
-import { sql } from "kysely";
 import { createHash } from "node:crypto";
+import { sql } from "kysely";
 import { HOUR } from "../../core/time.ts";
 import { VERSION } from "../../core/version.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
@@ -12,8 +12,8 @@ import { readMeta, writeMeta } from "../../store/meta.ts";
 import { wakeAllSites, wakeSites } from "../../store/sites.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import { SCOPE_REFUSALS } from "../obstacles.ts";
 import { addHosts, addOrigins } from "../origins.ts";
-import { SCOPE_REFUSALS } from "../scope.ts";
 import { applyNewBounds } from "./new-bounds.ts";
 import { PRIORITY } from "./priority.ts";
 import { REQUEUE } from "./states.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { siteOf } from "../../core/site.ts";
+import { isFetchable } from "../../frontier/obstacles.ts";
 import { planSite } from "../../frontier/plan.ts";
 import { addNewSeeds } from "../../frontier/queue/seeding.ts";
-import { isFetchable } from "../../frontier/scope.ts";
 import { forbiddenReason } from "../../parse/urls/forbidden-links.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { addConsent } from "../../registers/consents.ts";
