@@ -22,6 +22,13 @@ export interface Card {
   digest: number;
 }
 
+/** What a list says that it holds, where that is more than one page of it shows. */
+export interface ListCount {
+  stated: number;
+  /** How many cards the page shows, if it leads to no further page. */
+  stranded: number;
+}
+
 /** What robots meta tags and `X-Robots-Tag` ask of this bot. */
 export interface Directives {
   noindex: boolean;

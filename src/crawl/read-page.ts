@@ -10,6 +10,7 @@ import { type Page, parsePage } from "../parse/page.ts";
 import { nearMissOf } from "../record-types/near-miss.ts";
 import { isProfile } from "../record-types/registry.ts";
 import { cardsOf } from "../site/reading/cards.ts";
+import { countOf, scriptedLinks } from "../site/reading/list-pages.ts";
 import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
 import { pageHash } from "./page-hash.ts";
 
@@ -54,11 +55,11 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
   if (response) {
     outline.directives = combineDirectives(outline.directives, response.directives);
     outline.directives.noindex ||= (outline.directives.unavailableAt ?? Infinity) <= response.now;
-    if (outline.directives.noindex) addCards(outline, page, options);
+    if (outline.directives.noindex) readList(outline, page, options);
     if (outline.wall || outline.directives.noindex || hash === response.knownHash) return { hash, outline };
   }
   const extraction = extractPage(page, options);
-  if (response && extraction.findings.length === 0) addCards(outline, page, options);
+  if (response && extraction.findings.length === 0) readList(outline, page, options);
   if (!response?.keepCopy) return { hash, outline, extraction };
   const isEmpty = extraction.findings.length === 0;
   const nearMiss = isEmpty ? guarded(() => nearMissOf(page, options, !!response.isItemExpected)) : undefined;
@@ -72,10 +73,17 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
 }
 
 /** A list's later pages often say noindex. Its cards are still watched, since nothing of them is shown or indexed. */
-function addCards(outline: Outline, page: Page, { types, custom, structuredOnly }: ExtractOptions): void {
+function readList(outline: Outline, page: Page, { types, custom, structuredOnly }: ExtractOptions): void {
   const hasItems = !types.every(isProfile) || !!custom?.length;
-  const mayRead = hasItems && !structuredOnly && !outline.directives.nofollow;
-  outline.cards = mayRead ? guarded(() => cardsOf(page)) : [];
+  outline.cards = [];
+  if (!hasItems || outline.directives.nofollow) return;
+  guarded(() => {
+    const known = new Set(outline.links.map(({ url }) => url));
+    outline.links.push(...scriptedLinks(page).filter(({ url }) => !known.has(url) && known.add(url)));
+    if (structuredOnly) return;
+    outline.cards = cardsOf(page);
+    outline.count = countOf(page, outline.cards.length, outline.links);
+  });
 }
 
 /** A page that trips up the parser must cost only its own visit. */

@@ -1,5 +1,5 @@
 import type { Element } from "domhandler";
-import type { Card, Directives, Link } from "../core/links.ts";
+import type { Card, Directives, Link, ListCount } from "../core/links.ts";
 import type { PageProblem } from "../core/records.ts";
 import { isTooLong, webAddress } from "./html/address.ts";
 import { metaDirectives } from "./html/directives.ts";
@@ -22,6 +22,7 @@ export interface Outline {
   problems: PageProblem[];
   /** Added for a page that gave no record. */
   cards?: Card[];
+  count?: ListCount;
 }
 
 export function outlineOf(

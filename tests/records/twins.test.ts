@@ -114,3 +114,21 @@ testOnBothEngines("records that turn out to be one merge into the oldest, whose 
   const withdrawn = (await bot.changes()).filter(({ change }) => change === "withdrawn");
   assert.deepEqual(withdrawn.map(({ key }) => key), [younger.key]);
 });
+
+Deno.test("ids that are steady across a shop join its translations, until they turn up on other products", async () => {
+  const product = (id, name, picture) => item(name, { form: FORMS["a hidden field"](id), picture });
+  const names = ["Hinge", "Latch", "Bolt", "Knob"];
+  const pages = Object.fromEntries(names.map((name, at) => [`/${name}`, product(at + 1, name, name)]));
+  pages["/french/charniere"] = product(1, "Charniere", "Hinge");
+  await using site = await siteOf(pages);
+  await using bot = await testBot();
+  const shown = async () => (await bot.records()).map(({ data }) => data.name).sort();
+  await bot.crawl([site.url()]);
+  assert.deepEqual(await shown(), names.toSorted());
+
+  for (const name of ["Latch", "Bolt", "Knob"]) pages[`/${name}`] = product(1, name, name);
+  bot.skip(8 * DAY);
+  await bot.crawl();
+  await bot.crawl();
+  assert.deepEqual(await shown(), [...names, "Charniere"].sort());
+});

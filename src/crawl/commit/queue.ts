@@ -242,6 +242,8 @@ function columnsOfPage(now: number, run: Run, ending: Ending<"page">, { dropped,
     unavailable_at: directives.unavailableAt ?? null,
     signal_headers: signal || usage ? JSON.stringify({ "content-signal": signal, "content-usage": usage }) : null,
     ...(findings || directives.noindex) && { problems: problems.length > 0 ? JSON.stringify(problems) : null },
+    ...(findings || directives.noindex) &&
+      { stated: outline.count?.stated ?? null, stranded: outline.count?.stranded ?? null },
     ...hasLinks({ page: ending.page, origin: ending.visit.origin }) && { linked_at: now },
     ...!!findings?.length && { facts_digest: factsDigest(findings) },
     ...unreadByModel && forModelAgain(run, ending),

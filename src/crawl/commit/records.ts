@@ -17,6 +17,7 @@ import { withdrawPages } from "../../records/withdrawals.ts";
 import { screenFindings } from "../../registers/takedowns/screening.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
 import { saveCopy } from "../../site/copies.ts";
+import { idBelief } from "../../site/profile/ids.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { HoldCause } from "../../store/tables/holds.ts";
 import type { Run } from "../run.ts";
@@ -113,7 +114,7 @@ async function holdPage(tx: Tx, { visit: { row, origin } }: Ending, cause: HoldC
 }
 
 async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Promise<Saved> {
-  const { visit: { row }, page, response } = ending;
+  const { visit: { row, origin }, page, response } = ending;
   if (!page.findings) return await confirm(tx, policy, ending, page.signals, page.outline.directives);
   const source = sourceOf(tx, policy, ending, page.signals, page.outline.directives);
   let found = page.findings.map(withTidyAddress);
@@ -123,6 +124,7 @@ async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Pr
   const { findingCount, changed, ...saved } = await saveFindings(tx, findings, source, {
     ownerConfirms: policy.promises["owner-confirms"],
     hadFindings,
+    believesIds: idBelief({ tx, policy, origin }, row.id),
   });
   // A copy would hold what a takedown has removed.
   if (page.copy && findings.length === page.findings.length) {

@@ -94,7 +94,7 @@ function isInMenu(link: Element, label: string): boolean {
   return region === "nav" || region === "header" || (region === "footer" && label.split(" ").length <= 3);
 }
 
-function mayFollow({ attribs }: Element): boolean {
+export function mayFollow({ attribs }: Element): boolean {
   // Rails and Turbo send such a link with the method that it names.
   const method = attribs["data-method"] || attribs["data-turbo-method"];
   const { rel, download } = attribs;

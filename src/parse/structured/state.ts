@@ -45,8 +45,8 @@ export function findState(scripts: readonly Element[], attributes: Tree["jsonAtt
     const { type = "", id } = script.attribs;
     if (source.length < MIN_LITERAL || isJsonLd(script)) continue;
     if (source.startsWith(FLIGHT_START)) flight.push(script);
-    else if (/^\s*(?:<!--)?(?:\{\s*"|\[\s*\{)/.test(source)) {
-      add(id ?? type, script, source.trim().replace(/^<!--|-->$/g, ""), parseJson);
+    else if (/^\s*(?:<!--)?(?:\{\s*"|\[\s*\{)/.test(source) || id === "__NUXT_DATA__") {
+      add(id ?? type, script, source.trim().replace(/^<!--|-->$/g, ""), id === "__NUXT_DATA__" ? unflatten : parseJson);
     } else if (/^$|script|module/i.test(type)) {
       for (const { name, literal, isQuoted } of literalsIn(source)) {
         add(name, script, literal, isQuoted ? readQuoted : readLiteral);
@@ -56,6 +56,30 @@ export function findState(scripts: readonly Element[], attributes: Tree["jsonAtt
   for (const row of flightRows(flight)) add("__next_f", flight[0], row, parseJson);
   for (const { element, name } of attributes) add(name, element, element.attribs[name], parseJson);
   return states;
+}
+
+const MAX_FLAT_DEPTH = 30;
+
+/** Nuxt writes one flat list, in which each member is the index of its value, and `["Reactive", 1]` wraps one. */
+function unflatten(source: string): Json | undefined {
+  const flat = parseJson(source);
+  if (!Array.isArray(flat)) return undefined;
+  const built = new Map<Json, Json>();
+  const valueAt = (index: Json, depth: number): Json => {
+    const value = typeof index === "number" && depth < MAX_FLAT_DEPTH ? flat[index] ?? null : null;
+    if (typeof value !== "object" || value === null) return value;
+    if (built.has(index)) return built.get(index)!;
+    // A member that leads back here is left out.
+    built.set(index, null);
+    const inner = (member: Json): Json => valueAt(member, depth + 1);
+    const whole = !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).map(([key, member]) => [key, inner(member)]))
+      : typeof value[0] === "string"
+      ? inner(value[1])
+      : value.map(inner);
+    return built.set(index, whole).get(index)!;
+  };
+  return valueAt(0, 0);
 }
 
 class LazyState implements State {

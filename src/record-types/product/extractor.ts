@@ -11,7 +11,7 @@ import { confirmsMarkup, declaresProduct, showsProduct } from "./page-kind.ts";
 import { findHeading, productRegion } from "./region.ts";
 import { offerAddressId, offerAttributes } from "./sources/attributes.ts";
 import { findShownBreaks } from "./sources/breaks.ts";
-import { offerEmbedded, offerMentionedBrand } from "./sources/embedded.ts";
+import { nameInData, offerEmbedded, offerMentionedBrand } from "./sources/embedded.ts";
 import { offerIdentifiers } from "./sources/labelled.ts";
 import { declaredCurrency, offerIdentity, offerMeta, offersOf, offerTerms } from "./sources/markup.ts";
 import { isPricedPack, offerPackSize } from "./sources/pack-size.ts";
@@ -73,7 +73,9 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   const markedName = cleanName(marked?.items[0].text("name"));
   const heading = findHeading(page, markedName);
   const region = productRegion(page, heading, { ...place, currency });
-  const name = markedName ?? heading?.text ?? draft.valuesOf("name")[0] ?? page.title ?? "";
+  const drawn = marked || heading ? undefined : nameInData(page);
+  draft.offer({ name: drawn }, { source: "embedded", text: drawn }, "in the page's data");
+  const name = markedName ?? heading?.text ?? drawn ?? draft.valuesOf("name")[0] ?? page.title ?? "";
   const buttons = buyButtons(region);
   const breaks = findShownBreaks(region, prices[0]?.price);
   const headingCue = heading?.isDeclared ? "the page's heading" : "a line that repeats the title";
@@ -93,7 +95,7 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   const variants = mergeVariants([inMarkup, platformVariants(region, name), shownVariants(region)]);
 
   const signs = { region, draft, buttons, hasVariants: variants.length > 1 };
-  if (!isItem && !(marked ? confirmsMarkup(page, marked, signs) : showsProduct(page, signs))) return [];
+  if (!isItem && !drawn && !(marked ? confirmsMarkup(page, marked, signs) : showsProduct(page, signs))) return [];
   draft.offer({ currency }, { source: "embedded", text: currency }, "the page's currency");
   if (!draft.has("stated", "brand")) offerMentionedBrand(draft, page, name);
   if (!draft.has("believed", "sku")) offerAddressId(draft, page);

@@ -7,14 +7,26 @@ import { CURRENCY } from "../reading/currency.ts";
 import { DECOY, PLACE } from "../reading/templates.ts";
 import { ALIAS, ITEM_VIEW, LIST_VIEW } from "./aliases.ts";
 import { type Belief, beliefsOf, isHeld, type Kind, unformed } from "./beliefs.ts";
+import { STEADY_IDS } from "./ids.ts";
 import { QUIET_CARDS, TRUE_ALARMS } from "./lists.ts";
 import { BARREN } from "./patterns.ts";
 import { restsOn } from "./resting.ts";
 
-const KINDS: readonly Kind[] = [BARREN, ALIAS, LIST_VIEW, ITEM_VIEW, QUIET_CARDS, TRUE_ALARMS, PLACE, DECOY, CURRENCY];
+const KINDS: readonly Kind[] = [
+  BARREN,
+  ALIAS,
+  LIST_VIEW,
+  ITEM_VIEW,
+  QUIET_CARDS,
+  TRUE_ALARMS,
+  PLACE,
+  DECOY,
+  CURRENCY,
+  STEADY_IDS,
+];
 
 /** These go to the reader with each page. */
-export const CHOOSING_KINDS: readonly Kind[] = KINDS.filter(({ does }) => does === "choose");
+export const CHOOSING_KINDS: readonly Kind[] = KINDS.filter((kind) => kind.does === "choose" && kind !== STEADY_IDS);
 
 export interface Explained {
   kind: string;

@@ -10,12 +10,13 @@ import type { Row } from "../../store/schema.ts";
 import { readSideBySide } from "../../store/side-by-side.ts";
 import type { Store } from "../../store/store.ts";
 import { whyBehind } from "./capacity.ts";
-import { emptiedPages, failingPages, noRecords, recentPages, unreadableText } from "./crawl-faults.ts";
+import { emptiedPages, failingPages, noRecords, recentPages, unreachedItems, unreadableText } from "./crawl-faults.ts";
 import { type Figures, measureSite, type Reader } from "./figures.ts";
 import { missingFields, overwrittenKeys, sharedCodes, suddenChanges } from "./record-faults.ts";
 
 /** Each warning's code, and how much it adds to a site's need of attention. */
 export const SEVERITY = {
+  "incomplete": 128,
   "unreadable-text": 64,
   "no-records": 32,
   "sudden-change": 16,
@@ -99,6 +100,7 @@ async function judge(
   const behind = isWanted && await whyBehind(reader.db, policy, site.site, now);
   const hasRecords = figures.records > 0;
   const faults: Partial<Record<WarningCode, string[]>> = !isWanted ? {} : {
+    "incomplete": site.state === "up-to-date" ? await unreachedItems(reader, site.site, figures.records) : [],
     "unreadable-text": await unreadableText(reader, pages),
     "no-records": sample.length === 0 ? await noRecords(reader, site, pages) : [],
     "sudden-change": [...changes, ...hasRecords ? await emptiedPages(reader, site.site, figures.records) : []],

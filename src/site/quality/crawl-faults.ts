@@ -13,6 +13,7 @@ const FIRST_PAGES = 50;
 const FIRST_CRAWL_MS = 3 * DAY;
 /** Every site has some dead links, so those count only when they are most of it. */
 const FAILING = { share: 0.25, deadLinkShare: 0.5, pages: 3 };
+const FOUND_SHARE = 0.9;
 const SOUND: readonly RequestOutcome[] = ["read", "not-modified", "not-a-page", "login", "lease-lost"];
 
 export type Fetched = Pick<Row<"requests">, "url" | "purpose" | "status" | "location"> & { outcome: RequestOutcome };
@@ -86,5 +87,25 @@ export async function unreadableText({ db }: Reader, pages: readonly Fetched[]):
   return [
     `text did not decode on ${garbled.length} of its last ${count(pages.length, "page")}, since the site names no ` +
     "charset or the wrong one, so values with accents or a £ sign are left out",
+  ];
+}
+
+/** For a site that has been read to its end. A few of a list's items may be of a kind that gives no record. */
+export async function unreachedItems({ db }: Reader, site: string, records: number): Promise<string[]> {
+  const lists = await db.selectFrom("urls").select(["url", "stated", "stranded"])
+    .where("origin_id", "in", db.selectFrom("origins").select("id").where("site", "=", site))
+    .where("stated", "is not", null).where("state", "!=", "dropped").where("reason", "in", ["read", "not-modified"])
+    .orderBy("stated", "desc").limit(RECENT_REQUESTS).execute();
+  if (lists.length === 0 || records === 0) return [];
+  const [longest] = lists;
+  // Lists that lead no further hide the rest of their items, unless more have been found than they show.
+  const stranded = lists.filter((list) => list.stranded! > 0);
+  const shown = stranded.reduce((sum, list) => sum + list.stranded!, 0);
+  const isShort = records < longest.stated! * FOUND_SHARE;
+  if (!isShort && (records !== shown || records === longest.stated)) return [];
+  const { url, stated } = isShort ? longest : stranded[0];
+  return [
+    `${url} says that it lists ${count(stated!, "item")}, and the whole site has given ${count(records, "record")}, ` +
+    "so add a sitemap or the list's further pages to the seeds",
   ];
 }

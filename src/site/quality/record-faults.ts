@@ -5,8 +5,8 @@ import type { Policy } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { type Figures, percent, type Reader, type Sampled } from "./figures.ts";
 
-/** A sound site has a few items that are "price on request", or that are listed twice. */
-const TOLERATED = { lackingShare: 0.25, sharingShare: 0.1, records: 2 };
+/** A sound site has a few items that are "price on request", or a family with one code, which is kept apart. */
+const TOLERATED = { lackingShare: 0.25, sharingShare: 0.25, records: 2 };
 const SUDDEN = { fewestRecords: 3, fall: 0.4, growth: 3, growthRecords: 20, fillFall: 0.4, priceLevels: 0.9 };
 const MOST_CHANGES = 2000;
 

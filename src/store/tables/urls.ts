@@ -65,6 +65,9 @@ export interface UrlTable extends TripwireColumns {
   signal_headers: Json | null;
   /** How many records or suggestions come from it. */
   findings: Generated<number>;
+  /** A `ListCount`. */
+  stated: number | null;
+  stranded: number | null;
   /** `PageProblem[]`, for the health report. */
   problems: Json | null;
 }

@@ -44,7 +44,8 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
     "public-only": about("manners", "Public pages only",
       text`It only reads, with GET requests over HTTP and HTTPS. It sends no cookies or passwords, submits no forms, and
         follows no link that logs in, logs out, fills a basket or otherwise acts, nor one that carries a preview, nonce
-        or token.`),
+        or token. It runs no scripts, but may take as a link the address behind a “load more” button, or an item’s
+        address in a page’s data.`),
     "no-private": about("manners", "No private networks",
       text`It does not connect to a private, loopback or other special address, whatever a link, a redirect or DNS
         says${network.allow_private.length > 0 && ", apart from ranges that we have listed as our own"}.`),

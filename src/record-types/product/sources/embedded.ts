@@ -42,6 +42,8 @@ const OTHER_PRODUCTS_KEY = /impression|related|recommend|similar|upsell|crosssel
 
 /** How much state one page may have parsed, in characters. */
 const BUDGET = 1_500_000;
+const SHELL_LINES = 20;
+const OWN_PRODUCT_KEY = /^(?:current)?_?product_?(?:data|details?)?$/i;
 const MAX_OBJECTS = 4;
 const BRAND_SETTING =
   /(?:[bB]rand|[mM]anufacturer)(?:_?[nN]ame)?\\?["']?\]? ?[:=] ?(?:\[|\{"name":)?\\?["']([^"'\\]{2,40})\\?["']/g;
@@ -71,6 +73,17 @@ export function offerEmbedded(draft: ProductDraft, { page, locale }: ItemRegion,
       if (candidates.length > 0 && ++found >= MAX_OBJECTS) return;
     }
   }
+}
+
+/** The name of the one product in the data of a page that shows next to nothing until its scripts run. */
+export function nameInData(page: Page): string | undefined {
+  if (page.lines.length > SHELL_LINES) return undefined;
+  const names = page.state.filter(({ source }) => source.length <= BUDGET && /price/i.test(source))
+    .flatMap(({ value }) => [...objectsIn(value)])
+    .flatMap(({ key, object }) =>
+      OWN_PRODUCT_KEY.test(key) && pick(fieldsOf(object), KEYS.price) ? nameOf(object) ?? [] : []
+    );
+  return new Set(names).size === 1 ? cleanName(names[0]) : undefined;
 }
 
 function nameOf(object: JsonObject): string | undefined {
