@@ -36,7 +36,7 @@ export interface Finding<Data = Fields> {
   url: string;
   data: Data;
   evidence: Record<string, Evidence>;
-  /** From 0 to 1 for each field. It decides between pages when a business's profile is merged. */
+  /** From 0 to 1 for each field. It decides between pages when a fact sheet is merged. */
   confidence: Record<string, number>;
   signs?: Signs;
 }

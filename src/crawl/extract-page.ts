@@ -5,7 +5,7 @@ import type { Extraction, ExtractOptions } from "../extract/extraction.ts";
 import { digestOf, distinct, storable } from "../extract/findings.ts";
 import { readItems } from "../extract/items.ts";
 import type { Page } from "../parse/page.ts";
-import { isProfile, RECORD_TYPES } from "../record-types/registry.ts";
+import { isFactSheet, RECORD_TYPES } from "../record-types/registry.ts";
 import { type Learnt, type Lessons, SiteReading } from "../site/reading/site-reading.ts";
 import { Study } from "../site/reading/study.ts";
 
@@ -42,7 +42,7 @@ export function extractPage(page: Page, options: PageOptions): PageExtraction {
     LIMITS.recordsPerPage,
   );
   const extraction: PageExtraction = { findings, problems: builtIn.flatMap(({ problems }) => problems) };
-  if (page.isGarbled(options.types.some(isProfile) ? "text" : "mainText")) extraction.problems.push(UNREADABLE_TEXT);
+  if (page.isGarbled(options.types.some(isFactSheet) ? "text" : "mainText")) extraction.problems.push(UNREADABLE_TEXT);
   extraction.learnt = site?.learnt;
   if (options.explain) extraction.explanation = builtIn.flatMap(({ explanation }) => explanation);
   if (options.forModel && !options.structuredOnly && findings.length > 0) {
@@ -60,9 +60,9 @@ function guarded<Result>(type: string, extract: () => Result): Result {
   }
 }
 
-/** A profile's facts are in the header and footer. For any other type those hold someone else's. */
+/** A fact sheet's facts are in the header and footer. For any other type those hold someone else's. */
 function textForModel(page: Page, { types }: ExtractOptions): string {
-  const isWanted = types.some(isProfile) && !types.some((type) => RECORD_TYPES.get(type)?.hasThirdParties);
+  const isWanted = types.some(isFactSheet) && !types.some((type) => RECORD_TYPES.get(type)?.hasThirdParties);
   const around = isWanted ? page.lines.filter(({ region }) => region === "header" || region === "footer") : [];
   const frame = around.map(({ text }) => `\n${text}`).join("").slice(0, MAX_MODEL_TEXT / 3);
   return page.mainText.slice(0, MAX_MODEL_TEXT - frame.length) + frame;

@@ -8,7 +8,7 @@ import { combineDirectives } from "../parse/html/directives.ts";
 import { type Outline, outlineOf } from "../parse/outline.ts";
 import { type Page, parsePage } from "../parse/page.ts";
 import { nearMissOf } from "../record-types/near-miss.ts";
-import { isProfile } from "../record-types/registry.ts";
+import { isFactSheet } from "../record-types/registry.ts";
 import { cardsOf } from "../site/reading/cards.ts";
 import { countOf, scriptedLinks } from "../site/reading/list-pages.ts";
 import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
@@ -74,7 +74,7 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
 
 /** A list's later pages often say noindex. Its cards are still watched, since nothing of them is shown or indexed. */
 function readList(outline: Outline, page: Page, { types, custom, structuredOnly }: ExtractOptions): void {
-  const hasItems = !types.every(isProfile) || !!custom?.length;
+  const hasItems = !types.every(isFactSheet) || !!custom?.length;
   outline.cards = [];
   if (!hasItems || outline.directives.nofollow) return;
   guarded(() => {

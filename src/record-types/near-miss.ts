@@ -11,7 +11,7 @@ const MOST_PRICES = 3;
 
 /** For a page that gave nothing, the item that it is likely to show all the same. `isExpected` goes by its URL. */
 export function nearMissOf(page: Page, options: ExtractOptions, isExpected: boolean): Finding | undefined {
-  const type = options.types.map((name) => RECORD_TYPES.get(name)).find((type) => type && !type.isProfile);
+  const type = options.types.map((name) => RECORD_TYPES.get(name)).find((type) => type && !type.isFactSheet);
   // Neither a rule nor a lesson could read more of it.
   if (!type || options.structuredOnly) return undefined;
   const prices = new Set(findPrices(page.mainText.slice(0, 20_000)).map(({ amount }) => amount)).size;

@@ -24,7 +24,7 @@ export interface RecordType<Data = Fields> {
   /** For the fields whose values have several spellings, the one that a suggestion's stored id is made from. */
   identitiesV1: Readonly<Record<string, ((value: never) => string) | undefined>>;
   /** A host has one such record, keyed by its name and merged from all its pages. Otherwise each item has a page. */
-  isProfile?: boolean;
+  isFactSheet?: boolean;
   /** Other people's details stand around its items, so a model is shown only the main region. */
   hasThirdParties?: boolean;
   /** The formats that give it beside CSV, in the bot page's words. Their mapping is loaded only to read a feed. */

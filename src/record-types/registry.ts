@@ -29,6 +29,6 @@ export function fieldNamed(name: string): Field | undefined {
   return RECORD_TYPES.values().find(({ fields }) => Object.hasOwn(fields, name))?.fields[name];
 }
 
-export function isProfile(type: string): boolean {
-  return RECORD_TYPES.get(type)?.isProfile ?? false;
+export function isFactSheet(type: string): boolean {
+  return RECORD_TYPES.get(type)?.isFactSheet ?? false;
 }

@@ -1,7 +1,7 @@
 // What the model read from a page last time, so that a reading without the model erases nothing.
 import type { Evidence, Finding } from "../core/records.ts";
 import { collapseSpaces } from "../parse/html/lines.ts";
-import { isProfile } from "../record-types/registry.ts";
+import { isFactSheet } from "../record-types/registry.ts";
 import type { Db, Row } from "../store/schema.ts";
 import { isList } from "./suggestions.ts";
 
@@ -30,7 +30,7 @@ export async function withEarlierModelFields(
   );
   return findings.map((finding) => {
     const kept = structuredClone(finding);
-    const own = earlier.filter(({ type, key }) => type === finding.type && (key === finding.key || isProfile(type)));
+    const own = earlier.filter(({ type, key }) => type === finding.type && (key === finding.key || isFactSheet(type)));
     for (const { field, value, evidence, confidence } of own.filter(({ field }) => !(field in finding.data))) {
       kept.data[field] = value;
       kept.evidence[field] = evidence;

@@ -11,7 +11,7 @@ import type { Db, Row } from "../store/schema.ts";
 import { isUnder, lockSites } from "../store/sites.ts";
 import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
-import { bestOf, entriesOf, type Entry, publish, slotOf } from "./profiles.ts";
+import { bestOf, entriesOf, type Entry, publish, slotOf } from "./fact-sheets.ts";
 import { suggestionId } from "./suggestion-id-v1.ts";
 import { type RecordName, withoutPrice } from "./suggestions.ts";
 

@@ -1,8 +1,8 @@
 import type { Finding } from "../core/records.ts";
-import { isProfile } from "../record-types/registry.ts";
+import { isFactSheet } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import { type Setting, withSteadyKeys } from "./identity/keys.ts";
-import { publishMerged, withSettledKey } from "./profiles.ts";
+import { publishMerged, withSettledKey } from "./fact-sheets.ts";
 import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";
 import { saveSuggestions } from "./suggestions.ts";
 import { noteVanished } from "./vanished.ts";
@@ -33,7 +33,7 @@ export async function saveFindings(
   const direct: Finding[] = [];
   const suggested: Finding[] = [];
   for (const finding of findings) {
-    if (ownerConfirms || isProfile(finding.type)) suggested.push(await withSettledKey(tx, page.site, finding));
+    if (ownerConfirms || isFactSheet(finding.type)) suggested.push(await withSettledKey(tx, page.site, finding));
     else direct.push(finding);
   }
   const suggestions = suggested.length > 0 ? await saveSuggestions(tx, suggested, page) : undefined;
@@ -42,8 +42,8 @@ export async function saveFindings(
   const own = await withSteadyKeys(tx, direct, page, setting);
   for (const finding of own) saved.push(await saveRecord(tx, finding, page));
   for (const finding of ownerConfirms ? [] : suggested) {
-    const profile = await publishMerged(tx, finding, page);
-    if (profile) saved.push(profile);
+    const sheet = await publishMerged(tx, finding, page);
+    if (sheet) saved.push(sheet);
   }
   const lost = hadFindings
     ? (await recordsFrom(tx, page.urlId)).filter((id) => !saved.some((kept) => kept.id === id))

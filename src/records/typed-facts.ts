@@ -5,11 +5,11 @@ import { siteOf, twinOf } from "../core/site.ts";
 import { shortened } from "../extract/findings.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Setting } from "../record-types/editor.ts";
-import { isProfile } from "../record-types/registry.ts";
+import { isFactSheet } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import { lockSites } from "../store/sites.ts";
 import type { Store } from "../store/store.ts";
-import { bestOf, entriesOf, type Entry } from "./profiles.ts";
+import { bestOf, entriesOf, type Entry } from "./fact-sheets.ts";
 import {
   confirm,
   decide,
@@ -34,7 +34,7 @@ export function correctSuggestion(store: Store, id: string, typed: Typed, review
   });
 }
 
-/** Confirms a value that the crawl missed. `key` chooses among the host's records, and is otherwise its profile. */
+/** Confirms a value that the crawl missed. `key` chooses among the host's records, and is otherwise its fact sheet. */
 export function addFact(
   store: Store,
   { host, key = host, field }: { host: string; key?: string; field: string },
@@ -44,19 +44,19 @@ export function addFact(
   return store.writeSynced(async (tx) => {
     await lockSites(tx, [siteOf(host)]);
     const isMeant = (review: Review): boolean =>
-      review.key === key || isProfile(review.type) && review.key === twinOf(key);
+      review.key === key || isFactSheet(review.type) && review.key === twinOf(key);
     for await (const review of reviews(tx.db, tx.now, { host })) {
       if (isMeant(review)) return await setTyped(tx, review, field, typed, reviewer);
     }
-    const empty = emptyProfile(reviewer.policy, host);
+    const empty = emptyFactSheet(reviewer.policy, host);
     if (!empty || !isMeant(empty)) throw new UsageError(`${host} has no record ${shortened(key, 60)} to add to.`);
     return await setTyped(tx, empty, field, typed, reviewer);
   });
 }
 
-/** For a host where the crawl found nothing at all, if the policy collects profiles. */
-export function emptyProfile({ collect }: Pick<Policy, "collect">, host: string): Review | undefined {
-  const type = collect.find(isProfile);
+/** For a host where the crawl found nothing at all, if the policy collects fact sheets. */
+export function emptyFactSheet({ collect }: Pick<Policy, "collect">, host: string): Review | undefined {
+  const type = collect.find(isFactSheet);
   return type && { type, site: siteOf(host), key: host, host, entries: [] };
 }
 

@@ -1,6 +1,6 @@
 // Invariant: a live record never leaves without a withdrawal in the change feed.
 import { sql } from "kysely";
-import { isProfile } from "../record-types/registry.ts";
+import { isFactSheet } from "../record-types/registry.ts";
 import { IS_GATHERED, isConfirmed } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row } from "../store/schema.ts";
@@ -84,13 +84,13 @@ async function moveToOtherSource(
     .$if(record.state === "live", (pages) => pages.where(({ not }) => not(pageIsHeld("urls.id"))))
     .orderBy("confirmed_at", "desc").limit(1).executeTakeFirst();
   if (!other) return false;
-  if (reason !== "removed" && !isProfile(record.type)) {
+  if (reason !== "removed" && !isFactSheet(record.type)) {
     // The record may hold what the dropped page said, and a 304 from the other would confirm that for ever.
     await updatePages(tx.db, { ...NO_VALIDATORS, due_at: tx.now })
       .where("id", "=", other.url_id).where("state", "=", "waiting").execute();
   }
   const dropped = await tx.db.selectFrom("urls").select("url").where("id", "=", droppedId).executeTakeFirstOrThrow();
-  const hasMoved = dropped.url === record.url && !isProfile(record.type);
+  const hasMoved = dropped.url === record.url && !isFactSheet(record.type);
   const address = hasMoved ? { url: other.url, host: new URL(other.url).hostname } : undefined;
   if (address) await tx.db.updateTable("records").set(address).where("id", "=", record.id).execute();
   // The versions that came from a page on hold are hidden, so the change feed needs one from the other page.

@@ -3,7 +3,7 @@ import type { Context, Next } from "hono";
 import { html } from "hono/html";
 import { UsageError } from "../core/errors.ts";
 import { count } from "../core/text.ts";
-import { isProfile } from "../record-types/registry.ts";
+import { isFactSheet } from "../record-types/registry.ts";
 import {
   confirmSuggestions,
   confirmWaiting,
@@ -14,7 +14,7 @@ import {
   reviews,
 } from "../records/review.ts";
 import type { RecordName } from "../records/suggestions.ts";
-import { addFact, correctSuggestion, emptyProfile } from "../records/typed-facts.ts";
+import { addFact, correctSuggestion, emptyFactSheet } from "../records/typed-facts.ts";
 import type { WebDeps } from "./deps.ts";
 import { type Form, handleForm } from "./forms.ts";
 import { recordView, type ShownReview } from "./review-view.ts";
@@ -96,9 +96,9 @@ async function view(c: Context, { store, policy }: WebDeps, { reviewer: { by, ho
     shown.push({ ...review, decisions: by === "staff" ? await decisionsOf(store.db, review) : undefined });
   }
   const isEmpty = shown.length === 0;
-  if (isEmpty && !after) shown.push(...[emptyProfile(policy, host) ?? []].flat());
+  if (isEmpty && !after) shown.push(...[emptyFactSheet(policy, host) ?? []].flat());
   const path = pathOf(c) + (after ? `?${new URLSearchParams({ after })}` : "");
-  const records = shown.map((review) => recordView(c, path, review, shown.length > 1 || !isProfile(review.type)));
+  const records = shown.map((review) => recordView(c, path, review, shown.length > 1 || !isFactSheet(review.type)));
   return html`
     <div class="review">
       ${savedNotice(c, shown)}

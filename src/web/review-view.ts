@@ -6,7 +6,7 @@ import { capitalised, count } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
 import { fieldLabel, valueText } from "../operations/review/values.ts";
 import { fieldNamesOf } from "../record-types/registry.ts";
-import { bestOf, type Entry } from "../records/profiles.ts";
+import { bestOf, type Entry } from "../records/fact-sheets.ts";
 import { type Decision, factInSlot, type Review, slotVersion } from "../records/review.ts";
 import { isList } from "../records/suggestions.ts";
 import { boxesFor, editorOf } from "../records/typed-values.ts";

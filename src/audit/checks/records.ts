@@ -3,7 +3,7 @@ import { type Expression, sql, type SqlBool } from "kysely";
 import type { Fault } from "../../core/promises.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import { HOUR } from "../../core/time.ts";
-import { isProfile, RECORD_TYPES } from "../../record-types/registry.ts";
+import { isFactSheet, RECORD_TYPES } from "../../record-types/registry.ts";
 import { pageIsHeld, pageIsShown } from "../../records/holds/hidden.ts";
 import { isLive, toRecord } from "../../records/live-records.ts";
 import { isList } from "../../records/suggestions.ts";
@@ -24,7 +24,7 @@ export async function checkRecords(context: AuditContext, replay: SiteReplay): P
   for await (const { row, sources } of recordsOf(context, replay.site)) {
     const record = toRecord(row);
     const subject = { site: row.site, url: row.url, at: row.last_seen };
-    const evidence = isProfile(row.type) ? [] : Object.values(record.evidence);
+    const evidence = isFactSheet(row.type) ? [] : Object.values(record.evidence);
     // robots.txt and a page's directives do not bind what a site sends itself.
     if (row.feed_branch === null) {
       await checkSources(context, replay, {

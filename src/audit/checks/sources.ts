@@ -22,7 +22,7 @@ export interface SourceRow {
 export interface Gathered extends Subject {
   firstSeen: number;
   signals: Signals;
-  /** Empty for a profile, whose pages are judged by their own suggestions. */
+  /** Empty for a fact sheet, whose pages are judged by their own suggestions. */
   evidence: Evidence[];
   sources: SourceRow[];
 }

@@ -60,7 +60,7 @@ const COLUMNS = {
 async function showTour({ preset, gapMs, suggestions, records, refresh, sites, audit }: Tour): Promise<void> {
   await print();
   await print(`== ${preset}: ${BOTS[preset]} ==`);
-  if (preset === "business") await showProfile(suggestions, records);
+  if (preset === "business") await showFactSheet(suggestions, records);
   else await showRecords(records, COLUMNS[preset]);
   if (refresh) await showRefresh(refresh);
   for (const site of sites) await showLog(site, gapMs);
@@ -81,7 +81,7 @@ function cell(data: Fields, field: string): string {
   return `${priceText(data)}${data.rentPeriod ? ` a ${data.rentPeriod}` : ""}`;
 }
 
-async function showProfile(suggestions: Tour["suggestions"], records: CrawlRecord[]): Promise<void> {
+async function showFactSheet(suggestions: Tour["suggestions"], records: CrawlRecord[]): Promise<void> {
   await print();
   await printTable(["FIELD", "SUGGESTION"], suggestions.map(({ field, value }) => [field, valueText(field, value)]));
   await print();

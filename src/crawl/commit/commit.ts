@@ -7,8 +7,8 @@ import { retryAfter } from "../../net/retry-after.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { paceAfter } from "../../politeness/pace.ts";
 import { abandon, type Ended } from "../../politeness/stage.ts";
-import { isProfile } from "../../record-types/registry.ts";
-import { remergeProfiles } from "../../records/profiles.ts";
+import { isFactSheet } from "../../record-types/registry.ts";
+import { remergeFactSheets } from "../../records/fact-sheets.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Outcome } from "../outcome.ts";
@@ -132,13 +132,13 @@ async function applyOutcome(
   const effects = visit.kind === "robots"
     ? await commitRobots(tx, run, visit, attempt, result)
     : await commitUrl(tx, run, visit, attempt, result);
-  // A page that has been withdrawn must take its share out of a profile that other pages keep alive.
-  if (mergesProfiles(run.policy)) await remergeProfiles(tx, visit.origin.site, { erasing: true });
+  // A page that has been withdrawn must take its share out of a fact sheet that other pages keep alive.
+  if (mergesFactSheets(run.policy)) await remergeFactSheets(tx, visit.origin.site, { erasing: true });
   return { ...result, ...effects };
 }
 
-function mergesProfiles({ collect, promises }: Policy): boolean {
-  return collect.some(isProfile) && !promises["owner-confirms"];
+function mergesFactSheets({ collect, promises }: Policy): boolean {
+  return collect.some(isFactSheet) && !promises["owner-confirms"];
 }
 
 function announce(run: Run, { frontier: { visit, lease }, exchange }: Ended<Outcome>, result: Result): void {

@@ -7,7 +7,7 @@ import { isReadOnce } from "../../frontier/queue/key-pages.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
-import { isProfile } from "../../record-types/registry.ts";
+import { isFactSheet } from "../../record-types/registry.ts";
 import { deadlineOf, hold, reopenPage } from "../../records/holds/holds.ts";
 import { withEarlierModelFields } from "../../records/model-fields.ts";
 import { saveFindings } from "../../records/save-findings.ts";
@@ -184,11 +184,11 @@ async function isDuplicate(tx: Tx, { visit: { url, row }, page }: Ending<"page">
   const shared = await tx.db.selectFrom("record_sources as here")
     .innerJoin("record_sources as there", "there.record_id", "here.record_id").select("here.record_id")
     .where("here.url_id", "=", row.id).where("there.url_id", "=", original.id).execute();
-  return shared.length === findings.length && findings.every((finding) => !isProfile(finding.type));
+  return shared.length === findings.length && findings.every((finding) => !isFactSheet(finding.type));
 }
 
 async function pagesWithSameItems(tx: Tx, { visit: { row }, page }: Ending<"page">): Promise<URL[]> {
-  const items = page.findings?.filter(({ type }) => !isProfile(type)).length ?? 0;
+  const items = page.findings?.filter(({ type }) => !isFactSheet(type)).length ?? 0;
   if (items === 0) return [];
   const twins = await tx.db.selectFrom("record_sources as here")
     .innerJoin("record_sources as there", "there.record_id", "here.record_id")

@@ -1,6 +1,6 @@
 // What the queue does about other URLs, once a visit has taught the site's profile something.
 import { sql } from "kysely";
-import { isProfile } from "../../record-types/registry.ts";
+import { isFactSheet } from "../../record-types/registry.ts";
 import { type Belief, weigh } from "../../site/profile/beliefs.ts";
 import { BARREN, type Tally } from "../../site/profile/patterns.ts";
 import type { Advice } from "../../site/profile/profile.ts";
@@ -37,7 +37,7 @@ async function reorder(profile: Profile, tally: Belief<Tally>): Promise<void> {
   const [{ tx, policy, origin }, { subject: pattern, claim }] = [profile, tally];
   const aboveUntried = (claim.fruitful + claim.leading / 2 + 0.5) / (claim.fetched + 2) - 0.25;
   // One product page promises many more, but a business has only the one contact page, so its hints count for more.
-  const reward = policy.collect.some(isProfile) ? 10 : 47;
+  const reward = policy.collect.some(isFactSheet) ? 10 : 47;
   // From -40 for a pattern that never gives anything to 35 for one that always does. An untried one has 0.
   const bonus = Math.round(aboveUntried * (aboveUntried > 0 ? reward : 160));
   const amount = bonus - claim.bonus;

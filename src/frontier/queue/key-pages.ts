@@ -1,8 +1,8 @@
-// Under a budget, a profile's few requests go first to the pages that its site presents as its main ones.
+// Under a budget, a fact sheet's few requests go first to the pages that its site presents as its main ones.
 import type { Link } from "../../core/links.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { isProfile } from "../../record-types/registry.ts";
+import { isFactSheet } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { hintOf } from "../hints.ts";
@@ -12,12 +12,12 @@ import { REQUEUE } from "./states.ts";
 /** Key pages stand apart from their look-alikes, so that a run of empty posts neither delays nor caps them. */
 export const KEY_PATTERN = "key page";
 
-/** A link with this hint names one of the profile's topics. */
+/** A link with this hint names one of the fact sheet's topics. */
 const TOPIC_HINT = 26;
 const MOST_IN_MENUS = 200;
 
 export function favoursKeyPages({ promises, collect }: Policy): boolean {
-  return promises.budget && collect.length > 0 && collect.every(isProfile);
+  return promises.budget && collect.length > 0 && collect.every(isFactSheet);
 }
 
 /** Undefined for an ordinary page. Only a seed's menus count, since a post's lead to the next post. */
@@ -46,7 +46,7 @@ export function isReadOnce(policy: Policy, row: Row<"urls">): boolean {
   return isFirstReading && row.pattern !== KEY_PATTERN && lesserKind(policy, new URL(row.url)) !== undefined;
 }
 
-/** What a page probably is, if its address has nothing to do with the profile's topics. */
+/** What a page probably is, if its address has nothing to do with the fact sheet's topics. */
 export function lesserKind(policy: Policy, url: URL): "archive" | "post" | undefined {
   if (!favoursKeyPages(policy)) return undefined;
   const hint = hintOf({ url: url.href }, url, policy.collect);

@@ -16,7 +16,7 @@ import { businessRegion, siteCountry } from "./region.ts";
 import { offerServices } from "./services/offer.ts";
 import { BusinessDraft, type Cue } from "./weights.ts";
 
-/** What one page says about the business whose site it is on. The store merges a site's pages into one profile. */
+/** What one page says about the business whose site it is on. The store merges a site's pages into one fact sheet. */
 export const businessExtractor: Extractor<Business> = {
   type: "business",
   version: 3,

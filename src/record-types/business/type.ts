@@ -22,5 +22,5 @@ export const BUSINESS: RecordType<Business> = {
   },
   keyFields: [["name"], ["phones", "emails"]],
   identitiesV1: IDENTITIES_V1,
-  isProfile: true,
+  isFactSheet: true,
 };

@@ -8,7 +8,7 @@ import type { Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
 import { WHOLE_HOST } from "../../store/tables/holds.ts";
-import { remergeProfiles } from "../profiles.ts";
+import { remergeFactSheets } from "../fact-sheets.ts";
 import { logChange } from "../save-record.ts";
 import { NO_VALIDATORS, NOTHING_KEPT, updatePages } from "../source-pages.ts";
 import { dropSources, logWithdrawals, withdrawPages, withdrawRecords } from "../withdrawals.ts";
@@ -76,7 +76,7 @@ async function hideSome(tx: Tx, batch: Batch): Promise<boolean> {
   }
   if (pages) {
     await tx.db.deleteFrom("copies").where("url_id", "in", pages).execute();
-    await remergeProfiles(tx, site, { erasing: true });
+    await remergeFactSheets(tx, site, { erasing: true });
   } else if (
     ids.length === AT_ONCE.records ||
     await deleteSome(tx, { table: "copies", owner: "host", value: host, rowsAtOnce: AT_ONCE.copies })
@@ -110,7 +110,7 @@ async function restoreSome(tx: Tx, batch: Batch): Promise<boolean> {
   }
   if (batch.pages) {
     await makeDue(tx, batch, batch.pages);
-    await remergeProfiles(tx, batch.site);
+    await remergeFactSheets(tx, batch.site);
   }
   const isFull = !batch.pages && ids.length === AT_ONCE.records;
   if (isFull) await tx.db.updateTable("holds").set({ record_id: ids.at(-1) }).where(rowsOf(batch)).execute();
@@ -158,7 +158,7 @@ async function erasePages(tx: Tx, batch: Batch, given: number[]): Promise<boolea
   await withdrawPages(tx, batch.site, pages, batch.cause);
   await forgetPages(tx, batch, pages);
   await tx.db.deleteFrom("holds").where(rowsOf({ ...batch, pages })).execute();
-  await remergeProfiles(tx, batch.site, { erasing: true });
+  await remergeFactSheets(tx, batch.site, { erasing: true });
   return later.size > 0;
 }
 

@@ -2,7 +2,7 @@
 import { patternOf, routeOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { partsOf } from "../../parse/urls/url-parts.ts";
-import { isProfile } from "../../record-types/registry.ts";
+import { isFactSheet } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { jsonRows, statement } from "../../store/statement.ts";
@@ -70,7 +70,7 @@ export async function learnAliases(profile: Profile, seen: Seen, isRepeat: boole
   const { url, page, gave } = seen;
   if (url.search) await learnViews(profile, seen, isRepeat);
   const canonical = page?.outline.canonical ? new URL(tidyUrl(page.outline.canonical)) : undefined;
-  const isItem = page?.findings?.some(({ type }) => !isProfile(type));
+  const isItem = page?.findings?.some(({ type }) => !isFactSheet(type));
   for (const other of isItem ? seen.twins : seen.redirect ? [seen.redirect] : []) {
     const [alias, own] = other.href.length > url.href.length && isItem ? [other, url] : [url, other];
     await agree(profile, alias, own, own.href === canonical?.href);

@@ -49,7 +49,7 @@ export async function overwrittenKeys({ db, now }: Reader, { revisit }: Policy, 
   const suspects = await db.selectFrom(some.as("some")).select(["type", "key"]).where("at", ">", now - revisit.max)
     .groupBy(["type", "key"]).having(({ fn }) => fn.count("url_id").distinct(), ">", TOLERATED.records).limit(5)
     .execute();
-  for (const { type, key } of suspects.filter(({ type }) => !RECORD_TYPES.get(type)?.isProfile)) {
+  for (const { type, key } of suspects.filter(({ type }) => !RECORD_TYPES.get(type)?.isFactSheet)) {
     const versions = await changes.select("record").where("type", "=", type).where("key", "=", key)
       .where("at", ">", now - revisit.max).where("record", "is not", null).limit(20).execute();
     const titles = new Set(versions.map(({ record }) => titleOf(type, JSON.parse(record!).data)));

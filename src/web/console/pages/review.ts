@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { shownHost, withoutWww } from "../../../core/site.ts";
 import { type Milliseconds, spellDuration } from "../../../core/time.ts";
 import { getSite } from "../../../operations/sites/sites.ts";
-import { isProfile } from "../../../record-types/registry.ts";
+import { isFactSheet } from "../../../record-types/registry.ts";
 import { type Review, reviews } from "../../../records/review.ts";
 import { registeredHost } from "../../../registers/hosts.ts";
 import { LINK_LIFETIME, reviewLink, revokeLinks } from "../../../registers/review-links.ts";
@@ -117,7 +117,7 @@ function rowOf({ type, key, host, entries }: Review, before: Review | undefined)
   return [
     html`
       <a href="${reviewPath(withoutWww(host))}${place}">${shownHost(withoutWww(host))}</a>
-      <span class="hint">${name ?? (!isProfile(type) && key)}</span>
+      <span class="hint">${name ?? (!isFactSheet(type) && key)}</span>
     `,
     ...(["suggested", "confirmed", "rejected"] as const).map((state) => number(states.get(state)?.length ?? 0)),
   ];

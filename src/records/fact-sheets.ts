@@ -1,9 +1,9 @@
-// A profile is one record merged from many pages: from what its owner confirmed and, without the owner-confirms promise,
-// from the surest suggestions too.
+// A fact sheet is one record merged from many pages: from what its owner confirmed and, without the owner-confirms
+// promise, from the surest suggestions too.
 import type { Fields, Finding, Signals } from "../core/records.ts";
 import { twinOf } from "../core/site.ts";
 import { shortened } from "../extract/findings.ts";
-import { fieldNamesOf, isProfile, RECORD_TYPES } from "../record-types/registry.ts";
+import { fieldNamesOf, isFactSheet, RECORD_TYPES } from "../record-types/registry.ts";
 import { addSignals } from "../robots/signals.ts";
 import { isConfirmed } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
@@ -24,9 +24,9 @@ export interface Entry extends Suggestion {
 
 type Saved = { id: number; change: RecordChange };
 
-/** A profile keeps one key, whichever of its www and apex names a page was read under. */
+/** A fact sheet keeps one key, whichever of its www and apex names a page was read under. */
 export async function withSettledKey(tx: Tx, site: string, finding: Finding): Promise<Finding> {
-  const twin = isProfile(finding.type) ? twinOf(finding.key) : undefined;
+  const twin = isFactSheet(finding.type) ? twinOf(finding.key) : undefined;
   if (!twin) return finding;
   for (const table of ["records", "suggestions", "decisions"] as const) {
     const known = await tx.db.selectFrom(table).select("key").where("site", "=", site)
@@ -79,17 +79,17 @@ export function bestOf(type: string, entries: readonly Entry[]): Entry[] {
   return [...rivals.values()].map((slot) => slot.find(({ state }) => state === "confirmed") ?? slot[0]);
 }
 
-/** Merges a profile afresh, now that `page` has been read. */
+/** Merges a fact sheet afresh, now that `page` has been read. */
 export function publishMerged(tx: Tx, { type, key }: Finding, page: SourcePage): Promise<Saved | undefined> {
   return publish(tx, { type, site: page.site, key }, { merged: true, urlId: page.urlId });
 }
 
-/** Takes out of a site's merged profiles what its pages no longer say. With `erasing`, their past goes too. */
-export async function remergeProfiles(tx: Tx, site: string, { erasing }: { erasing?: boolean } = {}): Promise<void> {
-  const profiles = await tx.db.selectFrom("records").select(["type", "site", "key"]).where("site", "=", site)
-    .where("type", "in", [...RECORD_TYPES.keys()].filter(isProfile)).where("expires_at", ">", tx.now)
+/** Takes out of a site's merged fact sheets what its pages no longer say. With `erasing`, their past goes too. */
+export async function remergeFactSheets(tx: Tx, site: string, { erasing }: { erasing?: boolean } = {}): Promise<void> {
+  const sheets = await tx.db.selectFrom("records").select(["type", "site", "key"]).where("site", "=", site)
+    .where("type", "in", [...RECORD_TYPES.keys()].filter(isFactSheet)).where("expires_at", ">", tx.now)
     .where(isLive(tx.now)).execute();
-  for (const name of profiles) {
+  for (const name of sheets) {
     const saved = await publish(tx, name, { merged: true });
     if (!erasing || saved?.change === "unchanged") continue;
     if (saved) await tx.db.deleteFrom("search_records").where("source_id", "=", saved.id).execute();
@@ -115,7 +115,7 @@ export async function publish(
   const old = await tx.db.selectFrom("records").selectAll().where("site", "=", name.site)
     .where("type", "=", name.type).where("key", "=", name.key).executeTakeFirst();
   const url = old?.url ??
-    (isProfile(name.type) ? new URL("/", pages[0]?.url ?? `https://${name.key}`).href : pages[0]?.url);
+    (isFactSheet(name.type) ? new URL("/", pages[0]?.url ?? `https://${name.key}`).href : pages[0]?.url);
   if (facts.length === 0 || !url) {
     if (old) await withdrawRecords(tx, [old.id], pages.length > 0 || isConfirmed(old) ? "rejected" : "removed");
     return undefined;
