@@ -152,7 +152,7 @@ function afterReading(policy: Policy, ending: Ending<"page" | "unchanged">, save
 /** When the stop ends, the seed goes first. One forbidden link must not stop the site again before it has been read. */
 function afterDenial({ pace, revisit }: Policy, { visit: { row }, result }: Ending): Next {
   if (row.kind === "page" && row.depth === 0) return { wait: 0, priority: PRIORITY.seed };
-  if (row.kind === "sitemap" || row.public_at === null) return { wait: "for ever" };
+  if (row.public_at === null || (row.kind === "sitemap" && pace.refusal === "any")) return { wait: "for ever" };
   return { wait: pace.stop_for + (result.stops ? Math.min(revisit.min, DAY) : 0), priority: PRIORITY.denied };
 }
 

@@ -11,7 +11,7 @@ import type { Db, Row } from "../../store/schema.ts";
 import { jsonRows, statement } from "../../store/statement.ts";
 import { ownAddresses } from "./aliases.ts";
 import { type Belief, beliefsOf, isHeld, type Kind, unformed, weigh } from "./beliefs.ts";
-import { askToCheck, type Profile, release, rest, someResting } from "./resting.ts";
+import { askToCheck, type Name, type Profile, recallPages, release, rest, someResting } from "./resting.ts";
 import type { Seen } from "./seen.ts";
 
 /** Its claim is when items were last picked to check it. */
@@ -47,7 +47,7 @@ type Shown = { item: Item; digest: number };
 const NO_CARD = { card_list: null, card_page: null, card_digest: null, card_state: null } as const;
 const RESTS_ON = [{ kind: QUIET_CARDS.name, subject: "" }];
 /** Of the watched items, these few are read each `revisit.min` though their cards are quiet. */
-const CHECKS = { oneIn: 12, mostARound: 3 } as const;
+const CHECKS = { oneIn: 12, mostARound: 3, firstRound: 4 } as const;
 const NAMED_PAGE = /\/(?:page|seite|pagina|strona|sida)[-_/]?\d{1,5}(?:\.\w{3,4})?\/?$/i;
 
 const itemsIn = (db: Db) =>
@@ -144,9 +144,17 @@ export async function watchList(
   await updateEach(tx, [...changes]);
   await rest(profile, watched.filter(({ item }) => item.card_list !== list).map(({ item }) => item.id), RESTS_ON);
   await askToCheck(tx, trust?.checks ?? [], min);
+  if (row.page_of_list !== null && watched.length === 0) await recallPages(profile, coveredBy(list), "choose");
   const isRead = ({ item }: Shown): boolean => item.findings > 0;
   if (watched.length > 0) return shown.some(isRead) && !watched.some(isRead) ? "hopeful-list" : "watched-list";
-  return shown.length > 0 && row.depth > 0 ? "covered-list" : undefined;
+  if (shown.length === 0 || row.depth === 0) return undefined;
+  await rest(profile, [row.id], [...new Set(shown.flatMap(({ item }) => item.card_list ?? []))].map(coveredBy));
+  return "covered-list";
+}
+
+/** A covered list rests on those that watch its items, so that it is read again when one of them goes. */
+function coveredBy(list: number): Name {
+  return { kind: "covered", subject: String(list) };
 }
 
 interface Trust {
@@ -175,9 +183,11 @@ async function weighCards(profile: Profile, cards: readonly Shown[]): Promise<Tr
   const idle = known.filter((card) => !changed.includes(card) && card.item.fetched_at! < now - min / 2)
     .map(({ item }) => item).sort((a, b) => a.fetched_at! - b.fetched_at!);
   const isRound = mayWait && idle.length > 0 && (quiet.claim ?? 0) < now - min / 2;
+  // Until the first round, the belief is only an assumption.
+  const factor = quiet.claim === null ? CHECKS.firstRound : 1;
   if (isRound) await weigh(profile, QUIET_CARDS, { subject: "", claim: now }, quiet);
   const watched = isRound ? await someResting(profile, RESTS_ON[0], CHECKS.mostARound * CHECKS.oneIn) : [];
-  const checks = idle.slice(0, Math.floor(watched.length / CHECKS.oneIn));
+  const checks = idle.slice(0, factor * Math.floor(watched.length / CHECKS.oneIn));
   return { mayWait, mayTrip: isCalm || isHeld(alarms), checks: checks.map(({ id }) => id) };
 }
 

@@ -8,7 +8,7 @@ import type { Page } from "../../parse/page.ts";
 import { partsOf } from "../../parse/urls/url-parts.ts";
 import { currencyOf, isSign } from "../../parse/values/currencies.ts";
 import { findPrices } from "../../parse/values/money.ts";
-import { isHeld, type Kind } from "../profile/beliefs.ts";
+import type { Kind } from "../profile/beliefs.ts";
 import type { SiteReading } from "./site-reading.ts";
 import { isStated } from "./templates.ts";
 
@@ -16,7 +16,7 @@ import { isStated } from "./templates.ts";
 export const CURRENCY: Kind<string> = {
   name: "currency",
   needs: 1,
-  needsAgain: 20,
+  needsAgain: 10,
   does: "choose",
   most: 8,
   describe: (subject, code) => `${subject.split(" ")[0]} means ${code}, as the site's other pages state`,
@@ -84,7 +84,8 @@ export function settleCurrency(drafts: Draft<Fields>[], own: Resolution, page: P
     const sign = SHARED_SIGNS.find((sign) => fits(sign, given!));
     const belief = sign ? known?.about(CURRENCY, subjectOf(sign)) : undefined;
     const agrees = (belief?.claim ?? given) === given;
-    if (sign) known?.shows(CURRENCY, { subject: subjectOf(sign), agrees, claim: isHeld(belief) ? undefined : given });
+    const claim = belief?.state === "held" ? belief.claim : given;
+    if (sign) known?.shows(CURRENCY, { subject: subjectOf(sign), agrees, claim });
     return;
   }
   const sign = bareSignOf(own);
@@ -94,7 +95,7 @@ export function settleCurrency(drafts: Draft<Fields>[], own: Resolution, page: P
   const isBelieved = belief?.state === "held";
   const listed = switcher.stated.length > 0 || given ? switcher.stated : switcher.offered;
   const [currency, ...others] = isBelieved ? [belief.claim] : listed.filter((code) => fits(sign, code));
-  if (!currency && !given) known?.waitsFor(CURRENCY, subjectOf(sign));
+  if (!currency && !given) known?.restsOn(CURRENCY, subjectOf(sign));
   if (!currency || others.length > 0 || currency === given) return;
   if (isBelieved) known!.restsOn(CURRENCY, subjectOf(sign));
   const offered = new Draft<Fields>(WEIGHTS);

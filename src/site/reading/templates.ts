@@ -93,7 +93,7 @@ export class Template {
     const isLacking = held.some(({ subject }) => isWanting(own, subject.split(" ")[1]));
     if (!isLearning && !isLacking && isStated(own, "price")) return undefined;
 
-    const amounts = spotsOn(page, amountsIn(lines));
+    const amounts = spotsOn(page, amountsIn(lines).filter((line) => line !== draft.region?.heading));
     const spots = isLearning || isLacking ? spotsOn(page, lines) : [];
     const firm = learntFields.filter((field) => reaches(backersOf(own, field)[0]?.score ?? 0, "stated"));
     const witness = JSON.stringify(firm.map((field) => own.data[field]));
@@ -112,10 +112,7 @@ export class Template {
     const { site } = this;
     const [value, isSure] = [own.data[field], isStated(own, field)];
     const wanted = bare(field === "price" ? "" : String(value));
-    const right = spots.filter((spot) => bare(spot.text).includes(wanted) && this.#shows(spot, field, value)).slice(
-      0,
-      3,
-    );
+    const right = spots.filter((spot) => bare(spot.text).includes(wanted) && this.#shows(spot, field, value));
     for (const spot of right) {
       const { patterns = [], ...old } = site.about(PLACE, this.#subject(field, spot))?.claim ?? {};
       const seenUnder = field === "price" &&
@@ -252,10 +249,10 @@ function shortLinesOf({ region }: Draft<Fields>): Line[] {
   return region?.lines.filter(({ text }) => text.length <= MAX_TEXT) ?? [];
 }
 
-/** The lines that hold an amount and little else. */
+/** The lines that hold one amount and little else. */
 function amountsIn(lines: readonly Line[]): Line[] {
   return lines.filter(({ unstruck }) =>
-    unstruck.length <= 40 && AMOUNT.test(unstruck) && findPrices(unstruck).length > 0
+    unstruck.length <= 40 && AMOUNT.test(unstruck) && findPrices(unstruck).length === 1
   );
 }
 

@@ -108,8 +108,8 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
       pace.refusal === "confirmed"
         ? text`A 401, 402, 403 or 451 answer stops all requests to your site for ${spellDuration(pace.stop_for)} when it
           comes from robots.txt or from the page that it starts at, or when three come in a row. So does any challenge
-          page, or a login in front of a page that was public. On any other page, such an answer keeps it from that
-          page alone, for at least as long.`
+          page, or a login in front of a page that was public. On any other page, such an answer costs that page
+          alone.`
         : text`A 401, 402, 403 or 451 answer, a challenge page, or a login in front of a page that was public stops all
           requests to your site for ${spellDuration(pace.stop_for)}.`),
     "opt-out": about("refusals", "An opt-out is immediate",
