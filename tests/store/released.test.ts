@@ -26,6 +26,8 @@ for (const name of readdirSync(RELEASED).filter((name) => name.startsWith("forma
       const opened = tablesOf(file);
       for (const [table, rows] of written) {
         assert.ok(rows.length > 0, `${table} is empty in the fixture`);
+        // What a site's patterns have given is learnt again.
+        if (table === "patterns") continue;
         const kept = rows.filter((row) => table !== "meta" || row.key !== "schema");
         // A later format may add columns and rows.
         const same = (row) => (other) =>

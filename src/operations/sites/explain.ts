@@ -172,6 +172,10 @@ function futureOf(
   }
   const waits = [site?.nextRequestAt, ...obstacles.map(({ until }) => until)].map((at) => at ? Date.parse(at) : 0);
   const at = Math.max(now, row.due_at ?? 0, ...waits);
+  if (row.state === "waiting" && (row.reason === "alias" || row.reason === "capped") && obstacles.length === 0) {
+    const why = `${wordsFor(row)}${row.detail ? ` ${row.detail}` : ""}`;
+    return { future: `It is skipped (${why}). That is reconsidered after ${isoTime(at)}.`, nextAt: isoTime(at) };
+  }
   const cause = obstacles.length > 0 ? `: ${obstacles[0].why}` : "";
   const future = at === now
     ? `It is due now, and is fetched in its turn${cause}.`

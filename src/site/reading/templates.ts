@@ -64,7 +64,7 @@ export class Template {
     const lines = amountsIn(page.lines.slice(0, MAX_LINES));
     if (lines.length > MOST_AMOUNTS) return undefined;
     const spots = spotsOn(page, lines).filter(({ path }) => /[.#,]/.test(path));
-    for (const spot of spots) site.waitsFor(PLACE, this.#subject("price", spot));
+    for (const spot of spots) if (!this.#held(PLACE, "price", spot)) site.waitsFor(PLACE, this.#subject("price", spot));
     const price = spots.find((spot) => {
       const { patterns = [] } = this.#held(PLACE, "price", spot) ?? {};
       return patterns.includes(site.lessons.pattern) ||
