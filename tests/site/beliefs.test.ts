@@ -69,7 +69,7 @@ Deno.test("one witness counts once, and what is pinned stands until it is forgot
 });
 
 testOnBothEngines("a dropped belief is undone in steps", async (database) => {
-  await using crawled = await shop({ database, items: 10, views: 30 });
+  await using crawled = await shop({ database, items: 36, views: 7 });
   const { store } = crawled.bot;
   const skipped = store.db.selectFrom("urls").select("id").where("reason", "=", "alias");
   const pages = (await skipped.execute()).map(({ id }) => id);

@@ -42,7 +42,8 @@ export async function learnFromVisit(profile: Profile, seen: Seen): Promise<Advi
 
   // A list that is the first to show some items is worth its requests, even if they were known from a sitemap.
   const told = role === "watched-list" && seen.gave === "barren" ? { ...seen, gave: "leading" as const } : seen;
-  const isRepeat = role === "covered-list" || (role === "hopeful-list" && !!seen.url.search) || seen.twins.length > 0;
+  // One item's variants may all be alike and the next one's not, so those are left to the beliefs about views.
+  const isRepeat = role === "covered-list" || (seen.url.search ? role === "hopeful-list" : seen.twins.length > 0);
   const readNext = row.kind === "page" ? await learnAliases(profile, told, isRepeat) : undefined;
   // What a redirect gives is seen at its target.
   if (seen.redirect || seen.isKeyPage) return { hasFailed, outage, role, readNext };
