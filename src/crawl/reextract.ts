@@ -20,6 +20,7 @@ import { bytesOf, liveCopies } from "../site/copies.ts";
 import { READ_COPY } from "../site/profile/resting.ts";
 import { checkQuality } from "../site/quality/check.ts";
 import { lessonsFor, saveLearnt } from "../site/reading/lessons.ts";
+import { idBelief } from "../site/profile/ids.ts";
 import type { Tx } from "../store/engine.ts";
 import { type Job, runJobs } from "../store/jobs.ts";
 import type { Row } from "../store/schema.ts";
@@ -158,7 +159,12 @@ export class CopyReader {
     // The same bytes no longer give the item, so the site has not changed, and there is nothing to wait for.
     const isLost = findings.length === 0 && !page.gave_nothing;
     if (isLost) await dropSources(tx, page.id, await recordsFrom(tx, page.id), "removed");
-    const saved = await saveFindings(tx, findings, source, { ownerConfirms, hadFindings: page.findings > 0 });
+    const believesIds = idBelief({ tx, policy, origin: { id: page.origin_id, site: page.site } }, page.id);
+    const saved = await saveFindings(tx, findings, source, {
+      ownerConfirms,
+      hadFindings: page.findings > 0,
+      believesIds,
+    });
     const problems = [...outline.problems, ...extraction!.problems];
     await updateUrl(tx, {
       id: page.id,

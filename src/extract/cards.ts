@@ -1,5 +1,6 @@
 // Finds the boxes that each offer another item, by their structure: they repeat, and each leads to a page of its own.
 import type { Element } from "domhandler";
+import { longPattern } from "../core/long-pattern.ts";
 import {
   childrenOf,
   closest,
@@ -37,11 +38,19 @@ const MAX_PRICED_LINES = 2000;
 const MAX_ELEMENTS = 250;
 const MAX_DEPTH = 10;
 const MAX_LINKS = 10;
+/** A long row of boxes that is no list would be compared again for each of its prices. */
+const MAX_COMPARISONS = 50_000;
 /** A quick test that spares most lines the search for a price. */
 const MAY_BE_PRICED = /\p{Sc}|[A-Z]{3}|\d ?[,.-]*\s?\p{L}{1,3}(?!\p{L})|(?:kr|Rs|Fr)\.? ?\d/u;
-const NO_ITEM =
-  /\.(?:jpe?g|png|gif|webp|pdf)$|[/=_-](?:reviews?|questions?|wishlist|compare|cart|basket|mortgages?|calculator|fees|stamp-duty|contact|viewing|agents?)(?:[/.&=_]|$)/i;
-const INVITATION = /\b(?:details|more info\w*|(?:read|find out) more|view(?: \w+)?|road|street|lane)$/i;
+/** A file, a tool beside an item, or the page of its brand or its agent. */
+const NO_ITEM = longPattern("i")`
+  \.(?:jpe?g|png|gif|webp|pdf)$|[/=](?:product[-_]?)?(?:reviews?|questions?|wishlist|compare|cart|checkout)(?:[/.&=_]|$)
+  |\/(?:mortgage|stamp-duty|contact|viewing|(?:[a-z]+-)?(?:calculator|fees))s?(?:-us)?\/?(?:\?|$)
+  |\/(?:brands?|manufacturers?|agents?|agency|branch(?:es)?|offices?|author)\/[^/]*\/?$`;
+const INVITATION =
+  /^(?:(?:view |see )?(?:more |full |further |property )?details|view (?:property|home|lot|product))\W*$/i;
+/** Weaker, since a link about delivery or finance may say the same. */
+const NAMING = /^(?:more info\w*|(?:read|find out) more|view)\W*$|\b(?:road|street|lane)$/i;
 const ADDRESS = /\p{Ll}, \p{Lu}/u;
 
 /** The host is ignored, since mirrors and staging copies keep the original's markup. */
@@ -67,6 +76,7 @@ export function findCards(page: Page, search: CardSearch): FoundCard[] {
     sizeOf(box) <= MAX_ELEMENTS && box.name !== "body" && !(heading && contains(box, heading.runs[0].element));
   const leads = new Map<Element, Lead | undefined>();
   const leadOf = (box: Element): Lead | undefined => leads.getOrInsertComputed(box, () => leadIn(page, box, locale));
+  let comparisons = 0;
   const rows = new Map<Element, Map<string, Element[]>>();
 
   /** A box with its like siblings, if they have other subjects. Two rows of one item seldom lead to one depth. */
@@ -77,7 +87,7 @@ export function findCards(page: Page, search: CardSearch): FoundCard[] {
       (row) => Map.groupBy(childrenOf(row).filter(isSmall), templateOf),
     );
     const alike = row.get(templateOf(box))!;
-    if (alike.length < 2 || !subjectOf(box)) return [];
+    if (alike.length < 2 || !subjectOf(box) || (comparisons += alike.length) > MAX_COMPARISONS) return [];
     const isAlike = (twin?: Lead): boolean =>
       !!twin && (twin.isOffer || twin.isNamed) && !twin.paths.isDisjointFrom(leadOf(box)!.paths);
     const list = alike.filter((twin) => nameOf?.(box) ? nameOf(twin) : isAlike(leadOf(twin)));
@@ -143,8 +153,9 @@ export function leadIn(page: Page, box: Element, locale: Locale): Lead | undefin
     );
     const isBefore = !price || positionOf(link) <= positionOf(price) || link.parent === price;
     const words = page.textOf(link).slice(0, 150);
-    const isNamed = isPictured && isBefore || isHeading || INVITATION.test(words) || ADDRESS.test(words);
-    return isBefore || isNamed ? [{ url, link, isPictured, isHeading, isBefore, isNamed }] : [];
+    const isInviting = INVITATION.test(words);
+    const isNamed = isPictured && isBefore || isHeading || isInviting || NAMING.test(words) || ADDRESS.test(words);
+    return isBefore || isNamed ? [{ url, link, isPictured, isHeading, isBefore, isInviting, isNamed }] : [];
   });
   const worthOf = (same: typeof rated): number =>
     same.reduce(
@@ -154,23 +165,25 @@ export function leadIn(page: Page, box: Element, locale: Locale): Lead | undefin
   const [best] = [...Map.groupBy(rated, ({ url }) => url.href).values()].sort((a, b) => worthOf(b) - worthOf(a));
   if (!best) return undefined;
   const isPictured = best.some(({ isPictured }) => isPictured);
+  const isHeaded = lines.slice(0, 3).some(({ element }) => rankOf(element) > 1);
   const isPlain = best[0].link === box
     ? best[0].isNamed && lines.length > 0 || lines.length > 2
     : isPictured && best.length > 1 ||
-      best.some(({ isHeading, isBefore }) => isHeading && isBefore) || /Product$/.test(box.attribs.itemtype ?? "");
+      best.some(({ isHeading, isBefore, isInviting }) => isHeading && isBefore || isInviting && isHeaded) ||
+      /Product$/.test(box.attribs.itemtype ?? "");
   return {
     url: best[0].url,
     paths: new Set(best.map(({ link }) => pathTo(link, box))),
     isOffer: !!priced,
     isNamed: best.some(({ isNamed }) => isNamed),
-    isPlain,
+    isPlain: isPlain && best[0].url.host === page.base.host,
   };
 }
 
 function itemAddress(page: Page, { attribs: { href = "#" } }: Element): URL | undefined {
   const url = href[0] === "#" ? undefined : page.resolve(href);
-  const isPage = url?.host === page.base.host && !NO_ITEM.test(url.pathname + url.search);
-  return isPage && !isOwnAddress(url, page) ? url : undefined;
+  const isPage = url?.protocol.startsWith("http") && !NO_ITEM.test(url.pathname + url.search);
+  return url && isPage && !isOwnAddress(url, page) ? url : undefined;
 }
 
 function pathTo(inner: Element, box: Element): string {

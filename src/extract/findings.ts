@@ -9,6 +9,8 @@ import type { PageText } from "./region.ts";
 
 const MAX_KEY = 300;
 const MAX_EVIDENCE = 160;
+/** An address such as `/product.php?id=7`, whose path names no item. */
+const ONLY_SCRIPT = /\.(?:php|aspx?|cfm|jsp|cgi)\?(?:.*&)?(?:\w*id|ref|sku|product|item)=/i;
 
 export function shortened(text: string, length = MAX_EVIDENCE): string {
   return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;
@@ -26,12 +28,13 @@ export function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }
 
-/** The canonical URL, unless a faulty template points it to another site, or from an inner page to the home page. */
+/** The canonical URL, unless a faulty template points it to another site or the home page, or drops the id. */
 export function trustedUrl({ url, canonical }: Page): string {
   const isTrusted = canonical && /^https?:$/.test(canonical.protocol) && !canonical.username && !canonical.password &&
     !isUnreadable(canonical.href) &&
     (canonical.hostname === url.hostname || siteOf(canonical.hostname) === siteOf(url.hostname)) &&
-    (!isHomePage(canonical) || isHomePage(url));
+    (!isHomePage(canonical) || isHomePage(url)) &&
+    (canonical.pathname !== url.pathname || canonical.search !== "" || !ONLY_SCRIPT.test(url.pathname + url.search));
   return (isTrusted ? canonical : url).href.split("#", 1)[0];
 }
 

@@ -1,4 +1,5 @@
 /** Tells an advert from a list of adverts, an agent's home page and an article. */
+import type { Element } from "domhandler";
 import { reaches } from "../../extract/candidates.ts";
 import { leadIn, templateOf } from "../../extract/cards.ts";
 import type { Resolved } from "../../extract/extractor.ts";
@@ -16,6 +17,7 @@ import { describesHome, readRooms, readStatedType } from "./wording.ts";
 
 /** Beside its price, an advert may show one like sum: a deposit, a loan or a former price. */
 const MAX_OWN_PRICES = 2;
+const MAX_CARD = 40;
 /** Anything cheaper, with no address, is a shop's doll's house. */
 const LEAST_SALE_PRICE = 5000;
 
@@ -64,9 +66,11 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
     showsPrice && reaches(Math.min(confidence.price, confidence.bedrooms), "prominent") && standsAlone(data, advert);
 }
 
-/** The heading was taken from one card of a list: its box is like the others, and leads to a page of its own too. */
+/** The heading was taken from one card of a list: its box leads to a page of its own, alone or like the others. */
 function isHeadedByCard({ page, heading, cards, locale }: ItemRegion): boolean {
   if (!heading || page.title?.includes(heading.text)) return false;
+  const isCard = (box: Element): boolean => sizeOf(box) < MAX_CARD && !!leadIn(page, box, locale)?.isPlain;
+  if (heading.element.name !== "h1" && closest(heading.element, isCard, 2)) return true;
   return cards.some((card) => {
     const box = closest(heading.element, ({ parent }) => parent === card.parent);
     return box !== undefined && templateOf(box) === templateOf(card) && sizeOf(box) <= 2 * sizeOf(card) &&

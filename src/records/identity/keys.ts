@@ -167,7 +167,7 @@ class Identities {
 
 /** A page for printing, a quick view or a page of reviews repeats a part of what the item's own page says. */
 function isPoorer({ data }: Finding, record: Stored): boolean {
-  const fields = Object.keys(data);
-  return fields.length < Object.keys(record.data).length &&
-    fields.every((field) => JSON.stringify(data[field]) === JSON.stringify(record.data[field]));
+  const isNews = (field: string): boolean => (data[field] ?? record.data[field]) !== record.data[field];
+  return Object.keys(data).length < Object.keys(record.data).length &&
+    !["price", "availability", "status"].some(isNews);
 }

@@ -52,10 +52,13 @@ export function agreementOf(a: Item, b: Item): Agreement {
   };
 }
 
-/** Whether one address is the other with more parameters or a last step added, as for printing or filtering. */
+const VIEW = /[/?&=_-](?:print|quick[-_]?view|popup|amp)(?:[/.=&_]|$)/i;
+
+/** Whether one address is for printing or the like, or is the other with more parameters, as under a filter. */
 export function isViewOf(a: string, b: string): boolean {
+  if (VIEW.test(a) !== VIEW.test(b)) return true;
   const [short, long] = [a, b].sort((x, y) => x.length - y.length).map((address) => new URL(address));
-  const pathOf = ({ pathname }: URL): string => pathname.replace(/(?:\/(?:print|amp|reviews?))?\/?$/, "");
+  const pathOf = ({ pathname }: URL): string => pathname.replace(/\/$/, "");
   return pathOf(short) === pathOf(long) &&
     short.searchParams.entries().every(([name, value]) => long.searchParams.has(name, value));
 }
