@@ -1,4 +1,5 @@
 // The CPU's share of a visit. It takes and gives plain data, so that it runs the same in a Worker.
+import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
 import { messageOf, VisitError } from "../core/errors.ts";
 import type { Directives } from "../core/links.ts";
@@ -8,7 +9,7 @@ import { combineDirectives } from "../parse/html/directives.ts";
 import { type Outline, outlineOf } from "../parse/outline.ts";
 import { type Page, parsePage } from "../parse/page.ts";
 import { nearMissOf } from "../record-types/near-miss.ts";
-import { isFactSheet } from "../record-types/registry.ts";
+import { isFactSheet, RECORD_TYPES } from "../record-types/registry.ts";
 import { cardsOf } from "../site/reading/cards.ts";
 import { countOf, scriptedLinks } from "../site/reading/list-pages.ts";
 import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
@@ -68,8 +69,18 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
     outline,
     extraction,
     nearMiss,
-    copy: !isEmpty || nearMiss ? gzipSync(bytes, { level: 1 }) : undefined,
+    copy: !isEmpty || nearMiss ? copyOf(bytes, page, options) : undefined,
   };
+}
+
+function copyOf(bytes: Uint8Array, page: Page, { types, promises }: ExtractOptions): Uint8Array | undefined {
+  for (const type of promises["address-precision"] ? types : []) {
+    const edit = RECORD_TYPES.get(type)?.withoutHiddenPlace;
+    // UTF-16 cannot be edited byte by byte.
+    if (edit && bytes.subarray(0, 8).includes(0)) return undefined;
+    if (edit) bytes = Buffer.from(edit(Buffer.from(bytes).toString("latin1"), page), "latin1");
+  }
+  return gzipSync(bytes, { level: 1 });
 }
 
 /** A list's later pages often say noindex. Its cards are still watched, since nothing of them is shown or indexed. */

@@ -69,6 +69,8 @@ export interface Extractor<T> {
    * Evidence for a field that it deletes is dropped afterwards, and all evidence is then cut short.
    */
   keepPromises?(item: Resolved<T>, promises: PromiseSwitches, page: PageText): void;
+  /** Then, and after a correction: sets in place the fields that follow from those that are left. */
+  derive?(item: Omit<Resolved<T>, "confidence">): void;
 }
 
 /** How the items on two of a site's pages are compared. */

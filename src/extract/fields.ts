@@ -19,11 +19,13 @@ export interface Field<Value = unknown> {
    * Reads words that are known to state it: a labelled value, a feed's cell, a rule's match or the model's answer.
    * Without one, `read` does. A `Quote` narrows the evidence to the words that it names.
    */
-  fromWords?(words: string, page: PageText): Value | Quote<Value> | undefined;
+  fromWords?(words: string, page: PageText, label?: string): Value | Quote<Value> | undefined;
   /** The labels that pages give it, as `exactly("council tax, council tax band")`. */
   labels?: RegExp;
   /** The headings, beside its name, of a feed's column that needs no other to be understood. The surest is first. */
   headings?: string;
+  /** The fields whose correction voids it. */
+  restsOn?: readonly string[];
   /** Its only values, if they are few. */
   choices?: readonly string[];
   /** The largest number that a person may type, where more is surely a slip. */
@@ -52,7 +54,7 @@ const MAX_WORDS = 2000;
 /** A field's value in words that are known to state it, with those of them that do. */
 export function quoteField(field: Field, words: string, page: PageText, label?: string): Quote<unknown> | undefined {
   const text = words.trim().slice(0, MAX_WORDS);
-  const value = (field.fromWords ?? field.read)(text, page);
+  const value = (field.fromWords ?? field.read)(text, page, label);
   return value === undefined || isQuote(value) ? value : { value, text: label ? `${label}: ${text}` : text };
 }
 

@@ -49,6 +49,7 @@ export function keepingPromises(
   page: PageText,
 ): Resolved<Fields> {
   extractor.keepPromises?.(item, promises, page);
+  extractor.derive?.(item);
   return publishable(item, extractor.fields);
 }
 
@@ -64,7 +65,7 @@ export function publishable(item: Resolved<Fields>, fields?: Extractor<Fields>["
       if (entries.length === 0) continue;
       kept.data[field] = entries;
     }
-    kept.confidence[field] = item.confidence[field];
+    kept.confidence[field] = item.confidence[field] ?? 1;
     const evidence = item.evidence[field];
     if (evidence) {
       kept.evidence[field] = { source: evidence.source, text: shortened(evidence.text).replace(/\ufffd+/g, "…") };

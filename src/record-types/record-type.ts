@@ -2,6 +2,7 @@ import type { Fault, OptionalPromise } from "../core/promises.ts";
 import type { CrawlRecord, Fields } from "../core/records.ts";
 import type { Extractor } from "../extract/extractor.ts";
 import type { FieldsOf } from "../extract/fields.ts";
+import type { Page } from "../parse/page.ts";
 import type { Editor } from "./editor.ts";
 import type { FeedMapping } from "./feed-mapping.ts";
 import type { Clues } from "./link-hints.ts";
@@ -33,6 +34,8 @@ export interface RecordType<Data = Fields> {
   matcher?: Matcher<Data>;
   /** The fields of a stored record that an earlier release kept against a promise. An upgrade takes them out. */
   unfitFields?(record: Pick<CrawlRecord<Data>, "url" | "data" | "evidence">): string[];
+  /** A page's source, less what `address-precision` keeps out of a working copy. It changes only ASCII. */
+  withoutHiddenPlace?(source: string, page: Page): string;
   /** What `audit` checks in each record, by promise. */
   checks?: readonly [OptionalPromise, (record: CrawlRecord<Data>) => Fault | false][];
 }

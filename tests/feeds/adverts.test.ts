@@ -15,6 +15,8 @@ const HOUSE = {
   bedrooms: 3,
   status: "available",
   address: "Mill Road, Ely",
+  town: "Ely",
+  district: "CB7",
 };
 
 Deno.test(
@@ -70,22 +72,31 @@ Deno.test("BLM's codes become our words, and what is private is stored nowhere",
   );
   assert.deepEqual(report.rejected.map(({ row }) => row), [12]);
   const { price: _price, currency: _currency, ...unpriced } = HOUSE;
-  const { address: _address, ...unplaced } = HOUSE;
-  const { propertyType: _type, ...untyped } = HOUSE;
+  const { address: _address, town: _town, district: _district, ...unplaced } = HOUSE;
+  const { propertyType: _type, ...untyped } = unplaced;
   const { transaction: _transaction, ...unsaid } = HOUSE;
   const rented = { ...HOUSE, transaction: "let" };
-  assert.deepEqual(await dataByKey(bot), {
+  const expected = {
     sale: HOUSE,
     poa: { ...unpriced, priceQualifier: "POA", status: "sold STC" },
-    student: { ...rented, price: "95.50", rentPeriod: "week", rentPerPerson: true, status: "let agreed" },
-    monthly: { ...rented, price: "1200", rentPeriod: "month" },
-    shop: { ...rented, price: "4000", rentPeriod: "quarter", propertyType: "commercial" },
+    student: {
+      ...rented,
+      price: "95.50",
+      monthlyRent: "414",
+      rentPeriod: "week",
+      rentPerPerson: true,
+      status: "let agreed",
+    },
+    monthly: { ...rented, price: "1200", monthlyRent: "1200", rentPeriod: "month" },
+    shop: { ...rented, price: "4000", monthlyRent: "1333", rentPeriod: "quarter", propertyType: "commercial" },
     town: { ...untyped, address: "Saffron Walden", priceQualifier: "offers over" },
     bare: unplaced,
     unsaid,
     coded: { ...HOUSE, address: "Mill Road, Ely, cb7", postcode: "CB7" },
     photos: { ...HOUSE, imageUrls: [photo] },
-  });
+  };
+  for (const [reference, data] of Object.entries(expected)) expected[reference] = { ...data, reference };
+  assert.deepEqual(await dataByKey(bot), expected);
   assert.doesNotMatch(await everythingIn(bot), /quince|4ZZ|sunlit|987654|876543/i);
   const { breaches, promises } = await audit(bot.store, bot.policy);
   assert.deepEqual(breaches, []);
@@ -130,6 +141,8 @@ Deno.test("BLM 3i's address is private too, and a price abroad is not taken for 
   assert.deepEqual((await dataByKey(bot)).a, {
     price: "350000",
     address: "Altea",
+    town: "Altea",
+    reference: "a",
     imageUrls: ["https://site.example/2.jpg"],
   });
 });
@@ -190,6 +203,8 @@ Deno.test("Rightmove's messages send and remove one advert each, by codes of the
     status: "sold STC",
     address: "Mill Road, Ely, CB7",
     postcode: "CB7",
+    point: { lat: 52.4, lon: 0.26 },
+    reference: "flat",
     imageUrls: ["https://cdn.example/a.jpg", "https://cdn.example/b.jpg"],
   });
   assert.deepEqual([rented.price, rented.rentPeriod, rented.status], ["230.50", "week", "let agreed"]);
@@ -219,6 +234,9 @@ Deno.test("an agent's spreadsheet keeps the promises too", async () => {
     bedrooms: 3,
     address: "Mill Road, Ely",
     postcode: "CB7",
+    town: "Ely",
+    district: "CB7",
+    reference: "a",
     advertiser: "Fenside Estates",
     branchPhone: "+441353661234",
     imageUrls: ["https://cdn.example/1.jpg", "https://cdn.example/2.jpg"],

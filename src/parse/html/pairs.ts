@@ -117,6 +117,7 @@ function isCell({ name }: Element): boolean {
 
 /** A label on one line and its value on the next. */
 function pairAcross(previous: Line | undefined, label: Line, value: Line): Pair | undefined {
+  if (label.text.length > MAX_LABEL && label.runs.length > 1) label = withoutTooltip(label);
   if (!isLabel(label.text) || endsInColon(value.text)) return;
   const from = cellOf(label);
   const to = from && cellOf(value);
@@ -134,6 +135,13 @@ function pairAcross(previous: Line | undefined, label: Line, value: Line): Pair 
   const alternates = label.element.attribs.class !== value.element.attribs.class && parentOf(label.element) === box &&
     /label|name|title|key|term/i.test(label.element.attribs.class ?? "");
   if (opensBox || alternates) return pairOf(label.text, "sibling", value);
+}
+
+/** A label may be followed by a note that only shows when it is pointed at. */
+function withoutTooltip(line: Line): Line {
+  const isTooltip = (box: Element): boolean => box.attribs.role === "tooltip" || namesOf(box).includes("tooltip");
+  const isNoted = line.runs[0].end <= MAX_LABEL && closest(line.runs[1].element, isTooltip, WRAPPERS);
+  return isNoted ? { ...line, text: line.text.slice(0, line.runs[0].end) } : line;
 }
 
 const ICON = /icon|info|help|tooltip|question|arrow|bullet|spacer|blank/i;

@@ -5,6 +5,7 @@ import { count } from "../../core/text.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
 import { COORDINATE } from "./addresses.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
+import { mayKeepPin } from "./places.ts";
 
 type Advert = CrawlRecord<Property>;
 
@@ -44,9 +45,13 @@ function noPhotos({ data: { imageUrls = [] } }: Advert): Fault | false {
 
 function addressPrecision(advert: Advert): Fault | false {
   const owed = "no place more precise than the advert shows";
-  const { data: { address = "", postcode, imageUrls = [] }, evidence } = advert;
-  if ([address, evidence.address?.text ?? "", ...imageUrls].some((text) => COORDINATE.test(text))) {
-    return { owed, happened: "the record holds a coordinate" };
+  const { data: { address = "", postcode, point, imageUrls = [] }, evidence } = advert;
+  const texts = [address, evidence.address?.text ?? "", ...imageUrls];
+  if (texts.some((text) => COORDINATE.test(text)) || /\.\d{3}/.test(JSON.stringify([point, evidence.point]))) {
+    return { owed, happened: "the record holds an exact coordinate" };
+  }
+  if (point && !evidence.point?.text.startsWith("centre of") && !mayKeepPin(advert.data)) {
+    return { owed, happened: "the record has the advert's pin, but no street" };
   }
   const compact = (text: string): string => text.toUpperCase().replace(/[^A-Z\d]/g, "");
   const isUnread = postcode !== undefined && evidence.postcode?.source === "text" &&

@@ -3,6 +3,7 @@ import { readDeclared } from "../../extract/fields.ts";
 import { labelledValues } from "../../extract/labels.ts";
 import { localeOfPage } from "../../extract/region.ts";
 import type { Page } from "../../parse/page.ts";
+import { derive } from "./derived.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { firmIdentity } from "./identities-v1.ts";
 import { PROPERTY_LIKENESS } from "./likeness.ts";
@@ -15,7 +16,9 @@ import { offerBranchPhone } from "./sources/branch-phone.ts";
 import { offerDescription } from "./sources/description.ts";
 import { offerEmbedded } from "./sources/embedded.ts";
 import { offerMarkup } from "./sources/markup.ts";
+import { offerMarkedParticulars, offerParticulars } from "./sources/particulars.ts";
 import { galleryOf, MAX_PHOTOS, offerPhotos } from "./sources/photos.ts";
+import { offerPin } from "./sources/pin.ts";
 import { offerPlace } from "./sources/place.ts";
 import { plotsOf } from "./sources/plots.ts";
 import { offerShownPrices, readTerms } from "./sources/price.ts";
@@ -26,7 +29,7 @@ import { PropertyDraft } from "./weights.ts";
 /** Adverts for sales, lettings, auction lots and new-build plots. */
 export const propertyExtractor: Extractor<Property> = {
   type: "property",
-  version: 5,
+  version: 6,
   fields: {
     price: { onConflict: "report" },
     currency: { follows: "price", survivesRule: true },
@@ -44,6 +47,7 @@ export const propertyExtractor: Extractor<Property> = {
   readField: (field, words, page) =>
     field === "price" ? readTerms(words.trim(), localeOfPage(page)) : readDeclared(PROPERTY_FIELDS, field, words, page),
   keepPromises,
+  derive,
 };
 
 function read(page: Page, { structuredOnly }: ReadOptions): PropertyDraft[] {
@@ -52,11 +56,14 @@ function read(page: Page, { structuredOnly }: ReadOptions): PropertyDraft[] {
   const isRent = labelled.some(({ field }) => field === "rentPeriod");
   const isPriceWithheld = !structuredOnly && offerShownPrices(draft, advert, isRent);
   offerMarkup(draft, advert, isPriceWithheld);
+  offerMarkedParticulars(draft, advert);
+  offerPin(draft, advert, structuredOnly);
   if (structuredOnly) return [draft];
   offerEmbedded(draft, advert, isPriceWithheld);
   offerDescription(draft, advert, labelled);
   offerRooms(draft, advert);
   offerPlace(draft, advert);
+  offerParticulars(draft, advert);
   offerAuction(draft, advert);
   offerAdvertiser(draft, advert);
   offerBranchPhone(draft, advert);

@@ -7,6 +7,7 @@ import {
   type Field,
   type FieldsOf,
   FLAG,
+  matching,
   objectSchema,
   oneOf,
   POSTCODE,
@@ -19,9 +20,21 @@ import { localeOfPage } from "../../extract/region.ts";
 import type { Point } from "../../parse/values/points.ts";
 import { currencyOf } from "../../parse/values/currencies.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
-import { exactly, firstTerm, verbatim } from "../../parse/values/phrases.ts";
+import { exactly, firstTerm, looselyAnyOf, verbatim } from "../../parse/values/phrases.ts";
 import { readAddress } from "./addresses.ts";
 import { readAsking } from "./asking.ts";
+import {
+  readBand,
+  readCharge,
+  readFloorArea,
+  readFurnishing,
+  readLeaseYears,
+  readShare,
+  readSum,
+  readYes,
+} from "./particulars.ts";
+import { readDistrict, readTown } from "./places.ts";
+import { NAMES } from "./vocabulary/particulars.ts";
 import { PER_PERSON, QUALIFIERS, RENT_PERIODS, STATUSES } from "./vocabulary/facts.ts";
 import {
   readBareTransaction,
@@ -77,6 +90,18 @@ export interface Property {
 function rooms(field: RoomField, headings: string): Field<number> {
   return { ...COUNT, most: 99, labels: ROOM_LABEL[field], headings, fromWords: (words) => readCount(field, words) };
 }
+
+/** A label may go on to give a unit or a period: "Floor area (sq ft)". */
+function labelled(names: string): RegExp {
+  return new RegExp(`^\\W{0,3}${looselyAnyOf(names)}(?: ?\\((?!est|pot)[^()]{1,15}\\))?\\W{0,3}$`, "i");
+}
+
+function named(field: keyof typeof NAMES, headings: string): Pick<Field, "labels" | "headings"> {
+  return { labels: labelled(NAMES[field]), headings };
+}
+
+const PLACE = ["address", "postcode"];
+const YES: Field<boolean> = { ...FLAG, about: "`true`, or left out", fromWords: readYes };
 
 export const PROPERTY_FIELDS: FieldsOf<Property> = {
   transaction: {
@@ -159,28 +184,97 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
     about: "`true` where the rent is what each tenant pays",
     fromWords: (words) => readFlag(words) ?? firstTerm([[true, PER_PERSON]], words),
   },
-  monthlyRent: { ...AMOUNT, about: "Any rent, for a calendar month, to the pound" },
-  town: { ...TEXT, about: "The town or village that the advert shows" },
-  district: { ...POSTCODE, about: "The first half of the postcode, such as `CB7`" },
+  monthlyRent: { ...AMOUNT, about: "Any rent, for a calendar month, to the pound", restsOn: ["price", "rentPeriod"] },
+  town: {
+    ...TEXT,
+    about: "The town or village that the advert shows",
+    labels: exactly("(?:post )?town(?: / city)?, city(?: / town)?, village, suburb"),
+    fromWords: (words) => verbatim(readTown(words)),
+    restsOn: PLACE,
+  },
+  district: {
+    ...TEXT,
+    expects: "the first half of a postcode",
+    about: "Such as `CB7`",
+    read: readDistrict,
+    restsOn: PLACE,
+  },
   point: {
     ...STRUCTURED,
     about: "`{lat, lon}`, to two decimal places: about a kilometre",
     jsonSchema: objectSchema({ lat: "number", lon: "number" }),
     describe: ({ lat, lon }: Point) => `${lat}, ${lon}`,
+    restsOn: PLACE,
   },
-  reference: { ...TEXT, about: "The advertiser's own" },
-  councilTaxBand: oneOf(..."ABCDEFGHI"),
-  epcRating: { ...oneOf(..."ABCDEFG"), label: "EPC rating", about: "The current one, never an estimate" },
-  floorAreaSqM: { ...COUNT, label: "Floor area (m²)", about: "Whole square metres" },
-  leaseYears: { ...COUNT, most: 9999, about: "How many are left" },
-  sharePercent: { ...COUNT, most: 99, about: "The share that the price buys, under shared ownership" },
-  serviceCharge: { ...AMOUNT, about: "For a year" },
-  groundRent: { ...AMOUNT, about: "For a year" },
-  deposit: { ...AMOUNT, about: "A tenancy's" },
-  furnishing: oneOf("furnished", "part furnished", "unfurnished"),
-  newBuild: { ...FLAG, about: "`true`, or left out" },
-  retirement: { ...FLAG, about: "`true`, or left out" },
-  listedOn: { ...DATE, about: "When the advertiser says that it was first listed" },
-  previousPrice: { ...AMOUNT, about: "From the advert, or from a change that the bot saw" },
-  priceChangedOn: { ...DATE, about: "Likewise" },
+  reference: { ...matching(/^\w[\w/.-]{0,39}$/, "a code such as AB1234"), about: "The advertiser's own" },
+  councilTaxBand: {
+    ...oneOf(..."ABCDEFGHI"),
+    ...named("councilTaxBand", "council tax, tax band"),
+    fromWords: (words) => readBand(words, /[A-I]/),
+  },
+  epcRating: {
+    ...oneOf(..."ABCDEFG"),
+    ...named("epcRating", "epc, epc band, current epc rating, energy rating"),
+    label: "EPC rating",
+    about: "The current one, never an estimate",
+    fromWords: (words) => readBand(words, /[A-G]/),
+  },
+  floorAreaSqM: {
+    ...COUNT,
+    labels: labelled(NAMES.floorAreaSqM),
+    label: "Floor area (m²)",
+    about: "Whole square metres",
+    fromWords: readFloorArea,
+  },
+  leaseYears: {
+    ...COUNT,
+    ...named("leaseYears", "lease remaining, lease years remaining, years remaining, unexpired years, lease length"),
+    about: "How many are left",
+    most: 9999,
+    fromWords: readLeaseYears,
+  },
+  sharePercent: {
+    ...COUNT,
+    ...named("sharePercent", "shared ownership percentage, share percentage, share"),
+    about: "The share that the price buys, under shared ownership",
+    most: 99,
+    fromWords: readShare,
+  },
+  serviceCharge: {
+    ...AMOUNT,
+    ...named("serviceCharge", "annual service charge"),
+    about: "For a year",
+    fromWords: readCharge,
+  },
+  groundRent: { ...AMOUNT, ...named("groundRent", "annual ground rent"), about: "For a year", fromWords: readCharge },
+  deposit: { ...AMOUNT, ...named("deposit", "security deposit, bond"), about: "A tenancy's", fromWords: readSum },
+  furnishing: {
+    ...oneOf("furnished", "part furnished", "unfurnished"),
+    ...named("furnishing", "furnished, furnish type, furnished type"),
+    fromWords: readFurnishing,
+  },
+  newBuild: { ...YES, labels: exactly("new (?:build|home)"), headings: "new home" },
+  retirement: {
+    ...YES,
+    labels: exactly("retirement(?: home| property)?"),
+    headings: "retirement home, retirement property",
+  },
+  listedOn: {
+    ...DATE,
+    ...named("listedOn", "date listed, listed, date added, added on, listing date, create date, date created"),
+    about: "When the advertiser says that it was first listed",
+  },
+  previousPrice: {
+    ...AMOUNT,
+    ...named("previousPrice", "old price, original price, was price"),
+    about: "From the advert, or from a change that the bot saw",
+    fromWords: readSum,
+    restsOn: ["price"],
+  },
+  priceChangedOn: {
+    ...DATE,
+    ...named("priceChangedOn", "reduced on, date reduced"),
+    about: "Likewise",
+    restsOn: ["price"],
+  },
 };

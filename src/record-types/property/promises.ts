@@ -9,6 +9,7 @@ import { STREET } from "../../parse/values/streets.ts";
 import { wordsOf } from "../../parse/values/text.ts";
 import { COORDINATE, isAddressLike, isBranchAddress } from "./addresses.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
+import { mayKeepPin, readDistrict } from "./places.ts";
 import { isPlainlyFirm, readFirm } from "./sources/advertiser.ts";
 import { isBranchLine } from "./sources/branch-phone.ts";
 import { JOB_TITLE } from "./vocabulary/people.ts";
@@ -42,19 +43,31 @@ function replace(
   item.evidence[field] = { ...item.evidence[field], text: value };
 }
 
-/** A value from the advert's text, an empty page's summary or a display address is shown. Any other is cut back. */
+/**
+ * A value from the advert's text, an empty page's summary or a display address is shown. Any other is cut back. Only
+ * an advert that shows its street keeps its pin, or a town or district that it does not show.
+ */
 function keepToShownPlace(item: Resolved<Property>, page: PageText): void {
   const { data, evidence } = item;
-  const isUnseen = (field: "address" | "postcode"): boolean =>
+  const [district, districtSource] = [readDistrict(data.postcode), evidence.postcode?.source];
+  const isUnseen = (field: "address" | "postcode" | "town" | "district"): boolean =>
     field in data && !["text", "meta", "feed"].includes(evidence[field]?.source);
-  if (isUnseen("address") || isUnseen("postcode")) {
+  if ((["address", "postcode", "town", "district"] as const).some(isUnseen)) {
     const shown = shownWords(page);
     const isShown = (text: string): boolean => shown.includes(` ${wordsOf(text).join(" ")} `);
     const shownCode = (code: string): string | undefined =>
       isShown(code) || isShown(code.replace(" ", "")) ? code : [districtOf(code)].find(isShown);
     if (isUnseen("postcode")) replace(item, "postcode", shownCode(data.postcode!));
     if (isUnseen("address")) replace(item, "address", shownAddress(data.address!, isShown));
+    for (const field of ["town", "district"] as const) {
+      if (isUnseen(field) && !isShown(data[field]!)) delete data[field];
+    }
   }
+  if (!mayKeepPin(data)) delete data.point;
+  else if (district && !data.postcode) {
+    [data.district, evidence.district] = [district, { source: districtSource, text: district }];
+  }
+  if (data.reference && givesPlaceAway(`ref ${data.reference}`, data)) delete data.reference;
   const photos = data.imageUrls?.filter((url) => !givesPlaceAway(url, data));
   if (photos?.length) data.imageUrls = photos;
   else delete data.imageUrls;
@@ -120,7 +133,7 @@ function isFromOutside({ evidence }: Resolved<Property>, field: string): boolean
 /** The built-in readers quote only the fact. A rule, the model or a feed may quote a whole paragraph. */
 function narrowEvidence(item: Resolved<Property>, page: PageText): void {
   for (const [field, value] of Object.entries(item.data)) {
-    if (!isFromOutside(item, field)) continue;
+    if (!isFromOutside(item, field) || field === "point") continue;
     const evidence = item.evidence[field];
     const stated = quoteField(PROPERTY_FIELDS[field as keyof Property], evidence.text, page);
     evidence.text = Array.isArray(value)

@@ -3,6 +3,7 @@ import { PROPERTY_SECTIONS } from "../../parse/urls/url-sections.ts";
 import { itemLinkHint, PRICE, type Signs } from "../link-hints.ts";
 import type { LinkHints, RecordType } from "../record-type.ts";
 import { ADVERT_CHECKS } from "./audit.ts";
+import { withoutHiddenPlace } from "./copies.ts";
 import { propertyExtractor } from "./extractor.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { IDENTITIES_V1 } from "./identities-v1.ts";
@@ -39,6 +40,7 @@ export const PROPERTY: RecordType<Property> = {
   hasThirdParties: true,
   checks: ADVERT_CHECKS,
   unfitFields,
+  withoutHiddenPlace,
   feeds: {
     formats: ["a BLM file", "Rightmove’s real-time JSON messages"],
     loadMapping: async () => (await import("./feed/mapping.ts")).PROPERTY_FEED,

@@ -1,7 +1,7 @@
 // Invariant: nothing that a takedown has removed or corrected is stored again as it was.
 import { sql } from "kysely";
 import type { Fields, Finding } from "../../core/records.ts";
-import { fieldNamesOf } from "../../record-types/registry.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Provenance } from "../../records/save-record.ts";
 import { forgetPages, updatePages } from "../../records/source-pages.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
@@ -90,15 +90,20 @@ export async function notePages({ db }: Tx, reference: string, urlIds: readonly 
 /** A null in the correction removes its field. */
 export function corrected<T extends Pick<Finding, "type" | "data" | "evidence">>(item: T, correction: Fields): T {
   const [data, evidence] = [{ ...item.data }, { ...item.evidence }];
-  const known = fieldNamesOf(item.type);
+  const type = RECORD_TYPES.get(item.type);
+  for (const [field, { restsOn }] of Object.entries(type?.fields ?? {})) {
+    if (restsOn?.some((other) => other in correction)) delete data[field];
+  }
   for (const [field, value] of Object.entries(correction)) {
-    if (value === null) {
-      delete data[field];
-      delete evidence[field];
-    } else if (known?.includes(field) ?? true) {
-      data[field] = value;
-      evidence[field] = { source: "rule", text: CORRECTED };
+    if (value === null) delete data[field];
+    else if (!type || field in type.fields) {
+      [data[field], evidence[field]] = [value, { source: "rule", text: CORRECTED }];
     }
+  }
+  type?.extractor.derive?.({ data, evidence });
+  for (const field in evidence) {
+    if (correction[field] === null) delete data[field];
+    if (!(field in data)) delete evidence[field];
   }
   return { ...item, data, evidence };
 }

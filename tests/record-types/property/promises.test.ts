@@ -25,13 +25,14 @@ const PAGE = agentPage(
   <i id="pin" data-address="17 Mill Lane, Truro, TR3 6QW" data-code="TR3 6QW" data-at="Mill Lane 50.20531, -5.05122"></i>`,
   { head: HIDDEN },
 );
-const SECRETS = /penrose|jane|7400|496017|wisteria|delighted|6qw|2lq|2he|17.mill|50\.2|jp\.jpg/i;
+const SECRETS = /penrose|jane|7400|496017|wisteria|delighted|6qw|2lq|2he|17.mill|50\.20|5\.051|jp\.jpg/i;
 
 Deno.test("an advert holds what is shown, and no staff details or description", () => {
   assert.doesNotMatch(JSON.stringify(adverts(PAGE).map(({ data, evidence }) => [data, evidence])), SECRETS);
   assertAdvert(PAGE, {
     address: "Mill Lane, Truro, TR3",
     postcode: "TR3",
+    point: { lat: 50.21, lon: -5.05 },
     advertiser: "Harbourside Estates",
     branchPhone: "+441872496000",
     imageUrls: ["https://www.harbourside.example/up/a.jpg"],

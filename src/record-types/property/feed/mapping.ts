@@ -1,13 +1,30 @@
 // An agent's feed, as adverts. No description is read, and the full address only so that takedowns can be checked.
+import { firstTerm } from "../../../parse/values/phrases.ts";
+import { coarsePoint } from "../../../parse/values/points.ts";
 import { districtOf, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
 import { readStreetAddress } from "../../../parse/values/street-address-v1.ts";
 import { wordsOf } from "../../../parse/values/text.ts";
 import { declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
+import { LETTING_FIELDS } from "../derived.ts";
 import { type Property, PROPERTY_FIELDS } from "../fields.ts";
+import { mayKeepPin, readDistrict, readTown } from "../places.ts";
 import { MAX_PHOTOS } from "../sources/photos.ts";
+import { CHARGE_PERIODS } from "../vocabulary/particulars.ts";
 import { fromBlm, fromMessage } from "./rightmove.ts";
 
 const COLUMNS = declaredColumns(PROPERTY_FIELDS);
+const ZERO = /^0(?:\.0+)?$/;
+const NO = /^(?:0|n|no|false)$/i;
+/** What exporters write where they have no value. */
+const BLANKS: Record<string, RegExp | undefined> = {
+  councilTaxBand: /^(?:tbc|deleted|exempt)$/i,
+  leaseYears: ZERO,
+  sharePercent: ZERO,
+  deposit: ZERO,
+  previousPrice: ZERO,
+  newBuild: NO,
+  retirement: NO,
+};
 /** Rightmove's qualifiers that the extractor has no words for. */
 const OWN_QUALIFIERS = /^(?:tender|shared equity)$/i;
 
@@ -35,6 +52,9 @@ export const PROPERTY_FEED: FeedMapping<Property> = {
     houseName: "building name",
     houseNumber: "house no, house name number, house name or number, house number name, door number, building number",
     town: "city",
+    latitude: "lat",
+    longitude: "lon, lng, long",
+    floorArea: "internal area, size, area, sq ft, sq m, floor area sq ft, floor area sq m, size sq ft, size sq m",
     postcode: "postal code, zip, zip code, outcode, postcode 1",
     imageUrls: "image url, image link, images, image, photo urls, photo url, photos, photo, pictures, picture",
   },
@@ -47,7 +67,7 @@ export const PROPERTY_FEED: FeedMapping<Property> = {
     const status = row.peek("status")?.match(/^(?:for sale|to let|to rent|for rent)$/i)?.[0];
     row.set({ transaction: row.valueIn("transaction", status) }, status);
     readPrice(row);
-    row.take(...Object.keys(COLUMNS) as (keyof Property)[]);
+    readParticulars(row);
     readPhotos(row, readPlace(row));
   },
 };
@@ -82,6 +102,23 @@ function readPrice(row: Listing<Property>): void {
   if (!isSale) row.take("rentPerPerson");
 }
 
+function readParticulars(row: Listing<Property>): void {
+  const reference = /ref|^key$/i.test(row.heading("key")) ? row.valueIn("reference", row.text("key")) : undefined;
+  row.set({ reference }, reference);
+  // The heading may give the unit or the period.
+  const [area, heading] = [row.text("floorArea"), row.heading("floorArea")];
+  const unit = /f(?:ee|oo)?t/i.test(heading) ? "sq ft" : /sq.*m|m[2²]/i.test(heading) ? "sq m" : "";
+  row.set({ floorAreaSqM: row.valueIn("floorAreaSqM", area && `${area} ${unit}.`) }, area);
+  for (const field of ["serviceCharge", "groundRent"] as const) {
+    const [sum, period] = [row.text(field), firstTerm(CHARGE_PERIODS, row.heading(field))?.text ?? ""];
+    row.set({ [field]: row.valueIn(field, sum && `${sum} ${period}`) }, sum);
+  }
+  const isSale = row.valueIn("transaction", row.text("transaction")) === "sale";
+  const isGiven = (field: string): boolean =>
+    !(isSale && LETTING_FIELDS.some((name) => name === field)) && !(BLANKS[field]?.test(row.peek(field) ?? ""));
+  row.take(...Object.keys(COLUMNS).filter(isGiven) as (keyof Property)[]);
+}
+
 /** Gives the parts of the address that are not shown. */
 function readPlace(row: Listing<Property>): string[] {
   const hasDisplay = row.has("displayAddress");
@@ -102,6 +139,13 @@ function readPlace(row: Listing<Property>): string[] {
     : districtOf(code);
   row.set({ address }, address);
   row.set({ postcode }, postcode);
+  if (mayKeepPin({ address, postcode })) {
+    const point = coarsePoint(Number(row.peek("latitude")), Number(row.peek("longitude")));
+    row.set({ point }, `${point?.lat}, ${point?.lon}`);
+    row.set({ district: readDistrict(code) }, "");
+  }
+  const town = readTown(row.peek("town") ?? "");
+  if (town && (hasWords(address, town) || mayKeepPin({ address, postcode }))) row.set({ town }, town);
   if (whole) row.keepPrivate({ address: whole, postcode: code });
   const parts = [...whole?.replace(/(?<=^\d+\w?),/, "").split(",").slice(0, 2) ?? [], code ?? ""].map(squeezed);
   return parts.filter((part) => part.length > 4 && !squeezed(`${address} ${postcode}`).includes(part));

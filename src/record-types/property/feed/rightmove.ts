@@ -1,4 +1,5 @@
 // Rightmove's two formats, put into words. They share some codes, but not those for status and rent.
+import { readFlag } from "../../../extract/fields.ts";
 import { BadRow, type Columns } from "../../feed-mapping.ts";
 
 type Cells = ReadonlyMap<string, string>;
@@ -24,7 +25,7 @@ const typeOf = codes({
   other: "16 45 50 51 53 68 74 77 117-119 141-143 304",
   commercial: "19 80 83 86 134 137 178-310 535-550",
 });
-const qualifierOf = codes({
+const codedQualifier = codes({
   "POA": "1",
   "guide price": "2",
   "fixed price": "3",
@@ -38,6 +39,9 @@ const qualifierOf = codes({
   "offers invited": "15",
 });
 const tenureOf = codes({ "freehold": "1", "leasehold": "2", "commonhold": "4", "share of freehold": "5" });
+const furnishingOf = codes({ "furnished": "0", "part furnished": "1", "unfurnished": "2" });
+const isRetirement = codes({ yes: "47" });
+const areaUnitOf = codes({ "sq ft": "1", "sq m": "2" });
 
 const blmStatus = codes({
   "available": "0",
@@ -80,7 +84,7 @@ export function fromBlm(cells: Cells): Columns {
     price: cell("PRICE")?.replace(/^-\d.*/, "0"),
     // Version 3i is for homes abroad, and does not say what their prices are in.
     currency: cell("CURRENCY") ?? (/^(?:GB|UK)$/i.test(cell("COUNTRY_CODE") ?? "GB") ? "GBP" : undefined),
-    priceQualifier: qualifierOf(cell("PRICE_QUALIFIER")),
+    priceQualifier: qualifierOf(cell("PRICE_QUALIFIER"), cell("SHARED_OWNERSHIP")),
     rentPeriod: blmPeriod(frequency) ?? frequency,
     rentPerPerson: Number(frequency) === 5 ? "yes" : undefined,
     propertyType: typeOf(cell("PROP_SUB_ID")),
@@ -92,6 +96,19 @@ export function fromBlm(cells: Cells): Columns {
     address: joined(all(BLM_ADDRESS), ", "),
     postcode: joined([cell("POSTCODE1"), cell("POSTCODE2")], " ") ?? cell("ZIPCODE"),
     imageUrls: joined(all(BLM_PHOTO), "\n"),
+    town: cell("TOWN") ?? cell("OS_TOWN_CITY"),
+    latitude: cell("LATITUDE") ?? cell("EXACT_LATITUDE"),
+    longitude: cell("LONGITUDE") ?? cell("EXACT_LONGITUDE"),
+    councilTaxBand: cell("COUNCIL_TAX_BAND"),
+    leaseYears: cell("TENURE_UNEXPIRED_YEARS"),
+    sharePercent: cell("SHARED_OWNERSHIP_PERCENTAGE"),
+    serviceCharge: cell("ANNUAL_SERVICE_CHARGE"),
+    groundRent: cell("ANNUAL_GROUND_RENT"),
+    deposit: cell("LET_BOND"),
+    furnishing: furnishingOf(cell("LET_FURN_ID")),
+    newBuild: cell("NEW_HOME_FLAG"),
+    retirement: isRetirement(cell("PROP_SUB_ID")),
+    listedOn: cell("CREATE_DATE"),
   };
 }
 
@@ -117,7 +134,7 @@ export function fromMessage(cells: Cells): Columns {
     transaction,
     price: Number(required("property.price_information.price")).toFixed(2),
     currency: "GBP",
-    priceQualifier: qualifierOf(qualifier),
+    priceQualifier: qualifierOf(qualifier, cell("price_information.shared_ownership")),
     rentPeriod: messagePeriod(frequency) ?? frequency,
     propertyType: typeOf(cell("property_type")),
     bedrooms: cell("details.bedrooms"),
@@ -128,7 +145,26 @@ export function fromMessage(cells: Cells): Columns {
     address: joined(address.map((line) => cell(`address.${line}`)), ", "),
     postcode: joined([cell("address.postcode_1"), cell("address.postcode_2")], " "),
     imageUrls: joined(photosIn(cells), "\n"),
+    town: cell("address.town"),
+    latitude: cell("address.latitude"),
+    longitude: cell("address.longitude"),
+    councilTaxBand: cell("details.council_tax_band"),
+    floorArea: joined([cell("details.internal_area"), areaUnitOf(cell("details.internal_area_unit"))], " "),
+    leaseYears: cell("price_information.tenure_unexpired_years"),
+    sharePercent: cell("price_information.shared_ownership_percentage"),
+    serviceCharge: cell("price_information.annual_service_charge"),
+    groundRent: cell("price_information.annual_ground_rent"),
+    deposit: cell("price_information.deposit"),
+    furnishing: furnishingOf(cell("details.furnished_type")),
+    newBuild: cell("new_home"),
+    retirement: isRetirement(cell("property_type")),
+    listedOn: cell("create_date")?.replace(/^(\d\d)-(\d\d)-(\d{4}).*/, "$3-$2-$1"),
   };
+}
+
+/** A share may have a guide price too, but it matters more that it is a share. */
+function qualifierOf(code: string | undefined, isShared: string | undefined): string | undefined {
+  return readFlag(isShared) && codedQualifier(code) !== "POA" ? "shared ownership" : codedQualifier(code);
 }
 
 function photosIn(cells: Cells): (string | undefined)[] {

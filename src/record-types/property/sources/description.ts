@@ -5,6 +5,7 @@ import type { ItemRegion } from "../../../extract/region.ts";
 import { resolve } from "../../../extract/resolver.ts";
 import type { Quote } from "../../../parse/values/phrases.ts";
 import { STREET } from "../../../parse/values/streets.ts";
+import { isBranchAddress } from "../addresses.ts";
 import type { Property } from "../fields.ts";
 import { isControl, proseOf, remoteness, titleSighting } from "../region.ts";
 import { HOUSE_STYLE, TYPE_ADJECTIVES } from "../vocabulary/facts.ts";
@@ -79,6 +80,11 @@ function cuesOfLabel({ field, quote, value, kind, line, isHidden }: Labelled<Pro
   if (field === "bedrooms" || field === "bathrooms") {
     return kind === "sibling" || isHidden ? [] : [["labelled as rooms", distance]];
   }
+  // A form asks for a town, and a branch has one.
+  if (
+    field === "town" &&
+    (kind === "sibling" || isHidden || isBranchAddress(advert.page.lines.map(({ text }) => text), line.index))
+  ) return [];
   // Many sites leave "Status: For sale" standing under a "Sold" ribbon.
   if (field === "status" && quote.value === "available" && !readStatus(value)) return ["labelled as on the market"];
   return [["labelled", distance], field === "tenure" && "a label with one meaning"];

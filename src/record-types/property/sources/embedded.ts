@@ -1,7 +1,8 @@
 /** What the page's framework state says about the advert, by key names that many sites share. */
 import { longPattern } from "../../../core/long-pattern.ts";
 import type { Sighting } from "../../../extract/candidates.ts";
-import type { ItemRegion } from "../../../extract/region.ts";
+import { quoteField } from "../../../extract/fields.ts";
+import { type ItemRegion, once } from "../../../extract/region.ts";
 import { isJsonObject, type Json } from "../../../parse/structured/json.ts";
 import { currencyOf } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
@@ -9,6 +10,7 @@ import { firstTerm, verbatim } from "../../../parse/values/phrases.ts";
 import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
 import { isAddressLike } from "../addresses.ts";
 import { readAsking } from "../asking.ts";
+import { PROPERTY_FIELDS } from "../fields.ts";
 import { isShell } from "../region.ts";
 import { RENT_PERIODS } from "../vocabulary/facts.ts";
 import { STATE_KEYS } from "../vocabulary/layout.ts";
@@ -29,10 +31,19 @@ interface Entry {
   isOfFirm: boolean;
 }
 
+/** Their keys are spelt like their labels. */
+const STATED_FACTS = [
+  "councilTaxBand",
+  "epcRating",
+  "leaseYears",
+  "serviceCharge",
+  "groundRent",
+  "furnishing",
+] as const;
 const MAX_OBJECTS = 3000;
 const RELEVANT_KEY = longPattern("i")`
   pr[eiz]|rent|bed|bath|typ|style|category|title|head|curr|freq|period|channel|department|operation|purpose
-  |status|tenure|code|zip|address|name|branch`;
+  |status|tenure|code|zip|address|name|branch|tax|epc|charge|lease|furnish|^(?:lat|lng|lon)`;
 
 export function offerEmbedded(draft: PropertyDraft, advert: ItemRegion, isPriceWithheld: boolean): void {
   const { page, locale } = advert;
@@ -58,6 +69,11 @@ export function offerEmbedded(draft: PropertyDraft, advert: ItemRegion, isPriceW
     draft.offer(readSummary(title), at, "a title in the page's data");
   }
   draft.offer({ tenure: first(STATE_KEYS.tenure, readTenure) }, at, "in the page's data");
+  for (const field of STATED_FACTS) {
+    // Here 0 stands for "not given".
+    const read = (text: string): unknown => text !== "0" && quoteField(PROPERTY_FIELDS[field], text, page);
+    draft.offer({ [field]: first(PROPERTY_FIELDS[field].labels!, read) }, at, "loosely, in the page's data");
+  }
   const postcode = verbatim(first(STATE_KEYS.postcode, normalisePostcode));
   const address = verbatim(first(STATE_KEYS.address, (text) => isAddressLike(text) ? text : undefined));
   draft.offer({ postcode, address }, at, "a place in the page's data");
@@ -91,7 +107,7 @@ function spaced(constant: string): string {
   return constant.replace(/(?<=[a-z])(?=[A-Z])/g, " ");
 }
 
-function entriesOf({ page, owns }: ItemRegion): Entry[] {
+export const entriesOf: (advert: ItemRegion) => Entry[] = once(({ page, owns }) => {
   const states = page.state.filter(({ source, element }) => owns(element) && /bed|price/i.test(source));
   const queue = states.map(({ value }): [string, Json | undefined, boolean] => ["", value, false]);
   const entries: Entry[] = [];
@@ -115,7 +131,7 @@ function entriesOf({ page, owns }: ItemRegion): Entry[] {
     }
   }
   return entries;
-}
+});
 
 function isListOfOthers(list: Json[]): boolean {
   const isPriced = (entry: Json): boolean =>

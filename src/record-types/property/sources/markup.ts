@@ -10,6 +10,7 @@ import { districtOf, normalisePostcode } from "../../../parse/values/postcodes-v
 import { isAddressLike } from "../addresses.ts";
 import { readAskings } from "../asking.ts";
 import type { Property } from "../fields.ts";
+import { readTown } from "../places.ts";
 import { isShell, MAX_TITLE } from "../region.ts";
 import { kindOfSite } from "../site.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
@@ -137,7 +138,8 @@ function offerHome(draft: PropertyDraft, item: Item): void {
   const parts = ["streetAddress", "addressLocality", "addressRegion", "postalCode"].map((name) => postal?.text(name));
   const written = postal ? [...new Set(parts.filter(Boolean))].join(", ") : item.text("address") ?? "";
   const address = isAddressLike(written) ? verbatim(written) : undefined;
-  draft.offer({ address, postcode: verbatim(normalisePostcode(parts[3] ?? "")) }, { source }, "the markup's address");
+  const [town, postcode] = [readTown(parts[1] ?? ""), normalisePostcode(parts[3] ?? "")].map(verbatim);
+  draft.offer({ address, town, postcode }, { source }, "the markup's address");
 }
 
 function offerPrice(draft: PropertyDraft, { locale }: ItemRegion, item: Item): void {

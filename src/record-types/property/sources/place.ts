@@ -8,6 +8,7 @@ import { verbatim } from "../../../parse/values/phrases.ts";
 import { districtOf, findPostcodes, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
 import { wordsOf } from "../../../parse/values/text.ts";
 import { isBranchAddress, MAX_ADDRESS, namesStreet, PHONE_LIKE, readAddress } from "../addresses.ts";
+import { townOf } from "../places.ts";
 import { isControl, remoteness, titleSighting } from "../region.ts";
 import { isSpelledByHost } from "../site.ts";
 import { LABELS, REFERENCE_LABEL } from "../vocabulary/facts.ts";
@@ -30,6 +31,11 @@ export function offerPlace(draft: PropertyDraft, advert: ItemRegion): void {
     const cue = index === 0 ? "stated in the headline" : "a place late in the title";
     if (!BRANCH.test(part) || describesHome(part)) offerTitle(part, cue);
   });
+  for (const title of advert.titles) {
+    const [, home, place] = /^(.+) in (\p{Lu}[^|£]+)/u.exec(title.split(TITLE_SEPARATOR)[0]) ?? [];
+    const town = place && describesHome(home) ? townOf(`${place}, UK`) : undefined;
+    draft.offer({ town: verbatim(town) }, titleSighting(advert, title), "mentioned in the headline");
+  }
   offerLines(draft, advert, hiddenCodes);
 }
 

@@ -88,7 +88,7 @@ export const STATUSES = terms({
   "under offer": "under offer, under contract, (?:sale )?pending, contingent, offer accepted",
   "reserved": "reserved",
   "sold STC": "sold \\(?(?:stcm?|s\\.t\\.c|subject to contract)\\)?, sstc, sale agreed",
-  "sold": "sold(?: prior| after| at auction)?",
+  "sold": "sold(?: prior| after| at auction)?, (?:contracts )?exchanged",
   "let agreed": "let agreed, let stc, let by",
   "let": "(?:now )?let, rented, leased",
   "withdrawn": "withdrawn(?: prior)?, no longer (?:on the market|available), off market",

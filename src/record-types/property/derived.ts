@@ -1,0 +1,41 @@
+/** The fields that follow from others, and those that the others rule out, whichever source gave them. */
+import type { Resolved } from "../../extract/extractor.ts";
+import type { Property } from "./fields.ts";
+import { readDistrict, townOf } from "./places.ts";
+import { TIMES_A_YEAR } from "./vocabulary/particulars.ts";
+
+/** A buyer's deposit is a mortgage's or an auction's. */
+export const LETTING_FIELDS = ["deposit", "furnishing"] as const;
+const LONDON = /^(?:EC?|NW?|S[EW]|WC?)\d/;
+/** No advertiser halves or doubles a price. Such a sum is of something else. */
+const MOST_CHANGE = 2;
+
+export function derive({ data, evidence }: Omit<Resolved<Property>, "confidence">): void {
+  function fill<Field extends keyof Property>(field: Field, value: Property[Field], from: keyof Property): void {
+    if (value === undefined || evidence[field]?.source === "rule") return;
+    data[field] = value;
+    evidence[field] = { source: evidence[from]?.source ?? "text", text: String(value) };
+  }
+  const { price, rentPeriod, transaction, point } = data;
+  fill("district", readDistrict(data.postcode), "postcode");
+  fill("town", townOf(data.address ?? ""), "address");
+  if (!data.town && LONDON.test(data.district ?? "")) fill("town", "London", "district");
+  // A map's default, or a pin whose two halves have changed places.
+  if (point && data.district && !(point.lat > 49 && point.lat < 61 && Math.abs(point.lon + 3.5) < 5.5)) {
+    delete data.point;
+  }
+
+  if (price && rentPeriod) fill("monthlyRent", (Number(price) * TIMES_A_YEAR[rentPeriod] / 12).toFixed(0), "price");
+  if (price && data.sharePercent && data.priceQualifier !== "shared equity") {
+    fill("priceQualifier", "shared ownership", "sharePercent");
+  }
+  if (!isPriceChange(data.previousPrice, price)) delete data.previousPrice;
+  if (transaction === "sale") { for (const field of LETTING_FIELDS) delete data[field]; }
+  for (const flag of ["newBuild", "retirement"] as const) if (!data[flag]) delete data[flag];
+  if (data.propertyType === "land") { for (const field of ["floorAreaSqM", "newBuild"] as const) delete data[field]; }
+}
+
+export function isPriceChange(from: string | undefined, to: string | undefined): boolean {
+  const ratio = Number(from) / Number(to);
+  return ratio !== 1 && ratio < MOST_CHANGE && ratio > 1 / MOST_CHANGE;
+}

@@ -1,0 +1,107 @@
+/** The further facts where no label gives them: in a feature, a sentence or the markup. */
+import { quoteField } from "../../../extract/fields.ts";
+import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
+import { resolve } from "../../../extract/resolver.ts";
+import type { Line } from "../../../parse/html/lines.ts";
+import { findPrices } from "../../../parse/values/money.ts";
+import { verbatim } from "../../../parse/values/phrases.ts";
+import { PROPERTY_FIELDS } from "../fields.ts";
+import { isControl, MAX_FACT_LINE, remoteness } from "../region.ts";
+import {
+  FULL_VALUE,
+  GUESS,
+  MENTIONS,
+  NOT_OF_HOME,
+  OTHER_AREA,
+  type Particular,
+  PARTICULAR_WORD,
+  SHARED_OWNERSHIP,
+  SOLD_AS_SHARE,
+} from "../vocabulary/particulars.ts";
+import type { PropertyDraft } from "../weights.ts";
+import { listingItems } from "./markup.ts";
+import { shownReference } from "./reference.ts";
+
+const MAX_PROSE = 3000;
+/** How many lines from the headline its price, and what is said of that, can be. */
+const PRICE_REACH = 12;
+const AREA_CODES: Record<string, string> = { MTK: "sq m", FTK: "sq ft" };
+/** A description says "was" and "added" of other things. */
+const NOT_IN_PROSE = new Set<Particular>(["listedOn", "previousPrice", "priceChangedOn"]);
+
+export function offerParticulars(draft: PropertyDraft, advert: ItemRegion): void {
+  draft.offer({ reference: verbatim(shownReference(advert)) }, {}, "stated in the headline");
+  for (const line of advert.lines) {
+    if (PARTICULAR_WORD.test(line.text) && !isControl(line)) offerMentions(draft, advert, line);
+  }
+  const near = advert.lines.filter((line) => remoteness(advert, line) <= PRICE_REACH);
+  for (const { text, runs, element } of near) {
+    const struck = runs.filter((run) => run.struck).map(({ start, end }) => text.slice(start, end)).join("");
+    const [old] = struck ? findPrices(struck, advert.locale) : [];
+    if (old) draft.offer({ previousPrice: old.amount.replace(/\.00$/, "") }, { element, text: old.text }, "struck out");
+  }
+  offerShare(draft, advert);
+}
+
+function offerMentions(draft: PropertyDraft, advert: ItemRegion, line: Line): void {
+  const text = line.text.slice(0, MAX_PROSE);
+  const isProse = text.length > MAX_FACT_LINE;
+  for (const { field, pattern } of MENTIONS) {
+    for (const { index, 0: mention, groups } of isProse && NOT_IN_PROSE.has(field) ? [] : text.matchAll(pattern)) {
+      // A bare value may have its label on the line above.
+      const above = index === 0 && !groups?.label ? advert.page.lines[line.index - 1]?.text ?? "" : "";
+      const lead = above.length < 25 && /^\D+$/.test(above) && field === "floorAreaSqM"
+        ? above
+        : text.slice(Math.max(0, index - 30), index).split(/[.;|•] |, (?=\D)/).at(-1)!;
+      if (GUESS.test(lead) || NOT_OF_HOME.test(lead) || /^\W*(?:no|n\/a)\b/i.test(text.slice(index + mention.length))) {
+        continue;
+      }
+      const subject = `${lead} ${mention.split(/\b(?:with|and|plus|in\w*|ex\w+|set|on)\b|,(?!\d)/)[0]}`;
+      if (field === "floorAreaSqM" && OTHER_AREA.test(subject)) continue;
+      const quote = groups?.words
+        ? quoteField(PROPERTY_FIELDS[field], groups.words, advert.page, groups.label)
+        : { value: true, text: mention };
+      draft.offer({ [field]: quote }, line, [
+        isProse ? "a fact in a sentence" : "near the headline",
+        remoteness(advert, line),
+      ]);
+    }
+  }
+}
+
+/** The price of a share is marked as one, whatever else is said of it. The whole home's price has no share. */
+function offerShare(draft: PropertyDraft, advert: ItemRegion): void {
+  const isSaid = advert.titles.some((title) => SHARED_OWNERSHIP.test(title)) || advert.lines.some((line) => {
+    if (line.text.length > MAX_FACT_LINE) return SOLD_AS_SHARE.test(line.text);
+    const answer = `${line.text} ${advert.page.lines[line.index + 1]?.text.slice(0, 3)}`;
+    return SHARED_OWNERSHIP.test(line.text) && !/\?|\b(?:no|n\/a)$|: no\b/i.test(answer) && !isControl(line);
+  });
+  if (!isSaid && !draft.has("believed", "sharePercent")) return;
+  const { price, sharePercent, transaction } = resolve(draft.candidates, {}).data;
+  const isWhole = advert.lines.some((line) =>
+    pricesOn(line, advert.locale).some(({ amount, start }) =>
+      Math.abs(Number(amount) - Number(price) * Number(sharePercent) / 100) < 1 ||
+      Number(amount) === Number(price) && FULL_VALUE.test(line.text.slice(Math.max(0, start - 25), start))
+    )
+  );
+  if (isWhole) draft.candidates = draft.candidates.filter(({ field }) => field !== "sharePercent");
+  else if (price && transaction !== "let") {
+    draft.offer(
+      { priceQualifier: "shared ownership" },
+      { text: "shared ownership", beside: { price } },
+      "the price of a share",
+    );
+  }
+}
+
+export function offerMarkedParticulars(draft: PropertyDraft, advert: ItemRegion): void {
+  for (const item of listingItems(advert)) {
+    const size = item.item("floorSize");
+    const unit = AREA_CODES[size?.text("unitCode") ?? ""] ?? size?.text("unitText");
+    const area = size ? `${size.text("value")} ${unit}` : item.text("floorSize");
+    for (const [field, words] of [["floorAreaSqM", area], ["listedOn", item.text("datePosted")]] as const) {
+      const quote = quoteField(PROPERTY_FIELDS[field], words ?? "", advert.page);
+      draft.offer({ [field]: quote }, { source: item.source }, "in the markup's name, category or offer");
+    }
+  }
+}

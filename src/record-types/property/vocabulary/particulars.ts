@@ -1,0 +1,120 @@
+/** How adverts word the further facts that searchers filter by. */
+import { anyOf, looselyAnyOf, phrases, terms } from "../../../parse/values/phrases.ts";
+
+/** Words that make a value someone's estimate, and not the advert's fact. */
+export const GUESS = phrases(
+  "estimat~, est, predict~, potential, expected, anticipated, likely, average, typical, tbc",
+);
+
+const SQUARE_FEET = "sq\\.? f(?:ee)?t, square f(?:ee|oo)t(?:age)?, ft[²2]";
+const SQUARE_METRES = "sq\\.? m(?:et(?:re|er)s?|trs?|t)?, square met(?:re|er)s?, m[²2]";
+export const AREA_UNITS = terms({ feet: SQUARE_FEET, metres: SQUARE_METRES });
+/** A figure and its unit. It is no price, and no end of a range. */
+export const AREA =
+  `(?<![\\w.,£$€]|\\b\\d (?=\\d{3} )|\\d(?: ?\\w{2,4}\\.? ?\\w{0,2})? ?(?:-|–|to) ?(?=[\\d,]{3,6} ?sq\\.? ?f))` +
+  `(\\d[\\d,.]{0,8}) ?(${looselyAnyOf(`${SQUARE_FEET}, ${SQUARE_METRES}`)})(?![a-z]| ?(?:-|–|to) ?[\\d,]+ ?sq\\.? ?f)`;
+
+export const TIMES_A_YEAR = { "week": 52, "month": 12, "quarter": 4, "half year": 2, "year": 1 };
+export const CHARGE_PERIODS = terms({
+  "week": "pw, (?:per|a|/) week, weekly",
+  "month": "pcm, pm, p/m, (?:per|a|/|each|every) (?:calendar )?(?:month|mth), monthly",
+  "quarter": "pq, (?:per|a|/|each|every) (?:quarter|qtr), quarterly",
+  "half year": "half year(?:ly)?, (?:6|six) month(?:s|ly), bi annual(?:ly)?, twice (?:a year|yearly)",
+  "year": "pa, p\\.a, p/a, (?:per|a|/|each) (?:annum|year|yr), yearly, annual(?:ly)?",
+});
+
+export const FURNISHINGS = terms({
+  "part furnished": "(?:part(?:ly|ially)?|semi) furnished, ^part(?:ly)?$",
+  "unfurnished": "un furnished, not furnished",
+  "furnished": "furnished",
+});
+
+const PERIOD = "(?:annual|yearly|monthly|quarterly|current)";
+const ENERGY = "epc, energy (?:performance|efficiency)(?: certificate)?(?: \\(epc\\))?";
+
+/** What pages put before each value. */
+export const NAMES = {
+  councilTaxBand: "council tax(?: band(?:ing)?| rating)?, (?:c )?tax band, ct band",
+  epcRating: `(?:current )?${looselyAnyOf(ENERGY)}(?: energy)?(?: rat(?:ing|ed)| band| grade)?(?: \\(?current\\)?)?,
+    (?:current )?energy (?:rating|band), eer`,
+  floorAreaSqM:
+    `(?:approx(?:imate|\\.)? )?(?:total |gross |net )?(?:internal |floor |living |property ){0,2}(?:area|size),
+    floor space, gia, square (?:footage|feet|met(?:re|er)s), sq\\.? (?:ft|m)`,
+  leaseYears: `(?:lease(?:hold)? )?(?:years|term|length|time) (?:remaining|left)(?: on (?:the )?lease)?,
+    lease (?:remaining|length|years), length of lease, (?:remaining|unexpired) (?:lease(?: term| length| years)?|term|years)`,
+  sharePercent: `share (?:percentage|available|offered|for sale), (?:percentage|%) share(?:d ownership| owned)?,
+    shared ownership(?: percentage| share)?, share`,
+  serviceCharge: `(?:${PERIOD} ){0,2}(?:service|maintenance) (?:charges?|fees?)(?: amount)?`,
+  groundRent: `(?:${PERIOD} ){0,2}ground rent(?: amount)?`,
+  deposit: "(?:security |tenancy |damage |rental )?(?:deposit|bond)(?: amount| required| payable)?",
+  furnishing: "furnish(?:ing|ings|ed)?(?: type| status| state)?",
+  listedOn: `(?:date |first )?(?:added|listed|marketed|advertised)(?: on(?: [a-z]{3,15})?| since)?,
+    listing date, date posted, posted on, on (?:the )?market since`,
+  previousPrice: "was, previous(?:ly| price), (?:original|old) (?:asking )?price, reduced from",
+  priceChangedOn: "(?:price |last )?reduced(?: on)?, price (?:changed|increased|reduction)(?: on)?, date reduced",
+};
+
+const NEXT_NAME = anyOf("council tax, epc, ground rent, service charge, deposit");
+/** A name and the words after it, with no colon or cell between them: "Council tax band F". */
+const after = (name: string, opening = "(?=[\\w£€$])"): string =>
+  `(?<label>${looselyAnyOf(name)})\\b\\W{0,3}?(?:(?:is|of|at) )?(?<words>${opening}(?:(?!${NEXT_NAME}).){0,70})`;
+const SUM = "[£€$] ?[\\d,.]+";
+/** A sum and its period, before the name: "£500 per annum ground rent". */
+const before = (name: string): string =>
+  `(?<words>${SUM}(?: (?:per|a) \\w+| ?p\\.?(?:a|cm)\\.?)?)(?: approx\\.?)? (?<label>${name})(?!\\W*(?:of )?[£€$])`;
+const HOME = anyOf("home, house, property, flat, apartment, bungalow, townhouse, maisonette, development");
+
+/** How running text states each fact. `words` are read as a labelled value is. Without them, the fact is `true`. */
+const PHRASINGS = {
+  councilTaxBand: [after(NAMES.councilTaxBand), "(?<words>band [A-I]) (?:for )?council tax"],
+  epcRating: [after(NAMES.epcRating), "(?<words>[A-G])[ -]rated epc"],
+  floorAreaSqM: [`(?<words>${AREA}.{0,25})`],
+  leaseYears: [
+    "leasehold \\((?<words>\\d{2,3} (?:years|yrs))\\)",
+    "(?<=(?:lease|tenure).{0,80})(?<words>\\d{2,4} ?(?:years?|yrs?)?\\W{0,2}(?:remain|left|unexpired))",
+    "(?<words>\\d{2,4} ?(?:years?|yrs?) (?:remain|left|unexpired))(?=\\w*\\W*$|.{0,20}lease)",
+    "(?<words>\\d{2,4})[ -]years? lease (?:remaining|left)",
+    after("lease (?:remaining|length), length of lease, (?:remaining|unexpired) (?:lease|term)"),
+  ],
+  sharePercent: [
+    "(?<!% ?(?:-|–|to|and) ?)(?<words>\\d\\d?(?:\\.\\d+)? ?%) (?:share(?:d ownership)?\\b|equity share)(?! (?:of|in) (?:the )?(?:freeh|manag|cost))",
+    "shared ownership\\W{1,4}(?<words>\\d\\d ?%.{0,6})",
+  ],
+  serviceCharge: [before("service charge"), after(NAMES.serviceCharge)],
+  groundRent: [before("ground rent"), "(?<words>peppercorn|zero) (?:ground )?rent", after(NAMES.groundRent)],
+  deposit: [before("(?:security )?deposit"), after(NAMES.deposit)],
+  furnishing: ["(?<words>(?:\\w+[ -])?(?:un)?furnished\\b.{0,22})"],
+  newBuild: [
+    "new[ -]?build(?!s)\\b|^(?:brand )?new home$",
+    `(?:brand[ -]new|newly[ -](?:built|constructed)),? (?:(?:\\w+[ -]bed\\w*|(?:semi-)?detached|luxury|family),? ){0,3}${HOME}\\b`,
+  ],
+  retirement: [
+    `^retirement$|retirement (?:${HOME}|living|complex|village|scheme)\\b`,
+    "over[ -](?:55|60|65|70)['’]?s\\b|aged (?:55|60|65|70)(?: years)? (?:and|or) (?:over|above)|age[ -]restricted",
+  ],
+  listedOn: [after(NAMES.listedOn, "(?=\\d)")],
+  previousPrice: [`(?<label>${looselyAnyOf(NAMES.previousPrice)}):? (?<words>${SUM}[km]?)`],
+  priceChangedOn: [after(NAMES.priceChangedOn, "(?=\\d)")],
+};
+
+export type Particular = keyof typeof PHRASINGS;
+
+export const MENTIONS = Object.entries(PHRASINGS).flatMap(([field, phrasings]) =>
+  phrasings.map((source) => ({ field: field as Particular, pattern: new RegExp(`(?<![\\w.,])(?:${source})`, "gi") }))
+);
+
+/** A line without any of these states none of the facts. */
+export const PARTICULAR_WORD =
+  /tax|epc|energy|sq|m[²2]|ft[²2]|lease|y(?:ea)?rs|%|charge|ground|peppercorn|deposit|furnish|new|retire|over.[567]|age[d -]|added|listed|posted|market|was|previous|reduc|price/i;
+
+/** Words just before a mention that make it no fact of this home. */
+export const NOT_OF_HOME = phrases(`no, not, non, up to, min(?:imum)?, max(?:imum)?, ideal(?:ly)?, perfect, suit~,
+  holding, reservation, pet, planning, permission, consent, could, can be, near(?:by)?, close to, other, ground rent (?:and|&) $`);
+/** What else has an area. */
+export const OTHER_AREA = phrases(`gardens?, plot, site, land, grounds, garages?, terrace(?! house), balcony, patio,
+  out buildings?, workshop, annexe?, barn, cellar, loft, extension, kitchen, lounge, (?<!\\w )bedroom, room, per, from`);
+
+export const SHARED_OWNERSHIP = phrases("shared ownership, part buy\\W{1,3}part rent");
+/** In a description, which may also speak of a site's other homes, or of a scheme that is only on offer. */
+export const SOLD_AS_SHARE = phrases(`shared ownership (?:basis|lease|resale|${HOME})`);
+export const FULL_VALUE = phrases("full (?:market |purchase |property )?(?:value|price), 100% (?:value|price|share)");

@@ -1,0 +1,274 @@
+import assert from "node:assert/strict";
+import { testBot } from "../../support/bot.ts";
+import { f1Of, labelledPages } from "../../support/scorer.ts";
+import { withoutSharedData } from "../../support/shared-data.ts";
+import { AGENT, dataByKey, feed, sendMessage } from "../../feeds/support.ts";
+import { adverts, agentPage, card, jsonLd } from "./support.ts";
+
+const SALE = `<h1>2 bed flat for sale</h1><p>Mill Lane, Truro, TR3</p><p>£200,000</p>`;
+const LET = `<h1>2 bed flat to rent</h1><p>Mill Lane, Truro, TR3</p><p>£950 pcm</p>`;
+const prose = (words) =>
+  `<p>The accommodation is light and well planned, and the town and its station are a short walk away. ${words}</p>`;
+const row = (label, value) => `<table><tr><th>${label}</th><td>${value}</td></tr></table>`;
+
+/** Each wording with the value that it gives. Bare words are one of a list of features. */
+function check(field, wordings, advert = SALE) {
+  const found = wordings.map(([words]) => {
+    const html = words.startsWith("<") ? words : `<ul><li>Gas heating</li><li>${words}</li></ul>`;
+    return [words, adverts(agentPage(advert + html))[0].data[field]];
+  });
+  assert.deepEqual(found, wordings.map(([words, value]) => [words, value]));
+}
+
+Deno.test("a council tax band is read in its many wordings", () =>
+  check("councilTaxBand", [
+    ["Council Tax Band: D", "D"],
+    ["Council Tax Band - 'C'", "C"],
+    ["COUNCIL TAX BAND E", "E"],
+    ["Council tax: Band B (£1,620 a year)", "B"],
+    ["Council Tax: Cornwall Council, Band F", "F"],
+    ["Council Tax Band A", "A"],
+    ["Tax band: g", "G"],
+    ["EPC - C / Council Tax - D", "D"],
+    ["Band C council tax", "C"],
+    [row("Council Tax Band", "H"), "H"],
+    [`<div hidden><dl><dt>Council tax band</dt><dd>B</dd></dl></div>`, "B"],
+    [
+      `<dl><dt>COUNCIL TAX<span role="tooltip">A payment to the local authority, for schools and roads.</span></dt><dd>Band: F</dd></dl>`,
+      "F",
+    ],
+    [`<script>window.advert = {"price": 200000, "costs": {"councilTaxBand": "E"}}</script>`, "E"],
+    [prose("We understand that the council tax band is C."), "C"],
+    [prose("Council tax is a matter for the tenant.")],
+    ["Council tax: Ask agent"],
+    ["Council tax band: TBC"],
+    ["Council tax band: D (estimated)"],
+    ["Estimated council tax band: D"],
+    ["Council tax band: C/D"],
+    ["Council tax: Exempt"],
+    [`<h2>Similar properties</h2>${card(1, "£1,000", "Council tax band B")}${card(2, "£2,000", "Flat")}`],
+  ]));
+
+Deno.test("an EPC rating is the current one, and no estimate", () =>
+  check("epcRating", [
+    ["EPC Rating: C", "C"],
+    ["EPC D", "D"],
+    ["EPC = B", "B"],
+    ["EPC rating C72", "C"],
+    ["EPC: 64 D", "D"],
+    ["EPC Rated E", "E"],
+    ["Energy Efficiency Rating: D (potential B)", "D"],
+    ["Energy Performance Certificate: Band C", "C"],
+    ["Energy Performance Certificate (EPC) Rating: E", "E"],
+    ["EPC: Current D, Potential B", "D"],
+    ["EPC Energy Efficiency Rating: D", "D"],
+    ["Council tax band B, EPC rating F", "F"],
+    [row("EPC Rating (current)", "C (71)"), "C"],
+    ["Potential EPC rating: B"],
+    ["EPC rating (potential): B"],
+    ["Predicted EPC rating B"],
+    ["EPC: Awaited"],
+    ["EPC to follow, council tax band D"],
+    ["EPC: A copy is in our office"],
+  ]));
+
+Deno.test("a floor area is the home's, in square metres", () =>
+  check("floorAreaSqM", [
+    ["1,050 sq ft", 98],
+    ["Approx. 850sqft", 79],
+    ["1,631 sq. ft. / 151.5 sq. m.", 152],
+    ["Floor area: 72m²", 72],
+    ["Total floor area 84.6 square metres", 85],
+    [row("Internal area (sq ft)", "1,200"), 111],
+    [jsonLd({ "@type": "Apartment", floorSize: { value: 700, unitCode: "FTK" } }), 65],
+    [prose("It extends to about 1,400 sq ft with a garden."), 130],
+    [prose("There is a garden of 300 sq m.")],
+    ["200 sq ft roof terrace"],
+    [row("Plot size", "450 m²")],
+    ["Living room 22 sq m"],
+    ["£412 per sq ft"],
+    ["650 - 1,200 sq ft"],
+    ["Size: Ask agent"],
+    ["Floor area: 800 sq ft (estimated)"],
+  ]));
+
+Deno.test("a lease's years are those that are left", () =>
+  check("leaseYears", [
+    ["Lease remaining: 84 years", 84],
+    ["Tenure: Leasehold (112 years remaining)", 112],
+    ["Tenure: Leasehold (112 years)", 112],
+    ["Leasehold | 985 yrs left", 985],
+    ["96 years left on the lease", 96],
+    ["Lease length: 125 years from 2005 (103 remaining)", 103],
+    [row("Years remaining on lease", "91"), 91],
+    [row("Length of lease", "110 years left"), 110],
+    [prose("The lease has approximately 148 years unexpired."), 148],
+    ["Lease length: 125 years from 1 January 2005"],
+    ["10 years remaining on the NHBC warranty"],
+    ["Length of lease: Ask agent"],
+  ]));
+
+Deno.test("charges are for a year", () => {
+  check("serviceCharge", [
+    ["Service charge: £1,800 per annum", "1800"],
+    ["Service Charge £150 pcm", "1800"],
+    ["Service charge: £450 per quarter", "1800"],
+    ["Service charge approx. £900 every six months", "1800"],
+    ["Monthly service charge: £95.50", "1146"],
+    ["Annual Service Charge: £1,234.56", "1234.56"],
+    ["Service charge £1,200 a year, paid monthly", "1200"],
+    ["Maintenance charge: £1,320", "1320"],
+    ["Ground rent £250 pa, service charge £1,100 pa", "1100"],
+    [row("Service charge (monthly)", "£100"), "1200"],
+    [prose("There is a service charge of £2,000 per year."), "2000"],
+    ["Service charge: £120"],
+    ["Service charge: TBC. Ground rent: £250"],
+    ["Service charge to be confirmed, ground rent £500"],
+  ]);
+  check("groundRent", [
+    ["Ground rent: £250", "250"],
+    ["£150 per annum ground rent", "150"],
+    ["Ground rent: Peppercorn", "0"],
+    ["Peppercorn ground rent", "0"],
+    ["Ground rent £250 pa, service charge £1,100 pa", "250"],
+    ["Service charge £1,100 ground rent £200", "200"],
+    ["Ground rent review period: 25 years"],
+    ["Ground rent and service charge: £1,400"],
+  ]);
+});
+
+Deno.test("a deposit and furnishing are a letting's", () => {
+  check("deposit", [
+    ["Deposit: £1,096", "1096"],
+    ["Security deposit £1,096.15", "1096.15"],
+    ["Holding deposit: £219 | Deposit: £1,096", "1096"],
+    ["£1,000 deposit", "1000"],
+    ["Deposit (5 weeks): £1,096", "1096"],
+    ["Holding deposit £219"],
+    ["Deposit: 5 weeks' rent"],
+  ], LET);
+  check("furnishing", [
+    ["Unfurnished", "unfurnished"],
+    ["Fully furnished", "furnished"],
+    ["Part-furnished", "part furnished"],
+    ["Furnished: No", "unfurnished"],
+    ["Furnished: Unfurnished", "unfurnished"],
+    [row("Furnish type", "Furnished"), "furnished"],
+    [prose("It is offered unfurnished."), "unfurnished"],
+    ["Furnished or unfurnished"],
+    ["Furnish type: Furnished or unfurnished, landlord is flexible"],
+  ], LET);
+  check("deposit", [["Deposit: £20,000"]]);
+  const weekly = `<h1>2 bed flat to rent</h1><p>Mill Lane, Truro, TR3</p><p>£250 pw</p>`;
+  check("monthlyRent", [["Garden", "1083"]], weekly);
+});
+
+Deno.test("new and retirement homes say so, and a mere mention does not count", () => {
+  check("newBuild", [
+    ["New build", true],
+    ["New Home", true],
+    [prose("This is a brand new two bedroom apartment."), true],
+    ["New build: No"],
+    ["Brand new kitchen"],
+    [`<p><a href="/new">New build homes</a></p>`],
+    [prose("Let us find your new home.")],
+  ]);
+  check("retirement", [
+    ["Retirement apartment", true],
+    ["For the over 55s", true],
+    [prose("Residents must be aged 60 or over."), true],
+    [prose("It would make an ideal retirement home.")],
+    ["Retirement property: No"],
+  ]);
+});
+
+Deno.test("the price of a share is never shown as a whole home's", () => {
+  const shared = "shared ownership";
+  const wordings = [
+    ["50% share", shared, 50],
+    ["Shared Ownership", shared],
+    ["Shared ownership - 40%", shared, 40],
+    [row("Share percentage", "25%"), shared, 25],
+    [prose("The price is for a 35% share, with rent on the rest."), shared, 35],
+    [prose("It is sold on a shared ownership basis."), shared],
+    ["50% share of the freehold"],
+    ["Shared ownership: No"],
+    [row("Shared ownership", "No")],
+    [prose("Or buy a 25% share for £50,000.")],
+  ];
+  check("priceQualifier", wordings);
+  check("sharePercent", wordings.map(([words, , percent]) => [words, percent]));
+  check("priceQualifier", [["50% share", shared]], SALE.replace("£", "Guide price £"));
+});
+
+Deno.test("an advert's own dates and former price are read", () => {
+  check("listedOn", [
+    ["Added on 14/09/2026", "2026-09-14"],
+    ["Listed on 3rd March 2026", "2026-03-03"],
+    ["First listed: 1 Feb 2026", "2026-02-01"],
+    [row("Date added", "2026-05-06"), "2026-05-06"],
+    [jsonLd({ "@type": "RealEstateListing", datePosted: "2026-09-14T10:00:00Z" }), "2026-09-14"],
+    ["Reduced on 14/09/2026"],
+    ["Grade II listed, available 14/09/2026"],
+  ]);
+  check("priceChangedOn", [["Reduced on 28/12/2026", "2026-12-28"], ["Reduced for a quick sale by 28/12/2026"]]);
+  check("previousPrice", [
+    ["Was £215,000", "215000"],
+    ["Reduced from £215,000", "215000"],
+    ["<p><del>£215,000</del></p>", "215000"],
+    ["Reduced by £15,000"],
+    [prose("The kitchen was £190,000 well spent.")],
+  ]);
+});
+
+Deno.test("the labelled adverts' further facts are read", { ignore: withoutSharedData }, () => {
+  const pages = labelledPages("property-facts").map((page) => ({
+    ...page,
+    data: adverts(page.html, page.url)[0].data,
+  }));
+  const labelled = new Set(
+    pages.flatMap(({ expected }) => Object.keys(expected).filter((field) => expected[field].length)),
+  );
+  for (const field of labelled) assert.equal(f1Of(field, pages), 1, field);
+});
+
+Deno.test("each kind of feed gives the further facts", async () => {
+  await using bot = await testBot(AGENT);
+  const facts = { councilTaxBand: "D", leaseYears: 84, sharePercent: 25, serviceCharge: "1800", groundRent: "250" };
+  const common = { ...facts, newBuild: true, listedOn: "2026-09-04", priceQualifier: "shared ownership" };
+  const letting = { deposit: "1096", furnishing: "part furnished", newBuild: undefined, sharePercent: undefined };
+  const assertFed = async (key, expected) => {
+    const data = (await dataByKey(bot))[key];
+    assert.deepEqual(Object.fromEntries(Object.keys(expected).map((field) => [field, data[field]])), expected);
+  };
+
+  const blm = await feed(
+    bot,
+    `#HEADER#\nVersion : 3\n#DEFINITION#\nAGENT_REF^BRANCH_ID^TRANS_TYPE_ID^PRICE^PROP_SUB_ID^DISPLAY_ADDRESS^COUNCIL_TAX_BAND^` +
+      `TENURE_UNEXPIRED_YEARS^SHARED_OWNERSHIP_PERCENTAGE^ANNUAL_SERVICE_CHARGE^ANNUAL_GROUND_RENT^NEW_HOME_FLAG^` +
+      `CREATE_DATE^LET_BOND^LET_FURN_ID^LATITUDE^LONGITUDE^~\n#DATA#
+    a^1^1^90000^47^Mill Road, Ely^D^84^25^1800^250^Y^2026-09-04 10:00:00^0^0^52.39912^0.26234^~
+    b^1^2^950^8^Ely, Cambs^TBC^0^0^^^N^^1096^1^52.39912^0.26234^~\n#END#`,
+  );
+  await assertFed("a", { ...common, retirement: true, furnishing: undefined, point: { lat: 52.4, lon: 0.26 } });
+  await assertFed("b", { ...letting, town: "Ely", point: undefined });
+
+  const price = {
+    tenure_unexpired_years: 84,
+    shared_ownership_percentage: 25,
+    annual_service_charge: 1800,
+    annual_ground_rent: 250,
+  };
+  const details = { bedrooms: 2, council_tax_band: "D", internal_area: 1050, internal_area_unit: 1 };
+  const message = sendMessage("c", { price, details, new_home: true, create_date: "04-09-2026 10:00:00" });
+  const sent = await feed(bot, JSON.stringify(message));
+  await assertFed("c", { ...common, floorAreaSqM: 98 });
+
+  const table = await feed(
+    bot,
+    `Ref,Address,Price,Council Tax,EPC,Lease remaining,Share,Service charge (monthly),Ground rent,New build,Date listed,Size (sq ft)
+    d,"Mill Road, Ely",90000,Band D,c,84,25%,150,£250,Yes,24/09/2026,1050\n`,
+  );
+  await assertFed("d", { ...common, listedOn: "2026-09-24", epcRating: "C", floorAreaSqM: 98 });
+  assert.deepEqual([blm, sent, table].flatMap(({ warnings }) => warnings), []);
+});

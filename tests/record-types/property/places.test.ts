@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { ADVERT_CHECKS } from "../../../src/record-types/property/audit.ts";
+import { townOf } from "../../../src/record-types/property/places.ts";
+import { adverts, agentPage, assertAdvert, jsonLd } from "./support.ts";
+
+const page = (place, more = "") => agentPage(`<h1>3 bed house for sale</h1><p>${place}</p><p>£425,000</p>${more}`);
+const STREET = "Mill Lane, Truro, TR3";
+
+/** The ways in which a page holds its pin. */
+const PINS = [
+  (lat, lon) => jsonLd({ "@type": "House", geo: { latitude: lat, longitude: lon } }),
+  (lat, lon) => `<div class="map" data-lat="${lat}" data-lng="${lon}"></div>`,
+  (lat, lon) => `<div class="map" data-longitude="${lon}" data-latitude="${lat}"></div>`,
+  (lat, lon) => `<div data-coordinates="${lat},${lon}"></div>`,
+  (lat, lon) => `<script>var pin = new google.maps.LatLng(${lat}, ${lon}); draw(pin);</script>`,
+  (lat, lon) => `<script>L.map("map").setView([${lat}, ${lon}], 14);</script>`,
+  (lat, lon) => `<iframe src="https://maps.example/embed?z=14&q=${lat}%2C${lon}"></iframe>`,
+  (lat, lon) =>
+    `<meta property="place:location:latitude" content="${lat}"><meta property="place:location:longitude" content="${lon}">`,
+  (lat, lon) =>
+    `<script>window.advert = {"price": 425000, "branch": {"lat": 50.9, "lng": -4.9}, "at": {"lon": ${lon}, "lat": ${lat}}}</script>`,
+];
+
+Deno.test("the town is the last place that is no street, county or country", () => {
+  const towns = {
+    "Mill Lane, Feock, Truro, Cornwall, TR3": "Truro",
+    "Upper Pavenhill, Purton SN5": "Purton",
+    "Mill Road Cambridge CB1 2AD": "Cambridge",
+    "Flat 2, Regent House, Dock Street, LEEDS, West Yorkshire, UK": "Leeds",
+    "7 Star Grove, Woodford Green": "Woodford Green",
+    "Fore Street, St Ives": "St Ives",
+    "Rogers Drive, Corsham": "Corsham",
+    "High Street, Stow-on-the-Wold, Glos": "Stow-on-the-Wold",
+    "Front Street, Chester-le-Street, County Durham": "Chester-le-Street",
+    "Church Road, Nr Ely": "Ely",
+    "Denham, Bucks": "Denham",
+    "Ely CB7": "Ely",
+    "Mill Lane, Cornwall": undefined,
+    "Rose Cottage, Church Hill": undefined,
+    "Regent Court, Mill Lane, TR3": undefined,
+    "The Willows, TR3": undefined,
+  };
+  assert.deepEqual(Object.fromEntries(Object.keys(towns).map((address) => [address, townOf(address)])), towns);
+  assertAdvert(agentPage("<h1>3 bed house for sale in Saffron Walden</h1><p>£425,000</p>"), { town: "Saffron Walden" });
+  assertAdvert(page("Town: Ely"), { town: "Ely" });
+  assertAdvert(page("Ashley Road, N19"), { town: "London", district: "N19" });
+});
+
+Deno.test("the pin is the advert's own, and is kept only beside a street", () => {
+  for (const pin of PINS) {
+    assertAdvert(page(STREET, pin(50.20631, -5.05122)), { point: { lat: 50.21, lon: -5.05 } });
+    for (const place of ["Truro, TR3", "Woodford Green, Essex", "Chalfont St. Peter, Gerrards Cross, SL9"]) {
+      assertAdvert(page(place, pin(50.20631, -5.05122)), { point: undefined });
+    }
+  }
+  const others = [
+    `<div class="branch-map" data-lat="50.26" data-lng="-5.06"></div>`,
+    jsonLd({ "@type": "RealEstateAgent", geo: { latitude: 50.26, longitude: -5.06 } }) + PINS[4](50.26, -5.06),
+    PINS[1](50.26, -5.06) + PINS[1](50.31, -5.11),
+    PINS[1]("0.00", "0.00"),
+    PINS[1](40.71, -74.01),
+  ];
+  for (const other of others) assertAdvert(page(STREET, other), { point: undefined });
+});
+
+Deno.test("a district or a town that is not shown is kept only beside a street", () => {
+  const hidden = jsonLd({ "@type": "House", address: { addressLocality: "Feock", postalCode: "TR3 6QW" } });
+  assertAdvert(page("Mill Lane, Truro", hidden), { postcode: undefined, district: "TR3", town: "Truro" });
+  assertAdvert(page("A quiet spot", hidden), { postcode: undefined, district: undefined, town: undefined });
+});
+
+Deno.test("the audit finds an exact point, and a pin with no street", () => {
+  const check = new Map(ADVERT_CHECKS).get("address-precision")!;
+  const [advert] = adverts(page(STREET, PINS[0](50.20631, -5.05122)));
+  const withData = (data) => check({ ...advert, data: { ...advert.data, ...data } } as never);
+  assert.equal(withData({}), false);
+  assert.match(withData({ point: { lat: 50.206, lon: -5.05 } }).happened, /exact/);
+  assert.match(withData({ address: "Truro, TR3" }).happened, /no street/);
+});
