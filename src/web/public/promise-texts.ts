@@ -136,7 +136,9 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
     "no-photos": about("data", "No photographs",
       text`It never downloads a photograph. A record holds only their addresses on the advertiser’s site.`),
     "address-precision": about("data", "No hidden addresses",
-      text`No address, postcode or map position is more precise than the advert shows to a visitor.`),
+      text`No address or postcode is more precise than the advert shows to a visitor. Where it shows a street, a record
+        may also have the postcode district, and a point rounded to about a kilometre. Where it shows less, the point is
+        that of the district or town shown. No exact coordinate is stored.`),
     "branch-contacts": about("data", "No staff details",
       text`From an advert it keeps the branch’s contact details only, and no member of staff’s name, mobile number or
         personal email address.`),

@@ -193,7 +193,7 @@ Deno.test("the price of a share is never shown as a whole home's", () => {
     [prose("It is sold on a shared ownership basis."), shared],
     ["50% share of the freehold"],
     ["Shared ownership: No"],
-    [row("Shared ownership", "No")],
+    [row("Heating", "Gas") + row("Shared ownership", "No")],
     [prose("Or buy a 25% share for £50,000.")],
   ];
   check("priceQualifier", wordings);
