@@ -144,3 +144,22 @@ Deno.test("under a budget, menus come before posts, empty posts are read once, a
   await bot.crawl();
   assert.equal(new Set(readPosts()).size, readPosts().length);
 });
+
+for (const address of ["/shop?cat=N", "/shop?c=N", "/category/cN"]) {
+  Deno.test(`a run of subcategories that repeat their parent does not hide the next one: ${address}`, async () => {
+    const pathOf = (list) => address.replace("N", list);
+    // Every twelfth list is a parent, which shows the items of the eleven after it.
+    const itemsOf = (list) =>
+      range(24).map((n) => n + 24 * Math.floor(list / 12)).filter((n) => list % 12 === 0 || n % 12 === list % 12);
+    const cards = (ids) => ids.map((id) => `<li><h3><a href="/product/${id}">Part</a></h3><p>£4.20</p></li>`).join("");
+    await using site = await mockSite({
+      "/": links("/shop"),
+      "/shop": `<ul>${cards([0, 1])}</ul>${links(...range(36).map(pathOf))}`,
+      ...Object.fromEntries(range(36).map((list) => [pathOf(list), `<ul>${cards(itemsOf(list))}</ul>`])),
+      ...Object.fromEntries(range(72).map((id) => [`/product/${id}`, productPage(`SKU-${id}`)])),
+    });
+    await using bot = await testBot();
+    await bot.crawl([site.url()]);
+    assert.equal((await bot.records()).length, 72);
+  });
+}

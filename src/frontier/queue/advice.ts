@@ -35,7 +35,7 @@ export async function followAdvice(profile: Profile, { outage, readNext, tally }
 /** A new bonus rewrites the queue. So a small change waits, and so does a rise while the pattern is next anyway. */
 async function reorder(profile: Profile, tally: Belief<Tally>): Promise<void> {
   const [{ tx, policy, origin }, { subject: pattern, claim }] = [profile, tally];
-  const aboveUntried = (claim.fruitful + claim.leading / 2 + 0.5) / (claim.fetched + 2) - 0.25;
+  const aboveUntried = (claim.fruitful + (claim.leading + claim.watching) / 2 + 0.5) / (claim.fetched + 2) - 0.25;
   // One product page promises many more, but a business has only the one contact page, so its hints count for more.
   const reward = policy.collect.some(isFactSheet) ? 10 : 47;
   // From -40 for a pattern that never gives anything to 35 for one that always does. An untried one has 0.

@@ -144,7 +144,7 @@ export class Discovery {
       });
       const isLead = favoursKeys ? asKeyPage !== undefined : (history?.fruitful ?? 0) > 0 ||
         (!endless && !paging && pattern !== from.visit.row.pattern && !isSidePattern(pattern) &&
-          (!history || history.leading > history.fetched / 4));
+          (!history || history.leading + history.watching > history.fetched / 4));
       promising ||= !refusal && isLead;
     }
     return await this.#insert(tx, origin.site, rows) && promising;

@@ -33,7 +33,7 @@ export const ALIAS: Kind<Alias> = {
 export const LIST_VIEW: Kind<null> = {
   name: "list-view",
   needs: 3,
-  needsAgain: 3,
+  needsAgain: 25,
   does: "skip",
   most: 200,
   describe: (name) => `a list with the parameter ${name} shows no item that the list without it does not lead to`,
@@ -41,7 +41,6 @@ export const LIST_VIEW: Kind<null> = {
 export const ITEM_VIEW: Kind<null> = {
   ...LIST_VIEW,
   name: "item-view",
-  needsAgain: 20,
   describe: (name) => `an item's page with the parameter ${name} shows the same item`,
 };
 
@@ -107,12 +106,15 @@ async function agree(profile: Profile, alias: URL, page: URL, isNamed: boolean):
 
 /** A URL that adds parameters to a page that has been read speaks for or against each of them. */
 async function learnViews(profile: Profile, { url, gave, page, redirect }: Seen, isRepeat: boolean): Promise<void> {
-  if (!page && !redirect) return;
+  if (!page && redirect?.pathname !== url.pathname) return;
   for (const { page: base, kind, subjects } of await plainerPages(profile.tx, url)) {
-    if (!isWorking(base) || (redirect && redirect.pathname !== url.pathname && subjects.length > 1)) continue;
+    if (!isWorking(base)) continue;
     const agrees = redirect ? redirect.search.length < url.search.length : gave === "barren";
-    // `?c=1` to `?c=3` may be three empty categories of many, so they count once unless they show known items.
-    const witness = isRepeat && kind === LIST_VIEW ? url.href : base.url;
+    // `?c=1` to `?c=3` may be three small categories of many. They count once, unless they look like filters.
+    const namesPage = partsOf(url).parameters.some(({ name, role }) =>
+      role === "id" && subjects.some((one) => one.toLowerCase() === name)
+    );
+    const witness = isRepeat && kind === LIST_VIEW && !namesPage ? url.href : base.url;
     for (const subject of subjects) await weigh(profile, kind, { subject, agrees, claim: null, witness });
     return;
   }

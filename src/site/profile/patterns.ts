@@ -9,6 +9,8 @@ export interface Tally {
   /** Visits that gave a new record, and those that gave only promising links. */
   fruitful: number;
   leading: number;
+  /** Lists that gave neither, but were the first to show some items that were known from elsewhere. */
+  watching: number;
   /** How far the visits in a row that gave neither have come towards a cap, which is at 1. */
   spent: number;
   /** The part of its queued URLs' priority that comes from these counts. */
@@ -25,28 +27,32 @@ export const BARREN: Kind<Tally> = {
 
 /** How many pages in a row must give nothing new before their pattern is capped. */
 const BARREN_RUN = { archive: 1, side: 3, post: 5, repeating: 8, endless: 25, paging: 50, other: 5000 } as const;
-const UNTRIED: Tally = { fetched: 0, fruitful: 0, leading: 0, spent: 0, bonus: 0 };
+const UNTRIED: Tally = { fetched: 0, fruitful: 0, leading: 0, watching: 0, spent: 0, bonus: 0 };
 
 /** Counts a first visit or a check towards its pattern. `isRepeat` says that it showed items, all of them known. */
 export async function learnPattern(
   profile: Profile,
   seen: Seen,
-  isRepeat: boolean,
+  { isRepeat, isWatching }: { isRepeat: boolean; isWatching: boolean },
 ): Promise<{ tally: Belief<Tally>; warning?: string }> {
   const { url, row: { pattern }, gave } = seen;
   const [stored = null] = await beliefsOf(profile.tx, profile.origin.id, [BARREN], [pattern]);
   const old = stored?.claim ?? UNTRIED;
   const kind = kindOf(seen, old, isRepeat);
+  const isBarren = gave === "barren" && !isWatching;
+  // Between the lists that are worth watching there may be long runs of their subcategories.
+  const run = BARREN_RUN[kind] * (kind === "repeating" ? 1 + old.watching : 1);
   const claim = {
     ...old,
     fetched: old.fetched + 1,
     fruitful: old.fruitful + Number(gave === "fruitful"),
     leading: old.leading + Number(gave === "leading"),
+    watching: old.watching + Number(gave === "barren" && isWatching),
     // The slack makes up for rounding.
-    spent: gave === "barren" ? old.spent + 1.000001 / BARREN_RUN[kind] : 0,
+    spent: isBarren ? old.spent + 1.000001 / run : 0,
   };
   const wasCapped = isHeld(stored ?? undefined);
-  const agrees = wasCapped ? gave === "barren" : claim.spent >= 1 || undefined;
+  const agrees = wasCapped ? isBarren : claim.spent >= 1 || undefined;
   const tally = await weigh(profile, BARREN, { subject: pattern, claim, agrees }, stored);
   // The other kinds are expected to give nothing, so their cap is no news.
   const isNews = !wasCapped && isHeld(tally) && BARREN_RUN[kind] >= BARREN_RUN.endless;
@@ -62,6 +68,6 @@ function kindOf({ url, row: { pattern }, lesser }: Seen, old: Tally, isRepeat: b
   const { endless, paging } = patternOf(url);
   // A pattern with no word of its own, such as `/*`, holds pages of every kind.
   const isOneKind = endless || !pattern.startsWith("/*");
-  if (isRepeat && isOneKind && !paging && old.fruitful === 0 && old.leading <= old.fetched / 4) return "repeating";
+  if (isRepeat && isOneKind && !paging && old.fruitful + old.leading === 0) return "repeating";
   return endless ? "endless" : paging ? "paging" : "other";
 }

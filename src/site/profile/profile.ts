@@ -41,13 +41,14 @@ export async function learnFromVisit(profile: Profile, seen: Seen): Promise<Advi
   if (!isTelling) return { hasFailed, outage, role };
 
   // A list that is the first to show some items is worth its requests, even if they were known from a sitemap.
-  const told = role === "watched-list" && seen.gave === "barren" ? { ...seen, gave: "leading" as const } : seen;
+  const isWatching = role === "watched-list";
+  const told = isWatching && seen.gave === "barren" ? { ...seen, gave: "leading" as const } : seen;
   // One item's variants may all be alike and the next one's not, so those are left to the beliefs about views.
   const isRepeat = role === "covered-list" || (seen.url.search ? role === "hopeful-list" : seen.twins.length > 0);
   const readNext = row.kind === "page" ? await learnAliases(profile, told, isRepeat) : undefined;
   // What a redirect gives is seen at its target.
   if (seen.redirect || seen.isKeyPage) return { hasFailed, outage, role, readNext };
-  return { hasFailed, outage, role, readNext, ...await learnPattern(profile, told, isRepeat) };
+  return { hasFailed, outage, role, readNext, ...await learnPattern(profile, seen, { isRepeat, isWatching }) };
 }
 
 async function watch(profile: Profile, seen: Seen, sign: Sign | undefined): Promise<Role | undefined> {

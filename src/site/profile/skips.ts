@@ -70,6 +70,7 @@ async function reasonToSkip(
   }
   const barren = held.find(({ kind }) => kind === BARREN.name) as Belief<Tally> | undefined;
   // The early pages of a list whose later ones ran dry are still revisited.
-  const mayLead = barren && row.public_at !== null && barren.claim.fruitful + barren.claim.leading > 0;
+  const mayLead = barren && row.public_at !== null &&
+    barren.claim.fruitful + barren.claim.leading + barren.claim.watching > 0;
   return barren && !mayLead ? { skip: { reason: "capped" }, beliefs: [barren] } : undefined;
 }
