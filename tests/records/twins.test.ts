@@ -1,6 +1,7 @@
 // Whole crawls of sites that give an item no code, and show it under many addresses.
 import assert from "node:assert/strict";
 import { DAY } from "../../src/core/time.ts";
+import { saveRecord } from "../../src/records/save-record.ts";
 import { age } from "../store/fixtures.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite } from "../support/mock-site.ts";
@@ -131,4 +132,24 @@ Deno.test("ids that are steady across a shop join its translations, until they t
   await bot.crawl();
   await bot.crawl();
   assert.deepEqual(await shown(), [...names, "Charniere"].sort());
+});
+
+Deno.test("a fed record outlasts an older twin from a page", async () => {
+  const form = FORMS["a hidden field"](7);
+  const pages = { "/hinge": item("Hinge", { form }), "/brass": "" };
+  await using site = await siteOf(pages);
+  await using bot = await testBot();
+  await bot.crawl([site.url()]);
+  const row = {
+    type: "product",
+    key: "H-50",
+    url: site.url("/brass"),
+    data: { name: "Hinge", sku: "H-50" },
+    evidence: {},
+  };
+  const feed = { site: "127.0.0.1", host: "127.0.0.1", urlId: null, signals: {}, feedBranch: "" };
+  await bot.store.write((tx) => saveRecord(tx, row, { ...feed, expiresAt: tx.now + DAY }));
+  pages["/new"] = item("Hinge", { form, more: "<p>SKU: H-50</p>" });
+  await bot.crawl([site.url("/new")]);
+  assert.deepEqual((await bot.records()).map(({ key }) => key), ["H-50"]);
 });

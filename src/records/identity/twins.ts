@@ -10,9 +10,18 @@ import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
 import { withdrawRecords } from "../withdrawals.ts";
 import { agreementOf, isCoded, isViewOf, type Item, type SignColumns, signColumns } from "./signs.ts";
 
-export const COLUMNS = ["records.id", "type", "key", "records.url", "records.state", "data", "signs"] as const;
+export const COLUMNS = [
+  "records.id",
+  "type",
+  "key",
+  "records.url",
+  "records.state",
+  "data",
+  "signs",
+  "feed_branch",
+] as const;
 
-export type Stored = Item & Pick<Row<"records">, "id" | "state">;
+export type Stored = Item & Pick<Row<"records">, "id" | "state" | "feed_branch">;
 
 /**
  * Tells the site's profile whether an id has turned up on no other item, and asks whether its ids are steady.
@@ -31,7 +40,7 @@ const findAlike = statement((db, { by_id, by_name }: Omit<SignColumns, "signs">)
 });
 
 export function storedOf(
-  row: Pick<Row<"records">, "id" | "type" | "key" | "url" | "state" | "data" | "signs">,
+  row: Pick<Row<"records">, keyof Stored>,
 ): Stored {
   return { ...row, data: JSON.parse(row.data), signs: row.signs ? JSON.parse(row.signs) : undefined };
 }
@@ -65,7 +74,10 @@ export async function findTwins(
 
 /** The oldest keeps its key and its history, and takes the others' pages. They are withdrawn. */
 export async function mergeRecords(tx: Tx, records: readonly Stored[]): Promise<Stored | undefined> {
-  const [oldest, ...rest] = records.toSorted((a, b) => a.id - b.id);
+  // A fed record comes first, since its next feed would bring it back.
+  const [oldest, ...rest] = records.toSorted((a, b) =>
+    +(a.feed_branch === null) - +(b.feed_branch === null) || a.id - b.id
+  );
   for (const { id, data } of rest.filter(({ id }) => id !== oldest.id)) {
     const sources = await tx.db.deleteFrom("record_sources").where("record_id", "=", id).returningAll().execute();
     await withdrawRecords(tx, [id], "removed");
