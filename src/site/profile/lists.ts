@@ -92,8 +92,11 @@ export async function proveCard(profile: Profile, { url, row, page, hasChanged }
   return isHeld(quiet) && isHeld(alarms) ? "watched-item" : undefined;
 }
 
-/** For a page that has a card and no item. If it is another address of a page, that takes the card. */
-export async function handOnCard(profile: Profile, { row, standsFor }: Seen): Promise<undefined> {
+/** For a page that has a card and no item of its own. If it is another address of a page, that takes the card. */
+export async function handOnCard(
+  profile: Profile,
+  { row, twins, standsFor = twins[0]?.href }: Seen,
+): Promise<undefined> {
   const { card_list, card_page, card_digest } = row;
   const target = standsFor ? (await itemsAt(profile.tx, [standsFor])).get(standsFor) : undefined;
   await dropCard(profile.tx, row.id);
@@ -239,15 +242,15 @@ async function itemsAt(tx: Tx, urls: readonly string[]): Promise<Map<string, Ite
 
 /** Each item once. A card often links to an alias, which has its category in its address. */
 async function itemsOf(profile: Profile, pageId: number, cards: readonly Card[]): Promise<Shown[]> {
-  const linked = await itemsAt(profile.tx, cards.map(({ url }) => url));
-  const others = cards.map(({ url }) => url).filter((url) => !linked.get(url)?.findings);
-  const believed = await ownAddresses(profile, others);
-  const addresses = new Map(others.map((url, at) => [url, pageNamedBy(linked.get(url) ?? {}) ?? believed[at]]));
+  const urls = cards.map(({ url }) => url);
+  const linked = await itemsAt(profile.tx, urls);
+  const believed = await ownAddresses(profile, urls);
+  const addresses = new Map(urls.map((url, at) => [url, pageNamedBy(linked.get(url) ?? {}) ?? believed[at]]));
   const targets = await itemsAt(profile.tx, [...addresses].flatMap(([url, own]) => own === url ? [] : own));
   const shown = new Map<number, Shown>();
   for (const { url, digest } of cards) {
-    const item = targets.get(addresses.get(url) ?? "") ?? linked.get(url);
-    if (item && item.id !== pageId && isItem(item) && !shown.has(item.id)) shown.set(item.id, { item, digest });
+    const item = [targets.get(addresses.get(url)!), linked.get(url)].find((one) => one && isItem(one));
+    if (item && item.id !== pageId && !shown.has(item.id)) shown.set(item.id, { item, digest });
   }
   return [...shown.values()];
 }

@@ -57,7 +57,9 @@ async function watch(profile: Profile, seen: Seen, sign: Sign | undefined): Prom
   const isThere = wasRead(seen) && sign !== "loss";
   if (!isThere && sign !== "loss" && !standsFor && !seen.redirect) return undefined;
   const isItem = isThere && seen.findings > 0;
-  const role = row.card_list === null ? undefined : await (isItem ? proveCard : handOnCard)(profile, seen);
+  const role = row.card_list === null
+    ? undefined
+    : await (isItem && seen.twins.length === 0 ? proveCard : handOnCard)(profile, seen);
   // A page that was a list and is none now has lost all its cards.
   const cards = isThere && !isItem && !standsFor ? page?.outline.cards : [];
   return row.page_of_list === null && !cards?.length ? role : await watchList(profile, seen, cards) ?? role;
