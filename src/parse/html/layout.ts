@@ -113,7 +113,8 @@ function jointBetween(tail: string, last: Run, words: string, element: Element, 
   // Across a space, only pence are joined on.
   if (spaced && !/^[\d.,]/.test(words)) return " ";
   const before = tail.slice(-12);
-  if (/^\d\d(?:\s?\p{Sc})?$/u.test(words) && isRaised(element) && element !== last.element) {
+  const isSmall = element.name === "small" && /\p{Sc}/u.test(before + words);
+  if (/^\d\d(?:\s?\p{Sc})?$/u.test(words) && (isSmall || isRaised(element)) && element !== last.element) {
     if (/\d[.,]$/.test(before)) return "";
     if (/\d$/.test(before) && !/[.,]\d\d?$/.test(before)) return /\.\d{3}$/.test(before) ? "," : ".";
   }

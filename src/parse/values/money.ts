@@ -20,7 +20,7 @@ const GROUPED = String
   .raw`\d{1,3}(?:(?:\s\d{3}){1,4}|(?:['’]\d{3}){1,4}|(?:\.\d{3}){1,4}|(?:,\d\d){0,3}(?:,\d{3}){1,4})`;
 const FRACTION = String.raw`[.,]\d{1,20}|\s?[.,]\s\d\d(?![.,]?\d)(?!\s[a-z]{3})`;
 const NUMBER = new RegExp(
-  String.raw`(?<!\d)(?:(?:${GROUPED}|\d{1,13})(?!\d)(?:${FRACTION})?|(?<![\wа-я])\.\d\d)(?!\d)`,
+  String.raw`(?<!\d)(?:(?:${GROUPED}|\d{1,13})(?!\d)(?:${FRACTION})?|(?:(?<![\wа-я])\.|(?<![^\s€]),)\d\d)(?!\d)`,
   "g",
 );
 
@@ -37,7 +37,7 @@ const NEXT_NUMBER = /\s?\d[\d.,]{0,20}/y;
 
 const THREE_DECIMALS = new Set(["KWD", "BHD", "OMR", "JOD", "TND"]);
 /** Currencies whose unit is large enough for small parts to be priced in thousandths. */
-const FINELY_PRICED = new Set(["GBP", "USD", "EUR", "CHF", "CAD", "AUD", "NZD", "SGD"]);
+const FINELY_PRICED = new Set(["GBP", "USD", "EUR", "CHF", "CAD", "AUD", "NZD", "SGD", "CNY"]);
 const POINT_LANGUAGES = new Set(["en", "ja", "zh", "ko", "th", "he", "ms", "hi"]);
 
 function at(pattern: RegExp, text: string, index: number): RegExpExecArray | null {

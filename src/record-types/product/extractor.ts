@@ -1,8 +1,7 @@
 import type { Extractor, ReadOptions } from "../../extract/extractor.ts";
-import { labelledValues, offerLabelled } from "../../extract/labels.ts";
 import type { Page } from "../../parse/page.ts";
 import { localeOf } from "../../parse/values/currencies.ts";
-import { type Product, PRODUCT_FIELDS, readField } from "./fields.ts";
+import { type Product, readField } from "./fields.ts";
 import { cleanName } from "./identifiers.ts";
 import { IDENTITIES_V1 } from "./identities-v1.ts";
 import { PRODUCT_LIKENESS } from "./likeness.ts";
@@ -10,31 +9,30 @@ import { findMarkedProduct } from "./main-item.ts";
 import { confirmsMarkup, declaresProduct, showsProduct } from "./page-kind.ts";
 import { findHeading, productRegion } from "./region.ts";
 import { offerAddressId, offerAttributes } from "./sources/attributes.ts";
-import { findShownBreaks } from "./sources/breaks.ts";
 import { nameInData, offerEmbedded, offerMentionedBrand } from "./sources/embedded.ts";
 import { offerIdentifiers } from "./sources/labelled.ts";
 import { declaredCurrency, offerIdentity, offerMeta, offersOf, offerTerms } from "./sources/markup.ts";
-import { isPricedPack, offerPackSize } from "./sources/pack-size.ts";
-import { offerShownPrice, offerTaxNotice } from "./sources/shown-price.ts";
+import { offerShownPrice } from "./sources/shown-price.ts";
 import { buyButtons, offerDelivery, offerStock } from "./sources/stock.ts";
-import { markedVariants, platformVariants, shownVariants } from "./sources/variants.ts";
+import { markedVariants, optionVariants, platformVariants, tabledVariants } from "./sources/variants.ts";
+import { settleTerms, TERM_TRAITS } from "./terms/reconcile.ts";
+import { findScales } from "./terms/scales.ts";
+import { offerNamedPack, offerStatedTerms } from "./terms/stated.ts";
 import { draftsOf, mergeVariants, sharedSkus } from "./variants.ts";
 import { ProductDraft } from "./weights.ts";
 
 /** The SKUs that several of a page's variants have. As keys they would move to whichever variant came first. */
 const ambiguousSkus = new WeakMap<Page, ReadonlySet<string>>();
 
-const TERMS = ["currency", "priceIncludesTax", "priceIsFrom"];
+const TERMS = ["currency", "priceIncludesTax", "priceIsFrom", "taxRate"];
 
 export const productExtractor: Extractor<Product> = {
   type: "product",
   version: 5,
   fields: {
     sku: { onConflict: "prefer-visible" },
-    price: { onConflict: "prefer-visible" },
-    currency: { follows: "price", survivesRule: true },
-    priceIncludesTax: { follows: "price" },
-    priceIsFrom: { follows: "price" },
+    ...TERM_TRAITS,
+    condition: { onConflict: "prefer-visible" },
     availability: { onConflict: "prefer-visible" },
     gtin: { identity: IDENTITIES_V1.gtin },
     delivery: { identity: IDENTITIES_V1.delivery },
@@ -63,8 +61,9 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   offerMeta(draft, page, place);
   const inMarkup = marked ? markedVariants(marked.items, page, place) : [];
   if (structuredOnly) {
+    offerNamedPack(draft);
     const isProduct = marked ? confirmsMarkup(page, marked) : declaresProduct(page) && draft.has("believed", "price");
-    return isProduct ? draftsOf(draft, mergeVariants([inMarkup]), page.url) : [];
+    return isProduct ? settleTerms(draftsOf(draft, mergeVariants([inMarkup]), page.url)) : [];
   }
 
   const markup = [draft, ...inMarkup.map(({ draft }) => draft)].flatMap(({ candidates }) => candidates);
@@ -77,30 +76,28 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   draft.offer({ name: drawn }, { source: "embedded", text: drawn }, "in the page's data");
   const name = markedName ?? heading?.text ?? drawn ?? draft.valuesOf("name")[0] ?? page.title ?? "";
   const buttons = buyButtons(region);
-  const breaks = findShownBreaks(region, prices[0]?.price);
+  const family = tabledVariants(region);
+  // A family's codes, stock and prices would pass for quantity breaks.
+  const scales = family.length > 1 ? [] : findScales(region);
   const headingCue = heading?.isDeclared ? "the page's heading" : "a line that repeats the title";
   draft.offer({ name: cleanName(heading?.text) }, { ...heading?.line, text: heading?.text }, headingCue);
-  offerShownPrice(draft, region, prices, breaks.lines);
-  draft.adopt(breaks.draft.candidates);
-  offerTaxNotice(draft, region);
-  offerPackSize(draft, region);
-  const labelled = labelledValues<Product>(region, PRODUCT_FIELDS)
-    .filter((value) => value.field !== "packSize" || isPricedPack(value, region));
-  offerLabelled(draft, labelled, ({ isHidden }) => ["labelled", isHidden && "hidden"]);
+  const figures = { scales, ...offerShownPrice(draft, region, prices, new Set(scales.flatMap(({ lines }) => lines))) };
+  offerStatedTerms(draft, region, figures);
   offerStock(draft, region, buttons);
   offerDelivery(draft, region);
   offerIdentifiers(draft, region, markup.some(({ field }) => field === "sku"));
   offerAttributes(draft, region, name);
   offerEmbedded(draft, region, name);
-  const variants = mergeVariants([inMarkup, platformVariants(region, name), shownVariants(region)]);
+  const variants = mergeVariants([inMarkup, platformVariants(region, name), family, optionVariants(region)]);
 
-  const signs = { region, draft, buttons, hasVariants: variants.length > 1 };
+  const hasBreaks = draft.has("stated", "priceBreaks") || scales.some(({ isTable }) => isTable);
+  const signs = { region, draft, buttons, hasBreaks, hasVariants: variants.length > 1 };
   if (!isItem && !drawn && !(marked ? confirmsMarkup(page, marked, signs) : showsProduct(page, signs))) return [];
   draft.offer({ currency }, { source: "embedded", text: currency }, "the page's currency");
   if (!draft.has("stated", "brand")) offerMentionedBrand(draft, page, name);
   if (!draft.has("believed", "sku")) offerAddressId(draft, page);
   draft.region = region;
-  return draftsOf(draft, variants, page.url);
+  return settleTerms(draftsOf(draft, variants, page.url), figures);
 }
 
 /** A currency, or a word about tax or a range, says nothing without a price. */

@@ -15,25 +15,26 @@ import {
   TEXT,
 } from "../../extract/fields.ts";
 import type { PageText } from "../../extract/region.ts";
-import { firstCount } from "../../parse/values/amounts.ts";
 import { currencyOf, type Locale, localeOf } from "../../parse/values/currencies.ts";
 import { readPrice } from "../../parse/values/money.ts";
 import { exactly } from "../../parse/values/phrases.ts";
 import { folded } from "../../parse/values/text.ts";
 import { cleanName, type Identifier, readIdentifier } from "./identifiers.ts";
-import { type Condition, readCondition, readRate, readUnit, type Unit } from "./terms/words.ts";
+import type { PriceBreaks } from "./terms/arithmetic.ts";
+import {
+  breaksIn,
+  type Condition,
+  readCondition,
+  readPackCount,
+  readRate,
+  readUnit,
+  taxInWords,
+  type Unit,
+} from "./terms/words.ts";
 import { isLabel } from "./vocabulary/labels.ts";
 import { FROM } from "./vocabulary/prices.ts";
 import { type Availability, availabilityTerm } from "./vocabulary/schema.ts";
-import {
-  availabilityIn,
-  breaksIn,
-  type Delivery,
-  deliveryIn,
-  type PriceBreaks,
-  readPackSize,
-  taxInWords,
-} from "./wording.ts";
+import { availabilityIn, type Delivery, deliveryIn } from "./wording.ts";
 
 export interface Product {
   name?: string;
@@ -130,10 +131,11 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
   packSize: {
     ...COUNT,
     about: "How many pieces the price buys, where the page says so",
-    labels: exactly(`(?:pack|package|box|case|carton) (?:size|quantity|qty|count|of), item package quantity,
-      (?:quantity|qty|pieces|units|items) (?:per|in) (?:pack|box|bag|case), number in pack, sold (?:as|in|per),
-      unit of sale, verpackungseinheit, vpe, packungsinhalt, conditionnement`),
-    fromWords: (words) => readPackSize(words)?.value ?? firstCount(words),
+    labels: exactly(`(?:pack|pkg\\.?|package|box|bag|case|carton) (?:size|quantity|qty\\.?|count|of), pack,
+      item package quantity, (?:quantity|qty\\.?|pieces|pcs|units|items) (?:per|in|/) (?:pack|box|bag|case),
+      number in pack, sold (?:as|in|per), unit of (?:sale|issue), (?:sales|selling) unit, verpackungseinheit, vp?e,
+      (?:packungs)?inhalt, conditionnement`),
+    fromWords: readPackCount,
   },
   minQuantity: {
     ...COUNT,
@@ -158,7 +160,12 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
     headings: "",
     fromWords: readUnit,
   },
-  condition: { ...oneOf("new", "used", "refurbished"), headings: "item condition", fromWords: readCondition },
+  condition: {
+    ...oneOf("new", "used", "refurbished"),
+    labels: exactly("(item |product )?condition, (artikel)?zustand, état"),
+    headings: "item condition",
+    fromWords: readCondition,
+  },
 };
 
 /** A price's words give its currency and its tax too. */

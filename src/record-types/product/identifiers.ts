@@ -12,6 +12,8 @@ const PLACEHOLDER = longPattern("i")`
   |no[ -]?(?:brand|name)|markenlos|unbekannt|nicht zutreffend|sans marque|non applicable|sin marca|no aplica
   |senza marca|нет|нет бренда|без бренда|brak|\[object object\])$`;
 const CODE_PART = /\d|^(?!EAN|UPC|MPN|SKU|MFR)[A-Z][A-Z/.-]{0,5}$/;
+/** A GTIN as a web address, by GS1 Digital Link. */
+const DIGITAL_LINK = /^https?:\/\/\S{1,200}?\/(?:01|gtin)\/(\d{8,14})(?:[/?#].*)?$/;
 const MAX_CODE = 64;
 const MAX_BRAND = 60;
 const MAX_NAME = 400;
@@ -27,7 +29,7 @@ export function readIdentifier(
   field: Identifier,
   text: string | undefined,
 ): { [Field in Identifier]?: string } | undefined {
-  const value = cleanName(text);
+  const value = cleanName(field === "gtin" ? text?.replace(DIGITAL_LINK, "$1") : text);
   if (!value || PLACEHOLDER.test(value) || /^https?:|^\/|[<>{}]/.test(value)) return undefined;
   const tidied = field === "gtin" ? gtinOf(value) : field === "brand" ? brandOf(value) : codeOf(value);
   return tidied ? { [field]: tidied } : undefined;

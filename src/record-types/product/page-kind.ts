@@ -30,6 +30,7 @@ export interface Signs {
   draft: ProductDraft;
   buttons: readonly Element[];
   hasVariants: boolean;
+  hasBreaks: boolean;
 }
 
 /** With this many priced tiles and nothing of its own, a page is a list. */
@@ -68,14 +69,14 @@ export function showsProduct(page: Page, signs: Signs): boolean {
   if (declaresListing(page) || (heading && BASKET_HEADING.test(folded(titles[0])))) return false;
   if (hasNoProductHeading(region) || REVIEW_ADDRESS.test(page.url.pathname + page.url.search)) return false;
   const has = (...fields: (keyof Product)[]): boolean => draft.has("stated", ...fields);
-  const isPriced = hasVariants || has("price", "priceBreaks");
+  const isPriced = hasVariants || signs.hasBreaks || has("price");
   const isCoded = hasVariants || has("sku", "mpn", "gtin");
   if (declaresProduct(page) && (isCoded || showsPrice(signs) || (isPriced && cards.length < MANY_TILES))) return true;
   if (!heading || (isHome(page) && cards.length > 0) || (isArticle(page) && buttons.length === 0)) return false;
   if (!hasVariants && (isUnlinkedList(signs) || opensWithList(signs))) return false;
   if (buttons.length === 0 && HOME_FOR_SALE.test(folded(`${titles[0]} ${page.title}`.slice(0, 600)))) return false;
   // Beside many tiles, "In stock" and a range of prices are a list's filters.
-  const isSold = buttons.length > 0 || has("priceBreaks") ||
+  const isSold = buttons.length > 0 || signs.hasBreaks ||
     (has("availability") && (isCoded || cards.length < MANY_TILES));
   if (isPriced) return isCoded || isSold;
   // With neither a price nor a code, it takes both a count of stock and a way to order.

@@ -1,7 +1,7 @@
 import { reaches } from "../../extract/candidates.ts";
-import { coverage, keywordsOf } from "../../parse/values/text.ts";
-import type { ProductDraft } from "./weights.ts";
-import { readPackSize } from "./wording.ts";
+import { coverage, keywordsOf, likeness } from "../../parse/values/text.ts";
+import { ProductDraft } from "./weights.ts";
+import { readPackSize } from "./terms/words.ts";
 
 /** One size, colour or pack of the page's product. */
 export interface Variant {
@@ -16,9 +16,11 @@ export interface Variant {
 
 export const MAX_VARIANTS = 250;
 /** What holds for every variant, whichever one the page shows. */
-const SHARED = ["name", "brand", "currency", "priceIncludesTax", "delivery", "groupSku"];
+const SHARED = ["name", "brand", "currency", "priceIncludesTax", "taxRate", "delivery", "groupSku"];
 /** What holds for a variant that says nothing else. */
-const DEFAULTS = ["sku", "price", "priceIsFrom"];
+const DEFAULTS = ["sku", "price", "priceIsFrom", "condition"];
+/** The same, unless the variants are different packs. */
+const PACKING = ["packSize", "minQuantity", "quantityStep", "unit"];
 
 const skuOf = ({ draft }: Variant): string | undefined => draft.valuesOf("sku")[0];
 
@@ -38,7 +40,8 @@ export function mergeVariants(lists: Variant[][]): Variant[] {
 }
 
 /** A draft each. First is the variant shown: chosen by the address, else by its code, else the first in stock. */
-export function draftsOf(product: ProductDraft, variants: Variant[], url: URL): ProductDraft[] {
+export function draftsOf(product: ProductDraft, listed: Variant[], url: URL): ProductDraft[] {
+  const variants = withMain(product, listed);
   if (variants.length < 2) {
     product.adopt(variants[0]?.draft.candidates ?? []);
     return [product];
@@ -53,18 +56,48 @@ export function draftsOf(product: ProductDraft, variants: Variant[], url: URL): 
   const main = variants.find((variant) => variant.isSelected || asked.has(skuOf(variant)!)) ??
     (matching.length === 1 ? matching[0] : undefined) ??
     variants.find(({ draft }) => draft.valuesOf("availability")[0] !== "OutOfStock") ?? variants[0];
-  return [main, ...variants.filter((variant) => variant !== main)].map((one) => filledOut(one, product, one === main));
+  for (const { draft, label = "" } of variants) {
+    draft.offer({ packSize: readPackSize(label) }, {}, "a pack in the variant's name");
+  }
+  const arePacks = variants.some(({ draft, label = "" }) =>
+    draft.has("believed", "packSize") || /^\d{3,}$/.test(label)
+  );
+  const defaults = arePacks ? DEFAULTS : [...DEFAULTS, ...PACKING];
+  return [main, ...variants.filter((variant) => variant !== main)]
+    .map((one) => filledOut(one, product, (field) => one === main || defaults.includes(field)));
+}
+
+/** A page may list only the siblings of its product: their names are like its own, but each differs from it. */
+function withMain(product: ProductDraft, variants: Variant[]): Variant[] {
+  const [sku] = variants.length > 0 ? product.valuesOf("sku", "clear") : [];
+  if (!sku || !product.has("clear", "price")) return variants;
+  const name = keywordsOf(product.valuesOf("name")[0] ?? "");
+  const areSiblings = variants.every((variant) => {
+    const label = keywordsOf(variant.label ?? "");
+    return (skuOf(variant) ?? sku) !== sku && isWholeName(label, name) && coverage(name, label) < 1;
+  });
+  return areSiblings ? [{ id: sku, isSelected: true, draft: ownCode(product, sku) }, ...variants] : variants;
+}
+
+function ownCode(product: ProductDraft, sku: string): ProductDraft {
+  const draft = new ProductDraft();
+  draft.adopt(product.candidates.filter(({ field, value }) => field === "sku" && value === sku));
+  return draft;
+}
+
+function isWholeName(label: ReadonlySet<string>, name: ReadonlySet<string>): boolean {
+  return coverage(name, label) >= 0.8 || likeness(name, label) >= 0.7;
 }
 
 /** Adds the page's candidates to a variant's own. Stock and breaks on the page are only the main variant's. */
-function filledOut({ id, label, draft }: Variant, product: ProductDraft, isMain: boolean): ProductDraft {
-  draft.offer({ packSize: readPackSize(label ?? "") }, {}, "a pack in the variant's name");
+function filledOut(
+  { id, label, draft }: Variant,
+  product: ProductDraft,
+  isDefault: (field: string) => boolean,
+): ProductDraft {
   const own = new Set(draft.candidates.map(({ field }) => field));
   if (own.has("price")) own.add("priceIsFrom");
-  const isNamedPack = product.valuesOf("name").some(readPackSize);
-  const isInherited = (field: string): boolean =>
-    SHARED.includes(field) ||
-    (!own.has(field) && (isMain || DEFAULTS.includes(field) || field === "packSize" && isNamedPack));
+  const isInherited = (field: string): boolean => SHARED.includes(field) || !own.has(field) && isDefault(field);
   for (const candidate of product.candidates.filter(({ field }) => isInherited(field))) {
     const { field } = candidate;
     const value = field === "name" && label ? nameWith(candidate.value as string, label) : candidate.value;
@@ -76,7 +109,7 @@ function filledOut({ id, label, draft }: Variant, product: ProductDraft, isMain:
 
 function nameWith(name: string, label: string): string {
   const [nameWords, labelWords] = [keywordsOf(name), keywordsOf(label)];
-  if (coverage(nameWords, labelWords) >= 0.8) return label;
+  if (isWholeName(labelWords, nameWords)) return label;
   return coverage(labelWords, nameWords) === 1 ? name : `${name} - ${label}`;
 }
 

@@ -71,9 +71,10 @@ export const WEIGHTS = {
   "borne out by the markup": (weight) => Math.max(weight, 0.6),
   "too unsure to contradict the markup": atMost(0.45),
   "said of all prices": 0.35,
-  "quantities beside falling prices": 0.7,
-  "the break for one": 0.49,
-  "the first break": 0.3,
+  "said beside the price": 0.65,
+  "said in the name": 0.65,
+  "borne out by the page's figures": 0.85,
+  "but the page's figures disagree": atMost(0.05),
 
   "labelled or counted as stock": 0.65,
   "classed as out of stock": 0.6,
@@ -89,8 +90,10 @@ export const WEIGHTS = {
   "a banner about delivery": 0.35,
   "after other estimates": -0.02,
   "a pack in the variant's name": 0.8,
-  "a pack beside the price": 0.7,
+  "a pack that the price is for": 0.75,
   "a pack in the name": 0.6,
+  "a pack near the price": 0.5,
+  "labelled as the pack": 0.05,
   "the variant has its own": times(0.5),
 } satisfies Weights<string>;
 

@@ -35,3 +35,7 @@ export const tiles = (count: number, extra = (_: number) => "") =>
     (_, n) =>
       `<div class="c"><a href="/p/latch-${n}">Latch ${n}</a><p class="price">£${n + 1}.10</p>${extra(n)}${BUY}</div>`,
   ).join("");
+
+export const table = (...rows: string[]) =>
+  `<table>${rows.map((row) => `<tr><td>${row.replaceAll("|", "</td><td>")}</td></tr>`).join("")}</table>`;
+export const list = (...items: string[]) => `<ul><li>${items.join("</li><li>")}</li></ul>`;

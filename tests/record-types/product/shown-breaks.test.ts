@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
-import { jsonLd, shown } from "./shop.ts";
+import { jsonLd, list, shown, table } from "./shop.ts";
 
-const table = (...rows: string[]) =>
-  `<table>${rows.map((row) => `<tr><td>${row.replaceAll("|", "</td><td>")}</td></tr>`).join("")}</table>`;
-const list = (...items: string[]) => `<ul><li>${items.join("</li><li>")}</li></ul>`;
 const breaks = (html: string, lang?: string) =>
   shown(html, lang).priceBreaks?.map(({ minQuantity, price }) => `${minQuantity}:${price}`).join(" ");
 

@@ -3,7 +3,7 @@ import { DAY, MINUTE } from "../../../core/time.ts";
 import { readFlag } from "../../../extract/fields.ts";
 import { BadRow, declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { asScale } from "../wording.ts";
+import { asScale } from "../terms/arithmetic.ts";
 
 const COLUMNS = declaredColumns(PRODUCT_FIELDS);
 const MAX_NAME = 150;

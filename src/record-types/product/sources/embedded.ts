@@ -13,7 +13,7 @@ import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, IDENTIFIERS, readIdentifier } from "../identifiers.ts";
 import { availabilityTerm } from "../vocabulary/schema.ts";
 import { type Cue, ProductDraft } from "../weights.ts";
-import { type PriceBreaks, quotedScale } from "../wording.ts";
+import { type PriceBreaks, quotedScale } from "../terms/arithmetic.ts";
 
 function keys(list: string): readonly string[] {
   return list.split(/\s+/);
@@ -33,11 +33,17 @@ const KEYS = {
   availability: keys("availability stockstatus availabilitystatus inventorystatus"),
   inStock: keys("instock isinstock available isavailable availableforsale"),
   stock: keys("stockquantity inventoryquantity quantityavailable availablequantity stocklevel stockcount stock"),
-  tiers: keys(`pricebreaks tierprices pricetiers tiers quantitybreaks quantitypricebreaks quantityprices volumeprices
-    bulkprices breaks`),
-  minQuantity: keys("minquantity minimumquantity minqty fromquantity breakquantity quantity qty from min"),
+  from: keys(
+    `minquantity minimumquantity minqty qtymin fromquantity quantityfrom qtyfrom breakquantity breakqty priceqty
+    quantity qty from min minimum start ladder threshold`,
+  ),
+  minQuantity: keys(
+    "minorderquantity minimumorderquantity minorderqty minsaleqty minpurchase minimalquantity minqty moq",
+  ),
+  quantityStep: keys("ordermultiple quantitystep qtyincrements quantityincrement purchasesteps"),
 };
 
+const SCALE_KEY = /tier|break|ladder|(?:quantity|volume|bulk|scaled?|graduated|calculated)pric|^pric(?:es|ing|elist)$/;
 const OTHER_PRODUCTS_KEY = /impression|related|recommend|similar|upsell|crosssell|breadcrumb|review/i;
 
 /** How much state one page may have parsed, in characters. */
@@ -124,7 +130,11 @@ export function readObject(object: JsonObject, detail: string, locale: Locale): 
     /^(?:EUR|GBP|USD|CHF)$/.test(price?.currency ?? locale.currency ?? "");
   draft.offer(price, at(price?.price), mayBeCents ? "a whole number that may be cents" : term);
   if (price) identify("sku", KEYS.id, "an id in a form or the page's data");
-  draft.offer({ priceBreaks: breaksOf(pick(fields, KEYS.tiers), locale) }, at(), exact);
+  draft.offer({ priceBreaks: breaksOf(fields, locale) }, at(), exact);
+  for (const field of ["minQuantity", "quantityStep"] as const) {
+    const count = Number(scalar(pick(fields, KEYS[field])));
+    if (Number.isSafeInteger(count) && count > 1) draft.offer({ [field]: count }, at(`${field}: ${count}`), term);
+  }
 
   const [state, flag, stock] = [KEYS.availability, KEYS.inStock, KEYS.stock].map((keys) => pick(fields, keys));
   const availability = availabilityTerm(scalar(state)) ??
@@ -169,12 +179,17 @@ function priceOf(fields: Entries, locale: Locale, depth: number): Product | unde
   return Number(price) > 0 ? { price, currency } : undefined;
 }
 
-export function breaksOf(tiers: Json | undefined, locale: Locale): Quote<PriceBreaks> | undefined {
-  if (!Array.isArray(tiers)) return undefined;
-  return quotedScale(
-    tiers.slice(0, 50).filter(isJsonObject).map(fieldsOf).map((tier) => ({
-      minQuantity: Number(scalar(pick(tier, KEYS.minQuantity))),
-      price: priceOf(tier, locale, 1)?.price ?? "",
-    })),
-  );
+/** A list of quantities with their prices, in the object or in its `pricing`. */
+function breaksOf(fields: Entries, locale: Locale, depth = 0): Quote<PriceBreaks> | undefined {
+  return fields.entries().filter(([key]) => SCALE_KEY.test(key) || key === "price").map(([, value]) => {
+    if (!Array.isArray(value)) {
+      return isJsonObject(value) && depth === 0 ? breaksOf(fieldsOf(value), locale, 1) : undefined;
+    }
+    return quotedScale(
+      value.slice(0, 50).filter(isJsonObject).map(fieldsOf).map((tier) => ({
+        minQuantity: Number(scalar(pick(tier, KEYS.from))),
+        price: priceOf(tier, locale, 1)?.price ?? "",
+      })),
+    );
+  }).find(Boolean);
 }

@@ -7,9 +7,10 @@ import { currencyOf, type Locale } from "../../../parse/values/currencies.ts";
 import { machineAmount, readPrice } from "../../../parse/values/money.ts";
 import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, readIdentifier } from "../identifiers.ts";
-import { availabilityTerm, GTIN_PROPERTIES, NOT_THE_PRICE } from "../vocabulary/schema.ts";
+import { availabilityTerm, GTIN_PROPERTIES, NOT_THE_PRICE, REGULAR_PRICE } from "../vocabulary/schema.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
-import { quotedScale } from "../wording.ts";
+import { quotedScale } from "../terms/arithmetic.ts";
+import { readCondition, readUnit } from "../terms/words.ts";
 
 const MAX_OFFERS = 250;
 const MAX_SPECIFICATIONS = 40;
@@ -38,6 +39,7 @@ export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = fal
   for (const property of GTIN_PROPERTIES) identify("gtin", property, "a barcode or a scale in the markup");
   identify("brand", "brand", "in the markup");
   identify("brand", "manufacturer", "the markup's manufacturer");
+  offerCondition(draft, item, "at second hand, in the markup");
 
   const [offer, ...others] = offersOf(item);
   if (offer && others.length === 0 && !isVariant && !item.text("sku")) {
@@ -56,8 +58,17 @@ export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = fal
   if (at) draft.offer({ groupSku: readIdentifier("sku", at.text)?.sku }, at, "at second hand, in the markup");
 }
 
-/** The terms on which one product is sold: by its first offer that is in stock and priced, with the others as tiers. */
-export function offerTerms(draft: ProductDraft, offers: readonly Item[], locale: Locale): void {
+function conditionOf(item: Item): Product["condition"] {
+  return readCondition(item.text("itemCondition") ?? "");
+}
+
+function offerCondition(draft: ProductDraft, item: Item, cue: Cue): void {
+  draft.offer({ condition: conditionOf(item) }, sightingOf(item, "itemCondition"), cue);
+}
+
+/** The terms on which one product is sold: by its first offer that is new, in stock and priced, with others as tiers. */
+export function offerTerms(draft: ProductDraft, all: readonly Item[], locale: Locale): void {
+  const offers = withoutUsed(all);
   const prices = offers.filter((offer) => offer.values("validForMemberTier").length === 0).flatMap((offer) =>
     pricesOf(offer, locale)
   );
@@ -72,6 +83,14 @@ export function offerTerms(draft: ProductDraft, offers: readonly Item[], locale:
 
   if (price) {
     draft.offer(price.values, price.sighting, price.isLowest ? "at second hand, in the markup" : "in the markup");
+  }
+  offerCondition(draft, offer, "in the markup");
+  if (singles.length === 0) {
+    draft.offer(
+      { minQuantity: price?.minQuantity },
+      sightingOf(offer, "eligibleQuantity"),
+      "at second hand, in the markup",
+    );
   }
   if (tiers.length > 0) {
     const first = price.minQuantity === undefined && !price.isLowest && !tiers.some((tier) => tier.minQuantity === 1);
@@ -89,6 +108,12 @@ export function offerTerms(draft: ProductDraft, offers: readonly Item[], locale:
   draft.offer({ delivery }, { source, text: delivery?.text }, "at second hand, in the markup");
 }
 
+/** Used goods are another offer, unless they are the only one. */
+export function withoutUsed(offers: readonly Item[]): readonly Item[] {
+  const others = offers.filter((offer) => (conditionOf(offer) ?? "new") === "new");
+  return others.some((offer) => !offer.is("AggregateOffer")) ? others : offers;
+}
+
 interface MarkedPrice {
   offer: Item;
   values: Product;
@@ -99,8 +124,9 @@ interface MarkedPrice {
 }
 
 function pricesOf(offer: Item, locale: Locale): MarkedPrice[] {
-  const specifications = offer.items("priceSpecification").slice(0, MAX_SPECIFICATIONS).filter(isSellingPrice);
-  return [offer, ...specifications].flatMap((item) => {
+  const items = pricedItems(offer);
+  const specifications = items.filter((item) => item !== offer);
+  return items.flatMap((item) => {
     const property = ["price", "lowPrice", "minPrice"].find((name) => /[1-9]/.test(item.text(name) ?? ""));
     if (!property) return [];
     const text = item.text(property)!.slice(0, 200);
@@ -123,7 +149,7 @@ function pricesOf(offer: Item, locale: Locale): MarkedPrice[] {
     const quantity = item.item("eligibleQuantity") ?? offer.item("eligibleQuantity");
     return [{
       offer,
-      values: { price, currency, priceIncludesTax, priceIsFrom, packSize },
+      values: { price, currency, priceIncludesTax, priceIsFrom, packSize, unit: reference && unitOf(reference) },
       sighting: { ...sightingOf(item, property), text },
       minQuantity: Number(quantity?.text("minValue") ?? quantity?.text("value")) || undefined,
       isLowest: property !== "price",
@@ -131,14 +157,45 @@ function pricesOf(offer: Item, locale: Locale): MarkedPrice[] {
   });
 }
 
-/** Not a was-price, a members' price, a delivery charge or a price per kilogram. */
-function isSellingPrice(specification: Item): boolean {
+/** The offer and those of its specifications that give what a buyer pays today. */
+function pricedItems(offer: Item): Item[] {
+  const all = offer.items("priceSpecification").slice(0, MAX_SPECIFICATIONS).filter((item) =>
+    !item.is("DeliveryChargeSpecification", "PaymentChargeSpecification") &&
+    item.values("validForMemberTier").length === 0
+  );
+  const typeOf = (item: Item): string => `${item.text("priceType")} ${item.text("priceComponentType")}`;
+  const selling = all.filter((item) => !NOT_THE_PRICE.test(typeOf(item)));
+  const whole = selling.filter(isForItem);
+  // A price by the metre is the price, if there is no other.
+  const items = [
+    offer,
+    ...whole.length > 0 || offer.text("price")
+      ? whole
+      : selling.filter((item) => unitOf(item.item("referenceQuantity")!)),
+  ];
+  const lapsed = new Set(items.filter(isOutOfDate).map((item) => Number(item.text("price"))));
+  if (lapsed.size === 0) return items;
+  // Out of a sale's dates the regular price holds. With no other price, the dates have only been neglected.
+  const current = [...items, ...all.filter((item) => REGULAR_PRICE.test(typeOf(item)))]
+    .filter((item) => item.text("price") && !isOutOfDate(item) && !lapsed.has(Number(item.text("price"))));
+  return current.length > 0 ? current : items;
+}
+
+function isOutOfDate(item: Item): boolean {
+  // A date with no time lasts all day.
+  const until = item.text("validThrough")?.replace(/^[\d-]{10}$/, "$&T23:59:59Z");
+  return Date.parse(until ?? "") < Date.now() || Date.parse(item.text("validFrom") ?? "") > Date.now();
+}
+
+/** With a `valueReference`, the quantity is what the product holds, and the price is its own (Google's unit pricing). */
+function isForItem(specification: Item): boolean {
   const reference = specification.item("referenceQuantity");
-  // With a `valueReference`, the quantity is what the product holds, and the price is its own (Google's unit pricing).
-  const isForItem = !reference || isCounted(reference) || reference.values("valueReference").length > 0;
-  return !NOT_THE_PRICE.test(`${specification.text("priceType")} ${specification.text("priceComponentType")}`) &&
-    !specification.is("DeliveryChargeSpecification", "PaymentChargeSpecification") &&
-    specification.values("validForMemberTier").length === 0 && isForItem;
+  return !reference || isCounted(reference) || reference.values("valueReference").length > 0;
+}
+
+function unitOf(quantity: Item): Product["unit"] {
+  const isOne = Number(quantity.text("value") ?? 1) === 1 && quantity.values("valueReference").length === 0;
+  return isOne ? readUnit(quantity.text("unitCode") ?? quantity.text("unitText") ?? "") : undefined;
 }
 
 /** Whether a quantity is in pieces, by its UN/CEFACT code or its name. */
@@ -147,6 +204,12 @@ function isCounted(quantity: Item): boolean {
   return unit === undefined || /^(?:C62|H87|EA|each|pcs?|pieces?|units?|items?|ct|stück|stk)\.?$/i.test(unit);
 }
 
+/** By UN/CEFACT's codes, or by name. */
+const DAYS_IN: [RegExp, number][] = [[/^sec/i, 1 / 86_400], [/^min/i, 1 / 1440], [/^h/i, 1 / 24], [/^w(?!ork)/i, 7], [
+  /^mo/i,
+  30,
+]];
+
 function deliveryOf(offer: Item): Product["delivery"] {
   const time = offer.item("shippingDetails")?.item("deliveryTime");
   const stages = [time?.item("handlingTime") ?? offer.item("deliveryLeadTime"), time?.item("transitTime")]
@@ -154,7 +217,7 @@ function deliveryOf(offer: Item): Product["delivery"] {
   const total = (bound: string): number | undefined => {
     const days = stages.reduce((sum, stage) => {
       const unit = stage.text("unitCode") ?? stage.text("unitText") ?? "";
-      const length = /^w/i.test(unit) ? 7 : /^h/i.test(unit) ? 1 / 24 : /^m/i.test(unit) ? 30 : 1;
+      const length = DAYS_IN.find(([name]) => name.test(unit))?.[1] ?? 1;
       return sum + Number(stage.text(bound) ?? stage.text("value")) * length;
     }, 0);
     return stages.length > 0 && days >= 0 && days < 1000 ? Math.ceil(days) : undefined;
@@ -193,6 +256,8 @@ export function offerMeta(draft: ProductDraft, page: Page, locale: Locale): void
   if (Number(price) > 0) draft.offer({ price, currency }, at(amount), "a term of sale in a meta tag");
   const term = first("product:availability og:availability");
   draft.offer({ availability: availabilityTerm(term) }, at(term), "a term of sale in a meta tag");
+  const condition = first("product:condition og:condition");
+  draft.offer({ condition: readCondition(condition ?? "") }, at(condition), "a term of sale in a meta tag");
   for (const [field, cue, names] of TAGS) draft.offer(readIdentifier(field, first(names)), at(first(names)), cue);
   draft.offer({ name: cleanName(first("og:title")) }, at(first("og:title")), "a loose meta tag");
 }

@@ -6,7 +6,8 @@ import type { FoundPrice } from "../../../parse/values/money.ts";
 import { folded } from "../../../parse/values/text.ts";
 import * as words from "../vocabulary/prices.ts";
 import { type Cue, WEIGHTS } from "../weights.ts";
-import { readPackSize } from "../wording.ts";
+import { agrees, ratesOf } from "../terms/arithmetic.ts";
+import { readPackSize } from "../terms/words.ts";
 
 export interface Shown extends FoundPrice {
   line: Line;
@@ -33,7 +34,6 @@ export interface Shown extends FoundPrice {
 /** Of two prices side by side, one that weighs this much less is a remark, and no reduction. */
 const MUCH_LIGHTER = 0.1;
 const NEAR_LINES = 3;
-/** A piece's price is rounded to the penny. */
 const HALF_PENNY = 0.0051;
 
 export const weightOf = ({ cues }: Shown): number => weigh(WEIGHTS, cues);
@@ -98,14 +98,19 @@ function struckOutFor(membersPrice: Shown, shown: Shown[]): Shown | undefined {
   return pricesAmong(dearer).length === 0 ? dearer[0] : undefined;
 }
 
+/** One price, with tax and without. */
+function areTwins(a: Shown, b: Shown): boolean {
+  return a.includesTax !== b.includesTax && ratesOf(a.amount, valueOf(a) > valueOf(b), b.amount).length > 0;
+}
+
 /** "£12.00 (£1.20 each)" and "£8.00, £40.00 per litre". On its own, such an amount is the price. */
 function isPartPrice(part: Shown, shown: Shown[], name: string): boolean {
   const isMeasured = ({ sequel }: Shown): boolean => words.PER_MEASURE.test(sequel);
-  const wholes = pricesAmong(neighboursOf(part, shown)).filter((whole) => !isMeasured(whole));
+  const wholes = pricesAmong(neighboursOf(part, shown)).filter((whole) => !isMeasured(whole) && !areTwins(part, whole));
   if (isMeasured(part)) return wholes.length > 0;
   return (words.PER_PIECE.test(part.sequel) || words.PIECE_LABEL.test(part.label)) && wholes.some((whole) => {
     const pieces = Math.round(valueOf(whole) / valueOf(part));
-    if (pieces < 2 || Math.abs(valueOf(whole) / pieces - valueOf(part)) > HALF_PENNY) return false;
+    if (pieces < 2 || !agrees(part.amount, pieces, whole.amount)) return false;
     // "£1.20 each, or £12 for a box" sells single pieces, unless the product is the box.
     const isPack = [name, part.context, whole.label, whole.sequel].some((text) => readPackSize(text)?.value === pieces);
     return shown.indexOf(whole) < shown.indexOf(part) ||

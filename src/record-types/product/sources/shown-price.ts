@@ -10,7 +10,8 @@ import type { Product } from "../fields.ts";
 import { isOption } from "../region.ts";
 import * as words from "../vocabulary/prices.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
-import { packBeside, taxInClasses, taxInWords } from "../wording.ts";
+import { ratesOf } from "../terms/arithmetic.ts";
+import { taxInClasses, taxInWords } from "../terms/words.ts";
 import { isNear, settleRoles, type Shown, weightOf } from "./price-roles.ts";
 
 const MAX_AMOUNTS = 24;
@@ -18,13 +19,14 @@ const MAX_PRICE_LINE = 250;
 const PROSE = 90;
 const MAX_LABEL = 40;
 const CLASS_LEVELS = 4;
+
 /** `marked` is what the markup says. `tiers` are the lines of a quantity-break table, which is read on its own. */
 export function offerShownPrice(
   draft: ProductDraft,
   region: ItemRegion,
   marked: readonly Product[],
   tiers: ReadonlySet<Line>,
-): void {
+): { lead?: Shown; shown: Shown[] } {
   const amounts: Shown[] = [];
   for (const [index, line] of region.lines.entries()) {
     if (amounts.length >= MAX_AMOUNTS) break;
@@ -39,7 +41,7 @@ export function offerShownPrice(
   const isMarked = ({ amount }: Shown): boolean => marked.some(({ price }) => Number(price) === Number(amount));
   const confirmed = prices.find(isMarked);
   const price = confirmed ?? prices[0];
-  if (!price) return;
+  if (!price) return { shown };
   // Markup is overruled where it gives a was-price or a side price, or where the page plainly shows another instead.
   const isReduced = shown.some((other) =>
     ["former", "side"].includes(other.role) && isMarked(other) && isNear(other, price)
@@ -51,27 +53,8 @@ export function offerShownPrice(
 
   const { amount, currency, text, element } = price;
   draft.offer({ price: amount, currency }, { text, element }, ...cues);
-  const beside = { price: amount };
-  if (price.isFrom) draft.offer({ priceIsFrom: true }, { ...price.line, beside }, ...cues);
-  const packSize = packBeside(price.label, price.sequel);
-  draft.offer({ packSize }, { element, beside }, "a pack beside the price");
-  const tax = taxOf(price, prices);
-  draft.offer(
-    { priceIncludesTax: tax?.includesTax },
-    { text: tax?.quote, element, beside },
-    ...cues,
-  );
-}
-
-/** What is said of this amount anywhere, or else what follows from its twin: "£12 (£10 ex VAT)" includes VAT. */
-function taxOf(price: Shown, prices: Shown[]): Pick<Shown, "includesTax" | "quote"> | undefined {
-  const told = prices.filter(({ includesTax }) => includesTax !== undefined);
-  const twin = told.find((other) => {
-    const ratio = (Number(other.amount) / Number(price.amount)) ** (other.includesTax ? 1 : -1);
-    return isNear(other, price) && ratio > 1.02 && ratio < 1.28;
-  });
-  return told.find(({ amount }) => amount === price.amount) ??
-    (twin && { includesTax: !twin.includesTax, quote: `${price.text}; ${twin.quote}` });
+  if (price.isFrom) draft.offer({ priceIsFrom: true }, { ...price.line, beside: { price: amount } }, ...cues);
+  return { lead: price, shown };
 }
 
 function amountsOn(region: ItemRegion, index: number): Shown[] {
@@ -88,7 +71,7 @@ function amountsOn(region: ItemRegion, index: number): Shown[] {
     return isCaption ? other.text : "";
   };
   // In "ex VAT £10 inc VAT £12" the words come first; in "£10 ex VAT £12 inc VAT" they follow.
-  const taxLeads = taxInWords(folded(text.slice(0, prices[0].start))) !== undefined;
+  const taxLeads = taxInWords(folded(text.slice(0, prices[0].start))) !== undefined || labelsLast(text, prices);
 
   return prices.filter(({ amount }) => Number(amount) > 0).map((price): Shown => {
     const place = prices.indexOf(price);
@@ -118,6 +101,15 @@ function amountsOn(region: ItemRegion, index: number): Shown[] {
     const context = `${label} | ${sequel} | ${words.CAPTION.test(folded(below)) ? folded(below) : ""}`;
     return { ...price, line, role, element, cues, label, sequel, context, names, isFrom, includesTax, quote };
   });
+}
+
+/** In "£12.00 ex VAT £10.00", the sum gives the words to the second amount. */
+function labelsLast(text: string, prices: FoundPrice[]): boolean {
+  if (prices.length < 2) return false;
+  const [previous, last] = prices.slice(-2);
+  const [before, after] = [text.slice(previous.end, last.start), text.slice(last.end)].map(folded).map(taxInWords);
+  return before !== undefined && after === undefined &&
+    prices.some((other) => ratesOf(last.amount, before, other.amount).length > 0);
 }
 
 /** In "£10.27 Including Tax: £12.32", the colon gives the words to the second amount. */
@@ -196,14 +188,4 @@ function unsignedPrice(line: Line, region: ItemRegion): FoundPrice[] {
   const isBare = /^\d[\d ,.']{0,14}(?:[.,]?[-–])?$/.test(text) && /price|preis|prix/.test(namesOf(runs[0].element));
   const price = isBare && text.length > 2 ? readPrice(text, region.locale) : undefined;
   return price ? [{ ...price, text, start: 0, end: text.length }] : [];
-}
-
-const FOOTER_LINES = 25;
-
-/** A notice for the whole shop, such as "All prices include VAT", near the product or at the foot of the page. */
-export function offerTaxNotice(draft: ProductDraft, { lines, page }: ItemRegion): void {
-  for (const line of [...lines, ...page.lines.slice(-FOOTER_LINES)]) {
-    const said = line.text.length < 200 && /pr[ei]|cen|цен/i.test(line.text) ? folded(line.text) : "";
-    if (words.ALL_PRICES.test(said)) draft.offer({ priceIncludesTax: taxInWords(said) }, line, "said of all prices");
-  }
 }

@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { isHidden } from "../../../parse/html/appearance.ts";
-import { closest, isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
+import { closest, contains, isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { firstCount } from "../../../parse/values/amounts.ts";
 import { folded } from "../../../parse/values/text.ts";
@@ -40,7 +40,7 @@ export function buyButtons(region: ItemRegion): Element[] {
 /** Reads the first statement about stock near the product, and the first count. */
 export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: readonly Element[]): void {
   const canBuy = buttons.some(({ attribs }) => attribs.disabled === undefined && !/disabled/.test(attribs.class ?? ""));
-  let isCounted = false;
+  const counts: { count: number; line: Line }[] = [];
   let statements = 0;
 
   for (const [index, line] of region.lines.entries()) {
@@ -49,12 +49,12 @@ export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: rea
     if (distance < -6 || distance === 0 || line.text.length > MAX_STATEMENT) continue;
     const text = folded(line.text);
     const { label, value } = splitLabel(text, index > 0 ? folded(region.lines[index - 1].text) : "");
-    const count = countIn(text, label && value);
-    const state = availabilityIn(value) ?? (count === undefined ? undefined : "InStock");
+    const isDue = words.STOCK_DUE.test(text);
+    const count = isDue ? undefined : countIn(text, label && value);
+    const state = isDue ? "BackOrder" : availabilityIn(value) ?? (count === undefined ? undefined : "InStock");
     if (!state || isOption(line)) continue;
     if (count === undefined && words.NOT_ABOUT_STOCK.test(value.split(/[.!] | [-–] /)[0])) continue;
-    if (!isCounted) draft.offer({ stockQuantity: count }, line, "labelled or counted as stock");
-    isCounted ||= count !== undefined;
+    if (count !== undefined) counts.push({ count, line });
 
     const availability = count === 0 ? "OutOfStock" : state;
     const isClassed = isInNamed(line.runs[0].element, words.STOCK_CLASS, 2) && (canBuy || distance < NEAR);
@@ -68,6 +68,12 @@ export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: rea
     const cue = label ? "labelled or counted as stock" : unlabelled;
     draft.offer({ availability }, line, cue, ["after other statements", statements++]);
   }
+  // A table of branches counts each one's stock, and an order comes from the largest.
+  const table = counts[0] && closest(counts[0].line.element, ({ name }) => name === "table" || name === "ul", 4);
+  const [most] = counts.filter(({ line }, at) => at === 0 || table && contains(table, line.element)).sort((a, b) =>
+    b.count - a.count
+  );
+  if (most) draft.offer({ stockQuantity: most.count }, most.line, "labelled or counted as stock");
 }
 
 function offersToNotify({ lines }: ItemRegion, index: number): boolean {

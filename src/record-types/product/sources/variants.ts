@@ -1,27 +1,29 @@
 /** The variants in schema.org markup, in the data of shops' scripts, and in tables and lists of options. */
 import type { Element } from "domhandler";
-import { reaches, type Sighting, sightingOf } from "../../../extract/candidates.ts";
-import type { ItemRegion } from "../../../extract/region.ts";
-import { childrenOf, positionOf } from "../../../parse/html/elements.ts";
+import { type Offered, reaches, sightingOf } from "../../../extract/candidates.ts";
+import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
+import { between, childrenOf, positionOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import type { Item } from "../../../parse/structured/item.ts";
 import { isJsonObject, type Json, type JsonObject, objectsIn } from "../../../parse/structured/json.ts";
 import type { State } from "../../../parse/structured/state.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
 import { findPrices, machineAmount, readPrice } from "../../../parse/values/money.ts";
-import { verbatim } from "../../../parse/values/phrases.ts";
 import { coverage, folded, keywordsOf } from "../../../parse/values/text.ts";
-import type { Product } from "../fields.ts";
+import { type Product, PRODUCT_FIELDS } from "../fields.ts";
 import { cleanName, type Identifier, readIdentifier } from "../identifiers.ts";
 import { elementsOf } from "../region.ts";
+import { quotedScale } from "../terms/arithmetic.ts";
+import { packBeside, readPackCount, readTier, taxInWords } from "../terms/words.ts";
 import { MAX_VARIANTS, type Variant } from "../variants.ts";
 import { meaningsOf } from "../vocabulary/labels.ts";
-import { PRICE_LABEL, QUANTITY_LABEL } from "../vocabulary/prices.ts";
+import { PRICE_LABEL } from "../vocabulary/prices.ts";
+import { MINIMUM, QUANTITY_LABEL, WITH_TAX, WITHOUT_TAX } from "../vocabulary/terms.ts";
 import { STOCK_LABEL } from "../vocabulary/stock.ts";
 import { ProductDraft } from "../weights.ts";
-import { availabilityIn, taxInWords } from "../wording.ts";
-import { breaksOf, readObject, scalar } from "./embedded.ts";
-import { offerIdentity, offersOf, offerTerms } from "./markup.ts";
+import { availabilityIn } from "../wording.ts";
+import { readObject, scalar } from "./embedded.ts";
+import { offerIdentity, offersOf, offerTerms, withoutUsed } from "./markup.ts";
 
 /** The variants in schema.org markup: a group's members, products that share a name, or offers with their own codes. */
 export function markedVariants(items: readonly Item[], page: Page, locale: Locale): Variant[] {
@@ -37,7 +39,9 @@ export function markedVariants(items: readonly Item[], page: Page, locale: Local
   for (const { draft } of variants) draft.offer({ groupSku }, at, "at second hand, in the markup");
   if (variants.length > 0) return variants;
 
-  const offers = offersOf(product).filter((offer) => !offer.is("AggregateOffer") && !offer.item("eligibleQuantity"));
+  const offers = withoutUsed(offersOf(product)).filter((offer) =>
+    !offer.is("AggregateOffer") && !offer.item("eligibleQuantity")
+  );
   if (offers.length < 2) return [];
   const sellers = new Set(offers.map((offer) => offer.text("seller")));
   const offered = offers.map((offer) => variantOf(offer.item("itemOffered") ?? offer, [offer], page, locale));
@@ -125,19 +129,7 @@ function magento(state: State, { locale }: ItemRegion): Variant[] {
     objects(table(attribute).options)
   );
   return Object.entries(table(config?.optionPrices)).slice(0, MAX_VARIANTS).map(([id, prices]) => {
-    const { finalPrice, tierPrices } = table(prices);
-    const [draft, price, sku] = [
-      new ProductDraft(),
-      machineAmount(table(finalPrice).amount),
-      scalar(table(config!.sku)[id]),
-    ];
-    const at: Sighting = { source: "embedded", detail: "Magento" };
-    draft.offer({ price: verbatim(price), ...readIdentifier("sku", sku) }, { ...at, text: sku }, "in the page's data");
-    draft.offer(
-      { priceBreaks: breaksOf(tierPrices, locale) },
-      at,
-      "a barcode, a scale or an option in the page's data",
-    );
+    const draft = readObject({ ...table(prices), sku: table(config!.sku)[id] ?? null }, "Magento", locale);
     const chosen = options.filter(({ products }) => Array.isArray(products) && products.includes(id));
     return { id, label: chosen.map(({ label }) => scalar(label)).join(" / "), draft };
   });
@@ -155,7 +147,9 @@ function listed(state: State, { page, locale }: ItemRegion, name: string): Varia
       const isShopify = "public_title" in variant || "option1" in variant;
       const inUnits = (value: Json): Json => isShopify && typeof value === "number" ? (value / 100).toFixed(2) : value;
       const tiers = objects(variant.quantity_price_breaks).map((tier) => ({ ...tier, price: inUnits(tier.price) }));
-      const data = { vendor: object.vendor, ...variant, price: inUnits(variant.price), quantity_price_breaks: tiers };
+      const [{ min = null, increment = null } = {}] = objects([variant.quantity_rule]);
+      const terms = { price: inUnits(variant.price), quantity_price_breaks: tiers, moq: min, quantityStep: increment };
+      const data = { vendor: object.vendor, ...variant, ...terms };
       const label = scalar(variant.public_title ?? variant.title ?? variant.name);
       const id = scalar(variant.id ?? variant.sku) ?? label ?? "";
       const draft = readObject(data, state.name, locale);
@@ -171,56 +165,109 @@ function listed(state: State, { page, locale }: ItemRegion, name: string): Varia
 const MAX_COLUMNS = 20;
 const MAX_BOXES = 8;
 
-export function shownVariants(region: ItemRegion): Variant[] {
-  const [{ page }, elements] = [region, elementsOf(region)];
+export const tabledVariants = (region: ItemRegion): Variant[] => variantsIn("table", rowsOf, region);
+export const optionVariants = (region: ItemRegion): Variant[] => variantsIn("select", optionsOf, region);
+
+function variantsIn(tag: string, read: (box: Element, region: ItemRegion) => Variant[], region: ItemRegion): Variant[] {
+  const elements = elementsOf(region);
   if (elements.length === 0) return [];
-  const [first, last] = [positionOf(elements[0]), positionOf(elements.at(-1)!)];
-  for (const [tag, read] of [["table", rowsOf], ["select", optionsOf]] as const) {
-    const boxes = page.byTag(tag).filter((box) => positionOf(box) >= first && positionOf(box) <= last);
-    for (const box of boxes.slice(0, MAX_BOXES)) {
-      const variants = read(box, region);
-      if (variants.length > 1) return variants;
-    }
-  }
-  return [];
+  const boxes = between(region.page.byTag(tag), positionOf, positionOf(elements[0]), positionOf(elements.at(-1)!));
+  return boxes.values().take(MAX_BOXES).map((box) => read(box, region)).find(({ length }) => length > 1) ?? [];
 }
 
-function rowsOf(table: Element, region: ItemRegion): Variant[] {
-  const { page, locale } = region;
-  const [head, ...rows] = page.byTag("tr", table).slice(0, MAX_VARIANTS);
-  if (rows.length < 2 || page.byTag("table", table).length > 0) return [];
-  const cellsOf = (row: Element): string[] =>
-    childrenOf(row).slice(0, MAX_COLUMNS).map((cell) => page.textOf(cell).slice(0, 200));
-  const columns = cellsOf(head).map((label) => {
-    const words = folded(label);
-    const field: Identifier | "price" | "stock" | undefined = meaningsOf(label, "").at(0)?.field ??
-      (PRICE_LABEL.test(words) ? "price" : STOCK_LABEL.test(words) ? "stock" : undefined);
-    return { label, field, isOption: !field && label !== "" && !QUANTITY_LABEL.test(words), tax: taxInWords(words) };
-  });
-  const codeColumn = columns.findIndex(({ field }) => field === "sku" || field === "mpn");
-  const priceColumn = columns.findIndex(({ field }) => field === "price");
-  // Rows that lead to pages of their own are a category's list.
-  if (codeColumn < 0 || priceColumn < 0 || !rows.every((row) => region.owns(row))) return [];
+interface Heading {
+  label: string;
+  field?: Identifier | "price" | "stock" | "packSize" | "minQuantity";
+  /** The least quantity that a column of prices is for. */
+  from?: number;
+}
 
-  return rows.flatMap((row) => {
-    const [cells, elements, draft] = [cellsOf(row), childrenOf(row), new ProductDraft()];
-    if (cells.length !== columns.length) return [];
-    columns.forEach(({ label, field, tax }, column) => {
-      const text = cells[column];
-      const offer = (values: Product | undefined): void =>
-        draft.offer(values, { text, element: elements[column], detail: label }, "in a table of variants");
-      if (field === "stock") {
-        const count = /^\d{1,9}(?= in stock|$)/i.exec(text)?.[0];
-        const availability = count ? Number(count) ? "InStock" : "OutOfStock" : availabilityIn(folded(text));
-        offer({ availability, stockQuantity: count ? Number(count) : undefined });
-      } else if (column === priceColumn) {
-        const price = readPrice(text, locale);
-        offer(price && { price: price.amount, currency: price.currency, priceIncludesTax: tax });
-      } else if (field && field !== "price") offer(readIdentifier(field, text));
+/** A row under the first may divide its headings: "Price" over "1+" and "10+". */
+function headingsOf([top, second]: Element[], { page }: ItemRegion): Heading[] {
+  const textOf = (cell: Element | undefined): string => cell ? page.textOf(cell).slice(0, 200) : "";
+  const cells = childrenOf(top).slice(0, MAX_COLUMNS);
+  const isDivided = cells.some(({ attribs }) => attribs.rowspan === "2");
+  const below = isDivided ? childrenOf(second) : [];
+  return cells.flatMap((cell) =>
+    Array.from({ length: Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMNS) }, (): Heading => {
+      const part = cell.attribs.rowspan === "2" ? "" : textOf(below.shift());
+      const label = `${textOf(cell)} ${part}`.trim();
+      const words = folded(label);
+      const tier = readTier(part || words.replace(NOT_THE_TIER, ""));
+      if (tier || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
+      if (PRODUCT_FIELDS.packSize.labels!.test(label)) return { label, field: "packSize" };
+      if (LEAST.test(words)) return { label, field: "minQuantity" };
+      return { label, field: meaningsOf(label, "").at(0)?.field ?? (STOCK_LABEL.test(words) ? "stock" : undefined) };
+    })
+  );
+}
+
+const NOT_THE_TIER = new RegExp(`${PRICE_LABEL.source}|${WITH_TAX.source}|${WITHOUT_TAX.source}|[()£$€]`, "g");
+const LEAST = new RegExp(`^${MINIMUM}`);
+
+function rowsOf(table: Element, region: ItemRegion): Variant[] {
+  const { page } = region;
+  const all = page.byTag("tr", table).slice(0, MAX_VARIANTS);
+  if (all.length < 3 || page.byTag("table", table).length > 0) return [];
+  const headings = headingsOf(all, region);
+  const rows = all.slice(1).filter((row) => childrenOf(row).length === headings.length);
+  const codeColumn = headings.findIndex(({ field }) => field === "sku" || field === "mpn");
+  const isCoded = codeColumn >= 0 && headings.some(({ field }) => field === "price");
+  // Without codes, rows are products if each can be ordered. Rows that lead to pages of their own are a category's list.
+  const isOrdered = (row: Element): boolean =>
+    page.byTag("input", row).some(({ attribs }) => attribs.type === "number" || /qty/.test(attribs.class));
+  if (!(isCoded || rows.every(isOrdered)) || !rows.every((row) => region.owns(row))) return [];
+
+  const isEach = /\beach\b|\bea\b|piece/i.test(headings.find(({ field }) => field === "price")?.label ?? "");
+
+  return rows.map((row) => {
+    const draft = new ProductDraft();
+    const cells = childrenOf(row).map((element, column) => ({
+      ...headings[column],
+      element,
+      text: page.textOf(element).slice(0, 200),
+    }));
+    const offer = (values: Offered<Product> | undefined, { text, element, label }: typeof cells[number]): void =>
+      draft.offer(values, { text, element, detail: label }, "in a table of variants");
+    for (const cell of cells) {
+      // Beside a price for each, a pack is only how they are boxed.
+      if (cell.field !== "price" && !(cell.field === "packSize" && isEach)) {
+        offer(readCell(cell.field, cell.text), cell);
+      }
+    }
+    const priced = cells.filter(({ field }) => field === "price" || !isCoded).flatMap((cell) => {
+      const standing = page.linesIn(cell.element).map(({ unstruck }) => unstruck).join(" ").slice(0, 200);
+      const price = cell.field === "price"
+        ? readPrice(standing, region.locale)
+        : findPrices(standing, region.locale)[0];
+      const tax = taxInWords(folded(cell.label)) ?? taxInWords(folded(standing.split(/\p{Sc}/u, 2).join("")));
+      return price && Number(price.amount) > 0 ? { ...cell, ...price, text: cell.text, tax } : [];
     });
-    const label = cells.filter((text, column) => text && columns[column].isOption).slice(0, 3).join(" / ");
-    return { id: cells[codeColumn], label, draft };
-  });
+    const [first] = priced;
+    if (first) {
+      const { amount: price, currency, tax: priceIncludesTax, label } = first;
+      offer({ price, currency, priceIncludesTax, packSize: packBeside(folded(label), "") }, first);
+      const tiers = priced.flatMap(({ from, amount, tax }, at) =>
+        tax === priceIncludesTax && (from || at === 0) ? { minQuantity: from ?? 1, price: amount } : []
+      );
+      offer({ priceBreaks: quotedScale(tiers) }, first);
+    }
+    const options = cells.filter(({ field, label }) => !field && label && !QUANTITY_LABEL.test(folded(label)));
+    const label = isCoded
+      ? options.map(({ text }) => text).filter(Boolean).slice(0, 3).join(" / ")
+      : page.linesIn(row).find((line) => /\p{L}/u.test(line.text) && pricesOn(line, region.locale).length === 0)?.text;
+    return { id: isCoded ? cells[codeColumn].text : first && label || "", label, draft };
+  }).filter(({ id }) => id);
+}
+
+function readCell(field: Exclude<Heading["field"], "price">, text: string): Product | undefined {
+  if (field === "packSize" || field === "minQuantity") {
+    return readPackCount(text)! > 1 ? { [field]: readPackCount(text) } : undefined;
+  }
+  if (field !== "stock") return field && readIdentifier(field, text);
+  const count = /^\d{1,9}(?= in stock|$)/i.exec(text)?.[0];
+  if (!count) return { availability: availabilityIn(folded(text)) };
+  return { availability: Number(count) ? "InStock" : "OutOfStock", stockQuantity: Number(count) };
 }
 
 function optionsOf(select: Element, region: ItemRegion): Variant[] {

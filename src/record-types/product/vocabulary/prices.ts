@@ -1,6 +1,6 @@
 /** The words and class names around a price. */
 import { longPattern } from "../../../core/long-pattern.ts";
-import { anyOf, phrases } from "../../../parse/values/phrases.ts";
+import { phrases } from "../../../parse/values/phrases.ts";
 
 /** Before an amount that the item used to cost, or costs elsewhere. */
 export const FORMER_PRICE = phrases(`was, rrp, msrp, srp, mrp, m\\.r\\.p, list price, list, retail( price)?, old price,
@@ -16,7 +16,7 @@ export const USUAL_PRICE = phrases(`regular~, reg, normal~, habituel, standard, 
 /** Before an amount that is not a price of the item. */
 export const OTHER_AMOUNT_BEFORE = phrases(`sav(e|ing|ings), discount, reduc(ed by|tion), (money|amount) off, rebate,
   coupon, voucher, cashback, earn, shipping, delivery, postage, p&p, freight, orders?, over, above, under, spend,
-  minimum, deposit, fees?, finance, credit, payments?, instal+ments?, (sub)?total, basket, cart, warranty, protection,
+  minimum, deposit, fees?, finance, credit, payments?, instal+ments?, (sub)?total(?! [(]\\d), basket, cart, warranty, protection,
   insurance, worth, approx~, estimated?, gift, trade-in, core charge, surcharge, used, spar(en|st), ersparnis, rabatt,
   versand~, lieferung, gutschein, pfand, grundpreis, raten?, économi~, remise, livraison, frais, dont, éco-?part~,
   ahorr~, descuento, envío, cuotas?, risparmi~, sconto, spedizione, consegna, economi[zs]~, desconto, frete, portes,
@@ -38,7 +38,7 @@ export const OTHER_AMOUNT_AFTER = new RegExp(
 /** Straight after a price for comparison, which is the item's price only where there is no other. */
 export const PER_MEASURE = longPattern()`
   ^ ?(?:\/|per |pro |je |par |le |al |por |за ) ?(?:1|10|100)? ?(?:kg|kilo\w*|g|l|ml|lit\w+|oz|fl oz|ounce|lb
-  |count|кг|л)(?![a-z])`;
+  |count|m|metre|meter|lfm|кг|л)(?![a-z])`;
 
 /** Straight after, or before, the price of one piece. */
 export const PER_PIECE = /^ ?(?:\/ ?\p{L}|(?:each|ea|apiece|per|pro|je|par|l'unite|por|cada|cad)(?![a-z]))/u;
@@ -85,36 +85,3 @@ export const OTHER_CLASS = longPattern()`
   saving|(?:^|[^a-z])(?:you)?save|shipping|delivery|instal+ment|financ|monthly|coupon|warranty|ecotax|per-?unit
   |cuota|parcel
   |discount[-_]{0,2}(?:amount|value|badge|label|tag)`;
-
-const TAX = anyOf(`vat, tax, taxes, gst, mwst, ust, mehrwertsteuer, tva, iva, btw, moms, mva, alv, dph, pdv, ddv, pvn,
-  pvm, kdv, áfa, ндс, пдв, ддс, φπα`);
-/** What can come between "including" and the tax: "inkl. gesetzl. 19% MwSt", "inclusive of all taxes". */
-const OF_THE_TAX = `[. ]{0,2}(of )?(all |ges[a-z]{0,12}[. ]{1,2}|l'|el |la )?(\\d\\d? ?% ?)?${TAX}`;
-const EXCLUDING = anyOf(`ex, exc, excl, excluding, excludes?, exclusive, without, before, plus, zzgl, zuzüglich, exkl,
-  ohne, hors, sin, más, sem, senza, exclusief, ekskl, eks, uden, utan, bez, be, fără, без, χωρίς`);
-const INCLUDING = anyOf(`inc, incl, inclu[a-z]{1,6}, with, inkl, inklusive, con, com, med, sis, s, z, su, ar, cu, vč,
-  včetně, с, з, με`);
-
-export const WITHOUT_TAX = phrases(`${EXCLUDING}${OF_THE_TAX}, \\+${OF_THE_TAX}, ht, htva, netto, net price, 税抜,
-  税別, ${TAX}\\.? (e[xs]cl[a-z]{0,6}|no incluido|not included|hariç|extra), 不含税, 未稅`);
-
-export const WITH_TAX = phrases(`${INCLUDING}${OF_THE_TAX}, ${TAX}\\.? (incl?[a-z]{0,6}|comprise?|dahil), ttc, tvac,
-  brutto, gross price, 税込, 含税, 含稅`);
-
-export const WITHOUT_TAX_CLASS =
-  /(?:ex|excl?|excluding|without)[-_]?(?:vat|tax)|(?:vat|tax)[-_]?excl|price[-_]net|netto/;
-export const WITH_TAX_CLASS = /(?:inc|incl|including|with)[-_]?(?:vat|tax)|(?:vat|tax)[-_]?incl|price[-_]gross|brutto/;
-export const ALL_PRICES = phrases(`prices, preise, les prix, precios, preços, prezzi, prijzen, priser, ceny, цены`);
-
-export const QUANTITY_LABEL = phrases(`qty, quantit~, units, pieces, pcs, volume, bulk, breaks?, menge, anzahl,
-  stück~, staffel~, qté, cantidad, unidades, quantidade, aantal, antal, ilość, množství, počet, количество, кол-во,
-  数量, 수량`);
-
-/** Words that may stand beside the number in a tier: "Buy 10 or more for", "ab 10 Stück". */
-export const TIER_FROM = phrases(`buy, from, min, or more, and (up|over|above|more), & up, ab, kaufen?( sie)?, dès,
-  [aà] partir d[eu], achete[rz], ou plus, desde, compr[ae], o más, da, acquista, vanaf, koop, från, fra, od, от,
-  від, \\+, ≥, >, 以上, 이상`);
-export const TIER_UP_TO = phrases(`up to, bis, jusqu'à, hasta, fino a, tot, do, до`);
-export const TIER_FILLER = phrases(`for, at, only, each, ea, per, qty, quantity, price, units?, items?, pieces?, pcs?,
-  packs?, box(es)?, rolls?, m, to, stück, stk, st, für, je, zu, pour, pièces?, unités?, à, unidad(es)?, uds?, por, a,
-  pezzi, pz, stuks?, voor, szt, ks, шт, 個, 个, 件, 개`);

@@ -24,6 +24,8 @@ export const GTIN_PROPERTIES = ["gtin", "gtin13", "gtin12", "gtin14", "gtin8", "
 
 /** Price types that are not what the buyer pays. */
 export const NOT_THE_PRICE = /list|strike|msrp|srp|regular|minimumadvertised|installment|subscription|downpayment/i;
+/** Those of them that it pays when a sale is over. */
+export const REGULAR_PRICE = /list|strike|regular/i;
 
 // deno-fmt-ignore
 const AVAILABILITY = new Map<string, Availability>(Object.entries({

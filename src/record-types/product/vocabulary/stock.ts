@@ -64,7 +64,10 @@ export const NOTIFY = phrases(
 
 export const STOCK_LABEL = phrases(`availability, available, stock~, inventory, status, verfügbar~, lager~, bestand,
   disponibili~, existencias, estoque, voorraad, beschikbaar~, saatavuus, dostępność, dostupnos~, pieejamība,
-  készlet, наличие, наявність, наличност, остаток, διαθεσιμότητα, 在庫, 库存, 재고`);
+  készlet, наличие, наявність, наличност, остаток, διαθεσιμότητα, 在庫, 库存(?!编), 재고`);
+
+/** What follows is a date, and no count. */
+export const STOCK_DUE = /^(?:(?:expected|due)(?: back)? in stock|(?:next )?stock (?:is )?(?:expected|due))\b/;
 
 export const STOCK_CLASS = /stock|availab|inventory|sold-?out|lager|dispon|voorraad/;
 

@@ -1,0 +1,267 @@
+/**
+ * Makes one offer out of terms that were read apart. The page's own arithmetic says whether a figure is for a piece or
+ * a pack, and with tax or without. Where nothing fits, the price is withheld.
+ */
+import type { Money } from "../../../core/records.ts";
+import { reaches } from "../../../extract/candidates.ts";
+import { identityOf, type Resolution, resolve } from "../../../extract/resolver.ts";
+import type { Product } from "../fields.ts";
+import { type Shown, weightOf } from "../sources/price-roles.ts";
+import { PACK } from "../vocabulary/terms.ts";
+import type { ProductDraft } from "../weights.ts";
+import { agrees, asMoney, asScale, type PriceBreaks, ratesOf } from "./arithmetic.ts";
+import type { Column, Scale } from "./scales.ts";
+
+/** How the resolver treats the terms. What was read beside one price says nothing of another. */
+export const TERM_TRAITS = {
+  price: { onConflict: "prefer-visible" },
+  currency: { follows: "price", survivesRule: true },
+  priceIncludesTax: { follows: "price" },
+  priceIsFrom: { follows: "price" },
+  priceBreaks: {},
+  packSize: { follows: "price", survivesRule: true },
+  minQuantity: {},
+  quantityStep: {},
+  taxRate: { follows: "price", survivesRule: true },
+  unit: { follows: "price", survivesRule: true },
+} as const;
+
+/** What the page shows of this item's prices. */
+export interface Figures {
+  shown: Shown[];
+  scales: Scale[];
+}
+
+/** The terms so far, with what has been learnt of them on the way. */
+interface Terms extends Product {
+  /** The price is known to be the whole pack's. */
+  isForPack?: boolean;
+  /** The page's quantities count pieces, and not packs. */
+  countsPieces?: boolean;
+  scale?: Scale;
+}
+
+const COUNTS_PACKS = new RegExp(`\\b${PACK}(?:e?s)?\\b`);
+/** A first break that is cheaper than this share of the price is for something else. */
+const DEEPEST_CUT = 0.3;
+/** With this many in a pack, a break at a multiple of it counts pieces. */
+const LARGE_PACK = 100;
+
+/** The page's figures are those of the variant that it shows, which is first. A discount in per cent is for all. */
+export function settleTerms(drafts: ProductDraft[], figures: Figures = { shown: [], scales: [] }): ProductDraft[] {
+  const scales = figures.scales.filter(({ columns }) => columns.every(({ kind }) => kind === "per cent off"));
+  // The prices on show may be another variant's, so they cannot overrule this one's own.
+  const own = drafts.length > 1 ? figures.scales.map((scale) => ({ ...scale, isTable: false })) : figures.scales;
+  drafts.forEach((draft, at) => settle(draft, at === 0 ? { ...figures, scales: own } : { shown: [], scales }));
+  return drafts;
+}
+
+function settle(draft: ProductDraft, figures: Figures): void {
+  if (figures.scales.length === 0 && !draft.has("believed", "priceBreaks", "packSize", "minQuantity", "quantityStep")) {
+    return;
+  }
+  const { data, evidence } = resolve(draft.candidates.filter(({ field }) => field in TERM_TRAITS), TERM_TRAITS);
+  const read: Product = data;
+  const isForPack = draft.candidates.some(({ field, value, together, reason }) =>
+    field === "packSize" && value === read.packSize && (together.price || reason.includes("the price is for"))
+  );
+  const terms = withLimits(withBreaks(withPackPrice({ ...read, isForPack }, figures), figures), evidence);
+  if (terms.price === undefined) terms.priceBreaks = terms.priceIsFrom = undefined;
+
+  const line = terms.scale?.lines[0];
+  const table = terms.scale?.lines.map(({ text }) => text).join(" ");
+  for (const field of Object.keys(TERM_TRAITS) as (keyof typeof TERM_TRAITS)[]) {
+    const isSame = (value: unknown): boolean => identityOf(value, {}) === identityOf(terms[field], {});
+    // What followed the price that was first read must follow the new one.
+    if (isSame(read[field]) && (terms.price === read.price || !("follows" in TERM_TRAITS[field]))) continue;
+    const rivals = draft.candidates.filter((one) => one.field === field && !isSame(one.value));
+    draft.candidates = draft.candidates.filter((one) => !rivals.includes(one));
+    draft.adopt(rivals, "but the page's figures disagree");
+    const isTabled = line && (!isSame(read[field]) || !evidence[field]);
+    const at = isTabled
+      ? { text: table, element: line.element }
+      : evidence[field] ?? evidence.priceBreaks ?? evidence.packSize;
+    const beside = terms.price === undefined ? undefined : { price: terms.price };
+    draft.offer({ [field]: terms[field] }, { ...at, beside }, "borne out by the page's figures");
+  }
+}
+
+/** Where the price that was read is one piece's, and the page has the pack's too, the pack is what is sold. */
+function withPackPrice(terms: Terms, { shown, scales }: Figures): Terms {
+  const { price, packSize = 1 } = terms;
+  if (!price || packSize === 1) return terms;
+  const amounts = [
+    ...shown.filter(({ role }) => role === "price" || role === "side").map(({ amount }) => amount),
+    ...scales.flatMap(({ columns }) => columns.map(({ tiers }) => tiers[0].price)),
+  ];
+  if (amounts.some((piece) => agrees(piece, packSize, price))) return { ...terms, isForPack: true };
+  const whole = amounts.find((whole) => agrees(price, packSize, whole));
+  return whole ? { ...terms, price: whole, isForPack: true } : terms;
+}
+
+/** The first scale that fits the price: one that is shown, or else the one in the markup or the page's data. */
+function withBreaks(terms: Terms, { shown, scales }: Figures): Terms {
+  const { price, priceBreaks, currency } = terms;
+  const column: Column | undefined = priceBreaks && { kind: "price", tiers: priceBreaks, words: "" };
+  const all = [
+    ...scales,
+    ...column ? [{ columns: [column], lines: [], counted: "", isNear: true, isTable: !price }] : [],
+  ]
+    .map((scale) => ({
+      ...scale,
+      columns: scale.columns.filter((one) => !currency || (one.currency ?? currency) === currency),
+    }))
+    .filter(({ columns }) => columns.length > 0);
+  for (const fit of price ? [fitFromPrice, fitBelowPrice] : []) {
+    const fitted = all.values().map((scale) => fit(terms, scale, shown)).find(Boolean);
+    if (fitted) return fitted;
+  }
+  const table = all.find(({ isTable }) => isTable);
+  if (!table) return { ...terms, priceBreaks: undefined };
+  // Markup goes stale, so a table that a visitor sees outweighs it. Two prices that are both seen settle nothing.
+  const isSeen = shown.some((one) => Number(one.amount) === Number(price) && reaches(weightOf(one), "clear"));
+  const isSettled = !price || !isSeen && startsAtLeast(terms, table.columns[0].tiers);
+  return isSettled ? startingAt(terms, table, table.columns[0], 1) : { ...terms, price: undefined };
+}
+
+function startsAtLeast({ minQuantity = 1, packSize = 1 }: Terms, [{ minQuantity: first }]: PriceBreaks): boolean {
+  return first <= minQuantity || first === packSize || first === minQuantity * packSize;
+}
+
+/** A column whose first price is the price again: as it is, by the piece, or on the other tax basis. */
+function fitFromPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | undefined {
+  const { price, packSize = 1, priceIncludesTax } = terms as Terms & { price: Money };
+  const columns = scale.columns.filter(({ kind }) => kind === "price");
+  for (const pieces of new Set([1, packSize])) {
+    // A first break a little under the price is a discount, unless it is for the least quantity.
+    const same = columns.find(({ tiers }) =>
+      pieces > 1 || startsAtLeast(terms, tiers)
+        ? agrees(tiers[0].price, pieces, price)
+        : Number(tiers[0].price) === Number(price)
+    );
+    if (same) {
+      const includesTax = priceIncludesTax ?? same.includesTax;
+      return startingAt(terms, scale, { ...same, includesTax }, pieces, price);
+    }
+    for (const column of columns) {
+      const first = asMoney(Number(column.tiers[0].price) * pieces);
+      const includesTax = Number(first) > Number(price);
+      const rates = ratesOf(first, includesTax, price);
+      const isTwin = shown.some((other) => other.includesTax === includesTax && agrees(first, 1, other.amount));
+      const isSaid =
+        (column.includesTax ?? (priceIncludesTax === !includesTax ? includesTax : undefined)) === includesTax;
+      if (rates.length === 0 || !(isTwin || isSaid && startsAtLeast(terms, column.tiers))) continue;
+      const taxRate = terms.taxRate ?? (rates.length === 1 ? rates[0] : undefined);
+      return startingAt({ ...terms, taxRate }, scale, { ...column, includesTax }, pieces);
+    }
+  }
+  // The price may be the total for the least quantity, or the lowest break: "as low as".
+  const column = columns.find(({ tiers: [first, ...later] }) =>
+    agrees(first.price, first.minQuantity, price) && first.minQuantity > 1 ||
+    !isOnSale(shown, first.price) && later.some((tier) => agrees(tier.price, 1, price))
+  );
+  if (!column) return undefined;
+  const dearer = shown.find(({ role, amount }) => role === "price" && Number(amount) > Number(column.tiers[0].price));
+  const isBase = dearer && dearer.amount !== price && !startsAtLeast(terms, column.tiers);
+  return isBase && fitBelowPrice({ ...terms, price: dearer.amount, priceIsFrom: undefined }, scale, shown) ||
+    startingAt(terms, scale, { ...column, includesTax: column.includesTax ?? priceIncludesTax }, 1);
+}
+
+/** The terms by a column that starts at the least quantity. Each of its prices is for one of so many `pieces`. */
+function startingAt(terms: Terms, scale: Scale, column: Column, pieces: number, price?: Money): Terms {
+  const { packSize = 1 } = terms;
+  const [first] = column.tiers;
+  const countsPieces = isInPieces(terms, scale, column);
+  const priceBreaks = scaled(column.tiers, countsPieces ? packSize : 1, pieces);
+  const sold = {
+    ...terms,
+    scale,
+    price: price ?? priceBreaks[0].price,
+    priceBreaks: priceBreaks.length > 1 ? asScale(priceBreaks) : undefined,
+    currency: terms.currency ?? column.currency,
+    priceIncludesTax: column.includesTax,
+    priceIsFrom: undefined,
+    minQuantity: terms.minQuantity ?? first.minQuantity,
+    quantityStep: terms.quantityStep ?? scale.step,
+    countsPieces,
+  };
+  if (!countsPieces || pieces > 1 || terms.isForPack || COUNTS_PACKS.test(column.words)) return sold;
+  // The table counts pieces, and nothing says that its prices are for more than one.
+  const quantityStep = sold.quantityStep ?? packSize;
+  return { ...sold, priceBreaks: asScale(column.tiers), packSize: undefined, quantityStep };
+}
+
+/** A column that starts above the least quantity: lower prices, or what is taken off. */
+function fitBelowPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | undefined {
+  const { packSize = 1, priceIncludesTax } = terms;
+  const isOtherBasis = ({ kind, includesTax = priceIncludesTax }: Column): boolean =>
+    kind === "price" && priceIncludesTax !== undefined && includesTax !== priceIncludesTax;
+  // Of two unlabelled columns of prices, the lower is without tax.
+  const order = priceIncludesTax === false ? 1 : -1;
+  const prices = scale.columns.filter(({ kind }) => kind === "price")
+    .sort((a, b) =>
+      Number(isOtherBasis(a)) - Number(isOtherBasis(b)) || order * (Number(a.tiers[0].price) - Number(b.tiers[0].price))
+    );
+  for (const column of scale.isNear ? new Set([...prices, ...scale.columns]) : []) {
+    const { kind, tiers: [first] } = column;
+    const price = isOtherBasis(column) ? onOtherBasis(terms, shown) : terms.price;
+    const base = Number(price);
+    const pieces = kind === "price" && Number(first.price) < base * DEEPEST_CUT ? packSize : 1;
+    const countsPieces = isInPieces(terms, scale, column) && (pieces > 1 || packSize >= LARGE_PACK);
+    const tiers = scaled(column.tiers, countsPieces ? packSize : 1, pieces).map(({ minQuantity, price }) => {
+      const off = kind === "per cent off" ? base * Number(price) / 100 : Number(price);
+      return { minQuantity, price: kind === "price" ? price : asMoney(base - off) };
+    });
+    // In a sale the breaks may still be the old ones, and only those that beat it count.
+    const priceBreaks = asScale(tiers.filter(({ price }) => Number(price) < base));
+    const fits = isOnSale(shown, tiers[0].price) || priceBreaks && (kind !== "price" || first.minQuantity > 1);
+    if (!price || !fits || Number(tiers[0].price) < base * DEEPEST_CUT) continue;
+    const basis = kind === "price" ? column.includesTax ?? priceIncludesTax : priceIncludesTax;
+    return { ...terms, scale, price, priceBreaks, priceIncludesTax: basis, countsPieces };
+  }
+}
+
+function isOnSale(shown: Shown[], firstBreak: Money): boolean {
+  return shown.some(({ role, amount }) => role === "former" && Number(amount) >= Number(firstBreak));
+}
+
+/** The price with its tax if it is without, and the reverse. */
+function onOtherBasis({ price, priceIncludesTax, taxRate }: Terms, shown: Shown[]): Money | undefined {
+  const twin = shown.find(({ amount }) => ratesOf(price!, priceIncludesTax!, amount).length > 0);
+  if (twin || taxRate === undefined) return twin?.amount;
+  return asMoney(Number(price) * (1 + taxRate / 100) ** (priceIncludesTax ? -1 : 1));
+}
+
+function isInPieces({ packSize = 1 }: Terms, { counted }: Scale, { tiers }: Column): boolean {
+  return packSize > 1 && !COUNTS_PACKS.test(counted) && tiers.every(({ minQuantity }) => minQuantity % packSize === 0);
+}
+
+function scaled(tiers: PriceBreaks, perQuantity: number, perPrice: number): PriceBreaks {
+  return tiers.map(({ minQuantity, price }) => ({
+    minQuantity: minQuantity / perQuantity,
+    price: perPrice === 1 ? price : asMoney(Number(price) * perPrice),
+  }));
+}
+
+/** Makes the minimum and the multiple count what is sold, and leaves them out where they are 1. */
+function withLimits(terms: Terms, evidence: Resolution["evidence"]): Terms {
+  const { packSize = 1, minQuantity = 1, quantityStep = 1, isForPack } = terms;
+  const said = `${evidence.minQuantity?.text} ${evidence.quantityStep?.text}`;
+  const least = Math.max(minQuantity, quantityStep);
+  const mayBePieces = packSize > 1 && least % packSize === 0 && !COUNTS_PACKS.test(said);
+  const countsPieces = mayBePieces &&
+    (terms.countsPieces || least === packSize || /pcs|pieces/.test(said) || packSize >= LARGE_PACK);
+  // A pack of 100 that is ordered by the hundred is priced by the piece, unless the price says otherwise.
+  if (countsPieces && !isForPack && !terms.countsPieces) {
+    return quantityStep === packSize
+      ? withLimits({ ...terms, packSize: undefined }, evidence)
+      : { ...terms, price: undefined };
+  }
+  const inPacks = (count: number): number | undefined => {
+    const sold = countsPieces ? Math.ceil(count / packSize) : count;
+    return sold > 1 ? sold : undefined;
+  };
+  // A multiple that the minimum does not keep to is for something else.
+  const step = (terms.minQuantity ?? quantityStep) % quantityStep === 0 ? quantityStep : 1;
+  return { ...terms, minQuantity: inPacks(terms.minQuantity ?? step), quantityStep: inPacks(step) };
+}
