@@ -12,7 +12,7 @@ export interface SavedPageOptions extends CommonOptions {
   url: string;
 }
 
-export function pageAddress(options: SavedPageOptions): URL {
+export function pageAddress(options: Pick<SavedPageOptions, "url">): URL {
   const url = parseAddress(options.url);
   if (!url) throw new UsageError(`--url must be the page's http or https address, not "${options.url}".`);
   return url;

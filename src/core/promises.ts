@@ -57,6 +57,8 @@ export const TERMS = {
   heldAfterStop: 7 * DAY,
   /** Erasing starts at the deadline of a hold, and has this long to finish. */
   erasingTakes: DAY,
+  /** How long a page that was fetched for teaching is kept, if `keep.copies` is shorter. */
+  teachingCopies: HOUR,
   budgetWindow: 31 * DAY,
 } as const;
 

@@ -39,6 +39,8 @@ export interface Finding<Data = Fields> {
   /** From 0 to 1 for each field. It decides between pages when a fact sheet is merged. */
   confidence: Record<string, number>;
   signs?: Signs;
+  /** But for a rule, the page would not have been taken for an item's. */
+  isByRuleAlone?: true;
 }
 
 /** Digests by which an item is known on another page, where there is no code to go by. They are never exported. */

@@ -27,8 +27,7 @@ export interface PageExtraction extends Extraction {
 
 /** Throws only `VisitError`. */
 export function extractPage(page: Page, options: PageOptions): PageExtraction {
-  const learns = !options.structuredOnly && options.types.some((type) => RECORD_TYPES.get(type)?.learntFields);
-  const site = learns && options.site ? new SiteReading(options.site) : undefined;
+  const site = options.site && !options.structuredOnly ? new SiteReading(options.site) : undefined;
   const study = new Study(page, site);
   const builtIn = [...new Set(options.types)].flatMap((type) => {
     const known = RECORD_TYPES.get(type);

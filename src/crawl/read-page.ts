@@ -33,6 +33,8 @@ export interface ResponseContext {
   /** The page's hash when these same extractors last read it. */
   knownHash: string | null;
   keepCopy: boolean;
+  /** It is kept whatever it shows. */
+  isForTeaching?: boolean;
   /** Its URL looks like an item's, or it has shown one before. */
   isItemExpected?: boolean;
 }
@@ -69,7 +71,7 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
     outline,
     extraction,
     nearMiss,
-    copy: !isEmpty || nearMiss ? copyOf(bytes, page, options) : undefined,
+    copy: !isEmpty || nearMiss || response.isForTeaching ? copyOf(bytes, page, options) : undefined,
   };
 }
 

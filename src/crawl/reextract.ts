@@ -21,6 +21,7 @@ import { READ_COPY } from "../site/profile/resting.ts";
 import { checkQuality } from "../site/quality/check.ts";
 import { lessonsFor, saveLearnt } from "../site/reading/lessons.ts";
 import { idBelief } from "../site/profile/ids.ts";
+import { underRules } from "../site/teaching/taught.ts";
 import type { Tx } from "../store/engine.ts";
 import { type Job, runJobs } from "../store/jobs.ts";
 import type { Row } from "../store/schema.ts";
@@ -153,11 +154,12 @@ export class CopyReader {
 
     const source = { urlId: page.id, site: page.site, host: page.host, signals, expiresAt, seenAt };
     const fresh = await withEarlierModelFields(tx.db, page.id, extraction!.findings.map(withTidyAddress));
-    const findings = await screenFindings(tx, fresh, { ...source, url: page.url });
-    if (findings.length < fresh.length) await tx.db.deleteFrom("copies").where("url_id", "=", page.id).execute();
+    const screened = await screenFindings(tx, fresh, { ...source, url: page.url });
+    const findings = await underRules(tx, page.id, screened, extraction!.learnt);
+    if (screened.length < fresh.length) await tx.db.deleteFrom("copies").where("url_id", "=", page.id).execute();
     const ownerConfirms = policy.promises["owner-confirms"];
     // The same bytes no longer give the item, so the site has not changed, and there is nothing to wait for.
-    const isLost = findings.length === 0 && !page.gave_nothing;
+    const isLost = screened.length === 0 && !page.gave_nothing;
     if (isLost) await dropSources(tx, page.id, await recordsFrom(tx, page.id), "removed");
     const believesIds = idBelief({ tx, policy, origin: { id: page.origin_id, site: page.site } }, page.id);
     const saved = await saveFindings(tx, findings, source, {

@@ -8,7 +8,7 @@ import { explainItem, type Explanation } from "./explain.ts";
 import type { Extractor, ItemType, ReadOptions } from "./extractor.ts";
 import { boundedKey, keepingPromises, shortened, trustedUrl } from "./findings.ts";
 import { MARKUP_SOURCES, type Resolution, resolve } from "./resolver.ts";
-import { applyRules } from "./rules.ts";
+import { applyRules, regionIn } from "./rules.ts";
 import { signsOf } from "./signs.ts";
 
 export interface ItemOptions extends ReadOptions {
@@ -21,6 +21,10 @@ export interface Drafts {
   drafts: Draft<Fields>[];
   /** The site's other pages say whether the main draft is an item, in place of the extractor. */
   isItem?: boolean;
+  /** The operator's rules for the site, which go before the policy's. `isVouched` says that they prove an item. */
+  taught?: { fields: Rule["fields"]; isVouched: boolean };
+  /** The operator has said that the page shows no item, whatever a rule finds. */
+  isBarred?: boolean;
 }
 
 /** Runs an extractor on the page, and adds what is known of its site. */
@@ -41,11 +45,16 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
   const { structuredOnly, promises } = options;
   const read = reader.read(itemType, options);
   const drafts = read.drafts.slice(0, LIMITS.recordsPerPage);
-  const rules = structuredOnly
+  const written = structuredOnly || read.isBarred
     ? []
     : options.rules.filter((rule) => rule.type === type && matchesPattern(rule.url, page.url));
+  // Of two rules for the very same pages, the later was written to correct the earlier.
+  const ordered = [...Map.groupBy(written, ({ url }) => url).values()].flatMap((same) => same.reverse());
+  const rules = read.taught ? [read.taught, ...ordered] : ordered;
   if (drafts.length === 0) drafts.push(new Draft({}));
-  const { ruled, idleRules } = applyRules(rules, page, itemType);
+  const needsRegion = rules.some(({ fields }) => Object.values(fields).some(({ own }) => own));
+  const ownPart = needsRegion ? drafts[0].region ?? regionIn(page, itemType, options) : undefined;
+  const { ruled, idleRules } = applyRules(rules, page, itemType, ownPart);
   // What a selector finds is the main item's. A fixed value holds for every variant, but proves no item by itself.
   const fixed = new Set(
     rules.flatMap(({ fields }) => Object.keys(fields).filter((name) => fields[name].value !== undefined)),
@@ -62,8 +71,9 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       ...draft.candidates.filter(({ source }) => !structuredOnly || MARKUP_SOURCES.has(source)),
     ];
     const resolution = resolve(candidates, extractor.fields);
-    const isItem = (isMain && isRuled) ||
+    const isOwn = !read.taught?.isVouched &&
       (read.isItem ?? (draft.candidates.length > 0 && extractor.accepts(resolution, page)));
+    const isItem = isOwn || (isMain && isRuled);
     const kept = isItem ? keepingPromises(resolution, extractor, promises, page) : undefined;
     let key: string | undefined;
     if (kept && Object.keys(kept.data).length > 0) {
@@ -74,6 +84,7 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       // The signs are the page's, so they would give a variant that has its own code to each colour's page.
       const region = own && draft.variant ? undefined : draft.region;
       items.findings.push({ type, key, url, ...kept, ...region && { signs: signsOf(region) } });
+      if (!isOwn) items.findings.at(-1)!.isByRuleAlone = true;
       if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);
     }
     if (options.explain) {

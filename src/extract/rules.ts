@@ -7,8 +7,9 @@ import { standingValue } from "../parse/html/pairs.ts";
 import type { Page } from "../parse/page.ts";
 import type { FieldRule, Rule } from "../policy/policy.ts";
 import { type Candidate, Draft } from "./candidates.ts";
-import type { ItemType } from "./extractor.ts";
+import type { ItemType, ReadOptions } from "./extractor.ts";
 import type { Field } from "./fields.ts";
+import type { ItemRegion } from "./region.ts";
 
 const MAX_MATCHES = 100;
 /** Longer text is a selector that took in half the page, not a field. */
@@ -26,11 +27,12 @@ export interface IdleRule {
   reason: string;
 }
 
-/** Offers what the user's rules read. Where two rules set one field, the first in the policy wins. */
+/** Offers what the user's rules read. Where two rules set one field, the first that finds it wins. */
 export function applyRules(
-  rules: Rule[],
+  rules: Pick<Rule, "fields">[],
   page: Page,
   type: ItemType,
+  region?: ItemRegion,
 ): { ruled: Candidate[]; idleRules: IdleRule[] } {
   const idleRules: IdleRule[] = [];
   const drafts = new Map<string, Draft<Fields>>();
@@ -38,7 +40,7 @@ export function applyRules(
     if (drafts.has(name)) continue;
     const draft = new Draft<Fields>(WEIGHTS);
     const detail = describeRule(rule);
-    const readings = readRule(name, rule, page, type);
+    const readings = readRule(name, rule, page, type, region);
     for (const { values, text, element } of readings.slice(0, type.extractor.fields[name]?.gathers ? undefined : 1)) {
       draft.offer(values, { source: "rule", text, element, detail }, "a rule");
       drafts.set(name, draft);
@@ -56,15 +58,32 @@ export function applyRules(
 }
 
 /** Each match of a rule that can be read as the field, in the page's order. */
-export function readRule(name: string, rule: FieldRule, page: Page, type: ItemType): (Match & { values: Fields })[] {
+export function readRule(
+  name: string,
+  rule: FieldRule,
+  page: Page,
+  type: ItemType,
+  region?: ItemRegion,
+): (Match & { values: Fields })[] {
   const isFlag = typeof rule.value === "boolean" && type.fields[name]?.kind === "boolean";
-  return matchesOf(rule, type.fields[name], page).flatMap((match) => {
+  const isAllowed = ({ element }: Match): boolean => !rule.own || !region || isOwn(element!, region);
+  return matchesOf(rule, type.fields[name], page).filter(isAllowed).flatMap((match) => {
     const values = isFlag ? { [name]: rule.value } : type.extractor.readField(name, match.text, page);
     return [values?.[name] ?? []].flat().length > 0 ? [{ ...match, values: values! }] : [];
   });
 }
 
-function describeRule({ selector, label }: FieldRule): string {
+/** Finds the part of the page that is about its own item, whether or not it passes for an item's. */
+export function regionIn(page: Page, { extractor }: ItemType, options: ReadOptions): ItemRegion | undefined {
+  return extractor.read(page, { ...options, isItem: true })[0]?.region;
+}
+
+function isOwn(element: Element, { page, lines, owns }: ItemRegion): boolean {
+  const line = page.lines.find(({ runs }) => runs.some((run) => contains(element, run.element)));
+  return owns(element) && (!line || lines.includes(line));
+}
+
+export function describeRule({ selector, label }: FieldRule): string {
   return [selector && `selector ${selector}`, label && `label "${label}"`].filter(Boolean).join(" and ") ||
     "fixed value";
 }

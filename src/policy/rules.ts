@@ -41,11 +41,12 @@ const fieldTable = closedTable({
   attribute: text('an attribute name such as "content"', (name) => matching(/^[^\s"'=<>/]+$/)(name.toLowerCase()))
     .optional(),
   label: text('a label such as "Our price"', matching(/\S/)).optional(),
+  own: z.boolean({ error: mustBe("true or false") }).optional(),
   value: z.union([z.string(), z.number(), z.boolean()], { error: mustBe("text, a number, true or false") })
     .optional(),
 }, FIELD_FORMS).refine(
-  ({ selector, attribute, label, value }) =>
-    value === undefined ? (label ? !attribute : selector) : !selector && !attribute && !label,
+  ({ selector, attribute, label, own, value }) =>
+    value === undefined ? (label ? !attribute : selector) : !selector && !attribute && !label && !own,
   `must be one of ${FIELD_FORMS}`,
 );
 
@@ -62,7 +63,7 @@ export const RULE = closedTable({
     .describe(
       "For each field of the record: a CSS selector whose text is read, `{ selector, attribute }` to read an " +
         "attribute, `{ label }` for the value that the page gives that label (with a `selector`, only inside it), or " +
-        "a fixed `{ value }`.",
+        "a fixed `{ value }`. With `own = true`, nothing is read from the boxes that offer other items.",
     ),
 }, "a table with url, type and fields");
 

@@ -12,6 +12,7 @@ import { ACCEPT_ENCODING } from "../net/inflate.ts";
 import type { Signer } from "../net/signing.ts";
 import { type Policy, userAgent } from "../policy/policy.ts";
 import { permissionFor } from "../registers/permission.ts";
+import { FOR_TEACHING } from "../site/copies.ts";
 import { type Belief, noteCheck } from "../site/profile/beliefs.ts";
 import { isAskedToCheck, skipOrCheck } from "../site/profile/skips.ts";
 import { lessonsFor } from "../site/reading/lessons.ts";
@@ -194,6 +195,7 @@ export function conditionsFor(
 ): { validators?: Record<string, string>; refetch?: Row<"requests">["refetch"] } {
   if (visit.kind === "robots" || visit.row.public_at === null) return {};
   const { etag, last_modified, read_as } = visit.row;
+  if (read_as === FOR_TEACHING) return { refetch: "teaching" };
   if (etag === null && last_modified === null) return { refetch: "nothing-kept" };
   if (read_as !== null && read_as !== readAs) return { refetch: "new-extractors" };
   return {

@@ -1,6 +1,7 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import { DAY } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";
+import { IS_BRIEF } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import { type Job, startJob } from "../store/jobs.ts";
 import { writeMeta } from "../store/meta.ts";
@@ -39,7 +40,7 @@ export function pruneCopies({ keep }: Policy): Job {
     const copies = db.selectFrom("copies").select("url_id").limit(AT_ONCE.copies);
     return [
       copies.where("expires_at", "<=", now).orderBy("expires_at"),
-      copies.where("taken_at", "<=", now - keep.copies).orderBy("taken_at"),
+      copies.where("taken_at", "<=", now - keep.copies).where(({ not }) => not(IS_BRIEF)).orderBy("taken_at"),
     ];
   };
   return {

@@ -1,5 +1,6 @@
 // The conditions of the stored states. They are literals, since a bound value hides a partial index from the planner.
 import { type Expression, sql, type SqlBool } from "kysely";
+import { TERMS } from "../core/promises.ts";
 
 export const QUEUED: Expression<SqlBool> = sql`urls.state = 'queued'`;
 export const WAITING: Expression<SqlBool> = sql`urls.state = 'waiting'`;
@@ -24,3 +25,6 @@ export const CHANGE_IS_GATHERED: Expression<SqlBool> = sql`changes.url_id is not
 export function containing(column: string, typed: string): Expression<SqlBool> {
   return sql`${sql.ref(column)} like ${`%${typed.toLowerCase().replace(/[!%_]/g, "!$&")}%`} escape '!'`;
 }
+
+/** A copy that lasts no longer than one for teaching is not cut short by `keep.copies`. */
+export const IS_BRIEF = sql<boolean>`(copies.expires_at <= copies.taken_at + ${sql.lit(TERMS.teachingCopies)})`;

@@ -24,7 +24,7 @@ const NO_COMMAND_OF_ITS_OWN = {
   "`review confirm --best` does it": ["confirmBest"],
   "the list's command does it, given a site": ["getSite", "getQuality", "listSuggestions"],
   "at a terminal, `export` and `status` serve": ["findRecords", "getRecord", "getStatus"],
-  "the command teaches from a saved page instead": ["teach"],
+  "its command also takes saved pages, so it is written by hand": ["teach"],
 };
 
 const ONLY_A_COMMAND = {

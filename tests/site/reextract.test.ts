@@ -159,12 +159,11 @@ Deno.test("the console teaches from a record, and previews the rule on the worki
     .executeTakeFirst();
   assert.match((await web.read(`/records/${id}`)).text, new RegExp(`href="/records/${id}/teach"`));
   const words = wordsOf(await web.read(`/records/${id}/teach?field=brand&value=Maker+B`));
-  assert.match(words, /\[\[rules\]\] url = \S+\/p\/\*\S+ type = \S+ fields\.brand = /);
-  assert.match(words, /\/p\/2 nothing Maker C Changes/);
+  assert.match(words, /\/p\/2 Brand: nothing → Maker C/);
   const refused = await web.read(`/records/${id}/teach?field=brand&value=<b>Nobody`);
   assert.equal(refused.status, 400);
   assert.doesNotMatch(refused.text, /<b>Nobody/);
   assert.deepEqual(shop.site.log, []);
   shop.bot.skip(3 * DAY + 1);
-  assert.match(wordsOf(await web.read(`/records/${id}/teach`)), /no working copy of this page.*houseguest teach/);
+  assert.match(wordsOf(await web.read(`/records/${id}/teach`)), /no working copy of it.*Fetch the pages/);
 });

@@ -1,10 +1,12 @@
 // The promises about time limits of our own: takedown, short-copies and traceable.
 import { sql } from "kysely";
 import type { Fault } from "../../core/promises.ts";
+import { TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { DAY, formatDuration, HOUR, isoTime, spellDuration } from "../../core/time.ts";
 import { addressKey, removalProbe } from "../../registers/takedowns/digests.ts";
 import { isCaught } from "../../registers/takedowns/fingerprints-v1.ts";
+import { IS_BRIEF } from "../../store/conditions.ts";
 import type { Row } from "../../store/schema.ts";
 import type { AuditContext } from "../context.ts";
 import { BATCH, idRanges, LOG_KEPT, politely } from "../log.ts";
@@ -66,11 +68,14 @@ async function checkRemovals({ db, ledger }: AuditContext, only?: string): Promi
 /** A copy is deleted by the next run after its time. With no run at all, a day's grace is allowed. */
 export async function checkCopies(context: AuditContext, only?: string): Promise<void> {
   const { db, ledger, now, policy, runs, lastFullRun } = context;
-  if (!policy.promises["short-copies"]) return;
-  const longest = Math.max(policy.keep.copies, ...[...new Set(runs.values())].map(({ keep }) => keep.copies));
+  const kept = Math.max(policy.keep.copies, ...[...new Set(runs.values())].map(({ keep }) => keep.copies));
+  const longest = Math.max(kept, TERMS.teachingCopies);
+  // Every bot page says how long the pages that are fetched in full for teaching are kept.
+  const promise = policy.promises["short-copies"] ? "short-copies" : "conditional";
   const sweptAt = Math.max(now - DAY, lastFullRun?.started_at ?? 0);
   const rows = db.selectFrom("copies").leftJoin("urls", "urls.id", "url_id")
-    .select(["url_id", "url", "host", "taken_at", "expires_at"]).orderBy("url_id").limit(BATCH);
+    .select(["url_id", "url", "host", "taken_at", "expires_at"]).orderBy("url_id").limit(BATCH)
+    .$if(promise === "conditional", (all) => all.where(IS_BRIEF));
   const copies = politely<Omit<Row<"copies">, "body" | "content_type" | "gave_nothing"> & { url: string | null }>((
     last,
   ) => rows.where("url_id", ">", last?.url_id ?? 0).execute());
@@ -79,7 +84,7 @@ export async function checkCopies(context: AuditContext, only?: string): Promise
     if (only !== undefined && site !== only) continue;
     const dueAt = Math.min(expires_at, taken_at + longest);
     ledger.check(
-      "short-copies",
+      promise,
       { site, url: url ?? undefined, at: taken_at },
       dueAt < sweptAt && {
         owed: `deletion of the page's copy at ${isoTime(dueAt)}`,

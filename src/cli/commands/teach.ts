@@ -1,41 +1,81 @@
 import { type Command, Option } from "commander";
-import { UsageError } from "../../core/errors.ts";
+import { FaultError, UsageError } from "../../core/errors.ts";
+import { extractPage } from "../../crawl/extract-page.ts";
 import { valueText } from "../../operations/review/values.ts";
-import { readByRule } from "../../operations/sites/teaching.ts";
+import { changesIn } from "../../operations/sites/sample.ts";
+import { teachPage } from "../../operations/sites/teaching.ts";
 import { type Page, parsePage } from "../../parse/page.ts";
-import { RECORD_TYPE_NAMES } from "../../policy/policy.ts";
+import { RECORD_TYPE_NAMES, type RecordTypeName } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { ruleText, teachRule } from "../../site/teaching/teach.ts";
 import { addCommand } from "../command.ts";
-import { log, printJson, write } from "../output.ts";
+import { existingStore, policyFor } from "../context.ts";
+import { log, print, printJson, write } from "../output.ts";
 import { pageAddress, policyForType, readSaved, type SavedPageOptions } from "../saved-page.ts";
 
-interface Options extends SavedPageOptions {
-  set: string[];
+interface Options extends Omit<SavedPageOptions, "type"> {
+  type?: RecordTypeName;
+  set?: string[];
   check?: string[];
+  item: boolean;
+  save?: boolean;
 }
 
 export function register(program: Command): void {
-  addCommand(program, "teach <file>", {
-    does: "print a rule that finds the values you give for one saved page on the pages like it",
-    example: "teach page.html --type product --url https://shop.example/p/ab-12 --set price=4.20 >> houseguest.toml",
+  addCommand(program, "teach [file]", {
+    does: "make a rule from the right values for one page, which is a saved file or else the crawl's working copy",
+    example: "teach --url https://shop.example/p/ab-12 --set price=4.20 --save",
   })
-    .addOption(new Option("--type <type>", "what the page shows").choices(RECORD_TYPE_NAMES).makeOptionMandatory())
-    .requiredOption("--url <url>", "where the page was saved from")
-    .requiredOption("--set <field=value...>", "the right value of a field")
+    .addOption(new Option("--type <type>", "what the page shows").choices(RECORD_TYPE_NAMES))
+    .requiredOption("--url <url>", "the page's address")
+    .option("--set <field=value...>", "the right value of a field")
+    .option("--no-item", "pages of this kind show no item")
     .option("--check <file...>", "other saved pages of the same kind, which the rule should read too")
+    .option("--save", "keep the rule in the database, where it is in force at once")
     .action(teach);
 }
 
-async function teach(file: string, options: Options): Promise<void> {
-  const type = RECORD_TYPES.get(options.type)!;
+async function teach(file: string | undefined, options: Options): Promise<void> {
+  const { type, check = [], item, save } = options;
   const url = pageAddress(options);
-  const values = valuesOf(options.set, Object.keys(type.fields));
-  const policy = await policyForType(options);
-  const pageIn = (file: string): Page => readSaved(file, (bytes) => parsePage(bytes, url.href));
-  const others = (options.check ?? []).map((file) => ({ file, page: pageIn(file) }));
-  const rule = teachRule(type, pageIn(file), values, others.map(({ page }) => page));
-  const checks = others.map(({ file, page }) => ({ file, read: readByRule(rule, page, policy) }));
+  const set = valuesOf(options.set ?? [], [...RECORD_TYPES.values()].flatMap(({ fields }) => Object.keys(fields)));
+  if (!options.set === item) throw new UsageError("Give either --set FIELD=VALUE or --no-item.");
+  if (check.length > 0 && !file) throw new UsageError("--check goes with a saved page. Name that file first.");
+  const files = file === undefined ? undefined : [file, ...check];
+  const pages = files?.map((file) => readSaved(file, (bytes) => parsePage(bytes, url.href)));
+  if (pages && item && !save) return await printRule(pages, set, options);
+
+  const policy = policyFor(options);
+  await using store = await existingStore(policy, {});
+  const taught = await teachPage({ store, policy }, { url, type, set, noItem: !item, save, pages });
+  if (options.json) await printJson(taught);
+  else {for (const preview of taught.previews) {
+      await print(`${preview.url}: ${changesIn(preview).join("; ") || "the same"}`);
+    }}
+  if (taught.fetchAt) {
+    throw new FaultError(
+      `There is no working copy of the page, so it has been asked for, and is due at about ${taught.fetchAt}. ` +
+        "Once a crawl has fetched it, give this command again within an hour.",
+    );
+  }
+  log(
+    save
+      ? `Saved as rule ${taught.saved.join(" and ")}. A crawl reads the other pages again.`
+      : "Add --save to keep it.",
+  );
+}
+
+/** It needs no database. */
+async function printRule([page, ...others]: Page[], values: Record<string, string>, options: Options): Promise<void> {
+  const { type, check = [] } = options;
+  if (!type) throw new UsageError(`Give --type, which is one of ${RECORD_TYPE_NAMES.join(", ")}.`);
+  const { promises } = await policyForType({ ...options, type });
+  const rule = teachRule(RECORD_TYPES.get(type)!, page, values, others);
+  const checks = others.map((other, index) => {
+    const [found] = extractPage(other, { types: [type], rules: [rule], promises, structuredOnly: false }).findings;
+    const read = Object.keys(values).filter((field) => found?.evidence[field]?.source === "rule");
+    return { file: check[index], read: Object.fromEntries(read.map((field) => [field, found.data[field]])) };
+  });
   if (options.json) return await printJson({ rule, toml: ruleText(rule), checks });
 
   // The policy's last line may have no line feed.

@@ -16,8 +16,9 @@ import { noteVanished } from "../../records/vanished.ts";
 import { withdrawPages } from "../../records/withdrawals.ts";
 import { screenFindings } from "../../registers/takedowns/screening.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
-import { saveCopy } from "../../site/copies.ts";
+import { FOR_TEACHING, saveCopy } from "../../site/copies.ts";
 import { idBelief } from "../../site/profile/ids.ts";
+import { underRules } from "../../site/teaching/taught.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { HoldCause } from "../../store/tables/holds.ts";
 import type { Run } from "../run.ts";
@@ -119,7 +120,8 @@ async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Pr
   const source = sourceOf(tx, policy, ending, page.signals, page.outline.directives);
   let found = page.findings.map(withTidyAddress);
   if (page.unreadByModel) found = await withEarlierModelFields(tx.db, row.id, found, page.unreadByModel);
-  const findings = await screenFindings(tx, found, { ...source, url: row.url });
+  const screened = await screenFindings(tx, found, { ...source, url: row.url });
+  const findings = await underRules(tx, row.id, screened, page.learnt);
   const hadFindings = row.findings > 0;
   const { findingCount, changed, ...saved } = await saveFindings(tx, findings, source, {
     ownerConfirms: policy.promises["owner-confirms"],
@@ -127,9 +129,15 @@ async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Pr
     believesIds: idBelief({ tx, policy, origin }, row.id),
   });
   // A copy would hold what a takedown has removed.
-  if (page.copy && findings.length === page.findings.length) {
+  if (page.copy && screened.length === page.findings.length) {
     const contentType = header(response!.headers, "content-type");
-    await saveCopy(tx, policy, { ...source, url: row.url }, { body: page.copy, contentType, nearMiss: page.nearMiss });
+    await saveCopy(tx, policy, { ...source, url: row.url }, {
+      body: page.copy,
+      contentType,
+      nearMiss: page.nearMiss,
+      gaveNothing: findings.length === 0,
+      isForTeaching: row.read_as === FOR_TEACHING,
+    });
   }
   return { ...saved, findings: findingCount, changed: findings.length > 0 || hadFindings ? changed : undefined };
 }

@@ -124,7 +124,7 @@ async function adopt(
   if (origin.robots_id !== null && (robotsId !== origin.robots_id || origin.robots_at === null)) {
     await applyNewRules(tx, origin, robots, run.policy.identity.name);
     // The new rules may forbid a page whose copy no record accounts for, or forbid learning.
-    if (run.policy.keep.copies > 0) await deleteCopiesWithoutRecord(tx, origin.host);
+    await deleteCopiesWithoutRecord(tx, origin.host);
     if (run.extraction.optionsFor(robots.signals(`${origin.origin}/`)).structuredOnly) {
       await forgetLessons(tx, origin.id);
     }

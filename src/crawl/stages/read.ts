@@ -7,6 +7,7 @@ import type { Share } from "../../politeness/memory-budget.ts";
 import { type Ended, type Stage, stage } from "../../politeness/stage.ts";
 import { HINT } from "../../record-types/link-hints.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
+import { FOR_TEACHING } from "../../site/copies.ts";
 import type { Outcome } from "../outcome.ts";
 import type { PageResult } from "../read-page.ts";
 import type { Run } from "../run.ts";
@@ -48,7 +49,8 @@ async function readHtml(
   const { url, row } = inflated.frontier.visit as UrlVisit;
   const signals = withHeaderSignals(admission.signals, headers);
   const site = admission.lessons;
-  const keepCopy = policy.keep.copies > 0;
+  const isForTeaching = row.read_as === FOR_TEACHING;
+  const keepCopy = policy.keep.copies > 0 || isForTeaching;
   const page = await pool.read(inflated.body, {
     url: url.href,
     contentType: header(headers, "content-type"),
@@ -61,6 +63,7 @@ async function readHtml(
       now: admission.at,
       knownHash: row.read_as === extraction.versionFor(admission.signals) ? row.hash : null,
       keepCopy,
+      isForTeaching,
       isItemExpected: keepCopy && (row.findings > 0 || hintOf({ url: row.url }, url, policy.collect) >= HINT.item),
     },
   }, memory);

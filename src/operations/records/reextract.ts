@@ -13,7 +13,7 @@ export const reextract = operation({
     if (site !== undefined) await getSite(store, site);
     const result = await copies.reextract(store, policy, { site });
     for (const warning of result.warnings) note(`warning: ${warning}`, "warning");
-    if (policy.keep.copies === 0) {
+    if (policy.keep.copies === 0 && result.pages === 0) {
       note('keep.copies is "0s", so there are no working copies. New rules apply to each page at its next visit.');
     }
     return result;

@@ -1,5 +1,4 @@
 // Why a URL was or was not fetched, and when it will be. It only reads the database.
-import { gunzipSync } from "node:zlib";
 import { z } from "zod";
 import { siteOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
@@ -8,6 +7,7 @@ import type { Policy } from "../../policy/policy.ts";
 import { holdsOn, holdWords } from "../../records/holds/describe.ts";
 import { pageIsShown, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { parseRobots } from "../../robots/robots.ts";
+import { bytesOf, liveCopies } from "../../site/copies.ts";
 import { beliefsBehind } from "../../site/profile/kinds.ts";
 import { wordsFor } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
@@ -105,10 +105,9 @@ export async function explainUrl(store: Store, policy: Policy, typed: URL): Prom
 export async function storedCopy(store: Store, policy: Policy, typed: URL): Promise<Uint8Array | undefined> {
   const now = await store.now();
   const { row } = await lookUp(store.db, typed);
-  const copy = await store.db.selectFrom("copies").select("body").where("url_id", "=", row?.id ?? 0)
-    .where("expires_at", ">", now).where("taken_at", ">", now - policy.keep.copies).where(pageIsShown("copies"))
+  const copy = await liveCopies(store.db, policy, now).select("body").where("url_id", "=", row?.id ?? 0)
     .executeTakeFirst();
-  return copy && gunzipSync(copy.body);
+  return copy && bytesOf(copy);
 }
 
 /** A sitemap, or a redirect that insists on a session id, is stored untidied. */

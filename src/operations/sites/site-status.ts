@@ -31,7 +31,7 @@ export const SITE_STATUS = z.object({
   warnings: z.array(z.string()),
   holds: z.array(z.object({
     host: z.string(),
-    cause: word("noindex", "disallowed", "blocked", "opt-out", "consent-withdrawn"),
+    cause: word("noindex", "disallowed", "blocked", "opt-out", "consent-withdrawn", "removed"),
     pages: z.int().optional().describe("Missing when it covers the whole host."),
     eraseAt: TIME,
   })).optional().describe("What is hidden, and is erased unless its cause goes first."),

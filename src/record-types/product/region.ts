@@ -135,7 +135,8 @@ export const elementsOf: (region: ItemRegion) => Element[] = once((region) => {
 /** The nearest box that holds a subheading and something after it, without holding the product too. */
 function sectionOf(subheading: Element, anchor: Line): Element | undefined {
   for (let box = parentOf(subheading); box && !contains(box, anchor.element); box = parentOf(box)) {
-    if (box.endIndex! - subheading.endIndex! > 8) return box;
+    const size = box.endIndex! - subheading.endIndex!;
+    if (size > 8 || (size > 0 && contains(parentOf(box)!, anchor.element))) return box;
   }
 }
 

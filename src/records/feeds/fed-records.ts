@@ -18,7 +18,7 @@ export async function withFeedHosts<Named extends { host: string }>(
   hosts: readonly Named[],
   reason: WithdrawalReason,
 ): Promise<Named[]> {
-  if (reason !== "opt-out" && reason !== "consent-withdrawn") return [...hosts];
+  if (reason !== "opt-out" && reason !== "consent-withdrawn" && reason !== "removed") return [...hosts];
   const fed: Named[] = [];
   for (const named of hosts) {
     const host = feedHost(named.host);

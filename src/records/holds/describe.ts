@@ -20,6 +20,7 @@ const CAUSES: Record<HoldCause, string> = {
   "blocked": "a refusal",
   "opt-out": "an opt-out",
   "consent-withdrawn": "the end of its consent",
+  removed: "its removal",
 };
 
 /** A site's holds, or those that cover one of its pages. */

@@ -136,7 +136,7 @@ async function eraseSome(tx: Tx, batch: Batch): Promise<boolean> {
     const ids = pages.map((page) => page.id);
     await forgetPages(tx, batch, ids);
     // If the register lets us back in, there is nothing to show until these have been read again.
-    if (batch.cause === "opt-out" || batch.cause === "consent-withdrawn") await makeDue(tx, batch, ids);
+    if (["opt-out", "consent-withdrawn", "removed"].includes(batch.cause)) await makeDue(tx, batch, ids);
     if (ids.length === AT_ONCE.records) return true;
   }
   if (await deleteSomeGathered(tx, batch)) return true;

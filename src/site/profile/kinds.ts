@@ -5,6 +5,7 @@ import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { CURRENCY } from "../reading/currency.ts";
 import { DECOY, PLACE } from "../reading/templates.ts";
+import { NO_ITEM, TAUGHT_FIELD } from "../teaching/taught.ts";
 import { ALIAS, ITEM_VIEW, LIST_VIEW } from "./aliases.ts";
 import { type Belief, beliefsOf, isHeld, type Kind, unformed } from "./beliefs.ts";
 import { STEADY_IDS } from "./ids.ts";
@@ -23,6 +24,8 @@ const KINDS: readonly Kind[] = [
   DECOY,
   CURRENCY,
   STEADY_IDS,
+  TAUGHT_FIELD,
+  NO_ITEM,
 ];
 
 /** These go to the reader with each page. */

@@ -105,7 +105,7 @@ async function bringForward(tx: Tx, pages: number[], dueAt: ReturnType<typeof sq
 }
 
 /** A page with a working copy is read from that when the run tidies up. Any other is fetched once more. */
-async function readAgain(tx: Tx, site: string, pages: number[], copies: Milliseconds): Promise<void> {
+export async function readAgain(tx: Tx, site: string, pages: number[], copies: Milliseconds): Promise<void> {
   const copied = await liveCopies(tx.db, { keep: { copies } } as Policy, tx.now).select("urls.id").where(
     "urls.id",
     "in",

@@ -2,6 +2,7 @@ import type { ItemType, ReadOptions } from "../../extract/extractor.ts";
 import type { DraftReader, Drafts } from "../../extract/items.ts";
 import { resolve } from "../../extract/resolver.ts";
 import type { Page } from "../../parse/page.ts";
+import { withTaught } from "../teaching/taught.ts";
 import { settleCurrency } from "./currency.ts";
 import type { SiteReading } from "./site-reading.ts";
 import { Template } from "./templates.ts";
@@ -11,6 +12,11 @@ export class Study implements DraftReader {
   constructor(private readonly page: Page, private readonly site?: SiteReading) {}
 
   read(type: ItemType, options: ReadOptions): Drafts {
+    const read = this.#withLearnt(type, options);
+    return this.site ? withTaught(read, type, this.page, options, this.site) : read;
+  }
+
+  #withLearnt(type: ItemType, options: ReadOptions): Drafts {
     const [{ page, site }, { extractor }] = [this, type];
     const drafts = extractor.read(page, options);
     if (!type.learntFields || options.structuredOnly) return { drafts };

@@ -3,11 +3,13 @@ import type { Element } from "domhandler";
 import { FieldError } from "../../core/errors.ts";
 import { nearest, printable } from "../../core/text.ts";
 import type { ItemType } from "../../extract/extractor.ts";
+import { type ItemRegion, once } from "../../extract/region.ts";
 import { identityOf } from "../../extract/resolver.ts";
-import { readRule } from "../../extract/rules.ts";
+import { readRule, regionIn } from "../../extract/rules.ts";
 import { contains, parentOf } from "../../parse/html/elements.ts";
 import type { Page } from "../../parse/page.ts";
 import type { FieldRule, Rule } from "../../policy/policy.ts";
+import { PRESETS } from "../../policy/presets.ts";
 import { scopesOf, selectorsFor } from "./selectors.ts";
 import { pagesLike } from "./url-pattern.ts";
 
@@ -17,7 +19,9 @@ interface Option {
 }
 
 const MERIT = { label: 6.5, guessedLabel: 4, attribute: -2, outsideMain: -3, hidden: -3, several: -6, eachLine: -0.01 };
-const MOST = { elements: 12, options: 60, text: 300 };
+const MOST = { elements: 12, options: 120, text: 300 };
+const ALONE = { structuredOnly: false, promises: PRESETS.parts.promises };
+const regionsOf = once((_: Page) => new Map<ItemType, ItemRegion | undefined>());
 
 /** `values` are as the operator typed them. `others` are more pages of the kind, which the rule should read too. */
 export function teachRule(type: ItemType, page: Page, values: Record<string, string>, others: Page[] = []): Rule {
@@ -43,12 +47,16 @@ function fieldRule(type: ItemType, field: string, typed: string, page: Page, oth
   const says = (text: string): boolean =>
     text.length <= MOST.text && identities(extractor.readField(field, text, page)?.[field]).includes(wanted);
   const read = (rule: FieldRule, from: Page): string[] =>
-    readRule(field, rule, from, type).flatMap(({ values }) => identities(values[field]));
+    readRule(field, rule, from, type, regionsOf(from).getOrInsertComputed(type, () => regionIn(from, type, ALONE)))
+      .flatMap(({ values }) => identities(values[field]));
 
-  const options = optionsFor(field, page, says).sort((a, b) => b.merit - a.merit).values()
+  const options = optionsFor(field, page, says)
+    .sort((a, b) => b.merit - a.merit).values()
+    .flatMap(({ rule, merit }): Option[] => [{ rule: { ...rule, own: true }, merit }, { rule, merit }])
     .map((option) => ({ ...option, here: read(option.rule, page) }))
     .filter(({ here }) => traits.gathers ? here.includes(wanted) : here[0] === wanted).take(MOST.options).toArray();
-  const [best] = options.map(({ rule, merit, here }) => {
+  const own = options.filter(({ rule }) => rule.own);
+  const [best] = (own.length > 0 ? own : options).map(({ rule, merit, here }) => {
     const elsewhere = others.map((other) => read(rule, other)).filter(({ length }) => length > 0);
     // A rule that finds several values depends on their order, and one that always finds the same has found the frame.
     const isSeveral = !traits.gathers && [here, ...elsewhere].some((found) => new Set(found).size > 1);

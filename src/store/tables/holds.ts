@@ -1,6 +1,6 @@
 import type { Generated } from "kysely";
 
-export type HoldCause = "noindex" | "disallowed" | "blocked" | "opt-out" | "consent-withdrawn";
+export type HoldCause = "noindex" | "disallowed" | "blocked" | "opt-out" | "consent-withdrawn" | "removed";
 
 /** From the moment that the row is written, nothing that its host or page gave is shown. */
 export interface HoldTable {

@@ -75,7 +75,7 @@ function collection(policy: Policy): Section {
     }. ${
       keep.copies > 0
         ? `A working copy of the page is kept for ${spellDuration(keep.copies)}.`
-        : "No copy of the page is kept."
+        : "No copy of the page is kept, unless staff are correcting how it is read, and then only for an hour."
     }`,
   ];
   if (ai.endpoint) {

@@ -102,7 +102,8 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
     "conditional": about("pace", "No needless downloads",
       text`If you send ${code("ETag")} or ${code("Last-Modified")}, it asks whether a page has changed, so that an
         unchanged one need not be sent again. It asks for a page in full once more if it has since learnt to read it
-        better, or to see whether a block has been lifted.`),
+        better, or to see whether a block has been lifted. When staff correct how it reads your site, it asks for a few pages
+        in full, and keeps them for ${spellDuration(Math.max(keep.copies, TERMS.teachingCopies))}.`),
 
     "stop-on-refusal": about("refusals", "A refusal stops it",
       pace.refusal === "confirmed"
@@ -146,6 +147,6 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
       keep.copies > 0
         ? text`Working copies of pages are deleted after ${spellDuration(keep.copies)}, and are never exported or shown
           in public.`
-        : text`It keeps no copies of pages.`),
+        : text`It keeps no copies of pages, but for a few that staff correct it from, for an hour.`),
   };
 }

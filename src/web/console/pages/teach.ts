@@ -1,81 +1,136 @@
-import type { Hono } from "hono";
+// From one page's right value, to a preview of all that would change, to a saved rule.
+import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { FieldError, NotFoundError } from "../../../core/errors.ts";
+import type { Finding } from "../../../core/records.ts";
+import { parseAddress, siteOf } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
-import { spellDuration } from "../../../core/time.ts";
 import { fieldLabel, valueText } from "../../../operations/review/values.ts";
-import { type Preview, type Teachable, teachable, teachFromCopy } from "../../../operations/sites/teaching.ts";
-import type { Policy, Rule } from "../../../policy/policy.ts";
+import { changesIn, Sample } from "../../../operations/sites/sample.ts";
+import { pageOfRecord, type Taught, type Teaching, teachPage } from "../../../operations/sites/teaching.ts";
+import { totalsOf } from "../../../operations/sites/totals.ts";
 import { fieldNamesOf } from "../../../record-types/registry.ts";
-import { ruleText } from "../../../site/teaching/teach.ts";
 import type { WebDeps } from "../../deps.ts";
-import { searchForm } from "../../form-view.ts";
-import { lookUp } from "../../forms.ts";
+import { postForm, searchForm } from "../../form-view.ts";
+import { type Form, lookUp } from "../../forms.ts";
 import { type Html, notice, safeLink } from "../../shell.ts";
-import { consolePage } from "../frame.ts";
-import { badge, parameter, table, urlCell } from "../parts.ts";
-import { titleOf } from "./records.ts";
+import { action, consolePage } from "../frame.ts";
+import { badge, facts, long, parameter, sitePath, table, time, urlCell, withParameters } from "../parts.ts";
 
-export function teachRoutes(app: Hono, { store, policy }: WebDeps): void {
-  app.get("/records/:id{[0-9]{1,15}}/teach", async (c) => {
-    const id = Number(c.req.param("id"));
-    const subject = await teachable(store, policy, id);
-    if (!subject) throw new NotFoundError("There is no such record. It may have been withdrawn.");
-    const { record, urlId } = subject;
-    const [field, value] = [parameter(c, "field"), parameter(c, "value")];
-    const taught = field && urlId && await lookUp(c, () => {
-      if (!value) throw new FieldError("value", "Type the value as the page shows it.");
-      return teachFromCopy(store, policy, subject, { [field]: value });
-    });
-    const choices = Object.fromEntries((fieldNamesOf(record.type) ?? []).map((name) => [name, fieldLabel(name)]));
-    const content = html`
-      <p class="crumb"><a href="/records/${id}">${titleOf(record)}</a></p>
-      <h1>Teach a value</h1>
-      <p class="about">Give the right value for <span class="long">${safeLink(record.url)}</span>, and get a rule that
-        finds it on the pages like it. Nothing is changed until you add the rule to the policy.</p>
-      ${urlId === undefined ? withoutCopy(subject, policy) : searchForm(c, (box) =>
-        html`
-          ${box({ name: "field", label: "Field", kind: "menu", choices })}
-          ${box({ name: "value", label: "Right value", required: true })}
-          <button>Preview the rule</button>
-        `)}
-      ${taught && ruleView(taught.rule, taught.previews, field, record.site)}
-    `;
-    return c.html(consolePage(c, policy, { title: "Teach a value" }, content));
-  });
+export function teachPath(url: string, field?: string): string {
+  return `/teach?${new URLSearchParams({ url, ...field && { field } })}`;
 }
 
-function withoutCopy({ record }: Teachable, { keep }: Policy): Html {
-  const why = keep.copies === 0
-    ? "The policy keeps no working copies of pages (keep.copies)."
-    : `There is no working copy of this page. One is kept for ${spellDuration(keep.copies)} after a page has changed.`;
-  const url = `'${record.url.replaceAll("'", "%27")}'`;
+export function teachRoutes(app: Hono, deps: WebDeps): void {
+  const { store, policy } = deps;
+  const qualityPath = (c: Context): string => `${sitePath(siteOf(addressIn(c).hostname))}/quality`;
+  app.get("/records/:id{[0-9]{1,15}}/teach", async (c) => {
+    const url = await pageOfRecord(store, Number(c.req.param("id")));
+    if (!url) throw new NotFoundError("There is no such record from a page. It may have been withdrawn, or fed.");
+    return await show(c, url);
+  });
+  app.get("/teach", (c) => show(c, addressIn(c)));
+  app.post(
+    "/teach/fetch",
+    action((c) => teachPath(addressIn(c).href, parameter(c, "field")), async (_, c) => {
+      await (await Sample.of(store, policy, addressIn(c))).askForPages();
+      return "Asked for the page, and for a few like it.";
+    }),
+  );
+  app.post(
+    "/teach/save",
+    action(qualityPath, async (form, c) => {
+      const { saved } = await teachPage(deps, { ...teachingIn(addressIn(c), form), save: true });
+      return saved.length > 0
+        ? "The rule is saved and in force. A crawl will read the site's other pages again."
+        : { warn: "Nothing was saved, since the page's copy has expired. It has been asked for again." };
+    }),
+  );
+
+  async function show(c: Context, url: URL): Promise<Response> {
+    const sample = await Sample.of(store, policy, url);
+    const [page] = await sample.pages(1);
+    const dueAt = page ? undefined : await sample.dueAt();
+    const content = html`
+      <p class="crumb"><a href="${sitePath(sample.origin.site)}/quality">Quality of ${sample.origin.site}</a></p>
+      <h1>Teach a value</h1>
+      <p class="about">Give the right value for ${long(safeLink(url.href))}, as that page shows it.</p>
+      ${page ? await lessonView(c, deps, url, (await sample.read(page))[0]) : await waitingView(c, deps, url, dueAt)}
+    `;
+    return c.html(consolePage(c, policy, { title: "Teach a value", refreshSeconds: dueAt && 2 }, content));
+  }
+}
+
+function addressIn(c: Context): URL {
+  const url = parseAddress(parameter(c, "url") ?? "");
+  if (!url) throw new FieldError("url", "Give the address of one of the site's pages.");
+  return url;
+}
+
+function teachingIn(url: URL, { field = "", value, none }: Form): Teaching {
+  return none ? { url, noItem: true } : { url, set: { [field]: value ?? "" } };
+}
+
+async function waitingView(c: Context, { store }: WebDeps, url: URL, dueAt?: number): Promise<Html> {
+  if (dueAt === undefined) {
+    return html`
+      <p
+        class="about">There is no working copy of it. The crawl can fetch it and a few like it, and keep them to teach from.</p>
+      ${postForm(
+        c,
+        teachPath(url.href, parameter(c, "field")).replace("?", "/fetch?"),
+        html`<button autofocus>Fetch the pages</button>`,
+      )}
+    `;
+  }
+  const start = !(await totalsOf(store)).running && html`No crawl is running, so run <code>houseguest crawl</code>.`;
+  return notice(
+    "warn",
+    html`It may be fetched from ${time(dueAt, { seconds: true })}. ${start} This page waits for it.`,
+  );
+}
+
+async function lessonView(c: Context, deps: WebDeps, url: URL, item?: Finding): Promise<Html> {
+  const asked = { field: parameter(c, "field"), value: parameter(c, "value"), none: parameter(c, "none") };
+  const taught = (asked.value || asked.none) && await lookUp(c, () => teachPage(deps, teachingIn(url, asked)));
+  const fields = fieldNamesOf(item?.type ?? deps.policy.collect[0]) ?? [];
+  const choices = Object.fromEntries(fields.map((name) => [name, fieldLabel(name)]));
+  const values = Object.entries(item?.data ?? {}).map((
+    [name, value],
+  ): [string, Html] => [fieldLabel(name), long(valueText(name, value))]);
+  const save = postForm(c, teachPath(url.href).replace("?", "/save?"), html`<button>Save the rule</button>`, {
+    hidden: asked,
+  });
   return html`
-    ${notice("warn", `${why} Save the page from a browser, and teach it with the command.`)}
-    <pre>houseguest teach page.html --type ${record.type} --url ${url} --set FIELD=VALUE</pre>
+    ${searchForm(c, (box) =>
+      html`
+        <input type="hidden" name="url" value="${url.href}">
+        ${box({ name: "field", label: "Field", kind: "menu", choices })}
+        ${box({ name: "value", label: "Right value", required: true })}
+        <button>Preview</button>
+        <a class="button quiet" href="${withParameters(c, { value: undefined, none: 1 })}">This is no item</a>
+      `)}
+    ${taught ? html`${previewView(taught)} ${save}` : html`
+      <h2>What it gives now</h2>
+      ${item ? html`<div class="card">${facts(values)}</div>` : html`<p class="empty">It gives no record.</p>`}
+    `}
   `;
 }
 
-function ruleView(rule: Rule, previews: Preview[], field: string, site: string): Html {
-  const shown = (value: unknown): string => value === undefined ? "nothing" : valueText(field, value);
-  const rows = previews.map(({ url, now, read }) => [
-    urlCell(url),
-    now ? shown(now[field]) : "no record",
-    shown(read[field]),
-    read[field] === undefined
-      ? badge("warn", "Not found")
-      : shown(read[field]) === shown(now?.[field])
-      ? badge("plain", "Same")
-      : badge("good", "Changes"),
-  ]);
-  const found = previews.filter(({ read }) => read[field] !== undefined).length;
+function previewView({ toml, previews }: Taught): Html {
+  const rows = previews.map((preview) => {
+    const changes = changesIn(preview).map((words) => html`<div class="long">${words}</div>`);
+    const isIdle = toml && Object.keys(preview.read).length === 0;
+    return [
+      urlCell(preview.url),
+      changes.length > 0 ? html`${changes}` : isIdle ? badge("warn", "Not found") : badge("plain", "Same"),
+    ];
+  });
+  const changed = previews.filter((preview) => preview.lacks.length === 0 && changesIn(preview).length > 0).length;
   return html`
-    <h2>The rule</h2>
-    <pre>${ruleText(rule)}</pre>
-    <p class="about">Append it to the policy file. <code>houseguest reextract --site ${site}</code> then applies it to
-      the working copies, and each other page gets it at its next visit.</p>
-    <h2>On the working copies</h2>
-    <p class="about">It reads ${found} of the ${count(previews.length, "page")} tried.</p>
-    ${table(["Page", "Now", "With the rule", "Result"], rows, "")}
+    <h2>What would change</h2>
+    <p class="about">It changes ${changed} of the ${count(previews.length, "record")} tried. Once saved, it holds for
+      ${toml ? "all of the site's items" : "all pages with such an address and such a heading"}.</p>
+    ${table(["Page", "With the rule"], rows, "")}
   `;
 }

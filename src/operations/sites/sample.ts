@@ -1,0 +1,162 @@
+// The pages that a rule is taught from and tried on.
+import { z } from "zod";
+import { NotFoundError, UsageError } from "../../core/errors.ts";
+import type { Fields, Finding } from "../../core/records.ts";
+import { extractPage } from "../../crawl/extract-page.ts";
+import { ExtractionPlan } from "../../crawl/extraction-plan.ts";
+import { type Page, parsePage } from "../../parse/page.ts";
+import { patternOf } from "../../parse/urls/patterns.ts";
+import { tidyUrl } from "../../parse/urls/tidy-url.ts";
+import type { Policy } from "../../policy/policy.ts";
+import { RobotsCache } from "../../politeness/robots-cache.ts";
+import { isLive } from "../../records/live-records.ts";
+import { updatePages } from "../../records/source-pages.ts";
+import { withHeaderSignals } from "../../robots/signals.ts";
+import { bytesOf, FOR_TEACHING, liveCopies } from "../../site/copies.ts";
+import { beliefsOf, unformed } from "../../site/profile/beliefs.ts";
+import { CHOOSING_KINDS } from "../../site/profile/kinds.ts";
+import { restsOn } from "../../site/profile/resting.ts";
+import type { Lesson } from "../../site/teaching/rules.ts";
+import { fieldsAtStake } from "../../site/teaching/taught.ts";
+import { HAS_FINDINGS } from "../../store/conditions.ts";
+import type { Row } from "../../store/schema.ts";
+import type { Store } from "../../store/store.ts";
+import { refreshEach } from "../refresh/refresh.ts";
+import { fieldLabel, valueText } from "../review/values.ts";
+
+const LIKE_PAGES = 5;
+const PREVIEWED_PAGES = 12;
+
+const FIELDS = z.record(z.string(), z.unknown());
+export const PREVIEW = z.object({
+  url: z.string(),
+  now: FIELDS.optional().describe("Of the record that the page gives today, if any."),
+  then: FIELDS.optional().describe("Of the record that it would give, if any."),
+  read: FIELDS.describe("What the rule reads, after the policy's promises."),
+  lacks: z.array(z.string()).describe("The record is left as it is until these fields are taught too."),
+});
+export type Preview = z.output<typeof PREVIEW>;
+
+/** A page of a site in the crawl, with the means to read it and its like as the crawl would. */
+export class Sample {
+  private constructor(
+    private readonly store: Store,
+    private readonly policy: Policy,
+    readonly url: URL,
+    readonly origin: Row<"origins">,
+    readonly pattern: string,
+  ) {}
+
+  static async of(store: Store, policy: Policy, typed: URL): Promise<Sample> {
+    const url = new URL(tidyUrl(typed.href));
+    const origin = await store.db.selectFrom("origins").selectAll().where("origin", "=", url.origin).executeTakeFirst();
+    if (!origin) throw new NotFoundError(`${url.origin} is not in this crawl. Check its scheme and its www.`);
+    return new Sample(store, policy, url, origin, patternOf(url).pattern);
+  }
+
+  /** The working copies of the page, which comes first, and of some like it. None if the page itself has none. */
+  async pages(most: number = PREVIEWED_PAGES): Promise<Page[]> {
+    const copies = liveCopies(this.store.db, this.policy, await this.store.now())
+      .select(["url", "body", "content_type"]).where("copies.host", "=", this.origin.host);
+    const own = await copies.where("url", "=", this.url.href).execute();
+    const others = own.length === 0 ? [] : await copies.where("origins.id", "=", this.origin.id)
+      .where("url", "!=", this.url.href)
+      .where((where) => where.or([where("pattern", "=", this.pattern), where("findings", ">", 0)]))
+      .limit(most - 1).execute();
+    return [...own, ...others].map((copy) => parsePage(bytesOf(copy), copy.url, copy.content_type ?? undefined));
+  }
+
+  /** Asks for the page and a few like it to be fetched whole and kept. Gives when the page itself is expected. */
+  async askForPages(): Promise<string> {
+    const { store, policy, url: { href } } = this;
+    const read = store.db.selectFrom("urls").select("url").where("origin_id", "=", this.origin.id)
+      .where("url", "!=", href).where("reason", "in", ["read", "not-modified"]).orderBy("id").limit(LIKE_PAGES);
+    const like = read.where("pattern", "=", this.pattern);
+    const others = [...await like.where(HAS_FINDINGS).execute(), ...await like.execute()].map(({ url }) => url);
+    let fetchAt = "";
+    for (const urls of [[href], [...new Set(others)].slice(0, LIKE_PAGES)].filter(({ length }) => length > 0)) {
+      const mark = (): Promise<unknown> =>
+        store.write(({ db }) => updatePages(db, { read_as: FOR_TEACHING }).where("url", "in", urls).execute());
+      // A running crawl may send the request at once, and a page that is new has no row until it is asked for.
+      await mark();
+      const [first] = await Array.fromAsync(refreshEach(store, policy, { urls }));
+      if (fetchAt) break;
+      if (!("fetchAt" in first)) throw new UsageError(`${href} cannot be fetched: ${first.why}.`);
+      fetchAt = first.fetchAt;
+      await store.write(({ db }) =>
+        updatePages(db, { read_as: FOR_TEACHING }).where("url", "=", href).where("fetched_at", "is", null).execute()
+      );
+    }
+    return fetchAt;
+  }
+
+  /** From when the page may be fetched, if it has been asked for. */
+  async dueAt(): Promise<number | undefined> {
+    const asked = await this.store.db.selectFrom("refreshes").innerJoin("urls", "urls.id", "url_id")
+      .select("refreshes.due_at").where("url", "=", this.url.href).where("read_as", "=", FOR_TEACHING)
+      .executeTakeFirst();
+    return asked?.due_at;
+  }
+
+  /** What a page gives, and would with these lessons. */
+  async read(page: Page, lessons: readonly Lesson[] = []): Promise<Finding[]> {
+    const { store, policy, origin } = this;
+    const row = await store.db.selectFrom("urls").selectAll().where("url", "=", page.url.href).executeTakeFirst();
+    const robots = origin.robots_id && await new RobotsCache(policy.identity.name).rules(store.db, origin.robots_id);
+    const signals = withHeaderSignals(
+      robots ? robots.signals(page.url.href) : {},
+      JSON.parse(row?.signal_headers ?? "{}"),
+    );
+    const options = { ...new ExtractionPlan(policy, []).optionsFor(signals), forModel: false };
+    if (options.structuredOnly) throw new UsageError("The site says ai-input=no, so no rule may read its pages.");
+    const added = lessons.map(({ kind, subject, claim }) => ({
+      ...unformed(kind, subject, claim),
+      state: "pinned" as const,
+    }));
+    const beliefs = (await beliefsOf(store, origin.id, CHOOSING_KINDS))
+      .filter((old) => !added.some(({ kind, subject }) => kind === old.kind && subject === old.subject));
+    const site = {
+      beliefs: [...beliefs, ...added],
+      restedOn: row ? await restsOn(store, { page: row.id }) : [],
+      pattern: patternOf(page.url).pattern,
+      hadItem: !!row?.findings,
+      isReread: true,
+    };
+    return extractPage(page, { ...options, site }).findings;
+  }
+
+  /** A line for each record that the page gives or would give. */
+  async preview(page: Page, lessons: readonly Lesson[], fields: string[]): Promise<Preview[]> {
+    const [before, after] = [await this.read(page), await this.read(page, lessons)];
+    const rows = await this.store.db.selectFrom("records").select("data").where(isLive(await this.store.now()))
+      .where(
+        "id",
+        "in",
+        this.store.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
+          .select("record_id").where("urls.url", "=", page.url.href),
+      ).orderBy("id").execute();
+    const stored = rows.map(({ data }): Fields => JSON.parse(data));
+    // A page that has stopped giving its record still has the one that is held.
+    const now = before.length > 0 && !before[0].isByRuleAlone ? before.map(({ data }) => data) : stored;
+    const lacks = after[0] && stored[0] ? fieldsAtStake(after[0], stored[0]) : [];
+    return Array.from({ length: Math.max(now.length, after.length, 1) }, (_, index) => {
+      const { data, evidence = {} } = after[index] ?? {};
+      const read = fields.filter((field) => evidence[field]?.source === "rule").map((field) => [field, data[field]]);
+      const then = lacks.length > 0 ? now[index] : data;
+      return { url: page.url.href, now: now[index], then, read: Object.fromEntries(read), lacks };
+    });
+  }
+}
+
+/** All that a rule would do to one record, in words. None if it stays the same. */
+export function changesIn({ now, then, lacks }: Preview): string[] {
+  const names = lacks.map(fieldLabel).join(" and ");
+  if (names) return [`Left as it is, since it would lose its ${names}. Teach that too`];
+  if (now && !then) return ["Its record is withdrawn"];
+  const shown = (field: string, data?: Fields): string =>
+    data?.[field] === undefined ? "nothing" : valueText(field, data[field]).slice(0, 200);
+  const changed = Object.keys({ ...now, ...then })
+    .filter((field) => JSON.stringify(now?.[field]) !== JSON.stringify(then?.[field]))
+    .map((field) => `${fieldLabel(field)}: ${shown(field, now)} → ${shown(field, then)}`);
+  return then && !now ? ["A new record", ...changed] : changed;
+}
