@@ -142,6 +142,7 @@ Deno.test("breaks are read as sentences, percentages and single rows", () => {
     [at(lines("Delivery costs") + list("1-5 items £4.99", "6+ £3.99")), "10.00"],
     [price("£0.05") + lines("Buy 100+ £0.048 each"), "0.05 | 100:0.048"],
     [at(lines("Quantity", "1", "Buy 8 for £9.00 each", "Buy 20 for £8.00 each")), "10.00 | 8:9 20:8"],
+    [at(table("Qty|Price", "1|£10.00", "2|£11.60", "3|£11.50")), "10.00"],
     [lines("Quantity", "2") + price("£10.00") + lines("Save 20%"), "10.00"],
   ]);
 });
@@ -214,6 +215,9 @@ Deno.test("each row of a family's table has its own pack and breaks", () => {
     [table("SKU|Price per 100 (ex VAT)", "A-12|£4.00", "A-13|£5.00"), "4.00 ex pack 100 / 5.00 ex pack 100"],
     [table("SKU|Pack qty|Price", "A-12|50|£4.00", "A-13|1|£5.00"), "4.00 pack 50 / 5.00"],
     [table("SKU|Pack qty|Price each", "A-12|50|£0.04", "A-13|20|£0.05"), "0.04 / 0.05"],
+    [price("£9.00") + table("Model|2610", "Width|4.1 in", "Depth|1.7 in"), "9.00"],
+    [price("£9.00") + table("Model|221-412", "Width|4.1 in", "Depth|1.7 in"), "9.00"],
+    [price("£9.00") + table(...["Couch", "Stool", "Chair"].map((name) => ordered(name, "3.10"))), "9.00"],
     [divided, "20 pack 500 | 1:20 5:18 / 30 pack 250 | 1:30 5:27"],
     [table("Product|Qty", ordered("Left hand", "3.10"), ordered("Right hand", "3.60")), "3.10 / 3.60"],
   ]);

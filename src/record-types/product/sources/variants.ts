@@ -194,7 +194,7 @@ function headingsOf([top, second]: Element[], { page }: ItemRegion): Heading[] {
       const label = `${textOf(cell)} ${part}`.trim();
       const words = folded(label);
       const tier = readTier(part || words.replace(NOT_THE_TIER, ""));
-      if (tier || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
+      if (tier?.isWorded || tier && part || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
       if (PRODUCT_FIELDS.packSize.labels!.test(label)) return { label, field: "packSize" };
       if (LEAST.test(words)) return { label, field: "minQuantity" };
       return { label, field: meaningsOf(label, "").at(0)?.field ?? (STOCK_LABEL.test(words) ? "stock" : undefined) };
@@ -212,11 +212,14 @@ function rowsOf(table: Element, region: ItemRegion): Variant[] {
   const headings = headingsOf(all, region);
   const rows = all.slice(1).filter((row) => childrenOf(row).length === headings.length);
   const codeColumn = headings.findIndex(({ field }) => field === "sku" || field === "mpn");
-  const isCoded = codeColumn >= 0 && headings.some(({ field }) => field === "price");
+  // One heading such as "221-412" is a specification's value, and no quantity.
+  const isPriced = headings.some(({ label }) => PRICE_LABEL.test(folded(label))) ||
+    headings.filter(({ from }) => from).length > 1;
+  const isCoded = codeColumn >= 0 && isPriced;
   // Without codes, rows are products if each can be ordered. Rows that lead to pages of their own are a category's list.
   const isOrdered = (row: Element): boolean =>
     page.byTag("input", row).some(({ attribs }) => attribs.type === "number" || /qty/.test(attribs.class));
-  if (!(isCoded || rows.every(isOrdered)) || !rows.every((row) => region.owns(row))) return [];
+  if (!(isCoded || rows.every(isOrdered) && !isOrdered(all[0])) || !rows.every((row) => region.owns(row))) return [];
 
   const isEach = /\beach\b|\bea\b|piece/i.test(headings.find(({ field }) => field === "price")?.label ?? "");
 

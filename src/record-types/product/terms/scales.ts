@@ -154,7 +154,9 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
   const hasLimits = run.length > 1 && run.slice(0, -1).every(({ quantities }) => quantities[1]?.isWorded === false);
   const top = Math.min(...run.map(({ quantities }) => quantities[0].line.index));
   const above = all.slice(Math.max(0, top - HEADER_LINES), top + 1).map(({ text }) => folded(text.slice(0, 200)));
-  const labelAt = above.findLastIndex((text) => text.length <= 60 && QUANTITY_LABEL.test(text));
+  const labelAt = above.findLastIndex((text) =>
+    text.length <= 60 && QUANTITY_LABEL.test(text) && !/stock|available/.test(text)
+  );
   const rows = (isAcross ? transposed(run[0]) : run)
     .map(({ quantities, figures }) => ({ ...quantities.at(hasLimits ? 0 : -1)!, figures }))
     .filter(({ isWorded, figures }) => figures.length > 0 && (isWorded || labelAt >= 0));
@@ -200,7 +202,7 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
   const prices = amounts.filter(({ kind, tiers }) => kind === "price" && tiers[0].minQuantity === first.from);
   const units = prices.flatMap((column) => isTotal(column, prices) ? [] : falling(column, rows.length) ?? []);
   // A table with totals alone sells those quantities.
-  const totals = units.length === 0 && isTabled && !first.isWorded && prices[0] && falling(perPiece(prices[0]), 2);
+  const totals = units.length === 0 && isTabled && !first.isWorded && prices[0] && perPiece(prices[0]);
   const columns = [...totals ? [totals] : units, ...reductions];
   if (columns.length === 0 || CARRIAGE.test(labelAt < 0 ? above.at(-2) ?? "" : columns[0].words)) return undefined;
   const isNear = all === region.page.hiddenLines || region.lines.includes(first.line);
@@ -256,9 +258,11 @@ function isTotal(column: Column, columns: Column[]): boolean {
     );
 }
 
-function perPiece(column: Column): Column {
+/** Totals rise with the quantity, and the price of a piece falls. */
+function perPiece(column: Column): Column | undefined {
+  if (column.tiers.some(({ price }, at) => Number(price) <= Number(column.tiers[at - 1]?.price))) return undefined;
   const tiers = column.tiers.map((tier) => ({ ...tier, price: asMoney(Number(tier.price) / tier.minQuantity) }));
-  return { ...column, tiers };
+  return falling({ ...column, tiers }, 2);
 }
 
 /** The column as far as its prices fall, if they do. */

@@ -65,4 +65,6 @@ export const MULTIPLE = anyOf(`(?:multiples|increments|steps) of, (?:order|sales
   multipli di, veelvoud(?:en)? van, 多重订单数量`);
 /** These mean the same only near the price, since a specification has its minimums too. */
 export const BARE_MINIMUM = anyOf("minimum, min\\.?(?= ?:), minimo, 最少");
-export const BARE_MULTIPLE = anyOf("multiples?, mult\\.?, increments?, vielfache?s?, mehrfache?s?, 倍数");
+export const BARE_MULTIPLE = anyOf(
+  "multiples?, mult\\.?, increments?, (?<=min: \\d+ )units, vielfache?s?, mehrfache?s?, 倍数",
+);
