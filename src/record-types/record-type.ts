@@ -28,8 +28,8 @@ export interface RecordType<Data = Fields> {
   isFactSheet?: boolean;
   /** Other people's details stand around its items, so a model is shown only the main region. */
   hasThirdParties?: boolean;
-  /** The formats that give it beside CSV, in the bot page's words. Their mapping is loaded only to read a feed. */
-  feeds?: { formats: readonly string[]; loadMapping(): Promise<FeedMapping<Data>> };
+  /** For the bot page: its formats beside tables, and a sample CSV file. The mapping is loaded only to read a feed. */
+  feeds?: { formats: readonly string[]; sample: string; loadMapping(): Promise<FeedMapping<Data>> };
   /** Without one, its records have no groups. */
   matcher?: Matcher<Data>;
   /** The fields of a stored record that an earlier release kept against a promise. An upgrade takes them out. */

@@ -1,7 +1,7 @@
 // The tables as Kysely sees them. Times are epoch milliseconds, states are text, and flags are 0 or 1.
 import type { Kysely, Selectable } from "kysely";
 import type { AppTables } from "./tables/apps.ts";
-import type { FeedTable } from "./tables/feeds.ts";
+import type { FeedTable, FeedTurnTable } from "./tables/feeds.ts";
 import type { HoldTable } from "./tables/holds.ts";
 import type { JobTable } from "./tables/jobs.ts";
 import type { RequestTable, RunTable } from "./tables/log.ts";
@@ -55,6 +55,7 @@ export interface Schema extends AppTables {
   decisions: DecisionTable;
   copies: CopyTable;
   feeds: FeedTable;
+  feed_turns: FeedTurnTable;
   holds: HoldTable;
   site_quality: SiteQualityTable;
 }

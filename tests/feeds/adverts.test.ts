@@ -8,6 +8,7 @@ import { sharedData, withoutSharedData } from "../support/shared-data.ts";
 import { AGENT, blm, counts, dataByKey, everythingIn, feed, removeMessage, sendMessage, zip } from "./support.ts";
 
 const HOUSE = {
+  advertiser: "site.example",
   transaction: "sale",
   price: "250000",
   currency: "GBP",
@@ -143,6 +144,7 @@ Deno.test("BLM 3i's address is private too, and a price abroad is not taken for 
     address: "Altea",
     town: "Altea",
     reference: "a",
+    advertiser: "site.example",
     imageUrls: ["https://site.example/2.jpg"],
   });
 });

@@ -112,18 +112,56 @@ Deno.test("Rightmove's messages are answered in its shape", { ignore: withoutSha
   }
 });
 
-Deno.test("the bot page says how to send a feed once a site can", async () => {
-  await using bot = await testBot(AGENT);
-  await using pages = served(bot);
-  assert.doesNotMatch((await pages.outside.get("/bot")).text, /bot\/feeds/);
-  await addToken(bot.store, "agent", "feed:site.example");
-  assert.match(wordsOf(await pages.outside.get("/bot")), /BLM.*https:\/\/bot.example\/bot\/feeds\/example.com/);
+Deno.test("a new bot's page says how to send a feed, with a sample that imports cleanly", async () => {
+  for (const [preset, type] of [["property", "property"], ["parts", "product"]]) {
+    await using bot = await testBot({ preset });
+    await using pages = served(bot);
+    const page = await pages.outside.get("/bot");
+    assert.match(wordsOf(page), /token.*https:\/\/bot.example\/bot\/feeds\/example.com.*Price/);
+    assert.ok(page.text.includes(`href="/bot/feeds/${type}-sample.csv"`));
+    const { added, rejected, warnings, columns } = await feed(
+      bot,
+      (await pages.outside.get(`/bot/feeds/${type}-sample.csv`)).text,
+    );
+    assert.deepEqual([added, rejected, warnings, columns.filter(({ readAs }) => !readAs)], [2, [], [], []]);
+  }
+});
+
+Deno.test("Rightmove's own paths send, list and remove, with the token alone naming the site", async () => {
+  await using side = await feedSide();
+  async function call(name, message, token = side.token) {
+    const { status, text } = await side.pages.outside.get(`/v1/property/${name}`, {
+      method: "POST",
+      body: JSON.stringify(message),
+      headers: { authorization: `Bearer ${token}` },
+    });
+    return { status, ...JSON.parse(text) };
+  }
+  const listed = async (branch) =>
+    (await call("getbranchpropertylist", { network: { network_id: 5 }, branch })).property
+      .map(({ agent_ref, channel }) => `${agent_ref} ${channel}`);
+  for (const options of [{}, { channel: 2, price: { price: 900 } }, { branch_id: 78 }]) {
+    assert.equal((await call("sendpropertydetails", sendMessage("a", options))).property.change_type, "CREATE");
+  }
+  assert.deepEqual(await listed({ branch_id: 77 }), ["a 1", "a 2"]);
+  assert.deepEqual([await listed({ branch_id: 77, channel: 2 }), await listed({ branch_id: 78 })], [["a 2"], ["a 1"]]);
+  assert.equal((await call("removeproperty", removeMessage("a"))).property.change_type, "DELETE");
+  await call("sendpropertydetails", sendMessage("a", { channel: 2, price: { price: 950 } }));
+  assert.deepEqual((await side.bot.records()).map(({ key, data }) => `${key} ${data.price}`), [
+    "a/let 950",
+    "78/a 180000",
+  ]);
+
+  const { token: rival } = await addToken(side.bot.store, "rival", "feed:rival.example");
+  assert.deepEqual((await call("getbranchpropertylist", { branch: { branch_id: 77 } }, rival)).property, []);
+  const refusals = [await call("getbranchpropertylist", {}), await call("getbranchpropertylist", {}, "hg_x")];
+  assert.deepEqual(refusals.map(({ status, success }) => [status, success]), [[400, false], [401, false]]);
 });
 
 Deno.test("a takedown's preview lists the other adverts of its group", async () => {
   await using bot = await testBot(AGENT);
   const advert = blm([{ AGENT_REF: "a", DISPLAY_ADDRESS: "12 Mill Road, Ely" }]);
-  for (const site of ["site.example", "rival.example"]) await feed(bot, advert, { site });
+  for (const site of ["site.example", "rival.example"]) await feed(bot, advert, { site, link: "/p/{id}" });
   const [{ url }] = await bot.records();
   const request = readTakedownRequest({ kind: "remove", role: "advertiser", contact: "a@b.example", url });
   const { reference } = await receiveTakedown(bot.store, bot.policy, request);

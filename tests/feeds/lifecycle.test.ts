@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { audit } from "../../src/audit/audit.ts";
-import { DAY } from "../../src/core/time.ts";
+import { DAY, MINUTE } from "../../src/core/time.ts";
+import { openStore } from "../../src/mod.ts";
+import { importStream } from "../../src/operations/feeds/import.ts";
 import { finishErasures } from "../../src/records/holds/holds.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
@@ -64,7 +67,6 @@ Deno.test("two branches may use one reference, and an advert may move between th
   const both = blm([...inBranch("1", "a", "b"), ...inBranch("2", "a")]);
   await feed(bot, both);
   assert.deepEqual(await keysOf(bot), ["a", "b", "2/a"]);
-  assert.equal(new Set((await bot.records()).map(({ url }) => url)).size, 3);
   assert.deepEqual(counts(await feed(bot, both)), [0, 0, 0, 3, 0]);
   assert.deepEqual(counts(await feed(bot, blm([...inBranch("1", "a"), ...inBranch("2", "a", "b")]))), [0, 0, 0, 3, 0]);
   assert.deepEqual(counts(await feed(bot, blm(inBranch("2", "a")))), [0, 0, 1, 1, 0]);
@@ -77,9 +79,10 @@ testOnBothEngines("a takedown stays out, even by an address that the advert hide
   ));
   await feed(bot, blm(rows));
   const [a, , c] = await bot.records();
-  assert.deepEqual((await takeDown(bot, { url: a.url })).items.map(({ key }) => key), ["a"]);
+  // With no links, all have the home page, and the key tells them apart.
+  assert.deepEqual((await takeDown(bot, { url: a.url }, { key: "a" })).items.map(({ key }) => key), ["a"]);
   await takeDown(bot, { address: "2 Mill Road, Ely CB7 4ZZ" });
-  await takeDown(bot, { url: c.url }, { correction: { bedrooms: "5" } });
+  await takeDown(bot, { url: c.url }, { key: "c", correction: { bedrooms: "5" } });
   const { rejected } = await feed(bot, blm(rows));
   assert.deepEqual(rejected.map(({ row }) => row), [1, 2]);
   assert.deepEqual((await bot.records()).map(({ key, data }) => [key, data.bedrooms]), [["c", 5], ["d", 3]]);
@@ -190,4 +193,90 @@ Deno.test("under consent a feed needs it, and under owner-confirms there are non
   await assert.rejects(feed(bot, "sku,price\nA,1\n"), /not given consent/);
   bot.configure({ promises: { consent: false, "owner-confirms": true } });
   await assert.rejects(feed(bot, "sku,price\nA,1\n"), /owner-confirms/);
+});
+
+/** An upload that sends nothing until it is told to. */
+async function heldUpload(bot, body) {
+  const [began, goOn] = [Promise.withResolvers(), Promise.withResolvers()];
+  async function* bytes() {
+    began.resolve();
+    await goOn.promise;
+    yield Buffer.from(body);
+  }
+  const report = importStream(bot.store, bot.policy, bytes(), { site: "site.example" });
+  await began.promise;
+  return { report, goOn: goOn.resolve };
+}
+
+const priced = (items, price) => `sku,price\n${Array.from({ length: items }, (_, n) => `P-${n},${price}\n`).join("")}`;
+
+testOnBothEngines("feeds that overlap, on two connections, apply in turn and the newer wins", async (database) => {
+  await using bot = await testBot({ database });
+  await using store = await openStore(bot.policy.database);
+  const older = await heldUpload(bot, priced(400, 1));
+  const newer = await heldUpload({ store, policy: bot.policy }, priced(300, 2));
+  newer.goOn();
+  await feed(bot, priced(1, 9), { site: "rival.example" });
+  older.goOn();
+  const reports = await Promise.all([older.report, newer.report]);
+  assert.deepEqual(reports.map(counts), [[400, 0, 0, 0, 0], [0, 300, 100, 0, 0]]);
+  assert.deepEqual((await bot.records({ site: "site.example" })).map(({ data }) => data.price), Array(300).fill("2"));
+});
+
+Deno.test("a stalled upload holds up no newer feed, and cannot undo it", async () => {
+  await using bot = await testBot();
+  const older = await heldUpload(bot, priced(3, 1));
+  bot.skip(MINUTE);
+  await feed(bot, priced(2, 2));
+  older.goOn();
+  await assert.rejects(older.report, /stalled, and a newer one/);
+  assert.deepEqual((await bot.records()).map(({ data }) => data.price), ["2", "2"]);
+});
+
+Deno.test("a branch that is renamed, or changes its case, is still one branch", async () => {
+  await using bot = await testBot(AGENT);
+  const stock = (branch, price, street = "Ash", refs = [1, 2, 3]) =>
+    `Ref,Branch,Address,Price\n${
+      refs.map((ref) => `${ref},${branch},"${ref} ${street} Road, Ely",${price}\n`).join("")
+    }`;
+  await feed(bot, stock("Ely", 300000));
+  assert.deepEqual(counts(await feed(bot, stock("ELY", 290000))), [0, 3, 0, 0, 0]);
+  assert.deepEqual(counts(await feed(bot, stock("Ely Central", 280000, "Ash", [1, 2]))), [0, 2, 1, 0, 0]);
+  assert.deepEqual(counts(await feed(bot, stock("Soham", 280000, "Elm"))), [3, 0, 0, 0, 0]);
+  assert.deepEqual(counts(await feed(bot, stock("Ely Central", 280000, "Ash", [1, 2]))), [0, 0, 0, 2, 0]);
+});
+
+Deno.test("a row with no id, or whose id has moved, leaves its record as it was", async () => {
+  await using bot = await testBot();
+  await feed(bot, "name,sku,price\nNut,A,1\nBolt,B,2\nPin,C,3\nRod,D,4\n");
+  assert.deepEqual(counts(await feed(bot, "name,sku,price\nNut,A,1\nBolt,,2\nPin, long,C,3\n")), [0, 0, 1, 1, 2]);
+  assert.deepEqual(await keysOf(bot), ["A", "B", "C"]);
+  assert.deepEqual(counts(await feed(bot, "sku,price\nA,1\nB,2\n,3\n")), [0, 2, 0, 0, 1]);
+});
+
+Deno.test("a table that is cut off inside its last cell changes nothing", async () => {
+  await using bot = await testBot();
+  const whole = "sku,price\nA,5.00\nB,1249.00\nC,7.00\n";
+  await feed(bot, whole);
+  for (const end of ["B,", "B,12", "C,"]) {
+    await assert.rejects(feed(bot, whole.slice(0, whole.indexOf(end) + end.length)), /cut off/);
+  }
+  assert.deepEqual(counts(await feed(bot, whole.trim())), [0, 0, 0, 3, 0]);
+  assert.deepEqual(counts(await feed(bot, whole.replace("7.00\n", "6"))), [0, 1, 0, 2, 0]);
+});
+
+Deno.test("an advert with no link has the template's, which is remembered, or the home page", async () => {
+  await using bot = await testBot(AGENT);
+  async function sent(options) {
+    await feed(bot, blm(["a/1"]), options);
+    return (await bot.records()).map(({ url, data }) => `${url} ${data.advertiser}`).join();
+  }
+  assert.equal(await sent(), "https://site.example/ site.example");
+  await feed(bot, 'Ref,Branch,Agent,Address\nb,9,Fenland Estates,"Ash Road, Ely"\n');
+  const linked = /^https:..site.example.p.a%2F1 Fenland Estates,/;
+  assert.match(await sent({ link: "https://site.example/p/{id}" }), linked);
+  for (const link of ["https://rival.example/{id}", "/p/"]) await assert.rejects(sent({ link }), /link template must/);
+  assert.match(await sent(), linked);
+  assert.match(await sent({ link: "" }), /^https:..site.example. Fen/);
+  assert.deepEqual((await audit(bot.store, bot.policy)).breaches, []);
 });

@@ -1,11 +1,9 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { FaultError, messageOf } from "../../core/errors.ts";
-import { takesFeeds } from "../../records/feeds/report.ts";
-import { isPostgres } from "../../store/store.ts";
 import { staticBotPage } from "../../web/public/bot-page.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
-import { policyFor, usingStore } from "../context.ts";
+import { policyFor } from "../context.ts";
 import { log, printJson, write } from "../output.ts";
 
 interface BotPageOptions extends CommonOptions {
@@ -29,10 +27,7 @@ export function register(program: Command): void {
 async function writePage(options: BotPageOptions): Promise<void> {
   const { out, json, format = /\.(md|markdown)$/i.test(out ?? "") ? "markdown" : "html" } = options;
   const policy = policyFor(options);
-  // The page is worth having even where the database is out of reach.
-  const hasFeeds = (isPostgres(policy.database) || existsSync(policy.database)) &&
-    await usingStore(policy, takesFeeds).catch((error) => void log(`The page leaves out feeds. ${messageOf(error)}`));
-  const page = await staticBotPage(policy, format, hasFeeds);
+  const page = await staticBotPage(policy, format);
   if (!policy.file) log("There is no policy file, so this page names no operator. `houseguest init` writes one.");
   if (out === undefined) return await (json ? printJson({ format, page }) : write(page));
   try {

@@ -2,7 +2,7 @@
 import type { Finding } from "../../core/records.ts";
 import { addFoundOrigin } from "../../frontier/origins.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
-import { type Entry, listingQuery } from "../../records/feeds/entries.ts";
+import { type Entry, idInChannel } from "../../records/feeds/entries.ts";
 import { FeedForbidden } from "../../records/feeds/errors.ts";
 import { feedHost, rereadPagesOf } from "../../records/feeds/fed-records.ts";
 import { keyInBranch, type Stock } from "../../records/feeds/stock.ts";
@@ -72,11 +72,15 @@ export async function applyEntries(
 ): Promise<Outcome[]> {
   const { policy, site, type, stock } = sender;
   await admit(tx, sender);
-  const keys = entries.flatMap(({ id, branch }) => branch ? [id!, keyInBranch(branch, id!)] : [id!]);
+  const keys = entries.flatMap(({ id, branch, channel }) =>
+    (channel ? [id!, idInChannel(id!, channel)] : [id!]).flatMap((id) => branch ? [id, keyInBranch(branch, id)] : id)
+  );
   const stored = new Map(
     (await findRecords(tx, { site, type, keys: JSON.stringify(keys) })).map((row) => [row.key, row]),
   );
-  const keyed = entries.map((entry) => withKey(entry, keyOf(entry, stored, stock)));
+  const keyed = entries.map((entry) =>
+    withKey(entry, keyOf({ ...entry, id: idOf(entry, stored, stock) }, stored, stock))
+  );
   const findings = await screened(tx, site, keyed);
   const hostBans = new Map<string, string | undefined>([[sender.host, undefined]]);
   const expiresAt = tx.now + recordLifetime(policy);
@@ -124,11 +128,18 @@ function keyOf({ id, branch }: Entry, stored: ReadonlyMap<string, Stored>, stock
   return isTaken || stored.has(keyInBranch(branch, id!)) ? keyInBranch(branch, id!) : id!;
 }
 
+/** A message is about its own channel's advert, and the other channel's may have had the id first. */
+function idOf({ id, branch, channel }: Entry, stored: ReadonlyMap<string, Stored>, stock: Stock): string {
+  if (stock.isWhole || !channel) return id!;
+  const held = (id: string): Stored | undefined =>
+    [id, keyInBranch(branch, id)].map((key) => stored.get(key)).find((old) => old?.feed_branch === branch);
+  const first = held(id!);
+  const isTaken = first?.state === "live" && (JSON.parse(first.data).transaction ?? channel) !== channel;
+  return isTaken || held(idInChannel(id!, channel))?.state === "live" ? idInChannel(id!, channel) : id!;
+}
+
 function withKey(entry: Entry, key: string): Keyed {
-  const { id, finding } = entry;
-  if (key === id || !finding) return { ...entry, key };
-  const url = finding.url.replace(`?${listingQuery(id!)}`, () => `?${listingQuery(key)}`);
-  return { ...entry, key, finding: { ...finding, key, url } };
+  return { ...entry, key, finding: entry.finding && { ...entry.finding, key } };
 }
 
 /** What takedowns leave of the findings, by key. An occupier names the full address, which the advert may not show. */

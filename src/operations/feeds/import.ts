@@ -11,9 +11,11 @@ import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { type Entry, FeedEntries } from "../../records/feeds/entries.ts";
 import { FeedForbidden } from "../../records/feeds/errors.ts";
 import { feedHost } from "../../records/feeds/fed-records.ts";
-import { addNote, emptyReport, type FeedReport, saveLastFeed } from "../../records/feeds/report.ts";
+import { addNote, emptyReport, type FeedReport, lastFeed, saveLastFeed } from "../../records/feeds/report.ts";
 import { openFile, spool } from "../../records/feeds/spool.ts";
-import { checkWithdrawals, fedRecords, Stock } from "../../records/feeds/stock.ts";
+import { checkEnd, checkWithdrawals, fedRecords, Stock } from "../../records/feeds/stock.ts";
+import { Turn } from "../../records/feeds/turns.ts";
+import { RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { registeredHost } from "../../registers/hosts.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Store } from "../../store/store.ts";
@@ -26,6 +28,10 @@ export interface ImportOptions {
   site: string;
   /** A label that `TextDecoder` knows, such as `windows-1252`. UTF-8 by default. */
   encoding?: string;
+  /** Of a workbook that has tables on several. */
+  sheet?: string;
+  /** Gives rows that have no link one, with their id for `{id}`. It is remembered for the site, until `""` is given. */
+  link?: string;
   /** Reports what would change, and changes nothing. */
   dryRun?: boolean;
   /** Applies a feed that would withdraw most of the site. */
@@ -35,7 +41,7 @@ export interface ImportOptions {
 }
 
 /**
- * Reads a site's feed from a file: BLM, Rightmove's JSON, Google Merchant or CSV, plain, zipped or gzipped.
+ * Reads a site's feed from a file: BLM, Rightmove's JSON, Google Merchant, CSV or an Excel workbook.
  *
  * @throws {UsageError} if the feed as a whole is refused. Nothing has changed then.
  */
@@ -50,32 +56,41 @@ export function importStream(
   bytes: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   { maxBytes = FEED_LIMITS.bytes, ...options }: ImportOptions & { maxBytes?: number },
 ): Promise<FeedReport> {
-  return importFrom(store, policy, () => spool(bytes, maxBytes), options);
+  return importFrom(store, policy, (turn) => spool(turn.receive(bytes), maxBytes), options);
 }
 
 async function importFrom(
   store: Store,
   policy: Policy,
-  open: () => Promise<FileHandle>,
+  open: (turn: Turn) => Promise<FileHandle>,
   options: ImportOptions,
 ): Promise<FeedReport> {
   const site = siteOf(registeredHost(options.site));
   const sender = { policy, site, host: parseHost(options.site)! };
   await checkSender(store, policy, sender.host);
-  await using file = await open();
+  await using turn = new Turn(store, site);
+  if (!options.dryRun) await store.write(async (tx) => (await admit(tx, sender), await turn.join(tx)));
+  await using file = await open(turn);
+  await turn.wait();
   const startedAt = await store.now();
-  const feed = new FeedEntries(policy, { file, encoding: options.encoding, host: sender.host }, startedAt);
-  const run = new Import(store, sender, feed, startedAt, options);
+  const remembered = (await lastFeed(store.db, site))?.link ?? null;
+  const link = (options.link?.trim() ?? remembered) || undefined;
+  const senderName = (type: string, field: string): Promise<string> => nameOfSite(store, site, type, field);
+  const feed = new FeedEntries(policy, { ...options, file, host: sender.host, link, senderName }, startedAt);
+  const run = new Import(store, sender, feed, turn, startedAt, options);
   try {
-    const stock = await Stock.of(feed);
+    const stock = await Stock.of(store, site, feed);
+    if (!options.force) await checkEnd(store, site, stock);
     if (!options.force) await checkWithdrawals(store, site, stock, startedAt);
     await run.storeRows(stock);
     await (stock.isWhole ? run.withdrawLeftOut(stock) : run.confirmBranches(stock));
   } catch (error) {
-    if (error instanceof UsageError && !(error instanceof FeedForbidden)) await run.finish(printable(error.message));
+    if (error instanceof UsageError && !(error instanceof FeedForbidden)) {
+      await run.finish(remembered, printable(error.message));
+    }
     throw error;
   }
-  await run.finish();
+  await run.finish(link ?? null);
   return run.report;
 }
 
@@ -87,6 +102,16 @@ async function checkSender(store: Store, policy: Policy, host: string): Promise<
   if (ban) throw new FeedForbidden(ban);
 }
 
+/** What the site's other records call it, if they agree, and otherwise its domain. */
+async function nameOfSite({ db }: Store, site: string, type: string, field: string): Promise<string> {
+  const some = await db.selectFrom("records").select("data").where("site", "=", site).where("type", "=", type)
+    .where("state", "=", "live").where(RECORD_IS_SHOWN).orderBy("key").limit(ROWS_AT_ONCE).execute();
+  const [name, other] = new Set(
+    some.map(({ data }) => JSON.parse(data)[field]).filter((name) => name && name !== site),
+  );
+  return name && !other ? name : site;
+}
+
 class Import {
   readonly report: FeedReport = emptyReport();
 
@@ -94,6 +119,7 @@ class Import {
     private readonly store: Store,
     private readonly sender: Sender,
     private readonly feed: FeedEntries,
+    private readonly turn: Turn,
     private readonly startedAt: number,
     private readonly options: ImportOptions,
   ) {}
@@ -118,6 +144,7 @@ class Import {
     }
     await flush();
     this.report.rejected.sort((a, b) => a.row - b.row);
+    if (this.feed.columns) this.report.columns = this.feed.columns;
   }
 
   async #store(stock: Stock, entries: Entry[]): Promise<void> {
@@ -134,14 +161,13 @@ class Import {
   }
 
   async withdrawLeftOut(stock: Stock): Promise<void> {
-    for await (const some of fedRecords(this.store, this.sender.site)) {
+    for await (const some of fedRecords(this.store, this.sender.site, { withData: stock.likenesses.size > 0 })) {
       const ids = some.filter((record) => stock.leavesOut(record)).map((record) => record.id);
       if (ids.length === 0) continue;
       this.report.withdrawn += await this.#write(async (tx) => {
         await admit(tx, this.sender);
-        // What another import has sent since this one began is newer than this file.
         const leaving = await tx.db.selectFrom("records").select(["id", "state"]).where("id", "in", ids)
-          .where("feed_branch", "is not", null).where("last_seen", "<=", this.startedAt).execute();
+          .where("feed_branch", "is not", null).execute();
         await letGo(tx, leaving.map((record) => record.id));
         return leaving.filter((record) => record.state === "live").length;
       });
@@ -153,7 +179,7 @@ class Import {
     const { policy, site } = this.sender;
     const freshFrom = this.startedAt + recordLifetime(policy) - DAY / 4;
     for (const branch of branches) {
-      for await (const some of fedRecords(this.store, site, branch)) {
+      for await (const some of fedRecords(this.store, site, { branch })) {
         const ids = some.filter(({ state, expires_at }) =>
           state === "live" && expires_at! > this.startedAt && expires_at! < freshFrom
         )
@@ -167,9 +193,9 @@ class Import {
     }
   }
 
-  finish(refusal?: string): Promise<void> {
+  finish(link: string | null, refusal?: string): Promise<void> {
     const { site, host } = this.sender;
-    const outcome = { format: this.feed.format ?? null, refusal: refusal ?? null };
+    const outcome = { format: this.feed.format ?? null, refusal: refusal ?? null, link };
     return this.#write(async (tx) => {
       await admit(tx, this.sender);
       await saveLastFeed(tx, { site, host: feedHost(host), ...outcome, report: refusal ? undefined : this.report });
@@ -178,7 +204,7 @@ class Import {
 
   /** A dry run does the same work and takes it back, so that it cannot differ from the real one. */
   #write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    if (!this.options.dryRun) return this.store.write(work);
+    if (!this.options.dryRun) return this.store.write(async (tx) => (await this.turn.keep(tx), await work(tx)));
     return this.store.write(async (tx) => {
       await sql`savepoint dry_run`.execute(tx.db);
       const result = await work({ ...tx, afterCommit: () => {} });

@@ -79,7 +79,7 @@ async function* rowsOf(text: AsyncIterable<string>, layout: Layout): AsyncGenera
 }
 
 /** Some writers end every row with a separator, and some leave out empty last cells. The other rows show which. */
-function shiftTest({ headings, sample }: Layout): (values: string[]) => string | undefined {
+function shiftTest({ headings, sample, delimiter }: Layout): (values: string[]) => string | undefined {
   const width = headings.length;
   const whole = sample.filter((values) => values.length >= width && values.some(Boolean) && !hasSplitNumber(values));
   const usual = whole.length > 0 ? Math.min(...whole.map((values) => values.length)) : width;
@@ -91,7 +91,18 @@ function shiftTest({ headings, sample }: Layout): (values: string[]) => string |
   const [numbers, words] = [isAll(NUMBER), isAll(WORDS)];
   const isOutOfPlace = (cell: string, column: number): boolean =>
     (numbers[column] && WORDS.test(cell) && !/^(?:POA|TBC)$/i.test(cell)) || (words[column] && NUMBER.test(cell));
+  const isRagged = delimiter === "," && sample.some((values) => values.length > 1 && values.length < width);
+  // Where rows differ in length, `325,000` shows only as a small number among large ones, before three odd digits.
+  const isSplit = (cell: string, column: number, values: string[]): boolean =>
+    /^\p{Sc}?\d{1,3}$/u.test(cell) && /^\d{3}(?:\.\d\d)?$/.test(values[column + 1] ?? "") &&
+    sample.some((other) => /\d,?\d{3}|\dk/.test(other[column] ?? "")) &&
+    sample.every((other) => !/^\d{3}/.test(other[column + 1] ?? "") || /^\p{Sc}?\d{1,3}$/u.test(other[column])) &&
+    (/^0/.test(values[column + 1]) ||
+      /price|rent/i.test(headings[column]) && /bed|bath|type|status/i.test(headings[column + 1]));
   return (values) => {
+    if (isRagged && values.some(isSplit)) {
+      return "A comma in one of its numbers has split it in two. Quote that number.";
+    }
     const counts = `It has ${values.length} values for ${width} columns`;
     if (values.length > usual || values.slice(width).some((value) => value.trim())) {
       return `${counts}. Quote any that holds the separator.`;

@@ -5,7 +5,11 @@ import { cutOff, FEED_LIMITS, type FeedRow, rowTooLong } from "./feed.ts";
 
 const MAX_NESTING = 256;
 const ITEMS = new Set(["item", "entry", "product"]);
-const ROOTS = new Set(["rss", "feed", "rdf", "channel"]);
+/** The attributes whose parts we read, as a table would write them. */
+const COMPOUNDS: Record<string, (parts: Record<string, string>) => string | undefined> = {
+  bulk_price: ({ min_quantity, price }) => price && `${min_quantity}:${price}`,
+  structured_title: ({ content }) => content,
+};
 
 /** htmlparser2 knows only XML's five entities and numeric references, so a DTD can expand nothing. */
 export async function* readMerchant(text: AsyncIterable<string>): AsyncGenerator<FeedRow> {
@@ -18,13 +22,8 @@ export async function* readMerchant(text: AsyncIterable<string>): AsyncGenerator
     if (sinceLastRow > FEED_LIMITS.rowCharacters) throw rowTooLong(reader.itemCount + 1);
     yield* reader.rows.splice(0);
   }
-  const { root = "", itemCount, depth } = reader;
-  if (itemCount === 0 && !ROOTS.has(root)) throw notMerchant(root);
-  if (depth > 0) throw cutOff(`its <${root.slice(0, 30)}> is never closed`);
-}
-
-function notMerchant(root: string): UsageError {
-  return new UsageError(`The feed is <${root.slice(0, 30)}> markup, not Google Merchant's RSS or Atom.`);
+  const { root = "", depth } = reader;
+  if (depth > 0 || !root) throw cutOff(`its <${root.slice(0, 30)}> is never closed`);
 }
 
 class ItemReader {
@@ -36,6 +35,8 @@ class ItemReader {
   /** An attribute in Google's namespace wins over RSS's or Atom's own element of that name. */
   #item?: { depth: number; google: Map<string, string>; plain: Map<string, string>; problem?: string };
   #text = "";
+  #parts: Record<string, string> = {};
+  #partStart = 0;
 
   onopentag(tag: string, attributes: Record<string, string>): void {
     if (++this.depth > MAX_NESTING) throw new UsageError(`The feed's XML is nested over ${MAX_NESTING} deep.`);
@@ -46,14 +47,14 @@ class ItemReader {
     }
     const name = tag.slice(tag.indexOf(":") + 1);
     this.root ??= name;
-    if (this.root === "html") throw notMerchant(this.root);
     if (!this.#item) {
       if (ITEMS.has(name)) this.#item = { depth: this.depth, google: new Map(), plain: new Map() };
     } else if (tag === "item" || tag === "entry") {
       throw new UsageError(`The feed's XML is damaged: item ${this.itemCount + 1} is never closed.`);
     } else if (this.depth === this.#item.depth + 1) {
       this.#text = name === "link" && (attributes.rel ?? "alternate") === "alternate" ? attributes.href ?? "" : "";
-    }
+      this.#parts = {};
+    } else this.#partStart = this.#text.length;
   }
 
   /** Only the item's children are cells, so the price inside `g:shipping` is not the item's. */
@@ -70,10 +71,11 @@ class ItemReader {
     } else if (item && depth === item.depth + 1) {
       const [name, prefix] = tag.split(":").reverse();
       const cells = !prefix ? item.plain : this.#googlePrefixes.has(prefix) ? item.google : undefined;
-      const value = this.#text.trim();
+      const value = (Object.hasOwn(COMPOUNDS, name) && COMPOUNDS[name](this.#parts)) || this.#text.trim();
       // An element that closes itself is implied too, but has no text of its own.
       if (isImplied && value && name !== "link") item.problem = `Its <${tag.slice(0, 30)}> is never closed.`;
       if (value && !cells?.has(name)) cells?.set(name, value);
-    }
+      else if (name === "bulk_price") cells?.set(name, `${cells.get(name)}; ${value}`);
+    } else if (item) this.#parts[tag.slice(tag.indexOf(":") + 1)] = this.#text.slice(this.#partStart).trim();
   }
 }

@@ -2,12 +2,14 @@
 import type { FileHandle } from "node:fs/promises";
 import { type Bytes, DECLARATION_BYTES, decoderFor, headFirst } from "../../core/bytes.ts";
 import { UsageError } from "../../core/errors.ts";
+import { count } from "../../core/text.ts";
 import { readBlm } from "./blm.ts";
-import type { Feed } from "./feed.ts";
+import { type Feed, FEED_LIMITS, FeedTooLarge } from "./feed.ts";
 import type { TableOptions } from "./table.ts";
 import { openZip, unpack } from "./unpack.ts";
 
 const HEAD_CHARACTERS = 64 * 1024;
+const SEND_A_TABLE = "Export it as CSV instead.";
 
 export interface OpenOptions extends TableOptions {
   /** A label such as `windows-1252`, for a file with no byte order mark. It overrules an XML declaration. */
@@ -17,6 +19,19 @@ export interface OpenOptions extends TableOptions {
 }
 
 export async function openFeed(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
+  const feed = await openAny(file, options);
+  return { ...feed, rows: withinLimit(feed.rows) };
+}
+
+async function* withinLimit(rows: Feed["rows"]): Feed["rows"] {
+  let seen = 0;
+  for await (const row of rows) {
+    if (++seen > FEED_LIMITS.rows) throw new FeedTooLarge(`The feed has over ${count(FEED_LIMITS.rows, "row")}.`);
+    yield row;
+  }
+}
+
+async function openAny(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
   const zip = await openZip(file);
   if (zip?.names.includes("xl/workbook.xml")) return (await import("./workbook.ts")).openWorkbook(zip, options);
   if (options.sheet !== undefined) throw new UsageError("The file is not a workbook, so it has no sheet to choose.");
@@ -43,9 +58,28 @@ async function readerFor(head: string, text: AsyncIterable<string>, options: Ope
       "The feed is not UTF-8 text: it starts with NUL bytes. If it is UTF-16, give --encoding utf-16le.",
     );
   }
-  if (/^\s*</.test(head)) return { format: "merchant", rows: (await import("./merchant.ts")).readMerchant(text) };
+  if (/^\s*</.test(head)) {
+    const [, root = "?"] = /<([a-z][\w:.-]{0,29})/i.exec(head) ?? [];
+    if (
+      /^html$/i.test(root) || !/<(?:\w+:)?(?:rss|feed|rdf|channel|item|entry|product)[\s>/]/i.test(head) ||
+      /<kyero>/i.test(head)
+    ) {
+      throw new UsageError(
+        `The feed is <${root}> markup, not Google Merchant's RSS or Atom, the only XML that we read. ${SEND_A_TABLE}`,
+      );
+    }
+    return { format: "merchant", rows: (await import("./merchant.ts")).readMerchant(text) };
+  }
   if (/^\s*(?:\{|\[\s*[{\]])/.test(head)) {
+    if (!/^[\s[\]]*$|"(?:network|branch|agent_ref)"\s*:/.test(head)) {
+      throw new UsageError(
+        `The feed is JSON, but not Rightmove's messages, the only JSON that we read. ${SEND_A_TABLE}`,
+      );
+    }
     return { format: "rightmove", rows: (await import("./messages.ts")).readMessages(text) };
+  }
+  if (!/[\r\n]/.test(head)) {
+    throw new UsageError("The feed is one line, with no rows. If curl sent it, use --data-binary: -d drops line ends.");
   }
   if (/^[ \t]*#HEADER#/im.test(head)) return { format: "blm", rows: readBlm(text) };
   return (await import("./csv.ts")).readCsv(head, text, options);

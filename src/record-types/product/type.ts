@@ -32,7 +32,10 @@ export const PRODUCT: RecordType<Product> = {
   codeField: "sku",
   identitiesV1: IDENTITIES_V1,
   feeds: {
-    formats: ["a Google Merchant feed in XML or TSV"],
+    formats: ["a Google Merchant feed", "a Shopify, WooCommerce or Wix export"],
+    sample: "SKU,Name,Brand,MPN,EAN,Price ex VAT,Currency,Pack size,10+,Stock,Link\n" +
+      "HB-840,Hex bolt M8 x 40,Torvik,TV840,,14.20,GBP,100,12.90,35,/products/hb-840\n" +
+      "SP-13,Spanner 13 mm,Torvik,TV13,4006381333931,4.50,GBP,,,0,/products/sp-13\n",
     loadMapping: async () => (await import("./feed/mapping.ts")).PRODUCT_FEED,
   },
   matcher: PART_MATCHER,

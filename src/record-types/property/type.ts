@@ -43,6 +43,9 @@ export const PROPERTY: RecordType<Property> = {
   withoutHiddenPlace,
   feeds: {
     formats: ["a BLM file", "Rightmove’s real-time JSON messages"],
+    sample: "Ref,Sale or let,Price,Currency,Rent period,Property type,Bedrooms,Status,Display address,Link\n" +
+      'S101,sale,325000,GBP,,house,3,available,"Mill Lane, Ely, CB7",/property/s101\n' +
+      'L102,let,950,GBP,month,flat,1,let agreed,"High Street, Ely, CB7",/property/l102\n',
     loadMapping: async () => (await import("./feed/mapping.ts")).PROPERTY_FEED,
   },
   matcher: HOME_MATCHER,

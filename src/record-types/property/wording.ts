@@ -147,6 +147,7 @@ export function readNotice(text: string): Quote<string> | undefined {
 
 /** A value that is known to be the status. There, "For sale" means that it can still be had. */
 export function readKnownStatus(text: string): Quote<string> | undefined {
+  if (/^(?:(?:contracts? )?exchanged|(?:sale )?completed)$/i.test(text.trim())) return { value: "sold", text };
   const offered = /^(?:for sale|to let|to rent|for rent|on the market)$/i.test(text.trim());
   const stated = readNotice(text) ?? readNotice(`This home is ${text}`) ?? readStatus(text);
   return stated ?? (offered ? { value: "available", text } : undefined);

@@ -2,10 +2,15 @@
 import { LRUCache } from "lru-cache";
 import { UsageError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
+import type { FeedRow } from "../../parse/feeds/feed.ts";
 import { type Columns, type FeedMapping, quoted } from "../../record-types/feed-mapping.ts";
+import type { ColumnNote } from "./report.ts";
 
-/** What a heading may add to a price's name: `Price ex VAT`, `Rent pcm`, `Price GBP`. */
-const PRICE_NOTES = /(?:(?:ex|excl?|excluding|incl?|including|with|without|plus)?(?:vat|tax)|gbp|eur|usd|pcm|pw)+$/;
+/** What a heading may add to a price's name: `Price ex VAT`, `Rent pcm`, `Price GBP`, `Price per 100`. */
+const PRICE_NOTES =
+  /(?:(?:ex|excl?|excluding|incl?|including|with|without|plus)?(?:vat|tax)|gbp|eur|usd|pcm|pw|pa|per[a-z\d]{1,12})+$/;
+/** `Price (cost)` and `Price (£000s)` are not the price. */
+const OTHER_FIGURE = /[([](?:.*\b(?:cost|was|old|previous)\b|\W*(?:000s?|k)\W*$|\p{Sc}m\W*$)/iu;
 
 interface Meaning {
   column: string;
@@ -42,47 +47,51 @@ export class ColumnNames {
     return new Set(headings.flatMap((heading) => this.columnOf(heading) ?? []));
   }
 
-  checkDistinct(headings: readonly string[]): void {
-    const twice = headings.find((heading, index) => this.columnOf(heading) && headings.indexOf(heading) < index);
-    if (twice) throw new UsageError(`Two of the feed's columns are headed ${quoted(twice)}. Rename or remove one.`);
+  /** How each heading is read, for the report. */
+  explain(headings: readonly string[]): ColumnNote[] {
+    const named = headings.filter(Boolean).slice(0, 500).map((heading) => ({
+      heading,
+      readAs: this.columnOf(heading) ?? null,
+    }));
+    return named.map(({ heading, readAs }, _, all) => {
+      const rankOf = (note: { heading: string }): number => this.#meanings.memo(note.heading).rank!;
+      const rivals = readAs && !this.#isList(readAs) ? all.filter((other) => other.readAs === readAs) : [];
+      const first = rivals.sort((a, b) => rankOf(a) - rankOf(b))[0]?.heading ?? heading;
+      return { heading: heading.slice(0, 100), readAs, ...first !== heading && { ifEmpty: first } };
+    });
   }
 
-  name(cells: ReadonlyMap<string, string>): NamedRow {
+  name({ cells, values, number }: FeedRow, headings?: readonly string[]): NamedRow {
     const row: NamedRow = { values: {}, headings: {} };
     const ranks: Record<string, number> = {};
-    for (const [heading, value] of cells) {
-      const column = this.columnOf(heading);
+    for (const [heading, value] of headings?.map((heading, at) => [heading, values![at]?.trim()]) ?? cells) {
+      const column = value && this.columnOf(heading);
       if (!column) continue;
       const rank = this.#meanings.memo(heading).rank!;
-      if (column in ranks && this.mapping.listColumns?.includes(column)) row.values[column] += `\n${value}`;
-      else if (rank < (ranks[column] ?? Infinity)) {
+      if (column in ranks && this.#isList(column)) row.values[column] += `\n${value}`;
+      else if (value !== cells.get(heading)) {
+        throw new UsageError(
+          `Two of the feed's columns are headed ${quoted(heading)}, and differ in row ${number}. Rename or remove one.`,
+        );
+      } else if (rank < (ranks[column] ?? Infinity)) {
         [row.values[column], row.headings[column], ranks[column]] = [value, heading, rank];
       }
     }
     return row;
   }
 
-  #lookUp(heading: string): Meaning | undefined {
-    const name = squeezed(heading.replace(/^g:|[([].*/gi, ""));
-    const listed = this.#spellings.get(name.replace(/\d+$/, ""));
-    const priced = this.#spellings.get(name.replace(PRICE_NOTES, ""));
-    return this.#spellings.get(name) ?? (listed && this.mapping.listColumns?.includes(listed.column) ? listed : priced);
+  #isList(column: string): boolean {
+    return this.mapping.listColumns?.includes(column) ?? false;
   }
-}
 
-/** A shop's export may give a product's name and state only on the row of its first variant. */
-export class Families {
-  #first?: Columns;
-
-  constructor(private readonly mapping: FeedMapping<Fields>) {}
-
-  /** Undefined for a row that adds nothing that we read, such as one more photograph. */
-  completed(row: NamedRow): NamedRow | undefined {
-    const { values } = row;
-    if (!values.family || values.family !== this.#first?.family) this.#first = values;
-    else if (Object.keys(values).length === 1) return undefined;
-    else for (const column of this.mapping.familyColumns ?? []) values[column] ??= this.#first[column];
-    return row;
+  #lookUp(heading: string): Meaning | undefined {
+    const column = this.mapping.columnOf?.(heading);
+    if (column || OTHER_FIGURE.test(heading)) return column ? { column, rank: 0 } : undefined;
+    const name = squeezed(heading.replace(/^g:|[([].*/gi, "").replace(/\/ ?(?=\d|(?:m|kg)\b)/, " per "));
+    const listed = this.#spellings.get(name.replace(/\d+/, ""));
+    const priced = this.#spellings.get(name.replace(PRICE_NOTES, ""));
+    return this.#spellings.get(name) ?? (listed && this.#isList(listed.column) ? listed : undefined) ??
+      (priced && /price/i.test(priced.column) ? priced : undefined);
   }
 }
 

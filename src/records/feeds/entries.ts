@@ -4,28 +4,27 @@ import { UsageError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Fields, Finding } from "../../core/records.ts";
 import { parseAddress, siteOf } from "../../core/site.ts";
-import { count } from "../../core/text.ts";
 import { readFlag } from "../../extract/fields.ts";
 import { boundedKey, keepingPromises } from "../../extract/findings.ts";
-import { type Feed, FEED_LIMITS, type FeedFormat, type FeedRow, FeedTooLarge } from "../../parse/feeds/feed.ts";
+import type { Feed, FeedFormat, FeedRow } from "../../parse/feeds/feed.ts";
 import { openFeed } from "../../parse/feeds/open.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { localeOf } from "../../parse/values/currencies.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { BadRow, type FeedMapping } from "../../record-types/feed-mapping.ts";
+import { BadRow, type Families, type FeedMapping, isHidden } from "../../record-types/feed-mapping.ts";
 import type { RecordType } from "../../record-types/record-type.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { ColumnNames, Families, type NamedRow } from "./columns.ts";
-import { type FeedContext, RowListing } from "./listing.ts";
+import { ColumnNames, type NamedRow } from "./columns.ts";
+import { Habits, RowListing } from "./listing.ts";
+import type { ColumnNote } from "./report.ts";
 
 const MAX_ID = 200;
 const MAX_BRANCH = 80;
 const NO_PRICES = "No heading is one that we know for a price, so no row has one. Head that column price.";
 /** A spreadsheet's sums, which are no item. */
 const TOTALS = /^(?:grand |sub-?)?totals?:?$/i;
-/** What shop and agency software calls an item that visitors can see, and one that they cannot. */
+/** What shop and agency software calls an item that visitors can see. */
 const SHOWN = /^(?:active|enabled|live|publish(?:ed)?|visible)$/i;
-const NOT_SHOWN = /^(?:-1|archived|deleted|disabled|draft|hidden|inactive|private|trash|unpublished)$/i;
 
 /** That of a row whose cells may have moved. No cell can hold it. */
 export const UNKNOWN_BRANCH = "\n";
@@ -36,19 +35,32 @@ export interface Entry {
   /** The sender's own id for the item, if it could be read. It is unique within its branch, which may be "". */
   id?: string;
   branch: string;
+  /** A sale and a letting may share an id. */
+  channel?: string;
   /** The sender has removed the item, or does not want it shown. */
   isRemoval?: boolean;
   finding?: Finding;
   privateData?: Fields;
   rejection?: string;
   warnings: string[];
+  /** Of a row whose cells have moved: any of them may be its id. */
+  cells?: string[];
+  /** Of a row with no id: what may tell its item. */
+  likeness?: string;
+  /** The file's last cell, where no line end follows it. */
+  openCell?: { column: string; text: string };
 }
 
 export interface FeedSource {
   file: FileHandle;
   encoding?: string;
+  sheet?: string;
   /** Of the site that sent it. */
   host: string;
+  /** With `{id}`, for rows that have no link. */
+  link?: string;
+  /** The site's name, for rows that do not give it. */
+  senderName?(type: string, field: string): Promise<string>;
 }
 
 interface Reader {
@@ -62,96 +74,184 @@ export class FeedEntries {
   /** Known once the first reading has begun. */
   format?: FeedFormat;
   type?: string;
-  readonly #marks: FeedContext["marks"] = new Set();
+  columns?: ColumnNote[];
+  /** Each branch's name as its records have it, by the lower case of what the feed calls it. */
+  readonly branchNames: Map<string, string> = new Map();
+  readonly #habits = new Habits();
   readonly #home: URL;
   readonly #site: string;
+  #reader?: Reader;
+  #families?: Families;
+  #senderName?: string;
 
   constructor(private readonly policy: Policy, private readonly source: FeedSource, private readonly now: number) {
     this.#home = new URL(`https://${source.host}/`);
     this.#site = siteOf(source.host);
+    if (source.link) this.#checkTemplate(source.link);
   }
 
-  /** Only which items it lists, and the decimal marks of their prices. */
+  /** Only which items it lists, and how its sender writes numbers and dates. */
   skim(): AsyncGenerator<Entry> {
-    return this.#entries((listing, { mapping }) => {
-      for (const column of mapping.priceColumns ?? []) listing.price(column);
-      return {};
-    });
+    return this.#entries(true);
   }
 
   read(): AsyncGenerator<Entry> {
-    return this.#entries((listing, reader, id) => this.#read(listing, reader, id));
+    return this.#entries(false);
   }
 
-  async *#entries(read: (listing: RowListing, reader: Reader, id: string) => Partial<Entry>): AsyncGenerator<Entry> {
+  /** Empty for an item that has none of the fields that would tell it. */
+  likenessOf(data: Fields): string {
+    const values = this.#reader!.mapping.likeness.map((field) => data[field]);
+    return values[0] === undefined ? "" : JSON.stringify(values);
+  }
+
+  async #open(): Promise<Feed & AsyncDisposable> {
     const readers = await allReaders();
     const isHeading = (cell: string): boolean => readers.some(({ names }) => names.columnOf(cell));
-    await using feed = await openFeed(this.source.file, { encoding: this.source.encoding, isHeading });
+    await using stack = new AsyncDisposableStack();
+    const feed = stack.use(await openFeed(this.source.file, { ...this.source, isHeading }));
     this.format = feed.format;
-    const reader = readerFor(feed, readers, this.policy);
-    this.type = reader.type.name;
-    const columns = feed.headings && reader.names.among(feed.headings);
-    const keyColumn = columns ? reader.mapping.keyColumns.find((column) => columns.has(column)) : "key";
-    if (!keyColumn) throw new UsageError("The feed has no column that tells its items apart. Add one headed id.");
-    reader.names.checkDistinct(feed.headings ?? []);
-    const page = { url: this.#home, language: "en-GB", text: "", mainText: "" };
-    const locale = localeOf(this.#home);
-    const context = { type: reader.type, now: this.now, page, locale, columns, marks: this.#marks };
+    this.#reader ??= readerFor(feed, readers, this.policy);
+    stack.move();
+    return feed;
+  }
 
-    const families = new Families(reader.mapping);
+  /** What must be known before the first row can be read. */
+  async #prepare({ headings, sheet }: Feed): Promise<void> {
+    const { type, mapping, names } = this.#reader!;
+    this.type = type.name;
+    this.columns = headings && names.explain(headings);
+    if (sheet !== undefined) this.#habits.marks.add(".");
+    if (mapping.senderField) this.#senderName = await this.source.senderName?.(type.name, mapping.senderField);
+    this.#families = headings && mapping.familiesIn?.(names.among(headings));
+    if (!this.#families) return;
+    await using feed = await this.#open();
+    for await (const row of feed.rows) this.#families.learn(names.name(row, headings).values, row.number);
+  }
+
+  async *#entries(isSkim: boolean): AsyncGenerator<Entry> {
+    await using feed = await this.#open();
+    if (!this.type) await this.#prepare(feed);
+    const { type, mapping, names } = this.#reader!;
+    const { format, headings } = feed;
+    const columns = headings && names.among(headings);
+    const keyColumn = columns ? mapping.keyColumns.find((column) => columns.has(column)) : "key";
+    if (!keyColumn) throw new UsageError("The feed has no column that tells its items apart. Add one headed id.");
+    const page = { url: this.#home, language: "en-GB", text: "", mainText: "" };
+    const context = { type, format, now: this.now, page, locale: localeOf(this.#home), columns, habits: this.#habits };
+    const channels = new Map<string, string>();
+
     let rows = 0;
     for await (const row of feed.rows) {
-      if (++rows > FEED_LIMITS.rows) throw new FeedTooLarge(`The feed has over ${count(FEED_LIMITS.rows, "row")}.`);
       const entry: Entry = { row: row.number, branch: "", warnings: [] };
+      if (++rows === 1 && columns && !columns.values().some((column) => /^(?:price|salePrice)\b/.test(column))) {
+        entry.warnings.push(NO_PRICES);
+      }
       try {
-        const named = families.completed(this.#named(row, reader));
+        const named = this.#named(row, headings);
         if (!named) continue;
         const listing = new RowListing(context, named);
-        entry.branch = row.problem ? UNKNOWN_BRANCH : listing.text("branch")?.slice(0, MAX_BRANCH) ?? "";
-        const id = idIn(listing, keyColumn);
-        if (feed.format === "table" && TOTALS.test(id)) continue;
+        if (row.problem) {
+          Object.assign(entry, { branch: UNKNOWN_BRANCH, cells: [...row.cells.values(), named.values.key ?? ""] });
+          throw new BadRow(row.problem);
+        }
+        if (isSkim) this.#habits.learn(named, context.locale);
+        const last = row.isOpenEnded ? names.columnOf(headings![row.values!.length - 1] ?? "") : undefined;
+        if (last) entry.openCell = { column: last, text: row.values!.at(-1)!.trim() };
+        entry.branch = this.#branchOf(listing);
+        const id = idIn(listing, this.#families ? "key" : keyColumn);
+        if (format === "table" && TOTALS.test(id ?? "")) continue;
+        if (!id) {
+          entry.likeness = this.#likenessIn(listing);
+          throw new BadRow(`It has no ${keyColumn === "key" ? "id" : keyColumn}.`);
+        }
         entry.id = id;
-        if (row.problem) throw new BadRow(row.problem);
-        entry.isRemoval = !isPublished(listing);
-        if (!entry.isRemoval) Object.assign(entry, read(listing, reader, id));
+        entry.channel = listing.peek("transaction") &&
+          listing.valueIn("transaction", listing.peek("transaction")) as string;
+        if (entry.channel && format !== "rightmove") {
+          const name = `${entry.branch}\n${id}`;
+          if (!channels.has(name)) channels.set(name, entry.channel);
+          else if (channels.get(name) !== entry.channel) entry.id = idInChannel(id, entry.channel);
+        }
+        entry.isRemoval = !isPublished(listing, named) || mapping.isOver?.(listing);
+        if (!entry.isRemoval && !isSkim) {
+          const { warnings, ...read } = this.#read(listing, id);
+          Object.assign(entry, read).warnings.push(...new Set(warnings));
+        }
       } catch (error) {
         if (!(error instanceof BadRow)) throw error;
-        entry.rejection = row.problem ?? error.message;
+        entry.rejection = error.message;
       }
-      if (rows === 1 && columns && !columns.has("price")) entry.warnings.push(NO_PRICES);
       yield entry;
     }
   }
 
-  #named({ cells }: FeedRow, { mapping, names }: Reader): NamedRow {
+  #named(row: FeedRow, headings?: string[]): NamedRow | undefined {
+    const { mapping, names } = this.#reader!;
     const translate = mapping.formats[this.format!];
-    return typeof translate === "function" ? { values: translate(cells), headings: {} } : names.name(cells);
+    if (typeof translate === "function") return { values: translate(row.cells), headings: {} };
+    const named = names.name(row, headings);
+    const values = this.#families ? this.#families.complete(named.values, row.number) : named.values;
+    return values && { ...named, values };
   }
 
-  #read(listing: RowListing, { type, mapping }: Reader, key: string): Partial<Entry> {
-    const url = this.#linkOf(listing.text("url"), key);
+  #branchOf(listing: RowListing): string {
+    const name = listing.text("branch")?.slice(0, MAX_BRANCH) ?? "";
+    if (!this.branchNames.has(name.toLowerCase())) this.branchNames.set(name.toLowerCase(), name);
+    return this.branchNames.get(name.toLowerCase())!;
+  }
+
+  #read(listing: RowListing, key: string): Pick<Entry, "finding" | "privateData" | "warnings"> {
+    const { type, mapping } = this.#reader!;
+    const templated = this.source.link?.replaceAll("{id}", encodeURIComponent(key));
+    const url = this.#linkOf(listing.text("url") ?? templated ?? listing.peek("usualUrl") ?? "/");
     mapping.read(listing);
     const given = Object.keys(listing.item.data);
     const text = Object.values(listing.item.evidence).map((evidence) => evidence.text).join("\n");
     const page = { ...listing.feed.page, text, mainText: text };
     const item = keepingPromises(listing.item, type.extractor, this.policy.promises, page);
-    if (Object.values(item.data).every((value) => value === key)) throw new BadRow("It has nothing but an id.");
+    if (key && Object.values(item.data).every((value) => value === key)) throw new BadRow("It has nothing but an id.");
     for (const field of given.filter((field) => !(field in item.data))) {
       listing.warn(`Its ${listing.heading(field)} is left out, since it may hold more than this bot promises to keep.`);
+    }
+    const sender = mapping.senderField;
+    if (sender && this.#senderName && !listing.has(sender)) {
+      [item.data[sender], item.evidence[sender]] = [this.#senderName, { source: "feed", text: this.#senderName }];
+      item.confidence[sender] = 1;
     }
     const { privateData, warnings } = listing;
     return { finding: { type: type.name, key, url, ...item }, privateData, warnings };
   }
 
-  /** BLM has no links. Each item still gets an address of its own, since a takedown names an item by that. */
-  #linkOf(link: string | undefined, id: string): string {
-    if (link === undefined) return `${this.#home.href}?${listingQuery(id)}`;
+  /** Empty if the row is an item, but could be any. */
+  #likenessIn(listing: RowListing): string | undefined {
+    try {
+      return this.likenessOf(this.#read(listing, "").finding!.data) || (listing.peek("price") ? "" : undefined);
+    } catch (error) {
+      if (error instanceof BadRow) return "";
+      throw error;
+    }
+  }
+
+  #linkOf(link: string): string {
     const url = link.startsWith(this.#home.href) || /^\/(?![/\\])/.test(link)
       ? URL.parse(link, this.#home.href)
       : parseAddress(link);
     if (!url || url.href.length > LIMITS.urlLength) throw new BadRow("Its link is not a web address.");
     if (url.hostname === this.source.host || siteOf(url.hostname) === this.#site) return tidyUrl(url.href);
     throw new BadRow(`Its link is to ${url.hostname}, but this is the feed of ${this.#site}.`);
+  }
+
+  #checkTemplate(link: string): void {
+    try {
+      const [one, other] = ["1", "2"].map((id) => this.#linkOf(link.replaceAll("{id}", id)));
+      if (one !== other) return;
+    } catch (error) {
+      if (!(error instanceof BadRow)) throw error;
+    }
+    throw new UsageError(
+      `The link template must be on ${this.#site} and hold {id}, as ${this.#home.href}item/{id} does.`,
+    );
   }
 }
 
@@ -176,24 +276,23 @@ function readerFor({ format, headings }: Feed, readers: Reader[], { collect }: P
   throw new UsageError(`The feed holds ${best.type.name} records, which this bot's policy does not collect.`);
 }
 
-function idIn(listing: RowListing, column: string): string {
+function idIn(listing: RowListing, column: string): string | undefined {
   const id = listing.text(column);
-  if (!id) throw new BadRow(`It has no ${column === "key" ? "id" : column}.`);
+  if (!id) return undefined;
   if (id.length > MAX_ID && column !== "url") throw new BadRow(`Its id is longer than ${MAX_ID} characters.`);
   if (/^\d[.,]\d+E\+\d\d$/i.test(id)) throw new BadRow(`A spreadsheet has rounded its id to ${id}. Save it as text.`);
   return boundedKey(id);
 }
 
 /** When unsure, it is not shown. */
-function isPublished(listing: RowListing): boolean {
+function isPublished(listing: RowListing, { values }: NamedRow): boolean {
   const flag = listing.text("published");
-  if ([flag, listing.peek("status")].some((words = "") => NOT_SHOWN.test(words))) return false;
-  const said = flag === undefined || SHOWN.test(flag) || readFlag(flag);
-  if (said === undefined) throw new BadRow(`Its ${listing.heading("published")} is neither yes nor no.`);
-  return said;
+  if (isHidden({ ...values, published: flag })) return false;
+  if (flag === undefined || SHOWN.test(flag) || readFlag(flag)) return true;
+  throw new BadRow(`Its ${listing.heading("published")} is neither yes nor no.`);
 }
 
-/** Ends the address of an item that has no link. */
-export function listingQuery(key: string): string {
-  return new URLSearchParams({ listing: key }).toString();
+/** The id of a letting that shares a sale's, or the other way about. */
+export function idInChannel(id: string, channel: string): string {
+  return `${id}/${channel}`;
 }

@@ -1,12 +1,14 @@
 // One row's cells, as a record type's mapping reads them.
 import { decodeHTMLStrict } from "entities/decode";
-import type { Fields, Money } from "../../core/records.ts";
+import type { Fields } from "../../core/records.ts";
 import type { Resolved } from "../../extract/extractor.ts";
-import { readFlag } from "../../extract/fields.ts";
+import { DATE, readFlag } from "../../extract/fields.ts";
 import type { PageText } from "../../extract/region.ts";
+import type { FeedFormat } from "../../parse/feeds/feed.ts";
 import { currencyIn, type DecimalMark, readAmount } from "../../parse/values/amounts.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
-import { BadRow, type Listing, quoted } from "../../record-types/feed-mapping.ts";
+import { readDate } from "../../parse/values/dates.ts";
+import { BadRow, type Listing, type PriceOptions, quoted } from "../../record-types/feed-mapping.ts";
 import type { RecordType } from "../../record-types/record-type.ts";
 import type { NamedRow } from "./columns.ts";
 
@@ -21,17 +23,35 @@ const PLAIN = /^[\w.,:/?=#%+()£-]+(?: [\w.,:/?=#%+()£-]+)*$/;
 const MARKED_AS_TEXT = /^'(?=[=+\-@\d])|^="([^"]*)"$/;
 const MARKUP = /<\/?(?:b|i|u|p|br|em|strong|span|div|font|sup|sub)\b[^<>]*>/gi;
 
+const NUMERIC_DATE = /^(\d\d?)[/.-](\d\d?)[/.-](?:\d{4}|\d\d)\b/;
+
+/** What a feed's other rows show about how its sender writes. */
+export class Habits {
+  readonly marks: Set<DecimalMark> = new Set();
+  readonly dateOrders: Set<"day" | "month"> = new Set();
+
+  learn({ values }: NamedRow, locale: Locale): void {
+    for (const column in values) {
+      const cell = values[column] ?? "";
+      const [, first, second] = /key|sku|mpn|name|address/i.test(column) ? [] : NUMERIC_DATE.exec(cell) ?? [];
+      if (+first > 12 !== +second > 12) this.dateOrders.add(+first > 12 ? "day" : "month");
+      const readings = /^(?:price|salePrice|surcharge)\b/.test(column) && readAmount(cell, locale)?.readings;
+      if (readings && !(readings["."] && readings[","])) this.marks.add(readings["."] ? "." : ",");
+    }
+  }
+}
+
 /** What the rows of one feed share. */
 export interface FeedContext {
   type: RecordType;
+  format: FeedFormat;
   now: number;
   /** Stands for a page of the site, for the readers that ask where they are. */
   page: PageText;
   locale: Locale;
   /** A table's columns. */
   columns?: ReadonlySet<string>;
-  /** The decimal marks that its prices have been seen to use. */
-  marks: Set<DecimalMark>;
+  habits: Habits;
 }
 
 export class RowListing implements Listing<Fields> {
@@ -43,6 +63,14 @@ export class RowListing implements Listing<Fields> {
 
   get now(): number {
     return this.feed.now;
+  }
+
+  get format(): FeedFormat {
+    return this.feed.format;
+  }
+
+  get columns(): string[] {
+    return Object.keys(this.row.values);
   }
 
   has(column: string): boolean {
@@ -73,7 +101,9 @@ export class RowListing implements Listing<Fields> {
     return plain.replace(/[\s\p{Cc}]+/gu, " ").replaceAll("\u200b", "").trim().normalize() || undefined;
   }
 
-  price(column: string, usual?: DecimalMark): { amount: Money; currency?: string; words: string } | undefined {
+  price(column: string, { mark: usual, without }: PriceOptions = {}): ReturnType<Listing<Fields>["price"]> {
+    const name = (): string => `Its ${this.heading(column)}, ${quoted(this.peek(column)!)},`;
+    if (this.peek(column)?.startsWith("#")) throw new BadRow(`${name()} is a formula that has no result.`);
     const cell = this.text(column);
     if (cell === undefined) {
       if (this.peek(column) && column === "price") {
@@ -81,12 +111,10 @@ export class RowListing implements Listing<Fields> {
       }
       return undefined;
     }
-    const { marks, locale } = this.feed;
-    const read = readAmount(cell, locale);
-    const name = (): string => `Its ${this.heading(column)}, ${quoted(cell)},`;
+    const { habits: { marks }, locale } = this.feed;
+    const read = readAmount(without ? cell.replace(without, "").trim() : cell, locale);
     if (!read) throw new BadRow(`${name()} is not an amount such as 4.50.`);
     const { ".": point, ",": comma } = read.readings;
-    if (!point || !comma) marks.add(point ? "." : ",");
     const byCurrency = marks.size === 0 && POINT_CURRENCIES.has(read.currency ?? "") ? "." : undefined;
     const mark = usual ?? (marks.size === 1 ? [...marks][0] : byCurrency);
     const amount = point && comma && point !== comma ? mark && read.readings[mark] : point ?? comma;
@@ -99,6 +127,22 @@ export class RowListing implements Listing<Fields> {
     return { amount, currency: read.currency ?? currencyIn(this.heading(column), locale), words: read.words };
   }
 
+  date(column: string): string | undefined {
+    const cell = this.text(column)?.replace(/^(\d{4})\/(\d\d)\//, "$1-$2-");
+    if (!cell) return undefined;
+    const [day, month] = ["gb", "us"].map((country) => readDate(cell, { country }));
+    const { habits: { dateOrders }, locale, format } = this.feed;
+    // Nobody writes the month first with dots, on a British site or in Rightmove's formats.
+    const usual = /^\d+\./.test(cell) || locale.country === "gb" || format !== "table" ? ["day"] : [];
+    const [order, rival] = dateOrders.size > 0 ? dateOrders : usual;
+    const isOpen = day && month && day.value !== month.value;
+    const date = !isOpen ? day ?? month : rival || !order ? undefined : order === "day" ? day : month;
+    if (isOpen && !date) {
+      this.warn(`Its ${this.heading(column)} could be ${day.value} or ${month.value}. Write it year first.`);
+    }
+    return date ? cell.replace(date.text, date.value) : cell;
+  }
+
   valueIn(name: string, words: string | undefined): unknown {
     if (!words) return undefined;
     const field = this.feed.type.fields[name];
@@ -108,7 +152,7 @@ export class RowListing implements Listing<Fields> {
         this.valuesIn(name, text)?.[name];
     // A spreadsheet writes 3 as 3.0, and a database as 3.0000.
     return read(field.kind === "integer" ? words.replace(/^(\d+)[.,](?:0{1,2}|0{4,})$/, "$1") : words) ??
-      read(words.normalize("NFKC").replace(/\.$/, "").replace(/^(\d{4})\/(\d\d)\//, "$1-$2-"));
+      read(words.normalize("NFKC").replace(/\.$/, ""));
   }
 
   valuesIn(name: string, words: string): Fields | undefined {
@@ -117,9 +161,11 @@ export class RowListing implements Listing<Fields> {
 
   take(...names: string[]): void {
     for (const name of names) {
-      const text = this.text(name);
+      const isDate = this.feed.type.fields[name].read === DATE.read;
+      const text = isDate ? this.date(name) : this.text(name);
+      if (isDate && NUMERIC_DATE.test(text ?? "") && readDate(text!, {})) continue;
       const value = this.valueIn(name, text);
-      if (value !== undefined) this.set({ [name]: value }, text);
+      if (value !== undefined) this.set({ [name]: value }, this.text(name));
       // The cell is not quoted, since it may hold a person's name or number.
       else if (text) this.warn(`Its ${this.heading(name)} could not be read, so it is left out.`);
     }

@@ -1,5 +1,4 @@
 // What a feed did, for its sender and for the console.
-import { sql } from "kysely";
 import { z } from "zod";
 import { count } from "../../core/text.ts";
 import { formatDuration, isoTime } from "../../core/time.ts";
@@ -16,6 +15,13 @@ const ROW_NOTE = z.object({
 });
 export type RowNote = z.output<typeof ROW_NOTE>;
 
+const COLUMN_NOTE = z.object({
+  heading: z.string(),
+  readAs: z.string().nullable().describe("Null if the column is ignored."),
+  ifEmpty: z.string().optional().describe("It is read only where the column with this heading is empty."),
+});
+export type ColumnNote = z.output<typeof COLUMN_NOTE>;
+
 export const FEED_REPORT = z.object({
   added: z.int(),
   updated: z.int(),
@@ -25,6 +31,7 @@ export const FEED_REPORT = z.object({
   moreRejected: z.int().optional(),
   warnings: z.array(ROW_NOTE).describe("The first 1,000 rows that were taken without one of their values."),
   moreWarnings: z.int().optional(),
+  columns: z.array(COLUMN_NOTE).optional().describe("How each of a table's headings was read."),
 });
 export type FeedReport = z.output<typeof FEED_REPORT>;
 
@@ -50,6 +57,13 @@ export function summaryOf(report: FeedReport): string {
     .map(([word, amount]) => `${amount.toLocaleString("en")} ${word}`).join(", ");
 }
 
+/** `Beds as bedrooms` for each heading that was read, and the others. */
+export function headingsOf({ columns = [] }: FeedReport): { read: string; ignored: string } {
+  const read = columns.filter(({ readAs }) => readAs)
+    .map(({ heading, readAs, ifEmpty }) => `${heading} as ${readAs}${ifEmpty ? ` where ${ifEmpty} is empty` : ""}`);
+  return { read: read.join("; "), ignored: columns.flatMap(({ heading, readAs }) => readAs ? [] : heading).join("; ") };
+}
+
 export interface LastFeed extends Omit<Row<"feeds">, "report"> {
   report?: FeedReport;
 }
@@ -69,11 +83,6 @@ export async function saveLastFeed(
     .execute();
   // `quality` otherwise looks again only after a request.
   await db.updateTable("site_quality").set({ checked_at: 0 }).where("site", "=", site).execute();
-}
-
-/** Feeds are on once any site has a token to send one with. */
-export async function takesFeeds({ db }: Pick<Tx, "db">): Promise<boolean> {
-  return !!await db.selectFrom("tokens").select("name").where(sql`scope`, "like", "feed:%").limit(1).executeTakeFirst();
 }
 
 export async function lastFeed(db: Db, site: string): Promise<LastFeed | undefined> {

@@ -1,6 +1,8 @@
 // What a feed lists, and so what it leaves out. Ids are held as numbers, which keeps a million rows to about 50 MB.
 import { hash } from "node:crypto";
+import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
+import { cutOff } from "../../parse/feeds/feed.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { type Entry, type FeedEntries, UNKNOWN_BRANCH } from "./entries.ts";
@@ -10,26 +12,47 @@ const RECORDS_AT_ONCE = 400;
 /** Fewer withdrawals than this are no sign of a broken export. */
 const SUSPICIOUS_WITHDRAWALS = 3;
 
-export type FedRecord = Pick<Row<"records">, "id" | "type" | "key" | "state" | "last_seen" | "expires_at"> & {
+export type FedRecord = Pick<Row<"records">, "id" | "type" | "key" | "state" | "expires_at"> & {
   feed_branch: string;
+  /** Only where it was asked for. */
+  data?: string;
 };
 
 export class Stock {
   readonly branches: Set<string> = new Set();
   /** The first row with each id, negative if that row says that the item is not to be shown. */
   readonly #rows = new Map<number, number>();
+  /** Of the rows that have no id. */
+  readonly likenesses: Set<string> = new Set();
+  /** The last row, if no line end follows it. */
+  openEnd?: Entry;
 
   /** Rightmove's messages each speak of one advert. Any other feed is the whole stock of the branches that it names. */
   private constructor(private readonly feed: FeedEntries) {}
 
   /** Reads the feed to its end, so that one that is cut off is refused before anything has changed. */
-  static async of(feed: FeedEntries): Promise<Stock> {
+  static async of(store: Store, site: string, feed: FeedEntries): Promise<Stock> {
+    const known = await Array.fromAsync(fedBranches(store, site));
+    for (const name of known) feed.branchNames.set(name.toLowerCase(), name);
+    const stock = await Stock.#skimmed(feed);
+    // Its ids may be those of a branch that we hold under another name.
+    const absent = known.filter((name) => name && !stock.branches.has(name));
+    const isNew = stock.branches.values().some((name) => name.trim() && !known.includes(name));
+    const isRenamed = stock.isWhole && isNew && absent.length > 0 &&
+      await findRenames(store, site, feed, known, absent);
+    return isRenamed ? await Stock.#skimmed(feed) : stock;
+  }
+
+  static async #skimmed(feed: FeedEntries): Promise<Stock> {
     const stock = new Stock(feed);
-    for await (const { row, id, branch, isRemoval } of feed.skim()) {
-      if (id === undefined) continue;
-      const digest = digestOf(branch, id);
-      if (!stock.#rows.has(digest)) stock.#rows.set(digest, isRemoval ? -row : row);
-      if (!stock.branches.has(branch)) stock.branches.add(structuredClone(branch));
+    for await (const entry of feed.skim()) {
+      const { row, id, branch, isRemoval, cells, likeness } = entry;
+      if (likeness !== undefined) stock.likenesses.add(likeness);
+      if (entry.openCell && id) stock.openEnd = entry;
+      for (const digest of (cells ?? (id ? [id] : [])).map((id) => digestOf(branch, id))) {
+        if (!stock.#rows.has(digest)) stock.#rows.set(digest, isRemoval ? -row : row);
+        if (!stock.branches.has(branch)) stock.branches.add(structuredClone(branch));
+      }
     }
     // An empty table or XML feed still says that there is nothing to show.
     if (stock.#rows.size === 0 && feed.format !== "blm") stock.branches.add("");
@@ -50,11 +73,15 @@ export class Stock {
   }
 
   /** A rejected row still lists its item, which then stays as it was. */
-  leavesOut({ type, key, feed_branch: branch }: Pick<FedRecord, "type" | "key" | "feed_branch">): boolean {
+  leavesOut(
+    { type, key, feed_branch: branch, data }: Pick<FedRecord, "type" | "key" | "feed_branch" | "data">,
+  ): boolean {
     if (!this.isWhole || type !== this.feed.type || !this.branches.has(branch)) return false;
-    const ids = key.startsWith(keyInBranch(branch, "")) ? [key, key.slice(keyInBranch(branch, "").length)] : [key];
+    const ids = [key, idOf({ key, feed_branch: branch })];
     const branches = this.branches.has(UNKNOWN_BRANCH) ? [branch, UNKNOWN_BRANCH] : [branch];
-    return !ids.some((id) => branches.some((branch) => (this.#rows.get(digestOf(branch, id)) ?? 0) > 0));
+    const rows = ids.flatMap((id) => branches.flatMap((branch) => this.#rows.get(digestOf(branch, id)) ?? []));
+    if (rows.length > 0) return rows.every((row) => row < 0);
+    return !this.likenesses.has("") && !(data && this.likenesses.has(this.feed.likenessOf(JSON.parse(data))));
   }
 }
 
@@ -67,19 +94,63 @@ function digestOf(branch: string, id: string): number {
   return parseInt(hash("sha1", `${branch}\n${id}`).slice(0, 13), 16);
 }
 
+export function idOf({ key, feed_branch }: Pick<FedRecord, "key" | "feed_branch">): string {
+  const start = keyInBranch(feed_branch, "");
+  return key.startsWith(start) ? key.slice(start.length) : key;
+}
+
+/** A new branch is an absent one renamed if it lists most of that one's items, alike and under the same ids. */
+async function findRenames(
+  store: Store,
+  site: string,
+  feed: FeedEntries,
+  known: string[],
+  absent: string[],
+): Promise<boolean> {
+  // A BLM's branches are numbers, which seldom change, so the prices must agree too.
+  const markOf = (id: string, data: Fields): number =>
+    digestOf(id, `${feed.likenessOf(data)} ${feed.format === "blm" && data.price}`);
+  const listedBy = new Map<number, string>();
+  for await (const { id, branch, finding } of feed.read()) {
+    if (finding && !known.includes(branch)) listedBy.set(markOf(id!, finding.data), branch);
+  }
+  let isAny = false;
+  for (const old of absent) {
+    const votes = new Map<string | undefined, number>();
+    for await (const some of fedRecords(store, site, { branch: old, withData: true })) {
+      for (const record of some.filter(({ state }) => state === "live")) {
+        const name = listedBy.get(markOf(idOf(record), JSON.parse(record.data!)));
+        votes.set(name, (votes.get(name) ?? 0) + 1);
+      }
+    }
+    const total = votes.values().reduce((sum, amount) => sum + amount, 0);
+    const [name] = votes.entries().find(([name, amount]) => name && 2 * amount >= total) ?? [];
+    if (name) feed.branchNames.set(name.toLowerCase(), old);
+    isAny ||= !!name;
+  }
+  return isAny;
+}
+
+async function* fedBranches({ db }: Store, site: string): AsyncGenerator<string> {
+  const first = db.selectFrom("records").select("feed_branch").where("site", "=", site)
+    .where("feed_branch", "is not", null).orderBy("feed_branch").limit(1);
+  for (let row = await first.executeTakeFirst(); row;) {
+    yield row.feed_branch!;
+    row = await first.where("feed_branch", ">", row.feed_branch).executeTakeFirst();
+  }
+}
+
 /** A site's fed records, a few at a time. */
-export async function* fedRecords({ db, clock }: Store, site: string, branch?: string): AsyncGenerator<FedRecord[]> {
-  const fed = db.selectFrom("records").where("site", "=", site).where("feed_branch", "is not", null);
-  const nextBranch = async (after?: string): Promise<string | undefined> =>
-    (await fed.select("feed_branch").$if(after !== undefined, (query) => query.where("feed_branch", ">", after!))
-      .orderBy("feed_branch").limit(1).executeTakeFirst())?.feed_branch ?? undefined;
-  for (
-    let name = branch ?? await nextBranch();
-    name !== undefined;
-    name = branch === undefined ? await nextBranch(name) : undefined
-  ) {
-    const inBranch = fed.select(["id", "type", "key", "state", "last_seen", "expires_at", "feed_branch"])
-      .where("feed_branch", "=", name).orderBy("id").limit(RECORDS_AT_ONCE).$narrowType<{ feed_branch: string }>();
+export async function* fedRecords(
+  store: Store,
+  site: string,
+  { branch, withData = false }: { branch?: string; withData?: boolean } = {},
+): AsyncGenerator<FedRecord[]> {
+  const { db, clock } = store;
+  for await (const name of branch === undefined ? fedBranches(store, site) : [branch]) {
+    const inBranch = db.selectFrom("records").select(["id", "type", "key", "state", "expires_at", "feed_branch"])
+      .$if(withData, (query) => query.select("data")).where("site", "=", site).where("feed_branch", "=", name)
+      .orderBy("id").limit(RECORDS_AT_ONCE).$narrowType<{ feed_branch: string }>();
     for (let after = 0, some; (some = await inBranch.where("id", ">", after).execute()).length > 0;) {
       after = some.at(-1)!.id;
       yield some;
@@ -93,7 +164,7 @@ export async function* fedRecords({ db, clock }: Store, site: string, branch?: s
 export async function checkWithdrawals(store: Store, site: string, stock: Stock, now: number): Promise<void> {
   if (!stock.isWhole) return;
   let [live, leaving] = [0, 0];
-  for await (const some of fedRecords(store, site)) {
+  for await (const some of fedRecords(store, site, { withData: stock.likenesses.size > 0 })) {
     const shown = some.filter(({ state, expires_at }) => state === "live" && expires_at! > now);
     live += shown.length;
     leaving += shown.filter((record) => stock.leavesOut(record)).length;
@@ -103,4 +174,16 @@ export async function checkWithdrawals(store: Store, site: string, stock: Stock,
     `The feed would withdraw ${leaving.toLocaleString("en")} of the ${count(live, "record")} that ${site} has sent, ` +
       "so nothing was changed. If that is meant, apply it with --force.",
   );
+}
+
+/** A table has no end mark. A last cell with no line end, which is the start of what we hold, shows a cut. */
+export async function checkEnd({ db }: Store, site: string, { openEnd }: Stock): Promise<void> {
+  if (!openEnd) return;
+  const { row, id, branch, openCell: { column, text } } = openEnd as Required<Entry>;
+  const record = await db.selectFrom("records").select(["url", "evidence"]).where("site", "=", site)
+    .where("feed_branch", "=", branch).where("key", "in", [id, keyInBranch(branch, id)]).executeTakeFirst();
+  const held: string = (column === "url" ? record?.url : JSON.parse(record?.evidence ?? "{}")[column]?.text) ?? "";
+  const isShorter = held.startsWith(text) && held !== text && !(text && Number(held) === Number(text));
+  if (!isShorter || (!text && column !== "price")) return;
+  throw cutOff(`row ${row} has no line end, and its last value is only the start of the one that was sent before`);
 }

@@ -96,3 +96,8 @@ function agreeing(detail: unknown, fingerprints: string[], side: Side): string[]
   const endings = side === "stored" ? [known[0] ?? "unknown", "any"] : known[0] ? [known[0], "unknown"] : ["any"];
   return fingerprints.flatMap((fingerprint) => endings.map((ending) => `${fingerprint} / ${ending}`));
 }
+
+/** Fed items that have no link all have the home page's, which must not make one's takedown catch the others. */
+export function ownUrl({ url, key }: { url: string; key: string }): string {
+  return key !== url && /^https?:\/\/[^/]+\/$/.test(url) ? `${url}?${new URLSearchParams({ listing: key })}` : url;
+}

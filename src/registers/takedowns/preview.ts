@@ -4,6 +4,7 @@ import { othersInGroups } from "../../records/matching/grouped-records.ts";
 import type { Store } from "../../store/store.ts";
 import { addressKey } from "./digests.ts";
 import { digestOf, type Item, keyFingerprint } from "./fingerprints-v1.ts";
+import { ownUrl } from "./fingerprints-v2.ts";
 import { type Takedown, versionOf } from "./register.ts";
 import { type Asked, namedBy, type Removal, removalOf, type Target } from "./search.ts";
 
@@ -55,7 +56,7 @@ export function oneOfEach<Version extends Item>(versions: readonly Version[]): V
 
 async function groupedWith(store: Store, items: readonly Item[]): Promise<Item[]> {
   return (await othersInGroups(store, oneOfEach(items)))
-    .map(({ record: { type, site, key, url, data } }) => ({ type, site, key, urls: [url], data }));
+    .map(({ record: { type, site, key, url, data } }) => ({ type, site, key, urls: [ownUrl({ url, key })], data }));
 }
 
 /** A portal carries the adverts of many agents. */

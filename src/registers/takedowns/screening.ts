@@ -10,6 +10,7 @@ import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import { CORRECTED, correctionsInForce } from "./corrections.ts";
 import { correctionProbe, type ItemName, rememberAdvertised, removalProbe } from "./digests.ts";
 import { isCaught, type Item } from "./fingerprints-v1.ts";
+import { ownUrl } from "./fingerprints-v2.ts";
 
 const findAny = statement((db, _: object) =>
   db.selectFrom("exclusions").select("id").where("kind", "=", "takedown").limit(sql.lit(1))
@@ -32,7 +33,7 @@ export async function screenFindings(
   { onlyRemove = false }: { onlyRemove?: boolean } = {},
 ): Promise<Finding[]> {
   if (findings.length === 0 || (await findAny(tx, {})).length === 0) return findings;
-  const items = findings.map((finding) => ({ ...finding, site, urls: [finding.url, url] }));
+  const items = findings.map((finding) => ({ ...finding, site, urls: [ownUrl(finding), url] }));
   const kept: Finding[] = [];
   for (const [index, takedowns] of (await takedownsOf(tx, items)).entries()) {
     const corrections = takedowns.filter(({ correction }) => correction !== null && !onlyRemove);

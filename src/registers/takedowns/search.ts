@@ -13,7 +13,7 @@ import {
   photoFingerprints,
   urlFingerprint,
 } from "./fingerprints-v1.ts";
-import { homeFingerprints, namesOneHome, withCommas } from "./fingerprints-v2.ts";
+import { homeFingerprints, namesOneHome, ownUrl, withCommas } from "./fingerprints-v2.ts";
 import { streetLikeNameFingerprints } from "./fingerprints-v3.ts";
 import { addressClues, EVERYTHING, itemClues, type StoredItem, storedItems, urlClue } from "./stored-items.ts";
 
@@ -54,7 +54,7 @@ export async function namedBy(store: Store, { url, address, key }: Target): Prom
   // "Long Acre, Stuntney" is a house, and "Long Sutton, Spalding" is a town.
   const postcode = address && !url && homes.length === 0 && readStreetAddress(address).postcode;
   const doubtful = postcode ? nameFingerprints(address, postcode) : [];
-  const pages = url ? await pageFingerprints(store, url) : [];
+  const pages = url ? await pageFingerprints(store, key === undefined ? url : ownUrl({ url, key })) : [];
   const hasAddress = homes.length + doubtful.length > 0;
   const search = {
     marks: new Marks([...homes, ...doubtful, ...pages]),

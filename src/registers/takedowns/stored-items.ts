@@ -7,6 +7,7 @@ import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { correctedItems } from "./digests.ts";
 import { type Item, urlFingerprint } from "./fingerprints-v1.ts";
+import { ownUrl } from "./fingerprints-v2.ts";
 
 const AT_ONCE = 2000;
 const PAGES_AT_ONCE = 50;
@@ -69,9 +70,16 @@ export async function* storedItems(
         where record_id = records.id)`.as("pages"),
     ).where(onSite).orderBy("id").limit(AT_ONCE);
   for await (const some of batches(store, (after) => records.where("id", ">", after))) {
-    for (const row of some.filter((row) => isWanted(row, row.url, row.pages, row.data, row.private_address))) {
-      const { type, site, key, url, pages, data, private_address: privateAddress } = row;
-      yield { type, site, key, urls: [url, ...pages?.split(" ") ?? []], data: JSON.parse(data), privateAddress };
+    for (const row of some.filter((row) => isWanted(row, ownUrl(row), row.pages, row.data, row.private_address))) {
+      const { type, site, key, pages, data, private_address: privateAddress } = row;
+      yield {
+        type,
+        site,
+        key,
+        urls: [ownUrl(row), ...pages?.split(" ") ?? []],
+        data: JSON.parse(data),
+        privateAddress,
+      };
     }
   }
 
@@ -81,7 +89,7 @@ export async function* storedItems(
   for await (const some of batches(store, (after) => changes.where("changes.id", ">", after))) {
     for (const { record, page } of some.filter((row) => isWanted(row, row.page, row.record))) {
       const { type, site, key, url, data }: CrawlRecord = JSON.parse(record!);
-      yield { type, site, key, urls: [url, page ?? url], data };
+      yield { type, site, key, urls: [ownUrl({ url, key }), page ?? ownUrl({ url, key })], data };
     }
   }
 

@@ -1,6 +1,7 @@
 import type { Engine } from "../engine.ts";
 import { copies } from "./format-3/copies.ts";
 import { cursors } from "./format-3/cursors.ts";
+import { feeds } from "./format-3/feeds.ts";
 import { holds } from "./format-3/holds.ts";
 import { identity } from "./format-3/identity.ts";
 import { jobs } from "./format-3/jobs.ts";
@@ -15,6 +16,7 @@ const PARTS: Part[] = [
   cursors,
   holds,
   privacy,
+  feeds,
   identity,
   profile,
   copies,

@@ -1,3 +1,4 @@
+import type { Generated } from "kysely";
 import type { Json } from "./columns.ts";
 
 /** A site's last feed. The file itself is never kept. */
@@ -12,4 +13,15 @@ export interface FeedTable {
   /** Why the last one changed nothing, or else its `FeedReport`. */
   refusal: string | null;
   report: Json | null;
+  /** The template, with `{id}`, for rows that have no link. */
+  link: string | null;
+}
+
+/** The feeds that are being received or applied, in order. */
+export interface FeedTurnTable {
+  id: Generated<number>;
+  site: string;
+  /** Names the import, since SQLite uses an id again. */
+  token: string;
+  expires_at: number;
 }

@@ -1,7 +1,6 @@
 // Every route of the public port. The console is another app on another port, so none of its routes is here.
 import { Hono } from "hono";
 import { DIRECTORY_PATH } from "../../net/signing.ts";
-import { takesFeeds } from "../../records/feeds/report.ts";
 import type { WebDeps } from "../deps.ts";
 import { showErrors } from "../errors.ts";
 import { type Rate, rateLimit, securityHeaders, sizeLimit } from "../guards.ts";
@@ -23,12 +22,12 @@ export function publicApp(deps: WebDeps): Hono {
   showErrors(app, deps, (title, content) => publicPage(policy, { title }, content));
   app.use(securityHeaders());
   // A feed is no form, and has limits of its own.
-  app.route(PATHS.feeds, feedRoutes(deps));
+  app.route("/", feedRoutes(deps));
   app.use(sizeLimit(), rateLimit(deps, ANY_REQUEST));
   serveAssets(app, PUBLIC_ASSETS);
   return app
     .get("/", (c) => c.redirect(PATHS.bot))
-    .get(PATHS.bot, async (c) => c.html(botPage(policy, await takesFeeds(deps.store))))
+    .get(PATHS.bot, (c) => c.html(botPage(policy)))
     .get(DIRECTORY_PATH, (c) => keyDirectory(c, deps))
     .route(PATHS.optOut, optOutRoutes(deps))
     .route(PATHS.remove, removeRoutes(deps))

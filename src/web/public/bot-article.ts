@@ -29,7 +29,7 @@ const COLLECTED: Record<keyof RecordTypes, { from: string; facts: string }> = {
 };
 
 /** `urlOf` gives the address of one of the public pages. */
-export function botArticle(policy: Policy, urlOf: (path: string) => string, takesFeeds: boolean): Article {
+export function botArticle(policy: Policy, urlOf: (path: string) => string): Article {
   const { name, info_url, purpose } = policy.identity;
   const operator = policy.identity.operator ?? (info_url && `the publisher of ${new URL(info_url).hostname}`);
   const reads = new Intl.ListFormat("en-GB").format(policy.collect.map((type) => COLLECTED[type].from));
@@ -46,7 +46,7 @@ export function botArticle(policy: Policy, urlOf: (path: string) => string, take
       collection(policy),
       robotsExamples(policy),
       optingOut(policy, urlOf),
-      ...takesFeeds ? feedSection(policy) : [],
+      ...feedSection(policy, urlOf),
       promiseList(policy),
       verifying(policy),
       privacy(policy),

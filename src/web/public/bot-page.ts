@@ -5,8 +5,8 @@ import { botArticle } from "./bot-article.ts";
 import { PATHS, publicPage, publicShell } from "./frame.ts";
 import { articleHtml, articleMarkdown } from "./prose.ts";
 
-export function botPage(policy: Policy, takesFeeds: boolean = false): Html {
-  const article = botArticle(policy, (path) => path, takesFeeds);
+export function botPage(policy: Policy): Html {
+  const article = botArticle(policy, (path) => path);
   return publicPage(policy, { title: "About this crawler", path: PATHS.bot }, articleHtml(article));
 }
 
@@ -14,9 +14,8 @@ export function botPage(policy: Policy, takesFeeds: boolean = false): Html {
 export async function staticBotPage(
   policy: Policy,
   format: "html" | "markdown",
-  takesFeeds: boolean = false,
 ): Promise<string> {
-  const article = botArticle(policy, (path) => publicUrl(policy, path), takesFeeds);
+  const article = botArticle(policy, (path) => publicUrl(policy, path));
   if (format === "markdown") return articleMarkdown(article);
   const { assets, brand, nav = [], ...shell } = publicShell(policy, { title: "About this crawler", path: PATHS.bot });
   const styles = assets.filter(({ type }) => type === "css").map(({ body }) => body).join("");

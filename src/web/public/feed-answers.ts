@@ -1,10 +1,25 @@
-// The answer to one of Rightmove's messages. The schemas for a send and for a removal are the same.
+// The answers to Rightmove's calls, in the shapes of its schemas. Those for a send and for a removal are the same.
 import { isoTime } from "../../core/time.ts";
+import type { ListedAdvert } from "../../records/feeds/branch-list.ts";
 import { type FeedReport, summaryOf } from "../../records/feeds/report.ts";
+
+type Times = { receivedAt: number; now: number };
+
+export function listAnswer(branch: unknown, adverts: ListedAdvert[], times: Times): Record<string, unknown> {
+  const property = adverts.map(({ id, channel, seenAt }) => (
+    { agent_ref: id, rightmove_id: null, update_date: timestamp(seenAt), channel }
+  ));
+  return { ...envelope("The branch's adverts.", true, times), branch, property, errors: null, warnings: null };
+}
+
+function envelope(message: string, success: boolean, { receivedAt, now }: Times): Record<string, unknown> {
+  const times = { request_timestamp: timestamp(receivedAt), response_timestamp: timestamp(now) };
+  return { request_id: crypto.randomUUID(), message, success, ...times };
+}
 
 export function messageAnswer(
   outcome: FeedReport | { status: number; message: string },
-  { agentRef, receivedAt, now }: { agentRef?: string; receivedAt: number; now: number },
+  { agentRef, ...times }: { agentRef?: string } & Times,
 ): Record<string, unknown> {
   const report = "rejected" in outcome ? outcome : undefined;
   const errors = "rejected" in outcome
@@ -20,11 +35,7 @@ export function messageAnswer(
     warnings.push({ warning_code: "NOT_SHOWN", warning_description: "That branch was not showing this advert." });
   }
   return {
-    request_id: crypto.randomUUID(),
-    message: errors[0]?.error_description ?? `${summaryOf(report!)}.`,
-    success: errors.length === 0,
-    request_timestamp: timestamp(receivedAt),
-    response_timestamp: timestamp(now),
+    ...envelope(errors[0]?.error_description ?? `${summaryOf(report!)}.`, errors.length === 0, times),
     property: { agent_ref: agentRef ?? null, rightmove_id: null, rightmove_url: null, change_type: change },
     errors: errors.length > 0 ? errors : null,
     warnings: warnings.length > 0 ? warnings : null,

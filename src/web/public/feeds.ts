@@ -2,21 +2,37 @@
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { z } from "zod";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { readFlag } from "../../extract/fields.ts";
 import { FEED_LIMITS } from "../../parse/feeds/feed.ts";
-import { FeedForbidden, FeedTooLarge, tooLarge, TooManyWithdrawals } from "../../records/feeds/errors.ts";
+import { branchList } from "../../records/feeds/branch-list.ts";
+import {
+  FeedForbidden,
+  FeedOvertaken,
+  FeedTooLarge,
+  tooLarge,
+  TooManyWithdrawals,
+} from "../../records/feeds/errors.ts";
 import type { FeedReport } from "../../records/feeds/report.ts";
 import { allows, feedScope, tokenHolder } from "../../registers/tokens.ts";
 import type { WebDeps } from "../deps.ts";
 import { problemOf } from "../forms.ts";
-import { type Rate, rateLimit } from "../guards.ts";
-import { messageAnswer } from "./feed-answers.ts";
+import { type Rate, rateLimit, sizeLimit } from "../guards.ts";
+import { listAnswer, messageAnswer } from "./feed-answers.ts";
+import { feedKinds } from "./feed-section.ts";
+import { PATHS } from "./frame.ts";
 
 /** An agent's software sends a whole branch as a burst of messages. */
 const FEED_REQUESTS: Rate = { burst: 5000, every: 20 };
 /** Each upload holds a file on disk while it lasts. */
 const UPLOADS_PER_SITE = 16;
+const LIST_CALL = z.object({
+  branch: z.object({
+    branch_id: z.union([z.int(), z.string().regex(/^[\w -]{1,80}$/)]),
+    channel: z.literal([1, 2]).nullish(),
+  }),
+});
 
 export function feedRoutes(deps: WebDeps): Hono {
   const { store, policy } = deps;
@@ -35,6 +51,8 @@ export function feedRoutes(deps: WebDeps): Hono {
         site: host,
         maxBytes: FEED_LIMITS.uploadBytes,
         encoding: c.req.query("encoding") ?? /;\s*charset="?([\w.:-]+)/i.exec(c.req.header("content-type") ?? "")?.[1],
+        sheet: c.req.query("sheet"),
+        link: c.req.query("link"),
         force: isOn(c, "force"),
         dryRun: isOn(c, "dry_run"),
         onRow: (format, { row, id }) => Object.assign(message, { id, is: format === "rightmove" && row === 1 }),
@@ -44,25 +62,47 @@ export function feedRoutes(deps: WebDeps): Hono {
     }
   }
 
-  return new Hono().post("/:site", rateLimit(deps, FEED_REQUESTS), async (c) => {
+  async function answer(c: Context, call?: string): Promise<Response> {
     const receivedAt = store.clock.now();
     // One Rightmove message is answered in Rightmove's shape. Until the body has been read, its type must tell.
     const message: { id?: string; is?: boolean } = { is: /json/i.test(c.req.header("content-type") ?? "") };
     const inShape = (outcome: FeedReport | { status: number; message: string }): ReturnType<typeof messageAnswer> =>
       messageAnswer(outcome, { agentRef: message.id, receivedAt, now: store.clock.now() });
     try {
-      const report = await take(c, await checkRequest(c, deps), message);
+      const host = await checkRequest(c, deps);
+      if (call === "getbranchpropertylist") {
+        const { branch } = LIST_CALL.safeParse(await c.req.json().catch(() => {})).data ?? {};
+        if (!branch) {
+          throw new HTTPException(400, { message: "Send JSON with branch.branch_id, and a channel of 1 or 2." });
+        }
+        const adverts = await branchList(store, siteOf(host), String(branch.branch_id), branch.channel);
+        return c.json(listAnswer(branch, adverts, { receivedAt, now: store.clock.now() }));
+      }
+      const report = await take(c, host, message);
       for (const note of report.rejected) note.reason = asParameters(note.reason);
-      return message.is ? c.json(inShape(report), report.rejected.length > 0 ? 400 : 200) : c.json(report);
+      return call || message.is ? c.json(inShape(report), report.rejected.length > 0 ? 400 : 200) : c.json(report);
     } catch (error) {
       const problem = problemOf(error, deps);
       const refusal = { status: statusOf(error) ?? problem.status, message: asParameters(problem.message) };
-      return c.json(message.is ? inShape(refusal) : { error: refusal.message }, refusal.status);
+      return c.json(call || message.is ? inShape(refusal) : { error: refusal.message }, refusal.status);
     }
-  });
+  }
+
+  const limit = rateLimit(deps, FEED_REQUESTS);
+  const app = new Hono().post(`${PATHS.feeds}/:site`, limit, (c) => answer(c));
+  for (const base of ["/v1/property", `${PATHS.feeds}/:site/v1/property`]) {
+    for (const call of ["sendpropertydetails", "removeproperty"]) {
+      app.post(`${base}/${call}`, limit, (c) => answer(c, call));
+    }
+    app.post(`${base}/getbranchpropertylist`, limit, sizeLimit(), (c) => answer(c, "getbranchpropertylist"));
+  }
+  for (const { path, sample } of feedKinds(policy)) {
+    app.get(path, limit, (c) => c.body(sample, 200, { "content-type": "text/csv; charset=utf-8" }));
+  }
+  return app;
 }
 
-/** Gives the host that the address names. */
+/** Gives the host that the address names, or else the token's site. */
 async function checkRequest(c: Context, { store }: WebDeps): Promise<string> {
   const token = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
   const holder = token && await tokenHolder(store, token);
@@ -70,7 +110,7 @@ async function checkRequest(c: Context, { store }: WebDeps): Promise<string> {
     c.header("www-authenticate", "Bearer");
     throw new HTTPException(401, { message: "Send your site's feed token, as Authorization: Bearer TOKEN." });
   }
-  const host = parseHost(c.req.param("site") ?? "");
+  const host = parseHost(c.req.param("site") ?? /^feed:(.*)/.exec(holder.scope)?.[1] ?? "");
   if (!host || !allows(holder, feedScope(host))) {
     throw new HTTPException(403, { message: "That token is not for this site's feed." });
   }
@@ -91,10 +131,13 @@ function isOn(c: Context, name: string): boolean {
 function statusOf(error: unknown): ContentfulStatusCode | undefined {
   if (error instanceof FeedTooLarge) return 413;
   if (error instanceof FeedForbidden) return 403;
-  return error instanceof TooManyWithdrawals ? 409 : undefined;
+  return error instanceof TooManyWithdrawals || error instanceof FeedOvertaken ? 409 : undefined;
 }
 
 /** The messages name the command's options, which a sender gives in the address. */
 function asParameters(message: string): string {
-  return message.replace(/--encoding (?=\S*-)/g, "?encoding=").replace("--force", "?force=true");
+  return message.replace(/--encoding (?=\S*-)/g, "?encoding=").replace("--force", "?force=true").replace(
+    "--sheet ",
+    "?sheet=",
+  );
 }

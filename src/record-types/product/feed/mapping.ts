@@ -1,57 +1,85 @@
-// Google Merchant's attributes and a shop's own price list, as products.
-import { DAY, MINUTE } from "../../../core/time.ts";
+// Google Merchant's attributes, a shop's export and a distributor's price list, as products.
 import { readFlag } from "../../../extract/fields.ts";
-import { BadRow, declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
+import { declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { asScale } from "../terms/arithmetic.ts";
+import { breakColumn, readPrice, spanOf } from "./price.ts";
+import { familiesIn } from "./variants.ts";
 
 const COLUMNS = declaredColumns(PRODUCT_FIELDS);
 const MAX_NAME = 150;
-const ON_REQUEST = /^(?:p\.?o\.?[ar]\.?|tb[ac]|call(?: for price)?|(?:price )?on (?:application|request))$/i;
+const PLENTY = /^(?:> ?\d+|[1-9]\d* ?\+|unlimited)$/i;
 
 export const PRODUCT_FEED: FeedMapping<Product> = {
   headings: {
     ...COLUMNS,
     key: "id, product id, item id, offer id, variant id",
-    url: "link, product url, product link, page url, web address, permalink",
-    published: "visible, active, enabled, product online",
-    status: "",
-    family: "handle",
-    name: "title, product name, product title, item name, product, item",
+    url: "link, product url, product link, page url, web address, permalink, product page url",
+    published: "published on online store, visible, product visible, active, enabled, product online, post status",
+    status: "product status",
+    visibility: "visibility in catalog, visibility in catalogue",
+    pause: "",
+    expirationDate: "",
+    handle: "url handle, handle id",
+    rowType: "field type",
+    productType: "type, tax product type",
+    options: "option value, product option description, product option choices",
+    name: "title, product name, product title, item name, post title, structured title, product, item",
     description: "product description, item description",
-    gtin: "ean, ean 13, gtin 13, ean code, upc, barcode, variant barcode, isbn, gtin upc ean or isbn",
-    price: `unit price, price each, price per unit, regular price, variant price, selling price, sell price, our price,
-      web price, net price, gross price, retail price, trade price, list price`,
+    mpn: `${COLUMNS.mpn}, google shopping mpn, google shopping manufacturer part number`,
+    condition: `${COLUMNS.condition}, google shopping condition`,
+    gtin: `ean, ean 13, gtin 13, ean code, upc, barcode, barcodes, variant barcode, variant barcodes, isbn,
+      gtin upc ean or isbn`,
+    price: `unit price, price each, regular price, variant price, selling price, sell price, our price, your price,
+      web price, net price, nett price, gross price, retail price, trade price, list price`,
     salePrice: "special price, offer price",
+    onSale: "",
     saleDates: "sale price effective date",
-    saleStart: "date sale price starts, special price from date",
-    saleEnd: "date sale price ends, special price to date",
+    saleStart: `date sale price starts, special price from date, special from date, sale price dates from, sale from,
+      date on sale from, sale start date, sale starts, sale price start date, offer starts, offer start date`,
+    saleEnd: `date sale price ends, special price to date, special to date, sale price dates to, sale to, sale until,
+      date on sale to, sale end date, sale ends, sale price end date, offer ends, offer end date`,
+    surcharge: "",
+    discountMode: "",
+    discountValue: "",
     currency: "currency code, price currency",
     priceIncludesTax: "price includes vat, includes vat, includes tax, vat included, tax included, inc vat",
-    priceBreaks: "quantity breaks",
-    packSize: "multipack, pack quantity, pack qty, pack of, pack, units per pack",
+    priceBreaks: "quantity breaks, bulk price",
+    per: "price per, priced per, price unit, price basis, uom, unit of measure, unit of sale, sold by",
+    measure: "unit pricing measure",
+    packSize: "multipack, pack quantity, pack qty, pack of, pack, units per pack, box qty, box quantity",
     availability: "stock status, in stock, is in stock, available",
     stockQuantity: `quantity, qty, stock, stock level, stock qty, quantity in stock, qty in stock, inventory,
-      stock on hand, free stock, qty available, quantity available, variant inventory qty, sell on google quantity`,
+      stock on hand, free stock, qty available, quantity available, variant inventory qty, inventory quantity,
+      sell on google quantity`,
+    stockTracker: "inventory tracker, variant inventory tracker",
+    backorders: "backorders allowed, allow backorders, variant inventory policy, continue selling when out of stock",
     delivery: "delivery time, delivery estimate, lead time",
   },
-  keyColumns: ["key", "sku", "url", "gtin", "mpn"],
-  familyColumns: ["name", "brand", "published", "status"],
-  priceColumns: ["price", "salePrice"],
+  columnOf: breakColumn,
+  keyColumns: ["key", "handle", "sku", "url", "gtin", "mpn"],
+  listColumns: ["options", "priceBreaks"],
+  likeness: ["name"],
+  familiesIn,
   formats: { merchant: true },
+
+  // Merchant's `ads` pauses only the advertising.
+  isOver: (row) => /^all$/i.test(row.peek("pause") ?? "") || spanOf(row.date("expirationDate") ?? "")[1] <= row.now,
 
   read(row) {
     // A price list calls its items' names descriptions.
     const isNamed = row.has("name") || (row.peek("description") ?? "").length > MAX_NAME;
-    if (!isNamed) row.set({ name: row.valueIn("name", row.text("description")) }, row.text("description"));
-    row.take("name", ...Object.keys(COLUMNS) as (keyof Product)[]);
+    const name = row.text(isNamed ? "name" : "description")?.replace(
+      /^(?:default|trained_algorithmic_media):"?|(?<=^\w+:".*)"$/g,
+      "",
+    );
+    row.set({ name: row.valueIn("name", name) }, name);
+    readPrice(row, name);
+    row.take("name", ...Object.keys(COLUMNS).filter((field) => field !== "unit") as (keyof Product)[]);
+    row.set({ groupSku: row.valueIn("groupSku", row.text("family")) }, row.text("family"));
     readGtin(row);
     // Merchant's id is the shop's own code. An exported record's key may be a URL.
-    if (!/^key$/i.test(row.heading("key"))) row.set({ sku: row.valueIn("sku", row.text("key")) }, row.text("key"));
-    readPrice(row);
-    readBreaks(row);
-    // Merchant's multipack is 0 for a single piece.
-    if (!/^(?:0|each|ea|single)$/i.test(row.peek("packSize") ?? "")) row.take("packSize");
+    const isCode = !row.has("sku") && !/^key$/i.test(row.heading("key"));
+    if (isCode) row.set({ sku: row.valueIn("sku", row.text("key")) }, row.text("key"));
     readStock(row);
     readDelivery(row);
   },
@@ -72,43 +100,10 @@ function readDelivery(row: Listing<Product>): void {
   row.set({ delivery: row.valueIn("delivery", unit && /\d$/.test(text ?? "") ? `${text} ${unit}` : text) }, text);
 }
 
-function readPrice(row: Listing<Product>): void {
-  if (ON_REQUEST.test(row.peek("price") ?? "")) return;
-  const regular = row.price("price");
-  // With no sale on, a template may still write the currency.
-  const sale = /\d/.test(row.peek("salePrice") ?? "") ? row.price("salePrice") : undefined;
-  const column = Number(sale?.amount) > 0 && isOnSale(row) ? "salePrice" : "price";
-  const price = column === "price" ? regular : sale;
-  if (!price) return;
-  if (Number(price.amount) === 0) return row.warn("Its price is 0, so it has none.");
-  row.set({ price: price.amount }, row.text(column));
-  const currency = price.currency ?? regular?.currency;
-  const stated = row.valueIn("currency", row.text("currency"));
-  if (stated && /[A-Z]{3}|[£€]/.test(price.words) && currency && currency !== stated) {
-    throw new BadRow(`Its price is in ${currency}, but its currency is ${quoted(row.text("currency")!)}.`);
-  }
-  row.take("currency", "priceIncludesTax");
-  row.set({ currency }, row.text(column));
-  for (
-    const words of [price.words, row.heading(column), row.heading("price")].filter((words) => /vat|tax/i.test(words))
-  ) {
-    row.set({ priceIncludesTax: row.valueIn("priceIncludesTax", words.replaceAll("_", " ")) }, words);
-  }
-}
-
-/** Quantities and prices in turn: `10+ 4.20; 100+ 3.90`, or the JSON that `export` writes. */
-function readBreaks(row: Listing<Product>): void {
-  const text = row.text("priceBreaks");
-  if (!text) return;
-  const tiers = [...text.matchAll(/(\d+)(?:-\d+)?[^\d.]+(\d+(?:\.\d+|,\d\d(?!\d))?)/g)]
-    .map(([, quantity, price]) => ({ minQuantity: Number(quantity), price: price.replace(",", ".") }));
-  const priceBreaks = asScale(tiers);
-  if (priceBreaks) row.set({ priceBreaks }, text);
-  else row.warn("Its price breaks are not a falling scale such as 10+ 4.20; 100+ 3.90, so they are left out.");
-}
-
 /** A column called "In stock" or "Stock" may hold a yes, a count or words. */
 function readStock(row: Listing<Product>): void {
+  // Shopify goes on selling what it does not count, and writes its count as 0.
+  if (row.has("stockTracker") && !row.peek("stockTracker")) return row.set({ availability: "InStock" }, "not tracked");
   const said = row.text("availability") ?? row.text("stockQuantity");
   const counted = [row.text("stockQuantity"), row.text("availability")?.replace(/^[01]$/, "")]
     .find((text) => /^(?:-?\d{1,9}(?:[.,](?:0{1,2}|0{4,}))?|\d{1,3}(?:[,. ]\d{3}){1,2})$/.test(text ?? ""));
@@ -116,37 +111,18 @@ function readStock(row: Listing<Product>): void {
   if (said === undefined) {
     return row.set({ availability: row.valueIn("availability", row.peek("status")) }, row.peek("status"));
   }
-  const inStock = said === counted ? stockQuantity! > 0 : /^> ?\d+$|^[1-9]\d* ?\+$/.test(said) || readFlag(said);
-  const availability = inStock === undefined
-    ? row.valueIn("availability", said.replaceAll("_", " "))
+  const inStock = said === counted ? stockQuantity! > 0 : PLENTY.test(said) || readFlag(said);
+  const stated = inStock === undefined
+    ? row.valueIn("availability", said.replaceAll("_", " ").replace(/^on ?(?=backorder)/i, ""))
     : inStock
     ? "InStock"
     : "OutOfStock";
+  // WooCommerce says "in stock" of whatever can be ordered.
+  const isOrderable = said === counted || stated === "InStock";
+  const takesBackorders = /^(?:continue|notify)$/i.test(row.peek("backorders") ?? "") ||
+    readFlag(row.peek("backorders"));
+  const availability = stockQuantity === 0 && isOrderable && takesBackorders ? "BackOrder" : stated;
   if (!availability) row.warn(`Its availability, ${quoted(said)}, is not one that we know, so it is left out.`);
   row.set({ availability }, said);
   row.set({ stockQuantity }, counted);
-}
-
-const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d?):(\d\d)(:\d\d)?(?:\.\d+)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
-
-/** Whether the sale price holds now, by Merchant's `START/END` in ISO 8601 or by two columns. Either may be open. */
-function isOnSale(row: Listing<Product>): boolean {
-  const dates = row.text("saleDates") ?? `${row.text("saleStart") ?? ""}/${row.text("saleEnd") ?? ""}`;
-  const [from, until, ...others] = dates.split("/").map((part) => part.trim());
-  const startAt = from ? spanOf(from)[0] : -Infinity;
-  const endAt = until ? spanOf(until)[1] : Infinity;
-  if (until !== undefined && others.length === 0 && startAt < endAt) return startAt <= row.now && row.now < endAt;
-  row.warn(`Its sale dates, ${quoted(dates)}, are not START/END in ISO 8601, so the regular price is used.`);
-  return false;
-}
-
-/** When that day or minute starts and ends. With no zone it is UTC's. */
-function spanOf(text: string): [number, number] {
-  const [, day, hour, minute = "00", seconds = "", zone = "Z"] = MOMENT.exec(text) ?? [];
-  const offset = zone.toUpperCase().replace(
-    /^([+-]\d\d):?(\d\d)?$/,
-    (_, hours, minutes = "00") => `${hours}:${minutes}`,
-  );
-  const at = Date.parse(`${day}T${(hour ?? "0").padStart(2, "0")}:${minute}${seconds}${offset}`);
-  return [at, at + (hour === undefined ? DAY : seconds ? 1 : MINUTE)];
 }

@@ -60,6 +60,8 @@ export const PROPERTY_FEED: FeedMapping<Property> = {
   },
   keyColumns: ["key", "url"],
   listColumns: ["imageUrls"],
+  likeness: ["address", "transaction", "bedrooms"],
+  senderField: "advertiser",
   formats: { blm: fromBlm, rightmove: fromMessage },
 
   read(row) {
@@ -81,11 +83,26 @@ function readPrice(row: Listing<Property>): void {
   // A POA row still has a price, which is not even quoted.
   if (meanings.includes("POA")) return row.set({ priceQualifier: "POA" }, "POA");
   // "£1.2m", a range and "£950 pcm (£219 pw)" are read as they would be on the agent's page.
-  const asked = cell && /\d\s*[km]\b|\d.*\p{Sc}\s*\d/iu.test(cell) ? row.valuesIn("price", cell) : undefined;
+  const asked = cell && /\d\s*(?:k|m|million)\b|\d.*\p{Sc}\s*\d/iu.test(cell)
+    ? row.valuesIn("price", `${/\p{Sc}/u.test(cell) ? "" : "£"}${cell}`)
+    : undefined;
+  // No rent or price has three decimal places, unless a spreadsheet has worked it out.
+  const mark = cell?.includes(",") ? "." : /^\d+\.\d\d[1-46-8]$/.test(cell ?? "") ? undefined : ",";
   const price = asked?.price
-    ? { amount: asked.price, currency: asked.currency, words: asked.rentPeriod ?? "" }
-    : row.price("price", cell?.includes(",") ? "." : ",");
+    ? {
+      amount: asked.price,
+      currency: /\p{Sc}/u.test(cell!) ? asked.currency : undefined,
+      words: asked.rentPeriod ?? "",
+    }
+    : row.price("price", { mark, without: /(?<=\bm)2\b|²/ });
   if (!price) return;
+  // So are the words beside it, in the cell or the heading: "per sq ft" makes it no asking price, "pppw" a share.
+  const terms = [
+    cell!.replace(/^.*?\d[\d,. ]*/, ""),
+    row.heading("price").replace(/^.*?(?:price|rent)[\s(\p{Sc}]*/iu, ""),
+  ]
+    .map((words) => /\p{L}/u.test(words) && !asked ? row.valuesIn("price", `£1000 ${words}`) : {});
+  if (terms.includes(undefined)) return row.warn("Its price is for an area or a night, or is a fee, so it has none.");
   if (Number(price.amount) === 0) return row.warn("Its price is not above 0, so it has none.");
 
   const isSale = row.valueIn("transaction", row.text("transaction")) === "sale";
@@ -100,6 +117,7 @@ function readPrice(row: Listing<Property>): void {
   row.set({ priceQualifier: meanings.find(Boolean) }, stated ?? cell);
   row.set({ rentPeriod }, period ?? (price.words || row.heading("price")));
   if (!isSale) row.take("rentPerPerson");
+  row.set({ rentPerPerson: [asked, ...terms].find((said) => said?.rentPerPerson)?.rentPerPerson }, cell);
 }
 
 function readParticulars(row: Listing<Property>): void {

@@ -122,7 +122,7 @@ export function fromMessage(cells: Cells): Columns {
   const transaction = transactionOf(required("branch.channel"));
   if (!transaction) throw new BadRow("Its branch.channel is neither 1, for sales, nor 2, for lettings.");
   const isRemoval = cells.keys().every((path) => !path.startsWith("property.") || REMOVAL.test(path));
-  if (isRemoval || required("property.published") === "false") return { ...names, published: "no" };
+  if (isRemoval || required("property.published") === "false") return { ...names, transaction, published: "no" };
 
   const qualifier = cell("price_information.price_qualifier");
   const frequency = cell("price_information.rent_frequency") ?? "12";
@@ -132,7 +132,8 @@ export function fromMessage(cells: Cells): Columns {
     ...names,
     published: cell("published"),
     transaction,
-    price: Number(required("property.price_information.price")).toFixed(2),
+    // JSON's 219.125 has a decimal point, whatever a person's might mean.
+    price: required("property.price_information.price").replace(/^\d+\.\d+$/, (price) => Number(price).toFixed(2)),
     currency: "GBP",
     priceQualifier: qualifierOf(qualifier, cell("price_information.shared_ownership")),
     rentPeriod: messagePeriod(frequency) ?? frequency,

@@ -12,7 +12,14 @@ import {
   timelineOf,
 } from "../../../operations/sites/site-detail.ts";
 import { getSite } from "../../../operations/sites/sites.ts";
-import { type LastFeed, lastFeed, rejectedCount, type RowNote, summaryOf } from "../../../records/feeds/report.ts";
+import {
+  headingsOf,
+  type LastFeed,
+  lastFeed,
+  rejectedCount,
+  type RowNote,
+  summaryOf,
+} from "../../../records/feeds/report.ts";
 import { pausedAt, pauseSite, resumeSite } from "../../../registers/pauses.ts";
 import type { WebDeps } from "../../deps.ts";
 import { postForm } from "../../form-view.ts";
@@ -174,6 +181,8 @@ function lastFeedView(feed: LastFeed, now: number): Html {
         "Received": relativeTime(received_at, now),
         "Format": FORMATS[format ?? ""],
         "Result": report ? summaryOf(report) : "Nothing changed",
+        "Headings read": report && headingsOf(report).read,
+        "Headings ignored": report && headingsOf(report).ignored,
         "Last accepted": accepted_at !== received_at && (accepted_at ? relativeTime(accepted_at, now) : "Never"),
       })}
     </section>
