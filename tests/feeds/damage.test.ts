@@ -35,14 +35,19 @@ const ENCODINGS = [
 ];
 const CAUSE = /cut off|damaged|empty|one line|headings|markup|withdraw|values for|encoding|Quote|not an amount/;
 
-/** One more separator in a row, or one fewer. */
+/** One more separator in a row, or one cell fewer. */
 function shifted(text, at, isMore) {
   const separator = text.includes("#HEADER#") ? "^" : ",";
   const start = text.includes("#DATA#") ? text.indexOf("#DATA#") + 8 : text.indexOf("\n") + 1;
-  const places = [...text.slice(start).matchAll(isMore ? /(?<=\w)(?=\w)/g : /(?<=\w)[,^](?=\w)/g)];
+  const places = [
+    ...text.slice(start).matchAll(
+      isMore ? /(?<=\w)(?=\w)/g : separator === "," ? /,[^,\r\n]+(?=,)/g : /\^[^^~]+(?=\^)/g,
+    ),
+  ];
   if (text.startsWith("<") || places.length === 0) return text;
-  const index = start + places[at % places.length].index;
-  return text.slice(0, index) + (isMore ? separator : "") + text.slice(index + Number(!isMore));
+  const { index: offset, 0: cell } = places[at % places.length];
+  const index = start + offset;
+  return text.slice(0, index) + (isMore ? separator : "") + text.slice(index + cell.length);
 }
 
 Deno.test("a feed that is cut, shifted or re-encoded gives the right records or names the cause", async () => {
@@ -82,6 +87,6 @@ Deno.test("a feed that is cut, shifted or re-encoded gives the right records or 
       assert.deepEqual(held, Object.fromEntries(kept));
     },
   );
-  await fc.assert(property, { seed: 26, numRuns: Number(Deno.env.get("RUNS") ?? 150) });
+  await fc.assert(property, { seed: 26, numRuns: 200 });
   assert.equal((await pages.outside.get("/bot")).status, 200);
 });

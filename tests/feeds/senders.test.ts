@@ -178,7 +178,7 @@ Deno.test("an agent's price and status mean what they would on a page", async ()
 
 Deno.test("a column's other rows settle the order of its dates, or else none is guessed", async () => {
   const first = (other, site) =>
-    read(`Ref,Beds,Auction date\nA,1,3/4/2027\nB,1,${other}\n`, "auctionDate", { ...AGENT, site });
+    read(`Ref,Price,Auction date\nA,90000,3/4/2027\nB,90000,${other}\n`, "auctionDate", { ...AGENT, site });
   assert.equal((await first("2/18/2027")).A, "2027-03-04");
   assert.equal((await first("18/2/2027")).A, "2027-04-03");
   assert.equal((await first("", "agent.co.uk")).A, "2027-04-03");

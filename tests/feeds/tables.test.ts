@@ -78,7 +78,8 @@ Deno.test("a workbook that is damaged, too large or of another kind is refused w
 
 Deno.test("the other rows show one whose cells have moved", async () => {
   const problems = async (text) => (await read(text)).rows.map((row) => typeof row === "string");
-  assert.deepEqual(await problems("Code,Price,Notes\nA,300,\nB,325,000,\nC,4\n"), [false, true, false]);
+  assert.deepEqual(await problems("Code,Price,Notes\nA,300,\nB,325,000,\nC,4,\nD,4\n"), [false, true, false, true]);
+  assert.deepEqual(await problems("Code,Price,Notes\nA,300,Sold\nB,325\nC,4,New\n"), [false, false, false]);
   assert.deepEqual(await problems("Code,Price,Notes\nA,300,000,\nB,325,000,\n"), [true, true]);
   assert.deepEqual(await problems("Code,Price\nA,300,\nB,325,\n"), [false, false]);
   assert.deepEqual(await problems("Code,Name,Price,Qty\nA,Bolt,3,10\nB,4,20\n"), [false, true]);

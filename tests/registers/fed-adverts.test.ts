@@ -69,7 +69,7 @@ Deno.test("another agent's advert for the home needs a decision, on every front"
   await using bot = await testBot(AGENT);
   await using web = served(bot);
   const rows = ["12", "14"].map((number) => ({ AGENT_REF: number, DISPLAY_ADDRESS: `${number} Mill Road, Ely` }));
-  for (const site of ["site.example", "rival.example"]) await feed(bot, blm(rows), { site });
+  for (const site of ["site.example", "rival.example"]) await feed(bot, blm(rows), { site, link: "/p/{id}" });
   const [first, second] = await Array.fromAsync(
     await bot.records({ site: "site.example" }),
     ({ url }) => receive(bot, { url }),

@@ -92,9 +92,14 @@ function rowOf(text: string, number: number, layout: Layout): FeedRow {
 }
 
 /** A stray separator moves private values into public columns, so a row of the wrong length is not read. */
-function fits(values: string[], { columns }: Layout): boolean {
+function fits(values: string[], { columns, isClosed }: Layout): boolean {
   // Many exporters leave out the media that a row lacks.
   const lacksOnlyMedia = columns.slice(values.length).every((name) => name.startsWith("MEDIA_"));
+  // A row that lacks some other value is as short, but then its later codes have moved.
+  const channel = values[columns.indexOf("TRANS_TYPE_ID")];
+  if (isClosed && lengthOf(values) < columns.length && channel !== undefined && !/^\s*[12]\s*$/.test(channel)) {
+    return false;
+  }
   if (lengthOf(values) <= columns.length && lacksOnlyMedia) return true;
   // Some miscount their empty columns. The flag that follows the display address then shows that nothing has moved.
   const flag = columns.indexOf("DISPLAY_ADDRESS") + 1;

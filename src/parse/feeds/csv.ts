@@ -16,7 +16,7 @@ const LENIENT: Options = {
   max_record_size: FEED_LIMITS.rowCharacters,
 };
 const NUMBER = /^\p{Sc}?\s?\d[\d.,]*\s*$/u;
-const WORDS = /^\D*\p{L}{3}\D*$/u;
+const WORDS = /\p{L}{3}/u;
 
 interface Layout extends Header {
   delimiter: string;
@@ -90,8 +90,9 @@ function shiftTest({ headings, sample, delimiter }: Layout): (values: string[]) 
     });
   const [numbers, words] = [isAll(NUMBER), isAll(WORDS)];
   const isOutOfPlace = (cell: string, column: number): boolean =>
-    (numbers[column] && WORDS.test(cell) && !/^(?:POA|TBC)$/i.test(cell)) || (words[column] && NUMBER.test(cell));
-  const isRagged = delimiter === "," && sample.some((values) => values.length > 1 && values.length < width);
+    (numbers[column] && WORDS.test(cell) && !/\d|^(?:POA|TBC)$/i.test(cell)) || (words[column] && NUMBER.test(cell));
+  const short = sample.filter((values) => values.length > 1 && values.length < width).length;
+  const writesEmptyCells = 2 * short <= whole.length && whole.some((values) => !values[width - 1]);
   // Where rows differ in length, `325,000` shows only as a small number among large ones, before three odd digits.
   const isSplit = (cell: string, column: number, values: string[]): boolean =>
     /^\p{Sc}?\d{1,3}$/u.test(cell) && /^\d{3}(?:\.\d\d)?$/.test(values[column + 1] ?? "") &&
@@ -100,15 +101,15 @@ function shiftTest({ headings, sample, delimiter }: Layout): (values: string[]) 
     (/^0/.test(values[column + 1]) ||
       /price|rent/i.test(headings[column]) && /bed|bath|type|status/i.test(headings[column + 1]));
   return (values) => {
-    if (isRagged && values.some(isSplit)) {
+    if (delimiter === "," && short > 0 && values.some(isSplit)) {
       return "A comma in one of its numbers has split it in two. Quote that number.";
     }
     const counts = `It has ${values.length} values for ${width} columns`;
     if (values.length > usual || values.slice(width).some((value) => value.trim())) {
       return `${counts}. Quote any that holds the separator.`;
     }
-    const moved = values.length < width ? values.findIndex(isOutOfPlace) : -1;
-    return moved < 0 ? undefined : `${counts}, and its ${headings[moved]} is unlike the others. One may be missing.`;
+    const isShort = values.length > 1 && values.length < width && (writesEmptyCells || values.some(isOutOfPlace));
+    return isShort ? `${counts}, and is unlike the other rows. One may be missing.` : undefined;
   };
 }
 

@@ -31,7 +31,7 @@ export function breakColumn(heading: string): string | undefined {
 export function readPrice(row: Row, name: string | undefined): void {
   const amountIn = (column: string): ReturnType<Row["price"]> =>
     ON_REQUEST.test(row.peek(column) ?? "") ? undefined : row.price(column, { without: PER });
-  const tiers = row.columns.filter((column) => /^price (?:for|of)/.test(column) && /[1-9]/.test(row.peek(column)!))
+  const tiers = row.columns.filter((column) => /^price (?:for|of)/.test(column) && /[1-9#]/.test(row.peek(column)!))
     .map((column) => ({ column, minQuantity: leastFor(row, column), price: amountIn(column)?.amount ?? "0" }))
     .sort((a, b) => a.minQuantity - b.minQuantity);
   // A list with only columns of breaks sells from the first of them.
