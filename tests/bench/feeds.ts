@@ -1,4 +1,4 @@
-// The parts `feeds` and `matching`.
+// The parts `feeds`, `workbook` and `matching`.
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, statSync, writeFileSync, writeSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
@@ -7,7 +7,7 @@ import { DAY } from "../../src/core/time.ts";
 import { openStore } from "../../src/mod.ts";
 import { keyColumns } from "../../src/records/matching/keys.ts";
 import { addToken } from "../../src/registers/tokens.ts";
-import { rss, zip } from "../feeds/support.ts";
+import { rss, xlsx, zip } from "../feeds/support.ts";
 import { gtinOf, homesWorld, partsWorld, scoreGroups, storeListings } from "../matching/worlds.ts";
 import { testBot } from "../support/bot.ts";
 import { type Bot, newBot } from "./houseguest.ts";
@@ -19,6 +19,7 @@ import { figure, paragraph, progress, reportFaults, table } from "./report.ts";
 import { workFolder } from "./workspace.ts";
 
 const CAP_MB = 300;
+const WORKBOOK_CAP_MB = 400;
 const SHOPS_PER_PART = 5;
 
 export async function importWhileCrawling(scale: number) {
@@ -62,7 +63,43 @@ export async function importWhileCrawling(scale: number) {
   using database = new DatabaseSync(bot.folder.file("houseguest.db"));
   const { total } = database.prepare("select count(*) as total from records where site = 'shop.example'").get();
   reportFaults("Houseguest", total === rows ? [] : [`it stored ${total} records`]);
-  table(["Refused", "Seconds", "Peak memory, MB"], [await zipBomb(bot), await endlessUpload(bot)]);
+  const bomb = zip({ "feed.blm": Buffer.alloc(500 * 2 ** 20, "^") });
+  table(["Refused", "Seconds", "Peak memory, MB"], [
+    await refusal(bot, "A zip that unpacks to 500 MiB", bomb),
+    await endlessUpload(bot),
+  ]);
+}
+
+export async function importWorkbook(scale: number) {
+  const rows = scaled(200_000, scale);
+  using bot = await newBot([]);
+  const file = bot.folder.file("prices.xlsx");
+  const items = Array.from({ length: rows }, (_, row) => {
+    const prices = [1.5, 1.25, 1.1].map((pence) => [row % 90 + pence, '"£"0.00']);
+    return [
+      [row, "0000000"],
+      `Ball bearing ${row} 2RS, sealed`,
+      "SKF",
+      `${row}-2RS`,
+      gtinOf(row),
+      ...prices,
+      row % 500,
+    ];
+  });
+  const headings = ["Code", "Description", "Brand", "MPN", "EAN", "Price", "10+", "100+", "Stock"];
+  writeFileSync(file, xlsx({ Prices: [["Trade prices"], headings, ...items] }));
+  const { seconds, cpuSeconds, peakMb } = await measure(bot.command("import", file, "--site", "shop.example"), {
+    capMb: WORKBOOK_CAP_MB,
+  });
+  using database = new DatabaseSync(bot.folder.file("houseguest.db"));
+  const { total } = database.prepare("select count(*) as total from records where data like '%priceBreaks%'").get();
+  reportFaults("Houseguest", total === rows ? [] : [`it stored ${total} records`]);
+  paragraph(`## workbook: ${figure(rows)} rows of 9 columns (${figure(statSync(file).size / 2 ** 20)} MB)`);
+  table(["Seconds", "CPU s", "Peak memory, MB"], [[seconds, cpuSeconds, peakMb].map((n) => figure(n))]);
+  const bomb = xlsx({ Prices: [headings] }, {
+    edit: (xml) => xml.startsWith("<sst") ? xml : xml.padEnd(400 * 2 ** 20),
+  });
+  table(["Refused", "Seconds", "Peak memory, MB"], [await refusal(bot, "A workbook that unpacks to 400 MiB", bomb)]);
 }
 
 function writeMerchantFeed(file: string, rows: number) {
@@ -82,14 +119,14 @@ function writeMerchantFeed(file: string, rows: number) {
   closeSync(handle);
 }
 
-async function zipBomb(bot: Bot) {
-  const file = bot.folder.file("bomb.zip");
-  writeFileSync(file, zip({ "feed.blm": Buffer.alloc(500 * 2 ** 20, "^") }));
+async function refusal(bot: Bot, what: string, bytes: Uint8Array) {
+  const file = bot.folder.file("bomb");
+  writeFileSync(file, bytes);
   const { argv } = bot.command("import", file, "--site", "shop.example");
   const { seconds, peakMb } = await measure({ argv: ["sh", "-c", '"$@" 2>&1 | grep "too large"', "sh", ...argv] }, {
     capMb: CAP_MB,
   });
-  return ["A zip that unpacks to 500 MiB", figure(seconds, 1), figure(peakMb)];
+  return [what, figure(seconds, 1), figure(peakMb)];
 }
 
 async function endlessUpload(bot: Bot) {

@@ -39,7 +39,7 @@ export function feedSection(policy: Policy, urlOf: (path: string) => string): Se
       ...policy.collect.some((type) => RECORD_TYPES.get(type)?.feeds?.formats.join().includes("Rightmove"))
         ? [
           paragraph`Software that sends to Rightmove needs only the token, and ${
-            code(publicUrl(policy, "/v1/property/"))
+            code(`${address}/v1/property/`)
           } as its address.`,
         ]
         : [],
