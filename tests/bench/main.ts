@@ -3,7 +3,7 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { withoutSharedData } from "../support/shared-data.ts";
 import { apiLists, refreshLatency } from "./api.ts";
 import { largeErasure } from "./erasure.ts";
-import { importWhileCrawling, matchMany } from "./feeds.ts";
+import { importWhileCrawling, importWorkbook, matchMany } from "./feeds.ts";
 import { freshness } from "./freshness.ts";
 import { hold } from "./hold.ts";
 import { houseguest } from "./houseguest.ts";
@@ -38,6 +38,7 @@ const PARTS: Record<string, () => Promise<void> | void> = {
   seeds: () => knownSeeds(scale),
   recorded: recordedSites,
   feeds: () => importWhileCrawling(scale),
+  workbook: () => importWorkbook(scale),
   matching: () => matchMany(scale),
   console: timeConsole,
   quality: () => manyRecords(scale),

@@ -4,17 +4,16 @@ import { readFlag } from "../../../extract/fields.ts";
 import { BadRow, type Listing, quoted } from "../../feed-mapping.ts";
 import type { Product } from "../fields.ts";
 import { asScale } from "../terms/arithmetic.ts";
-import { readPackSize } from "../terms/words.ts";
+import { readPackSize, readTier } from "../terms/words.ts";
 
 type Row = Listing<Product>;
 
 const ON_REQUEST = /^(?:p\.?o\.?[ar]\.?|tb[ac]|call(?: for price)?|(?:price )?on (?:application|request))$/i;
 const PER = /(?:\bper ?|\/ ?)(\d[\d,]*\b(?!\+| ?[-–] ?\d)|[a-z][a-z\d²]*(?: of \d+| met[er]+)?)|\b(each|ea)\b/i;
 const ONE_PIECE = /^(?:[01]|e|ea|each|single|piece|pc|item)$/i;
-/** `10+`, `Price 100-499`, `Qty 25 or more`, `Price per 100 500+`. */
-const BREAK_HEADING = /^(.*?)(\d[\d,]*) ?(?:\+|(?:[-–]|to) ?\d[\d,]*|or more|off\b)(.*)$/i;
+/** What stands around the quantity in `Price 100-499 (ex VAT)` or `Price per 100 500+`. */
 const BESIDE_A_BREAK =
-  /^(?:[^a-z]|(?:prices?|unit|net|trade|qty|quantity|breaks?|each|per|pcs|units|ex|exc?l|incl?|vat|gbp|eur|usd)\b)*$/i;
+  /\bper \d[\d,]*\b(?!\+)|\b(?:prices?|unit|net|trade|qty|quantity|breaks?|each|ex|exc?l|incl?|vat|gbp|eur|usd)\b|[£€$()]/gi;
 /** `Break 1 qty` and `Break 1 price`. */
 const NUMBERED_BREAK =
   /^(?=.*(?:break|tier))(?:[\s_]|break|tier|qty|quantity|price|min)*(\d)(?:[\s_]|qty|quantity|price|min)*$/i;
@@ -22,8 +21,8 @@ const NUMBERED_BREAK =
 const WITHOUT_TAX = new Set(["USD", "CAD"]);
 
 export function breakColumn(heading: string): string | undefined {
-  const [, before, least, after] = BREAK_HEADING.exec(heading) ?? [];
-  if (least && BESIDE_A_BREAK.test(`${before} ${after}`)) return `price for ${least.replaceAll(",", "")}+`;
+  const tier = readTier(heading.replace(BESIDE_A_BREAK, " "));
+  if (tier?.isWorded) return `price for ${tier.from}+`;
   const [, number] = NUMBERED_BREAK.exec(heading) ?? [];
   return number && `${/price(?! ?break)/i.test(heading) ? "price" : "quantity"} of break ${number}`;
 }
