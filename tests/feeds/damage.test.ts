@@ -71,7 +71,9 @@ Deno.test("a feed that is cut, shifted or re-encoded gives the right records or 
       let body = typeof text === "string" ? encode(text) : Buffer.from(text);
       if (harm === "cut") body = body.subarray(0, at % body.length);
       // Only a packed file has a checksum to show this.
-      if (harm === "flip" && /^(?:PK|\x1f)/.test(body.toString("latin1"))) body[4 + at % (body.length - 4)] ^= 16;
+      if (harm === "flip" && ["504b", "1f8b"].includes(body.toString("hex", 0, 2))) {
+        body[4 + at % (body.length - 4)] ^= 16;
+      }
       const headers = { authorization: `Bearer ${token}` };
       const { status, text: answer } = await pages.outside.get(`/bot/feeds/${site}`, { method: "POST", body, headers });
       const { error, rejected = [], withdrawn } = JSON.parse(answer);
