@@ -5,7 +5,7 @@ import { stringify } from "smol-toml";
 import { HOUR } from "../../src/core/time.ts";
 import { loadPolicy } from "../../src/operations/policy.ts";
 import { openStore } from "../../src/records/record-store.ts";
-import { updateSearchIndex } from "../../src/records/search-index.ts";
+import { updateSearchIndex } from "../../src/records/search/indexes.ts";
 import { spawnCommand } from "../support/bot.ts";
 import { startDnsServer } from "../support/dns-server.ts";
 import { links, mockSite, pause, productPage } from "../support/mock-site.ts";

@@ -1,7 +1,7 @@
 import { deepEqual, match, ok } from "node:assert/strict";
-import { searchRecords } from "../../src/operations/records/record-search.ts";
+import { searchRecords } from "../../src/records/search/words.ts";
 import { finishErasures } from "../../src/records/holds/holds.ts";
-import { updateSearchIndex } from "../../src/records/search-index.ts";
+import { updateSearchIndex } from "../../src/records/search/indexes.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { chunks } from "../../src/store/statement.ts";
 import { testBot } from "../support/bot.ts";

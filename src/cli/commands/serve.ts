@@ -6,7 +6,7 @@ import { keepDeadlines } from "../../crawl/housekeeping.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { EXPIRY } from "../../records/expiry.ts";
 import { MATCH_KEYS } from "../../records/matching/keys.ts";
-import { searchIndex } from "../../records/search-index.ts";
+import { searchIndex } from "../../records/search/indexes.ts";
 import { JobRunner } from "../../store/jobs.ts";
 import { sharedSecret, type Store, watchFormat } from "../../store/store.ts";
 import { consoleApp } from "../../web/console/app.ts";

@@ -4,7 +4,7 @@ import { CHANGE_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { isLive, toRecord } from "../../records/live-records.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { isWithdrawnVersion } from "./record-search.ts";
+import { isWithdrawnVersion } from "../../records/search/words.ts";
 
 export const HISTORY_LENGTH = 100;
 

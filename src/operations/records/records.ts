@@ -13,14 +13,14 @@ import {
 import { isLive, type RecordQuery } from "../../records/live-records.ts";
 import { asExported, type ExportQuery } from "../../records/matching/grouped-records.ts";
 import { Groups } from "../../records/matching/groups.ts";
-import { updateSearchIndex } from "../../records/search-index.ts";
+import { updateSearchIndex } from "../../records/search/indexes.ts";
 import type { RecordName } from "../../records/suggestions.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { type Page, pageOf, type Paging } from "../fields.ts";
 import { type RecordHistory, recordHistory } from "./record-history.ts";
-import { searchRecords } from "./record-search.ts";
+import { searchRecords } from "../../records/search/words.ts";
 
 /** No index holds the changes of one site or type in order, so a page of those looks through this many. */
 const MOST_CHANGES_SCANNED = 10_000;

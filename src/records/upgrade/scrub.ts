@@ -7,7 +7,7 @@ import { lockSites } from "../../store/sites.ts";
 import { FROM_FEED } from "../../store/tables/records.ts";
 import { toRecord } from "../live-records.ts";
 import { logChange } from "../save-record.ts";
-import { indexedForm, termsOf } from "../search-terms.ts";
+import { indexedForm, termsOf } from "../search/terms.ts";
 import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
 
 const AT_ONCE = 250;

@@ -12,7 +12,7 @@ import {
   type Revision,
   withdrawnHistory,
 } from "../../../operations/records/record-history.ts";
-import { type Found, searchRecords, searchWithdrawn } from "../../../operations/records/record-search.ts";
+import { type Found, searchRecords, searchWithdrawn } from "../../../records/search/words.ts";
 import { fieldLabel, valueText } from "../../../operations/review/values.ts";
 import { findSites } from "../../../operations/sites/site-status.ts";
 import { priceText } from "../../../parse/values/money.ts";
@@ -20,7 +20,7 @@ import { RECORD_TYPE_NAMES } from "../../../policy/policy.ts";
 import type { Product } from "../../../record-types/product/fields.ts";
 import { fieldNamed } from "../../../record-types/registry.ts";
 import { othersInGroups } from "../../../records/matching/grouped-records.ts";
-import { updateSearchIndex } from "../../../records/search-index.ts";
+import { updateSearchIndex } from "../../../records/search/indexes.ts";
 import type { WebDeps } from "../../deps.ts";
 import { searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";

@@ -1,7 +1,7 @@
 // What a record is found by. A term runs from the start of a word or a number to the end of its value, without spaces
 // or punctuation, so `6204-2RS`, `6204 2RS` and `62042rs` all begin the same term.
-import type { CrawlRecord } from "../core/records.ts";
-import { RECORD_TYPES } from "../record-types/registry.ts";
+import type { CrawlRecord } from "../../core/records.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 
 /** Longer terms are cut to this in the index, and checked against the record. */
 export const TERM_LENGTH = 14;

@@ -1,16 +1,16 @@
 // Invariant: saving a record costs the search index nothing. The index follows afterwards, in bounded steps, and its
 // terms are deleted with the row that they came from.
 import { type Expression, sql, type SqlBool } from "kysely";
-import type { Milliseconds } from "../core/time.ts";
-import { type Tx, unlessDiskIsFull } from "../store/engine.ts";
-import { type Job, runJobs } from "../store/jobs.ts";
-import { readMeta, writeMeta } from "../store/meta.ts";
-import type { Db } from "../store/schema.ts";
-import { jsonRows } from "../store/statement.ts";
-import type { Store } from "../store/store.ts";
-import { numberChanges } from "./changes.ts";
-import { EXPIRY } from "./expiry.ts";
-import { indexedForm, termsOf } from "./search-terms.ts";
+import type { Milliseconds } from "../../core/time.ts";
+import { type Tx, unlessDiskIsFull } from "../../store/engine.ts";
+import { type Job, runJobs } from "../../store/jobs.ts";
+import { readMeta, writeMeta } from "../../store/meta.ts";
+import type { Db } from "../../store/schema.ts";
+import { jsonRows } from "../../store/statement.ts";
+import type { Store } from "../../store/store.ts";
+import { numberChanges } from "../changes.ts";
+import { EXPIRY } from "../expiry.ts";
+import { indexedForm, termsOf } from "./terms.ts";
 
 /** Large steps are quicker in all. In the background they are small, since a request may have to wait for one. */
 const ROWS_AT_ONCE = { waitedFor: 500, background: 60 };

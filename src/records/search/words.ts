@@ -2,10 +2,10 @@
 import { type Expression, sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
-import { CHANGE_IS_SHOWN } from "../../records/holds/hidden.ts";
-import { isLive, type RecordQuery, toRecord } from "../../records/live-records.ts";
-import { IS_LAST_VERSION } from "../../records/search-index.ts";
-import { hostIn, indexedForm, readingsOf, termsOf } from "../../records/search-terms.ts";
+import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
+import { isLive, type RecordQuery, toRecord } from "../live-records.ts";
+import { IS_LAST_VERSION } from "./indexes.ts";
+import { hostIn, indexedForm, readingsOf, termsOf } from "./terms.ts";
 import { containing } from "../../store/conditions.ts";
 import type { Db } from "../../store/schema.ts";
 import { paged } from "../../store/statement.ts";
