@@ -79,6 +79,8 @@ export interface Likeness<T> {
   nameOf(item: Pick<Finding<T>, "data" | "url">): string;
   /** `renamed` is two items within one market, but may be a translation between markets. */
   compare(a: Pick<Finding<T>, "data" | "url">, b: Pick<Finding<T>, "data" | "url">): "same" | "renamed" | "distinct";
+  /** Whether a page that showed `old` now shows another item, as when an auction's lot numbers are used again. */
+  replaces?(fresh: Pick<Finding<T>, "data" | "url">, old: Pick<Finding<T>, "data" | "url">): boolean;
   /** Equal on the pages of one item. */
   fingerprint(item: Pick<Finding<T>, "data" | "url">): string;
 }

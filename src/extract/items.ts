@@ -83,7 +83,8 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       keys.add(key);
       // The signs are the page's, so they would give a variant that has its own code to each colour's page.
       const region = own && draft.variant ? undefined : draft.region;
-      items.findings.push({ type, key, url, ...kept, ...region && { signs: signsOf(region) } });
+      const signs = draft.signs ?? (region && signsOf(region));
+      items.findings.push({ type, key, url, ...kept, ...signs && { signs } });
       if (!isOwn) items.findings.at(-1)!.isByRuleAlone = true;
       if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);
     }

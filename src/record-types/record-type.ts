@@ -30,6 +30,7 @@ export interface RecordType<Data = Fields> {
   hasThirdParties?: boolean;
   /** For the bot page: its formats beside tables, and a sample CSV file. The mapping is loaded only to read a feed. */
   feeds?: { formats: readonly string[]; sample: string; loadMapping(): Promise<FeedMapping<Data>> };
+  history?: History<Data>;
   /** Without one, its records have no groups. */
   matcher?: Matcher<Data>;
   /** The fields of a stored record that an earlier release kept against a promise. An upgrade takes them out. */
@@ -38,6 +39,16 @@ export interface RecordType<Data = Fields> {
   withoutHiddenPlace?(source: string, page: Page): string;
   /** What `audit` checks in each record, by promise. */
   checks?: readonly [OptionalPromise, (record: CrawlRecord<Data>) => Fault | false][];
+}
+
+export type Version<Data> = Pick<CrawlRecord<Data>, "key" | "url" | "data" | "evidence">;
+
+/** How a record carries on from what was known of its item before. */
+export interface History<Data = Fields> {
+  /** Whether a new record is of the same item as one of the site's others that has its name. */
+  relists(fresh: Version<Data>, earlier: Version<Data>, isGone: boolean): boolean;
+  /** Edits `fresh`. `isNew` says that it has no past, and has appeared on a site whose stock was known. */
+  carry(fresh: Version<Data>, past: { earlier?: Version<Data>; isNew: boolean; today: string }): void;
 }
 
 export interface LinkHints {

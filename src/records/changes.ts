@@ -3,7 +3,7 @@
 // those that it gave out after that state, and can tell that a reader's cursor is one of them.
 import { sql } from "kysely";
 import { UsageError } from "../core/errors.ts";
-import type { CrawlRecord } from "../core/records.ts";
+import type { CrawlRecord, Fields } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
 import { RECORD_TYPE_NAMES } from "../policy/policy.ts";
 import { type Tx, unlessDiskIsFull } from "../store/engine.ts";
@@ -22,9 +22,13 @@ export interface ChangeQuery extends RecordQuery {
   after?: number;
 }
 
+/** An update's `previous` has the earlier value of each field that changed, or null where it had none. */
 export type Change =
   & { cursor: number; at: string; type: string; site: string; key: string }
-  & ({ change: "added" | "updated"; record: CrawlRecord } | { change: "withdrawn"; reason: WithdrawalReason });
+  & ({ change: "added" | "updated"; record: CrawlRecord; previous?: Fields } | {
+    change: "withdrawn";
+    reason: WithdrawalReason;
+  });
 
 const NUMBERED_AT_ONCE = 5000;
 const READ_AT_ONCE = 500;
@@ -124,8 +128,10 @@ export async function changesAfter(
     const to = Math.min(last, await cursorAhead(store, from, Math.min(span, SCANNED_AT_ONCE)));
     const rows = await shown.where("cursor", ">", from).where("cursor", "<=", to).limit(limit - changes.length)
       .execute();
-    for (const { cursor, at, change, type, site, key, record, reason } of rows) {
-      const detail = record === null ? { reason } : { record: JSON.parse(record) };
+    for (const { cursor, at, change, type, site, key, record, reason, previous } of rows) {
+      const detail = record === null
+        ? { reason }
+        : { record: JSON.parse(record), ...previous && { previous: JSON.parse(previous) } };
       changes.push({ cursor, at: isoTime(at), change, type, site, key, ...detail } as Change);
     }
     from = to;

@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Insertable } from "kysely";
-import type { Finding, Signals } from "../core/records.ts";
+import type { Fields, Finding, Signals } from "../core/records.ts";
+import { RECORD_TYPES } from "../record-types/registry.ts";
 import { IS_GATHERED } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
 import { FROM_FEED } from "../store/tables/records.ts";
+import { withHistory } from "./history.ts";
 import { type SignColumns, signColumns } from "./identity/signs.ts";
 import { toRecord } from "./live-records.ts";
 import { type KeyColumns, keyColumns } from "./matching/keys.ts";
@@ -52,10 +55,10 @@ const upsertSource = statement((db, row: Omit<Row<"record_sources">, "missing_at
 /** Adds, updates or confirms one record. */
 export async function saveRecord(
   tx: Tx,
-  finding: Omit<Finding, "confidence">,
+  found: Omit<Finding, "confidence">,
   from: Provenance,
 ): Promise<{ id: number; change: RecordChange }> {
-  const { type, key } = finding;
+  const { type, key } = found;
   const [old] = await findRecord(tx, { site: from.site, type, key });
   const seenAt = from.seenAt ?? tx.now;
   const addSource = async (id: number): Promise<unknown> =>
@@ -68,6 +71,8 @@ export async function saveRecord(
     await addSource(old.id);
     return { id: old.id, change: "unchanged" };
   }
+  const history = RECORD_TYPES.get(type)?.history;
+  const { finding, firstSeen } = history ? await withHistory(tx, history, found, old, from) : { finding: found };
   const row: RecordValues = {
     type,
     site: from.site,
@@ -75,7 +80,7 @@ export async function saveRecord(
     host: from.host,
     url: finding.url,
     state: "live",
-    first_seen: old?.first_seen ?? seenAt,
+    first_seen: old?.first_seen ?? firstSeen ?? seenAt,
     last_seen: seenAt,
     expires_at: from.expiresAt,
     data: JSON.stringify(finding.data),
@@ -95,7 +100,7 @@ export async function saveRecord(
   const id = old ? old.id : (await insertRecord(tx, row))[0].id;
   if (old) await updateRecord(tx, { id, ...row });
   const announced = change === "unchanged" && row.url !== old.url ? "updated" : change;
-  if (announced !== "unchanged") await logChange(tx, announced, row, from.urlId);
+  if (announced !== "unchanged") await logChange(tx, announced, row, from.urlId, old?.data);
   await addSource(id);
   return { id, change: announced };
 }
@@ -120,11 +125,13 @@ export async function moveRecord(tx: Tx, id: number, page: { id: number; url: st
   if (moved?.state === "live") await logChange(tx, "updated", moved, page.id);
 }
 
+/** `before` is the data that an update replaces. Left out, nothing of it is told, as after a correction. */
 export async function logChange(
   tx: Tx,
   change: "added" | "updated",
   row: RecordValues,
   urlId: number | null,
+  before: string = row.data,
 ): Promise<void> {
   const { type, site, key, host } = row;
   await insertChange(tx, {
@@ -136,7 +143,14 @@ export async function logChange(
     host,
     url_id: row.feed_branch === null ? urlId : FROM_FEED,
     record: JSON.stringify(toRecord(row)),
+    previous: change === "updated" ? JSON.stringify(earlierValues(JSON.parse(before), JSON.parse(row.data))) : null,
+    by_name: RECORD_TYPES.get(type)?.history && row.by_name || null,
   });
+}
+
+function earlierValues(old: Fields, fresh: Fields): Fields {
+  const changed = Object.keys({ ...old, ...fresh }).filter((field) => !isDeepStrictEqual(old[field], fresh[field]));
+  return Object.fromEntries(changed.map((field) => [field, old[field] ?? null]));
 }
 
 /** The page has not changed, so all that it said still holds, also what had expired meanwhile. */

@@ -1,23 +1,27 @@
 // One SQL view for each built-in record type, made from its fields' declarations. A column's name and meaning never
 // change, since other programs query them.
 import { createHash } from "node:crypto";
-import { type RawBuilder, sql } from "kysely";
+import { type CreateViewBuilder, type RawBuilder, sql } from "kysely";
 import type { Field } from "../extract/fields.ts";
 import type { RecordType } from "../record-types/record-type.ts";
 import { RECORD_TYPES } from "../record-types/registry.ts";
 import type { Engine } from "../store/engine.ts";
 import { readMeta, writeMeta } from "../store/meta.ts";
 import type { Db } from "../store/schema.ts";
+import { CHANGE_IS_SHOWN } from "./holds/hidden.ts";
 import { isLive } from "./live-records.ts";
 
 /** Raise it when a view's text changes for any reason but a new field, such as a change to `isLive`. */
-const VERSION = 2;
+const VERSION = 3;
+
+type ViewQuery = Parameters<CreateViewBuilder["as"]>[0];
 
 interface Dialect {
   now: RawBuilder<number>;
   time(column: string): RawBuilder<unknown>;
   json(column: string): RawBuilder<unknown>;
-  field(name: string, kind: Field["kind"]): RawBuilder<unknown>;
+  /** A member of the JSON in `column`. */
+  field(path: string[], kind: Field["kind"], column?: string): RawBuilder<unknown>;
 }
 
 const POSTGRES_TYPES = {
@@ -34,8 +38,8 @@ const DIALECTS: Record<Engine["name"], Dialect> = {
     now: sql`(julianday('now') - 2440587.5) * 86400000`,
     time: (column) => sql`strftime('%Y-%m-%dT%H:%M:%fZ', ${sql.ref(column)} / 1000.0, 'unixepoch')`,
     json: (column) => sql.ref(column),
-    field(name, kind) {
-      const value = sql`json_extract(data, ${sql.lit(`$.${name}`)})`;
+    field(path, kind, column = "data") {
+      const value = sql`json_extract(${sql.ref(column)}, ${sql.lit(`$.${path.join(".")}`)})`;
       // The cast also gives the column its type, so that comparing it with '3' or 3 comes out the same.
       return sql`cast(${value} as ${sql.raw(kind === "text" || kind === "json" ? "text" : "numeric")})`;
     },
@@ -45,9 +49,9 @@ const DIALECTS: Record<Engine["name"], Dialect> = {
     time: (column) => sql`to_timestamp(${sql.ref(column)} / 1000.0)`,
     // One NUL in one record would fail every query.
     json: (column) => sql`replace(${sql.ref(column)}, ${sql.lit("\\u0000")}, ${sql.lit("\\ufffd")})::jsonb`,
-    field(name, kind) {
-      const operator = sql.raw(kind === "json" ? "->" : "->>");
-      return sql`(${this.json("data")} ${operator} ${sql.lit(name)})::${sql.raw(POSTGRES_TYPES[kind])}`;
+    field(path, kind, column = "data") {
+      const operator = sql.raw(kind === "json" ? "#>" : "#>>");
+      return sql`(${this.json(column)} ${operator} ${sql.lit(`{${path}}`)})::${sql.raw(POSTGRES_TYPES[kind])}`;
     },
   },
 };
@@ -69,6 +73,7 @@ export async function updateViews(engine: Engine): Promise<void> {
   await engine.transaction(async (db) => {
     await engine.lock(db, "schema");
     for (const type of types) await replaceView(db, engine.name, type);
+    await createView(db, engine.name, "price_history", priceHistory(DIALECTS[engine.name]));
     // Format 2's views rested on these. Dropping them any sooner would take the views' grants too.
     for (const table of ["erasures", "page_erasures"]) await db.schema.dropTable(table).ifExists().execute();
     await writeMeta(db, "views", digest);
@@ -81,14 +86,29 @@ async function replaceView(db: Db, engine: Engine["name"], { name: type, fields 
     ...["site", "key", "url"].map((column) => [column, sql.ref(column)] as const),
     ...["first_seen", "last_seen"].map((column) => [column, dialect.time(column)] as const),
     ["signals", dialect.json("signals")],
-    ...Object.entries(fields).map(([field, { kind }]) => [columnName(field), dialect.field(field, kind)] as const),
+    ...Object.entries(fields).map(([field, { kind }]) => [columnName(field), dialect.field([field], kind)] as const),
   ]);
   // New columns go last. That is all that PostgreSQL allows while keeping a view's grants, and the views built on it.
   const order = new Set([...await columnsOf(db, engine, view), ...columns.keys()]);
   const records = db.selectFrom("records").select([...order].map((name) => (columns.get(name) ?? sql`null`).as(name)))
     .where("type", "=", type).where(isLive(dialect.now));
+  await createView(db, engine, view, records);
+}
+
+/** A row for each record's first price, and for each change of it. */
+function priceHistory(dialect: Dialect): RawBuilder<unknown> {
+  const [price, stated] = ["price", "previousPrice"].map((name) => dialect.field(["data", name], "decimal", "record"));
+  return sql`select * from (
+    select type, site, key, ${dialect.time("at")} as at, ${price} as price,
+      coalesce(lag(${price}) over (partition by site, type, key order by id), ${stated}) as previous_price,
+      ${dialect.field(["data", "currency"], "text", "record")} as currency
+    from changes where ${price} is not null and ${CHANGE_IS_SHOWN}
+  ) as prices where previous_price is null or previous_price != price`;
+}
+
+async function createView(db: Db, engine: Engine["name"], view: string, query: ViewQuery): Promise<void> {
   if (engine === "sqlite") await db.schema.dropView(view).ifExists().execute();
-  const create = db.schema.createView(view).as(records);
+  const create = db.schema.createView(view).as(query);
   await (engine === "sqlite" ? create : create.orReplace()).execute();
 }
 

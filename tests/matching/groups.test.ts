@@ -70,6 +70,19 @@ Deno.test("homes match on strong evidence, and neighbours, flats and plots stay 
     [[], home("The Willows, Mill Road, Ely"), home("The Willows, Mill Road, Ely")],
     [["0 1"], home("Mill Road, Ely", { imageUrls }), home("Mill Road, Ely", { imageUrls })],
     [[], ...["", "", "Plot 2, "].map((plot) => home(`${plot}Mill Road, Ely`, { imageUrls }))],
+    // Two agents, with photographs of their own.
+    [["0 1"], ...[98, 99].map((floorAreaSqM) => home("Mill Road, Ely", { floorAreaSqM }))],
+    [[], ...[98, 120].map((floorAreaSqM) => home("Mill Road, Ely", { floorAreaSqM }))],
+    [[], ...["C", "D"].map((epcRating) => home("Mill Road, Ely", { floorAreaSqM: 98, epcRating }))],
+    [[], ...["Ely", "Soham"].map((town) => home(`Mill Road, ${town}`, { floorAreaSqM: 98 }))],
+    [[], ...[{}, {}].map(() => home("Mill Road, Ely", { floorAreaSqM: 98, newBuild: true }))],
+    [[], ...[{}, page("a"), page("b")].map((source) => home("Mill Road, Ely", { ...source, floorAreaSqM: 98 }))],
+    [
+      [],
+      home("Mill Road, Ely", { floorAreaSqM: 98 }),
+      home("Mill Road, Ely", { ...page("a"), floorAreaSqM: 98 }),
+      home("Mill Road, Ely", page("b")),
+    ],
     [["0 1"], home("Mill Road, Ely", page("a")), home("Mill Road, Ely", fed("b"))],
     [
       ["0 1", "2 3"],

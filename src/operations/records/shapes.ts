@@ -67,7 +67,14 @@ export const RECORD = z.union([...BUILT_IN, CUSTOM]).meta({ id: "CrawlRecord" })
 
 const CHANGED = { cursor: z.int(), at: TIME, type: z.string(), site: z.string(), key: z.string() };
 
-export const RECORD_WRITTEN = z.object({ ...CHANGED, change: z.enum(["added", "updated"]), record: RECORD })
+export const RECORD_WRITTEN = z.object({
+  ...CHANGED,
+  change: z.enum(["added", "updated"]),
+  record: RECORD,
+  previous: z.record(z.string(), z.unknown()).optional().describe(
+    "An update's earlier value of each field that changed, or null.",
+  ),
+})
   .meta({ id: "RecordWritten" });
 export const RECORD_WITHDRAWN = z.object({
   ...CHANGED,

@@ -42,7 +42,7 @@ export const propertyExtractor: Extractor<Property> = {
   },
   read,
   accepts: (item, page) => isAdvert(item, advertOf(page)),
-  key: (_, page) => uniqueReference(advertOf(page)),
+  key: ({ reference }, page) => uniqueReference(advertOf(page), reference),
   likeness: PROPERTY_LIKENESS,
   readField: (field, words, page) =>
     field === "price" ? readTerms(words.trim(), localeOfPage(page)) : readDeclared(PROPERTY_FIELDS, field, words, page),
@@ -69,6 +69,5 @@ function read(page: Page, { structuredOnly }: ReadOptions): PropertyDraft[] {
   offerBranchPhone(draft, advert);
   offerPhotos(draft, galleryOf(advert), page.base, "text");
   draft.region = advert;
-  const plots = plotsOf(advert, draft);
-  return plots.length > 0 ? plots : [draft];
+  return plotsOf(advert, draft);
 }

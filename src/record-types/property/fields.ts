@@ -83,6 +83,7 @@ export interface Property {
   newBuild?: boolean;
   retirement?: boolean;
   listedOn?: string;
+  newOn?: string;
   previousPrice?: Money;
   priceChangedOn?: string;
 }
@@ -263,6 +264,11 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
     ...DATE,
     ...named("listedOn", "date listed, listed, date added, added on, listing date, create date, date created"),
     about: "When the advertiser says that it was first listed",
+  },
+  newOn: {
+    ...DATE,
+    about: "`listedOn`, or else the day it appeared on a site that was already known. Old stock has none",
+    restsOn: ["listedOn"],
   },
   previousPrice: {
     ...AMOUNT,

@@ -1,6 +1,7 @@
 // Homes are one only on strong evidence. Neighbours, flats in one block and identical plots agree on nearly everything.
 import { readStreetAddress, type StreetAddress } from "../../parse/values/street-address-v1.ts";
 import { DisjointSets, type Matchable, type Matcher, type MatchKeys } from "../matching.ts";
+import type { Version } from "../record-type.ts";
 import type { Property } from "./fields.ts";
 
 const PLOT = /\bplots?\b\W*(?:no\W*)?(\d{1,4}[a-z]?)?/i;
@@ -56,6 +57,7 @@ function referenceNumber(key: string): string | undefined {
 /** Two agents may ask different prices for one home, but not this different. */
 const MAX_PRICE_RATIO = 1.25;
 const MIN_SHARED_PHOTOS = 2;
+const FIGURES = ["councilTaxBand", "epcRating", "tenure", "bathrooms"] as const;
 
 /** `certain` needs nothing more. `likely` counts only if neither advert is as like another from the same source. */
 type Evidence = "certain" | "likely" | undefined;
@@ -63,7 +65,7 @@ type Evidence = "certain" | "likely" | undefined;
 export const HOME_MATCHER: Matcher<Property, Home> = {
   keys: (record) => keysOfHome(homeOf(record)),
   traits: homeOf,
-  links: (a, b) => evidenceFor(a, b) !== undefined || sharesPhotos(a, b),
+  links: (a, b) => evidenceFor(a, b) !== undefined || sharesPhotos(a, b) || mayBeOne(a, b),
 
   groups(homes) {
     const links = new Map(homes.map((a) => [a, homes.filter((b) => a !== b && evidenceFor(a, b))]));
@@ -73,7 +75,11 @@ export const HOME_MATCHER: Matcher<Property, Home> = {
       if (others.some((other) => conflicts(b, other) && evidenceFor(a, other) === "certain")) return false;
       if (evidenceFor(a, b) === "certain") return true;
       if (a.site !== b.site && homes.some((other) => hasStockPhotosOf(a, other))) return false;
-      return !others.some((other) => other.source === b.source && !isTaken(other, a));
+      // With only a figure to go on, nothing else in the street may fit.
+      const rivals = a.site === b.site || sharesPhotos(a, b)
+        ? others
+        : homes.filter((other) => other !== b && mayBeOne(a, other));
+      return !rivals.some((other) => other.source === b.source && !isTaken(other, a));
     }
     /** A neighbour that is certainly another of `a`'s source's adverts is no rival. */
     function isTaken(rival: Home, a: Home): boolean {
@@ -93,13 +99,42 @@ function evidenceFor(a: Home, b: Home): Evidence {
   if (conflicts(a, b)) return undefined;
   if (a.hasOwnDoor && b.hasOwnDoor && isOnePlace(a, b)) return "certain";
   if (a.source === b.source) return undefined;
-  const hasSameFacts = same(a.street, b.street) && same(Number(a.data.price), Number(b.data.price)) &&
-    a.data.bedrooms === b.data.bedrooms;
-  if (a.site !== b.site) return hasSameFacts && !mayHaveTwins(a, b) && sharesPhotos(a, b) ? "likely" : undefined;
+  if (a.site !== b.site) {
+    const isBorneOut = sharesPhotos(a, b) || isOnePlace(a, b) && hasSameFigures(a, b);
+    return mayBeOne(a, b) && isBorneOut ? "likely" : undefined;
+  }
 
   const [fed, page] = a.isFed ? [a, b] : [b, a];
   if (hasReference(page, fed)) return "certain";
-  return hasSameFacts && (fed.url === page.url || !mayHaveTwins(a, b)) ? "likely" : undefined;
+  return hasSameFacts(a, b) && (fed.url === page.url || !mayHaveTwins(a, b)) ? "likely" : undefined;
+}
+
+function hasSameFacts(a: Home, b: Home): boolean {
+  return same(a.street, b.street) && same(Number(a.data.price), Number(b.data.price)) &&
+    a.data.bedrooms === b.data.bedrooms;
+}
+
+function mayBeOne(a: Home, b: Home): boolean {
+  return hasSameFacts(a, b) && !mayHaveTwins(a, b) && !conflicts(a, b);
+}
+
+/** A figure that neighbours seldom share agrees, and no other fact disagrees. Two agents measure a little differently. */
+function hasSameFigures({ data: a }: Home, { data: b }: Home): boolean {
+  const gap = Math.abs(a.floorAreaSqM! - b.floorAreaSqM!);
+  const agrees = gap <= 1 || same(a.leaseYears, b.leaseYears) ||
+    same(a.councilTaxBand, b.councilTaxBand) && same(a.epcRating, b.epcRating);
+  return agrees && !(gap > 3) && !FIGURES.some((field) => differ(a[field], b[field]));
+}
+
+/** Whether an agent's new advert is of the home in an earlier one, whose address and bedrooms it has. */
+export function isListedAgain(fresh: Version<Property>, earlier: Version<Property>, isGone: boolean): boolean {
+  const [a, b] = [fresh, earlier].map((advert) => homeOf({ ...advert, site: "", isFed: false }));
+  if (conflicts(a, b)) return false;
+  if (a.hasOwnDoor && b.hasOwnDoor || same(a.data.reference, b.data.reference)) return true;
+  if (a.plot !== undefined || a.data.newBuild) return false;
+  return isGone
+    ? sharesPhotos(a, b) || !mayHaveTwins(a, b) && hasSameFigures(a, b)
+    : !mayHaveTwins(a, b) && sharesPhotos(a, b);
 }
 
 function conflicts(a: Home, b: Home): boolean {
@@ -131,8 +166,9 @@ function hasReference(page: Home, fed: Home): boolean {
 
 /** A block or a development has other homes with the same street, price and photographs. */
 function mayHaveTwins(...homes: Home[]): boolean {
-  return homes.some(({ plot, data: { propertyType, priceQualifier } }) =>
-    plot !== undefined || priceQualifier === "from" || (propertyType !== "house" && propertyType !== "bungalow")
+  return homes.some(({ plot, data: { propertyType, priceQualifier, newBuild } }) =>
+    plot !== undefined || newBuild || priceQualifier === "from" ||
+    (propertyType !== "house" && propertyType !== "bungalow")
   );
 }
 

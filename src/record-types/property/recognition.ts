@@ -12,7 +12,14 @@ import { factLinesOf, isShell, MAX_TITLE } from "./region.ts";
 import { isSpelledByHost } from "./site.ts";
 import { listingItems } from "./sources/markup.ts";
 import { shownReference } from "./sources/reference.ts";
-import { BASKET, EDITORIAL_PATH, PLURAL_HEADLINE, RESULTS_HEADLINE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import {
+  BASKET,
+  EDITORIAL_PATH,
+  PLOT,
+  PLURAL_HEADLINE,
+  RESULTS_HEADLINE,
+  TITLE_SEPARATOR,
+} from "./vocabulary/layout.ts";
 import { describesHome, readRooms, readStatedType } from "./wording.ts";
 
 /** Beside its price, an advert may show one like sum: a deposit, a loan or a former price. */
@@ -39,6 +46,7 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   const facts = count("propertyType", "bedrooms", "bathrooms", "tenure", "auctionDate");
 
   if (RESULTS_HEADLINE.test(heading) || EDITORIAL_PATH.test(page.url.pathname)) return false;
+  if (PLOT.test(data.address ?? "") && data.newBuild && (isPriced || data.status)) return true;
   if (!isPlaced && advert.lines.some(({ text }) => BASKET.test(text))) return false;
   // "Regent Apartments, Dock Street" is an address.
   const leastFacts = isPlaced && !describesHome(heading) ? 1 : 2;

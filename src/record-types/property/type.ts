@@ -6,6 +6,7 @@ import { ADVERT_CHECKS } from "./audit.ts";
 import { withoutHiddenPlace } from "./copies.ts";
 import { propertyExtractor } from "./extractor.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
+import { HOME_HISTORY } from "./history.ts";
 import { IDENTITIES_V1 } from "./identities-v1.ts";
 import { HOME_MATCHER } from "./matching.ts";
 import { unfitFields } from "./promises.ts";
@@ -48,5 +49,6 @@ export const PROPERTY: RecordType<Property> = {
       'L102,let,950,GBP,month,flat,1,let agreed,"High Street, Ely, CB7",/property/l102\n',
     loadMapping: async () => (await import("./feed/mapping.ts")).PROPERTY_FEED,
   },
+  history: HOME_HISTORY,
   matcher: HOME_MATCHER,
 };

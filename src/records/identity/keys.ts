@@ -73,6 +73,7 @@ class Identities {
       JSON.stringify([holder.data, holder.signs]) === JSON.stringify([data, signs]);
     if (isAsStored && (isCoded(finding) || !signs)) return finding;
     if (!likeness) return holder ? await this.#speakFor(holder, finding) : finding;
+    if (holder && isReplaced(holder, finding)) return await this.place({ ...finding, key: apartKey });
 
     const isHolder = holder && isCoded(finding) &&
       (holder.url === url || likeness.fingerprint(holder) === likeness.fingerprint(finding));
@@ -145,7 +146,9 @@ class Identities {
         .select(COLUMNS).where("url_id", "in", [this.source.urlId, ...pages.map(({ id }) => id)]).distinct().execute();
       return rows.map(storedOf);
     });
-    const records = (await this.#records).filter(({ type, id }) => type === finding.type && !this.#taken.has(id));
+    const records = (await this.#records).filter((one) =>
+      one.type === finding.type && !this.#taken.has(one.id) && !isReplaced(one, finding)
+    );
     const apart = records.find(({ key }) => /^#[\da-f]{8}$/.test(key.replace(finding.key, "")));
     if (apart) return apart;
     const isOnly = records.length === 1 && this.findings.filter(({ type }) => type === finding.type).length === 1;
@@ -163,6 +166,11 @@ class Identities {
     const looksSame = id !== false && (told === "same" ? picture !== false : picture && !id);
     return isItsPage || code || looksSame ? record : undefined;
   }
+}
+
+function isReplaced(record: Stored, finding: Finding): boolean {
+  return record.url === finding.url &&
+    !!RECORD_TYPES.get(finding.type)?.extractor.likeness?.replaces?.(finding, record);
 }
 
 /** A page for printing, a quick view or a page of reviews repeats a part of what the item's own page says. */

@@ -9,8 +9,9 @@ import type { Tx } from "../../store/engine.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import { CORRECTED, correctionsInForce } from "./corrections.ts";
 import { correctionProbe, type ItemName, rememberAdvertised, removalProbe } from "./digests.ts";
-import { isCaught, type Item } from "./fingerprints-v1.ts";
+import { digestOf, isCaught, type Item, type Probe } from "./fingerprints-v1.ts";
 import { ownUrl } from "./fingerprints-v2.ts";
+import { lotFingerprints } from "./fingerprints-v3.ts";
 
 const findAny = statement((db, _: object) =>
   db.selectFrom("exclusions").select("id").where("kind", "=", "takedown").limit(sql.lit(1))
@@ -68,13 +69,21 @@ function isRemoval({ correction }: InForce): boolean {
 
 /** For each item, the takedowns that catch it. The oldest come first, so that a later correction has the last word. */
 async function takedownsOf(tx: Tx, items: Item[]): Promise<InForce[][]> {
-  const probes = items.map((item) => ({ ...removalProbe(item), narrow: correctionProbe(item) }));
-  const digests = new Set(probes.flatMap(({ sure, photos, narrow }) => [...sure, ...photos.flat(), ...narrow]));
+  const probeOf = (item: Item): Probe & { narrow: string[] } => ({
+    ...removalProbe(item),
+    narrow: correctionProbe(item),
+  });
+  const probes = items.map((item) => ({ ...probeOf(item), lot: lotFingerprints(item, "lookup").map(digestOf) }));
+  const digests = new Set(
+    probes.flatMap(({ sure, photos, narrow, lot }) => [...sure, ...photos.flat(), ...narrow, ...lot]),
+  );
   const rows = await findStored(tx, { digests: JSON.stringify([...digests]) });
   const takedowns = [...Map.groupBy(rows.sort((a, b) => a.id - b.id), (row) => row.reference!)];
-  return probes.map((probe) =>
+  return probes.map(({ lot: [page, ...homes], ...whole }, index) =>
     takedowns.filter(([, stored]) => {
       const isStored = (digest: string): boolean => stored.some(({ target }) => target === digest);
+      // Where a lot's page now shows another home, its address and its key prove nothing.
+      const probe = isStored(page) && !homes.some(isStored) ? probeOf({ ...items[index], key: "", urls: [] }) : whole;
       return stored[0].correction === null ? isCaught(probe, isStored) : probe.narrow.some(isStored);
     }).map(([reference, [{ correction }]]) => ({ reference, correction }))
   );

@@ -14,7 +14,7 @@ import {
   urlFingerprint,
 } from "./fingerprints-v1.ts";
 import { homeFingerprints, namesOneHome, ownUrl, withCommas } from "./fingerprints-v2.ts";
-import { streetLikeNameFingerprints } from "./fingerprints-v3.ts";
+import { lotFingerprints, streetLikeNameFingerprints } from "./fingerprints-v3.ts";
 import { addressClues, EVERYTHING, itemClues, type StoredItem, storedItems, urlClue } from "./stored-items.ts";
 
 /** Of a pasted URL's parameters, every choice of this many is tried. */
@@ -109,6 +109,7 @@ export async function removalOf(store: Store, asked: Asked, items: readonly Item
     removal.sites.add(site);
     removal.clues.push(...clues);
     removal.marks.add(distinct.fingerprints, distinct.digests);
+    removal.marks.add(some.flatMap((item) => lotFingerprints(item, "stored")));
     near.push(...distinct.near);
   }
   return { ...removal, caught: near.filter((await testFor(store, removal)).catches) };
@@ -122,7 +123,7 @@ export async function correctionDigests(store: Store, item: Item): Promise<Set<s
     if (keyFingerprint(other) === keyFingerprint(item)) continue;
     for (const digest of correctionProbe(other)) digests.delete(digest);
   }
-  return digests;
+  return digests.union(new Marks(lotFingerprints(item, "stored")).digests);
 }
 
 /**

@@ -2,6 +2,7 @@ import type { Engine } from "../engine.ts";
 import { copies } from "./format-3/copies.ts";
 import { cursors } from "./format-3/cursors.ts";
 import { feeds } from "./format-3/feeds.ts";
+import { history } from "./format-3/history.ts";
 import { holds } from "./format-3/holds.ts";
 import { identity } from "./format-3/identity.ts";
 import { jobs } from "./format-3/jobs.ts";
@@ -18,6 +19,7 @@ const PARTS: Part[] = [
   privacy,
   feeds,
   identity,
+  history,
   profile,
   copies,
 ];

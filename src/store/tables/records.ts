@@ -71,6 +71,10 @@ export interface ChangeTable {
   /** The page that it came from, or `FROM_FEED`. Null for a withdrawal, and for confirmed facts. */
   url_id: number | null;
   reason: WithdrawalReason | null;
+  /** For an update since format 3, the earlier value of each field that changed. */
+  previous: Json | null;
+  /** As in `records`, for a type that has a history. An advert that is listed again finds its past by it. */
+  by_name: string | null;
 }
 
 /** One value of one field, as one page gives it. */

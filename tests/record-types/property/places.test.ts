@@ -1,6 +1,12 @@
 import assert from "node:assert/strict";
+import { gunzipSync } from "node:zlib";
+import * as fc from "fast-check";
+import { audit } from "../../../src/audit/audit.ts";
 import { ADVERT_CHECKS } from "../../../src/record-types/property/audit.ts";
 import { townOf } from "../../../src/record-types/property/places.ts";
+import { everythingIn, feed, sendMessage } from "../../feeds/support.ts";
+import { testBot } from "../../support/bot.ts";
+import { links, mockSite } from "../../support/mock-site.ts";
 import { adverts, agentPage, assertAdvert, jsonLd } from "./support.ts";
 
 const page = (place, more = "") => agentPage(`<h1>3 bed house for sale</h1><p>${place}</p><p>£425,000</p>${more}`);
@@ -76,4 +82,57 @@ Deno.test("the audit finds an exact point, and a pin with no street", () => {
   assert.equal(withData({}), false);
   assert.match(withData({ point: { lat: 50.206, lon: -5.05 } }).happened, /exact/);
   assert.match(withData({ address: "Truro, TR3" }).happened, /no street/);
+});
+
+Deno.test("no exact pin and no private part of an address is in the database, a working copy or an output", async () => {
+  const digits = fc.integer({ min: 1001, max: 999999 }).map((number) => `${number}7`);
+  const homes = await fc.sample(
+    fc.record({
+      lat: digits.map((fraction) => `50.${fraction}`),
+      lon: digits.map((fraction) => `-5.${fraction}`),
+      door: fc.integer({ min: 1, max: 299 }).map((number) => `${number}c`),
+      inward: fc.stringMatching(/^[1-9]Z[QXYZ]$/),
+      pin: fc.constantFrom(...PINS),
+      shown: fc.constantFrom(STREET, "Mill Lane, Truro", "Truro, TR3", "Truro, Cornwall"),
+    }),
+    { seed: 7, numRuns: 40 },
+  );
+  const pages = homes.map(({ lat, lon, door, inward, pin, shown }, at) => {
+    const address = { streetAddress: `${door} Mill Lane`, addressLocality: "Truro", postalCode: `TR3 ${inward}` };
+    const state = { bedrooms: 3, houseNumber: door, fullAddress: `${door}, Mill Lane, Truro, TR3 ${inward}` };
+    const hidden = `${jsonLd({ "@type": "House", address })}<script>var home = ${JSON.stringify(state)}</script>`;
+    return [`/p/${at}`, page(shown, `<p>Ref: P${at}</p>${pin(lat, lon)}${hidden}`)];
+  });
+  const messages = homes.map(({ lat, lon, door, inward, shown }, at) => {
+    const place = {
+      house_name_number: door,
+      address_2: "Mill Lane",
+      town: "Truro",
+      postcode_1: "TR3",
+      postcode_2: inward,
+    };
+    return sendMessage(`F${at}`, { address: { ...place, display_address: shown, latitude: +lat, longitude: +lon } });
+  });
+  await using site = await mockSite({ "/": links(...pages.map(([path]) => path)), ...Object.fromEntries(pages) });
+  await using bot = await testBot({ preset: "property" });
+  await bot.crawl([site.url()]);
+  await feed(bot, JSON.stringify(messages));
+
+  const copies = await bot.store.db.selectFrom("copies").select("body").execute();
+  const records = await bot.records();
+  assert.deepEqual([copies.length, records.length], [homes.length, 2 * homes.length]);
+  const kept = [
+    await everythingIn(bot),
+    JSON.stringify([records, await bot.changes()]),
+    ...copies.map(({ body }) => gunzipSync(body)),
+  ].join();
+  homes.forEach(({ lat, lon, door, inward, shown }, at) => {
+    const secrets = [lat.slice(0, 6), lon.slice(0, 6), `${door} Mill`, `${door}, Mill`, `"${door}"`, `TR3 ${inward}`];
+    for (const secret of secrets) assert.ok(!kept.includes(secret), secret);
+    const point = shown.includes("Lane") ? { lat: +(+lat).toFixed(2), lon: +(+lon).toFixed(2) } : undefined;
+    for (const key of [`P${at}`, `F${at}`]) {
+      assert.deepEqual(records.find((one) => one.key === key).data.point, point, key);
+    }
+  });
+  assert.deepEqual((await audit(bot.store, bot.policy)).breaches, []);
 });

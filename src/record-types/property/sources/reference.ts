@@ -34,8 +34,7 @@ function referenceOn(line: Line, lines: readonly Line[]): string | undefined {
 }
 
 /** On a portal, two agents can use the same reference. Only the portal's own, which is in the URL, is unique. */
-export function uniqueReference(advert: ItemRegion): string | undefined {
-  const reference = shownReference(advert);
+export function uniqueReference(advert: ItemRegion, reference = shownReference(advert)): string | undefined {
   // A development's reference is shared by all its plots.
   if (reference && plotRows(advert).length > 0) return undefined;
   return reference && (kindOfSite(advert.page) === "own" || advert.page.url.href.includes(reference))

@@ -1,0 +1,71 @@
+// What a record takes over from its own past, or from the advert that it replaces. That is read from the change feed,
+// so whatever has been erased or is on hold is not carried on.
+import { sql } from "kysely";
+import type { CrawlRecord, Finding } from "../core/records.ts";
+import { DAY, isoTime } from "../core/time.ts";
+import type { History } from "../record-types/record-type.ts";
+import type { Tx } from "../store/engine.ts";
+import type { Row } from "../store/schema.ts";
+import { statement } from "../store/statement.ts";
+import { CHANGE_IS_SHOWN } from "./holds/hidden.ts";
+import { signColumns } from "./identity/signs.ts";
+import { toRecord } from "./live-records.ts";
+
+/** After longer off the market, the portals too count an advert as new. */
+const RELISTED_WITHIN = 14 * 7 * DAY;
+const MOST_LOOKED_AT = sql.lit(20);
+
+const findNamesakes = statement((db, { name }: { name: string }) =>
+  db.selectFrom("changes").select(["key", "record"]).where("by_name", "=", name).where(CHANGE_IS_SHOWN)
+    .select(sql<number | null>`(
+      select case when last.change = 'withdrawn' then last.at end from changes as last
+      where last.site = changes.site and last.type = changes.type and last.key = changes.key
+      order by last.id desc limit 1
+    )`.as("withdrawnAt"))
+    .select(sql<number | null>`(select status from urls where urls.id = changes.url_id)`.as("status")).orderBy(
+      "id",
+      "desc",
+    ).limit(MOST_LOOKED_AT)
+);
+const findJoining = statement((db, { site, urlId }: { site: string; urlId: number }) => {
+  const some = db.selectFrom("records").select("first_seen").where("site", "=", site).limit(MOST_LOOKED_AT);
+  return db.selectFrom(some.as("sample")).select(({ fn }) => fn.min("first_seen").as("joinedAt"))
+    .select(db.selectFrom("urls").select("found_at").where("id", "=", urlId).as("foundAt"));
+});
+
+/** The finding with what it takes over, and when its item was first seen if that was under another key. */
+export async function withHistory<Item extends Omit<Finding, "confidence">>(
+  tx: Tx,
+  history: History,
+  found: Item,
+  old: Row<"records"> | undefined,
+  { site, urlId }: { site: string; urlId: number | null },
+): Promise<{ finding: Item; firstSeen?: number }> {
+  const finding = { ...found, data: { ...found.data }, evidence: { ...found.evidence } };
+  const earlier = old ? toRecord(old) : await relisted(tx, history, site, found);
+  // What a site shows in its first day here is stock of unknown age.
+  const [joining] = earlier ? [] : await findJoining(tx, { site, urlId: urlId ?? 0 });
+  const isNew = !earlier && (joining.foundAt ?? tx.now) > (joining.joinedAt ?? tx.now) + DAY;
+  history.carry(finding, { earlier, isNew, today: isoTime(tx.now).slice(0, 10) });
+  return { finding, firstSeen: earlier && Date.parse(earlier.firstSeen) };
+}
+
+/** The last version of the advert that this one lists again, unless it could be either of two. */
+async function relisted(
+  tx: Tx,
+  history: History,
+  site: string,
+  finding: Omit<Finding, "confidence">,
+): Promise<CrawlRecord | undefined> {
+  const { by_name: name } = signColumns(site, finding);
+  const versions = name ? await findNamesakes(tx, { name }) : [];
+  const fitting = [...Map.groupBy(versions, ({ key }) => key).values()].flatMap(([{ record, withdrawnAt, status }]) => {
+    const earlier: CrawlRecord = JSON.parse(record!);
+    const isRecent = (withdrawnAt ?? tx.now) > tx.now - RELISTED_WITHIN;
+    return isRecent && history.relists(finding, earlier, withdrawnAt !== null || status === 404 || status === 410)
+      ? [earlier]
+      : [];
+  });
+  // An advert that has been listed again before shares its first sighting with its forerunners.
+  return new Set(fitting.map(({ firstSeen }) => firstSeen)).size === 1 ? fitting[0] : undefined;
+}
