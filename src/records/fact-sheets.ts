@@ -12,7 +12,7 @@ import { isLive } from "./live-records.ts";
 import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";
 import { identityOf, priceOf, suggestionId } from "./suggestion-id-v1.ts";
 import { isList, type RecordName, type Suggestion, suggestionsFor, withoutPrice } from "./suggestions.ts";
-import { withdrawRecords } from "./withdrawals.ts";
+import { NO_PREVIOUS, withdrawRecords } from "./withdrawals.ts";
 
 /** Suggestions that a merged list takes. It takes all that is confirmed. */
 const MAX_SUGGESTED_ITEMS = 40;
@@ -97,6 +97,8 @@ export async function remergeFactSheets(tx: Tx, site: string, { erasing }: { era
       .where("key", "=", name.key).orderBy("id", "desc").executeTakeFirstOrThrow();
     await tx.db.deleteFrom("changes").where("site", "=", site).where("type", "=", name.type).where("key", "=", name.key)
       .where("change", "!=", "withdrawn").where("id", "<", past.id).execute();
+    await tx.db.updateTable("changes").set(NO_PREVIOUS).where("id", "=", past.id).where("change", "=", "updated")
+      .execute();
   }
 }
 

@@ -23,6 +23,9 @@ const ERASING: readonly WithdrawalReason[] = [
   "takedown",
 ];
 
+/** An update must not repeat what has been erased from before it. */
+export const NO_PREVIOUS = { previous: "{}" };
+
 const eraseVersions = statement((db, { site, type, key }: Omit<RecordName, "host">) =>
   db.deleteFrom("changes").where("site", "=", site).where("type", "=", type).where("key", "=", key)
     .where("change", "!=", "withdrawn")
@@ -135,6 +138,9 @@ export async function withdrawPages(
 
 /** Erases what these pages said, except the latest version of an item that is still there. */
 async function erasePageHistory(tx: Tx, site: string, urlIds: number[]): Promise<void> {
+  const items = tx.db.selectFrom("changes").select(["type", "key"]).where("url_id", "in", urlIds);
+  await tx.db.updateTable("changes").set(NO_PREVIOUS).where("site", "=", site).where("change", "=", "updated")
+    .where(sql`(type, key)`, "in", items).execute();
   const isOfItem = sql`item.site = ${site} and item.type = changes.type and item.key = changes.key`;
   await tx.db.deleteFrom("changes").where("url_id", "in", urlIds).where(sql<boolean>`(
     not exists (select 1 from records as item where ${isOfItem})
