@@ -7,7 +7,7 @@ import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
 import { FROM_FEED } from "../store/tables/records.ts";
-import { withHistory } from "./history.ts";
+import { withHistory } from "./identity/history.ts";
 import { type SignColumns, signColumns } from "./identity/signs.ts";
 import { toRecord } from "./live-records.ts";
 import { type KeyColumns, keyColumns } from "./matching/keys.ts";

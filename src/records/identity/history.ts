@@ -1,15 +1,15 @@
 // What a record takes over from its own past, or from the advert that it replaces. That is read from the change feed,
 // so whatever has been erased or is on hold is not carried on.
 import { sql } from "kysely";
-import type { CrawlRecord, Finding } from "../core/records.ts";
-import { DAY, isoTime } from "../core/time.ts";
-import type { History } from "../record-types/record-type.ts";
-import type { Tx } from "../store/engine.ts";
-import type { Row } from "../store/schema.ts";
-import { statement } from "../store/statement.ts";
-import { CHANGE_IS_SHOWN } from "./holds/hidden.ts";
-import { signColumns } from "./identity/signs.ts";
-import { toRecord } from "./live-records.ts";
+import type { CrawlRecord, Finding } from "../../core/records.ts";
+import { DAY, isoTime } from "../../core/time.ts";
+import type { History } from "../../record-types/record-type.ts";
+import type { Tx } from "../../store/engine.ts";
+import type { Row } from "../../store/schema.ts";
+import { statement } from "../../store/statement.ts";
+import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
+import { signColumns } from "./signs.ts";
+import { toRecord } from "../live-records.ts";
 
 /** After longer off the market, the portals too count an advert as new. */
 const RELISTED_WITHIN = 14 * 7 * DAY;
