@@ -46,6 +46,8 @@ export interface Families {
 export interface Listing<Data> {
   readonly now: number;
   readonly format: FeedFormat;
+  /** What the lines above a table say of its prices. */
+  readonly note: string;
   /** Those in which this row has a value. */
   readonly columns: string[];
   /** Whether the feed has this column, even if it is empty here. */

@@ -69,7 +69,7 @@ async function importFrom(
   const sender = { policy, site, host: parseHost(options.site)! };
   await checkSender(store, policy, sender.host);
   await using turn = new Turn(store, site);
-  if (!options.dryRun) await store.write(async (tx) => (await admit(tx, sender), await turn.join(tx)));
+  if (!options.dryRun) await store.write((tx) => turn.join(tx));
   await using file = await open(turn);
   await turn.wait();
   const startedAt = await store.now();

@@ -34,7 +34,7 @@ export function readCsv(head: string, text: AsyncIterable<string>, options: Tabl
   );
   const [layout] = layouts.sort((a, b) => b.known - a.known || b.headings.length - a.headings.length);
   if (!layout) throw noHeadings(options, "the file");
-  return { format: "table", headings: layout.headings, rows: rowsOf(text, layout) };
+  return { format: "table", headings: layout.headings, title: layout.title, rows: rowsOf(text, layout) };
 }
 
 function firstRecords(head: string, delimiter: string): string[][] {

@@ -31,14 +31,16 @@ export interface FeedRow {
   values?: string[];
   /** The file ends in this row with no line end, so its last cell may be cut short. */
   isOpenEnded?: boolean;
+  /** A workbook's row holds a true number that is not whole, which is written with a decimal point. */
+  hasFraction?: boolean;
 }
 
 export interface Feed {
   format: FeedFormat;
   /** A table's headings. */
   headings?: string[];
-  /** The workbook's sheet that is read. Its numbers are written with a decimal point. */
-  sheet?: string;
+  /** The lines above them. */
+  title?: string[];
   /** Throws a `UsageError` where the file turns out to be cut off or unreadable. */
   rows: AsyncIterable<FeedRow>;
 }

@@ -14,6 +14,8 @@ export interface TableOptions {
 
 export interface Header {
   headings: string[];
+  /** The lines above them. */
+  title: string[];
   /** How many rows come before the first item. */
   height: number;
   /** How many different headings are known. */
@@ -28,16 +30,17 @@ export function headerIn(
   { isHeading, examples = EXAMPLES }: TableOptions,
 ): Header | undefined {
   const rows = top.map((row) => row.map((cell) => cell.replace(/\s+/g, " ").trim()));
-  const header = (headings: string[], height: number): Header => {
-    return { headings, height, known: new Set(headings.filter(isHeading)).size };
+  const header = (headings: string[], height: number, depth: number): Header => {
+    const title = rows.slice(0, height - depth).map((row) => row.filter(Boolean).join(" "));
+    return { headings, title, height, known: new Set(headings.filter(isHeading)).size };
   };
   let best: Header | undefined;
   rows.forEach((row, index) => {
-    const alone = header(row, index + 1);
+    const alone = header(row, index + 1, 1);
     const above = rows[index - 1] ?? [];
     // A title has only its first cell.
     const canPair = above.slice(1).some(Boolean) && row.some(Boolean);
-    const paired = canPair ? header(merged(above, row, isHeading), index + 1) : undefined;
+    const paired = canPair ? header(merged(above, row, isHeading), index + 1, 2) : undefined;
     // As `(ex VAT)` under `Price` does.
     const qualifies = best?.height === index && row.every((cell, at) => !cell || isHeading(paired?.headings[at] ?? ""));
     if (paired && paired.known >= alone.known && paired.known + Number(qualifies) > (best?.known ?? 0)) best = paired;

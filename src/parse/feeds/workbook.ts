@@ -22,7 +22,7 @@ const LAST_ITEM = /^[^]*(?=<(?:\w+:)?(?:row|si|hyperlink|mergeCell)\b)/;
 const NOT_TEXT =
   /<rPh\b[^<]*(?:<t\b[^<]*<\/t>)?<\/rPh>|<\/t><\/r><r>(?:<rPr>(?:<[^<>]*\/>)*<\/rPr>)?<t\b[^<>/]*>|<col [^<>]*\/>/g;
 
-type Rows = AsyncGenerator<[number: number, values: string[]]>;
+type Rows = AsyncGenerator<[number: number, values: string[], hasFraction: boolean]>;
 
 export async function openWorkbook(
   zip: Zip,
@@ -58,7 +58,13 @@ export async function openWorkbook(
   }
   const rows = itemsIn(table.read(), table.header);
   const close = async (): Promise<void> => void await rows.return(undefined);
-  return { format: "table", sheet: table.name, headings: table.header.headings, rows, [Symbol.asyncDispose]: close };
+  return {
+    format: "table",
+    headings: table.header.headings,
+    title: table.header.title,
+    rows,
+    [Symbol.asyncDispose]: close,
+  };
 }
 
 async function topOf(rows: Rows): Promise<string[][]> {
@@ -71,9 +77,9 @@ async function topOf(rows: Rows): Promise<string[][]> {
 }
 
 async function* itemsIn(rows: Rows, header: Header): AsyncGenerator<FeedRow> {
-  for await (const [number, values] of rows) {
+  for await (const [number, values, hasFraction] of rows) {
     const row = tableRow(header, number, values);
-    if (row) yield row;
+    if (row) yield { ...row, hasFraction };
   }
 }
 
@@ -102,8 +108,12 @@ async function* rowsIn(workbook: WorkbookReader, xml: AsyncIterable<Uint8Array>)
   try {
     for await (const row of sheet) {
       const values: string[] = [];
-      row.eachCell((cell, column) => values[column - 1] = textOf(cell.value, String(cell.numFmt ?? "")));
-      yield [number = row.number || number + 1, Array.from(values, (value) => value ?? "")];
+      let hasFraction = false;
+      row.eachCell(({ value, result, numFmt }, column) => {
+        values[column - 1] = textOf(value, String(numFmt ?? ""));
+        hasFraction ||= [value, result].some((number) => typeof number === "number" && !Number.isInteger(number));
+      });
+      yield [number = row.number || number + 1, Array.from(values, (value) => value ?? ""), hasFraction];
     }
   } catch (error) {
     damaged(error);

@@ -87,11 +87,13 @@ export class ColumnNames {
   #lookUp(heading: string): Meaning | undefined {
     const column = this.mapping.columnOf?.(heading);
     if (column || OTHER_FIGURE.test(heading)) return column ? { column, rank: 0 } : undefined;
-    const name = squeezed(heading.replace(/^g:|[([].*/gi, "").replace(/\/ ?(?=\d|(?:m|kg)\b)/, " per "));
+    const name = squeezed(
+      heading.replace(/^g:|[([][^)\]]*/gi, "").replace(/\/ ?(?=\d|(?:m|kg|unit|each)\b)/i, " per "),
+    );
     const listed = this.#spellings.get(name.replace(/\d+/, ""));
     const priced = this.#spellings.get(name.replace(PRICE_NOTES, ""));
     return this.#spellings.get(name) ?? (listed && this.#isList(listed.column) ? listed : undefined) ??
-      (priced && /price/i.test(priced.column) ? priced : undefined);
+      (priced && /price|charge|rent|deposit/i.test(priced.column) ? { ...priced, rank: priced.rank + 0.5 } : undefined);
   }
 }
 

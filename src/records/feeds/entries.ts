@@ -117,11 +117,10 @@ export class FeedEntries {
   }
 
   /** What must be known before the first row can be read. */
-  async #prepare({ headings, sheet }: Feed): Promise<void> {
+  async #prepare({ headings }: Feed): Promise<void> {
     const { type, mapping, names } = this.#reader!;
     this.type = type.name;
     this.columns = headings && names.explain(headings);
-    if (sheet !== undefined) this.#habits.marks.add(".");
     if (mapping.senderField) this.#senderName = await this.source.senderName?.(type.name, mapping.senderField);
     this.#families = headings && mapping.familiesIn?.(names.among(headings));
     if (!this.#families) return;
@@ -138,7 +137,17 @@ export class FeedEntries {
     const keyColumn = columns ? mapping.keyColumns.find((column) => columns.has(column)) : "key";
     if (!keyColumn) throw new UsageError("The feed has no column that tells its items apart. Add one headed id.");
     const page = { url: this.#home, language: "en-GB", text: "", mainText: "" };
-    const context = { type, format, now: this.now, page, locale: localeOf(this.#home), columns, habits: this.#habits };
+    const note = feed.title?.filter((line) => line.length < 200 && /\bprices\b/i.test(line)).join("; ") ?? "";
+    const context = {
+      type,
+      format,
+      note,
+      now: this.now,
+      page,
+      locale: localeOf(this.#home),
+      columns,
+      habits: this.#habits,
+    };
     const channels = new Map<string, string>();
 
     let rows = 0;
@@ -155,6 +164,7 @@ export class FeedEntries {
           Object.assign(entry, { branch: UNKNOWN_BRANCH, cells: [...row.cells.values(), named.values.key ?? ""] });
           throw new BadRow(row.problem);
         }
+        if (row.hasFraction) this.#habits.marks.add(".");
         if (isSkim) this.#habits.learn(named, context.locale);
         const last = row.isOpenEnded ? names.columnOf(headings![row.values!.length - 1] ?? "") : undefined;
         if (last) entry.openCell = { column: last, text: row.values!.at(-1)!.trim() };

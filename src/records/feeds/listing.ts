@@ -52,6 +52,7 @@ export interface FeedContext {
   /** A table's columns. */
   columns?: ReadonlySet<string>;
   habits: Habits;
+  note: string;
 }
 
 export class RowListing implements Listing<Fields> {
@@ -67,6 +68,10 @@ export class RowListing implements Listing<Fields> {
 
   get format(): FeedFormat {
     return this.feed.format;
+  }
+
+  get note(): string {
+    return this.feed.note;
   }
 
   get columns(): string[] {

@@ -17,8 +17,9 @@ export class Turn {
 
   constructor(private readonly store: Store, private readonly site: string) {}
 
-  /** The caller holds the site's lock, so that places are committed in the order of their numbers. */
-  async join({ db, now }: Tx): Promise<void> {
+  async join({ db, engine, now }: Tx): Promise<void> {
+    // So that places are committed in the order of their numbers.
+    await engine.lock(db, "feed turns");
     await db.insertInto("feed_turns").values({ site: this.site, token: this.#token, expires_at: now + LEASE })
       .execute();
     this.#renewing ??= this.#renew();

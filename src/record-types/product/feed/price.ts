@@ -56,7 +56,9 @@ export function readPrice(row: Row, name: string | undefined): void {
   row.set({ currency }, row.text(column));
   const taxIn = (words: string): boolean | undefined =>
     /vat|tax/i.test(words) ? row.valueIn("priceIncludesTax", words.replaceAll("_", " ")) : undefined;
-  const basis = [price.words, row.heading(column), row.heading(usual)].find((words) => taxIn(words) !== undefined);
+  const basis = [price.words, row.heading(column), row.heading(usual), row.note].find((words) =>
+    taxIn(words) !== undefined
+  );
   if (basis) row.set({ priceIncludesTax: taxIn(basis) }, basis);
   if (isMerchant(row) && currency && !WITHOUT_TAX.has(currency)) row.set({ priceIncludesTax: true }, row.text(column));
 
@@ -103,7 +105,9 @@ function readMeasure(row: Row, name: string | undefined, beside: (string | undef
   // Merchant's measure is of the whole item: `100 ct`, `1 sqm`.
   const measure = /^(?:(\d+) ?ct|1 ?([a-z]+))$/i.exec(row.text("measure") ?? "")?.slice(1).join("");
   const said = beside.map((words) => PER.exec(words ?? "")?.slice(1).join("")).find(Boolean);
-  const per = row.text("per") ?? said ?? row.text("unit") ?? measure ?? "";
+  const stated = row.text("per") ?? said ?? row.text("unit") ?? measure ??
+    /\bper (\d[\d,]*\d|\d)(?=\W*$|[.,;] | (?:and|unless|ex|inc|p))/i.exec(row.note)?.[1];
+  const per = stated?.replace(/^(?:per\b|\/) ?/i, "") ?? "";
   if (row.text("per") === "M" && /per$/i.test(row.heading("per"))) {
     throw new BadRow('Its price is per "M", which could be a metre or a thousand. Write metre or 1000.');
   }
@@ -138,7 +142,11 @@ function leastFor(row: Row, column: string): number {
 /** Quantities and prices in turn: `10+ 4.20; 100+ 3.90`, Merchant's `10:4.20 GBP`, or the JSON that `export` writes. */
 function tiersIn(text: string): Tiers {
   const inOrder = /^[\d.]+ [A-Z]{3}:/.test(text) ? text.replace(/([\d.]+) [A-Z]{3}:(\d+)/g, "$2:$1;") : text;
-  return [...inOrder.matchAll(/(\d{1,3}(?:,000)+|\d+)(?:-\d+)?[^\d.]+(\d+(?:,\d{3})*\.\d+|\d+(?:,\d\d(?!\d))?)/g)]
+  return [
+    ...inOrder.matchAll(
+      /(?<![\d.])(\d{1,3}(?:,000)+|\d+)(?:-\d+)?(?! \d+(?:$| ))[^\d.]+(\d+(?:,\d{3})*\.\d+|\d+(?:,\d\d(?!\d))?)/g,
+    ),
+  ]
     .map(([, least, price]) => ({
       minQuantity: Number(least.replaceAll(",", "")),
       price: price.replaceAll(",", price.includes(".") ? "" : "."),

@@ -14,7 +14,8 @@ interface Family {
 
 export function familiesIn(columns: ReadonlySet<string>): Families | undefined {
   if (columns.has("handle")) return byHandle(columns);
-  return columns.has("productType") && columns.has("groupSku") ? byParent() : undefined;
+  const isKeyed = columns.has("key") || columns.has("sku");
+  return isKeyed && columns.has("productType") && columns.has("groupSku") ? byParent() : undefined;
 }
 
 function byHandle(columns: ReadonlySet<string>): Families {
@@ -57,10 +58,13 @@ function byParent(): Families {
   /** By SKU and by `id:12`, as variations name them. */
   const parents = new Map<string, Columns>();
   const named = new Set<string>();
+  /** A file made for importing leaves every id empty. */
+  let hasIds = false;
   const namesOf = ({ sku, key }: Columns): string[] => [sku ?? [], key ? [key, `id:${key}`] : []].flat();
   const isParent = (row: Columns): boolean => /\bvariable\b/i.test(row.productType ?? "");
   return {
     learn(row) {
+      hasIds ||= row.key !== undefined;
       if (isParent(row)) { for (const name of namesOf(row)) parents.set(name, picked(row, KEPT)); }
       else if (row.groupSku) named.add(row.groupSku);
     },
@@ -69,7 +73,11 @@ function byParent(): Families {
       const parent = parents.get(row.groupSku ?? "") ?? {};
       const item = inherit(row, parent, INHERITED);
       if (item.stockQuantity === "parent") item.stockQuantity = parent.stockQuantity;
-      return { ...item, key: row.key ?? row.sku, groupSku: parent.sku ?? row.groupSku?.replace(/^id: ?|^0$/, "") };
+      return {
+        ...item,
+        key: hasIds ? row.key : row.sku,
+        groupSku: parent.sku ?? row.groupSku?.replace(/^id: ?|^0$/, ""),
+      };
     },
   };
 }

@@ -1,4 +1,5 @@
 // An agent's feed, as adverts. No description is read, and the full address only so that takedowns can be checked.
+import { currencyIn } from "../../../parse/values/amounts.ts";
 import { firstTerm } from "../../../parse/values/phrases.ts";
 import { coarsePoint } from "../../../parse/values/points.ts";
 import { districtOf, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
@@ -27,6 +28,7 @@ const BLANKS: Record<string, RegExp | undefined> = {
 };
 /** Rightmove's qualifiers that the extractor has no words for. */
 const OWN_QUALIFIERS = /^(?:tender|shared equity)$/i;
+const IN_WORDS = /\d\s*(?:k|m|million)\b|\d.*(?:\p{Sc}\s*\d|\d ?%)/iu;
 
 export const PROPERTY_FEED: FeedMapping<Property> = {
   headings: {
@@ -82,26 +84,18 @@ function readPrice(row: Listing<Property>): void {
   );
   // A POA row still has a price, which is not even quoted.
   if (meanings.includes("POA")) return row.set({ priceQualifier: "POA" }, "POA");
-  // "£1.2m", a range and "£950 pcm (£219 pw)" are read as they would be on the agent's page.
-  const asked = cell && /\d\s*(?:k|m|million)\b|\d.*\p{Sc}\s*\d/iu.test(cell)
-    ? row.valuesIn("price", `${/\p{Sc}/u.test(cell) ? "" : "£"}${cell}`)
-    : undefined;
+  // "£1.2m", a range and "£950 pcm (£219 pw)" are read as they would be on the agent's page, which has a sign.
+  const isSigned = /\p{Sc}/u.test(cell ?? "");
+  const asked = cell && IN_WORDS.test(cell) ? row.valuesIn("price", isSigned ? cell : `£${cell}`) : undefined;
   // No rent or price has three decimal places, unless a spreadsheet has worked it out.
   const mark = cell?.includes(",") ? "." : /^\d+\.\d\d[1-46-8]$/.test(cell ?? "") ? undefined : ",";
   const price = asked?.price
-    ? {
-      amount: asked.price,
-      currency: /\p{Sc}/u.test(cell!) ? asked.currency : undefined,
-      words: asked.rentPeriod ?? "",
-    }
-    : row.price("price", { mark, without: /(?<=\bm)2\b|²/ });
+    ? { amount: asked.price, currency: isSigned ? asked.currency : currencyIn(cell!), words: asked.rentPeriod ?? "" }
+    : row.price("price", { mark });
   if (!price) return;
   // So are the words beside it, in the cell or the heading: "per sq ft" makes it no asking price, "pppw" a share.
-  const terms = [
-    cell!.replace(/^.*?\d[\d,. ]*/, ""),
-    row.heading("price").replace(/^.*?(?:price|rent)[\s(\p{Sc}]*/iu, ""),
-  ]
-    .map((words) => /\p{L}/u.test(words) && !asked ? row.valuesIn("price", `£1000 ${words}`) : {});
+  const beside = [price.words, row.heading("price").replace(/^.*?(?:price|rent)[\s(\p{Sc}]*/iu, "")];
+  const terms = beside.map((words) => /\p{L}/u.test(words) ? row.valuesIn("price", `£1000 ${words}`) : {});
   if (terms.includes(undefined)) return row.warn("Its price is for an area or a night, or is a fee, so it has none.");
   if (Number(price.amount) === 0) return row.warn("Its price is not above 0, so it has none.");
 
