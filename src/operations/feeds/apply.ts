@@ -6,6 +6,7 @@ import { type Entry, idInChannel } from "../../records/feeds/entries.ts";
 import { FeedForbidden } from "../../records/feeds/errors.ts";
 import { feedHost, rereadPagesOf } from "../../records/feeds/fed-records.ts";
 import { keyInBranch, type Stock } from "../../records/feeds/stock.ts";
+import { isReplaced } from "../../records/identity/signs.ts";
 import { logChange, saveRecord } from "../../records/save-record.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import { permissionFor } from "../../registers/permission.ts";
@@ -103,6 +104,9 @@ export async function applyEntries(
     if (hostBans.get(host)) return { rejection: hostBans.get(host)! };
     if (isOurs && old.state === "live" && old.url === finding.url && old.data === JSON.stringify(finding.data)) {
       return confirmed.push(old.id), "unchanged";
+    }
+    if (isOurs && isReplaced({ url: old.url, data: JSON.parse(old.data) }, finding)) {
+      await withdrawRecords(tx, [old.id], "removed");
     }
     const signals = JSON.parse(old?.signals ?? "{}");
     const from = { site, host: feedHost(host), signals, urlId: null, expiresAt, feedBranch: branch };

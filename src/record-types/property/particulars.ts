@@ -16,7 +16,7 @@ const BAND = new RegExp(`(?:^(?:\\d{1,3}\\b)?|\\b(?:[Bb]and(?:ing)?|BAND|[Rr]ati
 
 /** "D", "Band D (£2,100)" or "72 C, potential B". */
 export function readBand(words: string, letters: RegExp): Quote<string> | undefined {
-  const [current] = words.replace(/^[a-i]$/, (letter) => letter.toUpperCase()).split(/potential/i, 1);
+  const [current] = words.replace(/^[a-i](?=$|[.,;])/, (letter) => letter.toUpperCase()).split(/potential/i, 1);
   const match = BAND.exec(current);
   if (!match || !letters.test(match[1]) || isGuess(current, match.index + match[0].length)) return undefined;
   return { value: match[1], text: match[1] };
@@ -51,7 +51,9 @@ export function readLeaseYears(words: string): Quote<number> | undefined {
   return match && Number(match[1]) > 0 ? { value: Number(match[1]), text: `${match[1]} years` } : undefined;
 }
 
-export function readShare(words: string): Quote<number> | undefined {
+export function readShare(words: string, _: PageText, label = ""): Quote<number> | undefined {
+  // "Share" also heads a row of buttons.
+  if (/^share$/i.test(label) && !words.includes("%")) return undefined;
   const match = /^\D{0,25}?([1-9]\d?)(?:\.\d+)?(?: ?%(?! ?(?:-|–|to) ?\d)|$)/.exec(words);
   return match ? { value: Number(match[1]), text: `${match[1]}%` } : undefined;
 }
@@ -60,7 +62,10 @@ export function readShare(words: string): Quote<number> | undefined {
 function openingSum(words: string, page: PageText): Quote<Money> & { rest: string } | undefined {
   const text = words.replace(/^(?=[\d,]+(?:\.\d+)?(?:$| ?(?:p[acmqw]|per|\w+ly|annual)))/i, "£");
   const [sum, next] = findPrices(text, localeOfPage(page));
-  if (!sum || sum.start > 35 || isGuess(text, sum.end) || /holding|includ|[.|] [A-Z]/.test(text.slice(0, sum.start))) {
+  if (
+    !sum || sum.start > 35 || isGuess(text, sum.end) ||
+    /holding|includ|option|under|over|than|[.|] [A-Z]/.test(text.slice(0, sum.start))
+  ) {
     return;
   }
   const rest = text.slice(sum.end, next?.start).slice(0, 35);

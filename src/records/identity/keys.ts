@@ -8,7 +8,7 @@ import type { Tx } from "../../store/engine.ts";
 import { statement } from "../../store/statement.ts";
 import { moveRecord, type SourcePage } from "../save-record.ts";
 import { Markets, type Witness } from "./markets.ts";
-import { agreementOf, isCoded, signColumns, variantOf } from "./signs.ts";
+import { agreementOf, isCoded, isReplaced, signColumns, variantOf } from "./signs.ts";
 import { COLUMNS, findTwins, type IdBelief, mergeRecords, type Stored, storedOf } from "./twins.ts";
 
 const MAX_WITNESSES = 50;
@@ -166,11 +166,6 @@ class Identities {
     const looksSame = id !== false && (told === "same" ? picture !== false : picture && !id);
     return isItsPage || code || looksSame ? record : undefined;
   }
-}
-
-function isReplaced(record: Stored, finding: Finding): boolean {
-  return record.url === finding.url &&
-    !!RECORD_TYPES.get(finding.type)?.extractor.likeness?.replaces?.(finding, record);
 }
 
 /** A page for printing, a quick view or a page of reviews repeats a part of what the item's own page says. */

@@ -33,6 +33,11 @@ export function isCoded({ key }: Pick<Item, "key">): boolean {
   return !/^https?:/.test(key);
 }
 
+/** Whether the record's address now stands for another item. */
+export function isReplaced(record: Pick<Item, "url" | "data">, item: Item): boolean {
+  return record.url === item.url && !!RECORD_TYPES.get(item.type)?.extractor.likeness?.replaces?.(item, record);
+}
+
 export function variantOf(key: string): string {
   return key.split("#")[1] ?? "";
 }

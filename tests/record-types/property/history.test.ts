@@ -146,6 +146,14 @@ Deno.test("a lot's address that is used again is a new home, which the old one's
   assert.deepEqual(Object.values(await show(lot("9 Bay Road, Falmouth"))).map(({ data }) => data.town), ["Falmouth"]);
 });
 
+Deno.test("a feed's lot number that is used again is a new home too", async () => {
+  await using bot = await testBot(AGENT);
+  await feed(bot, `Lot,Address,Guide price\n1,"12 Mill Lane, Truro",90000\n`);
+  await feed(bot, `Lot,Address,Guide price\n1,"4 Fore Street, Redruth",80000\n`);
+  assert.deepEqual((await bot.changes()).map(({ change }) => change), ["added", "withdrawn", "added"]);
+  assert.equal((await dataByKey(bot))[1].previousPrice, undefined);
+});
+
 Deno.test("an address that is put right is the same home", async () => {
   await using agent = await crawling();
   await agent.show({ "/p/1": advert("Mil Lane, Truro", "£300,000") });

@@ -31,6 +31,10 @@ Deno.test("a council tax band is read in its many wordings", () =>
     ["Tax band: g", "G"],
     ["EPC - C / Council Tax - D", "D"],
     ["Band C council tax", "C"],
+    ["Local Authority: Cornwall Council (Band D)", "D"],
+    ["council tax band c, epc rating d", "C"],
+    ["<h3>Council Tax</h3><p>Band E</p>", "E"],
+    ["<p><b>Council Tax</b><br>Cornwall Council - Band E</p>", "E"],
     [row("Council Tax Band", "H"), "H"],
     [`<div hidden><dl><dt>Council tax band</dt><dd>B</dd></dl></div>`, "B"],
     [
@@ -68,6 +72,8 @@ Deno.test("an EPC rating is the current one, and no estimate", () =>
     ["EPC rating (potential): B"],
     ["Predicted EPC rating B"],
     ["EPC: Awaited"],
+    ["<h3>EPC</h3><p>A Stunning Home</p>"],
+    [prose("It has an EPC rating of 'B'."), "B"],
     ["EPC to follow, council tax band D"],
     ["EPC: A copy is in our office"],
   ]));
@@ -88,6 +94,8 @@ Deno.test("a floor area is the home's, in square metres", () =>
     ["Living room 22 sq m"],
     ["£412 per sq ft"],
     ["650 - 1,200 sq ft"],
+    ["650 sq ft to 1,200 sq ft"],
+    ["70 sq m - 753 sq ft", 70],
     ["Size: Ask agent"],
     ["Floor area: 800 sq ft (estimated)"],
   ]));
@@ -122,6 +130,7 @@ Deno.test("charges are for a year", () => {
     [row("Service charge (monthly)", "£100"), "1200"],
     [prose("There is a service charge of £2,000 per year."), "2000"],
     ["Service charge: £120"],
+    ["<h4>Service charge</h4><p>Ground rent: £500</p>"],
     ["Service charge: TBC. Ground rent: £250"],
     ["Service charge to be confirmed, ground rent £500"],
   ]);
@@ -145,6 +154,8 @@ Deno.test("a deposit and furnishing are a letting's", () => {
     ["£1,000 deposit", "1000"],
     ["Deposit (5 weeks): £1,096", "1096"],
     ["Holding deposit £219"],
+    ["Zero deposit option available £219"],
+    [prose("Lost keys £50. Deposit of five weeks' rent where the rent is under £50,000.")],
     ["Deposit: 5 weeks' rent"],
   ], LET);
   check("furnishing", [
@@ -156,6 +167,7 @@ Deno.test("a deposit and furnishing are a letting's", () => {
     [row("Furnish type", "Furnished"), "furnished"],
     [prose("It is offered unfurnished."), "unfurnished"],
     ["Furnished or unfurnished"],
+    ["Can be furnished"],
     ["Furnish type: Furnished or unfurnished, landlord is flexible"],
   ], LET);
   check("deposit", [["Deposit: £20,000"]]);
@@ -193,6 +205,7 @@ Deno.test("the price of a share is never shown as a whole home's", () => {
     [prose("It is sold on a shared ownership basis."), shared],
     ["50% share of the freehold"],
     ["Shared ownership: No"],
+    ["<p>Share:</p><p>2</p>"],
     [row("Heating", "Gas") + row("Shared ownership", "No")],
     [prose("Or buy a 25% share for £50,000.")],
   ];

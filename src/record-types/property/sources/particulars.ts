@@ -11,6 +11,7 @@ import {
   FULL_VALUE,
   GUESS,
   MENTIONS,
+  NAME_ALONE,
   NOT_OF_HOME,
   OTHER_AREA,
   type Particular,
@@ -44,7 +45,11 @@ export function offerParticulars(draft: PropertyDraft, advert: ItemRegion): void
 }
 
 function offerMentions(draft: PropertyDraft, advert: ItemRegion, line: Line): void {
-  const text = line.text.slice(0, MAX_PROSE);
+  // A heading, or a label that ends in a line break, has its value on the next line.
+  const below = /^\D{3,30}$/.test(line.text) && NAME_ALONE.test(line.text) && advert.page.lines[line.index + 1]?.text;
+  const text = below && below.length < 50 && !/^A \w/.test(below)
+    ? `${line.text} ${below}`
+    : line.text.slice(0, MAX_PROSE);
   const isProse = text.length > MAX_FACT_LINE;
   for (const { field, pattern } of MENTIONS) {
     for (const { index, 0: mention, groups } of isProse && NOT_IN_PROSE.has(field) ? [] : text.matchAll(pattern)) {
@@ -58,7 +63,7 @@ function offerMentions(draft: PropertyDraft, advert: ItemRegion, line: Line): vo
       }
       const subject = `${lead} ${mention.split(/\b(?:with|and|plus|in\w*|ex\w+|set|on)\b|,(?!\d)/)[0]}`;
       if (field === "floorAreaSqM" && OTHER_AREA.test(subject)) continue;
-      const quote = groups?.words
+      const quote = groups?.words !== undefined
         ? quoteField(PROPERTY_FIELDS[field], groups.words, advert.page, groups.label)
         : { value: true, text: mention };
       draft.offer({ [field]: quote }, line, [

@@ -1,5 +1,5 @@
 /** How adverts word the further facts that searchers filter by. */
-import { anyOf, looselyAnyOf, phrases, terms } from "../../../parse/values/phrases.ts";
+import { anyOf, exactly, looselyAnyOf, phrases, terms } from "../../../parse/values/phrases.ts";
 
 /** Words that make a value someone's estimate, and not the advert's fact. */
 export const GUESS = phrases(
@@ -10,9 +10,10 @@ const SQUARE_FEET = "sq\\.? f(?:ee)?t, square f(?:ee|oo)t(?:age)?, ft[²2]";
 const SQUARE_METRES = "sq\\.? m(?:et(?:re|er)s?|trs?|t)?, square met(?:re|er)s?, m[²2]";
 export const AREA_UNITS = terms({ feet: SQUARE_FEET, metres: SQUARE_METRES });
 /** A figure and its unit. It is no price, and no end of a range. */
-export const AREA =
-  `(?<![\\w.,£$€]|\\b\\d (?=\\d{3} )|\\d(?: ?\\w{2,4}\\.? ?\\w{0,2})? ?(?:-|–|to) ?(?=[\\d,]{3,6} ?sq\\.? ?f))` +
-  `(\\d[\\d,.]{0,8}) ?(${looselyAnyOf(`${SQUARE_FEET}, ${SQUARE_METRES}`)})(?![a-z]| ?(?:-|–|to) ?[\\d,]+ ?sq\\.? ?f)`;
+export const AREA = `(?<![\\w.,£$€]|\\b\\d (?=\\d{3} )|\\d(?: ?sq\\.? ?ft)? ?(?:-|–|to) ?(?=[\\d,]{3,6} ?sq\\.? ?f))` +
+  `(\\d[\\d,.]{0,8}) ?(${
+    looselyAnyOf(`${SQUARE_FEET}, ${SQUARE_METRES}`)
+  })(?![a-z]|(?<=ft) ?(?:-|–|to) ?[\\d,]+ ?sq\\.? ?f)`;
 
 export const TIMES_A_YEAR = { "week": 52, "month": 12, "quarter": 4, "half year": 2, "year": 1 };
 export const CHARGE_PERIODS = terms({
@@ -48,17 +49,20 @@ export const NAMES = {
   groundRent: `(?:${PERIOD} ){0,2}ground rent(?: amount)?`,
   deposit: "(?:security |tenancy |damage |rental )?(?:deposit|bond)(?: amount| required| payable)?",
   furnishing: "furnish(?:ing|ings|ed)?(?: type| status| state)?",
-  listedOn: `(?:date |first )?(?:added|listed|marketed|advertised)(?: on(?: [a-z]{3,15})?| since)?,
+  listedOn: `(?:date )?(?:first )?(?:added|listed|marketed|advertised)(?: on(?: [a-z]{3,15})?| since)?,
     listing date, date posted, posted on, on (?:the )?market since`,
   previousPrice: "was, previous(?:ly| price), (?:original|old) (?:asking )?price, reduced from",
   priceChangedOn: "(?:price |last )?reduced(?: on)?, price (?:changed|increased|reduction)(?: on)?, date reduced",
 };
 
+export const NAME_ALONE = exactly(
+  [NAMES.councilTaxBand, NAMES.epcRating, NAMES.serviceCharge, NAMES.groundRent].join(", "),
+);
 const NEXT_NAME = anyOf("council tax, epc, ground rent, service charge, deposit");
 /** A name and the words after it, with no colon or cell between them: "Council tax band F". */
 const after = (name: string, opening = "(?=[\\w£€$])"): string =>
-  `(?<label>${looselyAnyOf(name)})\\b\\W{0,3}?(?:(?:is|of|at) )?(?<words>${opening}(?:(?!${NEXT_NAME}).){0,70})`;
-const SUM = "[£€$] ?[\\d,.]+";
+  `(?<label>${looselyAnyOf(name)})\\b\\W{0,3}?(?:(?:is|of|at) ['"‘“]?)?(?<words>${opening}(?:(?!${NEXT_NAME}).){0,70})`;
+const SUM = "[£€$] ?\\d+(?:[,.]\\d+)*";
 /** A sum and its period, before the name: "£500 per annum ground rent". */
 const before = (name: string): string =>
   `(?<words>${SUM}(?: (?:per|a) \\w+| ?p\\.?(?:a|cm)\\.?)?)(?: approx\\.?)? (?<label>${name})(?!\\W*(?:of )?[£€$])`;
@@ -66,7 +70,11 @@ const HOME = anyOf("home, house, property, flat, apartment, bungalow, townhouse,
 
 /** How running text states each fact. `words` are read as a labelled value is. Without them, the fact is `true`. */
 const PHRASINGS = {
-  councilTaxBand: [after(NAMES.councilTaxBand), "(?<words>band [A-I]) (?:for )?council tax"],
+  councilTaxBand: [
+    after(NAMES.councilTaxBand),
+    "(?<words>band [A-I]) (?:for )?council tax",
+    "(?:local authority|council)\\b.{0,30}?(?<!epc |rating )(?<words>band\\W{1,2}[A-I]\\b.{0,12})",
+  ],
   epcRating: [after(NAMES.epcRating), "(?<words>[A-G])[ -]rated epc"],
   floorAreaSqM: [`(?<words>${AREA}.{0,25})`],
   leaseYears: [
@@ -83,7 +91,7 @@ const PHRASINGS = {
   serviceCharge: [before("service charge"), after(NAMES.serviceCharge)],
   groundRent: [before("ground rent"), "(?<words>peppercorn|zero) (?:ground )?rent", after(NAMES.groundRent)],
   deposit: [before("(?:security )?deposit"), after(NAMES.deposit)],
-  furnishing: ["(?<words>(?:\\w+[ -])?(?:un)?furnished\\b.{0,22})"],
+  furnishing: ["(?<words>(?:(?:part\\w*|semi|not|un)[ -]?)?furnished\\b.{0,22})"],
   newBuild: [
     "new[ -]?build(?!s)\\b|^(?:brand )?new home$",
     `(?:brand[ -]new|newly[ -](?:built|constructed)),? (?:(?:\\w+[ -]bed\\w*|(?:semi-)?detached|luxury|family),? ){0,3}${HOME}\\b`,
@@ -94,7 +102,7 @@ const PHRASINGS = {
   ],
   listedOn: [after(NAMES.listedOn, "(?=\\d)")],
   previousPrice: [`(?<label>${looselyAnyOf(NAMES.previousPrice)}):? (?<words>${SUM}[km]?)`],
-  priceChangedOn: [after(NAMES.priceChangedOn, "(?=\\d)")],
+  priceChangedOn: [after(NAMES.priceChangedOn, "(?=\\d)"), "reduced (?:by|from) \\S+ on (?<words>.{8,20})"],
 };
 
 export type Particular = keyof typeof PHRASINGS;
@@ -105,10 +113,10 @@ export const MENTIONS = Object.entries(PHRASINGS).flatMap(([field, phrasings]) =
 
 /** A line without any of these states none of the facts. */
 export const PARTICULAR_WORD =
-  /tax|epc|energy|sq|m[²2]|ft[²2]|lease|y(?:ea)?rs|%|charge|ground|peppercorn|deposit|furnish|new|retire|over.[567]|age[d -]|added|listed|posted|market|was|previous|reduc|price/i;
+  /tax|band|epc|energy|sq|m[²2]|ft[²2]|lease|y(?:ea)?rs|%|charge|ground|peppercorn|deposit|furnish|new|retire|over.[567]|age[d -]|added|listed|posted|market|was|previous|reduc|price/i;
 
 /** Words just before a mention that make it no fact of this home. */
-export const NOT_OF_HOME = phrases(`no, not, non, up to, min(?:imum)?, max(?:imum)?, ideal(?:ly)?, perfect, suit~,
+export const NOT_OF_HOME = phrases(`no, not, non, zero, up to, min(?:imum)?, max(?:imum)?, ideal(?:ly)?, perfect, suit~,
   holding, reservation, pet, planning, permission, consent, could, can be, near(?:by)?, close to, other, ground rent (?:and|&) $`);
 /** What else has an area. */
 export const OTHER_AREA = phrases(`gardens?, plot, site, land, grounds, garages?, terrace(?! house), balcony, patio,
