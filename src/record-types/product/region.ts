@@ -3,6 +3,7 @@ import type { Element } from "domhandler";
 import { findCards, isOwnAddress } from "../../extract/cards.ts";
 import { type ItemRegion, once, pricesOn } from "../../extract/region.ts";
 import {
+  between,
   closest,
   contains,
   isInNamed,
@@ -131,6 +132,13 @@ export const elementsOf: (region: ItemRegion) => Element[] = once((region) => {
   const first = Math.max(Math.min(lines[0]?.position ?? middle, middle) - 20, middle - MAX_ELEMENTS / 3, 0);
   return page.elements.slice(first, Math.min((lines.at(-1)?.position ?? middle) + 60, first + MAX_ELEMENTS));
 });
+
+/** Those of them with one tag. */
+export function elementsNamed(region: ItemRegion, tag: string): Element[] {
+  const elements = elementsOf(region);
+  if (elements.length === 0) return [];
+  return between(region.page.byTag(tag), positionOf, positionOf(elements[0]), positionOf(elements.at(-1)!));
+}
 
 /** The nearest box that holds a subheading and something after it, without holding the product too. */
 function sectionOf(subheading: Element, anchor: Line): Element | undefined {

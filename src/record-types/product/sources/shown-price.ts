@@ -78,7 +78,8 @@ function amountsOn(region: ItemRegion, index: number): Shown[] {
     const before = text.slice(prices[place - 1]?.end ?? 0, price.start).slice(-MAX_LABEL);
     const after = text.slice(price.end, prices[place + 1]?.start).slice(0, MAX_LABEL);
     const above = price.start === 0 && isLabelOf(region.lines[index - 1], line) ? caption(-1) : "";
-    const [label, sequel] = [folded(before || above), folded(after)];
+    const per = after === "" && /^(?:\/|per |pro |each$)/i.test(caption(1)) ? caption(1) : "";
+    const [label, sequel] = [folded(before || above), folded(after || per)];
     const { element, struck } = runAt(line, price.start + price.text.search(/\d/));
     const names = classesAround(element, region);
 

@@ -17,6 +17,7 @@ const MAX_DISTANCE = 90;
 const BUTTON_CLASS = /btn|button|cart|basket|buy/i;
 const NEAR = 20;
 const NOTIFY_LINES = 8;
+const MAX_LABEL = 24;
 const MAX_STATEMENT = 90;
 
 /** The buttons that would buy the product, enabled or not. */
@@ -48,7 +49,7 @@ export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: rea
     if (distance > MAX_DISTANCE || statements > 2) break;
     if (distance < -6 || distance === 0 || line.text.length > MAX_STATEMENT) continue;
     const text = folded(line.text);
-    const { label, value } = splitLabel(text, index > 0 ? folded(region.lines[index - 1].text) : "");
+    const { label, value } = splitLabel(text, region.lines[index - 1]?.text ?? "");
     const isDue = words.STOCK_DUE.test(text);
     const count = isDue ? undefined : countIn(text, label && value);
     const state = isDue ? "BackOrder" : availabilityIn(value) ?? (count === undefined ? undefined : "InStock");
@@ -83,8 +84,8 @@ function offersToNotify({ lines }: ItemRegion, index: number): boolean {
 /** "Availability: 12", on one line or two. */
 function splitLabel(text: string, previous: string): { label?: string; value: string } {
   const colon = text.search(/[:：]/);
-  const label = colon > 0 ? text.slice(0, colon) : previous;
-  const isStock = label.length <= 24 && !/\d/.test(label) && words.STOCK_LABEL.test(label) && !isLabel(label) &&
+  const label = colon > 0 ? text.slice(0, colon) : folded(previous.slice(0, MAX_LABEL + 1));
+  const isStock = label.length <= MAX_LABEL && !/\d/.test(label) && words.STOCK_LABEL.test(label) && !isLabel(label) &&
     (colon > 0 || label.endsWith(":") || !availabilityIn(label));
   return isStock ? { label, value: colon > 0 ? text.slice(colon + 1).trim() : text } : { value: text };
 }

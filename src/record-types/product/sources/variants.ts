@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import { type Offered, reaches, sightingOf } from "../../../extract/candidates.ts";
 import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
-import { between, childrenOf, positionOf } from "../../../parse/html/elements.ts";
+import { childrenOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import type { Item } from "../../../parse/structured/item.ts";
 import { isJsonObject, type Json, type JsonObject, objectsIn } from "../../../parse/structured/json.ts";
@@ -12,7 +12,7 @@ import { findPrices, machineAmount, readPrice } from "../../../parse/values/mone
 import { coverage, folded, keywordsOf } from "../../../parse/values/text.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
 import { cleanName, type Identifier, readIdentifier } from "../identifiers.ts";
-import { elementsOf } from "../region.ts";
+import { elementsNamed } from "../region.ts";
 import { quotedScale } from "../terms/arithmetic.ts";
 import { packBeside, readPackCount, readTier, taxInWords } from "../terms/words.ts";
 import { MAX_VARIANTS, type Variant } from "../variants.ts";
@@ -169,10 +169,9 @@ export const tabledVariants = (region: ItemRegion): Variant[] => variantsIn("tab
 export const optionVariants = (region: ItemRegion): Variant[] => variantsIn("select", optionsOf, region);
 
 function variantsIn(tag: string, read: (box: Element, region: ItemRegion) => Variant[], region: ItemRegion): Variant[] {
-  const elements = elementsOf(region);
-  if (elements.length === 0) return [];
-  const boxes = between(region.page.byTag(tag), positionOf, positionOf(elements[0]), positionOf(elements.at(-1)!));
-  return boxes.values().take(MAX_BOXES).map((box) => read(box, region)).find(({ length }) => length > 1) ?? [];
+  return elementsNamed(region, tag).values().take(MAX_BOXES).map((box) => read(box, region)).find(({ length }) =>
+    length > 1
+  ) ?? [];
 }
 
 interface Heading {

@@ -66,6 +66,12 @@ function settle(draft: ProductDraft, figures: Figures): void {
     field === "packSize" && value === read.packSize && (together.price || reason.includes("the price is for"))
   );
   const terms = withLimits(withBreaks(withPackPrice({ ...read, isForPack }, figures), figures), evidence);
+  // A price per 100 may be for goods that come in another number.
+  const other = draft.valuesOf("packSize").find((count) => count !== terms.packSize);
+  if (other && terms.packSize && /^\W*(?:per|pro|je|for)? ?\d[\d,.]*00\b/.test(evidence.packSize.text) && isForPack) {
+    if (other % terms.packSize > 0) terms.price = undefined;
+    else terms.minQuantity ??= terms.quantityStep ??= other / terms.packSize;
+  }
   if (terms.price === undefined) terms.priceBreaks = terms.priceIsFrom = undefined;
 
   const line = terms.scale?.lines[0];
@@ -140,7 +146,7 @@ function fitFromPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | undef
         : Number(tiers[0].price) === Number(price)
     );
     if (same) {
-      const includesTax = priceIncludesTax ?? same.includesTax;
+      const includesTax = same.includesTax ?? priceIncludesTax;
       return startingAt(terms, scale, { ...same, includesTax }, pieces, price);
     }
     for (const column of columns) {

@@ -4,14 +4,14 @@
  */
 import type { Money } from "../../../core/records.ts";
 import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
-import { childrenOf, closest, contains, parentOf } from "../../../parse/html/elements.ts";
+import { childrenOf, closest, contains, parentOf, sizeOf } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { readAmount } from "../../../parse/values/amounts.ts";
 import { readPrice } from "../../../parse/values/money.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { PRICE_LABEL } from "../vocabulary/prices.ts";
 import { QUANTITY_LABEL, REDUCTION, STRINGS_ATTACHED } from "../vocabulary/terms.ts";
-import { agrees, asMoney, type PriceBreaks } from "./arithmetic.ts";
+import { agrees, asMoney, type PriceBreaks, ratesOf } from "./arithmetic.ts";
 import { readRate, readTier, taxInWords, type Tier } from "./words.ts";
 
 /** One figure for each quantity. */
@@ -48,8 +48,9 @@ interface Figure {
   amount: Money;
   currency?: string;
   isPercent?: boolean;
-  /** Those on each side of it. */
-  words: string;
+  /** The words on its line: before each figure, and after the last. Its own place is `at`. */
+  between: string[];
+  at: number;
 }
 
 /** Quantities in a row, and the figures that follow them. */
@@ -63,7 +64,7 @@ const [MAX_GAP, MAX_ROW_GAP] = [4, 8];
 const HEADER_LINES = 6;
 /** A distributor may put its whole specification between the name and the prices. */
 const FAR_LINES = 300;
-const FIRST_TIER = /^(?:ab |buy )?\d{1,4} ?(?:[+:]|[-–] ?\d|or more)/i;
+const FIRST_TIER = /^(?:(?:ab|buy) \d|\d{1,4} ?(?:\+|:|[-–] ?\d+)(?:$| \p{Sc}))/iu;
 const HIDDEN_SCALE = /\b(?:bulk|volume|quantity|tier(?:ed)?) (?:pric|disc|break)|price breaks|staffelpreis/i;
 /** The heading over charges for delivery, which go by quantity too. */
 const CARRIAGE = /^ ?(?:delivery|shipping|postage|versand)(?: ?(?:costs?|charges?|rates?|prices?|kosten))?:? ?$/;
@@ -75,7 +76,7 @@ export function findScales(region: ItemRegion): Scale[] {
     runsIn(some, region).flatMap((run) => scaleOf(run, all, region) ?? []);
   const end = (lines.at(-1)?.index ?? Infinity) + 1;
   const beyond = page.lines.slice(end, end + FAR_LINES);
-  const far = beyond.findIndex(({ text }) => FIRST_TIER.test(text));
+  const far = beyond.findIndex(({ text }) => text.length <= 40 && FIRST_TIER.test(text));
   const scales = scalesOn(far < 0 ? lines : [...lines, ...beyond.slice(0, far + 10 * MAX_ROW_GAP)], page.lines);
   if (scales.length > 0 || !lines.some(({ text }) => HIDDEN_SCALE.test(text))) return scales;
   return scalesOn(page.hiddenLines.slice(0, FAR_LINES), page.hiddenLines);
@@ -85,8 +86,7 @@ export function findScales(region: ItemRegion): Scale[] {
 function runsIn(lines: readonly Line[], region: ItemRegion): Row[][] {
   const runs: Row[][] = [];
   let [run, last]: [Row[], number] = [[], -Infinity];
-  for (const line of lines) {
-    if (line.text.length > 120 || !/\d/.test(line.text)) continue;
+  for (const line of quantitiesFirst(mayBeCells(lines, region))) {
     for (const cell of cellsOf(line, region)) {
       const [row, gap] = [run.at(-1), line.index - last];
       if (!("from" in cell)) {
@@ -100,6 +100,35 @@ function runsIn(lines: readonly Line[], region: ItemRegion): Row[][] {
   }
   return runs.map((run) => run.filter(({ figures }) => figures.length > 0)).filter((run) => run.length > 0)
     .map((run) => run.sort((a, b) => a.quantities[0].from - b.quantities[0].from));
+}
+
+/** The lines with a figure, and the numbers that lead up to one or follow it. Most pages have only a few. */
+function mayBeCells(lines: readonly Line[], { locale }: ItemRegion): Line[] {
+  const numbered = lines.filter(({ text }) => text.length <= 120 && /\d/.test(text));
+  const hasFigure = (line: Line): boolean => /%|^\d+[.,]\d+$/.test(line.text) || pricesOn(line, locale).length > 0;
+  const cells: Line[] = [];
+  for (let at = numbered.length - 1; at >= 0; at--) {
+    const line = numbered[at];
+    const leads = cells.length > 0 && cells.at(-1)!.index - line.index <= MAX_GAP;
+    if (leads || hasFigure(line) || numbered[at - 1]?.index === line.index - 1 && hasFigure(numbered[at - 1])) {
+      cells.push(line);
+    }
+  }
+  return cells.reverse();
+}
+
+/** A small card may have its price above its quantity. */
+function quantitiesFirst(lines: Line[]): Line[] {
+  for (let at = 1; at < lines.length; at++) {
+    const [above, line] = [lines[at - 1], lines[at]];
+    const card = parentOf(line.element);
+    const isCard = card && card === parentOf(above.element) && sizeOf(card) <= 6 &&
+      childrenOf(card)[0] === above.element;
+    if (isCard && /\p{Sc}/u.test(above.text) && readTier(line.text)?.isWorded) {
+      [lines[at - 1], lines[at]] = [line, above];
+    }
+  }
+  return lines;
 }
 
 /** Quantities rise, or else fall all the way and are worded as tiers. */
@@ -118,8 +147,8 @@ function continues(run: Row[], next: Quantity, gap: number): boolean {
     run.at(-1)!.figures.length > 0;
 }
 
-function cellsOf(line: Line, { locale }: ItemRegion): (Quantity | Figure)[] {
-  const { text } = line;
+function cellsOf(line: Line, region: ItemRegion): (Quantity | Figure)[] {
+  const [{ text }, { locale }] = [line, region];
   const percents = text.includes("%") && (readRate(text) === undefined || !/\p{L}/u.test(text))
     ? [...text.matchAll(PERCENT)].map(({ 0: text, 1: digits, index: start }) => (
       { text, amount: digits.replace(",", "."), isPercent: true, start, end: start + text.length }
@@ -127,8 +156,10 @@ function cellsOf(line: Line, { locale }: ItemRegion): (Quantity | Figure)[] {
     : [];
   const found = [...pricesOn(line, locale), ...percents].sort((a, b) => a.start - b.start);
   if (found.length === 0) {
-    if (/^(?:\d{1,6}[.,](?:\d\d|\d{4,5})|0[.,]\d{3})$/.test(text)) {
-      return [{ ...readPrice(text, locale)!, text, line, words: "" }];
+    // Only its column says whether 1.250 is a price or a quantity.
+    const decimals = /^\d{1,6}[.,](\d{2,5})$/.exec(text)?.[1];
+    if (decimals && (decimals.length !== 3 || text[0] === "0" || isUnderPrices(headingOf(line, false, region)))) {
+      return [{ ...readPrice(text, locale)!, text, line, between: ["", ""], at: 0 }];
     }
     const tier = readTier(text);
     return tier ? [{ ...tier, line }] : [];
@@ -138,12 +169,21 @@ function cellsOf(line: Line, { locale }: ItemRegion): (Quantity | Figure)[] {
   // "£3.90 each for 10 or more" has its quantity last.
   if (!tiers[0] && tiers.findLast(Boolean)?.isWorded) tiers.shift();
   return found.flatMap((figure, at) => {
-    const words = folded(taxInWords(folded(between[0])) === undefined ? between[at + 1] : between[at]);
+    const own = { ...figure, line, between, at };
     const isStruck = !line.unstruck.includes(figure.text);
-    const verb = /(?:save|sparen sie) $/i.exec(between[at])?.[0] ?? "";
-    const own = { ...figure, line, words: verb + words.replace(/(?:and |[(,&-] ?)(?:you )?save $/, "") };
     return [...tiers[at] ? [{ ...tiers[at], line }] : [], ...isStruck ? [] : [own]];
   });
+}
+
+/** The folded words that are about one figure of a line. Words about tax all lead their figures, or all follow. */
+function wordsOf({ between, at }: Figure): string {
+  const words = folded(between[taxInWords(folded(between[0])) === undefined ? at + 1 : at]);
+  const verb = /(?:save|sparen sie) $/i.exec(between[at])?.[0] ?? "";
+  return verb + words.replace(/(?:and |[(,&-] ?)(?:you )?save $/, "");
+}
+
+function isUnderPrices(heading: string): boolean {
+  return PRICE_LABEL.test(heading) && !/break|qty|quantit/.test(heading);
 }
 
 function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | undefined {
@@ -163,7 +203,8 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
   const [first] = rows;
   if (!first || !region.owns(first.line.element)) return undefined;
   const isTabled = QUANTITY_LABEL.test(headingOf(first.line, isAcross, region));
-  const isSentence = first.isWorded && first.line === first.figures[0].line;
+  const isSentence = first.isWorded &&
+    first.figures[0].line.index - first.line.index <= Number(/^buy /i.test(first.line.text));
   if (rows.length === 1 && (first.from === 1 || !(isSentence || isTabled || first.isWorded && labelAt >= 0))) return;
 
   // The main price's "inc VAT" may stand just above the table too.
@@ -173,14 +214,15 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
   const columnOf = (cells: { from: number; figure: Figure }[]): Column => {
     const [{ figure }] = cells;
     const heading = headingOf(figure.line, isAcross, region);
-    const words = `${figure.line === first.line ? "" : heading} ${figure.words}`;
-    const isOff = REDUCTION.test(words) && !PRICE_LABEL.test(words);
+    const words = `${figure.line === first.line ? "" : heading} ${wordsOf(figure)}`;
     const amounts = onOneMark(cells.map(({ figure }) => figure));
+    // Amounts that fall are prices, though they be headed "Discount".
+    const isOff = REDUCTION.test(words) && !PRICE_LABEL.test(words) && Number(amounts.at(-1)) >= Number(amounts[0]);
     return {
       kind: figure.isPercent ? "per cent off" : isOff ? "amount off" : "price",
       tiers: cells.map(({ from }, at) => ({ minQuantity: from, price: amounts[at] })),
       currency: figure.currency,
-      includesTax: taxInWords(figure.words) ?? taxInWords(heading) ?? taxInWords(header),
+      includesTax: taxInWords(wordsOf(figure)) ?? taxInWords(heading) ?? taxInWords(header),
       words,
     };
   };
@@ -201,6 +243,11 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
   );
   const prices = amounts.filter(({ kind, tiers }) => kind === "price" && tiers[0].minQuantity === first.from);
   const units = prices.flatMap((column) => isTotal(column, prices) ? [] : falling(column, rows.length) ?? []);
+  // "£0.50 (£0.60)" has one heading for two prices.
+  const [net, gross] = units;
+  if (gross && net.includesTax && ratesOf(net.tiers[0].price, false, gross.tiers[0].price).length > 0) {
+    net.includesTax = false;
+  }
   // A table with totals alone sells those quantities.
   const totals = units.length === 0 && isTabled && !first.isWorded && prices[0] && perPiece(prices[0]);
   const columns = [...totals ? [totals] : units, ...reductions];

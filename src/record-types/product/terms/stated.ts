@@ -7,7 +7,7 @@ import type { Line } from "../../../parse/html/lines.ts";
 import { firstCount } from "../../../parse/values/amounts.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { elementsOf, isOption } from "../region.ts";
+import { elementsNamed, isOption } from "../region.ts";
 import { isNear, type Shown } from "../sources/price-roles.ts";
 import * as words from "../vocabulary/terms.ts";
 import type { ProductDraft } from "../weights.ts";
@@ -88,7 +88,9 @@ function offerTax(draft: ProductDraft, price: Money, lead: Shown | undefined, pr
 
 /** "All prices include VAT" anywhere, or "Taxes included." beside the price. */
 function offerTaxNotice(draft: ProductDraft, line: Line, isByPrice: boolean): void {
-  if (line.text.length >= 200 || !(isByPrice || /pr[ei]|cen|цен|价格/i.test(line.text))) return;
+  if (
+    line.text.length >= 200 || !(isByPrice || /prices|preise|prix|pre[cçz]|prij|priser|ceny|цены|价格/i.test(line.text))
+  ) return;
   const said = folded(line.text);
   const opening = said.split(/[.,;] (?=ship|deliv|vers|plus|zzgl)/, 1)[0];
   const isRemark = isByPrice && opening.length <= 25 && !/\d(?![\d.,]* ?%)|ship|deliv|vers|show/.test(opening);
@@ -101,9 +103,10 @@ function offerTaxNotice(draft: ProductDraft, line: Line, isByPrice: boolean): vo
 const EACH = new RegExp(`^[ (]{0,2}(?:each|ea|apiece|(?:/|per |pro |je ) ?(?:1 )?(?:each|ea|item|${PIECES}))\\b`);
 const PER_PACK = new RegExp(`(?:/|\\b(?:per|(?<!in )a|pro|je|par) ) ?${PACK}\\b`);
 const saysPerPack = ({ label, sequel }: Shown): boolean => PER_PACK.test(`${label} ${sequel}`);
-const PRICED = /^\(?(?:priced?|preis|prix|subtotal|zwischensumme|sous-total|each|per)\b/;
+const MAY_BE_PACK = new RegExp(`(?<![a-z])(?:${PACK}|boîte|vendu)|^pri`, "i");
+const PRICED = /^\(?(?:priced?|preis|prix|subtotal|zwischensumme|sous-total|each|per|vendu par)\b/;
 const PACK_STATEMENT = new RegExp(
-  `^(?:[a-z ]{3,20}: |\\()?(?:(?:sold|supplied|comes|packed|packaged) (?:in|as|per|by) (?:an? |the )?|1 )?` +
+  `^(?:[a-z ]{3,20}: |\\()?(?:(?:sold|supplied|comes|packed|packaged) (?:in|as|per|by) (?:an? |the )?|1 |a )?` +
     `(?:${PACK}(?:e?s|\\.)?(?: of | mit | de | a |/| ?\\(| = )|\\d[\\d,]*(?: [a-z]+)?(?: per | ?/ ?|[ -])${PACK}$)`,
 );
 
@@ -131,7 +134,7 @@ function offerPack(
       near.some(({ text }) => /\bprice (?:for:? )?each|^each\b/i.test(text)));
 
   const statements = near.flatMap((line) => {
-    const packSize = /\d|pack/i.test(line.text) && pricesOn(line, locale).length === 0 && readPackSize(line.text);
+    const packSize = MAY_BE_PACK.test(line.text) && pricesOn(line, locale).length === 0 && readPackSize(line.text);
     if (!packSize || (isOption(line) && line.runs[0].element.name !== "option")) return [];
     const [said, label] = [folded(line.text), folded(page.lines[line.index - 1].text.slice(0, 30))];
     const isPriced = PRICED.test(said) || /^price (?:for|per):?$/.test(label);
@@ -180,13 +183,16 @@ const limit = (label: string): RegExp =>
   new RegExp(
     `(?<![a-z])${label}(?: for th[ei]s? (?:product|item))?(?: is| of| est de| de)?[ :：=(]{0,3}` +
       `(\\d{1,3}(?:[,.]\\d{3})+|\\d{1,6})(?![.,]?\\d)` +
-      `(?: ?(?:${PIECES}|${PACK}(?:e?s)?|items?|each|m|metres|meters|kg)\\b|(?= ?(?:$|[.,;|/)]|m[iu]|max|and |order|incr|倍)))`,
+      `(?: ?(?:${PIECES}|${PACK}(?:e?s)?|items?|each|m|metres|meters|kg)\\b|(?= ?(?:$|[.,;|/)]|m[iu]|max|and |order|required|incr|倍)))`,
   );
 const LIMITS = [
   ["minQuantity", "min", limit(words.MINIMUM), limit(words.BARE_MINIMUM)],
   ["quantityStep", "step", limit(words.MULTIPLE), limit(words.BARE_MULTIPLE)],
 ] as const;
-const MAY_BE_LIMIT = /\bm(?:in|ult|oq|ehrf)|increm|steps|schritt|interval|vielf|veelv|mín|múl|最少|起订|倍数|多重/i;
+/** One whose name is numbered is for a row of a table. */
+const QUANTITY_BOX = /^(?!.*\[\d).*(?:qty|quantit|menge|anzahl)/i;
+const MAY_BE_LIMIT =
+  /\bm(?:in|ult|oq|ehrf)|increm|steps|quantities|schritt|interval|vielf|veelv|mín|múl|最少|起订|倍数|多重/i;
 
 /** The least that can be ordered, and its multiple: in words, or as the limits of the box for the quantity. */
 function offerLimits(draft: ProductDraft, region: ItemRegion, lines: Line[], isByPrice: (line: Line) => boolean): void {
@@ -200,11 +206,10 @@ function offerLimits(draft: ProductDraft, region: ItemRegion, lines: Line[], isB
       draft.offer({ [field]: count && firstCount(count) || undefined }, { ...line, text: quoted }, "labelled");
     }
   }
-  const box = elementsOf(region).find((element) =>
-    element.name === "input" &&
-    /^(?!.*\[\d).*(?:qty|quantit|menge|anzahl)/i.test(element.attribs.name ?? element.attribs.id ?? "") &&
-    element.attribs.type !== "hidden" && region.owns(element)
-  );
+  const box = elementsNamed(region, "input").find((element) => {
+    const { type, name, id } = element.attribs;
+    return type !== "hidden" && QUANTITY_BOX.test(name ?? id ?? "") && region.owns(element);
+  });
   for (const [field, attribute] of LIMITS) {
     const count = Number(box?.attribs[attribute] ?? box?.attribs[`data-${attribute}`]);
     if (!Number.isSafeInteger(count) || count < 2) continue;

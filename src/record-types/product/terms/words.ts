@@ -86,13 +86,17 @@ const PACK_FORMS = [
   String
     .raw`^(?!.*\b(?:set|kit|suite|puzzle|jigsaw|assortment|satz)\b).*?${COUNT} ?${PIECES}(?![a-z])(?<!piece|unit|\dst)`,
   String.raw`${COUNT} ?[x×] ?[\d.,]{1,5} ?(?:ml|cl|l|g|kg)(?![a-z])`,
-  String.raw`(?:\bpk[gt]?\.? ?|(?:\(|[-,] )pack |\bvpe:? )${NUMBER}(?![a-z-])${NO_MEASURE}`,
+  String.raw`(?:\bpk[gt]?\.? ?|(?:\(|[-,] )pack |\bvpe:? |\bvendu par )${NUMBER}(?![a-z-])${NO_MEASURE}`,
+  String.raw`(?<!(?:service|battery|power) )\b(?:pack|qty):? ([1-9]\d{0,3}[05])\)?$`,
 ].map((source) => new RegExp(source));
+
+const NESTED = new RegExp(String.raw`(?<![\d.,])([1-9]\d{0,3}) ?${PIECES},? \(pack of ([1-9]\d?)\)`);
 
 /** "4x AA cells" and "Fuses x10", but no size, model or magnification: "M6 x 20", "Finepix X10", "10x loupe". */
 const TIMES_FORMS = [
-  /^([1-9]\d{0,3}) ?[x×] (?=\p{L})(?!.*\b(?:[Zz]oom|[Mm]agnif|[Ll]oupe|[Ll]ens|[Bb]uffer|[Cc]oncentrat|[Oo]bjective))/u,
+  /^([1-9]\d{0,3}) ?[x×] (?=\p{L})(?!USB|HDMI|.*\b(?:[Zz]oom|[Mm]agnif|[Ll]oupe|[Ll]ens|[Bb]uffer|[Cc]oncentrat|[Oo]bjective))/u,
   /^(?!.*(?:PCI|[Zz]oom|[Mm]agnif|[Pp]robe)).*(?:(?<![\d"']|\d ?(?:[mc]?m|in|ft)) |\()[x×] ?([1-9]\d{0,3})\)?$/,
+  /^(?!.*(?:PCI|[Zz]oom|[Mm]agnif|[Ll]oupe|DVD|CD)).*(?:\(|[-,] )([1-9]\d{0,3})[x×]\)?$/,
 ];
 
 function countIn(pattern: RegExp, text: string): Quote<number> | undefined {
@@ -105,6 +109,8 @@ export function readPackSize(text: string): Quote<number> | undefined {
   const written = text.slice(0, 300);
   const words = folded(written).replace(NUMERAL, (word) => `${Math.max(0, NUMERALS.indexOf(word)) + 2}`);
   if (!/\d/.test(words)) return undefined;
+  const nested = NESTED.exec(words);
+  if (nested) return { value: Number(nested[1]) * Number(nested[2]), text: nested[0] };
   const isSeveral = (count: Quote<number> | undefined): boolean => count !== undefined && count.value > 1;
   return PACK_FORMS.values().map((form) => countIn(form, words)).find(isSeveral) ??
     TIMES_FORMS.values().map((form) => countIn(form, written)).find(isSeveral);
@@ -142,10 +148,12 @@ const TIER_WORDS = new RegExp(
   [TIER_FROM, TIER_OVER, TIER_UP_TO, TIER_FILLER].map(({ source }) => source).join("|"),
   "g",
 );
+/** A quick way out for most lines: they hold a decimal, a code or a long word. */
+const NO_TIER = /\d[.,]\d\d?(?!\d)|[a-z]\d+[a-z]|\d{8}|[a-z]{11}/i;
 const RANGE = /^(\d{1,3}(?:[,. ]\d{3}){1,2}|\d{1,7})(?: *[-–—~〜] *|  +)?([\d,.]{1,9})?$/;
 
 export function readTier(text: string): Tier | undefined {
-  if (text.length > 60 || !/\d/.test(text)) return undefined;
+  if (text.length > 60 || !/\d/.test(text) || NO_TIER.test(text)) return undefined;
   const words = folded(text);
   const range = RANGE.exec(words.replace(TIER_WORDS, " ").replace(/^[ .,:;(/|*–-]+|[ .,:=@()!*–—-]+$/g, ""));
   if (!range || (range[2] && !/[-–—~〜] *[\d,.]+\D*$|to|bis| a /.test(words))) return undefined;

@@ -30,14 +30,16 @@ export const QUANTITY_LABEL = phrases(`qty, quantit~, units, pieces, pcs, (volum
   quantidade, aantal, antal, ilość, množství, počet, количество, кол-во, 数量, 수량`);
 
 /** Words that may stand beside the number in a tier: "Buy 10 or more for", "ab 10 Stück". */
-export const TIER_FROM = phrases(`buy, order, from, min, at least, (or|and|&) (up|over|above|more), ab, kaufen?( sie)?,
+export const TIER_FROM = phrases(
+  `buy, order, purchase, from, min, at least, (or|and|&) (up|over|above|more), ab, kaufen?( sie)?,
   oder mehr, dès, [aà] partir d[eu], achete[rz], (ou|et) plus, desde, compr[ae], o más, da, acquista, vanaf, koop,
-  of meer, från, fra, od, от, від, \\+, ≥, >=, 以上, 이상`);
+  of meer, från, fra, od, от, від, \\+, ≥, >=, 以上, 이상`,
+);
 export const TIER_OVER = phrases(`(?<!(or|and|&) )(over|above), more than, mehr als, plus de, >(?!=)`);
 export const TIER_UP_TO = phrases(`up to, under, less than, bis, jusqu'à, hasta, fino a, tot, do, до, <=?, ≤`);
 export const TIER_FILLER = phrases(`for, at, only, just, each, ea, per, qty, quantity, price, units?, items?, pieces?,
   pcs?, packs?, box(es)?, bags?, cases?, rolls?, m, to, and, &, get, pay, save, off, discount, when you, on, orders of,
-  any, stück, stk, stck, st, für, je, zu, und, sparen( sie)?, rabatt, pour, pièces?, unités?, à, unidad(es)?, uds?, por,
+  any, stück, stk, stck, st, für, je, zu, und, sparen( sie)?, rabatt, pour, de, et, pièces?, unités?, à, unidad(es)?, uds?, por,
   a, pezzi, pz, stuks?, voor, korting, szt, ks, шт, 個, 个, 件, 개`);
 
 /** Beside or above a figure that is taken off the price. */
@@ -60,9 +62,11 @@ export const MINIMUM = anyOf(`min(?:imum|\\.)?(?: (?:purchase|order|buy|ord\\.?|
   mindest(?:bestell|abnahme)?menge, mindestabnahme, quantite minim(?:ale|um)(?: de commande)?, minimum de commande,
   (?:cantidad|compra) minima, pedido minimo, quantita minima, ordine minimo, minimale (?:afname|bestelhoeveelheid),
   最少订单数量, 起订量`);
-export const MULTIPLE = anyOf(`(?:multiples|increments|steps) of, (?:order|sales?) multiples?, multiplicity,
+export const MULTIPLE = anyOf(
+  `(?:multiples|increments|steps|(?<=ordered in )quantities) of, (?:order|sales?) multiples?, multiplicity,
   (?:order|qty|quantity) increments?, bestellschritte?, abnahmeintervall, vielfachen? von, multiples? de, multiplos de,
-  multipli di, veelvoud(?:en)? van, 多重订单数量`);
+  multipli di, veelvoud(?:en)? van, 多重订单数量`,
+);
 /** These mean the same only near the price, since a specification has its minimums too. */
 export const BARE_MINIMUM = anyOf("minimum, min\\.?(?= ?:), minimo, 最少");
 export const BARE_MULTIPLE = anyOf(
