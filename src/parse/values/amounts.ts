@@ -1,6 +1,7 @@
 // Amounts in a column, where one writer has used one decimal mark throughout.
 import type { Money } from "../../core/records.ts";
 import { currencyOf, type Locale } from "./currencies.ts";
+import { tidy } from "./money.ts";
 
 export type DecimalMark = "." | ",";
 
@@ -32,7 +33,7 @@ export function readAmount(cell: string, locale: Locale = {}): Amount | undefine
   const readings: Amount["readings"] = {};
   for (const mark of [".", ","] as const) {
     const [, whole, fraction] = FORMS[mark].exec(match[2]) ?? [];
-    if (whole !== undefined) readings[mark] = decimal(whole.replace(/\D/g, ""), fraction);
+    if (whole !== undefined) readings[mark] = tidy(whole.replace(/\D/g, ""), fraction);
   }
   const words = `${match[1]} ${match[3]}`.trim();
   return readings["."] ?? readings[","] ? { readings, currency: currencyIn(words, locale), words } : undefined;
@@ -42,13 +43,6 @@ export function readAmount(cell: string, locale: Locale = {}): Amount | undefine
 export function currencyIn(words: string, locale: Locale = {}): string | undefined {
   const signs = [words, ...words.match(/\b[A-Z]{3}\b|\b(?:gbp|eur|usd)\b/g) ?? [], ...words.match(/\p{Sc}/gu) ?? []];
   return signs.values().map((sign) => currencyOf(sign, locale)).find(Boolean);
-}
-
-/** As the extractors write one: two decimal places where there were any, and none of a spreadsheet's noise. */
-function decimal(whole: string, fraction: string = ""): Money {
-  if (fraction.length > 6) [whole, fraction] = Number(`${whole}.${fraction}`).toFixed(6).split(".");
-  const units = whole.replace(/^0+/, "") || "0";
-  return fraction ? `${units}.${fraction.replace(/0+$/, "").padEnd(2, "0")}` : units;
 }
 
 /** 1250 for "1,250 in stock". */

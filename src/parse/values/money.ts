@@ -194,8 +194,8 @@ function marksThousandths(
 }
 
 /** Drops floating-point noise and spare zeros, keeping two decimal places where there were any. */
-function tidy(whole: string, fraction = ""): Money {
-  if (fraction.length > 6) [whole, fraction] = Number(`${whole || 0}.${fraction}`).toFixed(5).split(".");
+export function tidy(whole: string, fraction: string = ""): Money {
+  if (fraction.length > 6) [whole, fraction] = Number(`${whole || 0}.${fraction}`).toFixed(6).split(".");
   const units = whole.replace(/^0+/, "") || "0";
   return fraction ? `${units}.${fraction.replace(/0+$/, "").padEnd(2, "0")}` : units;
 }

@@ -10,11 +10,12 @@ import { confirmsMarkup, declaresProduct, showsProduct } from "./page-kind.ts";
 import { findHeading, productRegion } from "./region.ts";
 import { offerAddressId, offerAttributes } from "./sources/attributes.ts";
 import { nameInData, offerEmbedded, offerMentionedBrand } from "./sources/embedded.ts";
+import { familyVariants } from "./sources/family.ts";
 import { offerIdentifiers } from "./sources/labelled.ts";
 import { declaredCurrency, offerIdentity, offerMeta, offersOf, offerTerms } from "./sources/markup.ts";
 import { offerShownPrice } from "./sources/shown-price.ts";
 import { buyButtons, offerDelivery, offerStock } from "./sources/stock.ts";
-import { markedVariants, optionVariants, platformVariants, tabledVariants } from "./sources/variants.ts";
+import { markedVariants, optionVariants, platformVariants } from "./sources/variants.ts";
 import { settleTerms, TERM_TRAITS } from "./terms/reconcile.ts";
 import { findScales } from "./terms/scales.ts";
 import { offerNamedPack, offerStatedTerms } from "./terms/stated.ts";
@@ -76,7 +77,7 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   draft.offer({ name: drawn }, { source: "embedded", text: drawn }, "in the page's data");
   const name = markedName ?? heading?.text ?? drawn ?? draft.valuesOf("name")[0] ?? page.title ?? "";
   const buttons = buyButtons(region);
-  const family = tabledVariants(region);
+  const family = familyVariants(region);
   // A family's codes, stock and prices would pass for quantity breaks.
   const scales = family.length > 1 ? [] : findScales(region);
   const headingCue = heading?.isDeclared ? "the page's heading" : "a line that repeats the title";

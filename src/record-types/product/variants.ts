@@ -1,5 +1,8 @@
+import type { Element } from "domhandler";
 import { reaches } from "../../extract/candidates.ts";
+import type { ItemRegion } from "../../extract/region.ts";
 import { coverage, keywordsOf, likeness } from "../../parse/values/text.ts";
+import { elementsNamed } from "./region.ts";
 import { ProductDraft } from "./weights.ts";
 import { readPackSize } from "./terms/words.ts";
 
@@ -15,6 +18,7 @@ export interface Variant {
 }
 
 export const MAX_VARIANTS = 250;
+const MAX_BOXES = 8;
 /** What holds for every variant, whichever one the page shows. */
 const SHARED = ["name", "brand", "currency", "priceIncludesTax", "taxRate", "delivery", "groupSku"];
 /** What holds for a variant that says nothing else. */
@@ -23,6 +27,16 @@ const DEFAULTS = ["sku", "price", "priceIsFrom", "condition"];
 const PACKING = ["packSize", "minQuantity", "quantityStep", "unit"];
 
 const skuOf = ({ draft }: Variant): string | undefined => draft.valuesOf("sku")[0];
+
+/** The variants in the first of the product's tables or lists that holds several. */
+export function variantsIn(
+  tag: string,
+  read: (box: Element, region: ItemRegion) => Variant[],
+  region: ItemRegion,
+): Variant[] {
+  const boxes = elementsNamed(region, tag).values().take(MAX_BOXES);
+  return boxes.map((box) => read(box, region)).find(({ length }) => length > 1) ?? [];
+}
 
 /** The longest of several sources' lists, with what the others add to each entry. No two have the same id. */
 export function mergeVariants(lists: Variant[][]): Variant[] {
@@ -76,13 +90,10 @@ function withMain(product: ProductDraft, variants: Variant[]): Variant[] {
     const label = keywordsOf(variant.label ?? "");
     return (skuOf(variant) ?? sku) !== sku && isWholeName(label, name) && coverage(name, label) < 1;
   });
-  return areSiblings ? [{ id: sku, isSelected: true, draft: ownCode(product, sku) }, ...variants] : variants;
-}
-
-function ownCode(product: ProductDraft, sku: string): ProductDraft {
+  if (!areSiblings) return variants;
   const draft = new ProductDraft();
   draft.adopt(product.candidates.filter(({ field, value }) => field === "sku" && value === sku));
-  return draft;
+  return [{ id: sku, isSelected: true, draft }, ...variants];
 }
 
 function isWholeName(label: ReadonlySet<string>, name: ReadonlySet<string>): boolean {

@@ -50,6 +50,10 @@ Deno.test("a pack is read in the trade's wordings, alike in a name and in a feed
     "pack-of-50": 50,
     "O-Ring 9.30 x 2.52 (5 St.)": 5,
     "Vis, boîte de 200": 200,
+    "Cable ties 200mm Pack 100": 100,
+    "Swabs 100 Count (Pack of 2)": 200,
+    "AA cells (4x)": 4,
+    "2 x USB wall socket": undefined,
     "Trail 25 Pack rucksack": undefined,
     "2 pack epoxy": undefined,
     "Socket set 42 pcs": undefined,
@@ -90,6 +94,9 @@ Deno.test("the words beside a price say what it buys", () => {
     [price("£0.49") + table("Standard package|Bag of 500"), "0.49"],
     [price("£0.49") + lines("Packaging: Reel of 3000"), "0.49"],
     [price("£1.32 per metre ex VAT") + price("£1.58 inc VAT") + lines("Minimum 10 m"), "1.58 inc 20% per m min 10"],
+    [price("$12.34") + lines("/ pkg. of 6"), "12.34 pack 6"],
+    [price("£4.00") + lines("A pack of ten brass hinges for cupboard doors."), "4.00 pack 10"],
+    [price("12,00 € / 100 Stück") + lines("VPE: 200 Stück"), "12.00 pack 100 min 2 step 2", GERMAN],
     [price("£24.00 / m²"), "24.00 per m2"],
     [price("5,00 € (2,50 €/m)"), "5.00", GERMAN],
     [marked({ price: "0.35" }) + lines("Sold in packs of 10") + price("£3.50 per pack"), "3.50 pack 10"],
@@ -143,6 +150,10 @@ Deno.test("breaks are read as sentences, percentages and single rows", () => {
     [price("£0.05") + lines("Buy 100+ £0.048 each"), "0.05 | 100:0.048"],
     [at(lines("Quantity", "1", "Buy 8 for £9.00 each", "Buy 20 for £8.00 each")), "10.00 | 8:9 20:8"],
     [at(table("Qty|Price", "1|£10.00", "2|£11.60", "3|£11.50")), "10.00"],
+    [at(`<div>${lines("£9.00", "25+ units")}</div><div>${lines("£8.00", "100+ units")}</div>`), "10.00 | 25:9 100:8"],
+    [at(table("Qty|Discount", "10-99|£9.00", "100+|£8.00")), "10.00 | 10:9 100:8"],
+    [at(lines("Buy 10 or more:", "£9.00/each")), "10.00 | 10:9"],
+    [at(table("Quantité|Prix", "de 1 à 9|£10.00", "10 et +|£9.00")), "10.00 | 1:10 10:9"],
     [lines("Quantity", "2") + price("£10.00") + lines("Save 20%"), "10.00"],
   ]);
 });
@@ -171,6 +182,7 @@ Deno.test("the price and its breaks are put on one basis", () => {
     [price("£6.00 inc 20% VAT") + net, "5.00 ex 20% | 10:4.5 50:4.2"],
     [price("£6.00 inc VAT") + table("Qty|Price", "1+|£5.00", "10+|£4.50"), "5.00 ex 20% | 1:5 10:4.5"],
     [price("£5.00 ex VAT") + list("Buy 10 for £4.80 £4.00 each", "Buy 50 for £3.60 £3.00 each"), "5.00 ex | 10:4 50:3"],
+    [table("Qty|Price (inc VAT)", "1+|£5.00 (£6.00)", "10+|£4.00 (£4.80)"), "5.00 ex | 1:5 10:4"],
     [price("£6.00 ex. VAT £5.00"), "6.00 inc 20%"],
     [marked({ price: "6.00" }) + price("£5.00 + VAT"), "5.00 ex"],
     [price("£3.50") + pieces, "3.50 pack 10 | 1:3.5 10:3", pack],
@@ -187,6 +199,7 @@ Deno.test("the price and its breaks are put on one basis", () => {
 
 Deno.test("figures that cannot be reconciled give no price", () => {
   assertTerms([
+    [price("£12.00 per 100") + lines("Pack size: 50"), "no price pack 100"],
     [price("£7.77") + table("Qty|Price", "1+|£4.20", "10+|£3.90"), "no price"],
     [price("£6.00 inc VAT") + table("Quantity|Price (ex VAT)", "10+|£4.50", "50+|£4.20"), "no price"],
     [price("£0.06") + lines("Minimum order: 100"), "no price pack 100 min 100", named("Clip, bag of 100")],
@@ -198,6 +211,7 @@ Deno.test("a third decimal place is no thousands' mark, and cents may stand alon
     [price("¥20.943"), "20.943", { lang: "zh-CN" }],
     [table("Menge|Preis", "1+|12,345 €", "10+|9,87 €"), "12.345 | 1:12.345 10:9.87", GERMAN],
     [table("Menge|Preis", "1+|1.250 €", "10+|990 €"), "1250 | 1:1250 10:990", GERMAN],
+    [table("Qty|Price (£)", "1+|1.250", "100+|0.950"), "1.25 | 1:1.25 100:0.95"],
     [price(",89 €"), "0.89", GERMAN],
     [price("£35<small>50</small>"), "35.50"],
   ]);

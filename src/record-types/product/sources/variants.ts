@@ -1,25 +1,16 @@
-/** The variants in schema.org markup, in the data of shops' scripts, and in tables and lists of options. */
+/** The variants in schema.org markup, in the data of shops' scripts and in lists of options. */
 import type { Element } from "domhandler";
-import { type Offered, reaches, sightingOf } from "../../../extract/candidates.ts";
-import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
-import { childrenOf } from "../../../parse/html/elements.ts";
+import { reaches, sightingOf } from "../../../extract/candidates.ts";
+import type { ItemRegion } from "../../../extract/region.ts";
 import type { Page } from "../../../parse/page.ts";
 import type { Item } from "../../../parse/structured/item.ts";
 import { isJsonObject, type Json, type JsonObject, objectsIn } from "../../../parse/structured/json.ts";
 import type { State } from "../../../parse/structured/state.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
-import { findPrices, machineAmount, readPrice } from "../../../parse/values/money.ts";
+import { findPrices, machineAmount } from "../../../parse/values/money.ts";
 import { coverage, folded, keywordsOf } from "../../../parse/values/text.ts";
-import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { cleanName, type Identifier, readIdentifier } from "../identifiers.ts";
-import { elementsNamed } from "../region.ts";
-import { quotedScale } from "../terms/arithmetic.ts";
-import { packBeside, readPackCount, readTier, taxInWords } from "../terms/words.ts";
-import { MAX_VARIANTS, type Variant } from "../variants.ts";
-import { meaningsOf } from "../vocabulary/labels.ts";
-import { PRICE_LABEL } from "../vocabulary/prices.ts";
-import { MINIMUM, QUANTITY_LABEL, WITH_TAX, WITHOUT_TAX } from "../vocabulary/terms.ts";
-import { STOCK_LABEL } from "../vocabulary/stock.ts";
+import { cleanName, readIdentifier } from "../identifiers.ts";
+import { MAX_VARIANTS, type Variant, variantsIn } from "../variants.ts";
 import { ProductDraft } from "../weights.ts";
 import { availabilityIn } from "../wording.ts";
 import { readObject, scalar } from "./embedded.ts";
@@ -162,115 +153,7 @@ function listed(state: State, { page, locale }: ItemRegion, name: string): Varia
   return [];
 }
 
-const MAX_COLUMNS = 20;
-const MAX_BOXES = 8;
-
-export const tabledVariants = (region: ItemRegion): Variant[] => variantsIn("table", rowsOf, region);
 export const optionVariants = (region: ItemRegion): Variant[] => variantsIn("select", optionsOf, region);
-
-function variantsIn(tag: string, read: (box: Element, region: ItemRegion) => Variant[], region: ItemRegion): Variant[] {
-  return elementsNamed(region, tag).values().take(MAX_BOXES).map((box) => read(box, region)).find(({ length }) =>
-    length > 1
-  ) ?? [];
-}
-
-interface Heading {
-  label: string;
-  field?: Identifier | "price" | "stock" | "packSize" | "minQuantity";
-  /** The least quantity that a column of prices is for. */
-  from?: number;
-}
-
-/** A row under the first may divide its headings: "Price" over "1+" and "10+". */
-function headingsOf([top, second]: Element[], { page }: ItemRegion): Heading[] {
-  const textOf = (cell: Element | undefined): string => cell ? page.textOf(cell).slice(0, 200) : "";
-  const cells = childrenOf(top).slice(0, MAX_COLUMNS);
-  const isDivided = cells.some(({ attribs }) => attribs.rowspan === "2");
-  const below = isDivided ? childrenOf(second) : [];
-  return cells.flatMap((cell) =>
-    Array.from({ length: Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMNS) }, (): Heading => {
-      const part = cell.attribs.rowspan === "2" ? "" : textOf(below.shift());
-      const label = `${textOf(cell)} ${part}`.trim();
-      const words = folded(label);
-      const tier = readTier(part || words.replace(NOT_THE_TIER, ""));
-      if (tier?.isWorded || tier && part || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
-      if (PRODUCT_FIELDS.packSize.labels!.test(label)) return { label, field: "packSize" };
-      if (LEAST.test(words)) return { label, field: "minQuantity" };
-      return { label, field: meaningsOf(label, "").at(0)?.field ?? (STOCK_LABEL.test(words) ? "stock" : undefined) };
-    })
-  );
-}
-
-const NOT_THE_TIER = new RegExp(`${PRICE_LABEL.source}|${WITH_TAX.source}|${WITHOUT_TAX.source}|[()£$€]`, "g");
-const LEAST = new RegExp(`^${MINIMUM}`);
-
-function rowsOf(table: Element, region: ItemRegion): Variant[] {
-  const { page } = region;
-  const all = page.byTag("tr", table).slice(0, MAX_VARIANTS);
-  if (all.length < 3 || page.byTag("table", table).length > 0) return [];
-  const headings = headingsOf(all, region);
-  const rows = all.slice(1).filter((row) => childrenOf(row).length === headings.length);
-  const codeColumn = headings.findIndex(({ field }) => field === "sku" || field === "mpn");
-  // One heading such as "221-412" is a specification's value, and no quantity.
-  const isPriced = headings.some(({ label }) => PRICE_LABEL.test(folded(label))) ||
-    headings.filter(({ from }) => from).length > 1;
-  const isCoded = codeColumn >= 0 && isPriced;
-  // Without codes, rows are products if each can be ordered. Rows that lead to pages of their own are a category's list.
-  const isOrdered = (row: Element): boolean =>
-    page.byTag("input", row).some(({ attribs }) => attribs.type === "number" || /qty/.test(attribs.class));
-  if (!(isCoded || rows.every(isOrdered) && !isOrdered(all[0])) || !rows.every((row) => region.owns(row))) return [];
-
-  const isEach = /\beach\b|\bea\b|piece/i.test(headings.find(({ field }) => field === "price")?.label ?? "");
-
-  return rows.map((row) => {
-    const draft = new ProductDraft();
-    const cells = childrenOf(row).map((element, column) => ({
-      ...headings[column],
-      element,
-      text: page.textOf(element).slice(0, 200),
-    }));
-    const offer = (values: Offered<Product> | undefined, { text, element, label }: typeof cells[number]): void =>
-      draft.offer(values, { text, element, detail: label }, "in a table of variants");
-    for (const cell of cells) {
-      // Beside a price for each, a pack is only how they are boxed.
-      if (cell.field !== "price" && !(cell.field === "packSize" && isEach)) {
-        offer(readCell(cell.field, cell.text), cell);
-      }
-    }
-    const priced = cells.filter(({ field }) => field === "price" || !isCoded).flatMap((cell) => {
-      const standing = page.linesIn(cell.element).map(({ unstruck }) => unstruck).join(" ").slice(0, 200);
-      const price = cell.field === "price"
-        ? readPrice(standing, region.locale)
-        : findPrices(standing, region.locale)[0];
-      const tax = taxInWords(folded(cell.label)) ?? taxInWords(folded(standing.split(/\p{Sc}/u, 2).join("")));
-      return price && Number(price.amount) > 0 ? { ...cell, ...price, text: cell.text, tax } : [];
-    });
-    const [first] = priced;
-    if (first) {
-      const { amount: price, currency, tax: priceIncludesTax, label } = first;
-      offer({ price, currency, priceIncludesTax, packSize: packBeside(folded(label), "") }, first);
-      const tiers = priced.flatMap(({ from, amount, tax }, at) =>
-        tax === priceIncludesTax && (from || at === 0) ? { minQuantity: from ?? 1, price: amount } : []
-      );
-      offer({ priceBreaks: quotedScale(tiers) }, first);
-    }
-    const options = cells.filter(({ field, label }) => !field && label && !QUANTITY_LABEL.test(folded(label)));
-    const label = isCoded
-      ? options.map(({ text }) => text).filter(Boolean).slice(0, 3).join(" / ")
-      : page.linesIn(row).find((line) => /\p{L}/u.test(line.text) && pricesOn(line, region.locale).length === 0)?.text;
-    return { id: isCoded ? cells[codeColumn].text : first && label || "", label, draft };
-  }).filter(({ id }) => id);
-}
-
-function readCell(field: Exclude<Heading["field"], "price">, text: string): Product | undefined {
-  if (field === "packSize" || field === "minQuantity") {
-    return readPackCount(text)! > 1 ? { [field]: readPackCount(text) } : undefined;
-  }
-  if (field !== "stock") return field && readIdentifier(field, text);
-  const count = /^\d{1,9}(?= in stock|$)/i.exec(text)?.[0];
-  if (!count) return { availability: availabilityIn(folded(text)) };
-  return { availability: Number(count) ? "InStock" : "OutOfStock", stockQuantity: Number(count) };
-}
 
 function optionsOf(select: Element, region: ItemRegion): Variant[] {
   const { page, locale } = region;
@@ -282,15 +165,15 @@ function optionsOf(select: Element, region: ItemRegion): Variant[] {
     const shown = findPrices(text, locale).find(({ start }) => !/\+ ?$/.test(text.slice(0, start)));
     const price = shown?.amount ?? machineAmount(amount, locale);
     const draft = new ProductDraft();
-    const offer = (values: Product | undefined, text: string): void =>
-      draft.offer(
-        values,
-        { source: "embedded", text, element: option },
-        "a barcode, a scale or an option in the page's data",
-      );
-    offer(readIdentifier("sku", sku), sku);
-    if (Number(price) > 0) offer({ price, currency: shown?.currency }, shown?.text ?? amount);
-    offer({ availability: availabilityIn(folded(text)) }, text);
+    const at = { source: "embedded", text, element: option } as const;
+    const cue = "a barcode, a scale or an option in the page's data";
+    draft.offer({ ...readIdentifier("sku", sku), availability: availabilityIn(folded(text)) }, {
+      ...at,
+      text: `${sku} ${text}`,
+    }, cue);
+    if (Number(price) > 0) {
+      draft.offer({ price, currency: shown?.currency }, { ...at, text: shown?.text ?? amount }, cue);
+    }
     const label = text.slice(0, shown?.start).split(/ [-–(]/, 1)[0].trim();
     return { id: sku, label, isSelected: selected !== undefined, draft };
   });

@@ -1,0 +1,124 @@
+/** A family's table: a row for each product, with columns for its code, stock, pack, price and breaks. */
+import type { Element } from "domhandler";
+import type { Offered } from "../../../extract/candidates.ts";
+import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
+import { childrenOf } from "../../../parse/html/elements.ts";
+import { findPrices, readPrice } from "../../../parse/values/money.ts";
+import { folded } from "../../../parse/values/text.ts";
+import { type Product, PRODUCT_FIELDS } from "../fields.ts";
+import { type Identifier, readIdentifier } from "../identifiers.ts";
+import { quotedScale } from "../terms/arithmetic.ts";
+import { packBeside, readPackCount, readTier, taxInWords } from "../terms/words.ts";
+import { MAX_VARIANTS, type Variant, variantsIn } from "../variants.ts";
+import { meaningsOf } from "../vocabulary/labels.ts";
+import { PRICE_LABEL } from "../vocabulary/prices.ts";
+import { STOCK_LABEL } from "../vocabulary/stock.ts";
+import { MINIMUM, QUANTITY_LABEL, WITH_TAX, WITHOUT_TAX } from "../vocabulary/terms.ts";
+import { ProductDraft } from "../weights.ts";
+import { availabilityIn } from "../wording.ts";
+
+interface Heading {
+  label: string;
+  field?: Identifier | "price" | "stock" | "packSize" | "minQuantity";
+  /** The least quantity that a column of prices is for. */
+  from?: number;
+}
+
+interface Cell extends Heading {
+  element: Element;
+  text: string;
+}
+
+const MAX_COLUMNS = 20;
+const MAX_CELL = 200;
+const NOT_THE_TIER = new RegExp(`${PRICE_LABEL.source}|${WITH_TAX.source}|${WITHOUT_TAX.source}|[()£$€]`, "g");
+const LEAST = new RegExp(`^${MINIMUM}`);
+
+export const familyVariants = (region: ItemRegion): Variant[] => variantsIn("table", rowsOf, region);
+
+/** A row under the first may divide its headings: "Price" over "1+" and "10+". */
+function headingsOf([top, second]: Element[], { page }: ItemRegion): Heading[] {
+  const textOf = (cell: Element | undefined): string => cell ? page.textOf(cell).slice(0, MAX_CELL) : "";
+  const cells = childrenOf(top).slice(0, MAX_COLUMNS);
+  const isDivided = cells.some(({ attribs }) => attribs.rowspan === "2");
+  const below = isDivided ? childrenOf(second) : [];
+  return cells.flatMap((cell) =>
+    Array.from({ length: Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMNS) }, (): Heading => {
+      const part = cell.attribs.rowspan === "2" ? "" : textOf(below.shift());
+      const label = `${textOf(cell)} ${part}`.trim();
+      const words = folded(label);
+      const tier = readTier(part || words.replace(NOT_THE_TIER, ""));
+      if (tier?.isWorded || tier && part || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
+      if (PRODUCT_FIELDS.packSize.labels!.test(label)) return { label, field: "packSize" };
+      if (LEAST.test(words)) return { label, field: "minQuantity" };
+      return { label, field: meaningsOf(label, "").at(0)?.field ?? (STOCK_LABEL.test(words) ? "stock" : undefined) };
+    })
+  );
+}
+
+function rowsOf(table: Element, region: ItemRegion): Variant[] {
+  const { page } = region;
+  const all = page.byTag("tr", table).slice(0, MAX_VARIANTS);
+  if (all.length < 3 || page.byTag("table", table).length > 0) return [];
+  const headings = headingsOf(all, region);
+  if (headings.length === 0) return [];
+  const rows = all.slice(1).filter((row) => childrenOf(row).length === headings.length);
+  const codeColumn = headings.findIndex(({ field }) => field === "sku" || field === "mpn");
+  // One heading such as "221-412" is a specification's value, and no quantity.
+  const isPriced = headings.some(({ label }) => PRICE_LABEL.test(folded(label))) ||
+    headings.filter(({ from }) => from).length > 1;
+  const isCoded = codeColumn >= 0 && isPriced;
+  // Without codes, rows are products if each can be ordered. Rows that lead to pages of their own are a category's list.
+  const isOrdered = (row: Element): boolean =>
+    page.byTag("input", row).some(({ attribs }) => attribs.type === "number" || /qty/.test(attribs.class));
+  if (!(isCoded || rows.every(isOrdered) && !isOrdered(all[0])) || !rows.every((row) => region.owns(row))) return [];
+
+  return rows.flatMap((row) => {
+    const cells = childrenOf(row).map((element, column): Cell => (
+      { ...headings[column], element, text: page.textOf(element).slice(0, MAX_CELL) }
+    ));
+    const options = cells.filter(({ field, label, text }) =>
+      !field && label && text && !QUANTITY_LABEL.test(folded(label))
+    );
+    const label = isCoded
+      ? options.slice(0, 3).map(({ text }) => text).join(" / ")
+      : page.linesIn(row).find((line) => /\p{L}/u.test(line.text) && pricesOn(line, region.locale).length === 0)?.text;
+    const draft = draftOf(cells, cells.filter(({ field }) => field === "price" || !isCoded), region);
+    const id = isCoded ? cells[codeColumn].text : draft.has("believed", "price") && label;
+    return id ? { id, label, draft } : [];
+  });
+}
+
+/** The first of the cells that may be `priced` gives the price, and those on its tax basis the breaks. */
+function draftOf(cells: Cell[], priced: Cell[], { page, locale }: ItemRegion): ProductDraft {
+  const draft = new ProductDraft();
+  const offer = (values: Offered<Product> | undefined, { text, element, label }: Cell): void =>
+    draft.offer(values, { text, element, detail: label }, "in a table of variants");
+  // Beside a price for each, a pack is only how they are boxed.
+  const isEach = /\beach\b|\bea\b|piece/i.test(priced[0].label);
+  for (const cell of cells) if (!(cell.field === "packSize" && isEach)) offer(readCell(cell), cell);
+  const prices = priced.flatMap((cell) => {
+    const standing = page.linesIn(cell.element).map(({ unstruck }) => unstruck).join(" ").slice(0, MAX_CELL);
+    const price = cell.field === "price" ? readPrice(standing, locale) : findPrices(standing, locale)[0];
+    const tax = taxInWords(folded(cell.label)) ?? taxInWords(folded(standing.split(/\p{Sc}/u, 2).join("")));
+    return price && Number(price.amount) > 0 ? { ...price, cell, tax } : [];
+  });
+  if (prices.length === 0) return draft;
+  const [{ amount: price, currency, tax: priceIncludesTax, cell }] = prices;
+  const tiers = prices.filter(({ cell: { from }, tax }, at) => tax === priceIncludesTax && (from || at === 0))
+    .map(({ cell: { from = 1 }, amount }) => ({ minQuantity: from, price: amount }));
+  offer({ price, currency, priceIncludesTax, packSize: packBeside(folded(cell.label), "") }, cell);
+  offer({ priceBreaks: quotedScale(tiers) }, cell);
+  return draft;
+}
+
+function readCell({ field, text }: Cell): Product | undefined {
+  if (!field || field === "price") return undefined;
+  if (field === "packSize" || field === "minQuantity") {
+    return readPackCount(text)! > 1 ? { [field]: readPackCount(text) } : undefined;
+  }
+  if (field !== "stock") return readIdentifier(field, text);
+  const count = /^\d{1,9}(?= in stock|$)/i.exec(text)?.[0];
+  if (!count) return { availability: availabilityIn(folded(text)) };
+  return { availability: Number(count) ? "InStock" : "OutOfStock", stockQuantity: Number(count) };
+}
