@@ -158,6 +158,7 @@ Deno.test("what a price buys is read from its cell, its heading, a column or the
   for (const [table, A] of Object.entries(tables)) {
     assert.deepEqual(await read(`${table}\n`, "price packSize unit priceBreaks"), { A }, table);
   }
+  assert.deepEqual(Object.keys(await read("sku,Price per 100\nHEX BOLTS,\nA,6\n", "price")), ["A", "notes"]);
   assert.match((await read("sku,price,per\nA,6,M\n", "price")).notes, /a metre or a thousand/);
 });
 
@@ -178,6 +179,7 @@ Deno.test("an agent's price and status mean what they would on a page", async ()
     E: "300000 | GBP | - | - | sold STC",
   });
   assert.match(notes, /^7: .*\n4: Its price is for an area/);
+  assert.equal((await read("Ref,Beds,Rent\nA,1,GBP 185 PSF\n", "price", AGENT)).A, "-");
   assert.equal((await read("Ref,Beds,Rent (per sq ft)\nA,1,185\n", "price", AGENT)).A, "-");
   assert.equal((await read("Ref,Beds,Price (£000s)\nA,1,325\n", "price", AGENT)).A, "-");
 });

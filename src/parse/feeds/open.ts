@@ -33,7 +33,7 @@ async function* withinLimit(rows: Feed["rows"]): Feed["rows"] {
 
 async function openAny(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
   const zip = await openZip(file);
-  if (zip?.names.includes("xl/workbook.xml")) return (await import("./workbook.ts")).openWorkbook(zip, options);
+  if (zip?.names.includes("xl/workbook.xml")) return (await import("./workbook.ts")).openWorkbook(file, zip, options);
   if (options.sheet !== undefined) throw new UsageError("The file is not a workbook, so it has no sheet to choose.");
   const rest = decode(unpack(file, zip), options.encoding);
   const close = async (): Promise<void> => void await rest.return(undefined);

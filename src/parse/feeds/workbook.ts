@@ -1,6 +1,7 @@
 // A sheet of an Excel workbook, as a table. The parts are unzipped here and not by the library, so that our limits
 // hold, and because Excel puts a sheet before its strings, which would make the library keep all of it in memory.
 import { Buffer } from "node:buffer";
+import type { FileHandle } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import { type CellValue, WorkbookReader, WorksheetReader } from "@cj-tech-master/excelts";
 import { format, isPercentFormat } from "numfmt";
@@ -24,11 +25,16 @@ const NOT_TEXT =
 
 type Rows = AsyncGenerator<[number: number, values: string[], hasFraction: boolean]>;
 
+/** A feed is read twice, and its strings take the most memory. */
+const books = new WeakMap<FileHandle, WorkbookReader>();
+
 export async function openWorkbook(
+  file: FileHandle,
   zip: Zip,
   options: TableOptions & { sheet?: string },
 ): Promise<Feed & AsyncDisposable> {
-  const book = await readSharedParts(zip);
+  const book = books.get(file) ?? await readSharedParts(zip);
+  books.set(file, book);
   const all = book.model?.sheets ?? [];
   const wanted = options.sheet?.trim().toLowerCase();
   const sheets = all.filter(({ name, state = "visible" }) =>

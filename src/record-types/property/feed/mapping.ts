@@ -94,7 +94,10 @@ function readPrice(row: Listing<Property>): void {
     : row.price("price", { mark });
   if (!price) return;
   // So are the words beside it, in the cell or the heading: "per sq ft" makes it no asking price, "pppw" a share.
-  const beside = [price.words, row.heading("price").replace(/^.*?(?:price|rent)[\s(\p{Sc}]*/iu, "")];
+  const beside = [
+    price.words.replace(/\p{Sc}|\b[A-Z]{3} /gu, "").trim(),
+    row.heading("price").replace(/^.*?(?:price|rent)[\s(\p{Sc}]*/iu, ""),
+  ];
   const terms = beside.map((words) => /\p{L}/u.test(words) ? row.valuesIn("price", `£1000 ${words}`) : {});
   if (terms.includes(undefined)) return row.warn("Its price is for an area or a night, or is a fee, so it has none.");
   if (Number(price.amount) === 0) return row.warn("Its price is not above 0, so it has none.");
