@@ -20,6 +20,8 @@ export interface Card {
   url: string;
   /** Of its prices and its words about stock or status. */
   digest: number;
+  /** The first few that it shows. They only check a record, and are never published. */
+  prices: { amount: string; currency?: string }[];
 }
 
 /** What a list says that it holds, where that is more than one page of it shows. */

@@ -51,6 +51,8 @@ export interface Signs {
   picture?: string;
   /** The end of its address, with the words under its heading. */
   words?: string;
+  /** The fields that the page seems to show, and that were not read. It is for `quality`. */
+  unread?: string[];
 }
 
 /** A record as it is exported. */
@@ -76,6 +78,7 @@ export interface PageProblem {
     | "mixed-content"
     | "bad-structured-data"
     | "markup-conflict"
-    | "unreadable-text";
+    | "unreadable-text"
+    | "needs-script";
   detail: string;
 }

@@ -15,6 +15,8 @@ const MAX_MODEL_TEXT = 12_000;
 const RECORD_PROMISES = ["structured-only", "facts-only", "no-photos", "address-precision", "branch-contacts"] as const;
 
 const UNREADABLE_TEXT = { kind: "unreadable-text", detail: "Some of its text does not fit its charset." } as const;
+const NEEDS_SCRIPT = { kind: "needs-script", detail: "It shows next to nothing until its scripts run." } as const;
+const SHELL_TEXT = 300;
 
 export interface PageOptions extends ExtractOptions {
   /** Left out for a page that is read alone. */
@@ -42,6 +44,7 @@ export function extractPage(page: Page, options: PageOptions): PageExtraction {
   );
   const extraction: PageExtraction = { findings, problems: builtIn.flatMap(({ problems }) => problems) };
   if (page.isGarbled(options.types.some(isFactSheet) ? "text" : "mainText")) extraction.problems.push(UNREADABLE_TEXT);
+  if (findings.length === 0 && isShell(page)) extraction.problems.push(NEEDS_SCRIPT);
   extraction.learnt = site?.learnt;
   if (options.explain) extraction.explanation = builtIn.flatMap(({ explanation }) => explanation);
   if (options.forModel && !options.structuredOnly && findings.length > 0) {
@@ -49,6 +52,13 @@ export function extractPage(page: Page, options: PageOptions): PageExtraction {
     extraction.modelLanguage = page.language;
   }
   return storable(extraction);
+}
+
+function isShell(page: Page): boolean {
+  if (page.mainText.length > SHELL_TEXT || page.byTag("script").length === 0) return false;
+  const isBlank = !page.lines.some(({ region, text }) => region === "main" && !/loading|javascript/i.test(text));
+  return isBlank || page.mainText.includes("{{") ||
+    page.select("#app, #root, #__next, #__nuxt, app-root").some((root) => page.linesIn(root).length < 2);
 }
 
 function guarded<Result>(type: string, extract: () => Result): Result {

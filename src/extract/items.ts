@@ -9,7 +9,7 @@ import type { Extractor, ItemType, ReadOptions } from "./extractor.ts";
 import { boundedKey, keepingPromises, shortened, trustedUrl } from "./findings.ts";
 import { MARKUP_SOURCES, type Resolution, resolve } from "./resolver.ts";
 import { applyRules, regionIn } from "./rules.ts";
-import { signsOf } from "./signs.ts";
+import { signsOf, unreadIn } from "./signs.ts";
 
 export interface ItemOptions extends ReadOptions {
   rules: Rule[];
@@ -83,7 +83,9 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       keys.add(key);
       // The signs are the page's, so they would give a variant that has its own code to each colour's page.
       const region = own && draft.variant ? undefined : draft.region;
-      const signs = draft.signs ?? (region && signsOf(region));
+      const isLacking = (field: string): boolean => field in itemType.fields && !(field in resolution.data);
+      const unread = region && drafts.length === 1 && !structuredOnly ? unreadIn(region, isLacking) : undefined;
+      const signs = draft.signs ?? (region && { ...signsOf(region), ...unread && { unread } });
       items.findings.push({ type, key, url, ...kept, ...signs && { signs } });
       if (!isOwn) items.findings.at(-1)!.isByRuleAlone = true;
       if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);

@@ -71,3 +71,22 @@ function wordsOf({ page, lines, locale, distanceOf }: ItemRegion): string | unde
   const ids = parameters.filter(({ name }) => !/cat|path|cur|lang|store|sort|page/.test(name));
   return JSON.stringify([segments.at(-1), ids, ...own.take(LINES_OF_WORDS).map(({ text }) => text)]);
 }
+
+/** How a line starts that shows a field. This is apart from the fields' readers, so that it can tell when they fail. */
+const TELLTALES: Readonly<Record<string, RegExp>> = {
+  sku: /^(?:sku|(?:product|item|stock|order) (?:code|number|no))\b\W*(?!n\/a)\w*\d/i,
+  brand: /^(?:brand|manufacturer) ?: ?(?!n\/a|none|unbranded|generic|no brand)\p{L}/iu,
+  availability: /^(?:(?:availability|stock)\W*)?(?:in stock|out of stock|sold out)\b/i,
+  bedrooms: /^(?:[1-9] bed(?:room)?s?\b|bed(?:room)?s:? [1-9]$)/i,
+  bathrooms: /^(?:[1-9] bath(?:room)?s?\b|bath(?:room)?s:? [1-9]$)/i,
+  status: /^(?:sold(?: stc)?|under offer|let agreed|sale agreed)$/i,
+  transaction: /\b(?:for sale|to let|to rent|pcm)$/i,
+};
+
+/** Those of the `lacking` fields that the item's own lines seem to show. */
+export function unreadIn({ lines }: ItemRegion, lacking: (field: string) => boolean): string[] | undefined {
+  const unread = Object.keys(TELLTALES).filter((field) =>
+    lacking(field) && lines.some(({ text }) => text.length <= 80 && TELLTALES[field].test(text))
+  );
+  return unread.length > 0 ? unread : undefined;
+}

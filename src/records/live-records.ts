@@ -27,6 +27,10 @@ export function isCurrent(now: number | Expression<number>): Condition {
     ]);
 }
 
+/** The page that a record was last read from. Its own address may be a canonical one that was never fetched. */
+export const SOURCE_PAGE = sql<string | null>`(select urls.url from record_sources join urls on urls.id = url_id
+  where record_id = records.id order by confirmed_at desc limit 1)`;
+
 type Exported = "type" | "site" | "key" | "url" | "first_seen" | "last_seen" | "signals" | "data" | "evidence";
 
 export function toRecord(row: Pick<Row<"records">, Exported>): CrawlRecord {

@@ -6,7 +6,7 @@ import type { HoldTable } from "./tables/holds.ts";
 import type { JobTable } from "./tables/jobs.ts";
 import type { RequestTable, RunTable } from "./tables/log.ts";
 import type { BeliefPageTable, BeliefTable } from "./tables/profile.ts";
-import type { SiteQualityTable } from "./tables/quality.ts";
+import type { ShownCardsTable, SiteQualityTable } from "./tables/quality.ts";
 import type {
   ChangeTable,
   CopyTable,
@@ -58,6 +58,7 @@ export interface Schema extends AppTables {
   feed_turns: FeedTurnTable;
   holds: HoldTable;
   site_quality: SiteQualityTable;
+  shown_cards: ShownCardsTable;
 }
 
 export type Db = Kysely<Schema>;

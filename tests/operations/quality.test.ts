@@ -91,7 +91,13 @@ testOnBothEngines("the command, the console and the metrics agree on a site's fi
   await bot.crawl();
   const [{ records, fill, warnings }] = (await bot.run("quality", "--json")).json();
   assert.deepEqual([records, fill.name, fill.price, fill.gtin], [4, 1, 0.25, 0]);
-  assert.deepEqual(warnings, [{ code: "missing-field", detail: "75% of its records have no price" }]);
+  const [{ examples, ...warning }, ...others] = warnings;
+  assert.deepEqual([warning, others], [{
+    code: "missing-field",
+    detail: "75% of its records have no price",
+    fix: "Teach the right price on one of the examples.",
+  }, []]);
+  assert.deepEqual(examples.map(({ url }) => url).sort(), [1, 2, 3].map((n) => site.url(`/p/${n}`)));
 
   await using web = served(bot);
   assert.match(

@@ -3,6 +3,7 @@ import { KEY_PATTERN, lesserKind } from "../../frontier/queue/key-pages.ts";
 import { PRIORITY } from "../../frontier/queue/priority.ts";
 import { longestInterval } from "../../frontier/schedule.ts";
 import { type Advice, learnFromVisit } from "../../site/profile/profile.ts";
+import { keepCards } from "../../site/quality/cards.ts";
 import { forgetLessons, saveLearnt } from "../../site/reading/lessons.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Run } from "../run.ts";
@@ -17,6 +18,7 @@ export async function updateProfile(tx: Tx, run: Run, ending: Ending, saved: Sav
   const page = ending.kind === "page" ? ending.page : undefined;
   if (page?.learnt) await saveLearnt(profile, row, page.learnt);
   else if (page && run.extraction.optionsFor(page.signals).structuredOnly) await forgetLessons(tx, origin.id);
+  if (page?.outline.cards && !page.outline.directives.noindex) await keepCards(tx, row, page.outline.cards);
 
   const isFollowed = ending.kind === "redirect" && ending.reason === "redirect";
   return await learnFromVisit(profile, {

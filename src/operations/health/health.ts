@@ -90,8 +90,8 @@ export async function siteHealth(store: Store, site: string): Promise<HealthRepo
       basis.pagesRead++;
       const problems: PageProblem[] = JSON.parse(visit.problems ?? "[]");
       for (const [kind, some] of Map.groupBy(problems, (problem) => problem.kind)) {
-        // Browsers guess a charset, so visitors see no fault. `quality` reports it.
-        if (kind === "unreadable-text") continue;
+        // Browsers guess a charset and run scripts, so visitors see no fault. `quality` reports these.
+        if (kind === "unreadable-text" || kind === "needs-script") continue;
         note(kind, ...some.map(({ detail }) => ({ url: visit.url, detail })));
       }
     }

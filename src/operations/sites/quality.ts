@@ -1,29 +1,45 @@
 // How full each site's records are, and what looks wrong with it.
 import { sql } from "kysely";
 import { z } from "zod";
+import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { fieldNamed } from "../../record-types/registry.ts";
-import { checkQuality, type QualityWarning, SEVERITY, type WarningCode } from "../../site/quality/check.ts";
+import { isLive, SOURCE_PAGE } from "../../records/live-records.ts";
+import { checkQuality, type QualityWarning, type WarningCode, WARNINGS } from "../../site/quality/check.ts";
 import { percent } from "../../site/quality/figures.ts";
 import type { Row } from "../../store/schema.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
-import { paged } from "../../store/statement.ts";
+import { chunks, paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { listed, listOf, paging, SITE, word } from "../fields.ts";
 import { operation } from "../operation.ts";
+import { fieldLabel, valueText } from "../review/values.ts";
 import { ofKnownSite } from "./sites.ts";
 
 export type { QualityWarning, WarningCode };
 
-export const WARNING_CODES = Object.keys(SEVERITY) as WarningCode[];
+export const WARNING_CODES = Object.keys(WARNINGS) as WarningCode[];
+
+const EXAMPLE = z.object({
+  url: z.string(),
+  field: z.string().optional().describe("The field that looks wrong."),
+  value: z.unknown().optional().describe("What the record has in that field, or else its name."),
+});
 
 const QUALITY = z.object({
   site: z.string(),
   records: z.int(),
   fill: z.record(z.string(), z.number())
     .describe("For each field, the share of the records that have it. On a large site, that of a sample."),
-  warnings: z.array(z.object({ code: word(...WARNING_CODES), detail: z.string() })).describe("The gravest first."),
+  warnings: z.array(
+    z.object({
+      code: word(...WARNING_CODES),
+      detail: z.string(),
+      fix: z.string().describe("The step that mends it."),
+      examples: z.array(EXAMPLE),
+    }),
+  ).describe("The gravest first."),
 }).meta({ id: "Quality" });
 export type SiteQuality = z.output<typeof QUALITY>;
 
@@ -50,7 +66,19 @@ export const getQuality = operation({
   command: {
     async print({ site, records, fill, warnings }, { print, table }) {
       await print(`${site}: ${count(records, "record")}, ${count(warnings.length, "warning")}`);
-      await print(...warnings.map(({ code, detail }) => `  ${code}: ${detail}`));
+      for (const { code, detail, fix, examples } of warnings) {
+        await print(
+          `  ${code}: ${detail}`,
+          ...examples.map((one) => `    ${one.url}  ${exampleText(one)}`.trimEnd()),
+          `    ${fix}`,
+        );
+      }
+      const [{ url, field = "FIELD" } = { url: "" }] = warnings.flatMap(({ examples }) => examples).filter((
+        { field },
+      ) => field);
+      if (url) {
+        await print("", `To teach: houseguest teach --url '${url.replaceAll("'", "%27")}' --set ${field}=VALUE --save`);
+      }
       if (Object.keys(fill).length === 0) return;
       await print("");
       await table(["FIELD", "FILLED"], Object.entries(fill).map(([field, share]) => [field, percent(share)]));
@@ -93,7 +121,7 @@ async function* rowsOf(qualities: AsyncIterable<SiteQuality>): AsyncGenerator<st
 export async function siteQuality(store: Store, policy: Policy, site: string): Promise<SiteQuality | undefined> {
   await checkQuality(store, policy, { site, maxAgeMs: 0 }).catch(unlessDiskIsFull);
   const row = await store.db.selectFrom("site_quality").select(COLUMNS).where("site", "=", site).executeTakeFirst();
-  return row && toQuality(row);
+  return row && (await withExamples(store, [row]))[0];
 }
 
 /** Checks every site now, and gives those that most need attention first. */
@@ -115,7 +143,7 @@ export async function lastQualities(
   const rows = await store.db.selectFrom("site_quality").select(COLUMNS).orderBy("severity", "desc")
     .orderBy(sql`case when severity > 0 then records else 0 end`, "desc").orderBy("site").limit(limit).offset(offset)
     .execute();
-  return rows.map(toQuality);
+  return await withExamples(store, rows);
 }
 
 /** As they were last checked. */
@@ -125,7 +153,7 @@ export async function qualityTotals(store: Store): Promise<QualityTotals> {
   const sitesWith = (test: (severity: number) => boolean): number =>
     sumOf(groups.filter(({ severity }) => test(severity)), "sites");
   // Each code's severity is a bit of its own.
-  const byCode = WARNING_CODES.map((code) => [code, sitesWith((severity) => (severity & SEVERITY[code]) > 0)]);
+  const byCode = WARNING_CODES.map((code) => [code, sitesWith((severity) => (severity & WARNINGS[code].severity) > 0)]);
   return {
     sites: sitesWith(() => true),
     warned: sitesWith((severity) => severity > 0),
@@ -149,6 +177,29 @@ function sumOf<Name extends string>(rows: readonly Record<Name, number>[], name:
   return rows.reduce((sum, row) => sum + row[name], 0);
 }
 
-function toQuality({ site, records, fill, warnings }: Verdict): SiteQuality {
-  return { site, records, fill: JSON.parse(fill), warnings: JSON.parse(warnings) };
+/** An example whose record has since been withdrawn is left out. */
+async function withExamples(store: Store, verdicts: Verdict[]): Promise<SiteQuality[]> {
+  const stored = verdicts.map(({ warnings }): QualityWarning[] => JSON.parse(warnings));
+  const ids = stored.flat().flatMap(({ examples = [] }) => examples.flatMap(({ record }) => record ?? []));
+  const live = new Map<number, { url: string; data: Fields }>();
+  for (const some of chunks(ids)) {
+    const rows = await store.db.selectFrom("records").select(["id", "data", "url", SOURCE_PAGE.as("page")])
+      .where("id", "in", some).where(isLive(await store.now())).execute();
+    for (const { id, data, url, page } of rows) live.set(id, { url: page ?? url, data: JSON.parse(data) });
+  }
+  return verdicts.map(({ site, records, fill }, index) => {
+    const warnings = stored[index].map(({ code, detail, fix = WARNINGS[code].fix, examples = [] }) => {
+      const shown = examples.flatMap(({ record, url: page, field }) => {
+        const { url = page, data } = live.get(record!) ?? {};
+        return url ? { url, field, value: field ? data?.[field] : data?.name ?? data?.address } : [];
+      });
+      return { code, detail, fix, examples: shown };
+    });
+    return { site, records, fill: JSON.parse(fill), warnings };
+  });
+}
+
+export function exampleText({ field, value }: z.output<typeof EXAMPLE>): string {
+  if (!field) return String(value ?? "");
+  return `${fieldLabel(field)}: ${value === undefined ? "nothing" : valueText(field, value).slice(0, 200)}`;
 }

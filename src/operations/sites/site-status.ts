@@ -3,12 +3,12 @@ import { z } from "zod";
 import { TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
-import { formatDuration, isoTime, MINUTE } from "../../core/time.ts";
+import { formatDuration, isoTime } from "../../core/time.ts";
 import { holdsOn, holdWords } from "../../records/holds/describe.ts";
 import { SITE_HAS_HIDDEN } from "../../records/holds/hidden.ts";
 import { isCurrent, isLive } from "../../records/live-records.ts";
 import { BARREN } from "../../site/profile/patterns.ts";
-import { outagesOf, whyBehind } from "../../site/quality/capacity.ts";
+import { mayBeBehind, outagesOf, PACE_CLUES, whyBehind } from "../../site/quality/capacity.ts";
 import { containing, HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
 import { NOT_FOLLOWED, WHY_BANNED, wordsFor } from "../../store/reasons.ts";
 import type { RunTerms } from "../../store/runs.ts";
@@ -97,10 +97,9 @@ function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", 
     sql<number>`case when ${SITE_HAS_HIDDEN} then ${records.where(isLive(now))}
       else ${records.where(isCurrent(now))} end`.as("records"),
     db.selectFrom("beliefs").select(total).where(isOwn).where(IS_CAP).as("capped"),
-    origins.select((origin) => origin.fn.max("crawl_delay_ms").as("longest")).as("crawlDelay"),
+    PACE_CLUES.crawlDelay.as("crawlDelay"),
     origins.select((origin) => origin.fn.min("down_since").as("first")).as("downSince"),
-    origins.select(sql<number | null>`min((select min(public_at) from urls
-      where origin_id = origins.id and findings > 0 and urls.failures = 0))`.as("first")).as("oldestRead"),
+    PACE_CLUES.oldestRead.as("oldestRead"),
   ]);
 }
 
@@ -143,12 +142,6 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
 }
 
 /** Spares most sites the count: they would fit even if every URL had records and every answer were slow. */
-function mayBeBehind(site: CountedSite, { pace, revisit }: RunTerms, now: number): boolean {
-  const requestMs = Math.max(pace.max_gap, site.crawlDelay ?? 0) + MINUTE;
-  return (site.url_count + (site.queued ?? 0) + 1) * requestMs > revisit.max ||
-    (site.oldestRead ?? now) < now - revisit.max;
-}
-
 async function whyInState(db: Db, site: CountedSite, now: number): Promise<string | undefined> {
   const origins = db.selectFrom("origins").selectAll().where("site", "=", site.site);
   switch (site.current) {

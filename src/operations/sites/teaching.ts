@@ -6,7 +6,7 @@ import { CopyReader } from "../../crawl/reextract.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Policy, Rule } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { isLive } from "../../records/live-records.ts";
+import { isLive, SOURCE_PAGE } from "../../records/live-records.ts";
 import { RECALL } from "../../site/profile/resting.ts";
 import { checkQuality } from "../../site/quality/check.ts";
 import { forgetRule, type Lesson, SAVED_RULE, savedRules, saveRules, SPREAD_RULE } from "../../site/teaching/rules.ts";
@@ -94,12 +94,9 @@ export const removeRule = operation({
   },
 });
 
-/** The page that a live record was read from. A canonical address may never have been fetched. */
 export async function pageOfRecord(store: Store, recordId: number): Promise<URL | undefined> {
-  const source = await store.db.selectFrom("records").innerJoin("record_sources", "record_id", "records.id")
-    .select((sources) => sources.selectFrom("urls").select("urls.url").whereRef("urls.id", "=", "url_id").as("page"))
-    .where("records.id", "=", recordId).where(isLive(await store.now())).orderBy("confirmed_at", "desc")
-    .executeTakeFirst();
+  const source = await store.db.selectFrom("records").select(SOURCE_PAGE.as("page")).where("id", "=", recordId)
+    .where(isLive(await store.now())).executeTakeFirst();
   return source?.page ? new URL(source.page) : undefined;
 }
 

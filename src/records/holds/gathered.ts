@@ -19,6 +19,7 @@ const GATHERED: readonly Gathered[] = [
   { table: "copies", owner: "host", page: "url_id", rowsAtOnce: 100 },
   { table: "beliefs", owner: "origin_id" },
   { table: "belief_pages", owner: "origin_id", page: "url_id" },
+  { table: "shown_cards", owner: "origin_id", page: "url_id" },
   { table: "site_quality", owner: "site" },
   { table: "feeds", owner: "host" },
   { table: "events", owner: "site" },

@@ -1,10 +1,10 @@
 // Whether a site's pages fit into `revisit.max` at the pace that the bot has promised.
 import { sql } from "kysely";
 import { count } from "../../core/text.ts";
-import { DAY, formatDuration, isoTime, type Milliseconds, SECOND } from "../../core/time.ts";
+import { DAY, formatDuration, isoTime, type Milliseconds, MINUTE, SECOND } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
-import type { Db } from "../../store/schema.ts";
+import type { Db, Row } from "../../store/schema.ts";
 import { BARREN, type Tally } from "../profile/patterns.ts";
 
 type Terms = Pick<Policy, "pace" | "revisit" | "promises">;
@@ -21,6 +21,24 @@ export interface Behind {
 }
 
 const TIMED_REQUESTS = 50;
+
+/** Columns of a query on `sites`, for `mayBeBehind`. */
+export const PACE_CLUES = {
+  crawlDelay: sql<number | null>`(select max(crawl_delay_ms) from origins where origins.site = sites.site)`,
+  oldestRead: sql<number | null>`(select min((select min(public_at) from urls
+    where origin_id = origins.id and findings > 0 and urls.failures = 0)) from origins where origins.site = sites.site)`,
+};
+
+/** A quick test that most sites fail, which spares them `whyBehind`. */
+export function mayBeBehind(
+  site: Pick<Row<"sites">, "url_count"> & Record<keyof typeof PACE_CLUES, number | null> & { queued?: number | null },
+  { pace, revisit }: Terms,
+  now: number,
+): boolean {
+  const requestMs = Math.max(pace.max_gap, site.crawlDelay ?? 0) + MINUTE;
+  return (site.url_count + (site.queued ?? 0) + 1) * requestMs > revisit.max ||
+    (site.oldestRead ?? now) < now - revisit.max;
+}
 
 /** Says so if the site cannot all be read within `revisit.max`, or could but the runs are too few or too short. */
 export async function whyBehind(db: Db, terms: Terms, site: string, now: number): Promise<Behind | undefined> {

@@ -1,11 +1,13 @@
-// The warnings that the crawl of a site gives. Each function returns a clause for each fault that it sees.
+// The warnings that the crawl of a site gives.
+import type { PageProblem } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { DAY } from "../../core/time.ts";
 import { wordsFor } from "../../store/reasons.ts";
 import type { Row } from "../../store/schema.ts";
+import { statement } from "../../store/statement.ts";
 import type { RequestOutcome } from "../../store/tables/log.ts";
-import type { Reader } from "./figures.ts";
+import { type Fault, largestGroup, type Reader } from "./figures.ts";
 
 const RECENT_REQUESTS = 200;
 /** A first crawl gets this many pages, and this long, to reach an item. */
@@ -16,12 +18,22 @@ const FAILING = { share: 0.25, deadLinkShare: 0.5, pages: 3 };
 const FOUND_SHARE = 0.9;
 const SOUND: readonly RequestOutcome[] = ["read", "not-modified", "not-a-page", "login", "lease-lost"];
 
-export type Fetched = Pick<Row<"requests">, "url" | "purpose" | "status" | "location"> & { outcome: RequestOutcome };
+export type Fetched = Pick<Row<"requests">, "url" | "purpose" | "status" | "location"> & {
+  outcome: RequestOutcome;
+  problems: string | null;
+};
+
+const selectRecent = statement((db, { site }: { site: string }) =>
+  db.selectFrom("requests").select(["url", "purpose", "status", "location", "outcome"])
+    .select((request) =>
+      request.selectFrom("urls").select("problems").whereRef("urls.url", "=", "requests.url").as("problems")
+    )
+    .where("site", "=", site).orderBy("started_at", "desc").limit(RECENT_REQUESTS)
+);
 
 /** The latest answer for each of the pages that were fetched last. */
-export async function recentPages({ db }: Reader, site: string): Promise<Fetched[]> {
-  const requests = await db.selectFrom("requests").select(["url", "purpose", "status", "location", "outcome"])
-    .where("site", "=", site).orderBy("started_at", "desc").limit(RECENT_REQUESTS).execute();
+export async function recentPages(reader: Reader, site: string): Promise<Fetched[]> {
+  const requests = await selectRecent(reader, { site });
   const pages = requests.filter((request): request is Fetched =>
     request.outcome !== null && (request.purpose === "discovery" || request.purpose === "revisit")
   );
@@ -29,25 +41,33 @@ export async function recentPages({ db }: Reader, site: string): Promise<Fetched
 }
 
 /** For a site that has no record. It is too early to say so of some, and others are not meant to have any. */
-export async function noRecords({ db, now }: Reader, site: Row<"sites">, pages: readonly Fetched[]): Promise<string[]> {
+export async function noRecords(
+  { db, now }: Reader,
+  site: Row<"sites"> & { firstAt: number | null; isListed: unknown },
+  pages: readonly Fetched[],
+): Promise<Fault[]> {
   const isUnderWay = site.state === "crawling" || site.state === "paused";
-  const earlier = db.selectFrom("requests").select("id").where("site", "=", site.site)
-    .where("started_at", "<", now - FIRST_CRAWL_MS).limit(1);
   const isEarly = isUnderWay && site.request_count < FIRST_PAGES && site.failures === 0;
-  if (isEarly && !await earlier.executeTakeFirst()) return [];
+  if (isEarly && (site.firstAt ?? now) >= now - FIRST_CRAWL_MS) return [];
   const hasMoved = pages.length > 0 &&
     pages.every(({ location }) => siteOf(URL.parse(location ?? "")?.hostname ?? site.site) !== site.site);
-  const hosts = db.selectFrom("hosts").select("host").limit(1);
   // It only serves another site's robots.txt or sitemap.
-  if (!await hosts.where("site", "=", site.site).executeTakeFirst()) return [];
-  if (hasMoved && await hosts.where("host", "=", new URL(pages[0].location!).hostname).executeTakeFirst()) return [];
-  const read = pages.filter(({ outcome }) => outcome === "read" || outcome === "not-modified").length;
-  return [read > 0 ? `no record came from its last ${count(read, "page")}` : "none of its pages could be read"];
+  if (!site.isListed) return [];
+  if (
+    hasMoved &&
+    await db.selectFrom("hosts").select("host").where("host", "=", new URL(pages[0].location!).hostname)
+      .executeTakeFirst()
+  ) return [];
+  const read = pages.filter(({ outcome }) => outcome === "read" || outcome === "not-modified").map(({ url }) => url);
+  if (read.length === 0) return [{ detail: "none of its pages could be read", fix: "`status` says why" }];
+  return [{ detail: `no record came from its last ${count(read.length, "page")}`, pages: read }];
 }
 
-export function failingPages(site: Row<"sites">, pages: readonly Fetched[], now: number): string[] {
-  if (site.state === "stopped" && site.stopped_until! > now) return ["it has refused the bot, and is left alone"];
-  if (site.state === "robots-failed") return ["its robots.txt cannot be read, so nothing is crawled"];
+export function failingPages(site: Row<"sites">, pages: readonly Fetched[], now: number): Fault[] {
+  if (site.state === "stopped" && site.stopped_until! > now) {
+    return [{ detail: "it has refused the bot, and is left alone" }];
+  }
+  if (site.state === "robots-failed") return [{ detail: "its robots.txt cannot be read, so nothing is crawled" }];
   const isMissing = ({ outcome }: Fetched): boolean => outcome === "not-found" || outcome === "gone";
   const missing = pages.filter(isMissing);
   const failed = [
@@ -57,10 +77,11 @@ export function failingPages(site: Row<"sites">, pages: readonly Fetched[], now:
   ];
   const share = failed.length / pages.length;
   if (!(share >= FAILING.share && (failed.length >= FAILING.pages || share > 0.5))) return [];
-  const reasons = Map.groupBy(failed, ({ outcome, status }) => wordsFor({ reason: outcome, status }));
-  const [[commonest]] = [...reasons].sort(([, a], [, b]) => b.length - a.length);
-  if (pages.length === 1) return [`its only page failed (${commonest})`];
-  return [`${failed.length} of its last ${count(pages.length, "page")} failed (mostly: ${commonest})`];
+  const commonest = largestGroup(failed.map(({ outcome, status }) => wordsFor({ reason: outcome, status })), String)[0];
+  const detail = pages.length === 1
+    ? `its only page failed (${commonest})`
+    : `${failed.length} of its last ${count(pages.length, "page")} failed (mostly: ${commonest})`;
+  return [{ detail, pages: failed.map(({ url }) => url) }];
 }
 
 /** Most of a site redirecting to one page is an outage or a closed shop. */
@@ -71,27 +92,38 @@ function sentToOnePlace(pages: readonly Fetched[]): Fetched[] {
 }
 
 /** Pages that showed an item and now show none, while their records are held. */
-export async function emptiedPages({ db }: Reader, site: string, records: number): Promise<string[]> {
-  const held = await db.selectFrom("record_sources").select("url_id").where("site", "=", site)
+export async function emptiedPages({ db }: Reader, site: string, records: number): Promise<Fault[]> {
+  const held = await db.selectFrom("record_sources").select(["url_id", "record_id as id"]).where("site", "=", site)
     .where("missing_at", "is not", null).limit(RECENT_REQUESTS).execute();
   const pages = new Set(held.map(({ url_id }) => url_id)).size;
   const isMany = pages >= FAILING.pages && held.length >= Math.min(records * FAILING.share, RECENT_REQUESTS);
-  return isMany ? [`at least ${count(pages, "page")} that showed an item now show none`] : [];
+  return isMany
+    ? [{ detail: `at least ${count(pages, "page")} that showed an item now show none`, field: "price", records: held }]
+    : [];
 }
 
-export async function unreadableText({ db }: Reader, pages: readonly Fetched[]): Promise<string[]> {
-  if (pages.length === 0) return [];
-  const garbled = await db.selectFrom("urls").select("id").where("url", "in", pages.map(({ url }) => url))
-    .where("problems", "like", '%"kind":"unreadable-text"%').execute();
-  if (garbled.length === 0) return [];
-  return [
-    `text did not decode on ${garbled.length} of its last ${count(pages.length, "page")}, since the site names no ` +
-    "charset or the wrong one, so values with accents or a £ sign are left out",
-  ];
+function having(kind: PageProblem["kind"], pages: readonly Fetched[]): string[] {
+  return pages.filter(({ problems }) => problems?.includes(`"kind":"${kind}"`)).map(({ url }) => url);
+}
+
+export function unreadableText(pages: readonly Fetched[]): Fault[] {
+  const garbled = having("unreadable-text", pages);
+  const detail =
+    `text did not decode on ${garbled.length} of its last ${count(pages.length, "page")}, since the site ` +
+    "names no charset or the wrong one, so values with accents or a £ sign are left out";
+  return garbled.length > 0 ? [{ detail, pages: garbled }] : [];
+}
+
+/** One such page is no matter where the others give records. */
+export function scriptedPages(pages: readonly Fetched[], hasRecords: boolean): Fault[] {
+  const shells = having("needs-script", pages);
+  const isFault = shells.length >= Math.max(hasRecords ? FAILING.pages : 1, pages.length * FAILING.share);
+  const detail = `${shells.length} of its last ${count(pages.length, "page")} showed next to nothing without scripts`;
+  return isFault ? [{ detail, pages: shells }] : [];
 }
 
 /** For a site that has been read to its end. A few of a list's items may be of a kind that gives no record. */
-export async function unreachedItems({ db }: Reader, site: string, records: number): Promise<string[]> {
+export async function unreachedItems({ db }: Reader, site: string, records: number): Promise<Fault[]> {
   const lists = await db.selectFrom("urls").select(["url", "stated", "stranded"])
     .where("origin_id", "in", db.selectFrom("origins").select("id").where("site", "=", site))
     .where("stated", "is not", null).where("state", "!=", "dropped").where("reason", "in", ["read", "not-modified"])
@@ -104,8 +136,8 @@ export async function unreachedItems({ db }: Reader, site: string, records: numb
   const isShort = records < longest.stated! * FOUND_SHARE;
   if (!isShort && (records !== shown || records === longest.stated)) return [];
   const { url, stated } = isShort ? longest : stranded[0];
-  return [
-    `${url} says that it lists ${count(stated!, "item")}, and the whole site has given ${count(records, "record")}, ` +
-    "so add a sitemap or the list's further pages to the seeds",
-  ];
+  const detail = `${url} says that it lists ${count(stated!, "item")}, and the whole site has given ${
+    count(records, "record")
+  }`;
+  return [{ detail, pages: [url] }];
 }

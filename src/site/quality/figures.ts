@@ -1,10 +1,11 @@
 // What a site's records are like, from a count and a sample.
 import { sql } from "kysely";
-import type { Fields } from "../../core/records.ts";
+import type { Fields, Signs } from "../../core/records.ts";
 import { fieldNamesOf } from "../../record-types/registry.ts";
 import { isLive } from "../../records/live-records.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { Db } from "../../store/schema.ts";
+import type { Db, Row } from "../../store/schema.ts";
+import { statement } from "../../store/statement.ts";
 
 export type Reader = Pick<Tx, "db" | "engine" | "now">;
 
@@ -20,6 +21,22 @@ export interface Sampled {
   key: string;
   url: string;
   data: Fields;
+  signs: Signs;
+  isFed: boolean;
+  /** Its price comes from markup or a feed. */
+  isPriceStated: boolean;
+}
+
+/** One thing that looks wrong. */
+export interface Fault {
+  /** A clause, which quotes nothing from the site. */
+  detail: string;
+  /** What mends it, if not teaching its `field`. */
+  fix?: string;
+  field?: string;
+  /** Where it shows. */
+  records?: readonly { id: number }[];
+  pages?: readonly string[];
 }
 
 /** Small enough to keep, for the next check to compare with. */
@@ -30,30 +47,66 @@ export interface Figures {
   fill: Record<string, number>;
   /** The commonest. */
   currency?: string;
-  /** By record id, the binary logarithm of its price to one decimal. */
+  /** By record id, the binary logarithm of its price to three decimals. */
   priceLevels: Record<number, number>;
 }
 
-export async function measureSite({ db, now }: Reader, site: string): Promise<{ figures: Figures; sample: Sampled[] }> {
-  const live = db.selectFrom("records").where("site", "=", site).where(isLive(now));
-  const { records } = await live.select(sql<number>`count(*)`.as("records")).executeTakeFirstOrThrow();
-  const ticket = sql<number>`id * ${sql.lit(TICKETS.step)} % ${sql.lit(TICKETS.range)}`;
-  const rows = records === 0 ? [] : await live.select(["id", "type", "key", "url", "data"])
-    .where(ticket, "<", Math.ceil(TICKETS.range * SAMPLE_RECORDS / records)).limit(2 * SAMPLE_RECORDS).execute();
-  const sample = records > 0
-    ? rows.map((row): Sampled => ({ ...row, data: JSON.parse(row.data) }))
-    : await suggested(db, site, now);
+type OfSite = { site: string; now: number };
+
+const liveRecords = (db: Db, { site, now }: OfSite) =>
+  db.selectFrom("records").where("site", "=", site).where(isLive(now));
+const COLUMNS = ["id", "type", "key", "url", "data", "evidence", "signs", "by_name", "feed_branch"] as const;
+const TICKET = sql<number>`id * ${sql.lit(TICKETS.step)} % ${sql.lit(TICKETS.range)}`;
+
+const countRecords = statement((db, of: OfSite) => liveRecords(db, of).select(sql<number>`count(*)`.as("records")));
+const selectSample = statement((db, { below, ...of }: OfSite & { below: number }) =>
+  liveRecords(db, of).select(COLUMNS).where(TICKET, "<", below).limit(2 * SAMPLE_RECORDS)
+);
+const selectSuggested = statement((db, { site, now }: OfSite) =>
+  db.selectFrom("suggestions").select(["type", "key", "field"]).distinct().where("site", "=", site)
+    .where("expires_at", ">", now).orderBy("type").orderBy("key").limit(4000)
+);
+
+function sampledOf(row: Pick<Row<"records">, typeof COLUMNS[number]>): Sampled {
+  const { id, type, key, url, data, evidence, signs, feed_branch } = row;
+  const isPriceStated = !["text", "template", "rule", "model"].includes(JSON.parse(evidence).price?.source);
+  return {
+    id,
+    type,
+    key,
+    url,
+    data: JSON.parse(data),
+    signs: JSON.parse(signs ?? "{}"),
+    isFed: feed_branch !== null,
+    isPriceStated,
+  };
+}
+
+/** A sample of a large site seldom holds both of two twins, so `namesakes` has the others with its records' names. */
+export async function measureSite(
+  reader: Reader,
+  site: string,
+): Promise<{ figures: Figures; sample: Sampled[]; namesakes: Sampled[] }> {
+  const { db, now } = reader;
+  const [{ records }] = await countRecords(reader, { site, now });
+  const below = Math.ceil(TICKETS.range * SAMPLE_RECORDS / records);
+  const rows = records === 0 ? [] : await selectSample(reader, { site, now, below });
+  const sample = records > 0 ? rows.map(sampledOf) : await suggested(reader, site);
+  const names = records > rows.length ? rows.flatMap(({ by_name }) => by_name ?? []) : [];
+  const namesakes = names.length === 0
+    ? []
+    : (await db.selectFrom("records").select(COLUMNS).where("by_name", "in", names)
+      .where(isLive(now)).where(TICKET, ">=", below).limit(SAMPLE_RECORDS).execute()).map(sampledOf);
   const priced = sample.filter(({ data }) => data.price !== undefined && Number(data.price) >= 0)
     .sort((a, b) => ticketOf(a) - ticketOf(b));
-  const currencies = Map.groupBy(sample.flatMap(({ data }) => data.currency ?? []), String);
   const figures: Figures = {
     at: now,
     records,
     fill: fillOf(sample),
-    currency: [...currencies].sort(([, a], [, b]) => b.length - a.length)[0]?.[0],
+    currency: largestGroup(sample.flatMap(({ data }) => data.currency as string ?? []), String)[0],
     priceLevels: Object.fromEntries(priced.slice(0, WATCHED_PRICES).map(({ id, data }) => [id, levelOf(data.price)])),
   };
-  return { figures, sample };
+  return { figures, sample, namesakes };
 }
 
 function ticketOf({ id }: Sampled): number {
@@ -61,16 +114,24 @@ function ticketOf({ id }: Sampled): number {
 }
 
 function levelOf(price: unknown): number {
-  return Math.round(10 * Math.log2(Math.max(Number(price), 0.001))) / 10;
+  return Math.round(1e3 * Math.log2(Math.max(Number(price), 0.001))) / 1e3;
 }
 
 /** What waits for its owner's word stands in for records. Only which fields it has is of use here. */
-async function suggested(db: Db, site: string, now: number): Promise<Sampled[]> {
-  const rows = await db.selectFrom("suggestions").select(["type", "key", "field"]).distinct()
-    .where("site", "=", site).where("expires_at", ">", now).orderBy("type").orderBy("key").limit(4000).execute();
+async function suggested(reader: Reader, site: string): Promise<Sampled[]> {
+  const rows = await selectSuggested(reader, { site, now: reader.now });
   return [...Map.groupBy(rows, ({ type, key }) => `${type} ${key}`).values()].map((fields) => {
     const [{ type, key }] = fields;
-    return { id: 0, type, key, url: key, data: Object.fromEntries(fields.map(({ field }) => [field, true])) };
+    return {
+      id: 0,
+      type,
+      key,
+      url: key,
+      data: Object.fromEntries(fields.map(({ field }) => [field, true])),
+      signs: {},
+      isFed: false,
+      isPriceStated: false,
+    };
   });
 }
 
@@ -87,6 +148,10 @@ function fillOf(sample: readonly Sampled[]): Figures["fill"] {
   return Object.fromEntries(
     [...tallies].map(([field, { filled, of }]) => [field, Math.round(1e3 * filled / of) / 1e3]),
   );
+}
+
+export function largestGroup<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[] {
+  return Map.groupBy(items, keyOf).values().reduce((best, group) => group.length > best.length ? group : best, []);
 }
 
 export function percent(share: number): string {

@@ -1,26 +1,43 @@
-// The warnings that a site's records give. Each function returns a clause for each fault that it sees.
+// The warnings that a site's records give.
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { type Figures, percent, type Reader, type Sampled } from "./figures.ts";
+import { type Fault, type Figures, largestGroup, percent, type Reader, type Sampled } from "./figures.ts";
 
 /** A sound site has a few items that are "price on request", or a family with one code, which is kept apart. */
-const TOLERATED = { lackingShare: 0.25, sharingShare: 0.25, records: 2 };
+const TOLERATED = { lackingShare: 0.25, sharingShare: 0.25, unreadShare: 0.03, records: 2 };
 const SUDDEN = { fewestRecords: 3, fall: 0.4, growth: 3, growthRecords: 20, fillFall: 0.4, priceLevels: 0.9 };
-const MOST_CHANGES = 2000;
+/** A move is a change of level. The least is about 4%, and those that differ by a step are 1% apart. */
+const TOGETHER = { prices: 5, share: 0.5, leastMove: 0.06, step: 0.015 };
+export const MOST_CHANGES = 2000;
 
-export function missingFields(sample: readonly Sampled[]): string[] {
+export function missingFields(sample: readonly Sampled[]): Fault[] {
   return [...Map.groupBy(sample, ({ type }) => type)].flatMap(([type, records]) =>
     (RECORD_TYPES.get(type)?.keyFields ?? []).flatMap((fields) => {
       // A currency is owed only with a price.
       const owing = fields[0] === "currency" ? records.filter(({ data }) => data.price !== undefined) : records;
-      const lacking = owing.filter(({ data }) => fields.every((field) => data[field] === undefined)).length;
-      const share = lacking / owing.length;
-      const isFault = share > TOLERATED.lackingShare && (lacking > TOLERATED.records || share >= 0.5);
-      return isFault ? `${percent(share)} of its records have no ${fields[0]}` : [];
+      const lacking = owing.filter(({ data }) => fields.every((field) => data[field] === undefined));
+      const share = lacking.length / owing.length;
+      const isFault = share > TOLERATED.lackingShare && (lacking.length > TOLERATED.records || share >= 0.5);
+      return isFault
+        ? { detail: `${percent(share)} of its records have no ${fields[0]}`, field: fields[0], records: lacking }
+        : [];
     })
   );
+}
+
+export function unreadFields(sample: readonly Sampled[]): Fault[] {
+  const unread = sample.flatMap((record) => record.signs.unread?.map((field) => ({ field, record })) ?? []);
+  return [...Map.groupBy(unread.filter(({ field, record }) => !(field in record.data)), ({ field }) => field)]
+    .filter(([, { length }]) => length > Math.max(TOLERATED.records, sample.length * TOLERATED.unreadShare))
+    .map(([field, some]) => ({
+      detail: `${some.length} of ${
+        count(sample.length, "record")
+      } have no ${field}, though their pages seem to show it`,
+      field,
+      records: some.map(({ record }) => record),
+    }));
 }
 
 function titleOf(type: string, data: Fields): string {
@@ -29,17 +46,18 @@ function titleOf(type: string, data: Fields): string {
 }
 
 /** Different items, on different pages, to which the site gives one code. */
-export function sharedCodes(sample: readonly Sampled[]): string[] {
+export function sharedCodes(sample: readonly Sampled[]): Fault[] {
   const codeOf = ({ type, key, data }: Sampled): string =>
     `${type} ${data[RECORD_TYPES.get(type)?.codeField ?? ""] ?? key.split("#", 1)[0]}`;
-  const sharing =
-    [...Map.groupBy(sample, codeOf).values()].filter((records) =>
-      new Set(records.map(({ url }) => url)).size > 1 &&
-      new Set(records.map(({ type, data }) => titleOf(type, data))).size > 1
-    ).flat().length;
-  const share = sharing / sample.length;
-  const isFault = share > TOLERATED.sharingShare && (sharing > TOLERATED.records || share >= 0.5);
-  return isFault ? [`${percent(share)} of its records share their code with a different item`] : [];
+  const sharing = [...Map.groupBy(sample, codeOf).values()].filter((records) =>
+    new Set(records.map(({ url }) => url)).size > 1 &&
+    new Set(records.map(({ type, data }) => titleOf(type, data))).size > 1
+  ).flat();
+  const share = sharing.length / sample.length;
+  const isFault = share > TOLERATED.sharingShare && (sharing.length > TOLERATED.records || share >= 0.5);
+  return isFault
+    ? [{ detail: `${percent(share)} of its records share their code with a different item`, records: sharing }]
+    : [];
 }
 
 /** Records that different pages keep overwriting with different items. */
@@ -77,11 +95,34 @@ export function suddenChanges(before: Figures, now: Figures, wasWhole: boolean):
   if (before.currency && now.currency && before.currency !== now.currency) {
     changes.push(`its currency changed from ${before.currency} to ${now.currency}`);
   }
-  const moves = Object.entries(before.priceLevels).map(([id, level]) => Math.abs(now.priceLevels[Number(id)] - level))
-    .filter((move) => !Number.isNaN(move));
-  const jumps = moves.filter((move) => move >= SUDDEN.priceLevels).length;
+  const moves = movesOf(before, now);
+  const jumps = moves.filter(({ from, to }) => Math.abs(to - from) >= SUDDEN.priceLevels).length;
   if (jumps >= SUDDEN.fewestRecords && jumps >= moves.length * SUDDEN.fall) {
     changes.push(`${jumps} of ${count(moves.length, "price")} that were compared have doubled, halved or more`);
   }
   return changes;
+}
+
+function movesOf(before: Figures, now: Figures): { id: number; from: number; to: number }[] {
+  return Object.entries(before.priceLevels).map(([id, from]) => ({
+    id: Number(id),
+    from,
+    to: now.priceLevels[Number(id)],
+  }))
+    .filter(({ to }) => to !== undefined);
+}
+
+/** A site-wide sale looks like this, and so does reading the wrong amount after a redesign. */
+export function pricesMovedTogether(before: Figures, now: Figures): Fault[] {
+  const compared = movesOf(before, now);
+  const moved = compared.filter(({ from, to }) => Math.abs(to - from) >= TOGETHER.leastMove);
+  const least = Math.max(TOGETHER.prices, compared.length * TOGETHER.share);
+  if (moved.length < least) return [];
+  const middle = moved.map(({ from, to }) => to - from).sort((a, b) => a - b)[moved.length >> 1];
+  const inStep = moved.filter(({ from, to }) => Math.abs(to - from - middle) <= TOGETHER.step);
+  const [records, how] = inStep.length >= least
+    ? [inStep, `${middle > 0 ? "risen" : "fallen"} by ${percent(Math.abs(2 ** middle - 1))}`]
+    : [largestGroup(moved, ({ to }) => to), "become one and the same"];
+  const detail = `${records.length} of ${count(compared.length, "price")} that were compared have all ${how}`;
+  return records.length >= least ? [{ detail, field: "price", records }] : [];
 }

@@ -49,7 +49,9 @@ export function cardsOf(page: Page): Card[] {
       name !== "a" || attribs.rel?.includes("nofollow")
     );
     if (!url || isBarred || cards.has(url) || forbiddenReason(new URL(url))) continue;
-    cards.set(url, { url, digest: digestOf(summaryOf(page, box, lines, locale)) });
+    const prices = lines.filter((line) => isPriced(line, locale)).flatMap((line) => pricesOn(line, locale)).slice(0, 4)
+      .map(({ amount, currency }) => ({ amount, currency }));
+    cards.set(url, { url, digest: digestOf(summaryOf(page, box, lines, locale)), prices });
   }
   return [...cards.values()];
 }

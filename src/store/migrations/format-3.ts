@@ -8,6 +8,7 @@ import { identity } from "./format-3/identity.ts";
 import { jobs } from "./format-3/jobs.ts";
 import { privacy } from "./format-3/privacy.ts";
 import { profile } from "./format-3/profile.ts";
+import { quality } from "./format-3/quality.ts";
 
 /** One feature's statements, with a semicolon between them. */
 type Part = (engine: Engine) => string;
@@ -22,6 +23,7 @@ const PARTS: Part[] = [
   history,
   profile,
   copies,
+  quality,
 ];
 
 export function format3(engine: Engine): string {

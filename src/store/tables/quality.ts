@@ -15,3 +15,14 @@ export interface SiteQualityTable {
   /** The earlier `Figures` that a sudden change is measured from. */
   baseline: Json;
 }
+
+/** The first cards of a few of an origin's lists, which its records are checked against. */
+export interface ShownCardsTable {
+  origin_id: number;
+  /** There are only so many, so a later list takes an earlier one's place. */
+  slot: number;
+  url_id: number;
+  seen_at: number;
+  /** Each card's address and prices. */
+  cards: Json;
+}

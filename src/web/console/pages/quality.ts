@@ -4,19 +4,29 @@ import { shownHost } from "../../../core/site.ts";
 import { capitalised, count } from "../../../core/text.ts";
 import { MINUTE } from "../../../core/time.ts";
 import { fieldLabel } from "../../../operations/review/values.ts";
-import { lastQualities, qualityTotals, type SiteQuality, siteQuality } from "../../../operations/sites/quality.ts";
+import {
+  exampleText,
+  lastQualities,
+  qualityTotals,
+  type SiteQuality,
+  siteQuality,
+} from "../../../operations/sites/quality.ts";
 import { ofKnownSite } from "../../../operations/sites/sites.ts";
+import { removeRule } from "../../../operations/sites/teaching.ts";
 import { RECORD_TYPES } from "../../../record-types/registry.ts";
 import { percent } from "../../../site/quality/figures.ts";
+import { savedRules } from "../../../site/teaching/rules.ts";
+import { postForm } from "../../form-view.ts";
 import { type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
-import { consolePage } from "../frame.ts";
+import { action, consolePage } from "../frame.ts";
 import {
   badge,
   type Cell,
   facts,
   hint,
   idParameter,
+  long,
   number,
   pager,
   sentence,
@@ -24,7 +34,10 @@ import {
   siteLink,
   sitePath,
   table,
+  time,
+  urlCell,
 } from "../parts.ts";
+import { teachPath } from "./teach.ts";
 
 const WORST = 10;
 const ON_A_PAGE = 40;
@@ -74,19 +87,51 @@ export function qualityRoutes(app: Hono, deps: ConsoleDeps): void {
       fieldLabel(field),
       html`<span class="share"><meter value="${share}" aria-hidden="true"></meter> ${percent(share)}</span>`,
     ]);
+    const rules = (await savedRules(store.db, site)).map(({ id, says, savedAt }) => [
+      long(capitalised(says)),
+      time(savedAt),
+      postForm(c, `${sitePath(site)}/rules/${id}/remove`, html`<button class="quiet small">Remove</button>`),
+    ]);
     const content = html`
       <p class="crumb">${siteLink(site)}</p>
       <h1>Quality</h1>
-      ${quality.warnings.length > 0 ? warningsOf(quality) : notice("good", "Nothing looks wrong.")}
+      ${quality.warnings.length > 0 ? quality.warnings.map(warningView) : notice("good", "Nothing looks wrong.")}
       <h2>Fields of its ${count(quality.records, "record")}</h2>
       <p class="about">To have a missing or wrong field read, open one of
-        <a href="/records?site=${encodeURIComponent(site)}">its records</a> and teach the right value.</p>
+        <a href="/records?site=${encodeURIComponent(
+          site,
+        )}">its records</a> and teach the right value, or name any of its pages.</p>
+      <form action="/teach" class="filters">
+        <div class="field address"><label for="url">Page</label><input id="url" name="url" inputmode="url" required></div>
+        <button class="quiet">Teach from it</button>
+      </form>
       ${fields.length > 0
         ? html`<div class="card">${facts(fields)}</div>`
         : html`<p class="empty">It has no records.</p>`}
+      ${rules.length > 0 && html`<h2>Saved rules</h2> ${table(["Rule", "Saved", ""], rules, "")}`}
     `;
     return c.html(consolePage(c, policy, { title: `Quality of ${site}` }, content));
   });
+
+  app.post(
+    "/sites/:site/rules/:id/remove",
+    action((c) => `${sitePath(siteIn(c))}/quality`, async (_, c) => {
+      return `Removed the rule that ${(await removeRule(store, policy, { id: c.req.param("id")! })).says}.`;
+    }),
+  );
+}
+
+function warningView({ code, detail, fix, examples }: SiteQuality["warnings"][number]): Html {
+  const rows = examples.map((example) => [
+    urlCell(example.url),
+    long(exampleText(example)),
+    code !== "failing" && html`<a class="button quiet small" href="${teachPath(example.url, example.field)}">Teach</a>`,
+  ]);
+  return html`
+    <h2>${badge("warn", capitalised(code.replace("-", " ")))}</h2>
+    <p class="long">${sentence(detail)} <b>${sentence(fix)}</b></p>
+    ${rows.length > 0 && table(["For example", "Gives", ""], rows, "")}
+  `;
 }
 
 function rowOf(quality: SiteQuality, fields: readonly string[]): Cell[] {
