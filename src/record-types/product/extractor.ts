@@ -104,6 +104,6 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
 /** A currency, or a word about tax or a range, says nothing without a price. */
 function withoutLoneTerms(draft: ProductDraft): ProductDraft {
   if (draft.has("believed", "price")) return draft;
-  draft.candidates = draft.candidates.filter(({ together }) => !TERMS.some((field) => field in together));
+  draft.candidates = draft.candidates.filter(({ field }) => !TERMS.includes(field));
   return draft;
 }

@@ -1,7 +1,10 @@
 // One offer, written in many layouts and wordings. Each page must give the offer's own quote, or none.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import * as fc from "fast-check";
-import { BUY, jsonLd, list, products, shopPage, table } from "./shop.ts";
+import { sharedData, withoutSharedData } from "../../support/shared-data.ts";
+import { BUY, jsonLd, list, products, read, shopPage, table } from "./shop.ts";
 
 const NAME = "Torvik hose clip";
 const VAT = 1.2;
@@ -151,4 +154,22 @@ Deno.test("an offer gives the same quote in every layout, or none", () => {
     { seed: 1, numRuns: runs },
   );
   assert.ok(quoted > 0.9 * runs, `only ${quoted} of ${runs} pages gave a quote`);
+});
+
+Deno.test("the saved trade pages give their labelled quotes", { ignore: withoutSharedData }, () => {
+  for (const { file, url, mainSku, quotes } of JSON.parse(readFileSync(sharedData("terms/labels.json"), "utf8"))) {
+    const records = read(gunzipSync(readFileSync(sharedData(`terms/${file}`))), url).findings.map(({ data }) => data);
+    const data = records.find(({ sku }) => sku === mainSku) ?? records[0];
+    for (const { quantity, pieces, total, tax } of quotes) {
+      const cost = costOf(
+        offerOf({ ...data, priceIncludesTax: tax === "excluded" && !!data.priceIncludesTax }),
+        quantity,
+      );
+      assert.equal(cost.pieces, pieces, file);
+      assert.ok(
+        Math.abs(cost.pence / 100 - total) <= Math.max(0.011, 0.002 * total),
+        `${file}: ${cost.pence} for ${quantity}`,
+      );
+    }
+  }
 });

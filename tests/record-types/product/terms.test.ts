@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { extractPage } from "../../../src/crawl/extract-page.ts";
+import { parsePage } from "../../../src/parse/page.ts";
 import { readField } from "../../../src/record-types/product/fields.ts";
-import { BUY, jsonLd, list, products, shopPage, table } from "./shop.ts";
+import { optionsWith } from "../../extract/options.ts";
+import { BUY, jsonLd, list, products, shopPage, table, URL_OF_PAGE } from "./shop.ts";
 
 const price = (words) => `<p class="price">${words}</p>`;
 const lines = (...texts) => texts.map((text) => `<p>${text}</p>`).join("");
@@ -169,6 +172,7 @@ Deno.test("a distributor's tables are one scale, however far down the page", () 
     ],
     [marked({ price: "4.20" }) + specification + table("Qty|Price", "1+|£4.20", "10+|£3.90"), "4.20 | 1:4.2 10:3.9"],
     [marked({ price: "4.20" }) + specification + table("Qty|Price", "1+|£2.20", "10+|£1.90"), "4.20"],
+    [table("Qty|Price", "1+|£4.20", "10+|£3.90") + price("Reeling is £7.00"), "4.20 | 1:4.2 10:3.9"],
     [table("Units|Per unit", "50 - 95|£0.20", "100 - 495|£0.15"), "0.20 min 50 step 5 | 50:0.2 100:0.15"],
   ]);
 });
@@ -204,6 +208,12 @@ Deno.test("figures that cannot be reconciled give no price", () => {
     [price("£6.00 inc VAT") + table("Quantity|Price (ex VAT)", "10+|£4.50", "50+|£4.20"), "no price"],
     [price("£0.06") + lines("Minimum order: 100"), "no price pack 100 min 100", named("Clip, bag of 100")],
   ]);
+});
+
+Deno.test("the explanation says why a price was left out", () => {
+  const page = parsePage(shopPage(price("£7.77") + table("Qty|Price", "1+|£4.20", "10+|£3.90") + BUY), URL_OF_PAGE);
+  const { explanation } = extractPage(page, optionsWith({ types: ["product"], explain: true }));
+  assert.match(JSON.stringify(explanation), /but the page's figures disagree/);
 });
 
 Deno.test("a third decimal place is no thousands' mark, and cents may stand alone", () => {

@@ -41,6 +41,7 @@ interface Terms extends Product {
   scale?: Scale;
 }
 
+const DISAGREES = "but the page's figures disagree";
 const COUNTS_PACKS = new RegExp(`\\b${PACK}(?:e?s)?\\b`);
 /** A first break that is cheaper than this share of the price is for something else. */
 const DEEPEST_CUT = 0.3;
@@ -82,7 +83,7 @@ function settle(draft: ProductDraft, figures: Figures): void {
     if (isSame(read[field]) && (terms.price === read.price || !("follows" in TERM_TRAITS[field]))) continue;
     const rivals = draft.candidates.filter((one) => one.field === field && !isSame(one.value));
     draft.candidates = draft.candidates.filter((one) => !rivals.includes(one));
-    draft.adopt(rivals, "but the page's figures disagree");
+    draft.adopt(rivals.map((one) => ({ ...one, reason: `${one.reason}, ${DISAGREES}` })), DISAGREES);
     const isTabled = line && (!isSame(read[field]) || !evidence[field]);
     const at = isTabled
       ? { text: table, element: line.element }
@@ -125,7 +126,11 @@ function withBreaks(terms: Terms, { shown, scales }: Figures): Terms {
   const table = all.find(({ isTable }) => isTable);
   if (!table) return { ...terms, priceBreaks: undefined };
   // Markup goes stale, so a table that a visitor sees outweighs it. Two prices that are both seen settle nothing.
-  const isSeen = shown.some((one) => Number(one.amount) === Number(price) && reaches(weightOf(one), "clear"));
+  // An amount among words under the table is some fee.
+  const isSeen = shown.some((one) =>
+    Number(one.amount) === Number(price) && reaches(weightOf(one), "clear") &&
+    (one.start === 0 || one.line.index < table.lines[0]?.index)
+  );
   const isSettled = !price || !isSeen && startsAtLeast(terms, table.columns[0].tiers);
   return isSettled ? startingAt(terms, table, table.columns[0], 1) : { ...terms, price: undefined };
 }

@@ -64,7 +64,7 @@ const [MAX_GAP, MAX_ROW_GAP] = [4, 8];
 const HEADER_LINES = 6;
 /** A distributor may put its whole specification between the name and the prices. */
 const FAR_LINES = 300;
-const FIRST_TIER = /^(?:(?:ab|buy) \d|\d{1,4} ?(?:\+|:|[-–] ?\d+)(?:$| \p{Sc}))/iu;
+const FIRST_TIER = /^(?:(?:ab|buy) \d|\d[\d,.]{0,6} ?(?:\+|:|[-–] ?\d+)(?:$| \p{Sc}))/iu;
 const HIDDEN_SCALE = /\b(?:bulk|volume|quantity|tier(?:ed)?) (?:pric|disc|break)|price breaks|staffelpreis/i;
 /** The heading over charges for delivery, which go by quantity too. */
 const CARRIAGE = /^ ?(?:delivery|shipping|postage|versand)(?: ?(?:costs?|charges?|rates?|prices?|kosten))?:? ?$/;
