@@ -17,7 +17,7 @@ import { offerShownPrice } from "./sources/shown-price.ts";
 import { buyButtons, offerDelivery, offerStock } from "./sources/stock.ts";
 import { markedVariants, optionVariants, platformVariants } from "./sources/variants.ts";
 import { settleTerms, TERM_TRAITS } from "./terms/reconcile.ts";
-import { findScales } from "./terms/scales.ts";
+import { findScales, pricedLinesOf } from "./terms/scales.ts";
 import { offerNamedPack, offerStatedTerms } from "./terms/stated.ts";
 import { draftsOf, mergeVariants, sharedSkus } from "./variants.ts";
 import { ProductDraft } from "./weights.ts";
@@ -82,7 +82,7 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   const scales = family.length > 1 ? [] : findScales(region);
   const headingCue = heading?.isDeclared ? "the page's heading" : "a line that repeats the title";
   draft.offer({ name: cleanName(heading?.text) }, { ...heading?.line, text: heading?.text }, headingCue);
-  const figures = { scales, ...offerShownPrice(draft, region, prices, new Set(scales.flatMap(({ lines }) => lines))) };
+  const figures = { scales, ...offerShownPrice(draft, region, prices, pricedLinesOf(scales)) };
   offerStatedTerms(draft, region, figures);
   offerStock(draft, region, buttons);
   offerDelivery(draft, region);

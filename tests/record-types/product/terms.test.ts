@@ -157,6 +157,10 @@ Deno.test("breaks are read as sentences, percentages and single rows", () => {
     [at(table("Qty|Discount", "10-99|£9.00", "100+|£8.00")), "10.00 | 10:9 100:8"],
     [at(lines("Buy 10 or more:", "£9.00/each")), "10.00 | 10:9"],
     [at(table("Quantité|Prix", "de 1 à 9|£10.00", "10 et +|£9.00")), "10.00 | 1:10 10:9"],
+    [at(data({ priceInfo: { breaks: [{ breakQty: "1,000", unitPrice: "£9.00" }] } })), "10.00 | 1000:9"],
+    [at(`<script>var priceBreaks = [{"qty": 5, "price": 9}];</script>`), "10.00 | 5:9"],
+    [at(`<div data-tier-prices='[{"qty": "5.0000", "price": 9}]'></div>`), "10.00 | 5:9"],
+    [marked({ price: "12.00" }) + at(lines("Buy 5+ Save 10%")), "10.00 | 5:9"],
     [lines("Quantity", "2") + price("£10.00") + lines("Save 20%"), "10.00"],
   ]);
 });

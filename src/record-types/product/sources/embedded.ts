@@ -5,6 +5,7 @@ import { rawTextOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { isJsonObject, type Json, type JsonObject, objectsIn } from "../../../parse/structured/json.ts";
 import { wordSet } from "../../../parse/urls/url-parts.ts";
+import { firstCount } from "../../../parse/values/amounts.ts";
 import { currencyOf, type Locale } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import type { Quote } from "../../../parse/values/phrases.ts";
@@ -28,7 +29,7 @@ const KEYS = {
   brand: keys("brand brandname manufacturer manufacturername vendor make"),
   price: keys(`finalprice saleprice specialprice currentprice sellingprice offerprice displayprice priceamount price
     unitprice prices pricing priceinfo pricerange`),
-  amount: keys("current now sale sales final minvariantprice minimumprice value amount gross raw min"),
+  amount: keys("current now sale sales final minvariantprice minimumprice value amount gross raw min cost"),
   currency: keys("currency currencycode pricecurrency currencyiso"),
   availability: keys("availability stockstatus availabilitystatus inventorystatus"),
   inStock: keys("instock isinstock available isavailable availableforsale"),
@@ -43,7 +44,9 @@ const KEYS = {
   quantityStep: keys("ordermultiple quantitystep qtyincrements quantityincrement purchasesteps"),
 };
 
-const SCALE_KEY = /tier|break|ladder|(?:quantity|volume|bulk|scaled?|graduated|calculated)pric|^pric(?:es|ing|elist)$/;
+const SCALE_KEY = /tier|break|ladder|pric/;
+/** A variable or an attribute that holds nothing but the breaks. */
+const SCALE_NAME = /price[-_]?(?:breaks|tiers)|(?:tier(?:ed)?|volume|bulk|quantity)[-_]?(?:pric|breaks)/i;
 const OTHER_PRODUCTS_KEY = /impression|related|recommend|similar|upsell|crosssell|breadcrumb|review/i;
 
 /** How much state one page may have parsed, in characters. */
@@ -60,12 +63,15 @@ const NAME_KEYS = wordSet(
 /** An object's values by plain key: `product_Brand` and `brand` are one, and a list of one is its entry. */
 type Entries = Map<string, Json>;
 
-export function offerEmbedded(draft: ProductDraft, { page, locale }: ItemRegion, name: string): void {
+export function offerEmbedded(draft: ProductDraft, { page, locale, owns }: ItemRegion, name: string): void {
   const words = keywordsOf(name);
   const probe = name.match(/[A-Za-z\d]{3,}/g)?.sort((a, b) => b.length - a.length)[0] ?? "";
   let [budget, found] = [BUDGET, 0];
   for (const state of page.state) {
-    const { source } = state;
+    const { source, name: detail, element } = state;
+    if (SCALE_NAME.test(detail) && (element.name === "script" || owns(element))) {
+      draft.offer({ priceBreaks: scaleOf(state.value, locale) }, { source: "embedded", detail }, "in the page's data");
+    }
     if (source.length > budget || !source.includes(probe) || !/price|sku|brand/i.test(source)) continue;
     budget -= source.length;
     for (const { key, object } of objectsIn(state.value)) {
@@ -179,17 +185,19 @@ function priceOf(fields: Entries, locale: Locale, depth: number): Product | unde
   return Number(price) > 0 ? { price, currency } : undefined;
 }
 
-/** A list of quantities with their prices, in the object or in its `pricing`. */
+/** A list of quantities with their prices, in the object or further down under its prices. */
 function breaksOf(fields: Entries, locale: Locale, depth = 0): Quote<PriceBreaks> | undefined {
-  return fields.entries().filter(([key]) => SCALE_KEY.test(key) || key === "price").map(([, value]) => {
-    if (!Array.isArray(value)) {
-      return isJsonObject(value) && depth === 0 ? breaksOf(fieldsOf(value), locale, 1) : undefined;
-    }
-    return quotedScale(
-      value.slice(0, 50).filter(isJsonObject).map(fieldsOf).map((tier) => ({
-        minQuantity: Number(scalar(pick(tier, KEYS.from))),
-        price: priceOf(tier, locale, 1)?.price ?? "",
-      })),
-    );
-  }).find(Boolean);
+  return fields.entries().filter(([key]) => SCALE_KEY.test(key)).map(([, value]) =>
+    isJsonObject(value) && depth < 2 ? breaksOf(fieldsOf(value), locale, depth + 1) : scaleOf(value, locale)
+  ).find(Boolean);
+}
+
+function scaleOf(tiers: Json | undefined, locale: Locale): Quote<PriceBreaks> | undefined {
+  if (!Array.isArray(tiers)) return undefined;
+  return quotedScale(
+    tiers.slice(0, 50).filter(isJsonObject).map(fieldsOf).map((tier) => ({
+      minQuantity: firstCount(scalar(pick(tier, KEYS.from)) ?? "") ?? NaN,
+      price: priceOf(tier, locale, 1)?.price ?? "",
+    })),
+  );
 }

@@ -82,6 +82,13 @@ export function findScales(region: ItemRegion): Scale[] {
   return scalesOn(page.hiddenLines.slice(0, FAR_LINES), page.hiddenLines);
 }
 
+/** The lines whose amounts are breaks, and so not the product's own price. */
+export function pricedLinesOf(scales: Scale[]): Set<Line> {
+  return new Set(
+    scales.flatMap(({ columns, lines }) => columns.every(({ kind }) => kind === "per cent off") ? [] : lines),
+  );
+}
+
 /** Each stretch of lines in which quantities and figures take turns. */
 function runsIn(lines: readonly Line[], region: ItemRegion): Row[][] {
   const runs: Row[][] = [];
