@@ -14,7 +14,7 @@ export const HOME_HISTORY: History<Property> = {
     function set(field: "listedOn" | "newOn" | "previousPrice" | "priceChangedOn", value: string | undefined): void {
       if (value === undefined || data[field] !== undefined) return;
       data[field] = value;
-      evidence[field] = { source: evidence.price?.source ?? "text", text: `seen earlier: ${value}` };
+      evidence[field] = { source: evidence.price?.source ?? "text", text: `history: ${value}` };
     }
     const was = earlier?.data ?? {};
     // A relisted advert gives a later date, and a reduced one often gives none.

@@ -32,6 +32,11 @@ const findJoining = statement((db, { site, urlId }: { site: string; urlId: numbe
   return db.selectFrom(some.as("sample")).select(({ fn }) => fn.min("first_seen").as("joinedAt"))
     .select(db.selectFrom("urls").select("found_at").where("id", "=", urlId).as("foundAt"));
 });
+/** Each of an agent's branches may start its feed on a day of its own. */
+const findBranchJoining = statement((db, { site, branch }: { site: string; branch: string }) =>
+  db.selectFrom("records").select(["first_seen as joinedAt", sql<null>`null`.as("foundAt")]).where("site", "=", site)
+    .where("feed_branch", "=", branch).orderBy("id").limit(sql.lit(1))
+);
 
 /** The finding with what it takes over, and when its item was first seen if that was under another key. */
 export async function withHistory<Item extends Omit<Finding, "confidence">>(
@@ -39,13 +44,17 @@ export async function withHistory<Item extends Omit<Finding, "confidence">>(
   history: History,
   found: Item,
   old: Row<"records"> | undefined,
-  { site, urlId }: { site: string; urlId: number | null },
+  { site, urlId, feedBranch: branch }: { site: string; urlId: number | null; feedBranch?: string },
 ): Promise<{ finding: Item; firstSeen?: number }> {
   const finding = { ...found, data: { ...found.data }, evidence: { ...found.evidence } };
   const earlier = old ? toRecord(old) : await relisted(tx, history, site, found);
   // What a site shows in its first day here is stock of unknown age.
-  const [joining] = earlier ? [] : await findJoining(tx, { site, urlId: urlId ?? 0 });
-  const isNew = !earlier && (joining.foundAt ?? tx.now) > (joining.joinedAt ?? tx.now) + DAY;
+  const [joining] = earlier
+    ? []
+    : await (branch === undefined
+      ? findJoining(tx, { site, urlId: urlId ?? 0 })
+      : findBranchJoining(tx, { site, branch }));
+  const isNew = !!joining && (joining.foundAt ?? tx.now) > (joining.joinedAt ?? tx.now) + DAY;
   history.carry(finding, { earlier, isNew, today: isoTime(tx.now).slice(0, 10) });
   return { finding, firstSeen: earlier && Date.parse(earlier.firstSeen) };
 }

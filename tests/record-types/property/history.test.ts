@@ -124,6 +124,8 @@ Deno.test("an agent who joins with old stock has nothing new today", async () =>
   const today = new Date(await bot.store.now()).toISOString().slice(0, 10);
   assert.deepEqual([a.newOn, a.previousPrice, b.newOn, b.listedOn], [undefined, "250000", today, undefined]);
   assert.deepEqual(counts(await feed(bot, blm([{ AGENT_REF: "a", PRICE: "240000" }, "b"]))), [0, 0, 0, 2, 0]);
+  await feed(bot, blm([{ AGENT_REF: "c", BRANCH_ID: "78" }]));
+  assert.equal((await dataByKey(bot)).c.newOn, undefined);
 });
 
 Deno.test("a lot's address that is used again is a new home, which the old one's takedown lets in", async () => {
