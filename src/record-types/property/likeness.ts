@@ -23,6 +23,7 @@ export const PROPERTY_LIKENESS: Likeness<Property> = {
   },
   fingerprint: nameOf,
   replaces({ data: a, url }, { data: b }) {
+    if (a.address === b.address) return false;
     const [here, there] = [a, b].map(({ address = "" }) => readStreetAddress(address));
     const isElsewhere = here.street !== there.street || (here.door ?? there.door) !== (there.door ?? here.door);
     // An agent may only have put the address right.

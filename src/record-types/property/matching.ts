@@ -1,4 +1,5 @@
 // Homes are one only on strong evidence. Neighbours, flats in one block and identical plots agree on nearly everything.
+import { once } from "../../extract/region.ts";
 import { readStreetAddress, type StreetAddress } from "../../parse/values/street-address-v1.ts";
 import { DisjointSets, type Matchable, type Matcher, type MatchKeys } from "../matching.ts";
 import type { Version } from "../record-type.ts";
@@ -126,9 +127,11 @@ function hasSameFigures({ data: a }: Home, { data: b }: Home): boolean {
   return agrees && !(gap > 3) && !FIGURES.some((field) => differ(a[field], b[field]));
 }
 
+const homeOfVersion = once((advert: Version<Property>) => homeOf({ ...advert, site: "", isFed: false }));
+
 /** Whether an agent's new advert is of the home in an earlier one, whose address and bedrooms it has. */
 export function isListedAgain(fresh: Version<Property>, earlier: Version<Property>, isGone: boolean): boolean {
-  const [a, b] = [fresh, earlier].map((advert) => homeOf({ ...advert, site: "", isFed: false }));
+  const [a, b] = [homeOfVersion(fresh), homeOfVersion(earlier)];
   if (conflicts(a, b)) return false;
   if (a.hasOwnDoor && b.hasOwnDoor || same(a.data.reference, b.data.reference)) return true;
   if (a.plot !== undefined || a.data.newBuild) return false;
