@@ -38,7 +38,9 @@ const TOPICS = {
   "serve": "serve.md",
   "systemd": "deploy.md#systemd",
   "takedown": "serve.md#takedowns",
-  "teach": "learning.md#teach",
+  "teach": "quality.md#teach",
+  "rules": "quality.md#teach",
+  "remove": "quality.md#remove-a-site",
   "tokens": "api.md#tokens",
   "webhooks": "webhooks.md",
 };

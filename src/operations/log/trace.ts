@@ -3,7 +3,7 @@ import { isIP } from "node:net";
 import { z } from "zod";
 import { LOG_KEPT, termsByRun } from "../../audit/log.ts";
 import { FieldError, UsageError } from "../../core/errors.ts";
-import { withoutWww } from "../../core/site.ts";
+import { siteOf, withoutWww } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { DAY, formatDuration, HOUR, isoTime, type Milliseconds, MINUTE, spellDuration } from "../../core/time.ts";
 import { isPublicAddress } from "../../net/addresses.ts";
@@ -80,6 +80,7 @@ export async function traceRequest(store: Store, query: TraceQuery): Promise<Tra
       .slice(0, MOST_NEAR_MISSES);
 
   let [requests, nearMisses, matches] = [[] as LoggedRequest[], [] as NearMiss[], 0];
+  const sites = new Set<string>();
   async function search(reach: Milliseconds): Promise<void> {
     nearMisses = [];
     for await (
@@ -89,6 +90,7 @@ export async function traceRequest(store: Store, query: TraceQuery): Promise<Tra
       const isOnTime = distance(request) <= within;
       if (difference === "none" && isOnTime) {
         matches++;
+        sites.add(siteOf(new URL(request.url).hostname));
         if (requests.push(request) > 2 * MOST_SHOWN) requests = best(requests);
       } else if (difference && (isOnTime || difference === "none")) {
         nearMisses = closest([...nearMisses, { ...request, differs: difference === "none" ? "time" : difference }]);
@@ -103,7 +105,7 @@ export async function traceRequest(store: Store, query: TraceQuery): Promise<Tra
   const span = `within ${spellDuration(within)} of ${isoTime(at)}`;
   const verdict = await judgeSender(store, question, requests[0]) ??
     (matches > 0
-      ? judgeMatch(question, requests[0], `${count(matches, "matching request")} ${span}`)
+      ? judgeMatch(question, requests[0], `${count(matches, "matching request")} ${span}`, sites.size)
       : await judgeSilence(store, question, nearMisses[0], span));
   const late = nearMisses.find(({ differs }) => differs === "time");
   const notes = [
@@ -185,7 +187,7 @@ async function judgeSender(
   return { answer: "not ours", why: `Its user agent is not the bot's, which is always ${ours.at(-1)}.` };
 }
 
-function judgeMatch({ site, url, ip }: Question, match: LoggedRequest, found: string): Verdict {
+function judgeMatch({ site, url, ip }: Question, match: LoggedRequest, found: string, sites: number): Verdict {
   const { address, localAddress } = match;
   if (address === "not ours") {
     return isIP(ip!) && !isPublicAddress(ip!) && localAddress && isPublicAddress(localAddress)
@@ -205,7 +207,10 @@ function judgeMatch({ site, url, ip }: Question, match: LoggedRequest, found: st
       } or IP address.`,
     );
   }
-  const where = site === undefined && url ? ` It went to ${match.url}.` : "";
+  const went = sites > 1
+    ? ` They went to ${sites} sites, so give the site to tell which this was.`
+    : ` It went to ${match.url}.`;
+  const where = site === undefined && url ? went : "";
   return {
     answer: "ours",
     why: `The log has ${found}${ip === undefined ? "" : `, and ${ip} was the bot's address`}.${where}`,

@@ -4,6 +4,7 @@ import { TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { formatDuration, isoTime } from "../../core/time.ts";
+import { patternText } from "../../parse/urls/patterns.ts";
 import { holdsOn, holdWords } from "../../records/holds/describe.ts";
 import { SITE_HAS_HIDDEN } from "../../records/holds/hidden.ts";
 import { isCurrent, isLive } from "../../records/live-records.ts";
@@ -136,7 +137,9 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
       ...site.refusedFeedAt ? [`its last feed, at ${isoTime(site.refusedFeedAt)}, was refused`] : [],
       ...quality.filter(({ code }) => !alreadySaid.includes(code)).map(({ detail }) => detail)
         .filter((detail) => detail !== site.warning && !outages.includes(detail)),
-      ...caps.map(({ origin, pattern }) => `Capped ${origin}${pattern}: such pages kept giving nothing new.`),
+      ...caps.map(({ origin, pattern }) =>
+        `Capped ${patternText(origin, pattern)}: such pages kept giving nothing new.`
+      ),
     ],
   };
 }

@@ -24,6 +24,12 @@ const SIDE_WORDS = wordSet(`review reviews bewertungen avis comment comments que
   trackback friend amp`);
 /** Shared by the feeds that pages name, of which a site may have one for each tag. */
 export const FEED_PATTERN = "feed";
+
+/** An origin's pages with one pattern, for a person to read. */
+export function patternText(origin: string, pattern: string): string {
+  return pattern.startsWith("/") ? origin + pattern : `each ${pattern} of ${origin}`;
+}
+
 const ROUTE_NAME = /^(?:route|main_page|controller)$/;
 const ROUTE = /^[a-z][a-z_./|-]{0,39}$/;
 

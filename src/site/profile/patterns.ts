@@ -1,5 +1,5 @@
 // What first visits to each pattern of URLs have given, and the belief that a pattern has nothing more to give.
-import { isSidePattern, patternOf } from "../../parse/urls/patterns.ts";
+import { isSidePattern, patternOf, patternText } from "../../parse/urls/patterns.ts";
 import { type Belief, beliefsOf, isHeld, type Kind, weigh } from "./beliefs.ts";
 import type { Profile } from "./resting.ts";
 import type { Seen } from "./seen.ts";
@@ -58,7 +58,7 @@ export async function learnPattern(
   const isNews = !wasCapped && isHeld(tally) && BARREN_RUN[kind] >= BARREN_RUN.endless;
   return {
     tally,
-    warning: isNews ? `capped ${url.origin}${pattern}: a run of such pages gave nothing new` : undefined,
+    warning: isNews ? `capped ${patternText(url.origin, pattern)}: a run of such pages gave nothing new` : undefined,
   };
 }
 

@@ -2,6 +2,7 @@
 import type { Context, Handler } from "hono";
 import { html } from "hono/html";
 import type { Policy } from "../../policy/policy.ts";
+import { fieldNamesOf, isFactSheet } from "../../record-types/registry.ts";
 import { postForm, strayRefusal } from "../form-view.ts";
 import { type Form, handleForm, type Refusal } from "../forms.ts";
 import { REVIEW_STYLE } from "../review-view.ts";
@@ -24,6 +25,16 @@ const PAGES = {
   "/consents": "Consents",
   "/takedowns": "Takedowns",
 };
+
+function isUsed(path: string, { promises, collect }: Policy): boolean {
+  const optional: Record<string, boolean> = {
+    "/offers": collect.some((type) => fieldNamesOf(type)?.includes("mpn")),
+    "/review": promises["owner-confirms"] || collect.some(isFactSheet),
+    "/consents": promises.consent,
+    "/takedowns": promises.takedown,
+  };
+  return optional[path] ?? true;
+}
 
 export interface Session {
   csrf: string;
@@ -60,7 +71,11 @@ export function consolePage(
   const section = `/${c.req.path.split("/")[1]}`;
   return page({
     ...shellOf(policy, title),
-    nav: Object.entries(PAGES).map(([href, label]) => ({ href, label, current: href === section })),
+    nav: Object.entries(PAGES).filter(([href]) => href === section || isUsed(href, policy)).map(([href, label]) => ({
+      href,
+      label,
+      current: href === section,
+    })),
     head: refreshSeconds === undefined ? undefined : html`<meta http-equiv="refresh" content="${refreshSeconds}">`,
     footer: html`
       <div class="closing">

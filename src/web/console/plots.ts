@@ -1,6 +1,6 @@
 // Plots are inline SVG that stretches to its box. Their labels are HTML, so that text keeps its size on a phone.
 import { html } from "hono/html";
-import { isoTime } from "../../core/time.ts";
+import { DAY, isoTime } from "../../core/time.ts";
 import type { Html } from "../shell.ts";
 import { number } from "./parts.ts";
 
@@ -79,9 +79,11 @@ export function priceAxes(
   const margin = (most - least || most || 1) / 4;
   // A little past the end, so that a price that has only just been seen has a line too.
   const span = Math.max(1, endAt - startAt) * 1.05;
+  const [from, to] = span < 4 * DAY ? [5, 16] : [0, 10];
+  const times = [0, 1, 2, 3].map((part) => isoTime(startAt + span * part / 4).slice(from, to).replace("T", " "));
   return {
     range: [Math.max(0, least - margin), most + margin],
-    times: [0, 1, 2, 3].map((part) => isoTime(startAt + span * part / 4).slice(0, 10)),
+    times: times.map((label, index) => label === times[index - 1] ? "" : label),
     placeOf: (at) => (at - startAt) / span,
   };
 }

@@ -70,7 +70,8 @@ Deno.test("an operator signs in, pauses a site, searches and keeps the registers
   await enter(page, button(page, "Remove the opt-out"));
   match(await said(page), /Removed the opt-out of shop.example[^]*Sent by mistake/);
 
-  await enter(page, link(page, "Consents"));
+  // This policy asks for no consent, so it has no tab for that.
+  await page.goto(`${web.origin}/consents`);
   await type(page, page.getByLabel("Host that has agreed"), "cafe.example");
   await enter(page, button(page, "Record consent"));
   await unfold(page, page.getByLabel("Remove cafe.example"));

@@ -4,6 +4,7 @@ import type { AuditReport } from "../../../audit/audit.ts";
 import type { Breach, PromiseResult } from "../../../audit/ledger.ts";
 import { count } from "../../../core/text.ts";
 import { HOUR, type Milliseconds } from "../../../core/time.ts";
+import { latestRequests } from "../../../operations/log/requests.ts";
 import { postForm } from "../../form-view.ts";
 import { type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps, Latest } from "../background.ts";
@@ -13,9 +14,13 @@ import { badge, type Cell, long, number, relativeTime, sentence, table, time, ur
 const AUDIT_LASTS: Milliseconds = HOUR;
 const WHOLE_CRAWL = "";
 
-/** Starts another audit if the last is older than `maxAge`. */
-export function latestAudit({ audits }: ConsoleDeps, maxAge: Milliseconds = AUDIT_LASTS): Promise<Latest<AuditReport>> {
-  return audits.latest(WHOLE_CRAWL, maxAge);
+/** Starts another audit if the last is older than `maxAge`, or came before the first request. */
+export async function latestAudit(
+  { audits, store }: ConsoleDeps,
+  maxAge: Milliseconds = AUDIT_LASTS,
+): Promise<Latest<AuditReport>> {
+  const wasEmpty = audits.peek(WHOLE_CRAWL).done?.result.requests === 0;
+  return audits.latest(WHOLE_CRAWL, wasEmpty && (await latestRequests(store, 1)).length > 0 ? 0 : maxAge);
 }
 
 export function auditRoutes(app: Hono, deps: ConsoleDeps): void {
@@ -44,11 +49,13 @@ export function auditRoutes(app: Hono, deps: ConsoleDeps): void {
   );
 }
 
-export function auditSummary({ audits }: ConsoleDeps, now: number): Html {
+export function auditSummary({ audits }: ConsoleDeps, now: number, hasRequests: boolean): Html {
   const { done, working } = audits.peek(WHOLE_CRAWL);
   if (!done) return badge("plain", working ? "Running now" : "Not run yet");
   const { ok, breachCount, requests, at } = done.result;
-  if (ok && requests === 0) return badge("plain", "No requests to audit");
+  if (ok && requests === 0) {
+    return badge("plain", hasRequests ? "Not run since the crawl began" : "No requests to audit");
+  }
   return html`<span class="badge ${ok ? "good" : "bad"}">${ok ? "No breach" : breaches(breachCount)}, ${
     relativeTime(Date.parse(at), now)
   }</span>`;

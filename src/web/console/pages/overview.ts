@@ -81,7 +81,7 @@ async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Pr
       <section class="card">
         <h2>Standing</h2>
         <ul class="lines">
-          <li><a href="/audit">Audit</a> ${auditSummary(deps, now)}</li>
+          <li><a href="/audit">Audit</a> ${auditSummary(deps, now, totals.requests > 0)}</li>
           ${await takedownLines(deps, now)} ${stateLines(totals)}
         </ul>
       </section>

@@ -16,7 +16,6 @@ import { type Found, searchRecords, searchWithdrawn } from "../../../records/sea
 import { fieldLabel, valueText } from "../../../operations/review/values.ts";
 import { findSites } from "../../../operations/sites/site-status.ts";
 import { priceText } from "../../../parse/values/money.ts";
-import { RECORD_TYPE_NAMES } from "../../../policy/policy.ts";
 import type { Product } from "../../../record-types/product/fields.ts";
 import { fieldNamed } from "../../../record-types/registry.ts";
 import { othersInGroups } from "../../../records/matching/grouped-records.ts";
@@ -50,7 +49,7 @@ export function recordsRoutes(app: Hono, deps: WebDeps): void {
   app.get("/records", async (c) => {
     const isIndexed = !c.req.query("q") || await updateSearchIndex(deps.store, INDEXING_WAIT);
     const results = await lookUp(c, () => resultsOf(c, deps));
-    const types = [...RECORD_TYPE_NAMES, c.req.query("type") ?? ""].map((type) => [type, capitalised(type) || "Any"]);
+    const types = [...deps.policy.collect, c.req.query("type") ?? ""].map((type) => [type, capitalised(type) || "Any"]);
     const content = html`
       <h1>Records</h1>
       ${searchForm(c, (box) =>
