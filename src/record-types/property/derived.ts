@@ -12,7 +12,7 @@ const MOST_CHANGE = 2;
 
 export function derive({ data, evidence }: Omit<Resolved<Property>, "confidence">): void {
   function fill<Field extends keyof Property>(field: Field, value: Property[Field], from: keyof Property): void {
-    if (value === undefined || evidence[field]?.source === "rule") return;
+    if (value === undefined || field in data && evidence[field]?.source === "rule") return;
     data[field] = value;
     evidence[field] = { source: evidence[from]?.source ?? "text", text: String(value) };
   }
@@ -30,9 +30,10 @@ export function derive({ data, evidence }: Omit<Resolved<Property>, "confidence"
     fill("priceQualifier", "shared ownership", "sharePercent");
   }
   if (!isPriceChange(data.previousPrice, price)) delete data.previousPrice;
-  if (transaction === "sale") { for (const field of LETTING_FIELDS) delete data[field]; }
-  for (const flag of ["newBuild", "retirement"] as const) if (!data[flag]) delete data[flag];
-  if (data.propertyType === "land") { for (const field of ["floorAreaSqM", "newBuild"] as const) delete data[field]; }
+  for (const field of transaction === "sale" ? LETTING_FIELDS : []) delete data[field];
+  if (data.propertyType === "land") delete data.floorAreaSqM;
+  if (data.propertyType === "land" || !data.newBuild) delete data.newBuild;
+  if (!data.retirement) delete data.retirement;
 }
 
 export function isPriceChange(from: string | undefined, to: string | undefined): boolean {

@@ -26,10 +26,8 @@ function partsOf(address: string): string[] {
     (text, { start, end }) => `${text.slice(0, start)},${text.slice(end)}`,
     address,
   );
-  return rest.split(/[,()]| [-–] /).map((part) => part.replace(/^[\s.]*(?:n(?:ea)?r\.? )?|[\s.]+$/gi, "")).filter(
-    Boolean,
-  )
-    .flatMap((part) => isStreet(part) && !/^\d/.test(part) || STREET_END.test(part) ? part : part.split(UNPARTED));
+  const parts = rest.split(/[,()]| [-–] /).map((part) => part.replace(/^[\s.]*(?:n(?:ea)?r\.? )?|[\s.]+$/gi, ""));
+  return parts.filter(Boolean).flatMap((part) => STREET_END.test(part) ? part : part.split(UNPARTED));
 }
 
 function isStreet(part: string): boolean {

@@ -84,6 +84,8 @@ Deno.test("a correction is no reduction, and leaves nothing that rested on the w
     undefined,
   ]);
   assert.doesNotMatch(JSON.stringify(await agent.bot.changes()), /300000|Truro|50\.21/);
+  await agent.decide("/p/1", { correction: { address: "Fore Street, Camborne" } });
+  assert.equal((await agent.bot.records())[0].data.town, "Camborne");
 });
 
 Deno.test("a home that is listed again carries on its history, and its neighbour does not", async () => {

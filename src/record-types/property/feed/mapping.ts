@@ -20,7 +20,7 @@ const NO = /^(?:0|n|no|false)$/i;
 const BLANKS: Record<string, RegExp | undefined> = {
   councilTaxBand: /^(?:tbc|deleted|exempt)$/i,
   leaseYears: ZERO,
-  sharePercent: ZERO,
+  sharePercent: /^(?:0|100)(?:\.0+)?%?$/,
   deposit: ZERO,
   previousPrice: ZERO,
   newBuild: NO,
