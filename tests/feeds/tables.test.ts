@@ -39,6 +39,7 @@ Deno.test("a workbook's cells are what it shows, unrounded", async () => {
     [[0.125, "[$€-407]0.00"], "€0.125"],
     [[0.2, "0%"], "20%"],
     [[46450, "dd/mm/yyyy"], "2027-03-04"],
+    [{ xml: 't="d"><v>2027-03-04</v>' }, "2027-03-04"],
     [5012345678900, "5012345678900"],
     ["Café <b> & co", "Café <b> & co"],
     [{ xml: "><f>A1*2</f><v>8.4</v>" }, "8.4"],
@@ -50,7 +51,7 @@ Deno.test("a workbook's cells are what it shows, unrounded", async () => {
     [{ xml: 't="inlineStr"><is><t>東京</t><rPh sb="0" eb="2"><t>トウキョウ</t></rPh></is>' }, "東京"],
   ];
   const sheets = { Prices: [["Code", "Name"], cells.map(([cell]) => cell)] };
-  for (const edit of [undefined, (xml) => xml.replace(/<\/?/g, "$&x:")]) {
+  for (const edit of [undefined, (xml) => xml.replace(/<\/?/g, "$&x:"), (xml) => xml.replace(/ r="\w+"/g, "")]) {
     assert.deepEqual((await read(xlsx(sheets, { edit }))).rows, [[2, ...cells.map(([, text]) => text)]]);
   }
 });

@@ -3,7 +3,7 @@
 import { Buffer } from "node:buffer";
 import type { FileHandle } from "node:fs/promises";
 import { crc32 } from "node:zlib";
-import { type CellValue, WorkbookReader, WorksheetReader } from "@cj-tech-master/excelts";
+import { type CellValue, decodeCol, encodeCol, WorkbookReader, WorksheetReader } from "@cj-tech-master/excelts";
 import { format, isPercentFormat } from "numfmt";
 import { UsageError } from "../../core/errors.ts";
 import { type Feed, FEED_LIMITS, type FeedRow, FeedTooLarge } from "./feed.ts";
@@ -119,7 +119,7 @@ async function* rowsIn(workbook: WorkbookReader, xml: AsyncIterable<Uint8Array>)
         values[column - 1] = textOf(value, String(numFmt ?? ""));
         hasFraction ||= [value, result].some((number) => typeof number === "number" && !Number.isInteger(number));
       });
-      yield [number = row.number || number + 1, Array.from(values, (value) => value ?? ""), hasFraction];
+      yield [number = Math.max(row.number, number + 1), Array.from(values, (value) => value ?? ""), hasFraction];
     }
   } catch (error) {
     damaged(error);
@@ -128,7 +128,7 @@ async function* rowsIn(workbook: WorkbookReader, xml: AsyncIterable<Uint8Array>)
 
 /** In pieces that hold whole rows, and without the `x:` that some writers put on every element. */
 async function* plainXml(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const plain = (xml: string): Buffer => Buffer.from(xml.replace(/(?<=<\/?)x:/g, "").replace(NOT_TEXT, ""));
+  const plain = (xml: string): Buffer => Buffer.from(addressed(xml.replace(/(?<=<\/?)x:/g, "").replace(NOT_TEXT, "")));
   const decoder = new TextDecoder();
   let held = "";
   for await (const chunk of bytes) {
@@ -139,6 +139,18 @@ async function* plainXml(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8
     if (held.length > FEED_LIMITS.partBytes) throw new FeedTooLarge("A row of the workbook is too large to be one.");
   }
   yield plain(held);
+}
+
+/** A row or a cell need not give its place, and a date may be ISO 8601 text. The library takes neither. */
+function addressed(xml: string): string {
+  if (!/<(?:c|row)\b(?! r=)| t="d"/.test(xml)) return xml;
+  let column = -1;
+  return xml.replace(/<(row|c)\b([^<>]*)/g, (_, tag, attributes) => {
+    const letters = /\sr=["']([A-Z]*)/.exec(attributes)?.[1];
+    column = tag === "row" ? -1 : letters ? decodeCol(letters) : column + 1;
+    const place = letters === undefined ? ` r="${tag === "c" ? encodeCol(column) : ""}1"` : "";
+    return `<${tag}${place}${attributes.replace(' t="d"', ' t="str"')}`;
+  });
 }
 
 /** What the cell shows, but that no number is rounded and a date is year first. */
