@@ -86,4 +86,4 @@ export type { EventType } from "./policy/policy.ts";
 export { importFeed, type ImportOptions, importStream } from "./operations/feeds/import.ts";
 export type { FeedReport } from "./records/feeds/report.ts";
 export { findOffers, type Offer, type OfferQuery } from "./records/matching/offers.ts";
-export type { ExportQuery } from "./records/matching/grouped-records.ts";
+export type { ExportQuery, Position } from "./records/search/search.ts";

@@ -20,6 +20,7 @@ export const MODULES: [commands: string[], load: () => Promise<object>][] = [
   [["offers"], () => import("../operations/offers.ts")],
   [["optout"], () => import("../operations/registers/opt-outs.ts")],
   [["pause", "resume"], () => import("../operations/sites/pause.ts")],
+  [["places"], () => import("../operations/places.ts")],
   [["quality"], () => import("../operations/sites/quality.ts")],
   [["reextract"], () => import("../operations/records/reextract.ts")],
   [["refresh"], () => import("../operations/refresh/refresh.ts")],

@@ -62,6 +62,8 @@ export interface CrawlRecord<Data = Fields> {
   key: string;
   /** Equal on the records that are the same part or home. Left out where there is no other, and in the change feed. */
   group?: string;
+  /** How far it is from the place, in a search with `near`. */
+  km?: number;
   url: string;
   firstSeen: string;
   lastSeen: string;

@@ -5,6 +5,7 @@ import { EXPIRY } from "../records/expiry.ts";
 import { holdsJob } from "../records/holds/holds.ts";
 import { DUPLICATES } from "../records/identity/twins.ts";
 import { MATCH_KEYS } from "../records/matching/keys.ts";
+import { CENTRES } from "../records/places/import.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
 import { RECALL } from "../site/profile/resting.ts";
@@ -18,7 +19,7 @@ import type { Run } from "./run.ts";
 
 /** The jobs that a crawl and `serve` both keep up with, the most urgent first. */
 export function standingJobs(policy: Policy): Job[] {
-  return [newRules(policy.identity.name), holdsJob, RECALL, SPREAD_RULE, pruneCopies(policy), DUPLICATES];
+  return [newRules(policy.identity.name), holdsJob, RECALL, SPREAD_RULE, pruneCopies(policy), DUPLICATES, CENTRES];
 }
 
 /**

@@ -28,6 +28,8 @@ export interface Field<Value = unknown> {
   restsOn?: readonly string[];
   /** Its only values, if they are few. */
   choices?: readonly string[];
+  /** A flag that is left out unless it is true, so that a search for `false` finds the records without it. */
+  onlyTrue?: boolean;
   /** The largest number that a person may type, where more is surely a slip. */
   most?: number;
   /** Where its name does not make one. */

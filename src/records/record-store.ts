@@ -5,14 +5,14 @@ import type { RecordTypes } from "../record-types/registry.ts";
 import { runJobs } from "../store/jobs.ts";
 import { openEngine, Store } from "../store/store.ts";
 import { type Change, type ChangeQuery, readChanges } from "./changes.ts";
-import { type ExportQuery, liveRecords } from "./matching/grouped-records.ts";
+import { type ExportQuery, liveRecords } from "./search/search.ts";
 import { findOffers, type Offer, type OfferQuery } from "./matching/offers.ts";
 import { SCRUB } from "./upgrade/scrub.ts";
 import { updateViews } from "./views.ts";
 
 /** A crawl's database, as the library gives it. */
 export class RecordStore extends Store {
-  /** Live records of one type, oldest first, in bounded memory. */
+  /** Live records of one type, oldest first unless the query sorts them, in bounded memory. */
   records<Type extends keyof RecordTypes>(
     query: ExportQuery & { type: Type },
   ): AsyncIterable<CrawlRecord<RecordTypes[Type]>>;

@@ -11,6 +11,7 @@ import { withHistory } from "./identity/history.ts";
 import { type SignColumns, signColumns } from "./identity/signs.ts";
 import { toRecord } from "./live-records.ts";
 import { type KeyColumns, keyColumns } from "./matching/keys.ts";
+import { withCentre } from "./places/centres.ts";
 
 /** The page that findings came from. */
 export interface SourcePage {
@@ -72,7 +73,8 @@ export async function saveRecord(
     return { id: old.id, change: "unchanged" };
   }
   const history = RECORD_TYPES.get(type)?.history;
-  const { finding, firstSeen } = history ? await withHistory(tx, history, found, old, from) : { finding: found };
+  const { finding: dated, firstSeen } = history ? await withHistory(tx, history, found, old, from) : { finding: found };
+  const finding = await withCentre(tx, from.site, dated, old?.data);
   const row: RecordValues = {
     type,
     site: from.site,

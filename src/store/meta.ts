@@ -13,8 +13,7 @@ type MetaKey =
   | "secret"
   | "console-token"
   | "model-wait"
-  | "search-cursor"
-  | "search-record";
+  | `${"search" | "values"}-${"cursor" | "record" | "layout"}`;
 
 export async function readMeta(db: Db, key: MetaKey): Promise<string | undefined> {
   return (await db.selectFrom("meta").select("value").where("key", "=", key).executeTakeFirst())?.value;

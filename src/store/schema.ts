@@ -22,10 +22,11 @@ import type {
   LinkRevocationTable,
   TakedownTable,
 } from "./tables/registers.ts";
+import type { SearchTables } from "./tables/search.ts";
 import type { HostTable, OriginTable, RobotsCopyTable, SiteTable } from "./tables/sites.ts";
 import type { SitemapPartTable, UrlTable } from "./tables/urls.ts";
 
-export interface Schema extends AppTables {
+export interface Schema extends AppTables, SearchTables {
   meta: { key: string; value: string };
   runs: RunTable;
   jobs: JobTable;
@@ -48,8 +49,6 @@ export interface Schema extends AppTables {
   takedown_pages: { reference: string; url_id: number };
   corrected_items: CorrectedItemTable;
   link_revocations: LinkRevocationTable;
-  search_records: { term: string; source_id: number };
-  search_changes: { term: string; source_id: number };
   consents: ConsentTable;
   suggestions: SuggestionTable;
   decisions: DecisionTable;

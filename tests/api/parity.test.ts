@@ -14,7 +14,7 @@ import { servedApi } from "./support.ts";
 
 const NO_ROUTE = {
   "a token that leaks must not make others": ["addToken", "listTokens", "removeToken"],
-  "it reads and writes this machine's files": ["backup", "copy"],
+  "it reads and writes this machine's files": ["backup", "copy", "importPlaces"],
   "a feed is sent to the public port": ["importFeed"],
 };
 

@@ -5,7 +5,7 @@ import { stringify } from "smol-toml";
 import { HOUR } from "../../src/core/time.ts";
 import { loadPolicy } from "../../src/operations/policy.ts";
 import { openStore } from "../../src/records/record-store.ts";
-import { updateSearchIndex } from "../../src/records/search/indexes.ts";
+import { updateIndex, WORDS } from "../../src/records/search/indexes.ts";
 import { spawnCommand } from "../support/bot.ts";
 import { startDnsServer } from "../support/dns-server.ts";
 import { links, mockSite, pause, productPage } from "../support/mock-site.ts";
@@ -68,7 +68,7 @@ progress("Indexing it…");
 const indexingStartedAt = performance.now();
 {
   await using store = await openStore(loadPolicy(folder.file("houseguest.toml")));
-  await updateSearchIndex(store);
+  await updateIndex(store, WORDS);
 }
 const indexingSeconds = (performance.now() - indexingStartedAt) / 1000;
 

@@ -24,6 +24,7 @@ const TOPICS = {
   "doctor": "deploy.md#doctor",
   "explain": "audit.md#explain",
   "export": "records.md",
+  "places": "search.md#places",
   "health": "health.md",
   "import": "feeds.md",
   "init": "policy.md",

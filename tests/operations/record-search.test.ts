@@ -1,7 +1,7 @@
 import { deepEqual, match, ok } from "node:assert/strict";
 import { searchRecords } from "../../src/records/search/words.ts";
 import { finishErasures } from "../../src/records/holds/holds.ts";
-import { updateSearchIndex } from "../../src/records/search/indexes.ts";
+import { updateIndex, WORDS } from "../../src/records/search/indexes.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { chunks } from "../../src/store/statement.ts";
 import { testBot } from "../support/bot.ts";
@@ -34,8 +34,8 @@ testOnBothEngines(
     }));
     for (const some of chunks(rows)) await bot.store.db.insertInto("records").values(some).execute();
 
-    ok(!await updateSearchIndex(bot.store, 0));
-    ok(await updateSearchIndex(bot.store));
+    ok(!await updateIndex(bot.store, WORDS, 0));
+    ok(await updateIndex(bot.store, WORDS));
 
     async function keysFor(search) {
       const keys = [];

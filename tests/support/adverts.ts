@@ -1,3 +1,5 @@
+import { DAY } from "../../src/core/time.ts";
+import { saveRecord } from "../../src/records/save-record.ts";
 import { links, mockSite } from "./mock-site.ts";
 
 export function advertPage({ ref, address = "Mill Road, Ely CB7", price = "£250,000", photos = [] }) {
@@ -16,4 +18,14 @@ export async function agentSite(adverts, address = "127.0.0.1") {
   }
   show(adverts);
   return Object.assign(site, { show });
+}
+
+/** Stores adverts, each given as its key and its fields, as a feed would. */
+export function saveAdverts(bot, adverts, site = "agent.example") {
+  return bot.store.write(async (tx) => {
+    const from = { site, host: site, signals: {}, urlId: null, expiresAt: tx.now + DAY, feedBranch: "" };
+    for (const { key, ...data } of adverts) {
+      await saveRecord(tx, { type: "property", key, url: `https://${site}/${key}`, data, evidence: {} }, from);
+    }
+  });
 }

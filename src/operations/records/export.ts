@@ -5,24 +5,36 @@ import { UsageError } from "../../core/errors.ts";
 import type { CrawlRecord, Fields } from "../../core/records.ts";
 import { fieldNamesOf, RECORD_TYPES } from "../../record-types/registry.ts";
 import { checkType, readChanges } from "../../records/changes.ts";
-import { type ExportQuery, liveRecords } from "../../records/matching/grouped-records.ts";
-import { LIMIT, listed, listOf, paging } from "../fields.ts";
+import { type ExportQuery, KM, liveRecords, Search } from "../../records/search/search.ts";
+import { LIMIT, listed, listOf, paging, text } from "../fields.ts";
 import { blaming, checkInput, operation, type Terminal } from "../operation.ts";
 import * as pages from "./records.ts";
 import { CHANGE, RECORD, RECORD_FILTERS } from "./shapes.ts";
 
 const QUERY = {
   ...RECORD_FILTERS,
+  where: z.array(text(1000)).max(30).optional().describe(
+    "A condition such as `price<=400000` or `bedrooms=3,4`, with = != < <= > or >=. Give it again for each further one.",
+  ),
+  sort: text(100).optional().describe("A field, such as `price`, or `-firstSeen` for the highest first."),
+  near: text(200).optional().describe("A town, a postcode, a district or `LAT,LON`. Each record gains `km`."),
+  km: z.number().positive().max(KM.most).optional().describe(`How far from that place (default: ${KM.usual}).`),
   distinct: z.boolean().optional().describe(
     "One record of each part or home, the oldest, where several sites list it.",
   ),
 };
 const CURSOR = z.int().min(0).optional();
+export const POSITION = z.int().or(z.object({
+  id: z.int(),
+  order: z.string(),
+  value: text().or(z.int32()).nullable(),
+  centre: z.object({ lat: z.number().min(-90).max(90), lon: z.number().min(-180).max(180) }).optional(),
+}));
 
 export const listRecords = operation({
-  summary: "List the live records, oldest first",
+  summary: "List the live records, or search them by field and place",
   route: "GET /records",
-  input: { ...QUERY, ...paging(z.int()) },
+  input: { ...QUERY, ...paging(POSITION) },
   blames: "type",
   output: listOf(RECORD),
   async run(query, { store }) {
@@ -39,7 +51,8 @@ export const listRecords = operation({
     },
     async run({ format, changes, after, ...typed }, terminal) {
       const query = checkInput(QUERY, typed);
-      if (query.distinct && changes) throw new UsageError("--distinct goes with the live records, not with --changes.");
+      const searching = Object.keys(query).find((name) => !(name in RECORD_FILTERS));
+      if (searching && changes) throw new UsageError(`--${searching} goes with the live records, not with --changes.`);
       if (after !== undefined && !changes) throw new UsageError("--after goes with --changes.");
       if (changes && format === "csv") throw new UsageError("--changes is JSON Lines only. Leave out --format csv.");
       const { store } = await terminal.context();
@@ -55,7 +68,8 @@ async function printRecords(query: ExportQuery, format: "jsonl" | "csv", termina
   if (format === "csv") {
     const type = query.type ?? (policy.collect.length === 1 ? policy.collect[0] : undefined);
     if (!type) throw new UsageError("A CSV file holds one type of record. Say which with --type.");
-    for await (const line of csvLines(type, () => liveRecords(store, { ...query, type }))) await terminal.write(line);
+    const search = await Search.of(store, { ...query, type });
+    for await (const line of csvLines(type, () => search.records(), !!query.near)) await terminal.write(line);
   } else for await (const record of liveRecords(store, query)) await terminal.printJson(record);
   if (policy.promises["owner-confirms"]) {
     note("Only confirmed facts are exported. `houseguest review list` shows the rest.");
@@ -87,16 +101,21 @@ const BOM = "\ufeff";
 const LEADING = ["type", "site", "key", "url", "firstSeen", "lastSeen"] as const;
 
 /** Records as CSV, a line at a time. `records` is called twice for a custom type, whose columns must first be found. */
-export async function* csvLines(type: string, records: () => AsyncIterable<CrawlRecord>): AsyncGenerator<string> {
+export async function* csvLines(
+  type: string,
+  records: () => AsyncIterable<CrawlRecord>,
+  hasKm: boolean = false,
+): AsyncGenerator<string> {
   const fields = fieldNamesOf(type) ?? await fieldsOf(records());
-  const hasGroups = RECORD_TYPES.get(type)?.matcher !== undefined;
-  yield BOM + line([...LEADING, ...fields, "signals", ...hasGroups ? ["group"] : []]);
+  const trailing: (keyof CrawlRecord)[] = ["signals"];
+  if (RECORD_TYPES.get(type)?.matcher) trailing.push("group");
+  if (hasKm) trailing.push("km");
+  yield BOM + line([...LEADING, ...fields, ...trailing]);
   for await (const record of records()) {
     yield line([
       ...LEADING.map((name) => record[name]),
       ...fields.map((field) => cell(record.data[field])),
-      cell(record.signals),
-      ...hasGroups ? [cell(record.group)] : [],
+      ...trailing.map((name) => cell(record[name])),
     ]);
   }
 }

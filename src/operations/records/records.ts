@@ -1,5 +1,4 @@
 // Records and changes a page at a time. `store.records()` and `store.changes()` give the same as streams.
-import { sql } from "kysely";
 import { NotFoundError } from "../../core/errors.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import {
@@ -10,10 +9,10 @@ import {
   cursorRange,
   settleChanges,
 } from "../../records/changes.ts";
-import { isLive, type RecordQuery } from "../../records/live-records.ts";
-import { asExported, type ExportQuery } from "../../records/matching/grouped-records.ts";
+import type { RecordQuery } from "../../records/live-records.ts";
+import { type ExportQuery, type Position, Search } from "../../records/search/search.ts";
 import { Groups } from "../../records/matching/groups.ts";
-import { updateSearchIndex } from "../../records/search/indexes.ts";
+import { updateIndex, WORDS } from "../../records/search/indexes.ts";
 import type { RecordName } from "../../records/suggestions.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
@@ -27,23 +26,14 @@ const MOST_CHANGES_SCANNED = 10_000;
 const NUMBERED_FOR_A_PAGE = 500;
 const INDEXING_WAIT_MS = 1000;
 
-/** Live records, oldest first. */
+/** Live records, oldest first unless `sort` or `near` is given. */
 export async function listRecords(
   store: Store,
-  { type, site, distinct, after = 0, limit }: ExportQuery & Paging<number>,
-): Promise<Page<CrawlRecord, number>> {
-  const groups = await Groups.of(store);
-  let records = store.db.selectFrom("records").selectAll();
-  if (site !== undefined) records = records.where("site", "=", site);
-  if (site !== undefined && type !== undefined) {
-    if (!await records.where("type", "=", type).limit(1).executeTakeFirst()) return { items: [] };
-  }
-  // The first form is the one that `records_type` indexes. The second keeps the planner on the site's index.
-  if (type !== undefined) records = records.where(site === undefined ? sql`('' || type)` : sql`type || ''`, "=", type);
-  const rows = await records.where(isLive(groups.now)).where("id", ">", after).orderBy("id").limit(limit + 1)
-    .execute();
-  const { items, next } = await pageOf(rows, limit, ({ id }) => id);
-  return { items: await asExported(groups, items, { site, distinct }), next };
+  query: ExportQuery & Paging<Position>,
+): Promise<Page<CrawlRecord, Position>> {
+  const search = await Search.of(store, query);
+  const { items, next } = await pageOf(search.results(), query.limit, ({ position }) => position);
+  return { items: items.map(({ record }) => record), next };
 }
 
 /** Live records that hold all the words, newest first. `isComplete` is false while some are still to be indexed. */
@@ -51,7 +41,7 @@ export async function findRecords(
   store: Store,
   { after: before, ...search }: RecordQuery & Paging<number> & { text: string },
 ): Promise<Page<CrawlRecord, number> & { isComplete: boolean }> {
-  const isComplete = await updateSearchIndex(store, INDEXING_WAIT_MS);
+  const isComplete = await updateIndex(store, WORDS, INDEXING_WAIT_MS);
   const { records, next } = await searchRecords(store, { ...search, before });
   return { items: records.map(({ id: _, ...record }) => record), next, isComplete };
 }
@@ -60,7 +50,7 @@ export async function findRecords(
 export async function getRecord(store: Store, name: RecordName): Promise<RecordHistory> {
   const groups = await Groups.of(store);
   const [row, history] = await lookUp(store, name, (id) => recordHistory(store, id));
-  const [{ group }] = await asExported(groups, [row], {});
+  const group = (await groups.among([row])).get(row.id)?.id;
   return group ? { ...history, record: { ...history.record, group } } : history;
 }
 

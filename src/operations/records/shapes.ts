@@ -40,6 +40,7 @@ function recordOf(type: z.ZodType, data: z.ZodType): z.ZodType {
     site: z.string(),
     key: z.string().describe("Unique within a type and site."),
     group: z.string().optional().describe("Equal on the records that are the same part or home. Not in changes."),
+    km: z.number().optional().describe("How far it is from the place, in a search with `near`."),
     url: z.string(),
     firstSeen: TIME,
     lastSeen: TIME,

@@ -23,9 +23,9 @@ export interface Zip {
 }
 
 /** Undefined if the file is no zip. */
-export async function openZip(file: FileHandle): Promise<Zip | undefined> {
+export async function openZip(file: FileHandle, limit: number = FEED_LIMITS.bytes): Promise<Zip | undefined> {
   const { size } = await file.stat();
-  if (size > FEED_LIMITS.bytes) throw new FeedTooLarge(`The feed is larger than ${mebibytes(FEED_LIMITS.bytes)}.`);
+  if (size > limit) throw new FeedTooLarge(`The feed is larger than ${mebibytes(limit)}.`);
   const magic = (await bytesAt(file, 0, 4)).toString("latin1");
   if (magic === OLD_OFFICE) throw notXlsx();
   if (magic !== "PK\x03\x04") return undefined;
@@ -49,7 +49,7 @@ export async function openZip(file: FileHandle): Promise<Zip | undefined> {
     if (!entry) throw damaged("zip", "a part is missing");
     opened.add(entry);
     // yauzl stops an entry that outgrows its stated size.
-    checkGrowth(Math.min(size, total("compressedSize")), total("uncompressedSize"));
+    checkGrowth(Math.min(size, total("compressedSize")), total("uncompressedSize"), limit);
     if (entry.uncompressedSize > most) throw new FeedTooLarge(`Its ${name} unpacks to over ${mebibytes(most)}.`);
     if (entry.isEncrypted()) throw new UsageError("The zip file has a password. Send it without one.");
     let sum = 0;
@@ -68,17 +68,21 @@ export async function openZip(file: FileHandle): Promise<Zip | undefined> {
 }
 
 /** The file stays open, so that it can be read again. */
-export async function* unpack(file: FileHandle, zip: Zip | undefined): AsyncGenerator<Uint8Array> {
+export async function* unpack(
+  file: FileHandle,
+  zip: Zip | undefined,
+  limit: number = FEED_LIMITS.bytes,
+): AsyncGenerator<Uint8Array> {
   if (zip) return yield* zip.read(feedIn(zip));
   if ((await bytesAt(file, 0, 2)).toString("latin1") !== "\x1f\x8b") return yield* chunksOf(file);
   const { size } = await file.stat();
   // A gzip file ends in its size. One that is cut off ends in anything, so the bytes are counted as well.
   const stated = size > 4 ? (await bytesAt(file, size - 4, 4)).readUInt32LE() : 0;
-  if (stated <= size * MAX_DEFLATE_RATIO) checkGrowth(size, stated);
+  if (stated <= size * MAX_DEFLATE_RATIO) checkGrowth(size, stated, limit);
   let unpacked = 0;
   try {
     for await (const chunk of pipeline(chunksOf(file), createGunzip(), () => {})) {
-      checkGrowth(size, unpacked += chunk.length);
+      checkGrowth(size, unpacked += chunk.length, limit);
       yield chunk;
     }
   } catch (error) {
@@ -96,8 +100,8 @@ async function* chunksOf(file: FileHandle): AsyncGenerator<Uint8Array> {
   for (let at = 0, chunk; (chunk = await bytesAt(file, at, CHUNK_BYTES)).length > 0; at += chunk.length) yield chunk;
 }
 
-function checkGrowth(packedBytes: number, bytes: number): void {
-  const most = Math.min(FEED_LIMITS.bytes, Math.max(FEED_LIMITS.smallBytes, packedBytes * FEED_LIMITS.inflation));
+function checkGrowth(packedBytes: number, bytes: number, limit: number): void {
+  const most = Math.min(limit, Math.max(FEED_LIMITS.smallBytes, packedBytes * FEED_LIMITS.inflation));
   if (bytes <= most) return;
   throw new FeedTooLarge(
     `The feed is too large: it unpacks to over ${mebibytes(most)}, the limit for an archive of its size.`,

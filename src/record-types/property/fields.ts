@@ -102,7 +102,7 @@ function named(field: keyof typeof NAMES, headings: string): Pick<Field, "labels
 }
 
 const PLACE = ["address", "postcode"];
-const YES: Field<boolean> = { ...FLAG, about: "`true`, or left out", fromWords: readYes };
+const YES: Field<boolean> = { ...FLAG, about: "`true`, or left out", onlyTrue: true, fromWords: readYes };
 
 export const PROPERTY_FIELDS: FieldsOf<Property> = {
   transaction: {

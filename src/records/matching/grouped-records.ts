@@ -3,42 +3,12 @@ import type { CrawlRecord } from "../../core/records.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { isLive, type RecordQuery, toRecord } from "../live-records.ts";
+import { isLive, toRecord } from "../live-records.ts";
 import { type Group, Groups } from "./groups.ts";
-
-const RECORDS_AT_ONCE = 500;
-
-export interface ExportQuery extends RecordQuery {
-  /** One record of each group: the oldest that the query would give. */
-  distinct?: boolean;
-}
 
 export interface NumberedRecord {
   id: number;
   record: CrawlRecord;
-}
-
-export async function* liveRecords(store: Store, query: ExportQuery): AsyncGenerator<CrawlRecord> {
-  const { type, site } = query;
-  const groups = await Groups.of(store);
-  const live = store.db.selectFrom("records").selectAll().where(isLive(groups.now))
-    .$if(type !== undefined, (query) => query.where("type", "=", type!))
-    .$if(site !== undefined, (query) => query.where("site", "=", site!)).orderBy("id").limit(RECORDS_AT_ONCE);
-  for (let after = 0, rows; (rows = await live.where("id", ">", after).execute()).length > 0; after = rows.at(-1)!.id) {
-    yield* await asExported(groups, rows, query);
-  }
-}
-
-/** Some of the rows that a query gives, as records. */
-export async function asExported(
-  groups: Groups,
-  rows: readonly Row<"records">[],
-  { site, distinct }: ExportQuery,
-): Promise<CrawlRecord[]> {
-  const found = await groups.among(rows);
-  const isFirst = ({ id }: Row<"records">): boolean =>
-    (found.get(id)?.members.find((member) => site === undefined || member.site === site)?.id ?? id) === id;
-  return rows.filter((row) => !distinct || isFirst(row)).map((row) => withGroup(row, found.get(row.id)).record);
 }
 
 /** These live records, and then the others of their groups. */
@@ -77,7 +47,7 @@ export async function othersInGroups(
   return (await withGroupMembers(store, groups, rows)).slice(rows.length);
 }
 
-function withGroup(row: Row<"records">, group: Group | undefined): NumberedRecord {
+export function withGroup(row: Row<"records">, group: Group | undefined): NumberedRecord {
   if (!group) return { id: row.id, record: toRecord(row) };
   const { type, site, key, ...rest } = toRecord(row);
   return { id: row.id, record: { type, site, key, group: group.id, ...rest } };

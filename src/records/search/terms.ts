@@ -1,6 +1,7 @@
 // What a record is found by. A term runs from the start of a word or a number to the end of its value, without spaces
 // or punctuation, so `6204-2RS`, `6204 2RS` and `62042rs` all begin the same term.
 import type { CrawlRecord } from "../../core/records.ts";
+import { findPostcodes } from "../../parse/values/postcodes-v1.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 
 /** Longer terms are cut to this in the index, and checked against the record. */
@@ -13,7 +14,25 @@ const LONGEST_VALUE = 400;
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
 const PIECE = new RegExp(String.raw`\p{N}+|[a-z]+(?!\p{L})|${UNSPACED}|(?:(?!${UNSPACED})\p{L})+`, "gu");
 
-export function termsOf({ type, key, url, data }: Pick<CrawlRecord, "type" | "key" | "url" | "data">): string[] {
+type Worded = Pick<CrawlRecord, "type" | "key" | "url" | "data">;
+
+/** Whether the record holds all the words. A district is never the start of another: CB2 is not CB24, nor CB2 4AB. */
+export function hasWords(record: Worded, typed: string): boolean {
+  const terms = termsOf(record);
+  const begins = (word: string): boolean => terms.some((term) => term.startsWith(word));
+  if (!readingsOf(typed).some((words) => words.every(begins))) return false;
+  if (!record.data.postcode && !record.data.district) return true;
+  const words = new Set(leavesOf([record.key, record.data]).flatMap((text) => text.toUpperCase().split(/[^\w]+/)));
+  const districts = findPostcodes(typed.toUpperCase()).filter(({ form }) => form === "outward");
+  return districts.every(({ code }) => words.has(code) || words.values().some((word) => isWithin(word, code)));
+}
+
+/** SW1A is a part of SW1, and a postcode may have been written without its space. */
+function isWithin(word: string, district: string): boolean {
+  return word.startsWith(district) && /^[A-Z]?(?:\d[A-Z]{2})?$/.test(word.slice(district.length));
+}
+
+export function termsOf({ type, key, url, data }: Worded): string[] {
   const fields = RECORD_TYPES.get(type)?.fields;
   const values = Object.entries(data).flatMap(([name, value]) => {
     const { kind, reviewedByEntry } = fields?.[name] ?? {};

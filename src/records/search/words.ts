@@ -1,11 +1,11 @@
-// Searches read the index as it stands: call `updateSearchIndex` first.
+// Searching by words. It reads their index as it stands, so call `updateIndex` first.
 import { type Expression, sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
 import { isLive, type RecordQuery, toRecord } from "../live-records.ts";
 import { IS_LAST_VERSION } from "./indexes.ts";
-import { hostIn, indexedForm, readingsOf, termsOf } from "./terms.ts";
+import { hasWords, hostIn, indexedForm, readingsOf } from "./terms.ts";
 import { containing } from "../../store/conditions.ts";
 import type { Db } from "../../store/schema.ts";
 import { paged } from "../../store/statement.ts";
@@ -29,23 +29,33 @@ export interface Found {
   next?: number;
 }
 
+type Terms = "search_records" | "search_changes";
+
+/** A word that begins this many terms is common. Matches are then found sooner by trying record after record. */
+const COMMON = 4000;
+
 /** Live records, newest first. */
 export async function searchRecords(store: Store, search: RecordSearch): Promise<Found> {
-  const live = store.db.selectFrom("records").selectAll().where(isLive(await store.now()))
-    .where(wanted(store.db, "search_records", search)).orderBy("id", "desc").limit(search.limit + 1);
-  return await firstMatches(search, async (before) => {
-    return (await live.where("id", "<", before).execute()).map((row) => ({ id: row.id, ...toRecord(row) }));
+  const { db } = store;
+  const live = db.selectFrom("records").selectAll().where(isLive(await store.now())).orderBy("id", "desc")
+    .limit(search.limit + 1);
+  const readings = await wanted(db, "search_records", "records.id", search);
+  return await firstMatches(search, readings, async (reading, before) => {
+    const rows = await live.where(reading).where("id", "<", before).execute();
+    return rows.map((row) => ({ id: row.id, ...toRecord(row) }));
   });
 }
 
 /** The last versions of records that have been withdrawn but not erased, newest first. */
 export async function searchWithdrawn(store: Store, search: RecordSearch): Promise<Found> {
   const { db } = store;
-  const gone = db.selectFrom("changes").select(["id", "record"]).where(wanted(db, "search_changes", search))
-    .$if(!search.text, (rows) => rows.where("id", "in", db.selectFrom("search_changes").select("source_id")))
-    .where(isWithdrawnVersion(db, await store.now())).orderBy("id", "desc").limit(search.limit + 1);
-  return await firstMatches(search, async (before) => {
-    return (await gone.where("id", "<", before).execute()).map(({ id, record }) => ({ id, ...JSON.parse(record!) }));
+  const gone = db.selectFrom("changes").select(["id", "record"])
+    .where(isWithdrawnVersion(db, await store.now())).orderBy("id", "desc").limit(search.limit + 1)
+    .$if(!search.text, (rows) => rows.where("id", "in", db.selectFrom("search_changes").select("source_id")));
+  const readings = await wanted(db, "search_changes", "changes.id", search);
+  return await firstMatches(search, readings, async (reading, before) => {
+    const rows = await gone.where(reading).where("id", "<", before).execute();
+    return rows.map(({ id, record }) => ({ id, ...JSON.parse(record!) }));
   });
 }
 
@@ -56,39 +66,63 @@ export function isWithdrawnVersion(db: Db, now: number): Expression<SqlBool> {
   return sql`(${IS_LAST_VERSION} and ${CHANGE_IS_SHOWN} and not exists ${live})`;
 }
 
-function wanted(
-  db: Db,
-  index: "search_records" | "search_changes",
-  { text, type, site, siteText }: RecordSearch,
-): Expression<SqlBool> {
-  const beginning = (word: string): Expression<SqlBool> =>
+/** The condition that the index has these words for the record whose id is in the column `id`. */
+export async function holdsWords(db: Db, text: string, id: string): Promise<Expression<SqlBool>> {
+  return sql`(${sql.join([sql`false`, ...await readingsIn(db, "search_records", id, text)], sql` or `)})`;
+}
+
+/** A condition for each reading of the text that can match. It starts from its rarest word, unless all are common. */
+async function readingsIn(db: Db, index: Terms, id: string, text: string): Promise<Expression<SqlBool>[]> {
+  const beginning = (word: string): Expression<number> =>
     sql`select source_id from ${sql.table(index)} where term >= ${word} and term < ${`${word}\u{10FFFF}`}`;
-  const readings = readingsOf(text ?? "").map((words) =>
-    sql`select source_id from (${sql.join(words.map(indexedForm).map(beginning), sql` intersect `)}) as reading`
-  );
+  const conditions: Expression<SqlBool>[] = [];
+  for (const words of readingsOf(text).map((words) => words.map(indexedForm))) {
+    const counts = await Promise.all(words.map(async (word) => {
+      const some = sql`(${beginning(word)} order by term limit ${sql.lit(COMMON)})`.as("some_terms");
+      return (await db.selectFrom(some).select(sql<number>`count(*)`.as("total")).executeTakeFirstOrThrow()).total;
+    }));
+    const least = Math.min(...counts);
+    const rarest = least < COMMON ? counts.indexOf(least) : -1;
+    const tests = words.map((word, at) =>
+      at === rarest
+        ? sql`${sql.ref(id)} in (${beginning(word)})`
+        : sql`(${beginning(word)} and source_id = ${sql.ref(id)} limit 1) is not null`
+    );
+    if (least > 0) conditions.push(sql`(${sql.join(tests, sql` and `)})`);
+  }
+  return conditions;
+}
+
+/** A row is wanted if it meets any of these. */
+async function wanted(db: Db, index: Terms, id: string, search: RecordSearch): Promise<Expression<SqlBool>[]> {
+  const { text, type, site, siteText } = search;
   const host = text && hostIn(text);
   // With words, the concatenation keeps the planner off the site's index and on theirs.
   const siteColumn = text ? sql`site || ''` : sql`site`;
-  return sql.join([
-    !text ? sql`true` : readings.length > 0 ? sql`id in (${sql.join(readings, sql` union all `)})` : sql`false`,
+  const filters = [
     ...type ? [sql`type || '' = ${type}`] : [],
     ...[site, host && siteOf(host)].filter(Boolean).map((site) => sql`${siteColumn} = ${site}`),
     ...siteText
       ? [sql`${siteColumn} in ${db.selectFrom("sites").select("site").where(containing("site", siteText))}`]
       : [],
-  ], sql` and `) as Expression<SqlBool>;
+  ];
+  const readings = text ? await readingsIn(db, index, id, text) : [sql`true`];
+  return readings.map((reading) => sql`${sql.join([reading, ...filters], sql` and `)}`);
 }
 
 /** The index holds only the starts of long terms, and may lag, so each record has the last word. */
 async function firstMatches(
   { text, limit, before = Number.MAX_SAFE_INTEGER }: RecordSearch,
-  candidates: (before: number) => Promise<Match[]>,
+  readings: Expression<SqlBool>[],
+  candidates: (reading: Expression<SqlBool>, before: number) => Promise<Match[]>,
 ): Promise<Found> {
-  const readings = readingsOf(text ?? "");
+  async function page(last: Match | undefined): Promise<Match[]> {
+    const all = (await Promise.all(readings.map((reading) => candidates(reading, last?.id ?? before)))).flat();
+    return [...new Map(all.map((match) => [match.id, match])).values()].sort((a, b) => b.id - a.id).slice(0, limit + 1);
+  }
   const records: Match[] = [];
-  for await (const record of paged<Match>((last) => candidates(last?.id ?? before))) {
-    const terms = text ? termsOf(record) : [];
-    if (text && !readings.some((words) => words.every((word) => terms.some((term) => term.startsWith(word))))) continue;
+  for await (const record of paged(page)) {
+    if (text && !hasWords(record, text)) continue;
     if (records.length === limit) return { records, next: records.at(-1)!.id };
     records.push(record);
   }

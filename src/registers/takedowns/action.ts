@@ -5,6 +5,7 @@ import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { keyColumns } from "../../records/matching/keys.ts";
+import { withCentre } from "../../records/places/centres.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
 import { logChange } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
@@ -201,8 +202,11 @@ export async function correctItem(tx: Tx, item: Item, correction: Fields): Promi
   const old = await tx.db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
     .executeTakeFirst();
   if (!old) return pages;
-  await tx.db.deleteFrom("search_records").where("source_id", "=", old.id).execute();
-  const fixed = corrected({ type, data: JSON.parse(old.data), evidence: JSON.parse(old.evidence) }, correction);
+  for (const index of ["search_records", "search_values"] as const) {
+    await tx.db.deleteFrom(index).where("source_id", "=", old.id).execute();
+  }
+  const stored = { type, data: JSON.parse(old.data), evidence: JSON.parse(old.evidence) };
+  const fixed = await withCentre(tx, site, corrected(stored, correction));
   const values = { data: JSON.stringify(fixed.data), evidence: JSON.stringify(fixed.evidence) };
   await tx.db.updateTable("records").set({ ...values, ...keyColumns(old, fixed.data) }).where("id", "=", old.id)
     .execute();

@@ -9,6 +9,7 @@ import { jobs } from "./format-3/jobs.ts";
 import { privacy } from "./format-3/privacy.ts";
 import { profile } from "./format-3/profile.ts";
 import { quality } from "./format-3/quality.ts";
+import { search } from "./format-3/search.ts";
 
 /** One feature's statements, with a semicolon between them. */
 type Part = (engine: Engine) => string;
@@ -21,6 +22,7 @@ const PARTS: Part[] = [
   feeds,
   identity,
   history,
+  search,
   profile,
   copies,
   quality,

@@ -52,6 +52,8 @@ meter::-moz-meter-bar { background: var(--main); }
 .filters .field.lines { flex-basis: 100%; max-width: none; }
 .filters .field :is(input, select, textarea) { margin: 0; }
 .filters :is(input, select, button) { height: 2.6rem; padding-block: 0; }
+.filters details { flex-basis: 100%; }
+.filters .boxes { display: grid; grid-template-columns: repeat(auto-fill, minmax(9.5rem, 1fr)); gap: .6rem .75rem; }
 .filters:has(.fault) { align-items: start; }
 .filters:has(.fault) button { margin-top: 1.36rem; }
 
@@ -111,6 +113,9 @@ ul.lines { margin: 0; padding: 0; list-style: none; }
 .plot .grid { stroke: var(--line); }
 .plot path.line { stroke: var(--fill, var(--ink)); stroke-width: 2; }
 .plot rect { fill: var(--fill, transparent); }
+.plot.points { grid-template: auto 20rem / minmax(0, 1fr); }
+.points circle { fill: var(--main); fill-opacity: .8; }
+.points circle.grid { fill: none; vector-effect: non-scaling-stroke; }
 .plot g:hover .slot { fill: var(--sunk); }
 .legend { grid-column: 1 / -1; display: flex; flex-wrap: wrap; align-content: start; gap: 0 1rem; margin-top: .6rem; }
 .legend span::before {

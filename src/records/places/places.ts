@@ -1,0 +1,134 @@
+// Where a name is: by the imported places, or else by the adverts' own points. Nothing here needs the network.
+import { sql } from "kysely";
+import { FieldError } from "../../core/errors.ts";
+import { kmBetween, type Point } from "../../parse/values/points.ts";
+import { districtOf, findPostcodes } from "../../parse/values/postcodes-v1.ts";
+import { folded } from "../../parse/values/text.ts";
+import { DisjointSets } from "../../record-types/matching.ts";
+import type { Tx } from "../../store/engine.ts";
+import { statement } from "../../store/statement.ts";
+import type { Store } from "../../store/store.ts";
+import { isLive } from "../live-records.ts";
+import { columnOf, sortable } from "../search/values.ts";
+
+/** One sighting of a name: a row of the imported places, or an advert. */
+export interface Spot extends Point {
+  district?: string;
+  county?: string;
+}
+
+/** Spots of one name that lie together. */
+export interface Place extends Point {
+  spots: readonly Spot[];
+}
+
+/** A city's outskirts may lie far from the rest of it, but they lie in its county. */
+const SAME_PLACE_KM = { anywhere: 12, inCounty: 22 };
+const MOST_ADVERTS = 200;
+const COORDINATES = /^([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)$/;
+
+/** One spelling for `St. Ives` and `Saint Ives`, or `Stoke-on-Trent` and `Stoke on Trent`. */
+export function placeName(name: string): string {
+  return folded(name).replace(/\bsaint\b/g, "st").replaceAll("&", "and").replace(/\bthe\b|[^\p{L}\d]/gu, "");
+}
+
+/** A British postcode or district in its usual spelling, if that is all that the text is. */
+export function codeIn(text: string): string | undefined {
+  const [found] = findPostcodes(text.toUpperCase());
+  return found?.country === "GB" && found.end - found.start === text.length ? found.code : undefined;
+}
+
+const selectPlaces = statement((db, { name }: { name: string }) =>
+  db.selectFrom("places").selectAll().where("name", "=", name).orderBy("district")
+);
+
+/** The imported places that have this code or `placeName`. */
+export async function importedPlaces(tx: Pick<Tx, "db" | "engine">, name: string): Promise<Place[]> {
+  const rows = await selectPlaces(tx, { name });
+  return placesAmong(rows.map(({ lat, lon, district, county }) => (
+    { lat: lat / 100, lon: lon / 100, district, county: county ?? undefined }
+  )));
+}
+
+/** The largest first. */
+function placesAmong(spots: Spot[]): Place[] {
+  const sets = new DisjointSets<Spot>();
+  for (const a of spots) {
+    for (const b of spots) {
+      const reach = a.county && a.county === b.county ? SAME_PLACE_KM.inCounty : SAME_PLACE_KM.anywhere;
+      if (a.district && a.district === b.district || kmBetween(a, b) <= reach) sets.join(a, b);
+    }
+  }
+  return [...new Set(spots.map((spot) => sets.of(spot)))].map((spots) => ({ ...middleOf(spots), spots })).sort((a, b) =>
+    b.spots.length - a.spots.length
+  );
+}
+
+/** The median, which one stray pin does not move. */
+function middleOf(points: readonly Point[]): Point {
+  const middle = (axis: keyof Point): number =>
+    points.map((point) => point[axis]).sort((a, b) => a - b)[points.length >> 1];
+  return { lat: middle("lat"), lon: middle("lon") };
+}
+
+/** Whether a place lies in this county or district. */
+export function liesIn({ spots }: Place, area: string): boolean {
+  return spots.some(({ district, county }) => [district, county].some((is) => is && placeName(is) === placeName(area)));
+}
+
+/** Reads `52.4,0.26`, `CB7 4AB`, `CB7`, `Ely`, `Ely, Cambridgeshire` or `Ely CB7`. */
+export async function findPlace(store: Store, typed: string): Promise<Point> {
+  const text = typed.trim().replace(/\s+/g, " ");
+  const [lat, lon] = COORDINATES.exec(text)?.slice(1).map(Number) ?? [];
+  if (lat !== undefined) {
+    if (Math.abs(lat) <= 90 && Math.abs(lon) <= 180) return { lat, lon };
+    throw new FieldError("near", `${text} is not on Earth. Give the latitude first, from -90 to 90.`);
+  }
+  const code = codeIn(text);
+  const [, town, ...areas] = /^(.*?)(?:, ?([^,]*?))??(?:,? ([a-z]{1,2}\d[\da-z]?)(?: ?\d[a-z]{2})?)?$/i.exec(text)!;
+  const isMeant = (place: Place): boolean => !!code || areas.every((area) => !area || liesIn(place, area));
+  const sources = code
+    ? [
+      () => importedPlaces(store, code),
+      () => importedPlaces(store, districtOf(code)),
+      () => advertisedPlaces(store, "district", districtOf(code)),
+    ]
+    : [() => importedPlaces(store, placeName(town)), () => advertisedPlaces(store, "town", town)];
+  let namesakes: Place[] = [];
+  for (const source of sources) {
+    const all = await source();
+    const places = all.filter(isMeant);
+    if (places.length === 1) return { lat: places[0].lat, lon: places[0].lon };
+    if (places.length > 1) throw new FieldError("near", `Several places are called ${town}. ${choices(town, places)}`);
+    if (namesakes.length === 0) namesakes = all;
+  }
+  const advice = namesakes.length > 0
+    ? choices(town, namesakes)
+    : "Give a town, a postcode, a district or LAT,LON. `houseguest places import` loads the names of more places.";
+  throw new FieldError("near", `No place is known as "${text}". ${advice}`);
+}
+
+/** Each choice is worded so that it can be typed back. */
+function choices(town: string, places: Place[]): string {
+  const nameOf = (place: Place): string => {
+    const { county, district } = place.spots.find((spot) => spot.district) ?? place.spots[0];
+    const isOnlyOne = county && places.filter((other) => liesIn(other, county)).length === 1;
+    return isOnlyOne ? `${town}, ${county}` : district ? `${town}, ${district}` : `${place.lat},${place.lon}`;
+  };
+  return `Give one of ${places.map((place) => `"${nameOf(place)}"`).join(", ")}.`;
+}
+
+async function advertisedPlaces(store: Store, field: "town" | "district", name: string): Promise<Place[]> {
+  const spellings = [name, name.replaceAll("-", " "), name.replaceAll(" ", "-"), name.replace(/\bst\.? /i, "st ")];
+  const rows = await store.db.selectFrom("search_values").innerJoin("records", "records.id", "source_id").select("data")
+    .where(columnOf(field), "in", [...spellings, name.replace(/\bst /i, "st. ")].map((is) => sortable("text", is)))
+    .where(sql`lat + 0`, "is not", null).where(isLive(await store.now())).orderBy("source_id").limit(MOST_ADVERTS)
+    .execute();
+  const adverts = rows.map((row) => JSON.parse(row.data!)).filter((data) => data.point);
+  return placesAmong(adverts.map(({ point, district, address = "" }) => {
+    // What follows the town in an address is its county.
+    const parts: string[] = address.split(",").map((part: string) => part.replace(/\b[A-Z]{1,2}\d.*/, "").trim());
+    const at = parts.findLastIndex((part) => placeName(part) === placeName(name));
+    return { ...point, district, county: at >= 0 && parts[at + 1] || undefined };
+  }));
+}
