@@ -41,6 +41,15 @@ export interface Finding<Data = Fields> {
   signs?: Signs;
   /** But for a rule, the page would not have been taken for an item's. */
   isByRuleAlone?: true;
+  seasons?: Season[];
+}
+
+/** What a field will be from a later time, on a page that has not changed. They come in order. */
+export interface Season {
+  from: number;
+  field: string;
+  value?: unknown;
+  evidence?: Evidence;
 }
 
 /** Digests by which an item is known on another page, where there is no code to go by. They are never exported. */

@@ -1,6 +1,6 @@
 /** Readers name the cues that they saw, and each type's table says what a cue is worth. */
 import type { Element } from "domhandler";
-import type { Fields, Signs, Source } from "../core/records.ts";
+import type { Fields, Season, Signs, Source } from "../core/records.ts";
 import type { Item } from "../parse/structured/item.ts";
 import { isQuote, type Quote } from "../parse/values/phrases.ts";
 import type { ItemRegion } from "./region.ts";
@@ -74,6 +74,7 @@ export class Draft<T, Cue extends string = string> {
   region?: ItemRegion;
   /** In place of its region's. */
   signs?: Signs;
+  seasons?: Season[];
 
   /** `variant` tells this item from the page's others, and is added to a key that is not its own id. */
   constructor(private readonly weights: Weights<Cue>, public variant?: string) {}

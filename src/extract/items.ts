@@ -86,8 +86,10 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       const isLacking = (field: string): boolean => field in itemType.fields && !(field in resolution.data);
       const unread = region && drafts.length === 1 && !structuredOnly ? unreadIn(region, isLacking) : undefined;
       const signs = draft.signs ?? (region && { ...signsOf(region), ...unread && { unread } });
-      items.findings.push({ type, key, url, ...kept, ...signs && { signs } });
-      if (!isOwn) items.findings.at(-1)!.isByRuleAlone = true;
+      const finding: Finding = { type, key, url, ...kept, ...signs && { signs } };
+      if (!isOwn) finding.isByRuleAlone = true;
+      if (draft.seasons) finding.seasons = draft.seasons.filter(({ field }) => kept.evidence[field]?.source !== "rule");
+      items.findings.push(finding);
       if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);
     }
     if (options.explain) {

@@ -6,14 +6,14 @@ export type Boxes = Partial<Record<string, string>>;
 /** The record that a value is typed for. It says which country a phone number or a price belongs to. */
 export interface Setting {
   host: string;
-  /** Its confirmed or surest values, and the confirmed ones alone. */
+  /** Its confirmed or surest values. */
   data: Fields;
-  confirmed: Fields;
 }
 
 /** Each reader throws a `FieldError` that names its box, which for one line is `value`. */
 export interface Editor<Value = unknown> {
-  readLine?(typed: string, setting: Setting): Value;
+  /** `old` is the value that is being corrected. */
+  readLine?(typed: string, setting: Setting, old?: Value): Value;
   /** For a value that is easier to type in parts. */
   parts?: {
     boxes: readonly { name: string; label: string; placeholder?: string }[];
@@ -21,6 +21,4 @@ export interface Editor<Value = unknown> {
     show(value: Value): Boxes;
     read(typed: Boxes, setting: Setting): Value;
   };
-  /** What other fields must become when this one goes from `old` to `value`. Null takes one out. */
-  implies?(value: Value, old: Value | undefined, setting: Setting): Fields;
 }

@@ -16,6 +16,10 @@ export interface RecordType<Data = Fields> {
   links: LinkHints;
   /** For the fields that a person types otherwise than as their declaration reads them. */
   editors?: Readonly<Record<string, Editor | undefined>>;
+  /** For the fields whose values are not simply decided one by one. */
+  review?: Readonly<Record<string, Reviewing | undefined>>;
+  /** Makes sense of what a fact sheet's pages suggest together. A value may be merged from several. */
+  arrange?<One extends Suggested>(suggestions: One[], isRejected: (field: string, value: unknown) => boolean): One[];
   /** What a record is of little use without. Any one field of each list will do. The first list names the item. */
   keyFields: readonly (readonly string[])[];
   /** As in `ItemType`. A type without them learns nothing. */
@@ -26,6 +30,8 @@ export interface RecordType<Data = Fields> {
   identitiesV1: Readonly<Record<string, ((value: never) => string) | undefined>>;
   /** A host has one such record, keyed by its name and merged from all its pages. Otherwise each item has a page. */
   isFactSheet?: boolean;
+  /** For a fact sheet: whether a part of a path, such as `contact`, is one that any business's site may have. */
+  isInnerPage?(segment: string): boolean;
   /** Other people's details stand around its items, so a model is shown only the main region. */
   hasThirdParties?: boolean;
   /** For the bot page: its formats beside tables, and a sample CSV file. The mapping is loaded only to read a feed. */
@@ -49,6 +55,28 @@ export interface History<Data = Fields> {
   relists(fresh: Version<Data>, earlier: Version<Data>, isGone: boolean): boolean;
   /** Edits `fresh`. `isNew` says that it has no past, and has appeared on a site whose stock was known. */
   carry(fresh: Version<Data>, past: { earlier?: Version<Data>; isNew: boolean; today: string }): void;
+}
+
+export interface Reviewing {
+  /** A list's entries that have the same slot are rivals. By default it is their stored identity. */
+  slot?(entry: never): string;
+  /** A new entry is proposed in place of a dropped one of its family. By default a list is one family. */
+  family?(entry: never): string;
+  /** What makes it another suggestion, though `identitiesV1` and its price are the same. */
+  terms?(entry: never): unknown[];
+  /** Other fields that are part of the value, and are decided with it. */
+  parts?(value: never): Fields;
+}
+
+/** One value of one field, with all the pages that give it. */
+export interface Suggested {
+  field: string;
+  value: unknown;
+  pages: { urlId: number }[];
+  /** From 0 to 1. Pages that agree raise it. */
+  confidence: number;
+  /** Since when the site has given it. */
+  firstSeen: number;
 }
 
 export interface LinkHints {

@@ -11,9 +11,9 @@ import type { Db, Row } from "../store/schema.ts";
 import { isUnder, lockSites } from "../store/sites.ts";
 import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
-import { bestOf, entriesOf, type Entry, publish, slotOf } from "./fact-sheets.ts";
-import { suggestionId } from "./suggestion-id-v1.ts";
-import { type RecordName, withoutPrice } from "./suggestions.ts";
+import { digestIn, entriesOf, type Entry, isOffSite, proposalsIn, rowIdIn, slotOf } from "./entries.ts";
+import { publish } from "./fact-sheets.ts";
+import { type RecordName, reviewingOf } from "./suggestions.ts";
 
 /** One record's suggestions and facts. */
 export interface Review extends RecordName {
@@ -21,11 +21,16 @@ export interface Review extends RecordName {
   entries: Entry[];
 }
 
-export interface Reviewer {
+/** A host with its subdomains or, on a host that customers share, the one record that has `key`. */
+export interface Scope {
+  host: string;
+  key?: string;
+}
+
+/** Nothing can be decided outside their scope, if they have one. */
+export interface Reviewer extends Partial<Scope> {
   by: Row<"decisions">["decided_by"];
   policy: Pick<Policy, "promises">;
-  /** If given, nothing can be decided but for this host and its subdomains. */
-  host?: string;
   /** The `slotVersion` that a page showed. If the slot has been decided otherwise since, nothing is done. */
   seen?: string;
 }
@@ -34,8 +39,7 @@ export interface Reviewer {
 export type Decided = RecordName & Pick<Entry, "id" | "field" | "value" | "state">;
 
 /** A host with its subdomains, or those whose name holds `text`. */
-interface HostChoice {
-  host?: string;
+interface HostChoice extends Partial<Scope> {
   text?: string;
 }
 
@@ -53,13 +57,14 @@ export async function* reviews(
   }
 }
 
-function subjectsAfter(db: Db, last: RecordName | undefined, { host, text }: HostChoice): Promise<Subject[]> {
+function subjectsAfter(db: Db, last: RecordName | undefined, { host, key, text }: HostChoice): Promise<Subject[]> {
   const name = ["site", "type", "key"] as const;
   const inOrder = sql`site, type, key`;
   const firstIn = (table: "suggestions" | "decisions") =>
     db.selectFrom(
       db.selectFrom(table).select([...name, sql<string>`min(host)`.as("host")])
         .$if(host !== undefined, (query) => query.where("site", "=", siteOf(host!)).where(isUnder(host!)))
+        .$if(key !== undefined, (query) => query.where("key", "=", key!))
         .$if(!!text, (query) => query.where(containing("host", text!)))
         .$if(!!last, (query) => query.where(sql<boolean>`(${inOrder}) > (${last!.site}, ${last!.type}, ${last!.key})`))
         .groupBy(name).orderBy(inOrder).limit(20).as("first"),
@@ -78,7 +83,7 @@ export async function decisionsOf(db: Db, { type, site, key }: RecordName): Prom
   return new Map(rows.map(({ id, ...decision }) => [id, decision]));
 }
 
-/** Confirms suggestions as they stand. Each replaces the fact that was in its slot. */
+/** Confirms suggestions as they stand, each in place of what it replaces. A fact that has gone from the site is kept. */
 export function confirmSuggestions(store: Store, ids: readonly string[], reviewer: Reviewer): Promise<Decided[]> {
   return store.writeSynced(async (tx) => {
     const decided = new Map<string, Decided>();
@@ -96,14 +101,15 @@ export function confirmSuggestions(store: Store, ids: readonly string[], reviewe
   });
 }
 
-/** Confirms those of the ids that still await a decision in an empty slot, so that an old list undoes nothing. */
-export function confirmWaiting(store: Store, ids: readonly string[], reviewer: Reviewer): Promise<Decided[]> {
+/** Accepts those of the ids that are still proposed as that `kind`, so that an old list undoes nothing. */
+export function acceptListed(store: Store, ids: readonly string[], kind: Kind, reviewer: Reviewer): Promise<Decided[]> {
   return store.writeSynced(async (tx) => {
     const decided: Decided[] = [];
-    for (const id of new Set(ids)) {
-      const { review, entry } = await lookFor(tx, id, reviewer) ?? {};
-      if (!review || entry?.state !== "suggested" || factInSlot(review, entry)) continue;
-      decided.push(await confirm(tx, review, entry, reviewer));
+    const left = new Set(ids);
+    for (const id of left) {
+      const { review } = await lookFor(tx, id, reviewer) ?? {};
+      const listed = review?.entries.filter((entry) => left.delete(entry.id)) ?? [];
+      decided.push(...review ? await accept(tx, review, listed, kind, reviewer) : []);
     }
     await republish(tx, decided, reviewer);
     return decided;
@@ -112,30 +118,67 @@ export function confirmWaiting(store: Store, ids: readonly string[], reviewer: R
 
 /** Confirms the surest suggestion for each slot that is still empty. It replaces no fact. */
 export function confirmBest(store: Store, host: string, reviewer: Reviewer): Promise<Decided[]> {
+  return acceptAll(store, host, "additions", reviewer);
+}
+
+/** `additions` leaves every fact as it is. `changes` also replaces facts, and withdraws those that have gone. */
+type Kind = "additions" | "changes";
+
+export function acceptAll(store: Store, host: string, kind: Kind, reviewer: Reviewer): Promise<Decided[]> {
   return store.writeSynced(async (tx) => {
     await lockSites(tx, [siteOf(host)]);
     const decided: Decided[] = [];
-    for await (const review of reviews(tx.db, tx.now, { host })) {
-      for (const entry of bestOf(review.type, review.entries)) {
-        if (entry.state === "suggested") decided.push(await confirm(tx, review, entry, reviewer));
-      }
+    for await (const review of reviews(tx.db, tx.now, { host, key: reviewer.key })) {
+      decided.push(...await accept(tx, review, review.entries, kind, reviewer));
     }
     await republish(tx, decided, reviewer);
     return decided;
   });
 }
 
-/** Rejects suggestions, or withdraws facts. No page can suggest them again. */
+async function accept(tx: Tx, review: Review, some: Entry[], kind: Kind, reviewer: Reviewer): Promise<Decided[]> {
+  const decided: Decided[] = [];
+  for (const entry of proposalsIn(review.type, review.entries)) {
+    if (!some.includes(entry) || kind === "additions" && entry.change !== "new") continue;
+    decided.push(await (entry.change === "gone" ? reject : confirm)(tx, review, entry, reviewer));
+  }
+  return decided;
+}
+
+/** Rejects suggestions, or withdraws facts. No page can suggest them again, unless the site itself had dropped them. */
 export function rejectSuggestions(store: Store, ids: readonly string[], reviewer: Reviewer): Promise<Decided[]> {
   return store.writeSynced(async (tx) => {
     const decided: Decided[] = [];
     for (const id of new Set(ids)) {
       const { review, entry } = await find(tx, id, reviewer);
-      decided.push(await decide(tx, review, entry, "rejected", reviewer));
+      decided.push(await reject(tx, review, entry, reviewer));
     }
     await republish(tx, decided, reviewer);
     return decided;
   });
+}
+
+/** Turns down the suggestion that would replace a fact, and keeps the fact whatever the site says. */
+export function keepReplaced(store: Store, id: string, reviewer: Reviewer): Promise<Decided> {
+  return store.writeSynced(async (tx) => {
+    const { review, entry } = await find(tx, id, reviewer);
+    if (!entry.replaces) throw new UsageError("That no longer replaces anything. Look at it again.");
+    if (entry.replaces !== factInSlot(review, entry)) await reject(tx, review, entry, reviewer);
+    const kept = await decide(tx, review, entry.replaces, "confirmed", reviewer);
+    await republish(tx, [kept], reviewer);
+    return kept;
+  });
+}
+
+/** A fact that the owner typed or kept follows the site again, once the site gives it. */
+export async function noteBackOnSite({ db, now }: Tx, name: RecordName): Promise<void> {
+  const facts = await db.selectFrom("decisions").select(["id", "off_site", "evidence"])
+    .where((where) => where.and({ ...name, verdict: "confirmed" })).execute();
+  const kept = new Set(facts.filter(isOffSite).map(({ id }) => id));
+  for (const { id, pages } of kept.size > 0 ? await entriesOf(db, name, now) : []) {
+    if (!kept.has(id) || pages.length === 0) continue;
+    await db.updateTable("decisions").set({ off_site: 0 }).where("id", "=", id).execute();
+  }
 }
 
 /** What has been decided among an entry and its rivals. */
@@ -162,16 +205,18 @@ export async function find(tx: Tx, id: string, reviewer: Reviewer): Promise<{ re
 async function lookFor(
   tx: Tx,
   typed: string,
-  { host }: Reviewer,
+  { host, key }: Reviewer,
 ): Promise<{ review: Review; entry: Entry } | undefined> {
   const id = typed.trim().toLowerCase();
   for (const table of ["suggestions", "decisions"] as const) {
-    const subject = await tx.db.selectFrom(table).select(["type", "site", "key", "host"]).where("id", "=", id)
+    const subject = await tx.db.selectFrom(table).select(["type", "site", "key", "host"])
+      .where("id", "=", table === "suggestions" ? rowIdIn(id) : id)
+      .$if(key !== undefined, (query) => query.where("key", "=", key!))
       .$if(host !== undefined, (query) => query.where(isUnder(host!))).limit(1).executeTakeFirst();
     if (!subject) continue;
     await lockSites(tx, [subject.site]);
     const entries = await entriesOf(tx.db, subject, tx.now);
-    const entry = entries.find((entry) => entry.id === id);
+    const entry = entries.find((entry) => digestIn(entry.id) === digestIn(id));
     if (entry) return { review: { ...subject, entries }, entry };
   }
 }
@@ -180,30 +225,55 @@ export function factInSlot({ type, entries }: Review, entry: Pick<Entry, "field"
   return entries.find((old) => old.state === "confirmed" && slotOf(type, old) === slotOf(type, entry));
 }
 
+/** What it replaces is not rejected, and so is proposed again if the site goes back to it. */
 export async function confirm(tx: Tx, review: Review, entry: Entry, reviewer: Reviewer): Promise<Decided> {
-  const old = factInSlot(review, entry);
-  if (old && old.id !== entry.id) await displace(tx, review, old, entry, reviewer);
+  const old = entry.replaces ?? factInSlot(review, entry);
+  if (old && old.id !== entry.id) await forget(tx, review, old);
+  await forgetParts(tx, review, entry);
   return await decide(tx, review, entry, "confirmed", reviewer);
 }
 
-/** A value that loses while the site still shows it is rejected. One that has gone, like summer hours, may return. */
-export async function displace(tx: Tx, review: Review, loser: Entry, winner: Entry, reviewer: Reviewer): Promise<void> {
-  // Giving a service its price does not say that it is no service.
-  const isPriceAdded = loser.id === suggestionId(review, winner.field, withoutPrice(winner.value));
-  if (loser.pages.length > 0 && !isPriceAdded) await decide(tx, review, loser, "rejected", reviewer);
-  else await tx.db.deleteFrom("decisions").where("id", "=", loser.id).execute();
+export async function reject(tx: Tx, review: Review, entry: Entry, reviewer: Reviewer): Promise<Decided> {
+  const isDropped = entry.change === "gone" ||
+    entry.pages.length === 0 && review.entries.some(({ replaces }) => replaces === entry);
+  if (entry.state === "confirmed") await forget(tx, review, entry);
+  if (!isDropped) return await decide(tx, review, entry, "rejected", reviewer);
+  const [{ type, site, key }, { id, field, value }] = [review, entry];
+  return { id, type, site, key, field, value, state: "rejected" };
 }
 
-export async function decide(
+export async function forget(tx: Tx, review: Review, fact: Entry): Promise<void> {
+  await tx.db.deleteFrom("decisions").where("id", "=", fact.id).execute();
+  await forgetParts(tx, review, fact);
+}
+
+/** A postcode that was confirmed on its own gives way to the address's. */
+async function forgetParts(tx: Tx, { type, site, key }: Review, { field, value }: Entry): Promise<void> {
+  for (const [part, given] of Object.entries(reviewingOf(type, field).parts?.(value as never) ?? {})) {
+    if (given === undefined) continue;
+    await tx.db.deleteFrom("decisions")
+      .where((where) => where.and({ site, type, key, field: part, verdict: "confirmed" })).execute();
+  }
+}
+
+async function decide(
   tx: Tx,
   { type, site, key, host }: Review,
-  { id, field, value, evidence, confidence }: Entry,
+  { id, field, value, evidence, confidence, pages }: Entry,
   verdict: "confirmed" | "rejected",
   { by }: Reviewer,
 ): Promise<Decided> {
   const kept = (part: unknown): string | null => verdict === "confirmed" ? JSON.stringify(part) : null;
+  const off_site = pages.length === 0 ? 1 : 0;
   const who = { decided_at: tx.now, decided_by: by, actor: tx.actor ?? null };
-  const row = { verdict, value: kept(value), evidence: kept(evidence), confidence, ...who };
+  const row: Omit<Row<"decisions">, keyof Review | "id" | "field"> = {
+    verdict,
+    value: kept(value),
+    evidence: kept(evidence),
+    confidence,
+    off_site,
+    ...who,
+  };
   await tx.db.insertInto("decisions").values({ id, type, site, key, host, field, ...row })
     .onConflict((decision) => decision.column("id").doUpdateSet(row)).execute();
   return { id, type, site, key, field, value, state: verdict };

@@ -2,8 +2,10 @@ import type { Finding } from "../core/records.ts";
 import { isFactSheet } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import { type Setting, withSteadyKeys } from "./identity/keys.ts";
-import { publishMerged, withSettledKey } from "./fact-sheets.ts";
+import { publishMerged } from "./fact-sheets.ts";
+import { noteBackOnSite } from "./review.ts";
 import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";
+import { withSettledKey } from "./sheet-keys.ts";
 import { saveSuggestions } from "./suggestions.ts";
 import { noteVanished } from "./vanished.ts";
 import { dropSources, recordsFrom } from "./withdrawals.ts";
@@ -33,10 +35,13 @@ export async function saveFindings(
   const direct: Finding[] = [];
   const suggested: Finding[] = [];
   for (const finding of findings) {
-    if (ownerConfirms || isFactSheet(finding.type)) suggested.push(await withSettledKey(tx, page.site, finding));
+    if (ownerConfirms || isFactSheet(finding.type)) suggested.push(...await withSettledKey(tx.db, page.urlId, finding));
     else direct.push(finding);
   }
-  const suggestions = suggested.length > 0 ? await saveSuggestions(tx, suggested, page) : undefined;
+  const suggestions = direct.length < findings.length ? await saveSuggestions(tx, suggested, page) : undefined;
+  for (const { type, key } of suggestions?.novel ? suggested : []) {
+    await noteBackOnSite(tx, { type, site: page.site, key });
+  }
 
   const saved: { id: number; change: RecordChange }[] = [];
   const own = await withSteadyKeys(tx, direct, page, setting);

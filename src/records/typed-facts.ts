@@ -9,28 +9,35 @@ import { isFactSheet } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import { lockSites } from "../store/sites.ts";
 import type { Store } from "../store/store.ts";
-import { bestOf, entriesOf, type Entry } from "./fact-sheets.ts";
+import { bestOf, digestIn, type Entry, slotOf } from "./entries.ts";
 import {
   confirm,
-  decide,
   type Decided,
-  displace,
   factInSlot,
   find,
+  forget,
+  reject,
   republish,
   type Review,
   type Reviewer,
   reviews,
+  type Scope,
 } from "./review.ts";
-import { suggestionId } from "./suggestion-id-v1.ts";
-import { isList } from "./suggestions.ts";
+import { priceOf } from "./suggestion-id-v1.ts";
+import { idOf, isList } from "./suggestions.ts";
 import { editorOf, readTyped, type Typed } from "./typed-values.ts";
 
-/** Confirms what was typed in place of a suggestion or a fact, which counts as rejected. */
-export function correctSuggestion(store: Store, id: string, typed: Typed, reviewer: Reviewer): Promise<Decided> {
+/** Confirms what was typed in place of a suggestion or a fact, and of what that would have replaced. */
+export function correctSuggestion(
+  store: Store,
+  id: string,
+  typed: Typed | ((field: string) => Typed),
+  reviewer: Reviewer,
+): Promise<Decided> {
   return store.writeSynced(async (tx) => {
     const { review, entry } = await find(tx, id, reviewer);
-    return await setTyped(tx, review, entry.field, typed, reviewer, entry);
+    const words = typeof typed === "function" ? typed(entry.field) : typed;
+    return await setTyped(tx, review, entry.field, words, reviewer, entry);
   });
 }
 
@@ -45,19 +52,19 @@ export function addFact(
     await lockSites(tx, [siteOf(host)]);
     const isMeant = (review: Review): boolean =>
       review.key === key || isFactSheet(review.type) && review.key === twinOf(key);
-    for await (const review of reviews(tx.db, tx.now, { host })) {
+    for await (const review of reviews(tx.db, tx.now, { host, key: reviewer.key })) {
       if (isMeant(review)) return await setTyped(tx, review, field, typed, reviewer);
     }
-    const empty = emptyFactSheet(reviewer.policy, host);
+    const empty = emptyFactSheet(reviewer.policy, { host, key: reviewer.key });
     if (!empty || !isMeant(empty)) throw new UsageError(`${host} has no record ${shortened(key, 60)} to add to.`);
     return await setTyped(tx, empty, field, typed, reviewer);
   });
 }
 
 /** For a host where the crawl found nothing at all, if the policy collects fact sheets. */
-export function emptyFactSheet({ collect }: Pick<Policy, "collect">, host: string): Review | undefined {
+export function emptyFactSheet({ collect }: Pick<Policy, "collect">, { host, key = host }: Scope): Review | undefined {
   const type = collect.find(isFactSheet);
-  return type && { type, site: siteOf(host), key: host, host, entries: [] };
+  return type && { type, site: siteOf(host), key, host, entries: [] };
 }
 
 async function setTyped(
@@ -69,8 +76,7 @@ async function setTyped(
   old?: Entry,
 ): Promise<Decided> {
   const { type } = review;
-  const setting = settingOf(review);
-  const { value, words } = readTyped({ type, field, old: old?.value }, typed, setting);
+  const { value, words } = readTyped({ type, field, old: old?.value }, typed, settingOf(review));
   const taken = factInSlot(review, { field, value });
   const isAnother = taken && taken.id !== old?.id && JSON.stringify(taken.value) !== JSON.stringify(value);
   const wouldDeleteIt = !old || isList(type, field) && factInSlot(review, old) !== taken;
@@ -80,39 +86,30 @@ async function setTyped(
       : editorOf(type, field).parts?.boxes[0];
     throw new FieldError(box?.name ?? "value", "That has a confirmed value already. Edit that one instead.");
   }
-  const decided = await put(tx, review, { field, value, words }, old, reviewer);
-
-  const implied = editorOf(type, field).implies?.(value, old?.value, setting) ?? {};
-  for (const [field, value] of Object.entries(implied)) {
-    const current = { ...review, entries: await entriesOf(tx.db, review, tx.now) };
-    const stale = bestOf(type, current.entries).find((entry) => entry.field === field);
-    if (value !== null) await put(tx, current, { field, value, words }, stale, reviewer);
-    else if (stale) await decide(tx, current, stale, "rejected", reviewer);
-  }
-  await republish(tx, [decided], reviewer);
-  return decided;
-}
-
-async function put(
-  tx: Tx,
-  review: Review,
-  { field, value, words }: { field: string; value: unknown; words: string },
-  old: Entry | undefined,
-  reviewer: Reviewer,
-): Promise<Decided> {
   const [main] = review.entries.filter((entry) => entry.field === field);
+  const digest = idOf(review, field, value);
+  const same = review.entries.find(({ id }) => digestIn(id) === digest);
   const fact: Entry = {
-    id: suggestionId(review, field, value),
+    id: same?.id ?? digest,
     field,
     value,
     state: "confirmed",
-    pages: [],
+    pages: same?.pages ?? [],
     evidence: { source: "review", text: shortened(words) },
     // No page can raise a typed value's rank later, so the main phone's correction is put out of reach.
     confidence: old === main ? 1 : old?.confidence ?? 0,
+    firstSeen: tx.now,
   };
-  if (old && old.id !== fact.id) await displace(tx, review, old, fact, reviewer);
-  return await confirm(tx, review, fact, reviewer);
+  if (old?.replaces) await forget(tx, review, old.replaces);
+  if (old && old.id !== fact.id) {
+    // A fact that is edited was right once, and giving a service its price does not say that it is no service.
+    const isOutdated = slotOf(type, old) === slotOf(type, fact) &&
+      (old.state === "confirmed" || !priceOf(old.value) && priceOf(value));
+    await (old.pages.length > 0 && !isOutdated ? reject(tx, review, old, reviewer) : forget(tx, review, old));
+  }
+  const decided = await confirm(tx, review, fact, reviewer);
+  await republish(tx, [decided], reviewer);
+  return decided;
 }
 
 function settingOf({ type, host, entries }: Review): Setting {
@@ -123,6 +120,5 @@ function settingOf({ type, host, entries }: Review): Setting {
       ) => [field, isList(type, field) ? values.map(({ value }) => value) : values[0].value]),
     );
   // A rejected price still says which currency the site uses.
-  const data = { ...dataOf(entries), ...dataOf(bestOf(type, entries)) };
-  return { host, data, confirmed: dataOf(entries.filter(({ state }) => state === "confirmed")) };
+  return { host, data: { ...dataOf(entries), ...dataOf(bestOf(type, entries)) } };
 }

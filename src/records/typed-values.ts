@@ -50,7 +50,7 @@ export function readTyped(
   if (inParts) {
     return { value: inParts.read(Object.fromEntries(names.map((name, at) => [name, texts[at]])), setting), words };
   }
-  return { value: readLine ? readLine(words, setting) : readDeclared(type, field, words, setting), words };
+  return { value: readLine ? readLine(words, setting, old) : readDeclared(type, field, words, setting), words };
 }
 
 function tidied(typed: string, { multiline }: Field): string {

@@ -1,5 +1,5 @@
 // Like an opt-out, a consent covers the host's subdomains and its www/apex twin.
-import { checkSeen, NotFoundError } from "../core/errors.ts";
+import { checkSeen, FieldError, NotFoundError } from "../core/errors.ts";
 import { hostAndParents, siteOf } from "../core/site.ts";
 import { hold, hostsWhere } from "../records/holds/holds.ts";
 import { containing } from "../store/conditions.ts";
@@ -17,6 +17,11 @@ export function addConsent(
   return store.writeSynced(async (tx) => {
     const host = registeredHost(typed);
     await tx.engine.lock(tx.db, `consent ${siteOf(host)}`);
+    const agreed = await tx.db.selectFrom("consents").select("id").where("host", "=", host).where("kind", "=", "owner")
+      .where("withdrawn_at", "is", null).executeTakeFirst();
+    if (agreed && kind === "competitor") {
+      throw new FieldError("host", `${host} is a customer. To record it as a competitor, remove its consent first.`);
+    }
     await endConsent(tx, host);
     await tx.db.insertInto("consents").values({ host, kind, note, given_at: tx.now, given_by: tx.actor }).execute();
     await wakeUnder(tx, host, "no-consent", async (host) => !await consentCovering(tx.db, host));

@@ -2,10 +2,12 @@
 // It is not stored, so revoking one is revoking all that were made for its host until then.
 import { Buffer } from "node:buffer";
 import { sql } from "kysely";
-import { FieldError } from "../core/errors.ts";
+import { FieldError, NotFoundError } from "../core/errors.ts";
 import { hostAndParents } from "../core/site.ts";
 import { DAY, isoTime, type Milliseconds } from "../core/time.ts";
 import { type Policy, publicUrl } from "../policy/policy.ts";
+import type { Scope } from "../records/review.ts";
+import { customersOn, sheetKeyOf } from "../records/sheet-keys.ts";
 import type { Db } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
 import { knownHost } from "./hosts.ts";
@@ -25,18 +27,32 @@ export async function makeReviewLink(
   if (!(lifetimeMs > 0 && lifetimeMs <= LONGEST_LINK)) {
     throw new FieldError("for", "Give the link a duration such as 48h or 14d, of 90 days at most.");
   }
-  const host = await knownHost(store, site);
+  const { host, key } = await scopeOf(store, site);
+  const [customer] = key ? [] : await customersOn(store.db, host);
+  if (customer) throw new FieldError("site", `Several customers share ${host}. Name one, such as ${host}${customer}.`);
   const expiresAt = await store.now() + lifetimeMs;
-  return { host, url: await reviewLink({ store, policy }, host, expiresAt), expiresAt: isoTime(expiresAt) };
+  return { host, url: await reviewLink({ store, policy }, host, expiresAt, key), expiresAt: isoTime(expiresAt) };
+}
+
+/** What was typed, as a host or, where customers share one, as `host/folder`. */
+export async function scopeOf(store: Store, typed: string): Promise<Scope> {
+  const host = await knownHost(store, typed);
+  const url = URL.parse(`https://${host}${/^(?:\w+:\/\/)?[^/]*(.*)/s.exec(typed.trim())![1]}`);
+  if (!url || url.pathname === "/" || (await customersOn(store.db, host)).length === 0) return { host };
+  const key = await sheetKeyOf(store.db, url);
+  if (!key) throw new NotFoundError(`No customer of ${host} has a seed at ${url.pathname}.`);
+  return { host, key };
 }
 
 export async function reviewLink(
   deps: { store: Store; policy: Policy },
   host: string,
   expiresAt: number,
+  key?: string,
 ): Promise<string> {
   const revocations = await timesRevoked(deps.store.db, host);
-  const claim = [Buffer.from(host).toString("base64url"), expiresAt, ...revocations ? [revocations] : []].join(".");
+  const name = Buffer.from(key ? `${host} ${key}` : host).toString("base64url");
+  const claim = [name, expiresAt, ...revocations ? [revocations] : []].join(".");
   return publicUrl(deps.policy, `${REVIEW_PATH}/${await signed(deps.store, "review", claim)}`);
 }
 
@@ -44,11 +60,16 @@ export async function reviewLink(
 export async function readReviewToken(
   { store }: { store: Store },
   token: string,
-): Promise<{ host: string; expiresAt: number; isRevoked: boolean } | undefined> {
+): Promise<Scope & { expiresAt: number; isRevoked: boolean } | undefined> {
   if (!await isSigned(store, "review", token)) return undefined;
   const [name, expiresAt, revocations = 0] = token.split(".").slice(0, -1);
-  const host = Buffer.from(name, "base64url").toString();
-  return { host, expiresAt: Number(expiresAt), isRevoked: Number(revocations) < await timesRevoked(store.db, host) };
+  const [host, key] = Buffer.from(name, "base64url").toString().split(" ");
+  return {
+    host,
+    key,
+    expiresAt: Number(expiresAt),
+    isRevoked: Number(revocations) < await timesRevoked(store.db, host),
+  };
 }
 
 /** Ends every link made so far for the host and its subdomains. Later links work. Gives the host. */

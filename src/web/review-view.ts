@@ -5,9 +5,10 @@ import { parsePhoneNumberFromString } from "libphonenumber-js/max";
 import { capitalised, count } from "../core/text.ts";
 import { isoTime } from "../core/time.ts";
 import { fieldLabel, valueText } from "../operations/review/values.ts";
+import { BRANCH_FIELDS, type Location } from "../record-types/business/locations.ts";
 import { fieldNamesOf } from "../record-types/registry.ts";
-import { bestOf, type Entry } from "../records/fact-sheets.ts";
-import { type Decision, factInSlot, type Review, slotVersion } from "../records/review.ts";
+import { type Entry, proposalsIn } from "../records/entries.ts";
+import { type Decision, type Review, slotVersion } from "../records/review.ts";
 import { isList } from "../records/suggestions.ts";
 import { boxesFor, editorOf } from "../records/typed-values.ts";
 import { type FormContent, postForm } from "./form-view.ts";
@@ -45,6 +46,11 @@ export const REVIEW_STYLE: Asset = asset(
 .parts .field:first-child { flex: 3 1 15rem; }
 .rows .field { display: grid; grid-template-columns: 6rem minmax(0, 20rem); align-items: center; margin-bottom: .4rem; }
 .typing .fault { grid-column: 1 / -1; margin-top: .35rem; }
+.entry .line { display: block; }
+.entry del { color: var(--muted); }
+.entry .badge { display: inline-block; }
+.review section.changes { border-color: var(--warn); scroll-margin-top: 1rem; }
+.review .changes > form { padding-block: .75rem; border-top: 1px solid var(--line); }
 .entry.rejected strong { color: var(--muted); text-decoration: line-through; }
 @media (max-width: 36rem) { .entry { grid-template-columns: minmax(0, 1fr); gap: .4rem; } }
 `,
@@ -56,11 +62,18 @@ export type ShownReview = Review & { decisions?: Map<string, Decision> };
 /** `path` is where its forms are sent. */
 export function recordView(c: Context, path: string, review: ShownReview, isNamed: boolean): Html {
   const { type, key, entries } = review;
-  const waiting = entries.filter(({ state }) => state === "suggested").length;
-  const facts = entries.filter(({ state }) => state === "confirmed").length;
-  const best = bestOf(type, entries).filter(({ state }) => state === "suggested");
-  const byField = Map.groupBy(entries, ({ field }) => field);
-  const sections = [...byField].map(([field, entries]) =>
+  const waiting = entries.filter(({ change }) => change).length;
+  const facts = entries.filter(({ state }) => state === "confirmed");
+  // What the owner has yet to reach of the first reading is no change to the site.
+  const firstDecided = Math.min(...facts.map(({ decidedAt }) => decidedAt!));
+  const { changes = [], best = [] } = Object.groupBy(
+    proposalsIn(type, entries),
+    ({ change, firstSeen }) => change !== "new" || firstSeen > firstDecided ? "changes" : "best",
+  );
+  const asked = new Set(changes.flatMap((entry) => [entry, entry.replaces]));
+  const sections = [...Map.groupBy(entries.filter((entry) => !asked.has(entry)), ({ field }) => field)].map((
+    [field, entries],
+  ) =>
     html`
       <section class="card">
         <h3>${fieldLabel(field)}</h3>
@@ -69,59 +82,127 @@ export function recordView(c: Context, path: string, review: ShownReview, isName
       </section>
     `
   );
-  const missing = (fieldNamesOf(type) ?? []).filter((field) => !byField.has(field))
+  const hasBranches = entries.some(({ field, state }) => field === "locations" && state !== "rejected");
+  const present = entries.flatMap(({ field, parts }) => [field, ...Object.keys(parts ?? {})]);
+  const missing = (fieldNamesOf(type) ?? [])
+    .filter((field) => !present.includes(field) && !(hasBranches && BRANCH_FIELDS.includes(field)))
     .flatMap((field) => addForm(c, path, review, field, `Add ${fieldLabel(field).toLowerCase()}`) ?? []);
-  const confirmAll = html`
-    ${best.length > 1 &&
-      html`<button name="verdict" value="confirm-all">Confirm all ${best.length} marked “Suggested”</button>`}
-    <span class="muted">${count(facts, "fact")} confirmed</span>
-  `;
-  const progress = waiting > 0 ? `${count(waiting, "suggestion")} to check` : entries.length > 0 && "All checked";
+  const allOf = (some: Entry[], verdict: string, words: string): Html | false =>
+    some.length > 1 && postForm(c, path, html`<button name="verdict" value="${verdict}">${words}</button>`, {
+      id: `${verdict} ${key}`,
+      hidden: { ids: some.map(({ id }) => id).join(" ") },
+    });
+  const left = [
+    changes.length > 0 && count(changes.length, "change"),
+    waiting > changes.length && count(waiting - changes.length, "suggestion"),
+  ].filter(Boolean).join(" and ");
+  const progress = left ? `${left} to check` : entries.length > 0 && "All checked";
   return html`
     ${(isNamed || progress) && html`<h2>${isNamed ? key : progress}</h2>`}
-    ${postForm(c, path, confirmAll, { id: `all ${key}`, hidden: { ids: best.map(({ id }) => id).join(" ") } })}
+    <p class="muted">${count(facts.length, "fact")} confirmed</p>
+    ${changes.length > 0 && html`
+      <section class="card changes">
+        <h3>Changes on your site</h3>
+        <ul>${changes.map((entry) => changeView(c, path, review, entry, hasBranches))}</ul>
+        ${allOf(changes, "accept-all", `Accept all ${changes.length} changes`)}
+      </section>
+    `}
+    ${allOf(best, "confirm-all", `Confirm all ${best.length} marked “Suggested”`)}
     ${sections} ${missing.length > 0 && html`<section class="card"><h3>Not found</h3>${missing}</section>`}
   `;
 }
 
-function entryView(c: Context, path: string, review: ShownReview, entry: Entry, isBest: boolean): Html {
-  const { id, field, value, state } = entry;
-  const text = field === "phones" && parsePhoneNumberFromString(String(value))?.formatInternational() ||
-    valueText(field, value);
-  const decision = review.decisions?.get(id);
+/** For each kind of change: its name, and the verdicts that accept it and turn it down. */
+const CHANGES = {
+  new: ["New", ["confirm", "Add it"], ["reject", "Reject"]],
+  replaces: ["Changed", ["confirm", "Use the new one"], ["keep", "Keep the old one"]],
+  gone: ["Gone", ["reject", "Remove it"], ["confirm", "Keep it"]],
+} as const;
+
+function changeView(c: Context, path: string, review: Review, entry: Entry, hasBranches: boolean): Html {
+  const { id, field, change, replaces } = entry;
+  const [kind, accept, decline] = CHANGES[change!];
   const hidden = { ids: id, seen: slotVersion(review, entry) };
-  const button = (verdict: string, words: string, style: string): Html =>
-    html`<button name="verdict" value="${verdict}" class="${style}" aria-label="${words} ${text}">${words}</button>`;
-  const buttons = html`
-    ${state !== "confirmed" && button("confirm", "Confirm", state === "suggested" ? "" : "quiet")}
-    ${state !== "rejected" && button("reject", state === "confirmed" ? "Withdraw" : "Reject", "quiet")}
-  `;
-  const editing = typingForm(review.type, field, value, "correct");
-  const summary = state === "rejected" ? "Type the right one" : "Edit";
-  const folded = { summary, label: state === "rejected" ? `${summary} for ${text}` : `${summary} ${text}` };
-  const saved =
-    { confirmed: "Saved. This is confirmed.", rejected: "Saved. This is not used.", suggested: undefined }[state];
+  const buttons = html`${button(entry, accept[0], accept[1])} ${button(entry, decline[0], decline[1], "quiet")}`;
+  const whole = hasBranches && BRANCH_FIELDS.includes(field) ? " for the whole business" : "";
+  const was = replaces && linesOf(replaces).filter((line) => !linesOf(entry).includes(line)).join(", ");
   return html`
-    <li class="entry ${state}" id="${id}">
+    <li class="entry" id="${id}">
       <div>
-        <p><strong>${text}</strong> ${badgeOf(review, entry, isBest)}</p>
-        <p class="hint">${originOf(entry)}</p>
-        ${decision && html`<p class="hint">${decisionWords(entry, decision)}</p>`}
+        <p><span class="badge warn">${kind}</span> <span class="muted">${fieldLabel(field)}</span></p>
+        <p>${valueView(entry)}</p>
+        ${was && html`<p>Was <del>${was}</del></p>`}
+        <p class="hint">${change === "gone" ? `Your site no longer gives this${whole}.` : originOf(entry)}</p>
+        ${!!replaces?.pages.length && html`<p class="hint">The old one is still on ${pageLink(replaces)}.</p>`}
       </div>
-      ${postForm(c, path, buttons, { id: `decide ${id}`, hidden })}
-      ${c.req.query("saved") === id && saved && notice("good", saved)}
-      ${editing && postForm(c, path, editing, { id: `edit ${id}`, style: "typing", hidden, folded })}
+      ${postForm(c, path, buttons, { id: `change ${id}`, hidden })} ${editForm(c, path, review, entry)}
     </li>
   `;
 }
 
-function badgeOf(review: Review, entry: Entry, isBest: boolean): Html {
-  if (entry.state === "confirmed") return html`<span class="badge good">Confirmed</span>`;
-  if (entry.state === "rejected") return html`<span class="badge">Rejected</span>`;
-  if (isBest) return html`<span class="badge warn">Suggested</span>`;
-  return html`<span class="badge">${
-    factInSlot(review, entry) ? "Would replace the confirmed one" : "Alternative"
-  }</span>`;
+function entryView(c: Context, path: string, review: ShownReview, entry: Entry, isBest: boolean): Html {
+  const { id, state, change } = entry;
+  const decision = review.decisions?.get(id);
+  const form = { id: `decide ${id}`, hidden: { ids: id, seen: slotVersion(review, entry) } };
+  const buttons = html`
+    ${button(entry, "confirm", "Confirm", change ? "" : "quiet")}
+    ${state === "suggested" && button(entry, "reject", "Reject", "quiet")}
+  `;
+  const withdrawal = html`
+    <p class="hint">It stops being used, and is not suggested again. What was typed in is not kept.</p>
+    ${button(entry, "reject", "Yes, withdraw")}
+  `;
+  const folded = { summary: "Withdraw", label: `Withdraw ${linesOf(entry)[0]}` };
+  const [tone, badge] = state !== "suggested"
+    ? [state === "confirmed" && "good", capitalised(state)]
+    : [isBest && "warn", isBest ? "Suggested" : "Alternative"];
+  const saved = state !== "suggested" && c.req.query("saved") === id &&
+    notice("good", state === "confirmed" ? "Saved. This is confirmed." : "Saved. This is not used.");
+  return html`
+    <li class="entry ${state}" id="${id}">
+      <div>
+        <p>${valueView(entry, html`<span class="badge ${tone}">${badge}</span>`)}</p>
+        <p class="hint">${originOf(entry)}</p>
+        ${decision && html`<p class="hint">${decisionWords(entry, decision)}</p>`}
+      </div>
+      ${state !== "confirmed" && postForm(c, path, buttons, form)} ${saved} ${editForm(c, path, review, entry)}
+      ${state === "confirmed" && postForm(c, path, withdrawal, { ...form, style: "typing", folded })}
+    </li>
+  `;
+}
+
+/** A branch has several, its name first. */
+function linesOf({ field, value }: Pick<Entry, "field" | "value">): string[] {
+  if (field === "phones") return [parsePhoneNumberFromString(String(value))?.formatInternational() ?? String(value)];
+  if (field !== "locations") return [valueText(field, value)];
+  const { name, address, phones = [], hours } = value as Location;
+  const numbers = phones.flatMap((value) => linesOf({ field: "phones", value }));
+  return [name, address, ...numbers, hours && valueText("hours", hours)].filter((line) => line !== undefined);
+}
+
+function valueView(entry: Entry, badge?: Html): Html {
+  const [first, ...rest] = linesOf(entry);
+  return html`<strong>${first}</strong> ${badge} ${
+    rest.map((line) =>
+      html`
+        <span class="line">${line}</span>
+      `
+    )
+  }`;
+}
+
+function button(entry: Entry, verdict: string, words: string, style = ""): Html {
+  const label = `${words} ${linesOf(entry)[0]}`;
+  return html`<button name="verdict" value="${verdict}" class="${style}" aria-label="${label}">${words}</button>`;
+}
+
+function editForm(c: Context, path: string, review: Review, entry: Entry): Html | undefined {
+  const { id, field, value, state } = entry;
+  const content = typingForm(review.type, field, value, "correct");
+  const [summary, joint] = state === "rejected" ? ["Type the right one", " for "] : ["Edit", " "];
+  const folded = { summary, label: summary + joint + linesOf(entry)[0] };
+  const hidden = { ids: id, seen: slotVersion(review, entry) };
+  return content && postForm(c, path, content, { id: `edit ${id}`, style: "typing", hidden, folded });
 }
 
 function decisionWords({ state }: Entry, { decided_by, actor, decided_at }: Decision): string {
@@ -150,12 +231,16 @@ function typingForm(type: string, field: string, value: unknown, verdict: string
     `);
 }
 
-function originOf({ evidence, pages, field, value }: Entry): Html | string {
+function originOf(entry: Entry): Html | string {
+  const { evidence, pages, field, value } = entry;
   if (evidence.source === "review") return "Typed in.";
   if (pages.length === 0) return "No page that we hold says this now.";
-  const { url } = pages[0];
+  const isNews = evidence.text && field !== "locations" && evidence.text !== valueText(field, value);
+  return html`From ${pageLink(entry)}${isNews ? `: “${evidence.text}”` : "."}`;
+}
+
+function pageLink({ pages: [{ url }, ...others] }: Entry): Html {
   const { pathname } = new URL(url);
-  const others = pages.length > 1 ? ` and ${count(pages.length - 1, "other page")}` : "";
-  const words = evidence.text && evidence.text !== valueText(field, value) ? `: “${evidence.text}”` : ".";
-  return html`From ${safeLink(url, pathname === "/" ? "the home page" : pathname)}${others}${words}`;
+  const more = others.length > 0 && ` and ${count(others.length, "other page")}`;
+  return html`${safeLink(url, pathname === "/" ? "the home page" : pathname)}${more}`;
 }

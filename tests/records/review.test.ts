@@ -20,7 +20,7 @@ function staffOf({ bot, idOf, entries }) {
     correct: (words, typed) =>
       idOf(words).then((id) => as((store, staff) => correctSuggestion(store, id, typed, staff))),
     best: () => as((store, staff) => confirmBest(store, "willow.example", staff)),
-    waiting: async () => (await entries()).filter(({ state }) => state === "suggested").map(({ value }) => value),
+    waiting: async () => (await entries()).filter(({ change }) => change).map(({ value }) => value),
   };
 }
 
@@ -131,17 +131,17 @@ Deno.test("a correction is read and typed like the site's own words, or refused"
   equal(await salon.profile(), undefined);
 
   await staff.correct("Willow Hair", "Willow Hair Ltd");
-  await staff.correct('"LS1 4AP"', "ls14aq");
+  await staff.correct("LS1 4AP", "12 Mill Road, Leeds ls14aq");
   await staff.correct("09:00-17:00", "Mon-Fri 8:30-6");
   await staff.correct("Dry cut", "Dry cut £19.50");
   const { name, postcode, hours, services } = await salon.profile();
   deepEqual([name, postcode, hours], ["Willow Hair Ltd", "LS1 4AQ", WEEKDAYS("08:30-18:00")]);
   deepEqual(services, [{ name: "Dry cut", price: "19.50", currency: "GBP" }]);
-  deepEqual((await salon.bot.records())[0].evidence.postcode, { source: "review", text: "ls14aq" });
+  deepEqual((await salon.bot.records())[0].evidence.postcode, { source: "review", text: "12 Mill Road, Leeds ls14aq" });
 
   await salon.recrawl();
   equal((await salon.profile()).name, "Willow Hair Ltd");
-  ok(!/"LS1 4AP"|Dry cut|09:00-17:00/.test(JSON.stringify(await staff.waiting())));
+  ok(!/LS1 4AP|Dry cut|09:00-17:00/.test(JSON.stringify(await staff.waiting())));
 });
 
 Deno.test("rival values cannot be confirmed together, and a failed batch confirms nothing", async () => {

@@ -14,7 +14,6 @@ const NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday
 const SETTING = {
   host: "willow.co.uk",
   data: { services: [{ name: "Trim", price: "9", currency: "GBP" }] },
-  confirmed: {},
 };
 
 const read = (field, typed, old?) => readTyped({ type: "business", field, old }, typed, SETTING).value;
@@ -152,7 +151,7 @@ Deno.test("a typed service is stored whole or refused, and its boxes can be save
 
       const line = `${name}${price ? ` £${price}` : ""}`;
       const stored = readOrRefuse("services", line).value;
-      const bare = (text) => text.replace(/[\s,-]/g, "");
+      const bare = (text) => text.replace(/ to (?=\p{Sc})|[\s,-]/gu, "");
       if (stored) equal(bare(valueText("services", stored)), bare(line));
     }),
     SEEDED,
@@ -164,12 +163,12 @@ Deno.test("a typed service is stored whole or refused, and its boxes can be save
       "Dry cut 20 pounds",
       "Trim:9.50",
       "Bobble 50p",
-      "Colour from £40",
-      "Cut £20-£30",
+      "Colour up to £40",
+      "Cut £30-£20",
       "Cut £20 per child",
       {
         name: "Cut",
-        price: "from £20",
+        price: "about £20",
       },
     ]
   ) {
@@ -207,9 +206,10 @@ Deno.test("a typed address is stored whole, and never stands beside another's po
       const lines = [`${door} ${street}`, `${town} ${code}`.trim()];
       await correctSuggestion(store, await idOfAddress(), lines.join(separator), staff);
       const after = await salon.profile();
-      equal(after.address, lines.join(", "));
+      const isSameStreet = !code && before.postcode && before.address.includes(`${street}, ${town}`);
+      equal(after.address, lines.join(", ") + (isSameStreet ? ` ${before.postcode}` : ""));
       if (code) equal(after.postcode.replace(" ", ""), code.toUpperCase().replace(" ", ""));
-      else if (!before.address.includes(`${street}, ${town}`)) equal(after.postcode, undefined);
+      else equal(after.postcode, isSameStreet ? before.postcode : undefined);
       await correctSuggestion(store, await idOfAddress(), boxesFor("business", "address", after.address), staff);
       deepEqual(await salon.profile(), after);
     }),
@@ -240,4 +240,73 @@ testOnBothEngines("an owner adds what is missing, and no edit touches another se
 
   await add("name", "Willow Spa", "spa.willow.example");
   deepEqual((await salon.bot.records()).find(({ key }) => key === "spa.willow.example").data, { name: "Willow Spa" });
+});
+
+Deno.test("hours that may be a morning's or an evening's are asked about", () => {
+  for (const span of ["5-11", "6-10", "7-11", "5:30-11:30", "6-12", "6-midnight", "5-1", "7-1", "9-11", "2-6"]) {
+    throws(() => read("hours", `Fri ${span}`), /is not clear/, span);
+    throws(() => read("hours", { fri: span }), /is not clear/, span);
+  }
+  const clear = ["9-5", "7-3", "8-1", "9-12", "8:30-11:30", "5pm-11", "5-11am", "05:00-11:00", "5-11pm", "10-midnight"];
+  deepEqual(clear.map((span) => read("hours", { fri: span }).fri[0]), [
+    "09:00-17:00",
+    "07:00-15:00",
+    "08:00-13:00",
+    "09:00-12:00",
+    "08:30-11:30",
+    "17:00-23:00",
+    "05:00-11:00",
+    "05:00-11:00",
+    "17:00-23:00",
+    "10:00-24:00",
+  ]);
+});
+
+Deno.test("a price is typed as a site writes it, and what is shown of it reads back the same", () => {
+  const gbp = (terms) => ({ name: "Plan", currency: "GBP", ...terms });
+  deepEqual(read("services", "Plan from £45 a month"), gbp({ price: "45", priceIsFrom: true, per: "month" }));
+  deepEqual(read("services", { name: "Plan", price: "15-25" }), gbp({ price: "15", priceMax: "25" }));
+  deepEqual(
+    read("services", "Plan [NHS] £60/hr + VAT"),
+    gbp({ group: "NHS", price: "60", per: "hour", priceIncludesTax: false }),
+  );
+  const service = fc.record({
+    name: fc.constantFrom("Plan", "Gents cut - dry", "Massage (60 min)"),
+    price: fc.constantFrom("5", "18.50", "2400"),
+    currency: fc.constantFrom("GBP", "EUR", "USD"),
+    group: fc.constantFrom("NHS", "Ladies, Senior Stylist"),
+    priceMax: fc.constant("3000"),
+    per: fc.constantFrom("hour", "day", "week", "month", "year", "person"),
+    priceIncludesTax: fc.boolean(),
+  }, { requiredKeys: ["name", "price", "currency"], noNullPrototype: true });
+  fc.assert(
+    fc.property(service, fc.boolean(), (terms, isFrom) => {
+      const value = { ...terms, ...isFrom && !terms.priceMax && { priceIsFrom: true } };
+      deepEqual(read("services", valueText("services", value)), value);
+      deepEqual(read("services", boxesFor("business", "services", value)), value);
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("a branch is typed in boxes or on one line, and a refusal names its box", () => {
+  const york = {
+    name: "York",
+    address: "3 Stonegate, York YO1 8AN",
+    postcode: "YO1 8AN",
+    phones: ["+441904496000", "+441904496001"],
+    hours: { sat: ["09:00-13:00"], sun: [] },
+  };
+  deepEqual(
+    read("locations", "York | 3 Stonegate, York YO1 8AN | 01904 496000, 01904 496001 | Sat 9-1; Sun closed"),
+    york,
+  );
+  deepEqual(read("locations", valueText("locations", york)), york);
+  deepEqual(read("locations", boxesFor("business", "locations", york)), york);
+  const boxAtFault = (typed) => readOrRefuse("locations", { address: york.address, ...typed }).refusal.field;
+  deepEqual([{ phones: "ask" }, { hours: "Fri 5-11" }, { address: "" }].map(boxAtFault), [
+    "phones",
+    "hours",
+    "address",
+  ]);
 });

@@ -6,7 +6,7 @@ import { HOUR } from "../../core/time.ts";
 import { isFactSheet, RECORD_TYPES } from "../../record-types/registry.ts";
 import { pageIsHeld, pageIsShown } from "../../records/holds/hidden.ts";
 import { isLive, toRecord } from "../../records/live-records.ts";
-import { isList } from "../../records/suggestions.ts";
+import { isList, reviewingOf } from "../../records/suggestions.ts";
 import type { Row } from "../../store/schema.ts";
 import type { AuditContext } from "../context.ts";
 import { BATCH, politely } from "../log.ts";
@@ -68,7 +68,9 @@ function recordsOf({ db, now }: AuditContext, site: string): AsyncGenerator<Sour
 async function unconfirmedIn({ db }: AuditContext, { site, type, key, data }: CrawlRecord): Promise<Fault | false> {
   const confirmed = await db.selectFrom("decisions").select(["field", "value"]).where("site", "=", site)
     .where("type", "=", type).where("key", "=", key).where("verdict", "=", "confirmed").execute();
+  const parts = confirmed.map(({ field, value }) => reviewingOf(type, field).parts?.(JSON.parse(value!) as never));
   const unconfirmed = Object.entries(data).find(([field, whole]) =>
+    !parts.some((some) => some?.[field] === whole) &&
     (isList(type, field) && Array.isArray(whole) ? whole : [whole]).some((value) =>
       !confirmed.some((fact) => fact.field === field && fact.value === JSON.stringify(value))
     )

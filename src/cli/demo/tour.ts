@@ -11,7 +11,7 @@ import { siteStatus } from "../../operations/sites/site-status.ts";
 import type { Policy, Preset } from "../../policy/policy.ts";
 import { PRESETS } from "../../policy/presets.ts";
 import type { Change } from "../../records/changes.ts";
-import type { Entry } from "../../records/fact-sheets.ts";
+import type { Entry } from "../../records/entries.ts";
 import { openStore, type RecordStore } from "../../records/record-store.ts";
 import { confirmBest, reviews } from "../../records/review.ts";
 import { addConsent } from "../../registers/consents.ts";

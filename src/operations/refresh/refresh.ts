@@ -27,6 +27,8 @@ const MOST_LISTED = 1000;
 export interface RefreshRequest {
   urls?: readonly string[];
   site?: string;
+  /** Which of the site's pages. */
+  only?(url: URL): boolean;
 }
 
 const REFRESH = z.object({
@@ -90,7 +92,7 @@ async function showEach(request: RefreshRequest, { context, json, print, printJs
 export async function* refreshEach(
   store: Store,
   policy: Policy,
-  { urls = [], site: typed }: RefreshRequest,
+  { urls = [], site: typed, only = () => true }: RefreshRequest,
 ): AsyncGenerator<RefreshAccepted | RefreshRefused> {
   if (urls.length === 0 && typed === undefined) throw new UsageError("Give the URLs or the site to refresh.");
   const named = urls.map(readUrl);
@@ -101,7 +103,15 @@ export async function* refreshEach(
   for await (const some of namedPages(store.db, named)) yield* ask(store, policy, some, new Map());
   const forecasts = new Map<string, Forecast>();
   const isBudgeted = origins.length > 0 && (await forecastFor(store, policy, site!, true, forecasts)).isBudgeted;
-  for await (const some of pagesOf(store, origins, isBudgeted)) yield* ask(store, policy, some, forecasts, true);
+  for await (const some of pagesOf(store, origins, isBudgeted)) {
+    yield* ask(
+      store,
+      policy,
+      some.filter(({ url }) => only(url)),
+      forecasts,
+      true,
+    );
+  }
 }
 
 function readUrl(typed: string): string {

@@ -2,14 +2,14 @@ import { z } from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
 import * as decisions from "../../records/review.ts";
-import { knownHost } from "../../registers/hosts.ts";
 import * as links from "../../registers/review-links.ts";
-import { DURATION, HOST, listed, listOf, paging, text, TIME } from "../fields.ts";
+import { DURATION, listed, listOf, paging, text, TIME } from "../fields.ts";
 import { type Context, operation, type Terminal } from "../operation.ts";
 import * as suggestions from "./suggestions.ts";
 import { valueText } from "./values.ts";
 
 const { DECISION, SUGGESTION } = suggestions;
+const HOST = text(300).describe("A host such as cafe.example or, where customers share one, host.example/folder.");
 const ID = text(100);
 const VALUE = z.union([text(), z.number(), z.boolean(), z.record(z.string(), z.unknown())])
   .describe("Words as a site would write them, or a value shaped like a suggestion's.");
@@ -33,10 +33,11 @@ export const listAllSuggestions = operation({
       ID: ({ id }) => id,
       RECORD: ({ key }) => key,
       FIELD: ({ field }) => field,
-      STATE: ({ state }) => state,
+      STATE: ({ state, change }) => change === "new" ? state : change ?? state,
       SURE: ({ confidence }) => confidence.toFixed(2),
       PAGES: ({ urls }) => urls.length,
-      VALUE: ({ field, value }) => valueText(field, value),
+      VALUE: ({ field, value, replaces }) =>
+        valueText(field, value) + (replaces ? ` (was ${valueText(field, replaces.value)})` : ""),
     },
   },
 });
@@ -76,7 +77,10 @@ export const confirmSuggestion = operation({
         ? [await suggestions.confirmSuggestion(store, policy, ids[0], value)]
         : await decisions.confirmSuggestions(store, ids, asStaff({ policy }));
       await showDecided(decided, terminal);
-      if (best !== undefined) note(`Confirmed ${count(decided.length, "suggestion")}.`);
+      if (best === undefined) return;
+      note(`Confirmed ${count(decided.length, "suggestion")}.`);
+      const { items } = await suggestions.listSuggestions(store, { site: best, limit: 1 });
+      if (items.length > 0) note(`Changes to its facts still wait. See \`houseguest review list ${best}\`.`);
     },
   },
 });
@@ -87,7 +91,24 @@ export const confirmBest = operation({
   input: { site: HOST },
   output: z.object({ confirmed: z.array(DECISION) }),
   async run({ site }, { store, policy }) {
-    return { confirmed: await decisions.confirmBest(store, await knownHost(store, site), asStaff({ policy })) };
+    const scope = await links.scopeOf(store, site);
+    return { confirmed: await decisions.confirmBest(store, scope.host, { ...asStaff({ policy }), ...scope }) };
+  },
+});
+
+export const acceptChanges = operation({
+  summary: "Accept all that is proposed: add what is new, replace what changed, withdraw what has gone",
+  route: "POST /sites/{site}/accept-changes",
+  input: { site: HOST },
+  output: z.object({ decided: z.array(DECISION) }),
+  async run({ site }, { store, policy }) {
+    const scope = await links.scopeOf(store, site);
+    return { decided: await decisions.acceptAll(store, scope.host, "changes", { ...asStaff({ policy }), ...scope }) };
+  },
+  command: {
+    usage: "review accept <site>",
+    example: "review accept cafe.example",
+    print: ({ decided }, terminal) => showDecided(decided, terminal),
   },
 });
 
@@ -136,7 +157,7 @@ export const makeReviewLink = operation({
   output: z.object({ host: z.string(), url: z.string(), expiresAt: TIME }),
   async run({ site, for: lifetime }, { store, policy, note }) {
     const link = await links.makeReviewLink(store, policy, site, lifetime);
-    note(`Until ${link.expiresAt}, whoever has this link can decide for ${link.host}. Send it to the owner alone.`);
+    note(`Until ${link.expiresAt}, whoever has this link can decide for ${site}. Send it to the owner alone.`);
     if (!URL.canParse(link.url)) note("Set serve.public_url to get the link's whole address.");
     return link;
   },

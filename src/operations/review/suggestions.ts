@@ -1,12 +1,11 @@
 // The review as an app takes part in it: a page of suggestions, and one decision at a time.
 import { z } from "zod";
-import { FieldError, NotFoundError } from "../../core/errors.ts";
+import { FieldError } from "../../core/errors.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { confirmSuggestions, type Decided, decisionsOf, rejectSuggestions, reviews } from "../../records/review.ts";
 import type { RecordName } from "../../records/suggestions.ts";
 import { addFact, correctSuggestion } from "../../records/typed-facts.ts";
-import { knownHost } from "../../registers/hosts.ts";
-import type { Db } from "../../store/schema.ts";
+import { scopeOf } from "../../registers/review-links.ts";
 import type { Store } from "../../store/store.ts";
 import { type Page, pageOf, type Paging } from "../fields.ts";
 import { EVIDENCE } from "../records/shapes.ts";
@@ -26,6 +25,11 @@ export const SUGGESTION = DECISION.extend({
   confidence: z.number(),
   evidence: EVIDENCE,
   urls: z.array(z.string()),
+  change: z.enum(["new", "replaces", "gone"]).optional()
+    .describe(
+      "What awaits a decision. A fact that has `gone` is kept by confirming it, and withdrawn by rejecting it.",
+    ),
+  replaces: DECISION.pick({ id: true, value: true }).optional().describe("The fact that confirming it takes out."),
   by: z.string().optional().describe("Who decided: a token's name, `staff` or `owner`."),
 }).meta({ id: "Suggestion" });
 export type SuggestionEntry = z.output<typeof SUGGESTION>;
@@ -55,16 +59,17 @@ export async function* placedSuggestions(
   store: Store,
   { site, all, after }: SuggestionQuery & { after?: SuggestionPosition },
 ): AsyncGenerator<[SuggestionEntry, SuggestionPosition]> {
-  const host = site === undefined ? undefined : await knownHost(store, site);
+  const scope = site === undefined ? undefined : await scopeOf(store, site);
   let before = after?.before;
-  for await (const { type, site, key, entries } of reviews(store.db, await store.now(), { host, after: before })) {
+  for await (const { type, site, key, entries } of reviews(store.db, await store.now(), { ...scope, after: before })) {
     const rest = entries.slice(entries.findIndex(({ id }) => id === after?.id) + 1);
     const decisions = all ? await decisionsOf(store.db, { type, site, key }) : undefined;
-    for (const { id, field, value, state, confidence, evidence, pages } of rest) {
-      if (!all && state !== "suggested") continue;
+    for (const { id, field, value, state, confidence, evidence, pages, change, replaces: old } of rest) {
+      if (!all && !change) continue;
       const known = { confidence: Number(confidence.toFixed(3)), evidence, urls: pages.map(({ url }) => url) };
       const by = decisions?.get(id)?.actor ?? decisions?.get(id)?.decided_by;
-      yield [{ id, type, site, key, field, value, state, ...known, by }, { before, id }];
+      const asked = { ...change && { change }, ...old && { replaces: { id: old.id, value: old.value } } };
+      yield [{ id, type, site, key, field, value, state, ...asked, ...known, by }, { before, id }];
     }
     before = { type, site, key };
   }
@@ -72,10 +77,9 @@ export async function* placedSuggestions(
 
 /** Makes a suggestion a fact. A `value` takes its place, as words or in the shape of the suggestion's own. */
 export async function confirmSuggestion(store: Store, policy: Policy, id: string, value?: unknown): Promise<Decided> {
-  const field = await fieldOf(store.db, id);
   const reviewer = { by: "staff", policy } as const;
   if (value === undefined) return (await confirmSuggestions(store, [id], reviewer))[0];
-  return await correctSuggestion(store, id, asWords(field, value), reviewer);
+  return await correctSuggestion(store, id, (field) => asWords(field, value), reviewer);
 }
 
 /** Confirms a value that the crawl missed. `key` says which record, where the site has several. */
@@ -84,8 +88,9 @@ export async function addSiteFact(
   policy: Policy,
   { site, key, field, value }: { site: string; key?: string; field: string; value: unknown },
 ): Promise<Decided> {
-  const host = await knownHost(store, site);
-  return await addFact(store, { host, key, field }, asWords(field, value), { by: "staff", policy });
+  const scope = await scopeOf(store, site);
+  const fact = { host: scope.host, key: key ?? scope.key, field };
+  return await addFact(store, fact, asWords(field, value), { by: "staff", policy, ...scope });
 }
 
 /** So that a value from an app passes the same checks as one that was typed. */
@@ -100,13 +105,4 @@ function asWords(field: string, value: unknown): string {
 /** Rejects a suggestion for good, or withdraws a fact. */
 export async function rejectSuggestion(store: Store, policy: Policy, id: string): Promise<Decided> {
   return (await rejectSuggestions(store, [id], { by: "staff", policy }))[0];
-}
-
-async function fieldOf(db: Db, typed: string): Promise<string> {
-  for (const table of ["suggestions", "decisions"] as const) {
-    const row = await db.selectFrom(table).select("field").where("id", "=", typed.trim().toLowerCase()).limit(1)
-      .executeTakeFirst();
-    if (row) return row.field;
-  }
-  throw new NotFoundError("There is no such suggestion. Its page may have changed since it was listed.");
 }

@@ -1,7 +1,6 @@
 // `suggestions.ready` and `site.warning`: what is true of a site now, less what its notice says has been told.
 import { sql } from "kysely";
 import { MINUTE } from "../../core/time.ts";
-import { hostIsShown } from "../../records/holds/hidden.ts";
 import { reviews } from "../../records/review.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db, Row } from "../../store/schema.ts";
@@ -51,7 +50,7 @@ async function lookAt(tx: Tx, site: string, isReady: boolean): Promise<void> {
   const row = await db.selectFrom("sites").selectAll().where("site", "=", site).executeTakeFirstOrThrow();
   const quality = await db.selectFrom("site_quality").selectAll().where("site", "=", site).executeTakeFirst();
   const told: Notice = await db.selectFrom("site_notices").selectAll().where("site", "=", site).executeTakeFirst() ??
-    { site, visited_at: 0, suggested_at: 0, severity: 0, codes: "[]", warning: null };
+    { site, visited_at: 0, suggested_at: 0, dropped: 0, severity: 0, codes: "[]", warning: null };
 
   const faults: QualityWarning[] = JSON.parse(quality?.warnings ?? "[]");
   const fresh: { code: string; detail: string }[] = faults.filter(({ code }) => !JSON.parse(told.codes).includes(code));
@@ -65,30 +64,30 @@ async function lookAt(tx: Tx, site: string, isReady: boolean): Promise<void> {
 
   if (isReady) {
     const { newestAt, ...counts } = await newSuggestions(tx, site, told.suggested_at);
-    if (counts.new > 0) news.push({ type: "suggestions.ready", data: { site, ...counts } });
-    Object.assign(notice, { visited_at: row.last_end_at, suggested_at: newestAt });
+    if (counts.new > 0 || counts.gone > (told.dropped ?? 0)) {
+      news.push({ type: "suggestions.ready", data: { site, ...counts } });
+    }
+    Object.assign(notice, { visited_at: row.last_end_at, suggested_at: newestAt, dropped: counts.gone });
   }
   await addEvents(tx, news.map((event) => ({ ...event, name: crypto.randomUUID(), at: tx.now, site })));
   await db.insertInto("site_notices").values(notice).onConflict((old) => old.column("site").doUpdateSet(notice))
     .execute();
 }
 
-/** How many await a decision, as the review lists them, and how many of those no page gave before `since`. */
+/** How many await a decision, how many of those the site did not give before `since`, and how many facts have gone. */
 async function newSuggestions(
   { db, now }: Tx,
   site: string,
   since: number,
-): Promise<{ suggestions: number; new: number; newestAt: number }> {
-  const firstSeen = sql<number>`min(first_seen)`;
-  const fresh = await db.selectFrom("suggestions").select(["id", firstSeen.as("at")]).where("site", "=", site)
-    .where(hostIsShown("suggestions.host")).groupBy("id").having(firstSeen, ">", since).execute();
-  const counts = { suggestions: 0, new: 0, newestAt: fresh.reduce((newest, { at }) => Math.max(newest, at), since) };
-  if (fresh.length === 0) return counts;
-  const ids = new Set(fresh.map(({ id }) => id));
+): Promise<{ suggestions: number; new: number; gone: number; newestAt: number }> {
+  const counts = { suggestions: 0, new: 0, gone: 0, newestAt: since };
   for await (const { entries } of reviews(db, now, { host: site })) {
-    const open = entries.filter(({ state }) => state === "suggested");
-    counts.suggestions += open.length;
-    counts.new += open.filter(({ id }) => ids.has(id)).length;
+    for (const { change, firstSeen } of entries) {
+      counts.newestAt = Math.max(counts.newestAt, firstSeen);
+      if (change) counts.suggestions++;
+      if (change === "gone") counts.gone++;
+      else if (change && firstSeen > since) counts.new++;
+    }
   }
   return counts;
 }

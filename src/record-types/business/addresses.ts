@@ -1,25 +1,28 @@
 import type { ItemRegion } from "../../extract/region.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Country } from "../../parse/values/phones.ts";
-import { findPostcodes, type Postcode } from "../../parse/values/postcodes-v1.ts";
+import { phrases } from "../../parse/values/phrases.ts";
+import { findPostcodes, type Postcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
 import { isStockPage } from "./name-forms.ts";
 import { hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import { PREMISES, STREET_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft } from "./weights.ts";
 
 export const MAX_ADDRESS = 160;
-const NOT_THE_PREMISES =
-  /\b(?:registered|reg\.?) (?:office|address|in)|\b(?:mailing|postal|billing|correspondence)\b|sat ?nav|car park/i;
+const NOT_THE_PREMISES = phrases(`reg(?:istered|d)?\\.? (?:office|address|in|at|company), company (?:no|number|reg~),
+  mailing, postal, billing, correspondence, sat nav, car park, moved from, formerly, previously,
+  (?:old|previous) address`);
+export const POST_BOX = /\bbox \d/i;
 const CONTACT_WORDS = /\b(?:address|find us|visit|located|location|contact|tel|telephone|phone|call|fax|e-?mail)\b/i;
 
-/** Offers each address with its postcode, and returns the lines where the shown ones start. */
-export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Line[] {
+/** Offers each address with its postcode, and returns those that are shown. */
+export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Address[] {
   const { page } = site;
   const shown = addressesOn(shownText(page), siteCountry(page));
   const joined = shown.length > 0 ? shownText(page) : hiddenText(page);
   const own = (shown.length > 0 ? shown : addressesOn(joined, siteCountry(page)))
     .filter(({ first }) => !isSomeoneElses(joined, first, 0) && !isInPost(page, first.element));
-  for (const { text, postcode, hasStreet, first, lead } of own) {
+  for (const { text, postcode, hasStreet, first, isElsewhere } of own) {
     const repeats = own.filter((other) => other.postcode.code === postcode.code).length - 1;
     const around = joined.text.slice(Math.max(0, postcode.start - MAX_ADDRESS), postcode.end + 60);
     draft.offer(
@@ -29,20 +32,21 @@ export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Line[] {
       CONTACT_WORDS.test(around) && "among contact details",
       first.region !== "main" && "outside the main text",
       ["a repeated postcode", repeats],
-      NOT_THE_PREMISES.test(lead) ? "not the premises" : /\bbox \d/i.test(text) && "a post box",
+      isElsewhere ? "not the premises" : POST_BOX.test(text) && "a post box",
       joined.isHidden && "hidden, or too slight to contradict the markup",
     );
   }
-  return joined.isHidden ? [] : own.map(({ first }) => first);
+  return joined.isHidden ? [] : own;
 }
 
-interface Address {
+export interface Address {
   text: string;
   postcode: Postcode;
   hasStreet: boolean;
-  /** The line that it starts on, and what is written just before it. */
+  /** The line that it starts on. */
   first: Line;
-  lead: string;
+  /** The words before it say that customers do not come there, as of a registered office. */
+  isElsewhere: boolean;
 }
 
 const MAX_ADDRESSES = 40;
@@ -107,9 +111,19 @@ function addressEndingIn(joined: JoinedLines, postcode: Postcode): Address {
   const text = parts.slice(-(streetParts || 1)).map(tidied).filter(Boolean).join(", ");
   const above = joined.lines[first.index - 1]?.text.slice(-MAX_PART) ?? "";
   const ahead = (first === line ? line.text.slice(0, offset) : first.text).slice(-LOOK_BACK);
-  return { text, postcode, hasStreet: streetParts > 0, first, lead: /\d/.test(above) ? ahead : `${above}\n${ahead}` };
+  const isElsewhere = NOT_THE_PREMISES.test(/\d/.test(above) ? ahead : `${above}\n${ahead}`);
+  return { text, postcode, hasStreet: streetParts > 0, first, isElsewhere };
 }
 
 function tidied(part: string): string {
   return part.replace(/ ?[|•·] ?/g, ", ").replace(/^[\s,.–-]+|[\s,]+$/g, "");
+}
+
+/** People type postcodes in small letters too, and a district counts only at the end: "Unit B1" is none. */
+export function postcodeIn(address: string): Postcode | undefined {
+  const [written, raised] = [address, address.replace(/[a-z]/g, (letter) => letter.toUpperCase())].map(
+    postcodeOfAddress,
+  );
+  const found = raised?.form === "unit" ? raised : written ?? raised;
+  return found?.form !== "outward" || found.end === address.length ? found : undefined;
 }

@@ -1,29 +1,54 @@
 /** Opening hours, as the page shows them and as its markup gives them. */
 import type { Weekday } from "../../core/records.ts";
-import { DAY } from "../../core/time.ts";
-import type { ItemRegion } from "../../extract/region.ts";
+import { DATE } from "../../extract/fields.ts";
+import { once } from "../../extract/region.ts";
+import type { Line } from "../../parse/html/lines.ts";
+import type { Page } from "../../parse/page.ts";
 import type { Item } from "../../parse/structured/item.ts";
-import { findSchedules, type Hours, hoursOf, type Week } from "../../parse/values/hours/schedules.ts";
+import { findSchedules, type Hours, hoursOf, type Schedule, type Week } from "../../parse/values/hours/schedules.ts";
+import { comesRound, isHoliday, type Season, seasonIn, turnsOf } from "../../parse/values/hours/seasons.ts";
 import { readSpan, type Span, TIME, WHOLE_DAY } from "../../parse/values/hours/spans.ts";
 import { tokenise } from "../../parse/values/hours/tokens.ts";
 import type { Quote } from "../../parse/values/phrases.ts";
-import { hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText } from "./region.ts";
+import { hiddenText, isInPost, isSomeoneElses, shownText } from "./region.ts";
 import type { BusinessDraft } from "./weights.ts";
 
-const MAX_SCHEDULES = 20;
+const MAX_SCHEDULES = 40;
+const SEASON_REACH = 80;
 
-/** Call it after the markup's hours have been offered. */
-export function offerHours(draft: BusinessDraft, site: ItemRegion): void {
-  const marked = draft.valuesOf("hours");
-  if (!offerFrom(shownText(site.page), draft, site, marked)) offerFrom(hiddenText(site.page), draft, site, marked);
+/** A schedule that the business states, with the line that it starts on. */
+type Stated = Schedule & { line: Line; text: string; season?: Season };
+
+const [shownSchedules, hiddenSchedules] = [shownText, hiddenText].map((textOf) =>
+  once((page: Page): Stated[] => {
+    const joined = textOf(page);
+    return findSchedules(joined.text).slice(0, MAX_SCHEDULES).flatMap((schedule, at, all) => {
+      const { start, end } = schedule;
+      const { line, offset } = joined.locate(start);
+      if (isSomeoneElses(joined, line, offset) || isInPost(page, line.element)) return [];
+      const season = seasonIn(joined.text.slice(Math.max(all[at - 1]?.end ?? 0, start - SEASON_REACH), start));
+      return { ...schedule, line, text: joined.text.slice(start, end).replaceAll("\n", " "), season };
+    });
+  })
+);
+
+/** Those that hold on the draft's day, a season's first. */
+export function schedulesOn(page: Page, draft: BusinessDraft, isHidden = false): Stated[] {
+  const all = (isHidden ? hiddenSchedules : shownSchedules)(page);
+  for (const { season } of all) if (season) noteTurns(draft, season);
+  const current = all.filter(({ season }) => season && !isHoliday(season) && comesRound(season, draft.today));
+  return [...current, ...all.filter(({ season }) => !season)];
 }
 
-function offerFrom(joined: JoinedLines, draft: BusinessDraft, site: ItemRegion, marked: Hours[]): boolean {
-  const schedules = findSchedules(joined.text).slice(0, MAX_SCHEDULES).filter(({ start }) => {
-    const { line, offset } = joined.locate(start);
-    return !isSomeoneElses(joined, line, offset) && !isInPost(site.page, line.element);
-  });
-  for (const { hours, isHeaded, start, end } of schedules) {
+export function offerHours(draft: BusinessDraft, page: Page, businesses: Item[], structuredOnly: boolean): void {
+  for (const item of businesses) {
+    draft.offer({ hours: markedHours(item, draft) }, { source: item.source }, "in the markup");
+  }
+  if (structuredOnly) return;
+  const marked = draft.valuesOf("hours");
+  const isHidden = shownSchedules(page).length === 0;
+  const schedules = schedulesOn(page, draft, isHidden);
+  for (const { hours, isHeaded, text, line, season } of schedules) {
     const days = Object.keys(hours).length;
     const isRoundTheClock = Object.values(hours).every(([span]) => span === "00:00-24:00");
     // A later table that adds the weekend to a header's "Mon-Fri" is the same statement, made in full.
@@ -31,14 +56,14 @@ function offerFrom(joined: JoinedLines, draft: BusinessDraft, site: ItemRegion, 
     const isMarkedInFull = marked.some((markup) => agrees(hours, markup) && !agrees(markup, hours));
     draft.offer(
       { hours },
-      { text: joined.text.slice(start, end).replaceAll("\n", " "), element: joined.locate(start).line.element },
+      { text, element: line.element },
       days >= 3 ? "several days with times" : "a day or two with times",
       isHeaded && "labelled as opening hours",
+      season && "in season",
       isAbridged && "stated in full elsewhere",
-      (joined.isHidden || isMarkedInFull || isRoundTheClock) && "hidden, or too slight to contradict the markup",
+      (isHidden || isMarkedInFull || isRoundTheClock) && "hidden, or too slight to contradict the markup",
     );
   }
-  return schedules.length > 0;
 }
 
 /** Whether `full` says the same of every day that `part` names, an unnamed day being closed. */
@@ -47,19 +72,17 @@ function agrees(part: Hours, full: Hours): boolean {
 }
 
 const MAX_ENTRIES = 50;
-const LONGEST_HOLIDAY = 21 * DAY;
-const YEAR = 365.25 * DAY;
 const FIRST_TIME = new RegExp(TIME);
 
 /** An item's schema.org `openingHoursSpecification`, or else its `openingHours`, with the words that were read. */
-export function markedHours(item: Item): Quote<Hours> | undefined {
-  return specifiedHours(item.items("openingHoursSpecification")) ?? writtenHours(item.texts("openingHours"));
+export function markedHours(item: Item, draft: BusinessDraft): Quote<Hours> | undefined {
+  return specifiedHours(item.items("openingHoursSpecification"), draft) ?? writtenHours(item.texts("openingHours"));
 }
 
-function specifiedHours(specifications: Item[]): Quote<Hours> | undefined {
+function specifiedHours(specifications: Item[], draft: BusinessDraft): Quote<Hours> | undefined {
   const week: Week = new Map();
   const [read, seasonal]: [string[], Set<Weekday>] = [[], new Set()];
-  for (const entry of inForce(specifications.slice(0, MAX_ENTRIES), Date.now())) {
+  for (const entry of inForce(specifications.slice(0, MAX_ENTRIES), draft)) {
     const [opens, closes] = [entry.text("opens"), entry.text("closes")];
     const spans = opens && closes && spansBetween(opens, closes);
     if (!spans) continue;
@@ -73,23 +96,28 @@ function specifiedHours(specifications: Item[]): Quote<Hours> | undefined {
   return week.values().some((spans) => spans.length > 0) ? { value: hoursOf(week), text: read.join("; ") } : undefined;
 }
 
-/** The entries for the season that `now` falls in, or else the undated ones. A holiday's are never the usual hours. */
-function inForce(entries: Item[], now: number): Item[] {
+/** The entries for the day's season, or else the undated ones. A holiday's are never the usual hours. */
+function inForce(entries: Item[], draft: BusinessDraft): Item[] {
+  const { today } = draft;
   const periods = entries.map((entry) => {
     const [from, through] = ["validFrom", "validThrough"].map((name) =>
-      Date.parse(entry.text(name)?.slice(0, 10) ?? "")
+      DATE.read(entry.text(name)?.slice(0, 10) ?? "")
     );
-    return { entry, from: from || -Infinity, until: through + DAY || Infinity };
+    return { entry, from: from ?? "", through: through ?? "" };
   });
-  const usual = periods.filter(({ until }) => until === Infinity);
-  const seasons = periods.filter(({ from, until }) => until < Infinity && until - from > LONGEST_HOLIDAY);
-  const current = seasons.filter(({ from, until }) => from <= now && now < until);
-  if (current.length === 0 && usual.length === 0) {
-    // Dates are often left as they were first written, and the seasons come round again.
-    const again = seasons.filter(({ from, until }) => !((((now - from) % YEAR) + YEAR) % YEAR >= until - from));
-    return again.map(({ entry }) => entry);
-  }
-  return [...current, ...usual.filter(({ from }) => from <= now)].map(({ entry }) => entry);
+  const usual = periods.filter(({ through }) => !through);
+  const seasons = periods.filter((period) => period.through && !isHoliday(period));
+  for (const period of [...usual, ...seasons]) noteTurns(draft, period);
+  const current = seasons.filter(({ from, through }) => from <= today && today <= through);
+  // Dates are often left as they were first written, and the seasons come round again.
+  const chosen = current.length + usual.length === 0
+    ? seasons.filter((season) => comesRound(season, today))
+    : [...current, ...usual.filter(({ from }) => from <= today)];
+  return chosen.map(({ entry }) => entry);
+}
+
+function noteTurns({ turns }: BusinessDraft, season: Season): void {
+  for (const day of turnsOf(season)) turns.add(day);
 }
 
 function daysOf(entry: Item): Weekday[] {

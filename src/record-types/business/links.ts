@@ -2,6 +2,7 @@ import { type Parameter, wordSet } from "../../parse/urls/url-parts.ts";
 import { folded } from "../../parse/values/text.ts";
 import { HINT } from "../link-hints.ts";
 import type { LinkHints } from "../record-type.ts";
+import { BRANCH_WORDS, namesBranches } from "./vocabulary.ts";
 
 /** The pages that hold a business's facts, by the words that name them. */
 const TOPICS: [hint: number, words: ReadonlySet<string>][] = [
@@ -12,7 +13,8 @@ const TOPICS: [hint: number, words: ReadonlySet<string>][] = [
     wordSet("prices price pricing pricelist fees rates tariffs menu menus preise speisekarte tarifs precios prezzi"),
   ],
   [47, wordSet("services treatments do leistungen prestations servicios servizi diensten")],
-  [44, wordSet("about aboutus find findus location locations directions visit uber ueber propos")],
+  [46, BRANCH_WORDS],
+  [44, wordSet("about aboutus find findus location directions visit uber ueber propos")],
 ];
 const HINT_BY_WORD = new Map(TOPICS.flatMap(([hint, words]) => [...words].map((word) => [word, hint] as const)));
 
@@ -27,6 +29,8 @@ const WRAPPERS = wordSet("pages page site index home info");
 
 const SHORT_TITLE = 3;
 const NAMED_IN_PART = 28;
+/** The least that makes a key page. */
+const BRANCH = 26;
 const CHILD = 12;
 const MENTIONED = 4;
 
@@ -46,11 +50,12 @@ function topicHint(stems: string[], parameters: readonly Parameter[], text: stri
   if (path.length === 0 && parameters.length === 0) return NAMED_IN_PART;
   const depth = Math.max(path.length - 1, 0);
   const inTopic = path.slice(0, -1).some((stem) => titleHint(stem) > NAMED_IN_PART);
+  const isBranch = depth === 1 && namesBranches(path[0]) && path[1].split(/[-_]/).length <= SHORT_TITLE;
   const byPath = titleHint(path.at(-1) ?? "");
   // Hundreds of deeper pages may each have "Contact" on their link, or a `/prices` of their own.
   const byText = inTopic ? 0 : titleHint(text) - 2 - 8 * depth;
   const own = Math.max(inTopic && byPath <= NAMED_IN_PART ? 0 : byPath, byText);
-  return Math.max(own - (depth > 1 ? 8 * depth : 2 * depth), inTopic ? CHILD - depth : 0, 0);
+  return Math.max(own - (depth > 1 ? 8 * depth : 2 * depth), isBranch ? BRANCH : inTopic ? CHILD - depth : 0, 0);
 }
 
 function titleHint(title: string): number {

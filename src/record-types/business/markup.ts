@@ -1,6 +1,8 @@
+import type { Source } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import { type Sighting, sightingOf } from "../../extract/candidates.ts";
-import { countryOf } from "../../extract/region.ts";
+import { readFlag } from "../../extract/fields.ts";
+import { countryOf, once } from "../../extract/region.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Item } from "../../parse/structured/item.ts";
 import { wordSet } from "../../parse/urls/url-parts.ts";
@@ -10,23 +12,33 @@ import { normalisePostcode, postcodeOfAddress } from "../../parse/values/postcod
 import type { Business } from "./fields.ts";
 import { markedHours } from "./hours.ts";
 import { cleanName, isSlogan, partsOf } from "./name-forms.ts";
-import { cleanServiceName } from "./services/vocabulary.ts";
+import { type Location, locationOf } from "./locations.ts";
+import { type PriceTerms, termsAtStart } from "./services/prices.ts";
+import { namesAmong } from "./services/vocabulary.ts";
 import { BUSINESS_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
 import { findEmails } from "./wording.ts";
 
 const MAX_ITEMS = 200;
+const MAX_BUSINESSES = 40;
 const NOT_A_BUSINESS = wordSet(
   "Person Event Product Offer PostalAddress ContactPoint Service JobPosting WebPage WebSite",
 );
 /** An item held by one of these properties is the site's own business. Under `brand` or `author` it may be anyone. */
 const OWN_ROLES = wordSet(
-  "publisher provider mainentity about itemreviewed seller copyrightholder location department worksfor",
+  "publisher provider mainentity about itemreviewed seller copyrightholder location department suborganization worksfor",
 );
 
-/** Offers what JSON-LD, microdata, RDFa and meta tags say. `seenCountry` is what the visible text suggests. */
-export function offerMarkup(draft: BusinessDraft, page: Page, seenCountry: Country | undefined): void {
-  const businesses = page.items.filter((item) => isOwnBusiness(item, page)).slice(0, 10);
+export const ownBusinesses: (page: Page) => Item[] = once((page) =>
+  page.items.filter((item) => isOwnBusiness(item, page)).slice(0, MAX_BUSINESSES)
+);
+
+/**
+ * Offers what JSON-LD, microdata, RDFa and meta tags say, but for the hours, and gives the premises that they describe.
+ * `seenCountry` is what the visible text suggests.
+ */
+export function offerMarkup(draft: BusinessDraft, page: Page, seenCountry: Country | undefined): MarkedLocation[] {
+  const businesses = ownBusinesses(page);
   const addresses = page.itemsOfType("PostalAddress").filter((item) => !item.parent).slice(0, 10);
   const markedText = businesses.map((item) => `${addressOf(item)?.address} ${item.text("telephone")}`).join("\n");
   const country = seenCountry ?? countryOf({ url: page.url, language: page.language, text: markedText });
@@ -41,7 +53,20 @@ export function offerMarkup(draft: BusinessDraft, page: Page, seenCountry: Count
     "a contact point or the site's name in the markup",
   );
   offerMetaContacts(draft, page, country);
-  for (const item of page.items.filter(isService).slice(0, MAX_ITEMS)) offerService(draft, item);
+  offerServices(draft, page.items.filter(isService).slice(0, MAX_ITEMS));
+  // A plain organisation's address is often its head or registered office.
+  return businesses.filter((item) => !item.types.every((type) => /^(?:Organization|Corporation)$/i.test(type)))
+    .flatMap((item) => {
+      const { address, postcode } = addressOf(item) ?? {};
+      const phones = item.texts("telephone").slice(0, 5).flatMap((text) => parsePhone(text, country)?.number ?? []);
+      const [name, hours] = [item.text("name"), markedHours(item, draft)?.value];
+      return address ? { location: locationOf({ name, address, postcode, phones, hours }), source: item.source } : [];
+    });
+}
+
+export interface MarkedLocation {
+  location: Location;
+  source: Source;
 }
 
 function isOwnBusiness(item: Item, page: Page): boolean {
@@ -72,7 +97,6 @@ function offerBusiness(draft: BusinessDraft, item: Item, country: Country | unde
       draft.offer({ emails: findEmails(text) }, { source, text }, cue);
     }
   }
-  draft.offer({ hours: markedHours(item) }, { source }, "in the markup");
 }
 
 /** A name field that holds a whole title, such as "Plumbers in Leeds | Smith & Son", leaves each part in doubt. */
@@ -121,14 +145,35 @@ function isService(item: Item): boolean {
     role === "availableservice";
 }
 
-function offerService(draft: BusinessDraft, item: Item): void {
-  const text = item.text("name") ?? item.text("serviceType") ?? item.text("itemOffered");
-  const name = text && cleanServiceName(partsOf(text)[0] ?? "");
-  if (!name) return;
-  const offer = item.item("offers") ?? (item.parent?.item.is("Offer") ? item.parent.item : item);
-  const priced = offer.item("priceSpecification") ?? offer;
-  const price = machineAmount(priced.text("price"));
-  const currency = priced.text("priceCurrency")?.match(/^[A-Z]{3}$/)?.[0];
-  const services = [{ name, ...price && { price, ...currency && { currency } } }];
-  draft.offer({ services }, { source: item.source, text }, price ? "a priced service in the markup" : "in the markup");
+function offerServices(draft: BusinessDraft, items: Item[]): void {
+  const texts = items.map((item) => item.text("name") ?? item.text("serviceType") ?? item.text("itemOffered") ?? "");
+  namesAmong(texts).forEach((name, at) => {
+    if (!name) return;
+    const item = items[at];
+    const offer = item.item("offers") ?? (item.parent?.item.is("Offer") ? item.parent.item : item);
+    const terms = termsOf(offer.item("priceSpecification") ?? offer);
+    const cue = terms ? "a priced service in the markup" : "in the markup";
+    draft.offer({ services: [{ name, ...terms }] }, { source: item.source, text: texts[at] }, cue);
+  });
+}
+
+/** UN/CEFACT's codes for lengths of time. */
+const UNIT_CODES: Record<string, string> = { HUR: "hour", DAY: "day", WEE: "week", MON: "month", ANN: "year" };
+
+function termsOf(offer: Item): PriceTerms | undefined {
+  const amount = (...names: string[]): string | undefined =>
+    machineAmount(names.map((name) => offer.text(name)).find(Boolean));
+  const [exact, least, most] = [amount("price"), amount("minPrice", "lowPrice"), amount("maxPrice", "highPrice")];
+  const price = least ?? exact;
+  if (!price) return undefined;
+  const currency = offer.text("priceCurrency")?.match(/^[A-Z]{3}$/)?.[0];
+  const unit = UNIT_CODES[offer.text("unitCode") ?? ""] ?? offer.text("unitText")?.replace(/^per /i, "");
+  const priceIncludesTax = readFlag(offer.text("valueAddedTaxIncluded"));
+  return {
+    price,
+    ...currency && { currency },
+    ...Number(most) > Number(price) ? { priceMax: most } : least && !most && { priceIsFrom: true },
+    ...termsAtStart(`per ${unit}`).terms,
+    ...priceIncludesTax !== undefined && { priceIncludesTax },
+  };
 }

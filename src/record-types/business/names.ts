@@ -30,7 +30,10 @@ export function offerNames(draft: BusinessDraft, site: ItemRegion, addresses: Li
     const nearPlaces = new Set(sightings.filter((other) => areVariants(words, other.words)).map(({ place }) => place));
     // A domain often holds only the start of a name.
     const isFragment = places.size === 1 && places.has("spells the domain") && nearPlaces.size > 2;
-    if (isFragment) continue;
+    // It may also be one word of it, such as the trade.
+    const isPart = places.size === 1 && places.has("spells the domain") &&
+      sightings.some((other) => other.place !== "spells the domain" && endsName(words, other));
+    if (isFragment || isPart) continue;
     const likeness = likenessToDomain(name, domainWordOf(site.page.url));
     const isDomainName = /\.(?:com|net|org|biz|co\.uk)$/i.test(name);
     draft.offer(
@@ -43,6 +46,11 @@ export function offerNames(draft: BusinessDraft, site: ItemRegion, addresses: Li
       (isDomainName || isSlogan(name) && likeness < 0.7) && "like a slogan or a domain",
     );
   }
+}
+
+function endsName(words: string[], { name, words: whole }: { name: string; words: string[] }): boolean {
+  const before = whole.length - words.length;
+  return before > 0 && before <= 3 && !isSlogan(name) && whole.slice(1).join(" ").includes(words.join(" "));
 }
 
 function areVariants(a: string[], b: string[]): boolean {

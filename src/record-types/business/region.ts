@@ -1,6 +1,6 @@
 import type { Element } from "domhandler";
 import { countryOf, type ItemRegion, localeOfPage, once } from "../../extract/region.ts";
-import { closest, isInNamed, sizeOf } from "../../parse/html/elements.ts";
+import { childrenOf, closest, isInNamed, parentOf, sizeOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Country } from "../../parse/values/phones.ts";
@@ -82,4 +82,29 @@ export function isSomeoneElses({ lines }: JoinedLines, line: Line, offset: numbe
   const above = offset < 20 ? lines.slice(Math.max(0, line.index - 2), line.index) : [];
   return CREDIT.test(before) || OUTSIDE_BODY.test(before) || isQuoted(line.element) ||
     above.some(({ text }) => text.length < 50 && OUTSIDE_BODY.test(text) && !/regulated|member|registered/i.test(text));
+}
+
+/** Where a line stands in a table. */
+export interface Cell {
+  table: Element | undefined;
+  row: Element;
+  column: number;
+  isHeading: boolean;
+  /** It is its row's only cell. */
+  isAlone: boolean;
+}
+
+const MAX_COLUMNS = 30;
+const CELLS = new WeakMap<Line, Cell | undefined>();
+
+export function cellOf(line: Line): Cell | undefined {
+  return CELLS.getOrInsertComputed(line, () => {
+    const cell = closest(line.element, ({ name }) => name === "td" || name === "th", 2);
+    const row = cell && parentOf(cell);
+    if (!row || row.children.length > 2 * MAX_COLUMNS) return undefined;
+    const cells = childrenOf(row);
+    const column = cells.slice(0, cells.indexOf(cell)).reduce((sum, { attribs }) => sum + (+attribs.colspan || 1), 0);
+    const table = closest(row, ({ name }) => name === "table", 2);
+    return { table, row, column, isHeading: cell.name === "th", isAlone: cells.length === 1 };
+  });
 }

@@ -1,11 +1,15 @@
 import type { RecordType } from "../record-type.ts";
-import { ADDRESS_EDITOR, EMAIL_EDITOR, PHONE_EDITOR, POSTCODE_EDITOR } from "./editors/contacts.ts";
+import { postcodeIn } from "./addresses.ts";
+import { ADDRESS_EDITOR, EMAIL_EDITOR, LOCATION_EDITOR, PHONE_EDITOR, POSTCODE_EDITOR } from "./editors/contacts.ts";
 import { HOURS_EDITOR } from "./editors/hours.ts";
 import { SERVICE_EDITOR } from "./editors/service.ts";
 import { businessExtractor } from "./extractor.ts";
 import { type Business, BUSINESS_FIELDS } from "./fields.ts";
-import { IDENTITIES_V1 } from "./identities-v1.ts";
+import { IDENTITIES_V1, nameKey, serviceKey } from "./identities-v1.ts";
 import { BUSINESS_LINKS } from "./links.ts";
+import { arrangeBranches, type Location, placeKey } from "./locations.ts";
+import { isStockPage } from "./name-forms.ts";
+import { type Service, serviceSlot } from "./services/price-lists.ts";
 
 export const BUSINESS: RecordType<Business> = {
   name: "business",
@@ -18,9 +22,27 @@ export const BUSINESS: RecordType<Business> = {
     address: ADDRESS_EDITOR,
     postcode: POSTCODE_EDITOR,
     hours: HOURS_EDITOR,
+    locations: LOCATION_EDITOR,
     services: SERVICE_EDITOR,
   },
-  keyFields: [["name"], ["phones", "emails"]],
+  review: {
+    address: { parts: (address: string) => ({ postcode: postcodeIn(address)?.code }) },
+    locations: { slot: placeKey, family: ({ name, address }: Location) => nameKey(name ?? address) },
+    services: {
+      slot: serviceSlot,
+      family: ({ name }: Service) => serviceKey(name),
+      terms: ({ group, priceIsFrom, priceMax, per, priceIncludesTax }: Service) => [
+        group && serviceKey(group),
+        priceIsFrom,
+        priceMax && Number(priceMax),
+        per,
+        priceIncludesTax,
+      ],
+    },
+  },
+  arrange: arrangeBranches,
+  keyFields: [["name"], ["phones", "emails", "locations"]],
   identitiesV1: IDENTITIES_V1,
   isFactSheet: true,
+  isInnerPage: (segment) => isStockPage(segment.replace(/\.\w+$/, "").replace(/[-_]/g, " ")),
 };

@@ -1,3 +1,4 @@
+import { wordSet } from "../../parse/urls/url-parts.ts";
 import { anyOf, phrases } from "../../parse/values/phrases.ts";
 import { STREET_WORDS } from "../../parse/values/streets.ts";
 
@@ -72,3 +73,15 @@ const TYPE_ENDING = anyOf(`Organization, Business, Corporation, Store, Shop, Res
 
 /** How the names of schema.org's business types end. Any other type counts if it has an address, a phone or hours. */
 export const BUSINESS_TYPE = new RegExp(`${TYPE_ENDING}$`, "i");
+
+/** What a business calls its premises, when it has several. */
+export const BRANCH_WORDS = wordSet(
+  `branches locations practices surgeries clinics salons stores shops offices showrooms
+  studios centres centers restaurants cafes gyms clubs garages depots nurseries venues filialen standorte agences`,
+);
+
+/** Whether a part of a path, such as `our-salons` or `branch`, is a folder of branches. */
+export function namesBranches(segment: string): boolean {
+  const word = segment.toLowerCase().replace(/^our[-_]?/, "");
+  return BRANCH_WORDS.has(word) || /^(?:branch|location|find-us|contact(?:-us)?)$/.test(word);
+}

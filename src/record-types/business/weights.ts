@@ -34,7 +34,8 @@ export const WEIGHTS = {
   "a repeated postcode": each(0.08, 2),
   "outside the main text": 0.05,
   "a post box": -0.1,
-  "not the premises": -0.22,
+  "not the premises": atMost(0.33),
+  "one of several branches": 0.7,
   "hidden, or too slight to contradict the markup": atMost(0.4),
 
   "a number on the page": 0.52,
@@ -60,6 +61,7 @@ export const WEIGHTS = {
   "several days with times": 0.55,
   "a day or two with times": 0.15,
   "labelled as opening hours": 0.2,
+  "in season": 0.2,
   "stated in full elsewhere": -0.25,
 
   "in a price list": 0.7,
@@ -75,7 +77,11 @@ export const WEIGHTS = {
 export type Cue = keyof typeof WEIGHTS;
 
 export class BusinessDraft extends Draft<Business, Cue> {
-  constructor() {
+  /** The days of the year, as `MM-DD`, on which the hours that were read change with the season. */
+  readonly turns = new Set<string>();
+
+  /** `today` is the date for which the hours are read. */
+  constructor(readonly today: string) {
     super(WEIGHTS);
   }
 }

@@ -1,5 +1,6 @@
 import type { Engine } from "../engine.ts";
 import { copies } from "./format-3/copies.ts";
+import { business } from "./format-3/business.ts";
 import { cursors } from "./format-3/cursors.ts";
 import { feeds } from "./format-3/feeds.ts";
 import { history } from "./format-3/history.ts";
@@ -26,6 +27,7 @@ const PARTS: Part[] = [
   profile,
   copies,
   quality,
+  business,
 ];
 
 export function format3(engine: Engine): string {

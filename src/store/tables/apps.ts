@@ -62,6 +62,8 @@ export interface SiteNoticeTable {
   visited_at: number;
   /** When the newest suggestion that they know of was first seen. */
   suggested_at: number;
+  /** How many facts had gone from the site, and awaited a decision. */
+  dropped: number | null;
   /** The site's quality and its own warning, as they stood. */
   severity: number;
   codes: Json;

@@ -94,6 +94,8 @@ export interface SuggestionTable {
   first_seen: number;
   last_seen: number;
   expires_at: number;
+  /** For a season's value, the times at which it starts and stops holding, by turns. Null if it always holds. */
+  turns: Json | null;
 }
 
 /** The owner's answer to a suggestion. A rejection keeps only the digest. */
@@ -109,6 +111,8 @@ export interface DecisionTable {
   confidence: number;
   value: Json | null;
   evidence: Json | null;
+  /** 1 for a fact that no page has given since it was decided, so that it cannot go from the site. Null: if typed. */
+  off_site: Flag | null;
   decided_at: number;
   decided_by: "staff" | "owner";
   /** The token that decided, where a token did. */

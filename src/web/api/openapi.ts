@@ -103,8 +103,8 @@ const EVENTS: Record<EventType, [when: string, data: z.ZodType]> = {
   "record.updated": ["A record changed", RECORD_WRITTEN],
   "record.withdrawn": ["A record was withdrawn", RECORD_WITHDRAWN],
   "suggestions.ready": [
-    "A site has new suggestions to review",
-    z.object({ site, suggestions: z.int().describe("All that await a decision."), new: z.int() }),
+    "A site has new suggestions to review, or has dropped a confirmed fact",
+    z.object({ site, suggestions: z.int().describe("All that await a decision."), new: z.int(), gone: z.int() }),
   ],
   "site.stopped": ["A site refused the bot", z.object({ site, reason: z.string(), until: TIME })],
   "site.warning": [

@@ -30,7 +30,7 @@ export function ownerReviewRoutes(deps: WebDeps): Hono {
       throw new HTTPException(410, { message: "This link has expired. Ask whoever sent it for a new one." });
     }
     const frame = (content: Html): Html => ownerPage(c, deps, link, content);
-    return await answer(c, next, { reviewer: { by: "owner", host: link.host }, frame });
+    return await answer(c, next, { reviewer: { by: "owner", host: link.host, key: link.key }, frame });
   });
   return app;
 }

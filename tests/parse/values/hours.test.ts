@@ -81,7 +81,14 @@ reads("a day may have two sittings", [
   ["Mon\n9am-1pm\n2pm-5pm\nTue\n9am-1pm", "mon 09:00-13:00,14:00-17:00; tue 09:00-13:00"],
   ["Lunch\nMon-Fri 12-2:30pm\nDinner\nMon-Sat 6-10pm", "mon-fri 12:00-14:30,18:00-22:00; sat 18:00-22:00"],
   ["Mon-Fri 9am-5pm (closed for lunch 1-2pm)", "mon-fri 09:00-13:00,14:00-17:00"],
-  ["Mon-Thu 8am-5pm\nLunch 12-1\nFri 8am-noon", "mon-thu 08:00-17:00; fri 08:00-12:00"],
+  ["Mon-Thu 8am-5pm\nLunch 12-1\nFri 8am-noon", "mon-thu 08:00-12:00,13:00-17:00; fri 08:00-12:00"],
+  [
+    "Mon 8:30am-6pm\nLunch 1-2pm\nTue 8:30am-5pm\nWed 9am-6pm\nLunch break: 12-1",
+    "mon 08:30-13:00,14:00-18:00; tue 08:30-17:00; wed 09:00-12:00,13:00-18:00",
+  ],
+  ["Mon 9am-5pm\nTue 9am-6pm\nLunch 1-2pm", "mon 09:00-13:00,14:00-17:00; tue 09:00-13:00,14:00-18:00"],
+  ["Open Tue-Sat\nLunch 12-1:30pm\nDinner 6-10pm", "tue-sat 12:00-13:30,18:00-22:00"],
+  ["Open Sat 09:00-13:00\nSun 00:00 - 00:00", "sat 09:00-13:00; sun closed"],
 ]);
 
 reads("other times are not opening hours", [

@@ -213,8 +213,8 @@ Deno.test("services come with their prices from lists, tables and cards", () => 
     wanted,
   );
   assert.equal(priced("<p>Public liability £2m<p>Save £10 today<p>Total £0.00"), undefined);
-  const long = Array.from({ length: 60 }, (_, at) => `<li>Dish number ${at} £9`).join("");
-  assert.equal(priced(long)?.length, 40);
+  const long = Array.from({ length: 120 }, (_, at) => `<li>Dish number ${at} £9`).join("");
+  assert.equal(priced(long)?.length, 100);
 });
 
 Deno.test("services come from menus and lists, without the site's other pages", () => {
@@ -245,4 +245,16 @@ Deno.test("words from a user's rule are read as their field", () => {
   assert.deepEqual(readField("services", "Dry cut £18", page), {
     services: [{ name: "Dry cut", price: "18", currency: "GBP" }],
   });
+});
+
+Deno.test("a name is whole where the domain holds only a word of it", () => {
+  const pages = [
+    ["dental", "<title>Northway Dental</title><h1>Northway Dental</h1><p>Gentle Dental care.", "Northway Dental"],
+    ["dental", "<title>Home | Northway Dental</title><h1>Welcome</h1>", "Northway Dental"],
+    ["dental", "<title>Fees</title><h1>Dental fees</h1><footer>© 2026 Northway Dental</footer>", "Northway Dental"],
+    ["dental", "<title>Contact - Northway Dental Care</title><h1>Northway Dental Care</h1>", "Northway Dental Care"],
+    ["bakery", "<title>The Old Mill Bakery</title><h1>The Old Mill Bakery</h1>", "The Old Mill Bakery"],
+    ["northway", "<title>Northway Dental</title><h1>Northway Dental</h1>", "Northway Dental"],
+  ];
+  assert.deepEqual(pages.map(([word, html]) => [word, html, read(html, `https://${word}.co.uk/`).name]), pages);
 });

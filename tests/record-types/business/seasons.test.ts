@@ -27,3 +27,22 @@ Deno.test("a season replaces the usual hours on its days, and a holiday does not
   assert.deepEqual(hoursOf(usual, entry("Saturday", "10:00", -2, 2)), hoursOf(usual));
   assert.deepEqual(hoursOf(usual, entry("Saturday", "10:00", 30, 90)), hoursOf(usual));
 });
+
+Deno.test("seasons in the page's words are told by their dates, and the coming ones are given too", () => {
+  const month = (ahead) =>
+    new Date(Date.UTC(2001, new Date().getUTCMonth() + ahead)).toLocaleString("en", { month: "long", timeZone: "UTC" });
+  const { data, findings } = extractBusiness(
+    `<h2>Opening hours</h2><h3>Low season (${month(3)} to ${month(8)})</h3><p>Sat 10am-4pm<p>Sun 10am-2pm
+    <h3>High season: 1st ${month(-3)} - end of ${month(2)}</h3><p>Sat 8am-6pm<p>Sun 9am-5pm`,
+    "https://farm.example/",
+  );
+  assert.deepEqual(data.hours, { sat: ["08:00-18:00"], sun: ["09:00-17:00"] });
+  const [next, after] = findings[0].seasons;
+  const firstOf = (ahead) => Date.UTC(new Date().getUTCFullYear(), new Date().getUTCMonth() + ahead);
+  assert.deepEqual([next.from, next.value.sat, after.from, after.value], [
+    firstOf(3),
+    ["10:00-16:00"],
+    firstOf(9),
+    data.hours,
+  ]);
+});

@@ -30,7 +30,7 @@ testOnBothEngines("an owner's link shows and decides that host alone", async (da
 
   const ids = await salon.idOf("Rival Cuts", NEIGHBOURS[1]);
   for (const verdict of ["confirm", "reject", "correct"]) {
-    equal((await web.outside.post(path, { ids, verdict, value: "Closed down" })).status, 400);
+    equal((await web.outside.post(path, { ids, verdict, value: "Closed down" })).status, 404);
   }
   const decisions = () => salon.bot.store.db.selectFrom("decisions").select("decided_by").execute();
   equal((await decisions()).length, 0);

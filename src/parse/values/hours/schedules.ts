@@ -20,10 +20,14 @@ const HEADING_REACH = 80;
 const MAX_REMARK = 100;
 const MAX_TEXT = 300_000;
 const LUNCH_BREAK = new RegExp(
-  `\\bclosed (?:daily )?(?=for lunch|[^\\n]{5,30} for lunch|between)` +
-    `(?:for lunch:? )?(?:from |between )?(${TIME}) ?(?:${UNTIL}|and|&) ?(${TIME})`,
+  `\\b(?:(closed) (?:daily )?(?=for lunch|[^\\n]{5,30} for lunch|between)(?:for lunch:?\\s)?|` +
+    `lunch(?: ?break| ?time| hour)?[: -]{0,3}\\s)` +
+    `(?:from |between )?(${TIME}) ?(?:${UNTIL}|and|&) ?(${TIME})`,
   "gi",
 );
+/** A longer "Lunch 12-3" is when a restaurant serves it. */
+const LONGEST_BREAK = 90;
+const MAX_BREAKS = 100;
 const OTHER_HEADING = new RegExp(
   `${OTHER_TIMES.source}(?: hours| times| opening hours| available| served| are| is| from| on| runs?| every)*\\W{0,4}$`,
   "i",
@@ -38,15 +42,18 @@ const ALWAYS_OPEN = /\b(?:open|hours)(?: of \w{1,12})?\W{1,4}$/i;
 export function findSchedules(whole: string): Schedule[] {
   const written = whole.slice(0, MAX_TEXT);
   // A break is blanked out, so that neither its "closed" nor its times are taken for a day's.
-  const text = byRows(written).replace(LUNCH_BREAK, (words) => " ".repeat(words.length));
+  const breaks = breaksIn(written);
+  const text = breaks.reduce(
+    (text, { start, end }) => text.slice(0, start).padEnd(end) + text.slice(end),
+    byRows(written),
+  );
   const allRules = passagesOf(text, tokenise(text)).flatMap((passage) => openingRules(text, passage));
   const statements = splitBetween(allRules, (previous, rule) => rule.start - previous.end > MAX_REMARK);
-  return statements.flatMap(weeksOf).flatMap(({ week, start, end }) => {
+  return statements.flatMap((rules) => weeksOf(withBreaks(rules, breaks))).flatMap(({ week, start, end }) => {
     const isHeaded = OPENING_HEADING.test(text.slice(Math.max(0, start - HEADING_REACH), end));
     const isPlain = /\d[:.h]\d\d|\d ?[ap]|\d{4}|noon|24/i.test(text.slice(start, end));
     const isOpen = week.values().some((spans) => spans.length > 0);
     if (!isOpen || !(isHeaded || isPlain || week.size >= 4)) return [];
-    cutLunchBreak(week, written.slice(start, end + HEADING_REACH));
     return [{ hours: hoursOf(week), isHeaded, start, end }];
   });
 }
@@ -117,15 +124,30 @@ function weeksOf(rules: Rule[]): (Place & { week: Week })[] {
   return weeks;
 }
 
-function cutLunchBreak(week: Week, words: string): void {
-  const [stated] = words.toLowerCase().matchAll(LUNCH_BREAK);
-  const lunch = stated && readSpan(stated[1], stated[2]);
-  if (!lunch) return;
-  const cut = (span: Span): Span[] =>
-    span.opens < lunch.opens && lunch.closes < span.closes
-      ? [{ ...span, closes: lunch.opens }, { ...span, opens: lunch.closes }]
-      : [span];
-  for (const [day, spans] of week) week.set(day, spans.flatMap(cut));
+type Break = Place & Span;
+
+function breaksIn(text: string): Break[] {
+  return [...text.matchAll(LUNCH_BREAK).take(MAX_BREAKS)].flatMap(({ 0: words, 1: closed, 2: from, 3: to, index }) => {
+    const span = readSpan(from.toLowerCase(), to.toLowerCase());
+    const isMeal = /dinner|evening|served/i.test(text.slice(Math.max(0, index - MAX_REMARK), index + MAX_REMARK));
+    const isBreak = span && (closed || !isMeal && span.closes - span.opens <= LONGEST_BREAK);
+    return isBreak ? { ...span, start: index, end: index + words.length } : [];
+  });
+}
+
+/** A break belongs to the rule before it. One that only follows the last rule holds for them all. */
+function withBreaks(rules: Rule[], all: Break[]): Rule[] {
+  const last = rules.at(-1)!;
+  const breaks = all.filter(({ start }) => start >= rules[0].start && start < last.end + HEADING_REACH);
+  const shared = breaks[0]?.start >= last.end ? breaks[0] : undefined;
+  return rules.map((rule, at) => {
+    const lunch = shared ?? breaks.find(({ start }) => start >= rule.start && !(start >= rules[at + 1]?.start));
+    const cut = (span: Span): Span[] =>
+      lunch && span.opens < lunch.opens && lunch.closes < span.closes
+        ? [{ ...span, closes: lunch.opens }, { ...span, opens: lunch.closes }]
+        : [span];
+    return { ...rule, times: rule.times.map((times) => ({ ...times, spans: times.spans.flatMap(cut) })) };
+  });
 }
 
 /** Days in a row that are alike are joined: `Mon-Fri 09:00-17:00; Sun closed`. */

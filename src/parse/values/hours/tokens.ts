@@ -93,6 +93,8 @@ function readToken(match: RegExpExecArray, previous: Token | undefined): Token |
   if (!found.to) return /\S/.test(found.between) ? { kind: "untimed", spans: [], ...place } : undefined;
 
   const [from, to] = [found.from.toLowerCase(), found.to.toLowerCase()];
+  // A site builder's form has no other way to say "closed".
+  if (from === "00:00" && to === from) return { kind: "closed", spans: [], ...place };
   const isClockTime = (time: string): boolean => /\D/.test(time);
   if (/^\s*(?:and|a)?\s*$/i.test(found.between) && !(isClockTime(from) && isClockTime(to))) return undefined;
   if (!isClockTime(to) && COUNTED_THING.test(match.input.slice(place.end, place.end + 12))) return undefined;

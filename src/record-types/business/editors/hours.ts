@@ -130,13 +130,18 @@ function spanOf(from: string, to: string, before: string | undefined): string | 
   return ends.length === 0 || end === start ? undefined : `${clock(start)}-${clock(end)}`;
 }
 
-/** Undefined where the morning and the afternoon are both likely, as in `2-6`. */
+/** Undefined where the morning and the afternoon are both likely, as in `2-6` and `5-11`. */
 function startOf(from: string, to: string, before: string | undefined): number | undefined {
   const [first, second] = readingsOf(from);
   if (second === undefined || first >= NOON || /^(?:0\d|1[3-9]|2\d)\b/.test(to)) return first;
   if (before) return first >= minutesOf(before.slice(0, 5)) ? first : second;
-  const couldBeEvening = /p\.?m/i.test(to) && second < readingsOf(to)[0];
-  return couldBeEvening ? first < 6 * 60 ? second : undefined : first >= 5 * 60 ? first : undefined;
+  const [end, laterEnd] = readingsOf(to);
+  if (/p\.?m/i.test(to) && second < end) return first < 6 * 60 ? second : undefined;
+  if (/a\.?m|noon|midday/i.test(to) && first < end) return first;
+  // A bar's `5-11`, `6-midnight` and `7-1` would do for a bakery too, but `9-12` and `8:30-11:30` are mornings.
+  const closesAtNight = laterEnd === undefined ? end < first : end > first || end <= 2 * 60;
+  const isMorning = first >= 8 * 60 && (end >= NOON || end < first || /\d\d\d|[:.]/.test(`${from}-${to}`));
+  return first >= 6 * 60 && (!closesAtNight || isMorning) ? first : undefined;
 }
 
 /** What a time may mean, in minutes, the literal reading first. Nothing, if no clock shows it. */

@@ -9,17 +9,18 @@ import { isSlogan } from "../name-forms.ts";
 import { type Anchor, anchorsOf, isInPost } from "../region.ts";
 import type { BusinessDraft, Cue } from "../weights.ts";
 import { findPricedLines } from "./price-lists.ts";
-import { cleanServiceName, OTHER_SECTION, SERVICES_FOLDER, SERVICES_HEADING, WORK } from "./vocabulary.ts";
+import { cleanServiceName, namesAmong, OTHER_SECTION, SERVICES_FOLDER, SERVICES_HEADING, WORK } from "./vocabulary.ts";
 
 /** Call it after the names have been offered, since a link that bears the business's name is not a service. */
 export function offerServices(draft: BusinessDraft, site: ItemRegion): void {
   for (const { service, line, text } of findPricedLines(site.lines, site.locale)) {
     if (site.owns(line.element)) draft.offer({ services: [service] }, { ...line, text }, "in a price list");
   }
-  const ownNames = new Set(draft.valuesOf("name", "clear").map(nameKey));
+  const grouped = draft.valuesOf("services").flat().filter(({ group }) => group).map(({ name }) => name);
+  const taken = new Set([...draft.valuesOf("name", "clear"), ...grouped].map(nameKey));
   const listed = [...linkedServices(site), ...listedServices(site)];
   for (const { name, cues } of listed.length < 3 ? [...listed, ...mentionedServices(site)] : listed) {
-    if (!ownNames.has(nameKey(name))) draft.offer({ services: [{ name }] }, { text: name }, ...cues);
+    if (!taken.has(nameKey(name))) draft.offer({ services: [{ name }] }, { text: name }, ...cues);
   }
 }
 
@@ -107,8 +108,8 @@ function listedServices(site: ItemRegion): Mention[] {
   );
   return headings.flatMap((heading) => {
     const following = lines.slice(heading.index + 1, heading.index + 1 + MAX_SECTION_LINES);
-    const names = entriesOf(heading, following).flatMap(({ text }) =>
-      cleanServiceName(text.split(/ [-–—] |: /)[0]) ?? []
+    const names = namesAmong(entriesOf(heading, following).map(({ text }) => text)).filter((name) =>
+      name !== undefined
     );
     const isWork = names.some((name) => WORK.test(name));
     const cue = isWork

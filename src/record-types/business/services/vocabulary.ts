@@ -47,11 +47,12 @@ const FIRST_WORD_OF_A_PHRASE = anyOf(`read, learn, view, see, find, click, call,
   buy, add, send, submit, follow, share, skip, toggle, go, join, leave, write, download, subscribe, pay, apply, make,
   ask, explore, discover, check, visit, e-?mail, tel, phone, fax, we, you, your, it, this, how, what, when, where, who,
   why, from, only, just, was, now, save, over, being, having, providing, performing, print, up to, fully, licensed,
-  friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per, each, starting, and, or, for`);
+  friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per, each, starting, and, or, for,
+  includ\\w+, free$, poa$, most popular`);
 
 const SMALL_PRINT = anyOf(`(?:service|coverage) areas?, areas (?:we|served|covered), guaranteed?, warranty, years,
   reviews?, tips, guide, faqs?, blog, gallery, estimates?, quotes?, appointments?, log ?in, portal, forms?, sheets?,
-  links?, savings, offers?, all about, subsidy, rebates?, financing, of service, off, discount, shipping, postage,
+  links?, savings, offers?, all about, subsidy, rebates?, financing, of service, off(?![ -]peak), discount, shipping, postage,
   (?:mon|tues|wednes|thurs|fri|satur|sun)days?`);
 
 /** Calls to action, boasts and small print. */
@@ -71,4 +72,13 @@ export function cleanServiceName(written: string): string | undefined {
   const isName = name.length <= MAX_LENGTH && /\p{L}{3}|\p{Lu}{2}/u.test(name) && name.split(" ").length <= MAX_WORDS &&
     !/\p{Sc}|\p{Ll}{3}\. /u.test(name) && !isStockPage(name) && !NOT_A_SERVICE.test(name);
   return isName ? name : undefined;
+}
+
+/** What follows a dash is a description, unless it tells two entries apart: "Gents cut - dry" and "Gents cut - wet". */
+export function namesAmong(entries: readonly string[]): (string | undefined)[] {
+  const stems = entries.map((words) => cleanServiceName(words.split(/ [-–—|] |: /)[0]));
+  const wholes = entries.map((words, at) => cleanServiceName(words) ?? stems[at]);
+  return stems.map((stem, at) =>
+    stems.some((other, index) => stem && other === stem && wholes[index] !== wholes[at]) ? wholes[at] : stem
+  );
 }

@@ -5,8 +5,9 @@ import { type Milliseconds, spellDuration } from "../../../core/time.ts";
 import { getSite } from "../../../operations/sites/sites.ts";
 import { isFactSheet } from "../../../record-types/registry.ts";
 import { type Review, reviews } from "../../../records/review.ts";
+import { customersOn } from "../../../records/sheet-keys.ts";
 import { registeredHost } from "../../../registers/hosts.ts";
-import { LINK_LIFETIME, reviewLink, revokeLinks } from "../../../registers/review-links.ts";
+import { LINK_LIFETIME, makeReviewLink, revokeLinks } from "../../../registers/review-links.ts";
 import type { WebDeps } from "../../deps.ts";
 import { postForm, searchForm } from "../../form-view.ts";
 import { cursorOf, readCursor, reviewHandler } from "../../review-form.ts";
@@ -35,7 +36,11 @@ export function reviewRoutes(app: Hono, deps: WebDeps): void {
       `${reviewPath(host)}/revoke`,
       html`<button class="quiet small">Revoke all its links</button>`,
     );
-    const link = await reviewLink(deps, host, await deps.store.now() + LINK_LIFETIME);
+    const customers = (await customersOn(deps.store.db, host)).slice(0, ON_A_PAGE).map((folder) => host + folder);
+    const links = await Promise.all((customers.length > 0 ? customers : [host]).map(async (name, at) => {
+      const { url } = await makeReviewLink(deps.store, deps.policy, name);
+      return linkView(`link${at || ""}`, url, customers[at]);
+    }));
     const frame = (content: Html): Html =>
       consolePage(
         c,
@@ -43,23 +48,25 @@ export function reviewRoutes(app: Hono, deps: WebDeps): void {
         { title: `Review of ${host}` },
         html`
           <h1>Review of ${shownHost(host)}</h1>
-          <div class="review">
-            <div class="field">
-              <label for="link">The owner's link
-                <span class="hint">For ${spellDuration(
-                  LINK_LIFETIME,
-                )}, whoever has it can do what you can do below, for this site alone.
-                  ${!URL.canParse(link) &&
-                    html`Set <code>serve.public_url</code> to get its whole address.`}</span></label>
-              <input id="link" readonly value="${link}">
-            </div>
-            ${revoke}
-          </div>
+          <div class="review">${links} ${revoke}</div>
           ${content}
         `,
       );
     return await answer(c, next, { reviewer: { by: "staff", host }, frame });
   });
+}
+
+function linkView(id: string, link: string, customer?: string): Html {
+  return html`
+    <div class="field">
+      <label for="${id}">The owner's link ${customer && `for ${customer}`}
+        <span class="hint">For ${spellDuration(
+          LINK_LIFETIME,
+        )}, whoever has it can do what you can do below, for this site alone.
+          ${!URL.canParse(link) && html`Set <code>serve.public_url</code> to get its whole address.`}</span></label>
+      <input id="${id}" readonly value="${link}">
+    </div>
+  `;
 }
 
 function reviewPath(host: string): string {
@@ -77,7 +84,7 @@ async function queuePage(c: Context, { store, policy }: WebDeps): Promise<Html> 
   for await (const review of reviews(store.db, await store.now(), query)) {
     if (last && (rows.length === ON_A_PAGE || store.clock.monotonic() > giveUpAt)) next = cursorOf(last);
     if (next) break;
-    if (showsAll || review.entries.some(({ state }) => state === "suggested")) rows.push(rowOf(review, last));
+    if (showsAll || review.entries.some(({ change }) => change)) rows.push(rowOf(review, last));
     last = review;
     await store.clock.sleep(0);
   }
@@ -113,12 +120,12 @@ async function queuePage(c: Context, { store, policy }: WebDeps): Promise<Html> 
 function rowOf({ type, key, host, entries }: Review, before: Review | undefined): Cell[] {
   const name = entries.find(({ field, state }) => field === "name" && state !== "rejected")?.value;
   const place = before?.host === host ? `?${new URLSearchParams({ after: cursorOf(before) })}` : "";
-  const states = Map.groupBy(entries, ({ state }) => state);
+  const states = Map.groupBy(entries, ({ state, change }) => change ? "waiting" : state);
   return [
     html`
       <a href="${reviewPath(withoutWww(host))}${place}">${shownHost(withoutWww(host))}</a>
       <span class="hint">${name ?? (!isFactSheet(type) && key)}</span>
     `,
-    ...(["suggested", "confirmed", "rejected"] as const).map((state) => number(states.get(state)?.length ?? 0)),
+    ...(["waiting", "confirmed", "rejected"] as const).map((state) => number(states.get(state)?.length ?? 0)),
   ];
 }

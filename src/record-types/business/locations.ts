@@ -1,0 +1,108 @@
+// A business's branches, from what its pages say of each.
+import { type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
+import type { Suggested } from "../record-type.ts";
+import { postcodeIn } from "./addresses.ts";
+import { hoursKey, nameKey } from "./identities-v1.ts";
+
+export interface Location {
+  name?: string;
+  address: string;
+  postcode?: string;
+  phones?: string[];
+  hours?: Hours;
+}
+
+/** In one order and without empty members, since a suggestion's id is made from its JSON. */
+export function locationOf({ name, address, postcode, phones, hours }: Location): Location {
+  const own = phones?.length ? { phones: [...new Set(phones)] } : undefined;
+  return { ...name && { name }, address, ...postcode && { postcode }, ...own, ...hours && { hours } };
+}
+
+export function locationText({ name, address, phones, hours }: Location): string {
+  return [name, address, phones?.join(", "), hours && hoursText(hours)].filter(Boolean).join(" | ");
+}
+
+/** The same however the address is written. A postcode of digits covers too many streets to say that alone. */
+export function placeKey({ address, postcode }: Pick<Location, "address" | "postcode">): string {
+  if (!postcode) return nameKey(address);
+  return /[A-Z]/.test(postcode) ? postcode : `${postcode.slice(0, 5)} ${/\d+(?= \p{L})|\d+(?=,)/u.exec(address)?.[0]}`;
+}
+
+/** One location for each place. One that has no name of its own, or shares it, is called by its town or street. */
+export function mergeLocations(sightings: readonly Location[]): Location[] {
+  const places = [...Map.groupBy(sightings, placeKey).values()];
+  const names = places.map((same) => {
+    const given = same.flatMap(({ name }) => name ?? []).sort((a, b) => a.length - b.length || a.localeCompare(b));
+    return [...given, ...placeNamesIn(same[0])];
+  });
+  return places.map((same, at) => {
+    const fullest = <Value>(values: (Value | undefined)[]): Value | undefined =>
+      values.filter(Boolean).sort((a, b) => JSON.stringify(b).length - JSON.stringify(a).length)[0];
+    return locationOf({
+      name: names[at].find((name) => !names.some((others, index) => index !== at && others.includes(name))),
+      address: fullest(same.map(({ address }) => address))!,
+      postcode: same[0].postcode,
+      phones: same.flatMap(({ phones }) => phones ?? []),
+      hours: fullest(same.map(({ hours }) => hours)),
+    });
+  });
+}
+
+/** Its town or district, and then its street. */
+export function placeNamesIn({ address, postcode = "" }: Location): string[] {
+  const parts = address.replace(postcode, "").split(",").map((part) => part.trim().replace(/ [A-Z]{2,3}$/, ""));
+  const street = parts.findLastIndex((part, at) => at === 0 || /\d/.test(part));
+  const places = parts.slice(street + 1).filter((part) => /^\p{Lu}.*\p{Ll}/u.test(part));
+  return [...places, parts[street].replace(/^\S*\d\S* /, "")];
+}
+
+/** The facts that are a branch's own, where there are branches. */
+export const BRANCH_FIELDS: readonly string[] = ["address", "postcode", "phones", "hours"];
+/** An address that is less sure than this may be a registered office. */
+const PREMISES_CONFIDENCE = 0.5;
+
+/** Where the pages show several places, gives a suggestion for each, and leaves at the top only what is no one's own. */
+export function arrangeBranches<One extends Suggested>(
+  suggestions: One[],
+  isRejected: (field: string, value: unknown) => boolean,
+): One[] {
+  const { seen = [], rest = [] } = Object.groupBy(suggestions, ({ field }) => field === "locations" ? "seen" : "rest");
+  if (seen.length === 0) return rest;
+  const placeOf = ({ value }: One): Location => value as Location;
+  const sightings = [...seen, ...mainPlace(rest, seen)].filter((one) => !isRejected("address", placeOf(one).address));
+  const branches = mergeLocations(sightings.map(placeOf));
+  if (branches.length < 2) return rest;
+
+  const phones = branches.map(({ phones }) => phones ?? []);
+  const weeks = branches.map(({ hours }) => hours ? [hoursKey(hours)] : []);
+  const isSomeones = (lists: string[][], value: string): boolean =>
+    lists.some((list) => list.includes(value)) && !lists.every((list) => list.includes(value));
+  const shared = rest.filter(({ field, value }) => {
+    if (field === "phones") return !isSomeones(phones, value as string);
+    return field === "hours" ? !isSomeones(weeks, hoursKey(value as Hours)) : !BRANCH_FIELDS.includes(field);
+  });
+  return shared.concat(branches.map((branch) => {
+    const same = sightings.filter((one) => placeKey(placeOf(one)) === placeKey(branch));
+    const value = locationOf({ ...branch, phones: branch.phones?.filter((phone) => !isRejected("phones", phone)) });
+    const pages = [...new Map(same.flatMap(({ pages }) => pages).map((page) => [page.urlId, page])).values()];
+    return { ...same[0], value, pages, firstSeen: Math.max(...same.map(({ firstSeen }) => firstSeen)) };
+  }));
+}
+
+/** The first branch may have no page of its own, but only the address on the contact page, with what stands there. */
+function mainPlace<One extends Suggested>(rest: One[], seen: One[]): One[] {
+  const branchPages = new Set(seen.flatMap(({ pages }) => pages.map(({ urlId }) => urlId)));
+  const [main] = rest.filter(({ field, confidence }) => field === "address" && confidence >= PREMISES_CONFIDENCE)
+    .filter(({ pages }) => pages.some(({ urlId }) => !branchPages.has(urlId)))
+    .sort((a, b) => b.confidence - a.confidence);
+  if (!main) return [];
+  const place = { address: main.value as string, postcode: postcodeIn(main.value as string)?.code };
+  if (seen.some(({ value }) => placeKey(value as Location) === placeKey(place))) return [];
+  const beside = (wanted: string): unknown[] =>
+    rest.filter(({ field, pages }) =>
+      field === wanted &&
+      pages.some(({ urlId }) => !branchPages.has(urlId) && main.pages.some((page) => page.urlId === urlId))
+    ).map(({ value }) => value);
+  const value = { ...place, phones: beside("phones") as string[], hours: beside("hours")[0] as Hours | undefined };
+  return [{ ...main, field: "locations", value }];
+}

@@ -1,0 +1,104 @@
+import { deepEqual, equal } from "node:assert/strict";
+import { extractBusiness } from "./profile.ts";
+
+const BRANCHES = [
+  ["Leeds", "12 Mill Road", "LS1 4AP", "0113 496 0001", "9am-5pm", "+441134960001", "09:00-17:00"],
+  ["York", "3 Castle Street", "YO1 8AN", "01904 496002", "8am-6pm", "+441904496002", "08:00-18:00"],
+  ["Harrogate", "40 Station Parade", "HG1 1TS", "01423 496003", "10am-4pm", "+441423496003", "10:00-16:00"],
+].map(([town, street, code, phone, times, number, span]) => ({
+  town,
+  street,
+  code,
+  phone,
+  number,
+  span,
+  address: `${street}, ${town} ${code}`,
+  hours: `Mon-Fri ${times}`,
+}));
+const RIGHT = BRANCHES.map(({ town, code, number, span }) => [town, code, [number], span]);
+const REGISTERED = "<p>© Northern Smiles Ltd. Registered office: 1 Accountants Way, Manchester M1 4BT</p>";
+
+function read(main, path = "/contact", footer = "") {
+  const html =
+    `<title>Northern Smiles</title><header><p>Call 0800 496 0000</header><main>${main}</main><footer>${footer}${REGISTERED}</footer>`;
+  return extractBusiness(html, `https://smiles.co.uk${path}`).data;
+}
+
+const brief = ({ locations }) =>
+  locations?.map(({ name, postcode, phones, hours }) => [name, postcode, phones, hours?.mon[0]]);
+const each = (write) => BRANCHES.map(write).join("");
+
+const LAYOUTS = {
+  cards: each((b) => `<div><h3>${b.town}</h3><p>${b.address}<p>Tel: ${b.phone}<p>${b.hours}</div>`),
+  "cards with the address last": each((b) =>
+    `<section><h2>${b.town}</h2><div><p>Open ${b.hours}<p>Tel: ${b.phone}</div><div><h4>Address</h4><p>${b.address}</div></section>`
+  ),
+  "cards without names": each((b) => `<div><p>Tel: ${b.phone}<p>${b.address}<p>${b.hours}</div>`),
+  headings:
+    each((b) =>
+      `<h2>${b.town}</h2><p>${b.street}<br>${b.town}<br>${b.code}<p>T: ${b.phone}<br>Fax: 0113 496 0999<h2>Opening hours</h2><p>${b.hours}`
+    ) + "<h2>Complaints</h2><p>Ring 0113 496 0555",
+  "headings with the phone first": each((b) => `<h3>${b.town}</h3><p>${b.phone}<p>${b.address}<p>${b.hours}`),
+  "one paragraph": `<p>${each((b) => `<b>${b.town}</b><br>${b.address}<br>${b.phone}<br>${b.hours}<br><br>`)}`,
+  "one line each": `<ul>${each((b) => `<li>${b.town}: ${b.address}. Tel ${b.phone}. Open ${b.hours}`)}</ul>`,
+  rows: `<table><tr><th>Branch<th>Address<th>Phone<th>Hours${
+    each((b) => `<tr><td>${b.town}<td>${b.address}<td>${b.phone}<td>${b.hours}`)
+  }</table>`,
+  columns: `<table>${
+    ["town", "address", "phone", "hours"].map((part) => `<tr>${each((b) => `<td>${b[part]}`)}`).join("")
+  }</table>`,
+  buttons: each((b) =>
+    `<article><h3>${b.town}</h3><address>${b.address}</address><a href="tel:${b.number}">Call us</a><p>${b.hours}</article>`
+  ),
+  markup: `<script type="application/ld+json">${
+    JSON.stringify({
+      "@type": "Organization",
+      address: "1 Accountants Way, Manchester M1 4BT",
+      department: BRANCHES.map((b) => ({
+        "@type": "Dentist",
+        name: b.town,
+        telephone: b.number,
+        openingHours: `Mo-Fr ${b.span}`,
+        address: { "@type": "PostalAddress", streetAddress: b.street, addressLocality: b.town, postalCode: b.code },
+      })),
+    })
+  }</script>`,
+};
+
+for (const [layout, html] of Object.entries(LAYOUTS)) {
+  Deno.test(`each branch has its own details, and the top is one branch's: ${layout}`, () => {
+    const data = read(`<h1>Our practices</h1>${html}`);
+    deepEqual(brief(data), RIGHT);
+    const main = BRANCHES.find(({ code }) => code === data.postcode);
+    deepEqual([data.address.startsWith(main.street), data.hours.mon], [true, [main.span]]);
+    deepEqual(BRANCHES.filter((branch) => branch !== main && data.phones.includes(branch.number)), []);
+  });
+}
+
+Deno.test("hours that follow the list are the whole business's", () => {
+  for (const heading of ["<h2>Opening hours</h2>", "<p>All our practices are open", "<p>Opening hours:"]) {
+    const data = read(`${each((b) => `<h2>${b.town}</h2><p>${b.address}<p>${b.phone}`)}${heading}<p>Mon-Fri 9am-7pm`);
+    deepEqual(brief(data), RIGHT.map((branch) => branch.with(3, undefined)), heading);
+    deepEqual(data.hours.mon, ["09:00-19:00"]);
+  }
+});
+
+Deno.test("a branch's own page gives that branch, also where only the footer has its address", () => {
+  const york = BRANCHES[1];
+  const details = `<h1>York</h1><p>Call ${york.phone}<h2>Opening hours</h2><p>${york.hours}`;
+  for (const path of ["/practices/york", "/dentist-in-york", "/our-clinics/2"]) {
+    deepEqual(brief(read(`${details}<h2>Find us</h2><p>${york.address}`, path)), [RIGHT[1]], path);
+  }
+  deepEqual(brief(read(details, "/york", each((b) => `<p>${b.address}`)))[1], RIGHT[1]);
+});
+
+Deno.test("a registered office, an old address, a post box and a stockist are no branches", () => {
+  const [leeds, york] = BRANCHES;
+  for (
+    const other of ["Reg. office:", "Registered in England at", "We have moved from", "Postal address:", "PO Box 7,"]
+  ) {
+    const data = read(`<p>${leeds.address}<p>${other} ${york.address}`);
+    deepEqual([data.locations, data.postcode], [undefined, leeds.code], other);
+  }
+  equal(read(each((b) => `<h3>The Corner Deli</h3><p>${b.address}`), "/stockists").locations, undefined);
+});
