@@ -35,7 +35,7 @@ const TOPICS = {
   "reextract": "learning.md#reextract",
   "refresh": "refresh.md",
   "requests": "audit.md#requests",
-  "review": "console.md#review",
+  "review": "business.md",
   "serve": "serve.md",
   "systemd": "deploy.md#systemd",
   "takedown": "serve.md#takedowns",
