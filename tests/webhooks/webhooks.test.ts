@@ -41,7 +41,12 @@ testOnBothEngines("every type of event arrives signed, once, and as the OpenAPI 
   });
   const { bot } = salon;
   const waiting = (await salon.entries()).length;
-  assert.deepEqual(app.ofType("suggestions.ready"), [{ site: "willow.example", suggestions: waiting, new: waiting }]);
+  assert.deepEqual(app.ofType("suggestions.ready"), [{
+    site: "willow.example",
+    suggestions: waiting,
+    new: waiting,
+    gone: 0,
+  }]);
   await salon.recrawl();
   await salon.recrawl({ closes: "8pm" });
   assert.deepEqual(app.ofType("suggestions.ready").slice(1).map((data) => data.new), [1]);
