@@ -8,6 +8,7 @@ import { freshness } from "./freshness.ts";
 import { hold } from "./hold.ts";
 import { houseguest } from "./houseguest.ts";
 import { type Load, realLoad, smallLoad } from "./loads.ts";
+import { ownersPages } from "./owners.ts";
 import { pace } from "./pace.ts";
 import { installedPeer, PEERS } from "./peers.ts";
 import { onPostgres, postgresAtADistance } from "./postgres.ts";
@@ -41,6 +42,7 @@ const PARTS: Record<string, () => Promise<void> | void> = {
   workbook: () => importWorkbook(scale),
   matching: () => matchMany(scale),
   console: timeConsole,
+  owners: () => ownersPages(scale),
   quality: () => manyRecords(scale),
   refresh: () => refreshLatency(scale),
   lists: () => apiLists(scale),

@@ -2,7 +2,7 @@ import type { ItemRegion } from "../../extract/region.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Country } from "../../parse/values/phones.ts";
 import { phrases } from "../../parse/values/phrases.ts";
-import { findPostcodes, type Postcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
+import { findPostcodes, type Postcode } from "../../parse/values/postcodes-v1.ts";
 import { isStockPage } from "./name-forms.ts";
 import { hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import { PREMISES, STREET_TYPE } from "./vocabulary.ts";
@@ -117,13 +117,4 @@ function addressEndingIn(joined: JoinedLines, postcode: Postcode): Address {
 
 function tidied(part: string): string {
   return part.replace(/ ?[|•·] ?/g, ", ").replace(/^[\s,.–-]+|[\s,]+$/g, "");
-}
-
-/** People type postcodes in small letters too, and a district counts only at the end: "Unit B1" is none. */
-export function postcodeIn(address: string): Postcode | undefined {
-  const [written, raised] = [address, address.replace(/[a-z]/g, (letter) => letter.toUpperCase())].map(
-    postcodeOfAddress,
-  );
-  const found = raised?.form === "unit" ? raised : written ?? raised;
-  return found?.form !== "outward" || found.end === address.length ? found : undefined;
 }

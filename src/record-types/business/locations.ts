@@ -1,8 +1,8 @@
 // A business's branches, from what its pages say of each.
 import { type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
 import type { Suggested } from "../record-type.ts";
-import { postcodeIn } from "./addresses.ts";
 import { hoursKey, nameKey } from "./identities-v1.ts";
+import { postcodeIn } from "./wording.ts";
 
 export interface Location {
   name?: string;
@@ -73,13 +73,12 @@ export function arrangeBranches<One extends Suggested>(
   const branches = mergeLocations(sightings.map(placeOf));
   if (branches.length < 2) return rest;
 
-  const phones = branches.map(({ phones }) => phones ?? []);
-  const weeks = branches.map(({ hours }) => hours ? [hoursKey(hours)] : []);
-  const isSomeones = (lists: string[][], value: string): boolean =>
-    lists.some((list) => list.includes(value)) && !lists.every((list) => list.includes(value));
+  const weeks = new Set(branches.map(({ hours }) => hours && hoursKey(hours)));
   const shared = rest.filter(({ field, value }) => {
-    if (field === "phones") return !isSomeones(phones, value as string);
-    return field === "hours" ? !isSomeones(weeks, hoursKey(value as Hours)) : !BRANCH_FIELDS.includes(field);
+    if (field === "hours") return !weeks.has(hoursKey(value as Hours));
+    if (field !== "phones") return !BRANCH_FIELDS.includes(field);
+    // A number that every branch gives is the business's too.
+    return [0, branches.length].includes(branches.filter(({ phones }) => phones?.includes(value as string)).length);
   });
   return shared.concat(branches.map((branch) => {
     const same = sightings.filter((one) => placeKey(placeOf(one)) === placeKey(branch));

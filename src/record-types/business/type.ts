@@ -1,5 +1,4 @@
 import type { RecordType } from "../record-type.ts";
-import { postcodeIn } from "./addresses.ts";
 import { ADDRESS_EDITOR, EMAIL_EDITOR, LOCATION_EDITOR, PHONE_EDITOR, POSTCODE_EDITOR } from "./editors/contacts.ts";
 import { HOURS_EDITOR } from "./editors/hours.ts";
 import { SERVICE_EDITOR } from "./editors/service.ts";
@@ -10,6 +9,7 @@ import { BUSINESS_LINKS } from "./links.ts";
 import { arrangeBranches, type Location, placeKey } from "./locations.ts";
 import { isStockPage } from "./name-forms.ts";
 import { type Service, serviceSlot } from "./services/price-lists.ts";
+import { postcodeIn } from "./wording.ts";
 
 export const BUSINESS: RecordType<Business> = {
   name: "business",

@@ -2,6 +2,7 @@
 import { parse } from "tldts";
 import { countryOf, type PageText } from "../../extract/region.ts";
 import { findPhones, parsePhone } from "../../parse/values/phones.ts";
+import { type Postcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
 import { PLACEHOLDER_EMAIL } from "./vocabulary.ts";
 
 export const MAX_EMAILS = 100;
@@ -32,4 +33,13 @@ export function phonesIn(words: string, page: PageText): string[] {
   const country = countryOf(page);
   const found = findPhones(words, country).filter(({ kind }) => kind !== "fax");
   return (found.length > 0 ? found : [parsePhone(words, country)]).flatMap((phone) => phone?.number ?? []);
+}
+
+/** People type postcodes in small letters too, and a district counts only at the end: "Unit B1" is none. */
+export function postcodeIn(address: string): Postcode | undefined {
+  const [written, raised] = [address, address.replace(/[a-z]/g, (letter) => letter.toUpperCase())].map(
+    postcodeOfAddress,
+  );
+  const found = raised?.form === "unit" ? raised : written ?? raised;
+  return found?.form !== "outward" || found.end === address.length ? found : undefined;
 }

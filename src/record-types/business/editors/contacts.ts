@@ -4,10 +4,9 @@ import { findSchedules, hoursText } from "../../../parse/values/hours/schedules.
 import { findPhones, guessCountry, parsePhone } from "../../../parse/values/phones.ts";
 import { readStreetAddress } from "../../../parse/values/street-address-v1.ts";
 import type { Boxes, Editor, Setting } from "../../editor.ts";
-import { postcodeIn } from "../addresses.ts";
 import type { Business } from "../fields.ts";
 import { type Location, locationOf } from "../locations.ts";
-import { findEmails } from "../wording.ts";
+import { findEmails, postcodeIn } from "../wording.ts";
 import { HOURS_EDITOR } from "./hours.ts";
 
 export const PHONE_EDITOR: Editor<string> = {
