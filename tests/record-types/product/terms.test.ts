@@ -293,3 +293,13 @@ Deno.test("stock is the largest branch's, and a date is no count", () => {
   const { availability, stockQuantity } = read(lines("SKU: H-1", "Expected in stock: 14 February"));
   assert.deepEqual([availability, stockQuantity], ["BackOrder", undefined]);
 });
+
+Deno.test("of a pack inside a pack, the price's own words say which is sold, or there is no price", () => {
+  for (const name of ["Nitrile gloves 100/box, 10 boxes/case", "Nitrile gloves, 10 boxes per case, 100 per box"]) {
+    assertTerms([
+      [price("£8.00 per box"), "8.00 pack 100", named(name)],
+      [price("£70.00 / case"), "70.00 pack 1000", named(name)],
+      [price("£70.00"), "no price", named(name)],
+    ]);
+  }
+});

@@ -11,6 +11,7 @@ import { PACK } from "../vocabulary/terms.ts";
 import type { ProductDraft } from "../weights.ts";
 import { agrees, asMoney, asScale, type PriceBreaks, ratesOf } from "./arithmetic.ts";
 import type { Column, Scale } from "./scales.ts";
+import { nestedPacks } from "./words.ts";
 
 /** How the resolver treats the terms. What was read beside one price says nothing of another. */
 export const TERM_TRAITS = {
@@ -43,6 +44,7 @@ interface Terms extends Product {
 
 const DISAGREES = "but the page's figures disagree";
 const COUNTS_PACKS = new RegExp(`\\b${PACK}(?:e?s)?\\b`);
+const PER_HUNDREDS = /^[ (*/]*(?:per|pro|je|for)? ?(?:\d+00|\d\d?[,.]000)\b(?![,.]\d)/;
 /** A first break that is cheaper than this share of the price is for something else. */
 const DEEPEST_CUT = 0.3;
 /** With this many in a pack, a break at a multiple of it counts pieces. */
@@ -69,9 +71,13 @@ function settle(draft: ProductDraft, figures: Figures): void {
   const terms = withLimits(withBreaks(withPackPrice({ ...read, isForPack }, figures), figures), evidence);
   // A price per 100 may be for goods that come in another number.
   const other = draft.valuesOf("packSize").find((count) => count !== terms.packSize);
-  if (other && terms.packSize && /^\W*(?:per|pro|je|for)? ?\d[\d,.]*00\b/.test(evidence.packSize.text) && isForPack) {
+  if (other && terms.packSize && PER_HUNDREDS.test(evidence.packSize.text) && isForPack) {
     if (other % terms.packSize > 0) terms.price = undefined;
     else terms.minQuantity ??= terms.quantityStep ??= other / terms.packSize;
+  }
+  // Where the name has a pack inside a pack, only the price's own words or the figures say which is sold.
+  if (terms.packSize && !terms.isForPack && draft.valuesOf("name").some(nestedPacks)) {
+    terms.price = terms.packSize = undefined;
   }
   if (terms.price === undefined) terms.priceBreaks = terms.priceIsFrom = undefined;
 

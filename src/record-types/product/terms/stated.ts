@@ -13,7 +13,7 @@ import * as words from "../vocabulary/terms.ts";
 import type { ProductDraft } from "../weights.ts";
 import { agrees, ratesOf } from "./arithmetic.ts";
 import type { Scale } from "./scales.ts";
-import { packBeside, readCondition, readPackSize, readRate, readUnit, taxInWords } from "./words.ts";
+import { nestedPacks, packBeside, readCondition, readPackSize, readRate, readUnit, taxInWords } from "./words.ts";
 
 const { PACK, PIECES } = words;
 const FOOTER_LINES = 25;
@@ -101,7 +101,7 @@ function offerTaxNotice(draft: ProductDraft, line: Line, isByPrice: boolean): vo
 }
 
 const EACH = new RegExp(`^[ (]{0,2}(?:each|ea|apiece|(?:/|per |pro |je ) ?(?:1 )?(?:each|ea|item|${PIECES}))\\b`);
-const PER_PACK = new RegExp(`(?:/|\\b(?:per|(?<!in )a|pro|je|par) ) ?${PACK}\\b`);
+const PER_PACK = new RegExp(`(?:/|\\b(?:per|(?<!in )a|pro|je|par) ) ?(${PACK})\\b`);
 const saysPerPack = ({ label, sequel }: Shown): boolean => PER_PACK.test(`${label} ${sequel}`);
 const MAY_BE_PACK = new RegExp(`(?<![a-z])(?:${PACK}|boîte|vendu)|^pri`, "i");
 const PRICED = /^\(?(?:priced?|preis|prix|subtotal|zwischensumme|sous-total|each|per|vendu par)\b/;
@@ -166,9 +166,14 @@ function offerMeasure(draft: ProductDraft, price: Money, showings: Shown[], show
     draft.offer({ unit }, at, "said beside the price");
     const piece = shown.find((other) => other.role === "side" && EACH.test(other.sequel) && isNear(other, showing));
     const packSize = packBeside(label, sequel) ?? (piece && piecesIn(amount, piece.amount, draft, name)) ??
-      (saysPerPack(showing) ? draft.valuesOf("packSize")[0] : undefined);
+      (saysPerPack(showing) ? packNamedBy(showing, draft, name) : undefined);
     draft.offer({ packSize }, at, "a pack that the price is for");
   }
+}
+
+function packNamedBy({ label, sequel }: Shown, draft: ProductDraft, name: string): number | undefined {
+  const nested = nestedPacks(name);
+  return nested ? nested.get(PER_PACK.exec(`${label} ${sequel}`)![1]) : draft.valuesOf("packSize")[0];
 }
 
 /** "£12.00 (£1.20 each)" is ten. Where rounding leaves several counts, it is the one that the page mentions. */

@@ -116,6 +116,16 @@ export function readPackSize(text: string): Quote<number> | undefined {
     TIMES_FORMS.values().map((form) => countIn(form, written)).find(isSeveral);
 }
 
+const PACKS_IN_PACK = new RegExp(String.raw`${COUNT} ?(${PACK})(?:e?s)?(?: per | ?/ ?)(${PACK})\b`);
+
+/** "100/box, 10 boxes/case" holds two packs: the pieces in each, by its name. */
+export function nestedPacks(text: string): Map<string, number> | undefined {
+  const words = folded(text.slice(0, 300));
+  const [outerWords, count, inner, outer] = PACKS_IN_PACK.exec(words) ?? [];
+  const pieces = outerWords && readPackSize(words.replace(outerWords, ""))?.value;
+  return pieces ? new Map([[inner, pieces], [outer, pieces * Number(count.replace(/\D/g, ""))]]) : undefined;
+}
+
 const BARE_COUNT = new RegExp(`^(?:${PER} ?)?${NUMBER}(?: ?${PIECES}\\.?)?(?: \\(.*)?$`);
 
 /** From words that are known to state it, as under "Pack size". "500 g" is no count of pieces. */
