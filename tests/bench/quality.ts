@@ -42,6 +42,6 @@ function fill(database: string, records: number) {
     select 'product', ${site}, 'AB-' || i, ${site}, 'https://' || ${site} || '/p/' || i, 'live', ${now}, ${now},
       ${now + 86_400_000},
       json_patch(json_object('name', 'Part ' || i, 'sku', 'AB-' || i, 'availability', 'InStock'),
-        iif(i % 10 = 0, '{}', '{"price": "4.20", "currency": "GBP"}')),
+        iif(i % 10 = 0, '{}', json_object('price', (1 + i % 997) || '.20', 'currency', 'GBP'))),
       '{}', '{}' from n`);
 }

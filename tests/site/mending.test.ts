@@ -215,3 +215,18 @@ testOnBothEngines(
     await assert.rejects(shop.call("removeSite", { site: "other.example" }), /not in this crawl/);
   },
 );
+
+Deno.test("a site that has been mended has no warning, until it changes again", async () => {
+  const page = (factor) => (n) => productPage(`AB-${n}`, "6.95", `<p class="trade">£${factor * n}.00</p>`);
+  await using shop = await crawled(routesOf(page(50)));
+  const codes = async () =>
+    (await shop.call("getQuality", { site: shop.site.address })).warnings.map(({ code }) => code);
+  assert.deepEqual(await codes(), ["implausible"]);
+  await shop.teach("/p/1", { set: { price: "50" }, save: true });
+  await shop.bot.crawl();
+  assert.deepEqual(await codes(), []);
+  shop.site.routes = routesOf(page(7500));
+  shop.bot.skip(7 * DAY);
+  await shop.bot.crawl();
+  assert.ok((await codes()).includes("sudden-change"));
+});

@@ -140,5 +140,5 @@ async function applyToCopies(store: Store, policy: Policy, site: string): Promis
   const mustEnd = (): boolean => store.clock.monotonic() > endAt;
   await runJobs(store, [RECALL, SPREAD_RULE], { mustEnd });
   await new CopyReader(store, policy, new ExtractionPlan(policy, [])).readOutdated(mustEnd);
-  await checkQuality(store, policy, { site, maxAgeMs: 0 });
+  await checkQuality(store, policy, { site, maxAgeMs: 0, isMended: true });
 }

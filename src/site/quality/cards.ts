@@ -1,4 +1,5 @@
 // A list's cards are a second reading of its items. A few are kept, to hold the records against.
+import { sql } from "kysely";
 import type { Card } from "../../core/links.ts";
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
@@ -31,7 +32,7 @@ export async function keepCards(tx: Tx, { id, origin_id }: Row<"urls">, all: rea
 const selectLists = statement((db, { site }: { site: string }) =>
   db.selectFrom("shown_cards").select(["seen_at", "cards"])
     .where("origin_id", "in", db.selectFrom("origins").select("id").where("site", "=", site))
-    .orderBy("seen_at", "desc").limit(KEPT.lists)
+    .orderBy("seen_at", "desc").limit(sql.lit(KEPT.lists))
 );
 const selectPages = statement((db, { urls, now }: { urls: string; now: number }, engine) =>
   db.selectFrom("urls").select(["urls.url", "fetched_at", "findings", "page_of_list"])
@@ -40,7 +41,7 @@ const selectPages = statement((db, { urls, now }: { urls: string; now: number },
       page.selectFrom("records").select("data").whereRef("records.id", "=", "record_id").where(isLive(now)).as("data")
     )
     .where("urls.url", "in", db.selectFrom(jsonRows(urls, engine).as("card")).select("card.value"))
-    .where("reason", "in", ["read", "not-modified"]).limit(2000)
+    .where("reason", "in", ["read", "not-modified"]).limit(sql.lit(2000))
 );
 
 /** The cards whose price is not their record's, and those whose page was read and gave nothing. */

@@ -68,6 +68,8 @@ interface Baseline extends Figures {
   isWhole: boolean;
   /** When a sudden change from these figures was first seen. */
   changedAt?: number;
+  /** When a rule was saved or removed, while its pages are still being read again. */
+  mendedAt?: number;
 }
 
 /** After this long, a sudden change is the site's new normal. */
@@ -106,6 +108,8 @@ export interface CheckOptions {
   maxAgeMs: Milliseconds;
   /** Leaves out the sites that the crawl has not come to yet, of which there may be very many. */
   triedOnly?: boolean;
+  /** A rule has just been saved or removed, so the changes that follow are no news. */
+  isMended?: boolean;
   /** Ends the check after the sites in hand. The rest stay due. */
   signal?: AbortSignal;
 }
@@ -131,7 +135,7 @@ export async function checkQuality(store: Store, policy: Policy, options: CheckO
     const verdicts = await readSideBySide(
       store,
       sites,
-      (db, site) => judge({ db, engine: store.engine, now }, policy, site),
+      (db, site) => judge({ db, engine: store.engine, now }, policy, site, !!options.isMended),
     );
     await store.write((tx) => saveVerdicts(tx, verdicts));
     if (options.signal?.aborted) return;
@@ -139,13 +143,14 @@ export async function checkQuality(store: Store, policy: Policy, options: CheckO
   }
 }
 
-async function judge(reader: Reader, policy: Policy, site: Site): Promise<Row<"site_quality">> {
+async function judge(reader: Reader, policy: Policy, site: Site, isMended: boolean): Promise<Row<"site_quality">> {
   const { db, now } = reader;
   const before: Baseline | null = JSON.parse(site.lastBaseline ?? "null");
   const { figures, sample, namesakes } = await measureSite(reader, site.site);
   // What is no longer to be crawled cannot go wrong.
   const isWanted = !(site.state in WHY_BANNED) && (await permissionFor(reader, policy, site.site)).ban !== "opted-out";
-  const isComparable = isWanted && before && (before.changedAt ?? now) > now - CHANGE_SHOWN_MS;
+  const mendedAt = isMended ? now : before?.mendedAt;
+  const isComparable = isWanted && before && !mendedAt && (before.changedAt ?? now) > now - CHANGE_SHOWN_MS;
   const changes = isComparable ? suddenChanges(before, figures, before.isWhole) : [];
   const moves = isComparable ? pricesMovedTogether(before, figures) : [];
   const pages = isWanted ? await recentPages(reader, site.site) : [];
@@ -181,6 +186,8 @@ async function judge(reader: Reader, policy: Policy, site: Site): Promise<Row<"s
   const warnings = Object.entries(faults).filter(([, found]) => found.length > 0)
     .map(([code, found]) => warningOf(code as WarningCode, found, sample));
   const fresh: Baseline = { ...figures, isWhole: site.state === "up-to-date" };
+  const isBusy = site.state === "crawling" || (site.due_at ?? Infinity) <= now;
+  if (mendedAt && isBusy && mendedAt > now - policy.revisit.max) fresh.mendedAt = mendedAt;
   return {
     site: site.site,
     checked_at: now,

@@ -1,4 +1,5 @@
 // The warnings that the crawl of a site gives.
+import { sql } from "kysely";
 import type { PageProblem } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
@@ -28,7 +29,7 @@ const selectRecent = statement((db, { site }: { site: string }) =>
     .select((request) =>
       request.selectFrom("urls").select("problems").whereRef("urls.url", "=", "requests.url").as("problems")
     )
-    .where("site", "=", site).orderBy("started_at", "desc").limit(RECENT_REQUESTS)
+    .where("site", "=", site).orderBy("started_at", "desc").limit(sql.lit(RECENT_REQUESTS))
 );
 
 /** The latest answer for each of the pages that were fetched last. */
@@ -108,18 +109,19 @@ function having(kind: PageProblem["kind"], pages: readonly Fetched[]): string[] 
 
 export function unreadableText(pages: readonly Fetched[]): Fault[] {
   const garbled = having("unreadable-text", pages);
+  if (garbled.length === 0) return [];
   const detail =
     `text did not decode on ${garbled.length} of its last ${count(pages.length, "page")}, since the site ` +
     "names no charset or the wrong one, so values with accents or a £ sign are left out";
-  return garbled.length > 0 ? [{ detail, pages: garbled }] : [];
+  return [{ detail, pages: garbled }];
 }
 
 /** One such page is no matter where the others give records. */
 export function scriptedPages(pages: readonly Fetched[], hasRecords: boolean): Fault[] {
   const shells = having("needs-script", pages);
-  const isFault = shells.length >= Math.max(hasRecords ? FAILING.pages : 1, pages.length * FAILING.share);
+  if (shells.length < Math.max(hasRecords ? FAILING.pages : 1, pages.length * FAILING.share)) return [];
   const detail = `${shells.length} of its last ${count(pages.length, "page")} showed next to nothing without scripts`;
-  return isFault ? [{ detail, pages: shells }] : [];
+  return [{ detail, pages: shells }];
 }
 
 /** For a site that has been read to its end. A few of a list's items may be of a kind that gives no record. */

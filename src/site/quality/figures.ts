@@ -60,11 +60,11 @@ const TICKET = sql<number>`id * ${sql.lit(TICKETS.step)} % ${sql.lit(TICKETS.ran
 
 const countRecords = statement((db, of: OfSite) => liveRecords(db, of).select(sql<number>`count(*)`.as("records")));
 const selectSample = statement((db, { below, ...of }: OfSite & { below: number }) =>
-  liveRecords(db, of).select(COLUMNS).where(TICKET, "<", below).limit(2 * SAMPLE_RECORDS)
+  liveRecords(db, of).select(COLUMNS).where(TICKET, "<", below).limit(sql.lit(2 * SAMPLE_RECORDS))
 );
 const selectSuggested = statement((db, { site, now }: OfSite) =>
   db.selectFrom("suggestions").select(["type", "key", "field"]).distinct().where("site", "=", site)
-    .where("expires_at", ">", now).orderBy("type").orderBy("key").limit(4000)
+    .where("expires_at", ">", now).orderBy("type").orderBy("key").limit(sql.lit(4000))
 );
 
 function sampledOf(row: Pick<Row<"records">, typeof COLUMNS[number]>): Sampled {

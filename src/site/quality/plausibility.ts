@@ -175,6 +175,7 @@ function labelsAsVariants(pages: Sampled[][]): Fault[] {
 
 /** Records from the home page, from a list's later page, or from an odd kind of page that lacks what items have. */
 function strays(alone: Sampled[], pages: Sampled[]): Fault[] {
+  if (pages.length <= ONE_VALUE.price.pages) return [];
   const kindOf = ({ url }: Sampled): string => URL.canParse(url) ? patternOf(new URL(url)).pattern : "";
   const kinds = Map.groupBy(pages, kindOf);
   const usual = largestGroup(pages, kindOf);

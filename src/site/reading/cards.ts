@@ -49,7 +49,10 @@ export function cardsOf(page: Page): Card[] {
       name !== "a" || attribs.rel?.includes("nofollow")
     );
     if (!url || isBarred || cards.has(url) || forbiddenReason(new URL(url))) continue;
-    const prices = lines.filter((line) => isPriced(line, locale)).flatMap((line) => pricesOn(line, locale)).slice(0, 4)
+    // With no box around them, a link and the price after it may not belong together.
+    const prices = lines.filter((line) => boxes.has(box) && isPriced(line, locale)).flatMap((line) =>
+      pricesOn(line, locale)
+    ).slice(0, 4)
       .map(({ amount, currency }) => ({ amount, currency }));
     cards.set(url, { url, digest: digestOf(summaryOf(page, box, lines, locale)), prices });
   }
