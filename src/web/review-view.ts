@@ -42,7 +42,7 @@ export const REVIEW_STYLE: Asset = asset(
 .typing .field input { margin: 0; }
 .typing button { padding: .45rem .85rem; font-size: .9rem; }
 .parts { display: flex; flex-wrap: wrap; gap: 0 .75rem; }
-.parts .field { flex: 1 1 8rem; }
+.parts .field { flex: 1 1 12rem; }
 .parts .field:first-child { flex: 3 1 15rem; }
 .rows .field { display: grid; grid-template-columns: 6rem minmax(0, 20rem); align-items: center; margin-bottom: .4rem; }
 .typing .fault { grid-column: 1 / -1; margin-top: .35rem; }
@@ -103,7 +103,9 @@ export function recordView(c: Context, path: string, review: ShownReview, isName
     ${changes.length > 0 && html`
       <section class="card changes">
         <h3>Changes on your site</h3>
-        <ul>${changes.map((entry) => changeView(c, path, review, entry, hasBranches))}</ul>
+        <ul>${changes.sort((a, b) => Number(a.change === "gone") - Number(b.change === "gone")).map((entry) =>
+          changeView(c, path, review, entry, hasBranches)
+        )}</ul>
         ${allOf(changes, "accept-all", `Accept all ${changes.length} changes`)}
       </section>
     `}
@@ -224,7 +226,7 @@ function typingForm(type: string, field: string, value: unknown, verdict: string
   return values && ((box) =>
     html`
       ${parts?.hint && html`<p class="hint">${parts.hint}</p>`}
-      <div class="${boxes.length > 2 ? "rows" : "parts"}">${boxes.map((part) =>
+      <div class="${boxes.length > 4 ? "rows" : "parts"}">${boxes.map((part) =>
         box({ ...part, value: values[part.name] })
       )}</div>
       <button name="verdict" value="${verdict}">Save and confirm</button>

@@ -23,7 +23,9 @@ export interface CountryClues {
   text: string;
 }
 
-const DIGIT_RUN = /(?<![\d£$€])(?:\(?\+ ?)?\(?\d(?:[\s().\/·•\u2010-\u2015-]{0,3}\d){6,24}/g;
+/** It ends at a line that starts a number of its own, or a list's third number would be cut in two. */
+const DIGIT_RUN =
+  /(?<![\d£$€])(?:\(?\+ ?)?\(?\d(?:(?!\n(?:0\d\d|\(?\d{3}\W{1,2}\d{3}\W\d{4}))[\s().\/·•\u2010-\u2015-]{0,3}\d){6,24}/g;
 const LETTERED = /\b(?:1[ .-])?\(?[2-9]\d\d(?:\) ?|[.-])(?=[\dA-Z-]{0,7}[A-Z])(?:[\dA-Z]-?){6}[\dA-Z]\b/g;
 const KEYPAD = "22233344455566677778889999";
 const DATE =

@@ -1,5 +1,7 @@
 import type { ItemRegion } from "../../extract/region.ts";
+import { closest, namesOf, rankOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
+import type { Page } from "../../parse/page.ts";
 import type { Country } from "../../parse/values/phones.ts";
 import { phrases } from "../../parse/values/phrases.ts";
 import { findPostcodes, type Postcode } from "../../parse/values/postcodes-v1.ts";
@@ -12,6 +14,8 @@ export const MAX_ADDRESS = 160;
 const NOT_THE_PREMISES = phrases(`reg(?:istered|d)?\\.? (?:office|address|in|at|company), company (?:no|number|reg~),
   mailing, postal, billing, correspondence, sat nav, car park, moved from, formerly, previously,
   (?:old|previous) address`);
+const OWN_ADDRESS = phrases("trading (?:address|from), (?:visit|find) us");
+const PANEL = /\btabs?(?:\b|_|pan)|accordion|collapse/;
 export const POST_BOX = /\bbox \d/i;
 const CONTACT_WORDS = /\b(?:address|find us|visit|located|location|contact|tel|telephone|phone|call|fax|e-?mail)\b/i;
 
@@ -39,12 +43,19 @@ export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Address[
   return joined.isHidden ? [] : own;
 }
 
+/** Tabs and accordions show one branch at a time. Any other hidden address may be an old one. */
+export function foldedAddresses(page: Page): Address[] {
+  return addressesOn(hiddenText(page), siteCountry(page))
+    .filter(({ first }) => closest(first.element, (box) => PANEL.test(`${box.attribs.role} ${namesOf(box)}`), 6));
+}
+
 export interface Address {
   text: string;
   postcode: Postcode;
   hasStreet: boolean;
   /** The line that it starts on. */
   first: Line;
+  joined: JoinedLines;
   /** The words before it say that customers do not come there, as of a registered office. */
   isElsewhere: boolean;
 }
@@ -109,10 +120,29 @@ function addressEndingIn(joined: JoinedLines, postcode: Postcode): Address {
     if (street?.index || (boundary && (rest.trim() || streetParts > 0) && !/post ?code|zip/i.test(words))) break;
   }
   const text = parts.slice(-(streetParts || 1)).map(tidied).filter(Boolean).join(", ");
-  const above = joined.lines[first.index - 1]?.text.slice(-MAX_PART) ?? "";
-  const ahead = (first === line ? line.text.slice(0, offset) : first.text).slice(-LOOK_BACK);
-  const isElsewhere = NOT_THE_PREMISES.test(/\d/.test(above) ? ahead : `${above}\n${ahead}`);
-  return { text, postcode, hasStreet: streetParts > 0, first, isElsewhere };
+  return {
+    text,
+    postcode,
+    hasStreet: streetParts > 0,
+    first,
+    joined,
+    isElsewhere: isElsewhere(joined, first, postcode),
+  };
+}
+
+/** By the words that introduce it, which reach up to a heading, or by a remark after it. */
+function isElsewhere({ lines, text }: JoinedLines, first: Line, { start, end }: Postcode): boolean {
+  const above = lines.slice(Math.max(0, first.index - 3), first.index);
+  const top = above.findLastIndex(({ text, element }) => /\d/.test(text) || rankOf(element) > 0);
+  const intro = above.slice(Math.max(0, top)).filter(({ text }) => !/\d/.test(text)).map(({ text }) =>
+    text.slice(-MAX_PART)
+  );
+  const own = text.slice(Math.max(text.lastIndexOf(first.text, start), start - LOOK_BACK), start);
+  const lead = [...intro, own].join("\n").split(OWN_ADDRESS).at(-1)!;
+  const since = findPostcodes(lead).findLast(({ form }) => form === "unit")?.end ?? 0;
+  const remark = text.slice(end, end + 30).split("\n")[0];
+  return NOT_THE_PREMISES.test(lead.slice(since)) || /^ ?\(reg/i.test(remark) ||
+    /\b(?:ltd|limited|llp|plc)\b/i.test(own) && /^\W{1,3}(?:registered|company n)/i.test(remark);
 }
 
 function tidied(part: string): string {

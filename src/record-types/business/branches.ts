@@ -7,12 +7,13 @@ import type { Page } from "../../parse/page.ts";
 import type { Hours } from "../../parse/values/hours/schedules.ts";
 import { findPhones, parsePhone } from "../../parse/values/phones.ts";
 import { type Address, POST_BOX } from "./addresses.ts";
-import { schedulesOn } from "./hours.ts";
+import { schedulesOn, type Stated } from "./hours.ts";
 import { hoursKey, nameKey, nameWords } from "./identities-v1.ts";
 import { type Location, locationOf, locationText, mergeLocations, placeKey, placeNamesIn } from "./locations.ts";
 import type { MarkedLocation } from "./markup.ts";
 import { isStockPage } from "./name-forms.ts";
-import { anchorsOf, type Cell, cellOf, siteCountry } from "./region.ts";
+import { anchorsOf, type Cell, cellOf, type JoinedLines, shownText, siteCountry } from "./region.ts";
+import type { Service } from "./services/price-lists.ts";
 import { BRANCH_WORDS, namesBranches } from "./vocabulary.ts";
 import type { BusinessDraft } from "./weights.ts";
 
@@ -20,12 +21,14 @@ import type { BusinessDraft } from "./weights.ts";
 interface Block {
   place: Location;
   first: Line;
+  joined: JoinedLines;
   title?: Line;
   lines: readonly Line[];
 }
 
 const TITLE_REACH = 6;
 const MAX_TITLE = 50;
+const MAX_BUTTONS = 50;
 const MAX_SLUG_WORDS = 4;
 const TIMES = /\d ?[ap]m\b|\d[:.]\d\d\b|\d ?[-–] ?\d\d?\b/i;
 const DETAIL = new RegExp(`\\d{3}.?\\d{3}|${TIMES.source}`, "i");
@@ -37,9 +40,12 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
   const placeOf = ({ text, postcode }: Address): Location => ({ address: text, postcode: postcode.code });
   const elsewhere = new Set(all.filter(({ isElsewhere }) => isElsewhere).map((one) => placeKey(placeOf(one))));
   const premises = all.filter(({ hasStreet, isElsewhere, text }) => hasStreet && !isElsewhere && !POST_BOX.test(text));
-  const blocks = blocksOf(page, premises.map((one) => ({ place: placeOf(one), first: one.first, lines: [] })))
+  const blocks = [...Map.groupBy(premises, ({ joined }) => joined).values()]
+    .flatMap((some) => blocksOf(some.map((one) => ({ ...one, place: placeOf(one), lines: [] }))))
     .filter((block) => isOwn(page, block));
-  const shown = [...blocks, ...mainBlock(page, blocks)].map((block) => readBlock(draft, page, block));
+  const isBranchPage = blocks.some(({ first, place }) => first.region === "main" && isPageOf(page, place));
+  if (!isBranchPage && blocks.length + marked.length < 2) return false;
+  const shown = readBlocks(draft, page, [...blocks, ...mainBlock(page, blocks)]);
   const declared = marked.filter(({ location }) => !elsewhere.has(placeKey(location)));
   // One address in the markup and another on the page is a move, and no second branch.
   const isListed = new Set(declared.map(({ location }) => placeKey(location))).size > 1;
@@ -48,7 +54,7 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
   const branches = mergeLocations([...shown, ...added.map((one) => ({ ...one, ...fullerThan(one, shown) }))]);
 
   const isSeveral = branches.length > 1;
-  if (!isSeveral && !blocks.some((block) => block.first.region === "main" && isPageOf(page, block.place))) return false;
+  if (!isSeveral && !isBranchPage) return false;
   for (const branch of branches) {
     const source = isShown(branch) ? "text" : declared[0].source;
     draft.offer({ locations: [branch] }, { source, text: locationText(branch) }, "one of several branches");
@@ -67,10 +73,10 @@ function fullerThan(marked: Location, shown: Location[]): Partial<Location> {
 }
 
 /** Splits a page's lines among its addresses, which stand in a table's columns, in cards, or one after another. */
-function blocksOf(page: Page, places: Block[]): Block[] {
-  const blocks = places.map((block, at) => ({ ...block, title: titleOf(page, block, places[at - 1]) }));
+function blocksOf(places: Block[]): Block[] {
+  const blocks = places.map((block, at) => ({ ...block, title: titleOf(block, places[at - 1]) }));
   return blocks.map((block, at) => {
-    const region = page.lines.filter((line) => line.region === block.first.region);
+    const region = block.joined.lines.filter((line) => line.region === block.first.region);
     const [start, end] = [block, blocks[at + 1]].map((one) => (one?.title ?? one?.first)?.index ?? Infinity);
     const run = region.filter(({ index }) => index >= start && (index < end || index === block.first.index));
     const isLast = blocks[at + 1]?.first.region !== block.first.region;
@@ -81,7 +87,7 @@ function blocksOf(page: Page, places: Block[]): Block[] {
 }
 
 /** The heading over an address, or a short line just above it. */
-function titleOf({ lines }: Page, { first }: Block, before?: Block): Line | undefined {
+function titleOf({ first, joined: { lines } }: Block, before?: Block): Line | undefined {
   const above = lines.slice(Math.max(first.index - TITLE_REACH, (before?.first.index ?? -1) + 1), first.index)
     .filter((line) => line.region === first.region && isTitle(line));
   return above.findLast(({ element }) => rankOf(element)) ?? above.find(({ index }) => index === first.index - 1);
@@ -112,7 +118,7 @@ function asCard(block: Block, blocks: Block[], region: Line[]): Block | undefine
 function mainBlock(page: Page, blocks: Block[]): Block[] {
   const named = blocks.filter(({ place }) => isNamedAfter(page, place));
   if (named.length !== 1 || blocks.length < 2 || blocks.some(({ first }) => first.region === "main")) return [];
-  return [{ ...named[0], lines: page.lines.filter(({ region }) => region === "main") }];
+  return [{ ...named[0], joined: shownText(page), lines: page.lines.filter(({ region }) => region === "main") }];
 }
 
 /** The largest element that holds this place and no other. */
@@ -138,7 +144,7 @@ function untilSectionEnds({ first, title }: Block, run: Line[], earlier: Line[])
   return end < 0 ? run : run.slice(0, end);
 }
 
-function isTitle({ text }: Line): boolean {
+function isTitle({ text }: Pick<Line, "text">): boolean {
   return text.length <= MAX_TITLE && /^\p{Lu}/u.test(text) && !NO_TITLE.test(text) && !isStockPage(text) &&
     !BRANCH_WORDS.has(text.toLowerCase().split(" ").at(-1)!);
 }
@@ -164,21 +170,54 @@ function isNamedAfter({ url }: Page, place: Location): boolean {
     placeNamesIn(place).map(nameKey).some((name) => name.length > 2 && slug.join("").includes(name));
 }
 
-function readBlock(draft: BusinessDraft, page: Page, { place, title, lines, first }: Block): Location {
+/** A phone or a schedule, and where it stands. */
+type Detail = Pick<Location, "phones" | "hours"> & { line: Line; offset: number };
+
+function detailsOn(draft: BusinessDraft, page: Page, joined: JoinedLines): Detail[] {
   const country = siteCountry(page);
-  const written = findPhones(lines.map(({ text }) => text).join("\n"), country).filter(({ kind }) => kind !== "fax");
-  const buttons = anchorsOf(page).filter(({ href, text, element }) =>
-    href.startsWith("tel:") && !/\d{3}/.test(text) &&
-    lines.some(({ runs }) => runs.some((run) => contains(element, run.element)))
-  );
-  const phones = [...written, ...buttons.flatMap(({ href }) => parsePhone(href, country) ?? [])];
-  const lead = /^([^\d:,|]{3,40}?) ?(?::|[–—|-] )/.exec(first.text)?.[1];
-  const name = lead && isTitle({ ...first, text: lead }) ? lead : title?.text.replace(/:$/, "");
-  const hours = schedulesOn(page, draft).filter(({ line }) => lines.includes(line))
-    .sort((a, b) =>
-      Number(!!b.season) - Number(!!a.season) || Object.keys(b.hours).length - Object.keys(a.hours).length
-    )[0]?.hours;
-  return locationOf({ ...place, name, phones: phones.map(({ number }) => number), hours });
+  const written = findPhones(joined.text, country).filter(({ kind }) => kind !== "fax")
+    .map(({ number, index }) => ({ phones: [number], ...joined.locate(index) }));
+  const buttons = anchorsOf(page).filter(({ href, text }) => href.startsWith("tel:") && !/\d{3}/.test(text))
+    .slice(0, MAX_BUTTONS).flatMap(({ href, element }) => {
+      const line = joined.lines.find(({ runs }) => runs.some((run) => contains(element, run.element)));
+      const phone = parsePhone(href, country);
+      return line && phone ? { phones: [phone.number], line, offset: line.text.length } : [];
+    });
+  const breadth = ({ hours, season }: Stated): number => Object.keys(hours).length + (season ? 7 : 0);
+  const schedules = schedulesOn(page, draft, joined.isHidden).sort((a, b) => breadth(b) - breadth(a));
+  return [...written, ...buttons, ...schedules.map(({ hours, start }) => ({ hours, ...joined.locate(start) }))];
+}
+
+/** A detail belongs to the block that it is in, or else to the branch whose name is its label: "Bath: 01225…". */
+function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location[] {
+  const starts = blocks.map(({ first, place }) => Math.max(0, first.text.indexOf(place.address.split(",")[0])));
+  const names = blocks.map(({ first, title }, at) => {
+    const lead = /([^\d:,|]{3,40}?) ?[:–—|-] ?$/.exec(first.text.slice(0, starts[at]))?.[1].trim();
+    return lead && isTitle({ text: lead }) ? lead : title?.text.replace(/:$/, "");
+  });
+  const keys = blocks.map(({ place }, at) => nameWords(names[at] ?? placeNamesIn(place)[0])[0]);
+  const owned = blocks.map((): Detail[] => []);
+  for (const joined of new Set([shownText(page), ...blocks.map(({ joined }) => joined)])) {
+    for (const detail of detailsOn(draft, page, joined)) {
+      const { line, offset } = detail;
+      const around = blocks.keys().filter((at) => blocks[at].lines.includes(line)).toArray();
+      const label = nameWords(
+        line.text.slice(0, offset).split(/\d|\|/).at(-1) || (joined.lines[line.index - 1]?.text ?? ""),
+      );
+      const named = label.length > 3 ? [] : blocks.keys().filter((at) => label.includes(keys[at])).toArray();
+      const isOnePlace = new Set(named.map((at) => placeKey(blocks[at].place))).size === 1;
+      // Several branches may be written on one line.
+      const owner = around.findLast((at) => blocks[at].first === line && starts[at] <= offset) ?? around[0];
+      owned[owner ?? (isOnePlace ? named[0] : -1)]?.push(detail);
+    }
+  }
+  return blocks.map(({ place }, at) => {
+    const [phones, hours] = [
+      owned[at].flatMap(({ phones }) => phones ?? []),
+      owned[at].find(({ hours }) => hours)?.hours,
+    ];
+    return locationOf({ ...place, name: names[at], phones, hours });
+  });
 }
 
 /** So that the fields at the top are never a mixture, they lose what belongs only to the other branches. */
@@ -192,6 +231,7 @@ function keepOneBranch(draft: BusinessDraft, branches: Location[]): void {
   const foreign = new Set(branches.flatMap(marksOf)).difference(new Set(marksOf(main)));
   draft.candidates = draft.candidates.filter(({ field, value, together }) => {
     if (field === "address" || field === "postcode") return keyOf(together) === placeKey(main);
+    if (field === "services") return !branches.some(({ name }) => name === (value as Service[])[0].name);
     return !marksOf({ [field]: value as string[] & Hours }).some((mark) => foreign.has(mark));
   });
 }

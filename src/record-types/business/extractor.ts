@@ -9,7 +9,7 @@ import { resolve } from "../../extract/resolver.ts";
 import type { Hours } from "../../parse/values/hours/schedules.ts";
 import type { Page } from "../../parse/page.ts";
 import { postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
-import { type Address, MAX_ADDRESS, offerAddresses, STREET_START } from "./addresses.ts";
+import { type Address, foldedAddresses, MAX_ADDRESS, offerAddresses, STREET_START } from "./addresses.ts";
 import { offerBranches } from "./branches.ts";
 import { offerEmails } from "./emails.ts";
 import { type Business, BUSINESS_FIELDS } from "./fields.ts";
@@ -69,7 +69,7 @@ function offerShown(draft: BusinessDraft, site: ItemRegion): Address[] {
   offerPhones(draft, site, lines);
   offerEmails(draft, site);
   offerServices(draft, site);
-  return addresses;
+  return addresses.length > 0 ? [...addresses, ...foldedAddresses(site.page)] : [];
 }
 
 /** The hours that the page will give on each day when a season starts or ends, since it need not change to do so. */

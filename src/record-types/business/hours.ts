@@ -17,7 +17,7 @@ const MAX_SCHEDULES = 40;
 const SEASON_REACH = 80;
 
 /** A schedule that the business states, with the line that it starts on. */
-type Stated = Schedule & { line: Line; text: string; season?: Season };
+export type Stated = Schedule & { line: Line; text: string; season?: Season };
 
 const [shownSchedules, hiddenSchedules] = [shownText, hiddenText].map((textOf) =>
   once((page: Page): Stated[] => {

@@ -89,6 +89,8 @@ export interface Cell {
   table: Element | undefined;
   row: Element;
   column: number;
+  /** A row of headings may lack the first cell, so it is matched from its end. */
+  fromEnd: number;
   isHeading: boolean;
   /** It is its row's only cell. */
   isAlone: boolean;
@@ -99,12 +101,34 @@ const CELLS = new WeakMap<Line, Cell | undefined>();
 
 export function cellOf(line: Line): Cell | undefined {
   return CELLS.getOrInsertComputed(line, () => {
-    const cell = closest(line.element, ({ name }) => name === "td" || name === "th", 2);
+    const cell = closest(line.element, ({ name }) => name === "td" || name === "th", 2) ??
+      closest(line.element, isGridCell, 1);
     const row = cell && parentOf(cell);
     if (!row || row.children.length > 2 * MAX_COLUMNS) return undefined;
     const cells = childrenOf(row);
-    const column = cells.slice(0, cells.indexOf(cell)).reduce((sum, { attribs }) => sum + (+attribs.colspan || 1), 0);
-    const table = closest(row, ({ name }) => name === "table", 2);
-    return { table, row, column, isHeading: cell.name === "th", isAlone: cells.length === 1 };
+    const width = (some: Element[]): number => some.reduce((sum, { attribs }) => sum + (+attribs.colspan || 1), 0);
+    const [column, fromEnd] = [cells.slice(0, cells.indexOf(cell)), cells.slice(cells.indexOf(cell) + 1)].map(width);
+    const table = row.name === "tr" ? closest(row, ({ name }) => name === "table", 2) : parentOf(row);
+    return { table, row, column, fromEnd, isHeading: cell.name === "th", isAlone: cells.length === 1 };
   });
+}
+
+/** Site builders draw tables with boxes: a row of headings, then as many cells in a row with several prices. */
+function isGridCell(cell: Element): boolean {
+  const rows = cell.parent?.parent?.children.values().filter((child) => "attribs" in child).take(2).toArray() ?? [];
+  const [headings, first] = rows.map((row) => row.children.length > MAX_COLUMNS ? [] : childrenOf(row));
+  const prices = (cells: Element[]): number => cells.filter((one) => /\p{Sc}/u.test(firstWords(one))).length;
+  return rows.length === 2 && headings.length === first.length && prices(first) > 1 && prices(headings) === 0;
+}
+
+export function firstWords(element: Element, depth = 5): string {
+  for (const child of element.children.slice(0, 6)) {
+    const words = "data" in child
+      ? child.data.slice(0, 300).trim()
+      : depth > 0
+      ? firstWords(child as Element, depth - 1)
+      : "";
+    if (words) return words;
+  }
+  return "";
 }

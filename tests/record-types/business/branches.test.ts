@@ -41,6 +41,18 @@ const LAYOUTS = {
   "headings with the phone first": each((b) => `<h3>${b.town}</h3><p>${b.phone}<p>${b.address}<p>${b.hours}`),
   "one paragraph": `<p>${each((b) => `<b>${b.town}</b><br>${b.address}<br>${b.phone}<br>${b.hours}<br><br>`)}`,
   "one line each": `<ul>${each((b) => `<li>${b.town}: ${b.address}. Tel ${b.phone}. Open ${b.hours}`)}</ul>`,
+  "all on one line": `<p>${each((b) => `${b.town}: ${b.address}, ${b.phone}, ${b.hours} | `)}`,
+  "addresses, then phones, then hours": `<h2>Addresses</h2>${
+    each((b) => `<h3>${b.town}</h3><p>${b.address}`)
+  }<h2>Ring us</h2>
+    <p>${each((b) => `${b.town}: ${b.phone} | `)}<h2>Opening hours</h2>${
+    each((b) => `<h3>${b.town}</h3><p>${b.hours}`)
+  }`,
+  tabs: each((b) =>
+    `<div role="tabpanel" ${
+      b.town === "Leeds" ? "" : "hidden"
+    }><h3>${b.town}</h3><p>${b.address}<p>${b.phone}<p>${b.hours}</div>`
+  ),
   rows: `<table><tr><th>Branch<th>Address<th>Phone<th>Hours${
     each((b) => `<tr><td>${b.town}<td>${b.address}<td>${b.phone}<td>${b.hours}`)
   }</table>`,
@@ -100,5 +112,15 @@ Deno.test("a registered office, an old address, a post box and a stockist are no
     const data = read(`<p>${leeds.address}<p>${other} ${york.address}`);
     deepEqual([data.locations, data.postcode], [undefined, leeds.code], other);
   }
+  for (
+    const html of [
+      `<p>${leeds.address}<p>${york.address} (registered office)`,
+      `<p>${leeds.address}<p>Smiles Ltd, ${york.address}. Registered in England no. 01234567`,
+      `<p>${leeds.address}<h3>Registered Office</h3><p>Smiles Ltd<br>c/o Smith Accountants<br>${york.address}`,
+      `<p>Registered in England. Trading address: ${leeds.address}. Registered office: ${york.address}`,
+      `<p>Registered office: ${york.address}. Surgery: ${leeds.address}`,
+      `<p>${leeds.address}<div hidden>${york.address}</div>`,
+    ]
+  ) deepEqual([read(html).locations, read(html).postcode], [undefined, leeds.code], html);
   equal(read(each((b) => `<h3>The Corner Deli</h3><p>${b.address}`), "/stockists").locations, undefined);
 });

@@ -38,6 +38,11 @@ Deno.test("a price keeps the words that qualify it", () => {
     ["Membership £300 per annum", "Membership £300 per year"],
     ["Physio £45 per session", "Physio £45"],
     ["Carpet fitting £6 per sq m", "Carpet fitting (per sq m) £6"],
+    ["Payroll from £5 per employee per month", "Payroll (per employee) from £5 per month"],
+    ["Double room £45 per person per night", "Double room (per night) £45 per person"],
+    ["Labour is charged at £65 per hour", "Labour £65 per hour"],
+    ["Check-up £30", "Check-up £30"],
+    ["Call out £60 + VAT", "Call out £60 plus VAT"],
     ["Facial was £50 now £40", "Facial £40"],
     ["Facial <del>£50</del> £40", "Facial £40"],
     ["£40 - Facial", "Facial £40"],
@@ -71,6 +76,18 @@ Deno.test("columns, headings and dashes tell services of one name apart", () => 
       "Boiler service from £80 plus VAT; Power flush from £350 plus VAT",
     ],
     [table("Job|Ex VAT|Inc VAT", "Boiler service|£80|£96"), "Boiler service £80 plus VAT"],
+    [
+      "<table><tr><th rowspan=2>Service<th colspan=2>Engine<tr><th>Small<th>Large<tr><th>Interim<td>£99<td>£119</table>",
+      "Interim [Small] £99; Interim [Large] £119",
+    ],
+    [
+      `<div>${
+        ["Treatment|NHS|Private", "Filling|£75|£120"].map((row) => `<div><p>${row.replaceAll("|", "<p>")}</div>`).join(
+          "",
+        )
+      }</div>`,
+      "Filling [NHS] £75; Filling [Private] £120",
+    ],
     [table("Cut|£20|Colour|£60"), "Cut £20; Colour £60"],
     [table("Cut|Junior|£20", "Cut|Senior|£30"), "Cut [Junior] £20; Cut [Senior] £30"],
     [table("Ladies", "Cut|£30", "Gents", "Cut|£15"), "Cut [Ladies] £30; Cut [Gents] £15"],

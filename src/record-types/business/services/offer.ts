@@ -6,7 +6,7 @@ import { closest, parentOf, rankOf } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { nameKey } from "../identities-v1.ts";
 import { isSlogan } from "../name-forms.ts";
-import { type Anchor, anchorsOf, isInPost } from "../region.ts";
+import { type Anchor, anchorsOf, firstWords, isInPost } from "../region.ts";
 import type { BusinessDraft, Cue } from "../weights.ts";
 import { findPricedLines } from "./price-lists.ts";
 import { cleanServiceName, namesAmong, OTHER_SECTION, SERVICES_FOLDER, SERVICES_HEADING, WORK } from "./vocabulary.ts";
@@ -80,18 +80,6 @@ function parentItems(item: Element | undefined, levels = 3): Element[] {
   const list = item && parentOf(item);
   const parent = list && levels > 0 ? closest(list, isListItem, 6) : undefined;
   return parent ? [parent, ...parentItems(parent, levels - 1)] : [];
-}
-
-function firstWords(element: Element, depth = 5): string {
-  for (const child of element.children.slice(0, 6)) {
-    const words = "data" in child
-      ? child.data.slice(0, 300).trim()
-      : depth > 0
-      ? firstWords(child as Element, depth - 1)
-      : "";
-    if (words) return words;
-  }
-  return "";
 }
 
 const MAX_SECTIONS = 10;

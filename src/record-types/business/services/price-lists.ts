@@ -44,7 +44,7 @@ const MAX_GROUP = 40;
 const LINES_APART = 12;
 const DURATION = /^\d{1,3} ?(?:h|hrs?|hours?|mins?|minutes)\b.{0,12}$/i;
 const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}/u;
-const OTHER_UNIT = /^ ?(?:per |\/ ?)(\p{L}[\p{L}\d². ]{0,14}?)(?= ?(?:$|[,(+*]|plus|inc|ex))/iu;
+const OTHER_UNIT = /^ ?(?:per |\/ ?)(\p{L}[\p{L}\d². ]{0,14}?)(?= ?(?:$|[,(+*/]|\b(?:plus|inc|ex|per |an? )))/iu;
 const NO_GROUP = /\b(?:our |standard )?(?:prices?|costs?|fees?|rates?|charges?|amount)\b|\p{Sc}|[()*:]/giu;
 
 /** The entries of price lists, tables and menus: a name, then its price on the same line or soon after. */
@@ -80,7 +80,7 @@ function entriesOn(lines: readonly Line[], line: Line, locale: Locale): Entry[] 
   const labels = prices.map(({ start }, at) =>
     text.slice(prices[at - 1]?.end ?? 0, start).replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, "")
   );
-  const units = prices.map(({ end }) => OTHER_UNIT.exec(text.slice(end))?.[1]);
+  const units = prices.map(({ end }) => OTHER_UNIT.exec(text.slice(end)));
   const trailing = /^[ :–—-]+(\p{Lu}.*)/u.exec(text.slice(prices[0].end))?.[1];
   const inline = /\p{L}/u.test(labels[0]) && !DURATION.test(labels[0])
     ? text.slice(0, prices[0].start)
@@ -94,8 +94,9 @@ function entriesOn(lines: readonly Line[], line: Line, locale: Locale): Entry[] 
   // "£20 / £30" does not say what each is for.
   if (/^ ?\/ ?$/.test(text.slice(prices[0].end, prices[1]?.start))) prices[0].terms.priceIsFrom = true;
   const areVariants = prices.length > 1 && labels.slice(1).every(Boolean) && (!inline || !!stem);
-  return prices.flatMap(({ terms }, at) => {
-    const entry = { ...place, words, line, unit: units[at], terms: { ...place.terms, ...terms } };
+  return prices.flatMap(({ terms, end }, at) => {
+    const further = termsAtStart(text.slice(end + (units[at]?.[0].length ?? 0))).terms;
+    const entry = { ...place, words, line, unit: units[at]?.[1], terms: { ...place.terms, ...further, ...terms } };
     if (!areVariants) return at === 0 ? entry : /^\p{Lu}/u.test(labels[at]) ? { ...entry, words: labels[at] } : [];
     return { ...entry, words: inline ? stem : words, column: at === 0 && inline ? variant : labels[at] };
   }).map((entry) => DURATION.test(labels[0]) && !entry.column ? { ...entry, note: labels[0] } : entry);
@@ -109,7 +110,7 @@ function isCharge(text: string, { terms, start, end }: StatedPrice): boolean {
 type Place = Pick<Entry, "label"> & Partial<Entry>;
 
 /** The row's first cell names it. Where the table has several columns of prices, their headings tell them apart. */
-function placeInTable(lines: readonly Line[], line: Line, { row, column, table }: Cell): Place | undefined {
+function placeInTable(lines: readonly Line[], line: Line, { row, column, fromEnd, table }: Cell): Place | undefined {
   const cells = lines.slice(Math.max(0, line.index - 4 * MAX_ENTRIES), line.index + 2 * LINES_APART)
     .flatMap((line) => cellOf(line)?.table === table ? { ...cellOf(line)!, line } : []);
   const rows = [...Map.groupBy(cells, (cell) => cell.row).values()];
@@ -120,10 +121,10 @@ function placeInTable(lines: readonly Line[], line: Line, { row, column, table }
   const label = own && cleanServiceName(own.line.text) ? own : left[0];
   if (!label) return undefined;
   const header = rows.findLast((some) =>
-    some[0].line.index < label.line.index && !some.some(isPriced) && some.some((cell) => cell.column === column) &&
+    some[0].line.index < label.line.index && !some.some(isPriced) && some.some((cell) => cell.fromEnd === fromEnd) &&
     (some === rows[0] || some.every((cell) => cell.isHeading))
   );
-  const heading = header?.filter((cell) => cell.column === column).map(({ line }) => line.text).join(" ") ?? "";
+  const heading = header?.filter((cell) => cell.fromEnd === fromEnd).map(({ line }) => line.text).join(" ") ?? "";
   const { terms, rest } = termsIn(heading.slice(0, MAX_LINE));
   const hasColumns = new Set(cells.filter(isPriced).map((cell) => cell.column)).size > 1;
   const words = rest.replace(NO_GROUP, "").replace(/^[\s/-]+|[\s/-]+$/g, "");

@@ -52,7 +52,10 @@ const FOLLOWING = QUALIFIERS.map(([terms, words]) =>
 const ANYWHERE = [...QUALIFIERS.slice(0, -2), [{ priceIsFrom: true }, FROM] as const].map(([terms, words]) =>
   [terms, new RegExp(`(?<!\\p{L})(?:${words})(?!\\p{L})`, "iu")] as const
 );
-const LEAD_IN = new RegExp(`(?<!\\p{L})(?:(${FROM}):? ?)?(?:(?:between|at|only|just|price|cost):? ?)?$`, "iu");
+const LEAD_IN = new RegExp(
+  `(?<!\\p{L})(?:(${FROM}):? ?)?(?:(?:between|(?:is |are )?(?:charged )?at|only|just|price|cost):? ?)?$`,
+  "iu",
+);
 const UNTIL = /^ ?(?:[-–—]|(?:up )?to|and) ?/i;
 const BARE_MAXIMUM = /^\d[\d,]{0,8}(?:\.\d\d)?(?![\d%]| ?(?:min|h(?:ou)?r|sessions|lessons|people|x\b))/i;
 const BARE_MINIMUM = /(?<![\w.,])(\d[\d.,]{0,8}) ?[-–—] ?$/;

@@ -43,12 +43,12 @@ const WORK_STEM = anyOf(`repair, install, replac, maint[ae], servic, clean, wash
 /** Words for work done, across the common trades and professions. Each may take an ending. */
 export const WORK = new RegExp(`\\b${WORK_STEM}`, "i");
 
-const FIRST_WORD_OF_A_PHRASE = anyOf(`read, learn, view, see, find, click, call, book, get, request, schedule, order,
-  buy, add, send, submit, follow, share, skip, toggle, go, join, leave, write, download, subscribe, pay, apply, make,
-  ask, explore, discover, check, visit, e-?mail, tel, phone, fax, we, you, your, it, this, how, what, when, where, who,
-  why, from, only, just, was, now, save, over, being, having, providing, performing, print, up to, fully, licensed,
-  friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per, each, starting, and, or, for,
-  includ\\w+, free$, poa$, most popular`);
+const FIRST_WORD_OF_A_PHRASE = anyOf(`read, learn, view, see, find, click, call(?![ -]?out), book, get, request,
+  schedule, order, buy, add, send, submit, follow, share, skip, toggle, go, join, leave, write, download, subscribe,
+  pay, apply, make(?![ -]up), ask, explore, discover, check(?![ -]up), visit, e-?mail, tel, phone, fax, we, you, your,
+  it, this, how, what, when, where, who, why, from, only, just, was, now, save, over, being, having, providing,
+  performing, print, up to, fully, licensed, friendly, no, total, subtotal, price, cost, vat, deposit, minimum, per,
+  each, starting, and, or, for, includ\\w+, free$, poa$, most popular`);
 
 const SMALL_PRINT = anyOf(`(?:service|coverage) areas?, areas (?:we|served|covered), guaranteed?, warranty, years,
   reviews?, tips, guide, faqs?, blog, gallery, estimates?, quotes?, appointments?, log ?in, portal, forms?, sheets?,
