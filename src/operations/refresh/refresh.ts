@@ -4,6 +4,7 @@ import { FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { parseAddress, siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
+import { KEY_PATTERN } from "../../frontier/queue/key-pages.ts";
 import { addAskedPage, askFor } from "../../frontier/queue/refreshes.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import type { Policy } from "../../policy/policy.ts";
@@ -146,7 +147,7 @@ async function* namedPages(db: Db, urls: readonly string[]): AsyncGenerator<Aske
   }
 }
 
-/** Pages that gave facts, then seeds and the other pages that were read. A budget is not spent on those others. */
+/** Pages that gave facts, then seeds and the other pages that were read. A budget is spent only on key pages. */
 async function* pagesOf(store: Store, origins: readonly number[], isBudgeted: boolean): AsyncGenerator<Asked[]> {
   const startedAt = await store.now();
   // A page that a running crawl fetches meanwhile moves along the index, and would be met again.
@@ -154,7 +155,11 @@ async function* pagesOf(store: Store, origins: readonly number[], isBudgeted: bo
     .where((where) => where.or([where("fetched_at", "is", null), where("fetched_at", "<=", startedAt)]));
   const barren = pages.where("findings", "=", 0);
   const waiting = barren.where(WAITING).where((where) =>
-    where.or([where("depth", "=", 0), ...isBudgeted ? [] : [where("reason", "in", ["read", "not-modified"])]])
+    where.or([
+      where("depth", "=", 0),
+      // A key page that is empty or missing may be a branch's that has opened again.
+      isBudgeted ? where("pattern", "=", KEY_PATTERN) : where("reason", "in", ["read", "not-modified"]),
+    ])
   );
   // Each follows an index.
   const scans: ((last?: Row<"urls">) => typeof pages)[] = [
