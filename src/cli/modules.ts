@@ -22,6 +22,7 @@ export const MODULES: [commands: string[], load: () => Promise<object>][] = [
   [["pause", "resume"], () => import("../operations/sites/pause.ts")],
   [["places"], () => import("../operations/places.ts")],
   [["quality"], () => import("../operations/sites/quality.ts")],
+  [["quote"], () => import("../operations/quotes/quote.ts")],
   [["reextract"], () => import("../operations/records/reextract.ts")],
   [["refresh"], () => import("../operations/refresh/refresh.ts")],
   [["remove"], () => import("../operations/sites/remove-site.ts")],

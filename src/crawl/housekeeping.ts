@@ -4,10 +4,10 @@ import type { Policy } from "../policy/policy.ts";
 import { EXPIRY } from "../records/expiry.ts";
 import { holdsJob } from "../records/holds/holds.ts";
 import { DUPLICATES } from "../records/identity/twins.ts";
-import { MATCH_KEYS } from "../records/matching/keys.ts";
 import { CENTRES } from "../records/places/import.ts";
 import { prune, pruneCopies } from "../records/pruning.ts";
 import { settleVanished } from "../records/vanished.ts";
+import { matchingJobs } from "../site/profile/part-numbers.ts";
 import { RECALL } from "../site/profile/resting.ts";
 import { checkQuality } from "../site/quality/check.ts";
 import { SPREAD_RULE } from "../site/teaching/rules.ts";
@@ -35,7 +35,7 @@ export async function tidyUp(run: Run, since: number, mustEnd: () => boolean, si
   await startJob(store, pruneDeadUrls(policy), { mustEnd });
   // Any process may have pruned a URL that this one remembers.
   run.discovery.forgetKnown();
-  await runJobs(store, [MATCH_KEYS], { mustEnd });
+  await runJobs(store, matchingJobs(policy), { mustEnd });
   await checkQuality(store, policy, { maxAgeMs: DAY, triedOnly: true, signal });
 }
 

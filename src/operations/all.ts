@@ -5,6 +5,7 @@ export { audit } from "./log/audit.ts";
 export { listRequests } from "./log/list-requests.ts";
 export { listOffers } from "./offers.ts";
 export { importPlaces } from "./places.ts";
+export { quote } from "./quotes/quote.ts";
 export { listChanges, listRecords } from "./records/export.ts";
 export { findRecords, getRecord } from "./records/look-up.ts";
 export { reextract } from "./records/reextract.ts";

@@ -1,29 +1,39 @@
 // Who has a part, and at what price.
 import { z } from "zod";
 import type { CrawlRecord } from "../core/records.ts";
+import { count } from "../core/text.ts";
+import { HOUR } from "../core/time.ts";
 import { priceText } from "../parse/values/money.ts";
 import type { Product } from "../record-types/product/fields.ts";
 import { type Order, quoteFor } from "../record-types/product/matching/quote.ts";
+import { MATCHED_BY } from "../record-types/product/matching/wanted.ts";
 import { CHANGE_IS_SHOWN } from "../records/holds/hidden.ts";
-import { findOffers, type Offer } from "../records/matching/offers.ts";
+import { CONDITIONS, findOffers, MAX_QUANTITY, type Offer } from "../records/matching/offers.ts";
+import { adoptBrands } from "../records/matching/stored-groups.ts";
 import type { Store } from "../store/store.ts";
 import { HISTORY_LENGTH } from "./records/record-history.ts";
 import { listedFrom, listOf, paging, text } from "./fields.ts";
 import { operation } from "./operation.ts";
 import { RECORD } from "./records/shapes.ts";
 
-const OFFER = z.object({
+export const OFFER = z.object({
   unitPrice: z.string().nullable().describe("A decimal, for one piece at this quantity. Null where there is no price."),
   currency: z.string().nullable(),
-  pieces: z.int().describe("How many must be bought, in whole packs."),
+  pieces: z.int().describe("How many must be bought, by the packs, the minimum and the multiple."),
   total: z.string().nullable(),
   tax: z.enum(["excluded", "included", "unknown"]).describe("Whether these prices hold VAT."),
   vatRemoved: z.number().optional().describe("The per cent that was taken off the shop's price."),
   inStock: z.boolean().nullable().describe("Whether the shop has that many."),
+  matchedBy: z.enum(MATCHED_BY).describe("Where the shop gives what was asked for. The first two are the surest."),
   record: RECORD as z.ZodType<CrawlRecord<Product>>,
 }).meta({ id: "Offer" });
 
-const WORDS = ["part", "each", "total", "tax", "stock", "delivery"] as const;
+export const TERMS_OF_ORDER = {
+  condition: z.enum(CONDITIONS).optional().describe("The worst condition that will do (default: new)."),
+  vatRate: z.number().min(0).max(100).optional().describe("In per cent, in place of the country's standard rate."),
+};
+
+const WORDS = ["part", "each", "total", "tax", "stock", "delivery", "match", "seen"] as const;
 
 export const listOffers = operation({
   summary: "List who has a part, the cheapest first within each currency",
@@ -32,15 +42,21 @@ export const listOffers = operation({
     mpn: text(200).optional().describe("The manufacturer's part number, in any spelling."),
     gtin: text(30).optional().describe("The part's GTIN, EAN or UPC, in place of that."),
     brand: text(200).optional().describe("Only this maker's."),
-    quantity: z.int().min(1).max(1e9).default(1).describe("How many pieces are wanted."),
-    vatRate: z.number().min(0).max(100).optional().describe("In per cent, in place of the country's standard rate."),
+    quantity: z.int().min(1).max(MAX_QUANTITY).default(1).describe("How many pieces are wanted."),
+    ...TERMS_OF_ORDER,
     ...paging(z.int().min(0)),
   },
   blames: "mpn",
   output: listOf(OFFER),
-  async run(query, { store, note }) {
+  async run(query, { store, policy, note }) {
+    await adoptBrands(store, policy.matching);
     const offers = await findOffers(store, query);
-    if (offers.length === 0) note("No live record is of that part.");
+    if (offers.length === 0) {
+      const isUsed = (await findOffers(store, { ...query, condition: "any" })).length > 0;
+      note(
+        isUsed ? "It is offered only in a worse condition. Try --condition any." : "No live record is of that part.",
+      );
+    }
     return listedFrom(offers, query);
   },
   command: {
@@ -63,21 +79,38 @@ const NOT_IN_STOCK: Record<string, string> = {
 
 /** For the command's table and the console's. */
 export function offerInWords(
-  { unitPrice, currency, pieces, total, tax, vatRemoved, inStock, record }: Offer,
+  { unitPrice, currency, pieces, total, tax, vatRemoved, inStock, matchedBy, record }: Offer,
+  now: number = Date.now(),
 ): Record<typeof WORDS[number], string> {
-  const { brand, mpn, gtin, name, priceIsFrom, packSize = 1, availability = "", stockQuantity, delivery } = record.data;
+  const {
+    brand,
+    mpn,
+    gtin,
+    name,
+    unit,
+    condition = "new",
+    priceIsFrom,
+    packSize = 1,
+    availability = "",
+    stockQuantity,
+    delivery,
+  } = record.data;
   const money = (price: string | null): string =>
     priceText({ price: price ?? undefined, currency: currency ?? undefined }) ?? "";
   const held = stockQuantity === undefined ? undefined : (stockQuantity * packSize).toLocaleString("en");
+  const hours = Math.floor((now - Date.parse(record.lastSeen)) / HOUR);
   const taxWords = { excluded: "ex VAT", included: "inc VAT, rate unknown", unknown: "tax unknown" }[tax];
   return {
-    part: [brand, mpn ?? name ?? gtin, packSize > 1 && `(pack of ${packSize})`].filter(Boolean).join(" "),
+    part: [brand, mpn ?? name ?? gtin, packSize > 1 && `(pack of ${packSize})`, condition !== "new" && `(${condition})`]
+      .filter(Boolean).join(" "),
     each: unitPrice === null ? "no price" : `${priceIsFrom ? "from " : ""}${money(unitPrice)}`,
-    total: total === null ? "" : `${money(total)} for ${pieces.toLocaleString("en")}`,
+    total: total === null ? "" : `${money(total)} for ${pieces.toLocaleString("en")}${unit ? ` ${unit}` : ""}`,
     tax: unitPrice === null ? "" : vatRemoved === undefined ? taxWords : `${taxWords} (${vatRemoved}% taken off)`,
     stock: NOT_IN_STOCK[availability] ??
       (inStock === null ? "not stated" : `${inStock ? "" : "only "}${held ?? ""} in stock`.trim()),
     delivery: delivery?.text ?? "",
+    match: matchedBy === "name" ? matchedBy : matchedBy.toUpperCase(),
+    seen: hours < 1 ? "this hour" : `${hours < 48 ? count(hours, "hour") : count(Math.floor(hours / 24), "day")} ago`,
   };
 }
 

@@ -32,6 +32,8 @@ export interface Declaration<
   route?: `${"GET" | "POST" | "DELETE"} /${string}`;
   /** By default `read` for a GET, and otherwise `write`. */
   scope?: "read" | "write";
+  /** A flag with which an operation that otherwise only reads needs the `write` scope. */
+  writesWith?: keyof Input & string;
   status?: 201 | 202;
   input: Input;
   /** The field to name when `run` refuses without naming one. */
@@ -166,6 +168,8 @@ export function unwrapped(field: z.core.$ZodType): z.ZodType {
 /** A query and a command line are all text, so numbers and flags are read as their fields ask. */
 export function fromText(field: z.core.$ZodType, text: string): unknown {
   const { type } = unwrapped(field);
-  if (type === "number" && /^-?\d+(\.\d+)?$/.test(text)) return Number(text);
+  if (type === "number" && /^-?(\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/.test(text)) {
+    return Number(text.replaceAll(",", ""));
+  }
   return type === "boolean" && /^(true|false)$/i.test(text) ? /^t/i.test(text) : text;
 }

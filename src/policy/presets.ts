@@ -46,6 +46,7 @@ const parts: Policy = {
   takedown: { reply_days: 2, act_days: 5, holidays: [], time_zone: "Europe/London" },
   serve: { host: "127.0.0.1", console_host: "127.0.0.1", trusted_proxies: ["127.0.0.1/32", "::1/128"] },
   ai: { timeout: 20 * SECOND },
+  matching: { brands: {} },
   rules: [],
   webhooks: [],
 };

@@ -163,6 +163,13 @@ const ai = z.object({
   timeout: duration(1, HOUR).describe("How long to wait for the model's answer."),
 }).describe("An optional language model. Its API key comes from the environment variable `HOUSEGUEST_AI_KEY`.");
 
+const partMatching = z.object({
+  brands: z.record(z.string(), listOf(prose), {
+    error: 'must be a table such as { "Schneider Electric" = ["Telemecanique"] }',
+  })
+    .describe('Each maker\'s other names: `{ "Schneider Electric" = ["Telemecanique"] }`.'),
+}).describe("How parts are matched.");
+
 export const SCHEMA = z.object({
   preset: oneOf(["parts", "business", "property"])
     .describe("`parts`, `business` or `property`. It supplies every key that is left out."),
@@ -185,6 +192,7 @@ export const SCHEMA = z.object({
   takedown,
   serve,
   ai,
+  matching: partMatching,
   rules: rules.describe("Your own selectors, for pages that the built-in extractors misread."),
   webhooks: webhooks.describe("Where your own app is told of changes and events, while `serve` or a crawl runs."),
 });

@@ -6,8 +6,19 @@ export interface Matchable<Data> extends Pick<CrawlRecord<Data>, "site" | "key" 
   isFed: boolean;
 }
 
-/** Only records that have the same key in the same place are ever compared. Each starts with its kind: `gtin …`. */
-export type MatchKeys = [first?: string, second?: string, third?: string];
+/**
+ * Only records that have the same key in the same place are ever compared, but the third to the sixth count as one
+ * place. The seventh is weak: it counts only while few records have it. Each starts with its kind: `gtin …`.
+ */
+export type MatchKeys = (string | undefined)[];
+
+/** What the policy says and the other records have shown. */
+export interface Known {
+  /** A maker's other names, by the key of each name. */
+  makerNames: ReadonlyMap<string, readonly string[]>;
+  /** Their SKUs are makers' part numbers. */
+  numberedSites: ReadonlySet<string>;
+}
 
 export interface Matcher<Data, Traits = unknown> {
   /** It runs whenever a record is saved with new data, so it must be cheap. */
@@ -15,9 +26,9 @@ export interface Matcher<Data, Traits = unknown> {
   /** What the other two need of a record, worked out once. */
   traits(record: Matchable<Data>): Traits;
   /** Whether two records that share a key may be one thing. */
-  links(a: Traits, b: Traits): boolean;
+  links(a: Traits, b: Traits, known: Known): boolean;
   /** The groups among records that links connect. Whatever is in doubt is left out. */
-  groups(linked: readonly Traits[]): Traits[][];
+  groups(linked: readonly Traits[], known: Known): Traits[][];
 }
 
 /** Items that are joined into sets, each of which starts as one item. */

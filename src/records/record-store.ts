@@ -7,6 +7,7 @@ import { openEngine, Store } from "../store/store.ts";
 import { type Change, type ChangeQuery, readChanges } from "./changes.ts";
 import { type ExportQuery, liveRecords } from "./search/search.ts";
 import { findOffers, type Offer, type OfferQuery } from "./matching/offers.ts";
+import { adoptBrands } from "./matching/stored-groups.ts";
 import { SCRUB } from "./upgrade/scrub.ts";
 import { updateViews } from "./views.ts";
 
@@ -33,16 +34,20 @@ export class RecordStore extends Store {
 }
 
 /** Opens a policy's database, a SQLite file or a `postgres://` URL. Its tables are made on first use. */
-export function openStore(database: string | Pick<Policy, "database">): Promise<RecordStore> {
-  return openStoreOn(systemClock, typeof database === "string" ? database : database.database);
+export function openStore(database: string | Opened): Promise<RecordStore> {
+  return openStoreOn(systemClock, database);
 }
 
-export async function openStoreOn(clock: Clock, database: string): Promise<RecordStore> {
+type Opened = Pick<Policy, "database"> & Partial<Pick<Policy, "matching">>;
+
+export async function openStoreOn(clock: Clock, opened: string | Opened): Promise<RecordStore> {
+  const { database, matching }: Opened = typeof opened === "string" ? { database: opened } : opened;
   const store = new RecordStore(await openEngine(clock, database), clock);
   try {
     await updateViews(store.engine);
     // Only an upgrade leaves this to do, and nothing may be read before it is done.
     await runJobs(store, [SCRUB]);
+    if (matching) await adoptBrands(store, matching);
   } catch (error) {
     await store.close();
     throw store.engine.faultOf(error) ?? error;

@@ -10,9 +10,10 @@ import { readMeta, writeMeta } from "../store/meta.ts";
 import type { Db } from "../store/schema.ts";
 import { CHANGE_IS_SHOWN } from "./holds/hidden.ts";
 import { isLive } from "./live-records.ts";
+import { storedGroup } from "./matching/stored-groups.ts";
 
 /** Raise it when a view's text changes for any reason but a new field, such as a change to `isLive`. */
-const VERSION = 3;
+const VERSION = 4;
 
 type ViewQuery = Parameters<CreateViewBuilder["as"]>[0];
 
@@ -80,13 +81,14 @@ export async function updateViews(engine: Engine): Promise<void> {
   });
 }
 
-async function replaceView(db: Db, engine: Engine["name"], { name: type, fields }: RecordType): Promise<void> {
+async function replaceView(db: Db, engine: Engine["name"], { name: type, fields, matcher }: RecordType): Promise<void> {
   const [dialect, view] = [DIALECTS[engine], viewName(type)];
   const columns = new Map<string, RawBuilder<unknown>>([
     ...["site", "key", "url"].map((column) => [column, sql.ref(column)] as const),
     ...["first_seen", "last_seen"].map((column) => [column, dialect.time(column)] as const),
     ["signals", dialect.json("signals")],
     ...Object.entries(fields).map(([field, { kind }]) => [columnName(field), dialect.field([field], kind)] as const),
+    ...matcher ? [["group", storedGroup(db, dialect.now)] as const] : [],
   ]);
   // New columns go last. That is all that PostgreSQL allows while keeping a view's grants, and the views built on it.
   const order = new Set([...await columnsOf(db, engine, view), ...columns.keys()]);

@@ -9,6 +9,7 @@ type MetaKey =
   | "revisit"
   | "bot"
   | "audited"
+  | "brands"
   | "views"
   | "secret"
   | "console-token"

@@ -40,6 +40,10 @@ export interface Schema extends AppTables, SearchTables {
   sitemap_parts: SitemapPartTable;
   records: RecordTable;
   record_sources: RecordSourceTable;
+  /** Each grouped record, the oldest of its group, and what the group is called while this one is its oldest. */
+  group_members: { record_id: number; first_id: number; name: string };
+  /** Two brands that listings have given to one GTIN. It is null once a second has shown them to be one maker. */
+  maker_names: { name: string; other: string; first_gtin: string | null };
   changes: ChangeTable;
   /** The numbers between these two were never cursors here. */
   cursor_gaps: { after_cursor: number; before_cursor: number };

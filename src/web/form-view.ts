@@ -15,7 +15,7 @@ export interface Box {
   value?: string;
   required?: boolean;
   /** `address` is a host or a URL. `menu` and `radio` offer `choices`. */
-  kind?: "text" | "address" | "lines" | "password" | "tick" | "menu" | "radio";
+  kind?: "text" | "address" | "lines" | "password" | "tick" | "menu" | "radio" | "file";
   /** Each value's words. */
   choices?: Record<string, string>;
 }
@@ -30,18 +30,26 @@ export interface FormOptions {
   hidden?: Form;
   /** Folds the form away behind these words. */
   folded?: { summary: string; label?: string };
+  hasFile?: boolean;
 }
 
 /** What forms carry for the server's sake, and nobody typed. */
 const UNTYPED = new Set(["csrf", "once", "form", "seen", "ids", "verdict", "record", "field", "next", "held"]);
 
 export function postForm(c: Context, path: string, content: FormContent, options: FormOptions = {}): Html {
-  const { style = "actions", id, hidden, folded } = options;
+  const { style = "actions", id, hidden, folded, hasFile } = options;
   const refusal = refusalFor(c, id ?? path.split(/[?#]/)[0]);
   const carried = { csrf: c.get("csrf"), once: randomBytes(9).toString("base64url"), form: id, ...hidden };
-  const form = html`<form method="post" action="${path}" class="${style}">${hiddenFields(carried)}${
-    drawn(content, refusal, refusal?.typed)
-  }</form>`;
+  const encoding = hasFile && html`
+    enctype="multipart/form-data"
+  `;
+  const form = html`
+    <form method="post" action="${path}" class="${style}" ${encoding}>${hiddenFields(carried)}${drawn(
+      content,
+      refusal,
+      refusal?.typed,
+    )}</form>
+  `;
   if (!folded) return form;
   const { summary, label = summary } = folded;
   return html`<details ${refusal && "open"}><summary aria-label="${label}">${summary}</summary>${form}</details>`;
@@ -138,6 +146,7 @@ function boxView(box: Box, fault: string | undefined): Html {
 function control({ kind, value, placeholder, choices = {} }: Box, common: Html): Html {
   // deno-fmt-ignore
   if (kind === "lines") return html`<textarea ${common} rows="4" placeholder="${placeholder}">${value}</textarea>`;
+  if (kind === "file") return html`<input ${common} type="file">`;
   if (kind === "password") return html`<input ${common} type="password" autocomplete="current-password" autofocus>`;
   if (kind === "menu") {
     const options = Object.entries(choices).map(([key, words]) =>

@@ -29,11 +29,11 @@ export function securityHeaders({ scripts = false }: { scripts?: boolean } = {})
   };
 }
 
-export function sizeLimit(): MiddlewareHandler {
+export function sizeLimit(kib: number = MAX_BODY_KIB): MiddlewareHandler {
   return bodyLimit({
-    maxSize: MAX_BODY_KIB * 1024,
+    maxSize: kib * 1024,
     onError: (): never => {
-      throw new HTTPException(413, { message: `A form may hold ${MAX_BODY_KIB} KiB at most. Nothing was saved.` });
+      throw new HTTPException(413, { message: `A form may hold ${kib} KiB at most. Nothing was saved.` });
     },
   });
 }

@@ -43,7 +43,7 @@ const FIELDS_THAT_ONLY_A_COMMAND_HAS = {
     "export changes",
     "export after",
   ],
-  "it chooses what is printed": ["export format", "explain copy"],
+  "it chooses what is printed": ["export format", "explain copy", "quote format"],
   "it is another spelling of a field": [
     "refresh url",
     "consent add competitor",

@@ -4,9 +4,11 @@ import { closeSync, openSync, statSync, writeFileSync, writeSync } from "node:fs
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as delay } from "node:timers/promises";
 import { DAY } from "../../src/core/time.ts";
-import { openStore } from "../../src/mod.ts";
-import { keyColumns } from "../../src/records/matching/keys.ts";
+import { loadPolicy, openStore } from "../../src/mod.ts";
+import { KEY_COLUMNS, keyColumns } from "../../src/records/matching/keys.ts";
 import { addToken } from "../../src/registers/tokens.ts";
+import { consoleApp } from "../../src/web/console/app.ts";
+import { listen } from "../../src/web/listen.ts";
 import { rss, xlsx, zip } from "../feeds/support.ts";
 import { gtinOf, homesWorld, partsWorld, scoreGroups, storeListings } from "../matching/worlds.ts";
 import { testBot } from "../support/bot.ts";
@@ -16,7 +18,6 @@ import { watchLock } from "./lock-watch.ts";
 import { measure } from "./measure.ts";
 import { freePort } from "./nginx.ts";
 import { figure, paragraph, progress, reportFaults, table } from "./report.ts";
-import { workFolder } from "./workspace.ts";
 
 const CAP_MB = 300;
 const WORKBOOK_CAP_MB = 400;
@@ -152,7 +153,8 @@ async function endlessUpload(bot: Bot) {
 
 export async function matchMany(scale: number) {
   const parts = scaled(1_000_000 / SHOPS_PER_PART, scale);
-  using folder = workFolder("matching");
+  using bot = await newBot([], {});
+  const { folder } = bot;
   await using store = await openStore(folder.file("houseguest.db"));
   progress(`matching: storing ${figure(parts * SHOPS_PER_PART)} records`);
   writeParts(folder.file("houseguest.db"), parts);
@@ -161,7 +163,9 @@ export async function matchMany(scale: number) {
   for (let round = 0; round < 200; round++) {
     const part = round * 7919 % parts;
     const startedAt = performance.now();
-    const offers = await store.offers(round % 2 ? { mpn: `${part} 2rs`, quantity: 25 } : { gtin: gtinOf(part) });
+    const offers = await store.offers(
+      round % 2 ? { mpn: `${100_000 + part} 2rs`, quantity: 25 } : { gtin: gtinOf(part) },
+    );
     times.push(performance.now() - startedAt);
     reportFaults("Houseguest", offers.length === SHOPS_PER_PART ? [] : [`part ${part} has ${offers.length} offers`]);
   }
@@ -173,6 +177,8 @@ export async function matchMany(scale: number) {
   table(["`offers`, median ms", "Slowest of 200, ms", "Records exported with groups, a second"], [
     [figure(times[100], 1), figure(times.at(-1), 1), figure(perSecond)],
   ]);
+
+  await priceBill(bot, store, parts);
 
   const worlds = { Parts: (seed) => partsWorld(seed, 40), Homes: homesWorld };
   const rows = [];
@@ -190,20 +196,46 @@ export async function matchMany(scale: number) {
   table(["Generated set, lowest of 5", "Records", "Precision", "Recall"], rows);
 }
 
+/** One line in ten has no offer, and so has its near numbers looked up. */
+async function priceBill(bot: Bot, store, parts: number) {
+  const lines = Array.from(
+    { length: 500 },
+    (_, line) => `${100_000 + line * 7919 % parts}-2${line % 10 ? "RS" : "Z"},SKF,25`,
+  );
+  const bill = `MPN,Brand,Qty\n${lines.join("\n")}\n`;
+  writeFileSync(bot.folder.file("bom.csv"), bill);
+  const command = await measure(bot.command("quote", bot.folder.file("bom.csv"), "--json"));
+  const token = "a-token-for-the-benchmark";
+  const policy = loadPolicy(bot.folder.file("houseguest.toml"));
+  await using server = listen(consoleApp({ store, policy, token }), { host: "127.0.0.1", port: 0 });
+  const times = [];
+  for (let round = 0; round < 3; round++) {
+    const startedAt = performance.now();
+    const request = { method: "POST", body: bill, headers: { authorization: `Bearer ${token}` } };
+    const { totals } = await (await fetch(`${server.origin}/api/v1/quotes`, request)).json();
+    times.push(figure((performance.now() - startedAt) / 1000, 2));
+    reportFaults("Houseguest", totals[0].lines === 450 ? [] : [`it priced ${totals[0].lines} lines`]);
+  }
+  table(["A bill of 500 lines: the command, s", "Its CPU, s", "The API three times, s"], [
+    [figure(command.seconds, 2), figure(command.cpuSeconds, 2), times.join(", ")],
+  ]);
+}
+
 /** Shop by shop, so that one part's records lie far apart, as they do after a crawl. */
 function writeParts(file: string, parts: number) {
   using database = new DatabaseSync(file);
   database.exec("pragma cache_size = -400000; pragma synchronous = off; begin");
   const insert = database.prepare(`insert into records (type, site, key, host, url, state, first_seen, last_seen,
-    expires_at, data, evidence, signals, match_1, match_2, match_3)
-    values ('product', ?1, ?2, ?1, ?3, 'live', 0, 0, ?4, ?5, '{}', '{}', ?6, ?7, ?8)`);
+    expires_at, data, evidence, signals, match_1, match_2, match_3, match_4, match_5, match_6, match_weak, regroup)
+    values ('product', ?1, ?2, ?1, ?3, 'live', 0, 0, ?4, ?5, '{}', '{}', ?6, ?7, ?8, ?9, ?10, ?11, ?12, null)`);
   for (let shop = 0; shop < SHOPS_PER_PART; shop++) {
     for (let part = 0; part < parts; part++) {
       const [site, key] = [`shop-${shop}.example`, `B-${part}`];
+      const number = `${100_000 + part}-2RS`;
       const data = {
-        name: `Ball bearing ${part}`,
+        name: `Deep groove ball bearing${shop === 4 ? ` ${number}` : ""}, sealed`,
         brand: "SKF",
-        mpn: `${part}-2RS`,
+        ...shop < 3 ? { mpn: number } : { sku: shop === 3 ? number : key },
         price: `${shop + 4}.50`,
         currency: "GBP",
         gtin: shop % 2 ? gtinOf(part) : undefined,
@@ -215,7 +247,7 @@ function writeParts(file: string, parts: number) {
         `https://${site}/p/${part}`,
         Date.now() + DAY,
         JSON.stringify(data),
-        ...Object.values(keys),
+        ...KEY_COLUMNS.map((column) => keys[column]),
       );
     }
   }

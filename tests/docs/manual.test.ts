@@ -59,6 +59,7 @@ async function follow(line, folder, server) {
       `[pace]\nmin_gap = "0s"\nmax_gap = "0s"\n[network]\nallow_private = ["127.0.0.1"]\nresolve = { ${hosts} }`;
     appendFileSync(folder.file("houseguest.toml"), `\n${offline}\n`);
   }
+  if (args[0] === "quote" && !output) assert.match(stdout, /the best offers +2 of 2 +£\d/);
   if (args[0] === "export") assert.ok(stdout.trim().split("\n").at(-1).includes(".example"), `${line} gave no record`);
 }
 
@@ -79,6 +80,7 @@ async function serveBriefly(folder) {
 /** A reference page's commands are run where a walk-through has got as far as its first crawl. */
 const TOURS = {
   "docs/walk-parts.md": [
+    "docs/parts.md",
     "docs/refresh.md",
     "docs/webhooks.md",
     "docs/extraction.md",
@@ -99,6 +101,7 @@ for (const [walk, references] of Object.entries(TOURS)) {
     for (const page of [walk, ...references]) {
       using folder = scratchFolder();
       writeFileSync(folder.file("page.html"), productPage("AB-12"));
+      writeFileSync(folder.file("bom.csv"), blocks("docs/walk-parts.md", "csv")[0]);
       mkdirSync(folder.file("backups"));
       const [own, opening] = [commandsOn(page), commandsOn(walk)];
       const setUp = own[0].includes(" init ")

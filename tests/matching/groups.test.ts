@@ -52,6 +52,55 @@ Deno.test("parts match by brand and number in any spelling, or by GTIN, and by n
   for (const [groups, ...parts] of cases) assert.deepEqual(await groupsOf(parts), groups, JSON.stringify(parts));
 });
 
+Deno.test("a number in a name or a SKU matches, unless it is another product's", async () => {
+  const named = (name, data = {}) => ({ data: { name, ...data } });
+  const drill = named("Makita DHP482Z combi drill", { brand: "Makita", mpn: "DHP482Z" });
+  const bearing = named("Sealed bearing", { brand: "SKF", mpn: "6205-2RS" });
+  const cases = [
+    [["0 1 2"], drill, named("Makita DHP-482Z 18V drill"), named("Drill", { brand: "Makita Corp", sku: "DHP482Z" })],
+    [["0 1 2"], bearing, named("SKF 6205 2RS bearing 25x52x15mm"), named("Bearing 6205-2RS by SKF")],
+    [[], bearing, named("SKF 6205-2RS C3"), named("FAG 6205-2RS"), named("6205-2RS bearing"), named("SKF 6205 ZZ")],
+    [[], named("Ball bearing 6205-2RS SKF"), named("Ball bearing 6205-2RS FAG")],
+    [
+      [],
+      drill,
+      ...["for", "fits", "replaces", "compatible with"].map((words) => named(`Makita chuck ${words} DHP482Z`)),
+    ],
+    [[], drill, named("Makita DHP482Z carry case"), named("Makita DHP482Z compatible drill", { brand: "Acme" })],
+    [[], named("Acme KT100B kettle black"), named("Acme KT100W kettle white"), named("Acme KT100 kettle")],
+    [["0 1"], named("Acme KT100BK kettle in black"), named("Acme KT100 black kettle")],
+    [[], named("Acme M8x40 bolt 500mm"), named("Acme M8x40 screw 500mm")],
+    [[], ...["Hose", "Hose"].map((name) => named(name, { brand: "Acme", sku: "AB1001" }))],
+    [["0 1"], ...["X1", undefined].map((mpn) => named("Oak garden bench with arms", { brand: "Acme", mpn }))],
+    [[], ...["X1", "X2", undefined].map((mpn) => named("Oak garden bench with arms", { brand: "Acme", mpn }))],
+    [["0 1"], part("Texas Instruments", "LM358N"), part("TI", "LM358N"), part("ST", "LM358N")],
+    [[], part("General Electric", "A100"), part("General Motors", "A100"), part("General", "A100")],
+  ];
+  for (const [groups, ...parts] of cases) assert.deepEqual(await groupsOf(parts), groups, JSON.stringify(parts));
+});
+
+testOnBothEngines("the SQL views have the groups that an export has", async (database) => {
+  await using bot = await testBot({ database });
+  const send = (site, ...numbers) =>
+    feed(bot, `id,brand,mpn\n${numbers.map((mpn, at) => `${at},SKF,${mpn}\n`).join("")}`, { site, force: true });
+  async function check(sizes) {
+    const rows = await bot.store.db.selectFrom("product_records").select(["site", "key", "group"]).execute();
+    const lines = (all) => all.map(({ site, key, group }) => `${site} ${key} ${group ?? ""}`).sort();
+    assert.deepEqual(lines(rows), lines(await bot.records()));
+    const groups = Map.groupBy(rows.filter(({ group }) => group), ({ group }) => group);
+    assert.deepEqual([...groups.values()].map(({ length }) => length).sort(), sizes);
+  }
+  for (const site of ["a.example", "b.example", "c.example"]) await send(site, "6205", "6206");
+  await send("d.example", "6207");
+  await check([3, 3]);
+  await send("a.example", "6207", "6206");
+  await check([2, 2, 3]);
+  await addOptOut(bot.store, "a.example", { by: "form" });
+  await check([2, 2]);
+  await send("b.example", "6205");
+  await check([2]);
+});
+
 Deno.test("homes match on strong evidence, and neighbours, flats and plots stay apart", async () => {
   const flat = { propertyType: "flat" };
   const page = (key) => ({ site: "agent.example", key });

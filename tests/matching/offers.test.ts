@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../src/core/time.ts";
+import { listOffers } from "../../src/mod.ts";
 import { servedApi } from "../api/support.ts";
+import { feed } from "../feeds/support.ts";
 import { testBot } from "../support/bot.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 import { served, wordsOf } from "../web/console/support.ts";
@@ -95,4 +97,79 @@ Deno.test("a number that starts with its maker's name is found as it is written,
   }
   assert.deepEqual(await bot.store.offers({ mpn: "BRIX-12" }), []);
   await assert.rejects(bot.store.offers({ gtin: "123456789" }), { field: "gtin" });
+});
+
+const found = async (bot, query) =>
+  (await listOffers(bot.store, bot.policy, query)).items.map(({ record, matchedBy }) =>
+    `${record.site.split(".")[0]} ${matchedBy}`
+  ).sort();
+const shops = (listings) => Object.entries(listings).map(([name, data]) => ({ site: `${name}.example`, data }));
+
+testOnBothEngines("a part is found by its number wherever a shop puts it", async (database) => {
+  await using bot = await testBot({ database });
+  await storeListings(
+    bot,
+    shops({
+      stated: { name: "Contactor", brand: "Schneider Electric", mpn: "LC1D09BD", gtin: gtinOf(1) },
+      barcode: { name: "Contactor 9A", gtin: gtinOf(1) },
+      coded: { name: "Contactor", brand: "Schneider", sku: "LC1-D09BD" },
+      named: { name: "Schneider LC1D09BD 3-pole contactor 24V", sku: "77001" },
+      suffix: { name: "Schneider LC1D09BD3 contactor" },
+      coil: { name: "Schneider coil for LC1D09BD" },
+      copy: { name: "LC1D09BD compatible contactor", sku: "LC1D09BD" },
+      cover: { name: "Schneider LC1D09BD terminal cover" },
+      other: { name: "Schneider LC1D09BD auxiliary block", brand: "Schneider", mpn: "LADN11" },
+      rival: { name: "Contactor LC1D09BD", brand: "Chint" },
+    }),
+  );
+  const own = ["barcode gtin", "coded sku", "named name", "stated mpn"];
+  assert.deepEqual(await found(bot, { mpn: "lc1d09bd", brand: "Schneider Electric" }), own);
+  assert.deepEqual(await found(bot, { mpn: "LC1D09BD" }), [...own, "rival name"].sort());
+  assert.deepEqual(await found(bot, { mpn: "77001" }), []);
+});
+
+testOnBothEngines("a site whose SKUs prove to be part numbers is believed, until they stop", async (database) => {
+  await using bot = await testBot({ database });
+  const numbers = ["AB-100", "AB-200", "AB-300"];
+  const send = (site, lines) => feed(bot, `sku,brand,mpn,gtin\n${lines.join("\n")}\n`, { site, force: true });
+  await send("coded.example", [...numbers, "4711"].map((sku) => `${sku},Acme,,`));
+  assert.deepEqual(await found(bot, { mpn: "4711" }), []);
+  await send("stated.example", numbers.map((mpn, at) => `S${at},Acme,${mpn},${gtinOf(at)}`));
+  assert.deepEqual(await found(bot, { mpn: "4711" }), ["coded sku"]);
+  await send("coded.example", [...numbers.map((_, at) => `90${at},Acme,,${gtinOf(at)}`), "4711,Acme,,"]);
+  assert.deepEqual(await found(bot, { mpn: "4711" }), []);
+});
+
+testOnBothEngines("a maker is found under its other names, from the policy and from shared GTINs", async (database) => {
+  await using bot = await testBot({ database, matching: { brands: { "Schneider Electric": ["Telemecanique"] } } });
+  const send = (site, ...lines) => feed(bot, `id,brand,mpn,gtin\n${lines.join("\n")}\n`, { site });
+  await send("old.example", "1,Télémécanique,XB4BA21,", "2,Klockner,DILM9,", `3,Klockner,A100,${gtinOf(1)}`);
+  await send("new.example", "1,Schneider,XB4BA21,", "2,Eaton,DILM9,", `3,Eaton,A100,${gtinOf(1)}`);
+  assert.deepEqual(await found(bot, { mpn: "XB4BA21", brand: "Schneider Electric" }), ["new mpn", "old mpn"]);
+  assert.deepEqual(await found(bot, { mpn: "DILM9", brand: "Eaton" }), ["new mpn"]);
+  await send("a.example", `1,Klockner,B200,${gtinOf(2)}`);
+  await send("b.example", `1,Eaton,B200,${gtinOf(2)}`);
+  assert.deepEqual(await found(bot, { mpn: "DILM9", brand: "Eaton" }), ["new mpn", "old mpn"]);
+  assert.ok((await bot.store.db.selectFrom("product_records").select("group").execute()).every(({ group }) => group));
+});
+
+testOnBothEngines("an offer is for what must be bought, and used goods stay out unless asked for", async (database) => {
+  await using bot = await testBot({ database });
+  await storeListings(
+    bot,
+    shops({
+      least: { ...NET, price: "3.00", minQuantity: 100, priceBreaks: [{ minQuantity: 100, price: "2.00" }] },
+      steps: { ...NET, price: "10.50", packSize: 4, quantityStep: 5, priceIncludesTax: true, taxRate: 5 },
+      worn: { ...NET, price: "1.00", condition: "used" },
+      mended: { ...NET, price: "1.50", condition: "refurbished" },
+    }),
+  );
+  const totals = async (...args) =>
+    (await bot.run("offers", "--mpn", "6205-2RS", "--json", ...args)).json().map((is) => `${is.pieces} ${is.total}`);
+  assert.deepEqual(await totals("--quantity", "50"), ["100 200.00", "60 150.00"]);
+  assert.deepEqual(await totals("--quantity", "1,000"), ["1000 2000.00", "1000 2500.00"]);
+  assert.deepEqual((await totals("--condition", "refurbished")).slice(0, -2), ["1 1.50"]);
+  assert.deepEqual((await totals("--condition", "used")).slice(0, -2), ["1 1.00", "1 1.50"]);
+  await using pages = served(bot);
+  assert.match(wordsOf(await pages.read("/offers?mpn=6205-2RS&quantity=1,000")), /£2,?000.00 for 1,000/);
 });

@@ -5,8 +5,8 @@ import { SECOND } from "../../core/time.ts";
 import { keepDeadlines } from "../../crawl/housekeeping.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { EXPIRY } from "../../records/expiry.ts";
-import { MATCH_KEYS } from "../../records/matching/keys.ts";
 import { indexJob, VALUES, WORDS } from "../../records/search/indexes.ts";
+import { matchingJobs } from "../../site/profile/part-numbers.ts";
 import { JobRunner } from "../../store/jobs.ts";
 import { sharedSecret, type Store, watchFormat } from "../../store/store.ts";
 import { consoleApp } from "../../web/console/app.ts";
@@ -100,7 +100,7 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
     watchFormat(store, signal).then((error) => error && upgraded.abort(error)),
     keepDeadlines(store, () => apps().policy, signal, onError),
     // So that a list or a search seldom has to wait for them.
-    new JobRunner(whenQuiet, () => [EXPIRY, MATCH_KEYS, indexJob(VALUES), indexJob(WORDS)])
+    new JobRunner(whenQuiet, () => [EXPIRY, indexJob(VALUES), indexJob(WORDS), ...matchingJobs(apps().policy)])
       .keepRunning({ signal, pollMs: 10 * SECOND, onError }),
     restarting(apps, signal, ({ policy }, signal) => deliverWebhooks(store, policy, { signal, onWarning })),
   ]);

@@ -17,6 +17,7 @@ import { checkEnd, checkWithdrawals, fedRecords, Stock } from "../../records/fee
 import { Turn } from "../../records/feeds/turns.ts";
 import { RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { registeredHost } from "../../registers/hosts.ts";
+import { groupAfterImport } from "../../site/profile/part-numbers.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Store } from "../../store/store.ts";
 import { admit, applyEntries, banOn, confirmRecords, letGo, type Sender } from "./apply.ts";
@@ -91,6 +92,7 @@ async function importFrom(
     throw error;
   }
   await run.finish(link ?? null);
+  if (!options.dryRun) await groupAfterImport(store, policy, startedAt);
   return run.report;
 }
 

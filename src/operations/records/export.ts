@@ -97,7 +97,7 @@ export const listChanges = operation({
 });
 
 /** Tells a spreadsheet that the file is UTF-8. */
-const BOM = "\ufeff";
+export const BOM = "\ufeff";
 const LEADING = ["type", "site", "key", "url", "firstSeen", "lastSeen"] as const;
 
 /** Records as CSV, a line at a time. `records` is called twice for a custom type, whose columns must first be found. */
@@ -110,9 +110,9 @@ export async function* csvLines(
   const trailing: (keyof CrawlRecord)[] = ["signals"];
   if (RECORD_TYPES.get(type)?.matcher) trailing.push("group");
   if (hasKm) trailing.push("km");
-  yield BOM + line([...LEADING, ...fields, ...trailing]);
+  yield BOM + csvLine([...LEADING, ...fields, ...trailing]);
   for await (const record of records()) {
-    yield line([
+    yield csvLine([
       ...LEADING.map((name) => record[name]),
       ...fields.map((field) => cell(record.data[field])),
       ...trailing.map((name) => cell(record[name])),
@@ -133,7 +133,7 @@ function cell(value: unknown): string {
   return Object.keys(value as Fields).length === 0 ? "" : JSON.stringify(value);
 }
 
-function line(cells: readonly string[]): string {
+export function csvLine(cells: readonly string[]): string {
   // Spreadsheets that split on semicolons or tabs would otherwise start a new cell, and so a formula, inside this one.
   return stringify([cells.map(asText)], { record_delimiter: "\r\n", quoted_match: /[;\t\r\n]/ });
 }

@@ -11,22 +11,23 @@ export interface NumberedRecord {
   record: CrawlRecord;
 }
 
-/** These live records, and then the others of their groups. */
-export async function withGroupMembers(
+/** Finds the groups of all these live records at once. Its function gives some of them, and then the rest of theirs. */
+export async function membersOf(
   store: Store,
   groups: Groups,
   rows: readonly Row<"records">[],
-): Promise<NumberedRecord[]> {
-  const found = await groups.among(rows);
+): Promise<(some: readonly Row<"records">[]) => NumberedRecord[]> {
   const all = new Map(rows.map((row) => [row.id, row]));
-  for (const ids of chunks([...found.keys()].filter((id) => !all.has(id)))) {
-    const others = await store.db.selectFrom("records").selectAll().where("id", "in", ids).where(isLive(groups.now))
-      .orderBy("id").execute();
-    for (const row of others) all.set(row.id, row);
+  const found = await groups.among([...all.values()]);
+  const idsWith = (some: readonly Row<"records">[]): number[] => {
+    const members = [...new Set(some.flatMap(({ id }) => found.get(id) ?? []))].flatMap(({ members }) => members);
+    return [...new Set([...some, ...members].map(({ id }) => id))];
+  };
+  for (const ids of chunks(idsWith(rows).filter((id) => !all.has(id)))) {
+    const others = store.db.selectFrom("records").selectAll().where("id", "in", ids).where(isLive(groups.now));
+    for (const row of await others.execute()) all.set(row.id, row);
   }
-  const wanted = new Set(rows.flatMap((row) => found.get(row.id) ?? []));
-  return [...all.values()].filter((row, index) => index < rows.length || wanted.has(found.get(row.id)!))
-    .map((row) => withGroup(row, found.get(row.id)));
+  return (some) => idsWith(some).flatMap((id) => all.has(id) ? withGroup(all.get(id)!, found.get(id)) : []);
 }
 
 /** The other live records that are the same part or home as any of these. */
@@ -44,7 +45,7 @@ export async function othersInGroups(
         .where(isLive(groups.now)).execute(),
     );
   }
-  return (await withGroupMembers(store, groups, rows)).slice(rows.length);
+  return (await membersOf(store, groups, rows))(rows).slice(rows.length);
 }
 
 export function withGroup(row: Row<"records">, group: Group | undefined): NumberedRecord {

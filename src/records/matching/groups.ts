@@ -1,57 +1,66 @@
 // Groups are worked out when they are read, through the indexes on the match keys. So they follow every withdrawal,
-// expiry and correction to the moment, and nothing has to be kept in step.
+// expiry and correction to the moment. Only the SQL views need them stored.
+import { sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import { digestOf } from "../../extract/findings.ts";
-import { DisjointSets, type Matcher } from "../../record-types/matching.ts";
+import { DisjointSets, type Known, type Matcher } from "../../record-types/matching.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { unlessDiskIsFull } from "../../store/engine.ts";
+import { type Tx, unlessDiskIsFull } from "../../store/engine.ts";
 import { runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
-import { chunks, jsonRows } from "../../store/statement.ts";
+import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { isLive } from "../live-records.ts";
-import { KEY_COLUMNS, type KeyColumns, MATCH_KEYS, matchable } from "./keys.ts";
+import { KEY_COLUMNS, type KeyColumn, MATCH_KEYS, matchable, PLACES } from "./keys.ts";
+import { readKnown } from "./known.ts";
 
 /** A key that more records have than this is a placeholder, and tells nothing. So does a longer chain of links. */
 export const MAX_LINKED = 1000;
+const MOST_WITH_WEAK_KEY = 12;
 const ROWS_AT_ONCE = 10 * MAX_LINKED;
 const KEYS_AT_ONCE = 500;
 const RECORDS_REMEMBERED = 100_000;
 
-const COLUMNS = ["id", "type", "site", "key", "url", "feed_branch", "data", ...KEY_COLUMNS] as const;
-type Candidate = Pick<Row<"records">, typeof COLUMNS[number]>;
+export const COLUMNS = ["id", "type", "site", "key", "url", "feed_branch", "data", ...KEY_COLUMNS] as const;
+export type Candidate = Pick<Row<"records">, typeof COLUMNS[number]>;
+
+export type Reader = Pick<Tx, "db" | "engine">;
 
 export interface Group {
   /** Made from its oldest record's name, so it lasts for as long as that record does. */
   id: string;
   /** Oldest first. */
-  members: Pick<Row<"records">, "id" | "site">[];
+  members: Pick<Row<"records">, "id" | "type" | "site" | "key">[];
 }
 
 /** The groups as they are at one moment. It remembers those that it has found, so keep it for one reading. */
 export class Groups {
-  readonly #known = new LRUCache<number, Group>({ maxSize: RECORDS_REMEMBERED, sizeCalculation: () => 1 });
+  readonly #seen = new LRUCache<number, Group>({ maxSize: RECORDS_REMEMBERED, sizeCalculation: () => 1 });
 
-  private constructor(private readonly store: Store, readonly now: number) {}
+  private constructor(private readonly store: Reader, readonly now: number, readonly known: Known) {}
 
   /** Read records after this, since it may give them keys. Unless it `waits`, those without have no group. */
   static async of(store: Store, { waits = true }: { waits?: boolean } = {}): Promise<Groups> {
     if (waits) await runJobs(store, [MATCH_KEYS]).catch(unlessDiskIsFull);
-    return new Groups(store, await store.now());
+    return await Groups.at(store, await store.now());
   }
 
-  /** By record id, the groups of these live records. */
-  async among(rows: readonly Candidate[]): Promise<Map<number, Group>> {
+  static async at(store: Reader, now: number): Promise<Groups> {
+    return new Groups(store, now, await readKnown(store));
+  }
+
+  /** By record id, the groups of these live records. `onGroup` is shown the traits of each that is worked out. */
+  async among(rows: readonly Candidate[], onGroup?: (traits: unknown[]) => void): Promise<Map<number, Group>> {
     const found = new Map<number, Group>();
-    for (const { id } of rows) if (this.#known.has(id)) found.set(id, this.#known.get(id)!);
+    for (const { id } of rows) if (this.#seen.has(id)) found.set(id, this.#seen.get(id)!);
     const fresh = rows.filter((row) => !found.has(row.id) && keysOf(row).length > 0);
     for (const [type, some] of Map.groupBy(fresh, (row) => row.type)) {
-      const matcher = new RowMatcher(RECORD_TYPES.get(type)!.matcher!);
+      const matcher = new RowMatcher(RECORD_TYPES.get(type)!.matcher!, this.known);
       const sets = (await this.#linkedTo(some, matcher)).filter((linked) => linked.length <= MAX_LINKED);
-      for (const group of sets.flatMap((linked) => matcher.groups(linked)).map(groupOf)) {
+      for (const group of sets.flatMap((linked) => matcher.groups(linked, onGroup)).map(groupOf)) {
         for (const { id } of group.members) {
           found.set(id, group);
-          this.#known.set(id, group);
+          this.#seen.set(id, group);
         }
       }
     }
@@ -64,9 +73,9 @@ export class Groups {
     const sets = new DisjointSets<number>();
     const reached = new Map(rows.map((row) => [row.id, row]));
     for (let edge = rows; edge.length > 0;) {
-      for (const column of KEY_COLUMNS) {
-        const keys = [...new Set(edge.flatMap((row) => row[column] || []))].filter((key) => !sharing.has(key));
-        for (const some of chunks(keys, KEYS_AT_ONCE)) await this.#load(column, some, sharing);
+      for (const place of PLACES) {
+        const keys = [...new Set(edge.flatMap((row) => keysOf(row, place)))].filter((key) => !sharing.has(key));
+        for (const some of chunks(keys, KEYS_AT_ONCE)) await this.#load(place, some, sharing);
       }
       const next: Candidate[] = [];
       for (const row of edge) {
@@ -83,33 +92,45 @@ export class Groups {
   }
 
   /** Notes the live records that have each key. If that is too many to read at once, it halves the keys. */
-  async #load(column: keyof KeyColumns, keys: string[], sharing: Map<string, Candidate[]>): Promise<void> {
-    const { db, engine } = this.store;
-    const given = db.selectFrom(jsonRows(JSON.stringify(keys), engine.name).as("given")).select("given.value");
-    const found = await db.selectFrom("records").select(COLUMNS).where(column, "in", given).where(isLive(this.now))
-      .limit(ROWS_AT_ONCE).execute();
-    if (found.length === ROWS_AT_ONCE && keys.length > 1) {
-      for (const half of chunks(keys, Math.ceil(keys.length / 2))) await this.#load(column, half, sharing);
+  async #load(place: readonly KeyColumn[], keys: string[], sharing: Map<string, Candidate[]>): Promise<void> {
+    const values = { keys: JSON.stringify(keys), now: this.now };
+    const found = await Promise.all(place.map((column) => SELECT_SHARING.get(column)!(this.store, values)));
+    if (found.some((rows) => rows.length === ROWS_AT_ONCE) && keys.length > 1) {
+      for (const half of chunks(keys, Math.ceil(keys.length / 2))) await this.#load(place, half, sharing);
       return;
     }
-    const byKey = Map.groupBy(found, (row) => row[column]);
-    for (const key of keys) sharing.set(key, (byKey.get(key)?.length ?? Infinity) <= MAX_LINKED ? byKey.get(key)! : []);
+    for (const key of keys) sharing.set(key, []);
+    found.forEach((rows, at) => rows.forEach((row) => sharing.get(row[place[at]]!)!.push(row)));
+    for (const key of keys) if (sharing.get(key)!.length > MAX_LINKED) sharing.set(key, []);
   }
 }
+
+const SELECT_SHARING = new Map(KEY_COLUMNS.map((column) => [
+  column,
+  statement((db, { keys, now }: { keys: string; now: number }, engine) => {
+    const isRare = sql<boolean>`not exists
+      (select 1 from records where match_weak = given.value limit 1 offset ${sql.lit(MOST_WITH_WEAK_KEY)})`;
+    const given = db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value");
+    return db.selectFrom("records").select(COLUMNS).where(isLive(now)).limit(sql.lit(ROWS_AT_ONCE))
+      .where(column, "in", column === "match_weak" ? given.where(isRare) : given);
+  }),
+]));
 
 /** A type's matcher for rows, each of whose traits it works out at most once. */
 class RowMatcher {
   readonly #traits = new Map<number, unknown>();
 
-  constructor(private readonly matcher: Matcher<Record<string, unknown>>) {}
+  constructor(private readonly matcher: Matcher<Record<string, unknown>>, private readonly known: Known) {}
 
   links(a: Candidate, b: Candidate): boolean {
-    return this.matcher.links(this.#traitsOf(a), this.#traitsOf(b));
+    return this.matcher.links(this.#traitsOf(a), this.#traitsOf(b), this.known);
   }
 
-  groups(linked: Candidate[]): Candidate[][] {
+  groups(linked: Candidate[], onGroup?: (traits: unknown[]) => void): Candidate[][] {
     const rows = new Map(linked.map((row) => [this.#traitsOf(row), row]));
-    return this.matcher.groups([...rows.keys()]).map((group) => group.map((traits) => rows.get(traits)!));
+    const groups = this.matcher.groups([...rows.keys()], this.known);
+    if (onGroup) groups.forEach(onGroup);
+    return groups.map((group) => group.map((traits) => rows.get(traits)!));
   }
 
   #traitsOf(row: Candidate): unknown {
@@ -118,12 +139,16 @@ class RowMatcher {
   }
 }
 
-function keysOf(row: KeyColumns): string[] {
-  return KEY_COLUMNS.flatMap((column) => row[column] || []);
+function keysOf(row: Candidate, columns: readonly KeyColumn[] = KEY_COLUMNS): string[] {
+  return columns.flatMap((column) => row[column] || []);
+}
+
+/** What a group is called while this record is its oldest. */
+export function groupName({ type, site, key }: Pick<Candidate, "type" | "site" | "key">): string {
+  return digestOf(`${type} ${site} ${key}`);
 }
 
 function groupOf(rows: Candidate[]): Group {
   const members = rows.toSorted((a, b) => a.id - b.id);
-  const { type, site, key } = members[0];
-  return { id: digestOf(`${type} ${site} ${key}`), members: members.map(({ id, site }) => ({ id, site })) };
+  return { id: groupName(members[0]), members: members.map(({ id, type, site, key }) => ({ id, type, site, key })) };
 }

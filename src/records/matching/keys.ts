@@ -7,9 +7,12 @@ import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { statement } from "../../store/statement.ts";
 
-export const KEY_COLUMNS = ["match_1", "match_2", "match_3"] as const;
+/** A key is looked for in all the columns of its place. */
+export const PLACES = [["match_1"], ["match_2"], ["match_3", "match_4", "match_5", "match_6"], ["match_weak"]] as const;
+export const KEY_COLUMNS = PLACES.flat();
 
-export type KeyColumns = Pick<Row<"records">, typeof KEY_COLUMNS[number]>;
+export type KeyColumn = typeof KEY_COLUMNS[number];
+export type KeyColumns = Pick<Row<"records">, KeyColumn | "regroup">;
 type Named = Pick<Row<"records">, "type" | "site" | "key" | "url" | "feed_branch">;
 
 const RECORDS_AT_ONCE = 250;
@@ -21,9 +24,12 @@ export function matchable({ site, key, url, feed_branch }: Named, data: Fields):
 
 /** The first is never null, which marks a record that has yet to get its keys. */
 export function keyColumns(record: Named, data: Fields): KeyColumns {
-  const keys = RECORD_TYPES.get(record.type)?.matcher?.keys(matchable(record, data)) ?? [];
-  const [first, second, third] = keys.map((key) => key && key.length <= MAX_KEY ? key : undefined);
-  return { match_1: first ?? "", match_2: second ?? null, match_3: third ?? null };
+  const matcher = RECORD_TYPES.get(record.type)?.matcher;
+  const keys = matcher?.keys(matchable(record, data)) ?? [];
+  const columns = Object.fromEntries(
+    KEY_COLUMNS.map((column, at) => [column, keys[at] && keys[at].length <= MAX_KEY ? keys[at] : null]),
+  ) as Record<KeyColumn, string | null>;
+  return { ...columns, match_1: columns.match_1 ?? "", regroup: matcher ? 1 : null };
 }
 
 const COLUMNS = ["id", "type", "site", "key", "url", "feed_branch", "data"] as const;

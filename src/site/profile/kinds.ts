@@ -10,6 +10,7 @@ import { ALIAS, ITEM_VIEW, LIST_VIEW } from "./aliases.ts";
 import { type Belief, beliefsOf, isHeld, type Kind, unformed } from "./beliefs.ts";
 import { STEADY_IDS } from "./ids.ts";
 import { QUIET_CARDS, TRUE_ALARMS } from "./lists.ts";
+import { NUMBERED_SKUS } from "./part-numbers.ts";
 import { BARREN } from "./patterns.ts";
 import { restsOn } from "./resting.ts";
 
@@ -24,6 +25,7 @@ const KINDS: readonly Kind[] = [
   DECOY,
   CURRENCY,
   STEADY_IDS,
+  NUMBERED_SKUS,
   TAUGHT_FIELD,
   NO_ITEM,
 ];
@@ -46,7 +48,7 @@ export async function beliefsBehind(
 ): Promise<Explained[]> {
   const names = page instanceof URL
     ? [{ kind: BARREN.name, subject: patternOf(page).pattern }]
-    : await restsOn(tx, { page: page.id });
+    : [...await restsOn(tx, { page: page.id }), { kind: NUMBERED_SKUS.name, subject: "" }];
   const stored = await beliefsOf(tx, origin.id, KINDS, names.map(({ subject }) => subject));
   const beliefs = names.flatMap(({ kind: name, subject }): Explained[] => {
     const kind = KINDS.find((kind) => kind.name === name);

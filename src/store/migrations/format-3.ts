@@ -7,6 +7,7 @@ import { history } from "./format-3/history.ts";
 import { holds } from "./format-3/holds.ts";
 import { identity } from "./format-3/identity.ts";
 import { jobs } from "./format-3/jobs.ts";
+import { offers } from "./format-3/offers.ts";
 import { privacy } from "./format-3/privacy.ts";
 import { profile } from "./format-3/profile.ts";
 import { quality } from "./format-3/quality.ts";
@@ -25,6 +26,7 @@ const PARTS: Part[] = [
   history,
   search,
   profile,
+  offers,
   copies,
   quality,
   business,

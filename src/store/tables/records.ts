@@ -29,6 +29,12 @@ export interface RecordTable {
   match_1: string | null;
   match_2: string | null;
   match_3: string | null;
+  match_4: string | null;
+  match_5: string | null;
+  match_6: string | null;
+  match_weak: string | null;
+  /** Set while its row in `group_members` may be out of date. */
+  regroup: number | null;
 }
 
 export interface RecordSourceTable {

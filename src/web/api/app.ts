@@ -59,9 +59,12 @@ function authenticate(deps: WebDeps & { token: string }): MiddlewareHandler<Env>
 }
 
 function handlerFor(endpoint: Endpoint, { store, policy }: WebDeps): (c: Context<Env>) => Promise<Response> {
-  const { scope, declared } = endpoint;
+  const { declared } = endpoint;
   return async (c): Promise<Response> => {
     const caller = c.get("caller");
+    const scope = declared.writesWith && /^true$/i.test(c.req.query(declared.writesWith) ?? "")
+      ? "write"
+      : endpoint.scope;
     if (!allows(caller, scope)) {
       throw new HTTPException(403, { message: `This needs the ${scope} scope, and the token has ${caller.scope}.` });
     }

@@ -3,6 +3,7 @@ import { Hono } from "hono";
 import { html } from "hono/html";
 import { HOUR } from "../../core/time.ts";
 import { audit } from "../../operations/log/audit.ts";
+import { BILL_LIMITS } from "../../operations/quotes/bill.ts";
 import { checkQuality } from "../../site/quality/check.ts";
 import { readMeta } from "../../store/meta.ts";
 import { apiApp } from "../api/app.ts";
@@ -19,6 +20,7 @@ import { healthRoutes } from "./pages/health.ts";
 import { offersRoutes } from "./pages/offers.ts";
 import { overviewRoutes } from "./pages/overview.ts";
 import { qualityRoutes } from "./pages/quality.ts";
+import { QUOTE_PATH, quoteRoutes } from "./pages/quote.ts";
 import { recordsRoutes } from "./pages/record-list.ts";
 import { recordRoutes } from "./pages/records.ts";
 import { consentRoutes, optOutRoutes } from "./pages/registers.ts";
@@ -36,7 +38,7 @@ const ANY_REQUEST: Rate = { burst: 600, every: 20 };
 // deno-fmt-ignore
 const PAGES = [overviewRoutes, sitesRoutes, siteRoutes, healthRoutes, recordsRoutes, recordRoutes, offersRoutes, reviewRoutes,
   auditRoutes, requestsRoutes, optOutRoutes, consentRoutes, takedownsRoutes, takedownRoutes, metricsRoutes,
-  qualityRoutes, teachRoutes];
+  qualityRoutes, quoteRoutes, teachRoutes];
 
 export function consoleApp(deps: WebDeps & { token: string } & Pick<ConsoleDeps, "whenQuiet">): Hono {
   const { store, policy, whenQuiet } = deps;
@@ -51,7 +53,9 @@ export function consoleApp(deps: WebDeps & { token: string } & Pick<ConsoleDeps,
   );
   // It has guards and error answers of its own.
   app.route(API_PATH, apiApp(deps));
-  app.use(securityHeaders(), sizeLimit(), rateLimit(deps, ANY_REQUEST));
+  const [forms, uploads] = [sizeLimit(), sizeLimit(BILL_LIMITS.uploadBytes / 1024)];
+  app.use(securityHeaders(), (c, next) => (c.req.path === QUOTE_PATH ? uploads : forms)(c, next));
+  app.use(rateLimit(deps, ANY_REQUEST));
   serveAssets(app, CONSOLE_ASSETS);
   app.get(
     "/healthz",

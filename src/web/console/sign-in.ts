@@ -30,7 +30,11 @@ interface HeldForm {
 export function requireSignIn(app: Hono, deps: WebDeps & { token: string }): void {
   const { store, policy, token } = deps;
   const sessions = new LRUCache<string, Session & { expiresAt: number }>({ max: 1000 });
-  const heldForms = new LRUCache<string, HeldForm>({ max: 200 });
+  const heldForms = new LRUCache<string, HeldForm>({
+    max: 200,
+    maxEntrySize: 128 * 1024,
+    sizeCalculation: (held) => JSON.stringify(held).length,
+  });
   const checkBearer = bearerCheck(deps, GUESSES, "That is not the console's token.");
   /** It shows that a form was drawn for a holder of the token, also once its session has been forgotten. */
   const csrfFrom = (salt: string): string => `${salt}.${createHmac("sha256", token).update(salt).digest("base64url")}`;

@@ -1,119 +1,114 @@
-// Parts are one by brand and part number, or by GTIN.
-import { longPattern } from "../../../core/long-pattern.ts";
-import { DisjointSets, type Matcher, type MatchKeys } from "../../matching.ts";
+// Parts are one by maker and part number, or by GTIN. A group never holds two makers' parts or two numbers.
+import { crc32 } from "node:zlib";
+import { DisjointSets, type Known, type Matcher, type MatchKeys } from "../../matching.ts";
 import type { Product } from "../fields.ts";
-
-/** Each is empty where it is unknown. */
-export interface Part {
-  brand: string;
-  number: string;
-  /** The two together, where there are both. */
-  name: string;
-  gtin: string;
-}
+import { isSameMaker, makerKey } from "./makers.ts";
+import { likeness, Part } from "./part.ts";
 
 /** Numbers of one maker that begin alike for this long are two parts of one range, whatever their GTINs say. */
 const RANGE_PREFIX = 3;
-const MAX_BRAND = 30;
+/** Among more different parts than this, only what shops state outright is compared. */
+const MOST_COMPARED = 100;
+/** So many of the listings that are one by what they state speak for the rest. */
+const SAMPLE = 4;
 
-export function partOf(data: Product): Part {
-  const brand = brandKey(data.brand);
-  return named({ brand, number: partKey(data.mpn, brand), gtin: gtinKey(data.gtin) });
-}
+/** What a listing states outright. `name` is its number and its brand together, where it has both. */
+type Claim = Record<"brand" | "number" | "name" | "gtin", string> & { part: Part };
 
-function named({ brand, number, gtin }: Omit<Part, "name">): Part {
-  return { brand, number, name: brand && number && `${number} ${brand}`, gtin };
-}
+export const KEYS = {
+  part: (number: string, maker: string): string => `part ${number} ${makerKey(maker)}`,
+  gtin: (gtin: string): string => `gtin ${gtin}`,
+  number: (number: string): string => `number ${number}`,
+};
 
-/** The number comes first, so that one range of the index has it from every maker. */
-export function keysOfPart({ brand, number, gtin }: Part): MatchKeys {
-  return [number && `part ${number} ${brand}`, gtin && `gtin ${gtin}`, number && `number ${number}`];
-}
-
-/** The first keys that a number has if it starts with its maker's name, as `SKF 6205` does. */
-export function keysWithin(number: string): string[] {
-  const brands = Array.from(number.slice(0, MAX_BRAND), (_, last) => number.slice(0, last + 1));
-  return brands.map((brand) => keysOfPart(partOf({ brand, mpn: number }))[0]!);
+function keysOfPart(part: Part): MatchKeys {
+  const { mpn, maker, gtin, sku, name, title, hasMpn, numbers: [first = "", ...others] } = part;
+  const numbers = new Set(hasMpn ? [mpn] : [first, mpn, sku, ...others, name.last]);
+  for (const number of [...part.formsOf(first), name.numbers[0]]) numbers.add(number);
+  const [third, fourth, fifth, sixth] = [...numbers].flatMap((number) => number ? KEYS.number(number) : []);
+  const weak = title && `title ${crc32(title).toString(36)}`;
+  return [mpn && KEYS.part(mpn, maker), gtin && KEYS.gtin(gtin), third, fourth, fifth, sixth, weak];
 }
 
 export const PART_MATCHER: Matcher<Product, Part> = {
-  keys: ({ data }) => keysOfPart(partOf(data)),
-  traits: ({ data }) => partOf(data),
-  links: (a, b) =>
-    (a.name !== "" && a.name === b.name) || (a.gtin !== "" && a.gtin === b.gtin) ||
-    (a.number === b.number && (mayBorrowBrand(a) || mayBorrowBrand(b))),
+  keys: ({ data }) => keysOfPart(new Part(data)),
+  traits: ({ data, site }) => new Part(data, site),
+  links: (a, b, known) =>
+    (a.gtin !== "" && a.gtin === b.gtin) || (a.mpn === b.mpn && (mayBorrowBrand(a) || mayBorrowBrand(b))) ||
+    likeness(a, b, known) > 0,
 
-  groups(listed) {
-    const originals = new Map(listed.map((part) => [withBrand(part, listed), part]));
-    const parts = [...originals.keys()];
-    const byName = Map.groupBy(parts.filter((part) => part.name), (part) => part.name);
+  groups(parts, known) {
     const sets = new DisjointSets<Part>();
-    for (const named of byName.values()) sets.join(...named);
-    for (const [gtin, claimants] of Map.groupBy(parts.filter((part) => part.gtin), (part) => part.gtin)) {
-      const rivals = [...new Map(claimants.filter(({ name }) => name).map((part) => [part.name, part])).values()];
-      // One shop's wrong GTIN must not join two parts. So each part's listings vote on whether it is theirs.
-      const support = ({ name }: Part): number =>
-        byName.get(name)!.reduce((sum, part) => sum + (part.gtin === gtin ? 1 : part.gtin ? -1 : 0), 0);
-      const owners = rivals.filter((part) =>
-        support(part) > 0 && !rivals.some((other) => isSibling(part, other) && support(other) >= support(part))
-      );
-      const unnamed = claimants.filter(({ name }) => !name);
-      // A listing with no brand may still have a number, and so disown them.
-      const undisputed = owners.filter((owner) =>
-        support(owner) >
-          unnamed.filter((part) => part.number && isSibling(owner, { ...part, brand: owner.brand })).length
-      );
-      sets.join(...unnamed, ...undisputed);
+    const claims = parts.map((part) => claimOf(part, parts));
+    const byName = Map.groupBy(claims.filter(({ name }) => name), ({ name }) => name);
+    const join = (some: Claim[]): void => sets.join(...some.map(({ part }) => part));
+    byName.forEach(join);
+    for (const claimants of Map.groupBy(claims.filter(({ gtin }) => gtin), ({ gtin }) => gtin).values()) {
+      join(ownersOfGtin(claimants, byName));
     }
-    return sets.all().map((group) => group.map((part) => originals.get(part)!));
+    const [...listings] = Map.groupBy(parts, (part) => sets.of(part)).values();
+    if (listings.length <= MOST_COMPARED) joinAlike(listings.flatMap((some) => some.slice(0, SAMPLE)), sets, known);
+    return sets.all();
   },
 };
 
-function mayBorrowBrand({ brand, number, gtin }: Part): boolean {
-  return !brand && number !== "" && gtin !== "";
+/** The surest first. A listing that is like two parts which are not one joins neither. */
+function joinAlike(parts: readonly Part[], sets: DisjointSets<Part>, known: Known): void {
+  const clash = (a: Part, b: Part): boolean =>
+    sets.of(a) !== sets.of(b) && sets.of(a).some((one) => sets.of(b).some((other) => areTwo(one, other, known)));
+  const levels = parts.map((a) => parts.map((b) => sets.of(a) === sets.of(b) ? 0 : likeness(a, b, known)));
+  for (const least of [3, 2, 1]) {
+    const clear = new Map<Part, Part[]>();
+    parts.forEach((part, row) => {
+      const alike = parts.filter((other, column) => levels[row][column] >= least && sets.of(other) !== sets.of(part));
+      if (!alike.some((one, at) => alike.slice(0, at).some((other) => clash(one, other)))) clear.set(part, alike);
+    });
+    for (const [part, alike] of clear) {
+      for (const other of alike) if (clear.has(other) && !clash(part, other)) sets.join(part, other);
+    }
+  }
+}
+
+function areTwo(a: Part, b: Part, known: Known): boolean {
+  const [one, other] = [a, b].map((part) => part.numbers[0] ?? "");
+  const isOneRange = other !== "" && one.startsWith(other.slice(0, RANGE_PREFIX));
+  const haveTwoNumbers = one !== other && (isOneRange || (a.hasMpn && b.hasMpn));
+  const haveTwoMakers = a.maker !== "" && b.maker !== "" && !isSameMaker(a.maker, b.maker, known);
+  const haveTwoColours = a.colours.length > 0 && b.colours.length > 0 && a.colours[0] !== b.colours[0];
+  return (haveTwoNumbers || haveTwoMakers || haveTwoColours) && likeness(a, b, known) === 0;
+}
+
+function mayBorrowBrand({ maker, mpn, gtin }: Part): boolean {
+  return !maker && mpn !== "" && gtin !== "";
 }
 
 /** One shop may give a GTIN's part number, and another its maker. */
-function withBrand(part: Part, others: readonly Part[]): Part {
-  if (!mayBorrowBrand(part)) return part;
-  const agreeing = others.filter(({ brand, number, gtin }) =>
-    brand && gtin === part.gtin && (!number || number === part.number)
+function claimOf(part: Part, others: readonly Part[]): Claim {
+  const { mpn: number, gtin } = part;
+  const lenders = mayBorrowBrand(part)
+    ? others.filter((other) => other.maker && other.gtin === gtin && (!other.mpn || other.mpn === number))
+    : [part];
+  const [first = "", rival] = new Set(lenders.map(({ maker }) => makerKey(maker)));
+  const brand = rival ? "" : first;
+  return { part, brand, number, gtin, name: brand && number && `${number} ${brand}` };
+}
+
+/** One shop's wrong GTIN must not join two parts. So each part's listings vote on whether it is theirs. */
+function ownersOfGtin(claimants: Claim[], byName: Map<string, Claim[]>): Claim[] {
+  const [{ gtin }] = claimants;
+  const rivals = [...new Map(claimants.filter(({ name }) => name).map((claim) => [claim.name, claim])).values()];
+  const support = ({ name }: Claim): number =>
+    byName.get(name)!.reduce((sum, claim) => sum + (claim.gtin === gtin ? 1 : claim.gtin ? -1 : 0), 0);
+  const owners = rivals.filter((claim) =>
+    support(claim) > 0 && !rivals.some((other) => isSibling(claim, other) && support(other) >= support(claim))
   );
-  const [brand, rival] = new Set(agreeing.map(({ brand }) => brand));
-  return brand && !rival ? named({ ...part, brand }) : part;
+  const unnamed = claimants.filter(({ name }) => !name);
+  // A listing with no brand may still have a number, and so disown them.
+  const disowning = (owner: Claim): Claim[] =>
+    unnamed.filter((claim) => claim.number && isSibling(owner, { ...claim, brand: owner.brand }));
+  return [...unnamed, ...owners.filter((owner) => support(owner) > disowning(owner).length)];
 }
 
-function isSibling(a: Part, b: Part): boolean {
+function isSibling(a: Claim, b: Claim): boolean {
   return a.brand === b.brand && a.number !== b.number && a.number.startsWith(b.number.slice(0, RANGE_PREFIX));
-}
-
-/** A short number with one mark in it is a size: 1.5K is not 15K, and 1/2 is not 12. */
-const SIZE_MARK = /(?<=(?<![\d.,/])\d{1,2})[.,/](?=\d{1,3}(?![\d.,/]))/g;
-const COMPANY_WORDS = longPattern("")`
-  (?: (?:ltd|limited|plc|llc|inc|incorporated|corp|corporation|co|company|gmbh|kg|ag|ab|as|sa|spa|srl|bv|nv|oy|group
-  |uk|usa|europe|international|bearings?|tools|electronics?))+$`;
-const NO_BRAND = new Set(["generic", "oem", "unbranded", "budget", "economy", "various", "ownbrand", "aftermarket"]);
-
-function plain(text: string): string {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-}
-
-/** `S.K.F.`, `skf` and `SKF (UK) Ltd` are one. Empty where the words name no maker. */
-function brandKey(brand: string = ""): string {
-  const words = plain(brand.replace(/[®™.'’]/g, "")).replace(/[^\p{L}\d]+/gu, " ").trim();
-  const key = words.replace(/^the | and\b/g, "").replace(COMPANY_WORDS, "").replaceAll(" ", "");
-  return NO_BRAND.has(key) ? "" : key;
-}
-
-/** `6205-2RS`, `6205 2RS`, `62052rs` and, for that brand, `SKF 6205-2RS` are one. Every letter and digit counts. */
-function partKey(mpn: string = "", brand: string = ""): string {
-  const key = plain(mpn).replace(SIZE_MARK, (mark) => mark === "/" ? "÷" : "·").replace(/[^\p{L}\d+÷·]/gu, "");
-  const rest = key.slice(brand.length);
-  return /\p{L}/u.test(brand) && key.startsWith(brand) && /\d/.test(rest) ? rest : key;
-}
-
-/** A UPC is an EAN with a leading zero. Empty for the numbers that GS1 leaves to each shop's own use. */
-function gtinKey(gtin: string = ""): string {
-  const digits = gtin.replace(/[\s-]/g, "").padStart(14, "0");
-  return /^\d{14}$/.test(digits) && !/^0(?:2|0[24])|^0{6}[02]/.test(digits) ? digits : "";
 }

@@ -15,7 +15,7 @@ export interface Quote {
   /** For one piece, at this quantity. Null where the shop gives no price. */
   unitPrice: Money | null;
   currency: string | null;
-  /** How many pieces must be bought, in whole packs, and their price. */
+  /** How many pieces must be bought, by the packs, the minimum and the multiple, and their price. */
   pieces: number;
   total: Money | null;
   /** Whether these prices hold VAT. It is `included` only where the shop says so and its rate is not known. */
@@ -28,20 +28,21 @@ export interface Quote {
 
 export interface Order {
   quantity: number;
-  /** In per cent, for the shops whose prices include VAT. */
+  /** In per cent, for the shops whose prices include VAT at a rate that they do not give. */
   vatRate?: number;
 }
 
 /** Quantity breaks and stock count what the price buys, which may be a pack. */
 export function quoteFor({ url, data }: CrawlRecord<Product>, { quantity, vatRate }: Order): Quote {
-  const { currency = null, priceIncludesTax, priceBreaks = [], packSize } = data;
+  const { currency = null, priceIncludesTax, priceBreaks = [], packSize, minQuantity, quantityStep, taxRate } = data;
   const perPack = packSize || 1;
-  const wanted = Math.ceil(quantity / perPack);
+  const step = quantityStep || 1;
   // With no price below the first break, that break is the least that can be ordered.
-  const packs = data.price === undefined ? Math.max(wanted, priceBreaks[0]?.minQuantity ?? 1) : wanted;
+  const least = Math.max(minQuantity ?? 1, data.price === undefined ? priceBreaks[0]?.minQuantity ?? 1 : 1);
+  const packs = Math.ceil(Math.max(Math.ceil(quantity / perPack), least) / step) * step;
   const price = priceBreaks.findLast(({ minQuantity }) => minQuantity <= packs)?.price ?? data.price;
   const rate = priceIncludesTax
-    ? vatRate ?? VAT_RATES[`${currency}`] ?? VAT_RATES[`${currency} ${localeOf(url).country}`]
+    ? taxRate ?? vatRate ?? VAT_RATES[`${currency}`] ?? VAT_RATES[`${currency} ${localeOf(url).country}`]
     : undefined;
   const net = Number(price) / (1 + (rate ?? 0) / 100);
   return {

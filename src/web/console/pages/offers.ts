@@ -2,27 +2,32 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { shownHost } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
-import { offerInWords, priceHistory } from "../../../operations/offers.ts";
+import { listOffers, offerInWords, priceHistory } from "../../../operations/offers.ts";
+import { fromText } from "../../../operations/operation.ts";
 import { priceText } from "../../../parse/values/money.ts";
-import { numberedOffers, type Offer, type OfferQuery } from "../../../records/matching/offers.ts";
+import { type NumberedOffer, numberedOffers, type OfferQuery } from "../../../records/matching/offers.ts";
+import { adoptBrands } from "../../../records/matching/stored-groups.ts";
 import type { Store } from "../../../store/store.ts";
 import type { WebDeps } from "../../deps.ts";
 import { searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";
 import { type Html, safeLink } from "../../shell.ts";
 import { consolePage } from "../frame.ts";
-import { badge, type Cell, idParameter, parameter, siteLink, table } from "../parts.ts";
+import { badge, type Cell, parameter, siteLink, table } from "../parts.ts";
 import { type Ink, plot, priceAxes } from "../plots.ts";
+import { quoteForm } from "./quote.ts";
 
 const INKS: readonly Ink[] = ["main", "blue", "amber", "red", "grey", "pale"];
 
-type Numbered = { id: number; offer: Offer };
+const CONDITIONS = { "": "New", refurbished: "New or refurbished", any: "Any" };
 
 export function offersRoutes(app: Hono, { store, policy }: WebDeps): void {
   app.get("/offers", async (c) => {
     const isAsked = Object.values(c.req.query()).some(Boolean);
+    await adoptBrands(store, policy.matching);
     const offers = isAsked ? await lookUp(c, () => numberedOffers(store, queryIn(c))) : undefined;
     const priced = offers?.filter(({ offer }) => offer.unitPrice !== null) ?? [];
+    const now = await store.now();
     const plots: Html[] = [];
     for (const some of Map.groupBy(priced, ({ offer }) => offer.currency).values()) {
       plots.push(await historyPlot(store, some, queryIn(c).quantity ?? 1));
@@ -36,26 +41,34 @@ export function offersRoutes(app: Hono, { store, policy }: WebDeps): void {
           ${box({ name: "mpn", label: "Part number", placeholder: "6205-2RS" })}
           ${box({ name: "brand", label: "Brand" })} ${box({ name: "gtin", label: "Or GTIN" })}
           ${box({ name: "quantity", label: "Quantity", placeholder: "1" })}
+          ${box({ name: "condition", label: "Condition", kind: "menu", choices: CONDITIONS })}
           <button>Compare</button>
         `)}
       ${offers && table(
-        ["Shop", "Part", "#Each", "#Total", "Tax", "Stock", "Delivery"],
-        offers.map(rowOf),
+        ["Shop", "Part", "#Each", "#Total", "Tax", "Stock", "Delivery", "Found by", "Seen"],
+        offers.map((offer) => rowOf(offer, now)),
         "No live record is of that part.",
       )}
-      ${plots}
+      ${plots} ${quoteForm(c)}
     `;
     return c.html(consolePage(c, policy, { title: "Offers" }, content));
   });
 }
 
 function queryIn(c: Context): OfferQuery {
-  const [mpn, gtin, brand] = ["mpn", "gtin", "brand"].map((name) => parameter(c, name));
-  return { mpn, gtin, brand, quantity: idParameter(c, "quantity") };
+  const [mpn, gtin, brand, condition, quantity = "1"] = ["mpn", "gtin", "brand", "condition", "quantity"]
+    .map((name) => parameter(c, name));
+  return {
+    mpn,
+    gtin,
+    brand,
+    condition,
+    quantity: fromText(listOffers.declared.input.quantity, quantity),
+  } as OfferQuery;
 }
 
-function rowOf({ id, offer }: Numbered): Cell[] {
-  const { part, each, total, tax, stock, delivery } = offerInWords(offer);
+function rowOf({ id, offer }: NumberedOffer, now: number): Cell[] {
+  const { part, each, total, tax, stock, delivery, match, seen } = offerInWords(offer, now);
   return [
     html`${siteLink(offer.record.site)} <span class="hint">${safeLink(offer.record.url, "See it at the shop")}</span>`,
     html`<a class="part" href="/records/${id}">${part}</a>`,
@@ -64,11 +77,13 @@ function rowOf({ id, offer }: Numbered): Cell[] {
     offer.tax === "excluded" ? tax : tax && badge("warn", tax),
     offer.inStock === null ? stock : badge(offer.inStock ? "good" : "warn", stock),
     delivery,
+    offer.matchedBy === "gtin" || offer.matchedBy === "mpn" ? match : badge("plain", match),
+    seen,
   ];
 }
 
 /** The cheapest offers in one currency, each as it would have been quoted at the time. */
-async function historyPlot(store: Store, offers: Numbered[], quantity: number): Promise<Html> {
+async function historyPlot(store: Store, offers: NumberedOffer[], quantity: number): Promise<Html> {
   const shown = offers.slice(0, INKS.length).map(({ offer }) => offer);
   const histories = await Promise.all(shown.map((offer) => priceHistory(store, offer, { quantity })));
   const points = histories.flat();
