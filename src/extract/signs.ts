@@ -74,11 +74,13 @@ function wordsOf({ page, lines, locale, distanceOf }: ItemRegion): string | unde
 
 /** How a line starts that shows a field. This is apart from the fields' readers, so that it can tell when they fail. */
 const TELLTALES: Readonly<Record<string, RegExp>> = {
-  sku: /^(?:sku|(?:product|item|stock|order) (?:code|number|no))\b\W*(?!n\/a)\w*\d/i,
-  brand: /^(?:brand|manufacturer) ?: ?(?!n\/a|none|unbranded|generic|no brand)\p{L}/iu,
+  sku: /^(?:sku|(?:product|item|stock|order) (?:code|number|no))\b\W*(?:[\w-]+ )?[\w-]*\d/i,
+  mpn: /^(?:mpn|(?:oem|(?:manufacturer'?s?|mfr\.?) part) (?:number|no))\b\W*[\w-]*\d/i,
+  brand: /^(?:brand|manufacturer|manufactured by) ?: ?(?!n\/a|none|unbranded|generic|no brand)\p{L}/iu,
   availability: /^(?:(?:availability|stock)\W*)?(?:in stock|out of stock|sold out)\b/i,
   bedrooms: /^(?:[1-9] bed(?:room)?s?\b|bed(?:room)?s:? [1-9]$)/i,
   bathrooms: /^(?:[1-9] bath(?:room)?s?\b|bath(?:room)?s:? [1-9]$)/i,
+  propertyType: /^(?:property )?type:? (?:[\w-]+ ){0,3}(?:house|flat|apartment|bungalow|land|other)$/i,
   status: /^(?:sold(?: stc)?|under offer|let agreed|sale agreed)$/i,
   transaction: /\b(?:for sale|to let|to rent|pcm)$/i,
 };

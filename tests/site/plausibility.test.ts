@@ -66,7 +66,7 @@ const WRONG = {
   "rents with no period": [/implausible.*rents with no period/, { page: (n) => advert(n, "") }, RENTS],
   "prices that rise together": [/implausible.*all risen by 50%/, {}, { later: (n) => product(n, { price: 15 * n }) }],
   "prices that become one": [/implausible.*become one and the same/, {}, { later: (n) => product(n, { price: 45 }) }],
-  "cards with other prices": [/implausible.*another price on their list's card/, { home: cards((n) => 7 * n) }],
+  "cards with other prices": [/implausible.*price on their card/, { home: cards((n) => 7 * n) }],
   "an item twice": [/duplicates 1 of 8/, {
     page: (n) =>
       product(Math.min(n, 7), { sku: undefined, extra: `<p>Aisle ${"ABCDEFGHI"[n]} has all of them in boxes.</p>` }),
@@ -109,7 +109,7 @@ testOnBothEngines("a warning leads to teaching, and shows nothing of a record th
   await bot.crawl();
   await using web = served(bot);
   const shown = await web.read(`/sites/${site.address}/quality`);
-  assert.match(wordsOf(shown), /list&#39;s card.*Teach the right brand.*\/p\/\d Brand: Overview Teach/);
+  assert.match(wordsOf(shown), /on their card.*Teach the right brand.*\/p\/\d Brand: Overview Teach/);
   assert.match(shown.text, /href="\/teach\?url=[^"]+&amp;field=brand"/);
   assert.match((await bot.run("quality", site.address)).stdout, /Brand: Overview.*houseguest teach --url/s);
   await bot.run("optout", "add", site.address);

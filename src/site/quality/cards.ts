@@ -66,7 +66,7 @@ export async function againstCards(reader: Reader, site: string): Promise<Record
     mispriced: !isMany(mispriced, compared) ? [] : [{
       detail: `${mispriced.length} of ${
         count(compared.length, "item")
-      } have another price on their list's card than in their record`,
+      } have a price on their card that their record lacks`,
       field: "price",
       records: mispriced.map(([{ record_id }]) => ({ id: record_id! })),
     }],
