@@ -82,6 +82,16 @@ Deno.test("a page that robots.txt now forbids is not fetched for teaching", asyn
   assert.deepEqual(shop.site.log.filter(({ path }) => path.startsWith("/p/")), []);
 });
 
+Deno.test("the console says why a page that it asked for cannot be taught from", async () => {
+  await using shop = await crawled(routesOf(branded));
+  await using web = served(shop.bot);
+  const page = `url=${encodeURIComponent(shop.site.url("/p/99"))}`;
+  await web.send(`/teach/fetch?${page}`);
+  await shop.bot.crawl();
+  assert.match(wordsOf(await web.read(`/teach?${page}`)), /nothing to teach from: .*(404|not found)/i);
+  assert.equal((await web.read("/teach?url=nonsense")).status, 404);
+});
+
 Deno.test("the newer of two rules for a field wins, and removing it undoes it", async () => {
   await using shop = await crawled(routesOf(branded));
   const { bot, site } = shop;
@@ -175,6 +185,7 @@ Deno.test("an advert's reference is taught, and a period taught on a rent is not
     }</p><p>${n} bedrooms</p><p class="tag">EE21${n}</p>`;
   await using agent = await crawled(routesOf(advert, "property"), { preset: "property" });
   await agent.teach("/property/1", { set: { reference: "EE211", rentPeriod: "month" }, save: true });
+  assert.deepEqual((await agent.bot.records()).map(({ key }) => key).sort(), NUMBERS.map((n) => `EE21${n}`));
   assert.deepEqual(await agent.valuesOf("reference"), NUMBERS.map((n) => `EE21${n}`));
   assert.deepEqual(await agent.valuesOf("rentPeriod"), NUMBERS.map((n) => n > 4 ? undefined : "month"));
 });

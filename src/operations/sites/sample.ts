@@ -19,6 +19,7 @@ import { restsOn } from "../../site/profile/resting.ts";
 import type { Lesson } from "../../site/teaching/rules.ts";
 import { fieldsAtStake } from "../../site/teaching/taught.ts";
 import { HAS_FINDINGS } from "../../store/conditions.ts";
+import { wordsFor } from "../../store/reasons.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { refreshEach } from "../refresh/refresh.ts";
@@ -90,12 +91,12 @@ export class Sample {
     return fetchAt;
   }
 
-  /** From when the page may be fetched, if it has been asked for. */
-  async dueAt(): Promise<number | undefined> {
-    const asked = await this.store.db.selectFrom("refreshes").innerJoin("urls", "urls.id", "url_id")
-      .select("refreshes.due_at").where("url", "=", this.url.href).where("read_as", "=", FOR_TEACHING)
-      .executeTakeFirst();
-    return asked?.due_at;
+  /** From when the page may be fetched, if it has been asked for, and what went wrong the last time, if anything. */
+  async progress(): Promise<{ dueAt?: number; failure?: string }> {
+    const row = await this.store.db.selectFrom("urls").leftJoin("refreshes", "url_id", "urls.id")
+      .select(["refreshes.due_at", "read_as", "reason", "status"]).where("url", "=", this.url.href).executeTakeFirst();
+    if (row?.read_as === FOR_TEACHING && row.due_at !== null) return { dueAt: row.due_at };
+    return row?.reason && row.reason !== "read" && row.reason !== "not-modified" ? { failure: wordsFor(row) } : {};
   }
 
   /** What a page gives, and would with these lessons. */

@@ -50,11 +50,12 @@ export function teachRoutes(app: Hono, deps: WebDeps): void {
   async function show(c: Context, url: URL): Promise<Response> {
     const sample = await Sample.of(store, policy, url);
     const [page] = await sample.pages(1);
-    const dueAt = page ? undefined : await sample.dueAt();
+    const { dueAt, failure } = page ? {} : await sample.progress();
     const content = html`
       <p class="crumb"><a href="${sitePath(sample.origin.site)}/quality">Quality of ${sample.origin.site}</a></p>
       <h1>Teach a value</h1>
       <p class="about">Give the right value for ${long(safeLink(url.href))}, as that page shows it.</p>
+      ${failure && notice("warn", `Its last visit gave nothing to teach from: ${failure}.`)}
       ${page ? await lessonView(c, deps, url, (await sample.read(page))[0]) : await waitingView(c, deps, url, dueAt)}
     `;
     return c.html(consolePage(c, policy, { title: "Teach a value", refreshSeconds: dueAt && 2 }, content));
