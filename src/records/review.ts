@@ -181,12 +181,12 @@ export async function noteBackOnSite({ db, now }: Tx, name: RecordName): Promise
   }
 }
 
-/** What has been decided among an entry and its rivals. */
+/** What has been decided among an entry and its rivals, and whether the fact has gone from the site. */
 export function slotVersion({ type, entries }: Review, entry: Entry): string {
   return entries.filter((rival) => rival.state !== "suggested" && slotOf(type, rival) === slotOf(type, entry))
     // A name keeps its id when only its spelling is corrected.
-    .map(({ id, state, value }) =>
-      createHash("sha256").update(JSON.stringify([id, state, value])).digest("hex").slice(0, 8)
+    .map(({ id, state, value, change }) =>
+      createHash("sha256").update(JSON.stringify([id, state, value, change])).digest("hex").slice(0, 8)
     )
     .sort().join("") || "undecided";
 }

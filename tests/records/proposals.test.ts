@@ -10,7 +10,7 @@ import { addFact } from "../../src/records/typed-facts.ts";
 import { addConsent, removeConsent } from "../../src/registers/consents.ts";
 import { makeReviewLink } from "../../src/registers/review-links.ts";
 import { testBot } from "../support/bot.ts";
-import { mockSite } from "../support/mock-site.ts";
+import { links, mockSite } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 import { BRANCHES, crawledSalon, MAIN_PHONE, OTHER_PHONE } from "../support/salon.ts";
 import { served, wordsOf } from "../web/console/support.ts";
@@ -263,4 +263,47 @@ Deno.test("an owner's rescan stays within the budget, and says so", async () => 
   match(wordsOf(await web.outside.get(answers[0].headers.get("location"))), /3 pages will be read again.*18:00/);
   match(wordsOf(answers[2]), /cannot be read again now: the site.{1,6}s budget/);
   equal(salon.site.log.filter(({ path }) => path !== "/robots.txt").length, 7);
+});
+
+Deno.test("under a small budget, branch pages come before posts, and are enough to tell branches apart", async () => {
+  const posts = Array.from({ length: 30 }, (_, at) => `/blog/post-${at}`);
+  const paths = BRANCHES.map(({ town }) => `/our-practices/${town.toLowerCase()}`);
+  const page = (main) =>
+    `<html lang="en-GB"><header>Call 0800 496 0000</header><main>${main}</main>
+    <footer>Registered office: 1 Accountants Way, Manchester M1 4BT</footer>`;
+  await using site = await mockSite({
+    "/": page(links(...posts, "/our-practices")),
+    "/our-practices": page(links(...paths)),
+    ...Object.fromEntries(posts.map((path) => [path, page("News")])),
+    ...Object.fromEntries(
+      BRANCHES.map((
+        { town, address, phone, hours },
+        at,
+      ) => [paths[at], page(`<h1>${town}</h1><p>${address}<p>Tel ${phone}<p>Open Mon-Fri ${hours}`)]),
+    ),
+  });
+  await using bot = await testBot({ preset: "business", promises: { consent: false }, budget: { discovery: 7 } });
+  await bot.crawl([site.url()]);
+  await confirmBest(bot.store, site.address, { by: "staff", policy: bot.policy });
+  const [{ data: { locations, ...top } }] = await bot.records();
+  deepEqual(locations.map(({ name, phones, hours }) => `${name} ${phones} ${hours.mon}`).sort(), [
+    "Harrogate +441423496003 10:00-16:00",
+    "Leeds +441134960001 09:00-17:00",
+    "York +441904496002 08:00-18:00",
+  ]);
+  deepEqual(top, { phones: ["+448004960000"] });
+});
+
+Deno.test("a customer who had the host alone keeps their record when another arrives", async () => {
+  const page = (name) => `<meta property="og:site_name" content="${name}">`;
+  await using site = await mockSite({ "/anna": page("Anna"), "/bob": page("Bob") });
+  await using bot = await testBot({ preset: "business", promises: { consent: false } });
+  for (const path of ["/anna", "/bob"]) {
+    await bot.crawl([site.url(path)]);
+    await confirmBest(bot.store, site.address, { by: "staff", policy: bot.policy });
+  }
+  deepEqual((await bot.records()).map(({ key, data }) => [key, data.name]), [[site.address, "Anna"], [
+    `${site.address}/bob`,
+    "Bob",
+  ]]);
 });

@@ -30,8 +30,11 @@ const CHANGES = {
     facts.branches = open.length > 1 ? open.map((one) => ({ ...one })) : undefined;
   },
   "branch changes"(facts, { pick }) {
-    const change = pick([{ hours: pick(Object.keys(SPANS)) }, { phone: pick(["01904 496111", "01904 496222"]) }]);
-    if (facts.branches) Object.assign(pick(facts.branches), change);
+    const branch = pick(facts.branches ?? [{ phone: "" }]);
+    Object.assign(
+      branch,
+      pick([{ hours: pick(Object.keys(SPANS)) }, { phone: branch.phone.slice(0, -1) + pick([7, 8]) }]),
+    );
   },
 };
 

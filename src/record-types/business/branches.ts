@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import { isHomePage } from "../../extract/findings.ts";
 import { contains, parentOf, rankOf } from "../../parse/html/elements.ts";
-import type { Line } from "../../parse/html/lines.ts";
+import type { Line, Region } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Hours } from "../../parse/values/hours/schedules.ts";
 import { findPhones, parsePhone } from "../../parse/values/phones.ts";
@@ -43,7 +43,7 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
   const blocks = [...Map.groupBy(premises, ({ joined }) => joined).values()]
     .flatMap((some) => blocksOf(some.map((one) => ({ ...one, place: placeOf(one), lines: [] }))))
     .filter((block) => isOwn(page, block));
-  const isBranchPage = blocks.some(({ first, place }) => first.region === "main" && isPageOf(page, place));
+  const isBranchPage = blocks.some(({ first, place }) => partOf(first) === "main" && isPageOf(page, place));
   if (!isBranchPage && blocks.length + marked.length < 2) return false;
   const shown = readBlocks(draft, page, [...blocks, ...mainBlock(page, blocks)]);
   const declared = marked.filter(({ location }) => !elsewhere.has(placeKey(location)));
@@ -76,10 +76,10 @@ function fullerThan(marked: Location, shown: Location[]): Partial<Location> {
 function blocksOf(places: Block[]): Block[] {
   const blocks = places.map((block, at) => ({ ...block, title: titleOf(block, places[at - 1]) }));
   return blocks.map((block, at) => {
-    const region = block.joined.lines.filter((line) => line.region === block.first.region);
+    const region = block.joined.lines.filter((line) => partOf(line) === partOf(block.first));
     const [start, end] = [block, blocks[at + 1]].map((one) => (one?.title ?? one?.first)?.index ?? Infinity);
     const run = region.filter(({ index }) => index >= start && (index < end || index === block.first.index));
-    const isLast = blocks[at + 1]?.first.region !== block.first.region;
+    const isLast = !blocks[at + 1] || partOf(blocks[at + 1].first) !== partOf(block.first);
     const earlier = region.filter(({ index }) => index >= blocks[0].first.index && index < start);
     return asColumn(block, blocks, region) ?? asCard(block, blocks, region) ??
       { ...block, lines: isLast ? untilSectionEnds(block, run, earlier) : run };
@@ -114,11 +114,16 @@ function asCard(block: Block, blocks: Block[], region: Line[]): Block | undefine
   return hasMore && (inside || !title) ? { ...block, lines, title: inside } : undefined;
 }
 
-/** A branch's own page may leave its address to the list in the footer. */
+/** On a branch's own page, what belongs to no other branch is its own, even if only the footer has its address. */
 function mainBlock(page: Page, blocks: Block[]): Block[] {
   const named = blocks.filter(({ place }) => isNamedAfter(page, place));
-  if (named.length !== 1 || blocks.length < 2 || blocks.some(({ first }) => first.region === "main")) return [];
-  return [{ ...named[0], joined: shownText(page), lines: page.lines.filter(({ region }) => region === "main") }];
+  if (new Set(named.map(({ place }) => placeKey(place))).size !== 1) return [];
+  return [{ ...named[0], lines: page.lines.filter((line) => partOf(line) === "main") }];
+}
+
+/** A branch's page often has its details in a side column. */
+function partOf({ region }: Line): Region {
+  return region === "aside" ? "main" : region;
 }
 
 /** The largest element that holds this place and no other. */
@@ -156,7 +161,7 @@ function isOwn(page: Page, { first, title, place }: Block): boolean {
     BRANCH_WORDS.has(word) || /^(?:contact|find|visit|location|branch)/.test(word)
   );
   const isNamedByPlace = placeNamesIn(place).some((name) => nameKey(name) === nameKey(title?.text ?? ""));
-  return first.region !== "main" || isHomePage(page.url) || isAboutPremises || isNamedByPlace || isPageOf(page, place);
+  return partOf(first) !== "main" || isHomePage(page.url) || isAboutPremises || isNamedByPlace || isPageOf(page, place);
 }
 
 /** Whether the page is in a folder of branches, or is called after the place. */
@@ -191,9 +196,15 @@ function detailsOn(draft: BusinessDraft, page: Page, joined: JoinedLines): Detai
 /** A detail belongs to the block that it is in, or else to the branch whose name is its label: "Bath: 01225…". */
 function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location[] {
   const starts = blocks.map(({ first, place }) => Math.max(0, first.text.indexOf(place.address.split(",")[0])));
-  const names = blocks.map(({ first, title }, at) => {
+  const names = blocks.map(({ first, title, place }, at) => {
     const lead = /([^\d:,|]{3,40}?) ?[:–—|-] ?$/.exec(first.text.slice(0, starts[at]))?.[1].trim();
-    return lead && isTitle({ text: lead }) ? lead : title?.text.replace(/:$/, "");
+    const name = lead && isTitle({ text: lead }) ? lead : title?.text.replace(/:$/, "");
+    // Outside a list, the heading over an address may be anything: "Where we are".
+    const isListed = blocks.some((other) =>
+      other.first.region === first.region && placeKey(other.place) !== placeKey(place)
+    );
+    const known = nameWords(`${place.address} ${page.url.pathname}`);
+    return isListed || nameWords(name ?? "").some((word) => known.includes(word)) ? name : undefined;
   });
   const keys = blocks.map(({ place }, at) => nameWords(names[at] ?? placeNamesIn(place)[0])[0]);
   const owned = blocks.map((): Detail[] => []);

@@ -101,6 +101,14 @@ Deno.test("a branch's own page gives that branch, also where only the footer has
   for (const path of ["/practices/york", "/dentist-in-york", "/our-clinics/2"]) {
     deepEqual(brief(read(`${details}<h2>Find us</h2><p>${york.address}`, path)), [RIGHT[1]], path);
   }
+  const aside = `</main><aside><h3>Where we are</h3><p>${york.address}</aside><main>`;
+  deepEqual(brief(read(details + aside, "/york")), [RIGHT[1]]);
+  const others = `<div><h2>All our practices</h2>${each((b) => `<div><h3>${b.town}</h3><p>${b.address}</div>`)}</div>`;
+  deepEqual(brief(read(details + others, "/york")).map(([, , phones]) => phones), [
+    undefined,
+    [york.number],
+    undefined,
+  ]);
   deepEqual(brief(read(details, "/york", each((b) => `<p>${b.address}`)))[1], RIGHT[1]);
 });
 
