@@ -9,8 +9,8 @@ import { links, mockSite, productPage } from "../support/mock-site.ts";
 
 Deno.test("the library exports what its page lists, which has no way to fetch but the crawler", () => {
   const page = Deno.readTextFileSync(new URL("../../docs/library.md", import.meta.url));
-  const firstCells = page.match(/^\| `[^|]*/gm).join("");
-  const listed = [...firstCells.matchAll(/`(\w+)[(`]/g)].map(([, name]) => name);
+  const [section] = page.match(/^## Every export$[^]*/m);
+  const listed = [...section.matchAll(/`(\w+)[(`]/g)].map(([, name]) => name);
   assert.deepEqual(Object.keys(library).sort(), [...new Set([...listed, ...Object.keys(library.operations)])].sort());
 });
 

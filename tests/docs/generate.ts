@@ -7,6 +7,7 @@ import { declarationsIn } from "../../src/operations/operation.ts";
 import { RECORD_TYPES } from "../../src/record-types/registry.ts";
 import { endpointOf } from "../../src/web/api/route.ts";
 import { referencePage } from "../policy/reference-page.ts";
+import { bullets } from "./markdown.ts";
 
 const inCheckout = (path) => new URL(`../../${path}`, import.meta.url);
 export const textOf = (path) => readFileSync(inCheckout(path), "utf8");
@@ -33,13 +34,13 @@ const TOPICS = {
   "quote": "parts.md#quotes",
   "optout": "serve.md#opt-outs",
   "quality": "quality.md",
-  "reextract": "learning.md#reextract",
+  "reextract": "extraction.md#when-a-site-is-misread",
   "refresh": "refresh.md",
   "requests": "audit.md#requests",
   "review": "business.md",
   "serve": "serve.md",
   "systemd": "deploy.md#systemd",
-  "takedown": "serve.md#takedowns",
+  "takedown": "takedowns.md",
   "teach": "quality.md#teach",
   "rules": "quality.md#teach",
   "remove": "quality.md#remove-a-site",
@@ -85,17 +86,9 @@ ${lines.join("\n")}
 `;
 }
 
-/** Aligned as `deno fmt` would. */
-function table(head, body) {
-  const rows = [head, ...body].map((row) => row.map((cell) => cell.replaceAll("|", "\\|")));
-  const widths = head.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  return rows.toSpliced(1, 0, widths.map((width) => "-".repeat(width)))
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`).join("\n");
-}
-
 const code = (names) => names.map((name) => `\`${name}\``).join(", ");
 
-function commandTable(modules) {
+function commandList(modules) {
   const rows = runnable(modules).map(({ name, command }) => {
     const words = command.registeredArguments.map((argument) => {
       const word = argument.name().toUpperCase() + (argument.variadic ? "…" : "");
@@ -104,34 +97,37 @@ function commandTable(modules) {
     const flags = command.options.filter(({ long }) => long !== "--config" && long !== "--json")
       .map(({ long, mandatory }) => mandatory ? long : `[${long}]`);
     const [usage, topic] = [code([[name, ...words, ...flags].join(" ")]), TOPICS[name.split(" ")[0]]];
-    return [
-      topic ? `[${usage}](${topic})` : usage,
-      command.description().replace(/^./, (first) => first.toUpperCase()),
-    ];
+    const does = command.description().replace(/^./, (first) => first.toUpperCase());
+    return `${topic ? `[${usage}](${topic})` : usage}: ${does}.`;
   });
-  return table(["Command", "Does"], rows);
+  return bullets(rows);
 }
 
-function operationTable() {
+function operationList() {
   const rows = declarationsIn(OPERATIONS).map(([name, declared]) => {
     const { params = {} } = declared.route ? endpointOf(name, declared) : {};
-    const fields = Object.keys(declared.input).filter((field) => !(field in params) && !/^(limit|after)$/.test(field));
     const isList = "limit" in declared.input;
-    const others = code(isList || !("after" in declared.input) ? fields : [...fields, "after"]);
-    return [declared.route ? code([declared.route]) : "", code([name]), others + (isList ? " (list)" : "")];
-  }).map((row) => row.map((cell) => cell.trim()));
-  const place = ([route]) => route.split(" ")[1]?.replace("`", "") ?? "zzz";
-  return table(["Route", "Operation", "Other fields"], rows.sort((a, b) => place(a).localeCompare(place(b), "en")));
+    const isPaging = (field) => isList && /^(limit|after)$/.test(field);
+    const fields = Object.keys(declared.input).filter((field) => !(field in params) && !isPaging(field));
+    const call = fields.length > 0 ? `${name}({${fields.join(", ")}})` : name;
+    return { route: declared.route, call: code([call]) + (isList ? " (list)" : "") };
+  });
+  const routed = rows.filter(({ route }) => route)
+    .sort((a, b) => a.route.split(" ")[1].localeCompare(b.route.split(" ")[1], "en"));
+  return bullets([
+    ...routed.map(({ route, call }) => `${code([route])}: ${call}`),
+    `With no route: ${rows.filter(({ route }) => !route).map(({ call }) => call).join(", ")}`,
+  ]);
 }
 
-function fieldTables() {
+function fieldLists() {
   const KINDS = { text: "Text", decimal: "Money", integer: "A whole number", boolean: "`true` or `false`", json: "" };
   return [...RECORD_TYPES].map(([type, { fields }]) => {
     const meaningOf = ({ about, choices, kind }) =>
       [choices && code(choices), about].filter(Boolean).join(". ") || KINDS[kind];
     const rows = [...Map.groupBy(Object.keys(fields), (name) => meaningOf(fields[name]))]
-      .map(([meaning, names]) => [code(names), meaning]);
-    return table([code([type]), "Holds"], rows);
+      .map(([meaning, names]) => `${code(names)}: ${meaning}`);
+    return `### ${code([type])}\n\n${bullets(rows)}`;
   }).join("\n\n");
 }
 
@@ -147,9 +143,9 @@ export async function generated() {
   const modules = await commandModules();
   return {
     "src/cli/modules.ts": moduleList(modules),
-    "docs/commands.md": withPart("docs/commands.md", commandTable(modules)),
-    "docs/api.md": withPart("docs/api.md", operationTable()),
-    "docs/records.md": withPart("docs/records.md", fieldTables()),
+    "docs/commands.md": withPart("docs/commands.md", commandList(modules)),
+    "docs/api.md": withPart("docs/api.md", operationList()),
+    "docs/records.md": withPart("docs/records.md", fieldLists()),
     "docs/policy.md": referencePage(),
   };
 }

@@ -48,7 +48,7 @@ async function follow(line, folder, server) {
   if (args.includes("REFERENCE")) {
     args[args.indexOf("REFERENCE")] = (await run("takedown", "list", "--json")).json()[0].reference;
   }
-  if (args[0] === "serve") return await serveBriefly(folder);
+  if (args[0] === "serve" && !args.includes("--show-token")) return await serveBriefly(folder);
 
   const { code, stdout, stderr } = await run(...args);
   assert.equal(code, 0, `${line}\n${stdout}${stderr}`);
@@ -84,7 +84,7 @@ const TOURS = {
     "docs/refresh.md",
     "docs/webhooks.md",
     "docs/extraction.md",
-    "docs/learning.md",
+    "docs/crawling.md",
     "docs/quality.md",
     "docs/deploy.md",
     "docs/serve.md",

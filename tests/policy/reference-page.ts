@@ -5,16 +5,16 @@ import { RULE } from "../../src/policy/rules.ts";
 import { keysOf, SCHEMA } from "../../src/policy/schema.ts";
 import { settingsOf, writeValue } from "../../src/policy/template.ts";
 import { WEBHOOK } from "../../src/policy/webhooks.ts";
+import { bullets, wrapped } from "../docs/markdown.ts";
 
 export const REFERENCE_PAGE = new URL("../../docs/policy.md", import.meta.url);
 
-const OPENING =
-  `<!-- Generated from src/policy/schema.ts and tests/policy/reference-page.ts by \`deno task generate\`. -->
+const OPENING = `<!-- Written by \`deno task generate\`. -->
 
 # The policy file
 
-One TOML file decides what the crawler does, what the bot page says and what \`audit\` checks. \`houseguest init\` writes
-\`houseguest.toml\`, and \`--config FILE\` names another. \`definePolicy\` takes the same keys as an object.
+To change how your bot behaves, edit the \`houseguest.toml\` that \`init\` wrote. It decides what the crawler does, what the
+bot page says and what \`audit\` checks. This one slows a parts bot down:
 
 \`\`\`toml
 preset = "parts"
@@ -30,7 +30,7 @@ min_gap = "5s"
 \`\`\`
 
 Paths are relative to the file. A duration needs a unit (\`ms\`, \`s\`, \`m\`, \`h\` or \`d\`), as in \`"1h30m"\`. An unknown key or
-a bad value stops the command with exit status 2 and a list of every problem.`;
+a bad value stops the command. Each key's default is in brackets, followed by any preset that differs.`;
 
 const CLOSING = `\`\`\`toml
 [[rules]]
@@ -45,43 +45,16 @@ currency = { value = "GBP" }
 
 ## URL patterns
 
-As in robots.txt, a pattern matches from the start, \`*\` stands for any characters and a final \`$\` marks the end. Case
-counts in a path. A host stands for its www/apex twin too, on any scheme and port that the pattern leaves out.
-
-${
-  table([
-    ["Pattern", "Matches"],
-    ["`/products/`", "Every path that starts so"],
-    ["`*.pdf$`", "A path and query that end so"],
-    ["`/*?*sort=`", "A query that holds `sort=`"],
-    ["`shop.example/p/*`", "Those paths on that host"],
-    ["`https://*.shop.example/`", "Every subdomain, over HTTPS"],
-  ])
-}
+As in robots.txt, a pattern matches from the start, \`*\` stands for any characters and a final \`$\` marks the end:
+\`/products/\`, \`*.pdf$\`, \`/*?*sort=\`, \`shop.example/p/*\` or \`https://*.shop.example/\`. Case counts in a path. A host also
+stands for its www twin, on any scheme and port that the pattern leaves out.
 
 ## Seeds files
 
-\`crawl --seeds FILE\` reads up to 256 MiB of UTF-8, or UTF-16 with a byte order mark, in either of two forms.
-
-- **A list** has one URL or bare host a line. \`#\` starts a comment, and a comma inside a URL stays there.
-- **A table** has commas, semicolons, tabs or bars between its cells, or what a first line such as \`sep=;\` names. The
-  URL column is found by its heading (\`url\`, \`website\`, \`domain\`, \`link\` and the like, in any case), or else by what it
-  holds. Title rows, blank rows and columns of logos or social links are passed over.
-
-A row without a usable address is reported with its line number, and the other rows still run. The whole file is
-refused, with the cause, if it has two URL columns or is a workbook.
+\`crawl --seeds FILE\` reads up to 256 MiB of UTF-8, or UTF-16 with a byte order mark. Give one URL or host on each line,
+with \`#\` for comments, or a table separated by commas, semicolons, tabs or bars. The URL column is found by its heading
+or its contents. A bad row is reported and skipped. A workbook, or a table with two URL columns, is refused.
 `;
-
-/** Aligned as `deno fmt` would. */
-function table([head, ...body]: string[][]) {
-  const widths = head.map((_, column) => Math.max(...[head, ...body].map((row) => row[column].length)));
-  return [head, widths.map((width) => "-".repeat(width)), ...body]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`).join("\n");
-}
-
-function wrap(words = "") {
-  return words.match(/\S.{0,119}(?=\s|$)/g)!.join("\n");
-}
 
 /** Defaults that a file does not take from the preset. */
 const IN_A_FILE: Record<string, string> = {
@@ -95,35 +68,42 @@ const IN_A_FILE: Record<string, string> = {
 function defaultOf(path: string[], schema: z.ZodType) {
   const written = (preset: object) => {
     const value = path.reduce((table, key) => Reflect.get(table, key), preset);
-    return value === undefined ? "none" : `\`${writeValue(schema, value)}\``;
+    return value === undefined ? "" : `\`${writeValue(schema, value)}\``;
   };
-  const sharing = [...Map.groupBy(Object.values(PRESETS), written)];
-  const listed = sharing.map(([value, presets]) => `${value} (${presets.map(({ preset }) => preset).join(", ")})`);
-  return IN_A_FILE[path.join(".")] ?? (sharing.length === 1 ? sharing[0][0] : listed.join(", "));
+  const [[usual], ...others] = [...Map.groupBy(Object.values(PRESETS), written)]
+    .sort(([, a], [, b]) => b.length - a.length);
+  const exceptions = others.map(([value, [{ preset }]]) => `${preset} ${value}`);
+  return IN_A_FILE[path.join(".")] ?? [usual, ...exceptions].join("; ");
 }
 
-function keyTable(schema: z.ZodType, path: string[]) {
-  const rows = settingsOf(schema).map(([key, setting]) => [
-    `\`${key}\``,
-    defaultOf([...path, key], setting),
-    setting.description!,
-  ]);
-  return table([["Key", "Default", "Meaning"], ...rows]);
+/** With no `path`, the keys have no defaults. */
+function keyList(schema: z.ZodType, path?: string[]) {
+  return bullets(
+    settingsOf(schema).map(([key, setting]) => {
+      const usual = path && defaultOf([...path, key], setting);
+      return `\`${key}\`${usual ? ` (${usual})` : ""}: ${setting.description}`;
+    }),
+  );
 }
+
+const SWITCHES =
+  "Set any of [the presets' promises](promises.md#by-preset) to `true` or `false`, as in `signed = false`.";
 
 export function referencePage() {
+  const section = (name: string, schema: z.ZodType) =>
+    name === "promises" ? [SWITCHES] : [wrapped(schema.description), keyList(schema, [name])];
   return [
     OPENING,
     "## Top-level keys",
-    keyTable(SCHEMA, []),
+    keyList(SCHEMA, []),
     ...Object.entries(SCHEMA.shape).filter(([, schema]) => keysOf(schema))
-      .flatMap(([name, schema]) => [`## \`[${name}]\``, wrap(schema.description), keyTable(schema, [name])]),
+      .flatMap(([name, schema]) => [`## \`[${name}]\``, ...section(name, schema)]),
     "## `[[webhooks]]`",
-    wrap(SCHEMA.shape.webhooks.description),
-    table([["Key", "Meaning"], ...settingsOf(WEBHOOK).map(([key, schema]) => [`\`${key}\``, schema.description!])]),
+    wrapped(SCHEMA.shape.webhooks.description),
+    keyList(WEBHOOK),
     "## `[[rules]]`",
-    wrap(SCHEMA.shape.rules.description),
-    table([["Key", "Meaning"], ...settingsOf(RULE).map(([key, schema]) => [`\`${key}\``, schema.description!])]),
+    wrapped(SCHEMA.shape.rules.description),
+    keyList(RULE),
     CLOSING,
   ].join("\n\n");
 }
