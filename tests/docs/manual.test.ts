@@ -88,11 +88,12 @@ const TOURS = {
     "docs/quality.md",
     "docs/deploy.md",
     "docs/serve.md",
+    "docs/erasure.md",
     "docs/postgresql.md",
     "README.md",
   ],
-  "docs/walk-business.md": ["docs/console.md"],
-  "docs/walk-property.md": ["docs/audit.md"],
+  "docs/walk-business.md": ["docs/business.md", "docs/console.md"],
+  "docs/walk-property.md": ["docs/audit.md", "docs/takedowns.md", "docs/homes.md"],
 };
 
 for (const [walk, references] of Object.entries(TOURS)) {
