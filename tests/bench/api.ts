@@ -24,8 +24,8 @@ function start(stack: AsyncDisposableStack, bot: Bot, ...args: string[]) {
   return child;
 }
 
-async function startApi(stack: AsyncDisposableStack, bot: Bot) {
-  const adding = spawnCommand(["tokens", "add", "bench", "--scope", "write"], { cwd: bot.folder.path });
+export async function startApi(stack: AsyncDisposableStack, bot: Bot) {
+  const adding = spawnCommand(["tokens", "add", `bench-${Date.now()}`, "--scope", "write"], { cwd: bot.folder.path });
   const headers = { authorization: `Bearer ${(await finished(adding)).stdout.trim()}` };
   const server = start(stack, bot, "serve", "--port", "0", "--console-port", "0", "--json");
   const origins = JSON.parse(new TextDecoder().decode((await server.stdout.getReader().read()).value));

@@ -17,6 +17,7 @@ import { type Crawler, race } from "./race.ts";
 import { recordedSites } from "./recorded.ts";
 import { describeMachine, paragraph, progress } from "./report.ts";
 import { scaleUp } from "./scale.ts";
+import { importPostcodes, searchAdverts } from "./search.ts";
 import { crowdedPages, knownSeeds, largeSitemaps } from "./size.ts";
 import { interrupted, unwindOnSignals } from "./workspace.ts";
 
@@ -46,6 +47,8 @@ const PARTS: Record<string, () => Promise<void> | void> = {
   quality: () => manyRecords(scale),
   refresh: () => refreshLatency(scale),
   lists: () => apiLists(scale),
+  search: () => searchAdverts(scale),
+  places: () => importPostcodes(scale),
 };
 
 const program = new Command("deno task bench")

@@ -53,6 +53,8 @@ testOnBothEngines(
       await keysFor({ text: "bolt", site: "shop-1.example" }),
       bolts.filter((index) => index % 2 === 1),
     );
+    // Too common to start from.
+    deepEqual(await keysFor({ text: "nord" }), rows.map((_, index) => index).filter((index) => index !== 4).reverse());
     deepEqual(await keysFor({ text: "écrou" }), [4500, 3]);
     for (const text of ['ecrou 3/8"', "écr 100%", "https://shop-1.example/P3/"]) {
       deepEqual(await keysFor({ text }), [3]);

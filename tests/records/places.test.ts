@@ -100,7 +100,7 @@ testOnBothEngines("a shared name is refused with choices that work, with a file 
     const { code, stderr } = await bot.run("export", "--near", "Ely");
     equal(code, 2);
     match(stderr, new RegExp(`Give one of "Ely, Cambridgeshire", "${second}"`));
-    for (const name of ["Ely, Cambridgeshire", "ely cb7", "Ely, Cambridgeshire, CB7 4AB"]) {
+    for (const name of ["Ely, Cambridgeshire", "ely cb7", "Ely,CB7", "Ely CB6, UK", "Ely, Cambridgeshire, CB7 4AB"]) {
       deepEqual(await findPlace(bot.store, name), fens, name);
     }
     deepEqual([await findPlace(bot.store, second), await findPlace(bot.store, "cf5 4aa")], [wales, wales]);

@@ -49,3 +49,9 @@ Deno.test("the manual names each view's columns, and none that it names has gone
     assert.deepEqual(Object.keys(fields).map(columnName).filter((name) => !columns.includes(name)), []);
   }
 });
+
+Deno.test("a view is read by key alone through an index", async () => {
+  await using bot = await testBot();
+  const plan = await sql`explain query plan select * from product_records where key = 'A'`.execute(bot.store.db);
+  assert.match(plan.rows[0].detail, /SEARCH records USING INDEX records_key/);
+});

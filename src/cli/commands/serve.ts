@@ -68,7 +68,8 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
   using shutdown = onShutdown();
   const upgraded = new AbortController();
   const signal = AbortSignal.any([shutdown.signal, upgraded.signal]);
-  let askedAt = -Infinity;
+  // Whoever has started it is likely to ask for something at once.
+  let askedAt = performance.now();
   // On SQLite a step of a chore holds the thread, so none starts while the console or the API is being used.
   const whenQuiet = store.pausing(async () => {
     while (performance.now() - askedAt < QUIET_MS && !signal.aborted) await store.clock.sleep(QUIET_MS);

@@ -114,7 +114,7 @@ function advert(title: string, facts: string, photo: string): string {
     `<header><a href="/">Larkfield Homes</a></header><main><h1>${title}</h1>${facts}
     <div class="gallery"><a href="${photo}"><img src="${photo}" width="800" height="600" alt="The front"></a></div>
     <h2>Description</h2><p>Light, well kept and a short walk from the park and the shops.</p>
-    <p>Call our Leeds office on <a href="tel:+441134960456">0113 496 0456</a> to arrange a viewing.</p></main>
+    <p>Call our Ely office on <a href="tel:+441632960456">01632 960456</a> to arrange a viewing.</p></main>
     <footer>© Larkfield Homes</footer>`,
   );
 }
@@ -128,18 +128,19 @@ const agent: ExampleSite = {
     "/robots.txt": "User-agent: *\nAllow: /\nSitemap: {origin}/sitemap.xml\n",
     "/sitemap.xml": sitemap("/property/101", "/property/102"),
     "/": page(
-      "Larkfield Homes | Estate agents in Leeds",
+      "Larkfield Homes | Estate agents in Ely",
       `<h1>Larkfield Homes</h1><a href="/property/101">Homes for sale</a> <a href="/property/102">Homes to let</a>`,
     ),
     "/property/101": advert(
       "3 bedroom semi-detached house for sale",
-      `<address>Teasel Road, Leeds LS6</address><p class="price">Offers over £325,000</p>
+      `<address>Teasel Road, Ely CB7</address><p class="price">Offers over £325,000</p>
+      <div id="map" data-lat="52.401873" data-lng="0.270541"></div>
       <ul><li>3 bedrooms<li>2 bathrooms<li>Tenure: Freehold</ul>`,
       "/photos/101.jpg",
     ),
     "/property/102": advert(
       "2 bedroom flat to rent",
-      `<address>Bobbin Wharf, Leeds LS10</address><p class="price">£1,150 pcm</p><ul><li>2 bedrooms<li>1 bathroom</ul>`,
+      `<address>Bobbin Wharf, Ely CB7</address><p class="price">£1,150 pcm</p><ul><li>2 bedrooms<li>1 bathroom</ul>`,
       "/photos/102.jpg",
     ),
   },

@@ -88,6 +88,8 @@ function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", 
   const origins = db.selectFrom("origins").where(sql<boolean>`origins.site = sites.site`);
   const total = sql<number>`count(*)`.as("total");
   const records = db.selectFrom("records").select(total).where(sql<boolean>`records.site = sites.site`);
+  // Counting all and taking off the expired is much the quickest way, and is right unless some are due to expire.
+  const due = db.selectFrom("records").select("id").where("state", "=", "live").where("expires_at", "<=", now);
   return db.selectFrom("sites").selectAll().select([
     stateAt(now).as("current"),
     db.selectFrom("site_quality").select("warnings").where(sql<boolean>`site_quality.site = sites.site`).as("quality"),
@@ -96,7 +98,8 @@ function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", 
     urls.select(total).where(QUEUED).as("queued"),
     urls.select("urls.id").where(HAS_FINDINGS).limit(1).as("giving"),
     sql<number>`case when ${SITE_HAS_HIDDEN} then ${records.where(isLive(now))}
-      else ${records.where(isCurrent(now))} end`.as("records"),
+      when exists ${due} then ${records.where(isCurrent(now))}
+      else ${records} - ${records.where(sql<boolean>`records.state = 'expired'`)} end`.as("records"),
     db.selectFrom("beliefs").select(total).where(isOwn).where(IS_CAP).as("capped"),
     PACE_CLUES.crawlDelay.as("crawlDelay"),
     origins.select((origin) => origin.fn.min("down_since").as("first")).as("downSince"),

@@ -5,7 +5,7 @@ import { districtOf } from "../../parse/values/postcodes-v1.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Json } from "../../store/tables/columns.ts";
-import { codeIn, importedPlaces, liesIn, type Place, placeName } from "./places.ts";
+import { codeIn, importedPlaces, liesIn, type Place, placeName, sharesArea } from "./places.ts";
 
 interface Item {
   type: string;
@@ -43,10 +43,7 @@ export async function withCentre<Found extends Item>(tx: Tx, site: string, item:
 /** Of several towns of one name, the one that the first telling clue points to. Without such a clue there is none. */
 async function townMeant(tx: Tx, site: string, data: Whereabouts, before?: Json): Promise<Place | undefined> {
   const { town = "", address = "", postcode, district, currency } = data;
-  const area = (code = ""): string => code.replace(/\d.*/, "");
-  const places = (await importedPlaces(tx, placeName(town))).filter(({ spots }) =>
-    !district || spots.some((spot) => area(spot.district) === area(district))
-  );
+  const places = (await importedPlaces(tx, placeName(town))).filter((is) => !district || sharesArea(is, district));
   if (places.length === 0) return undefined;
   const stock = places.length > 1 || !currency ? await stockOf(tx, site) : [];
   // The places are British, and Perth or Birmingham need not be.

@@ -26,10 +26,11 @@ export interface Place extends Point {
 const SAME_PLACE_KM = { anywhere: 12, inCounty: 22 };
 const MOST_ADVERTS = 200;
 const COORDINATES = /^([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)$/;
+const TOWN = /^(.*?)(?:, ?([^,]*?))??(?:,? ?\b([a-z]{1,2}\d[\da-z]?)(?: ?\d[a-z]{2})?)?(?:, ?(?:UK|United Kingdom))?$/i;
 
 /** One spelling for `St. Ives` and `Saint Ives`, or `Stoke-on-Trent` and `Stoke on Trent`. */
 export function placeName(name: string): string {
-  return folded(name).replace(/\bsaint\b/g, "st").replaceAll("&", "and").replace(/\bthe\b|[^\p{L}\d]/gu, "");
+  return folded(name).replace(/\bsaint\b/g, "st").replaceAll("&", "and").replace(/(?<=[ -])the\b|[^\p{L}\d]/gu, "");
 }
 
 /** A British postcode or district in its usual spelling, if that is all that the text is. */
@@ -76,6 +77,12 @@ export function liesIn({ spots }: Place, area: string): boolean {
   return spots.some(({ district, county }) => [district, county].some((is) => is && placeName(is) === placeName(area)));
 }
 
+/** Whether a place has a district that starts with the same letters as this one. */
+export function sharesArea({ spots }: Place, district: string): boolean {
+  const area = (code = ""): string => code.toUpperCase().replace(/\d.*/, "");
+  return spots.some((spot) => area(spot.district) === area(district));
+}
+
 /** Reads `52.4,0.26`, `CB7 4AB`, `CB7`, `Ely`, `Ely, Cambridgeshire` or `Ely CB7`. */
 export async function findPlace(store: Store, typed: string): Promise<Point> {
   const text = typed.trim().replace(/\s+/g, " ");
@@ -85,8 +92,13 @@ export async function findPlace(store: Store, typed: string): Promise<Point> {
     throw new FieldError("near", `${text} is not on Earth. Give the latitude first, from -90 to 90.`);
   }
   const code = codeIn(text);
-  const [, town, ...areas] = /^(.*?)(?:, ?([^,]*?))??(?:,? ([a-z]{1,2}\d[\da-z]?)(?: ?\d[a-z]{2})?)?$/i.exec(text)!;
-  const isMeant = (place: Place): boolean => !!code || areas.every((area) => !area || liesIn(place, area));
+  const [, town, county, district] = TOWN.exec(text)!;
+  /** A town's row may name only one of its districts, so the postcode's letters will do. */
+  function meant(places: Place[]): Place[] {
+    const inCounty = places.filter((place) => !county || liesIn(place, county));
+    const exact = inCounty.filter((place) => !district || liesIn(place, district));
+    return exact.length > 0 ? exact : inCounty.filter((place) => sharesArea(place, district));
+  }
   const sources = code
     ? [
       () => importedPlaces(store, code),
@@ -97,7 +109,7 @@ export async function findPlace(store: Store, typed: string): Promise<Point> {
   let namesakes: Place[] = [];
   for (const source of sources) {
     const all = await source();
-    const places = all.filter(isMeant);
+    const places = code ? all : meant(all);
     if (places.length === 1) return { lat: places[0].lat, lon: places[0].lon };
     if (places.length > 1) throw new FieldError("near", `Several places are called ${town}. ${choices(town, places)}`);
     if (namesakes.length === 0) namesakes = all;
@@ -120,11 +132,17 @@ function choices(town: string, places: Place[]): string {
 
 async function advertisedPlaces(store: Store, field: "town" | "district", name: string): Promise<Place[]> {
   const spellings = [name, name.replaceAll("-", " "), name.replaceAll(" ", "-"), name.replace(/\bst\.? /i, "st ")];
-  const rows = await store.db.selectFrom("search_values").innerJoin("records", "records.id", "source_id").select("data")
-    .where(columnOf(field), "in", [...spellings, name.replace(/\bst /i, "st. ")].map((is) => sortable("text", is)))
-    .where(sql`lat + 0`, "is not", null).where(isLive(await store.now())).orderBy("source_id").limit(MOST_ADVERTS)
-    .execute();
-  const adverts = rows.map((row) => JSON.parse(row.data!)).filter((data) => data.point);
+  const values = [...new Set([...spellings, name.replace(/\bst /i, "st. ")].map((is) => sortable("text", is)))];
+  const named = store.db.selectFrom("search_values").where(columnOf(field), "in", values)
+    .where(sql`lat + 0`, "is not", null).limit(MOST_ADVERTS);
+  // The first few could all be in one of several such towns, so each square of the map gives one too.
+  const ids = [
+    ...await named.select("source_id").execute(),
+    ...await named.select(sql<number>`max(source_id)`.as("source_id")).groupBy(sql`lat / 10, lon / 10`).execute(),
+  ];
+  const rows = await store.db.selectFrom("records").select("data").where(isLive(await store.now()))
+    .where("id", "in", [0, ...ids.map(({ source_id }) => source_id)]).orderBy("id").execute();
+  const adverts = rows.map((row) => JSON.parse(row.data)).filter((data) => data.point);
   return placesAmong(adverts.map(({ point, district, address = "" }) => {
     // What follows the town in an address is its county.
     const parts: string[] = address.split(",").map((part: string) => part.replace(/\b[A-Z]{1,2}\d.*/, "").trim());

@@ -14,7 +14,7 @@ import { findPlace } from "../places/places.ts";
 import { type Condition, conditionSql, meets, type Order, readCondition, readOrder } from "./conditions.ts";
 import { updateIndex, VALUES } from "./indexes.ts";
 import { hasWords } from "./terms.ts";
-import { columnOf, pointOf } from "./values.ts";
+import { columnOf, INDEXED, pointOf } from "./values.ts";
 import { holdsWords } from "./words.ts";
 
 export interface ExportQuery extends RecordQuery {
@@ -169,7 +169,9 @@ export class Search {
     const leading = this.#conditions.find(namesPlace)?.field ??
       (this.#conditions.every(({ field }) => field === order?.field) ? order?.field : undefined);
     const valueOf = (field: string): RawBuilder<string> =>
-      isWide && field === leading ? sql.ref(columnOf(field)) : sql`(${sql.ref(columnOf(field))} || '')`;
+      isWide && field === leading || !INDEXED.includes(field)
+        ? sql.ref(columnOf(field))
+        : sql`(${sql.ref(columnOf(field))} || '')`;
     const key = order &&
       (order.field === "km" ? sql`cast(${squaredKm(area!)} * 1000 as integer)` : valueOf(order.field));
     const wanted = [

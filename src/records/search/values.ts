@@ -12,10 +12,13 @@ export type Searched = Pick<Row<"records">, "id" | "type" | "first_seen"> & { da
 /** Longer text is cut, so it is sorted and compared by its start. */
 const LONGEST = 200;
 
+/** The fields whose columns have an index of their own. */
+export const INDEXED: readonly string[] = ["firstSeen", "price", "town", "district"];
+
 /** In the order of their columns. A list or an object has none. */
 export const SEARCHABLE: readonly string[] = [
   ...new Set([
-    ...["firstSeen", "price", "town", "district"],
+    ...INDEXED,
     ...[...RECORD_TYPES.values()].flatMap(({ fields }) =>
       Object.keys(fields).filter((name) => fields[name].kind !== "json")
     ),

@@ -7,7 +7,7 @@ export function search({ name }: Engine): string {
   // PostgreSQL has no room for them in an index, and fetches scattered rows faster.
   const covered = isSqlite ? ["", "type", ...values].join() : "";
   const ordered = values.slice(0, 4).map((value) =>
-    `create index search_${value} on search_values (${value}, source_id) where ${value} is not null`
+    `create index search_${value} on search_values (${value}, source_id, lat, lon) where ${value} is not null`
   );
   const probed = ["search_records", "search_changes"].map((table) =>
     `drop index ${table}_source; create index ${table}_source on ${table} (source_id, term)`
@@ -20,6 +20,7 @@ export function search({ name }: Engine): string {
     create index search_values_point on search_values (lat, lon${covered}) where lat is not null;
     ${[...ordered, ...probed].join(";")};
     create index records_key on records (key);
+    create index records_expired on records (site) where state = 'expired';
     create table places (
       name text not null, district text not null, county text, lat integer not null, lon integer not null,
       primary key (name, district)

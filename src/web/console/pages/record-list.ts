@@ -80,15 +80,16 @@ function formFor(c: Context, { collect }: Policy): Html {
       ${box({ name: "q", label: "Words", placeholder: "A name, part number, postcode or URL" })}
       ${box({ name: "site", label: "Site", kind: "address" })}
       ${box(menu("type", "Type", [...collect, type].map((type) => [type, capitalised(type)])))}
-      ${box(menu("sort", "Order", orders, hasPoints ? "Nearest or newest" : "Newest"))}
+      ${box(menu("sort", "Order", orders, c.req.query("near") ? "Nearest first" : "Newest first"))}
       ${hasPoints && box({ name: "near", label: "Near", placeholder: "A town, a postcode or LAT,LON" })}
       ${hasPoints && box({ name: "km", label: "Within, in km", placeholder: String(KM.usual) })}
       ${box(menu("distinct", "Listed on several sites", [["true", "Show once"]], "Show each"))}
+      ${filtered.map((field) => box(boxFor(field)))}
       <button>Search</button>
-      <details ${filtered.length > 0 && "open"}>
+      <details>
         <summary>Filter by field</summary>
         <p class="hint">Type a value, several with commas between them, or limits such as &gt;=2 &lt;5.</p>
-        <div class="boxes">${fields.map((field) => box(boxFor(field)))}</div>
+        <div class="boxes">${fields.map((field) => !filtered.includes(field) && box(boxFor(field)))}</div>
       </details>
     `);
 }
@@ -112,7 +113,8 @@ async function resultsOf(c: Context, { store, policy }: WebDeps): Promise<Html> 
   const named = host && siteOf(host);
   const site = named && (await findSites(store, { text: named, limit: 1000 })).find((site) => site === named);
   const query = { text, type, site, siteText: site ? undefined : host, limit: ON_A_PAGE };
-  if (isByField(c)) return await resultsByField(c, store, { ...query, site: host && (site ?? named) });
+  if (isByField(c) && host && !site) throw new FieldError("site", "Give the whole name of a site in this crawl.");
+  if (isByField(c)) return await resultsByField(c, store, query);
   const live = await searchRecords(store, { ...query, before: idParameter(c, "before") });
   const withdrawn = text ? await searchWithdrawn(store, { ...query, before: idParameter(c, "withdrawn") }) : undefined;
   const now = await store.now();
