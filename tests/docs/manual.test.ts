@@ -32,7 +32,7 @@ function localised(text, server) {
   for (const [host, site] of Object.entries(STAND_INS)) {
     text = text.replaceAll(`https://${host}`, server.originOf(site)).replaceAll(host, site.host);
   }
-  return text.replaceAll("/property/1041", "/property/101");
+  return text.replaceAll("/property/104", "/property/10");
 }
 
 /** Runs one line as a reader would, with real values for its placeholders. */

@@ -30,6 +30,7 @@ export interface Found {
 }
 
 type Terms = "search_records" | "search_changes";
+type Reading = { test: Expression<SqlBool>; isRare: boolean };
 
 /** A word that begins this many terms is common. Matches are then found sooner by trying record after record. */
 const COMMON = 4000;
@@ -68,14 +69,15 @@ export function isWithdrawnVersion(db: Db, now: number): Expression<SqlBool> {
 
 /** The condition that the index has these words for the record whose id is in the column `id`. */
 export async function holdsWords(db: Db, text: string, id: string): Promise<Expression<SqlBool>> {
-  return sql`(${sql.join([sql`false`, ...await readingsIn(db, "search_records", id, text)], sql` or `)})`;
+  const readings = await readingsIn(db, "search_records", id, text);
+  return sql`(${sql.join([sql`false`, ...readings.map(({ test }) => test)], sql` or `)})`;
 }
 
 /** A condition for each reading of the text that can match. It starts from its rarest word, unless all are common. */
-async function readingsIn(db: Db, index: Terms, id: string, text: string): Promise<Expression<SqlBool>[]> {
+async function readingsIn(db: Db, index: Terms, id: string, text: string): Promise<Reading[]> {
   const beginning = (word: string): Expression<number> =>
     sql`select source_id from ${sql.table(index)} where term >= ${word} and term < ${`${word}\u{10FFFF}`}`;
-  const conditions: Expression<SqlBool>[] = [];
+  const readings: Reading[] = [];
   for (const words of readingsOf(text).map((words) => words.map(indexedForm))) {
     const counts = await Promise.all(words.map(async (word) => {
       const some = sql`(${beginning(word)} order by term limit ${sql.lit(COMMON)})`.as("some_terms");
@@ -88,26 +90,31 @@ async function readingsIn(db: Db, index: Terms, id: string, text: string): Promi
         ? sql`${sql.ref(id)} in (${beginning(word)})`
         : sql`(${beginning(word)} and source_id = ${sql.ref(id)} limit 1) is not null`
     );
-    if (least > 0) conditions.push(sql`(${sql.join(tests, sql` and `)})`);
+    if (least > 0) readings.push({ test: sql`(${sql.join(tests, sql` and `)})`, isRare: rarest >= 0 });
   }
-  return conditions;
+  return readings;
 }
 
 /** A row is wanted if it meets any of these. */
 async function wanted(db: Db, index: Terms, id: string, search: RecordSearch): Promise<Expression<SqlBool>[]> {
   const { text, type, site, siteText } = search;
   const host = text && hostIn(text);
-  // With words, the concatenation keeps the planner off the site's index and on theirs.
-  const siteColumn = text ? sql`site || ''` : sql`site`;
-  const filters = [
-    ...type ? [sql`type || '' = ${type}`] : [],
-    ...[site, host && siteOf(host)].filter(Boolean).map((site) => sql`${siteColumn} = ${site}`),
-    ...siteText
-      ? [sql`${siteColumn} in ${db.selectFrom("sites").select("site").where(containing("site", siteText))}`]
-      : [],
-  ];
-  const readings = text ? await readingsIn(db, index, id, text) : [sql`true`];
-  return readings.map((reading) => sql`${sql.join([reading, ...filters], sql` and `)}`);
+  const readings = text ? await readingsIn(db, index, id, text) : [{ test: sql`true`, isRare: false }];
+  const sites = [site, host && siteOf(host)].filter(Boolean);
+  const likeSites = siteText && db.selectFrom("sites").select("site").where(containing("site", siteText));
+  return readings.map(({ test, isRare }) => {
+    // A concatenation keeps the planner off a column's index, but for the one that `records_type` is made on.
+    const siteColumn = isRare ? sql`site || ''` : sql`site`;
+    const typeColumn = isRare || sites.length > 0 ? sql`type || ''` : sql`('' || type)`;
+    return sql`${
+      sql.join([
+        test,
+        ...type ? [sql`${typeColumn} = ${type}`] : [],
+        ...sites.map((site) => sql`${siteColumn} = ${site}`),
+        ...likeSites ? [sql`${siteColumn} in ${likeSites}`] : [],
+      ], sql` and `)
+    }`;
+  });
 }
 
 /** The index holds only the starts of long terms, and may lag, so each record has the last word. */
