@@ -21,7 +21,7 @@ export function makerOf(brand: string = ""): string {
 }
 
 export function makerKey(maker: string): string {
-  return maker.replaceAll(" ", "");
+  return maker.includes(" ") ? maker.replaceAll(" ", "") : maker;
 }
 
 /** Spelling alone would not prove it, so ask only about the makers of one part number. */
@@ -51,7 +51,9 @@ function isMisspelt(a: string, b: string): boolean {
 
 /** Whether a product's name has the maker in it, or starts with a short form of it. */
 export function mentions(words: readonly string[], maker: string, known: Known): boolean {
-  const keys = [maker, ...known.makerNames.get(makerKey(maker)) ?? []].map(makerKey);
-  return maker !== "" && (isSameMaker(words[0] ?? "", maker, known) ||
-    words.some((_, at) => [1, 2, 3].some((length) => keys.includes(words.slice(at, at + length).join("")))));
+  const key = makerKey(maker);
+  const isAt = (name: string, at: number): boolean =>
+    name.startsWith(words[at]) && [1, 2, 3].some((length) => words.slice(at, at + length).join("") === name);
+  return isSameMaker(words[0] ?? "", maker, known) ||
+    (known.makerNames.get(key)?.map(makerKey) ?? [key]).some((name) => words.some((_, at) => isAt(name, at)));
 }

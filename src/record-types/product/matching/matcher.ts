@@ -2,8 +2,8 @@
 import { crc32 } from "node:zlib";
 import { DisjointSets, type Known, type Matcher, type MatchKeys } from "../../matching.ts";
 import type { Product } from "../fields.ts";
-import { isSameMaker, makerKey } from "./makers.ts";
-import { likeness, Part } from "./part.ts";
+import { makerKey } from "./makers.ts";
+import { haveTwoMakers, likeness, Part } from "./part.ts";
 
 /** Numbers of one maker that begin alike for this long are two parts of one range, whatever their GTINs say. */
 const RANGE_PREFIX = 3;
@@ -73,9 +73,8 @@ function areTwo(a: Part, b: Part, known: Known): boolean {
   const [one, other] = [a, b].map((part) => part.numbers[0] ?? "");
   const isOneRange = other !== "" && one.startsWith(other.slice(0, RANGE_PREFIX));
   const haveTwoNumbers = one !== other && (isOneRange || (a.hasMpn && b.hasMpn));
-  const haveTwoMakers = a.maker !== "" && b.maker !== "" && !isSameMaker(a.maker, b.maker, known);
   const haveTwoColours = a.colours.length > 0 && b.colours.length > 0 && a.colours[0] !== b.colours[0];
-  return (haveTwoNumbers || haveTwoMakers || haveTwoColours) && likeness(a, b, known) === 0;
+  return (haveTwoNumbers || haveTwoMakers(a, b, known) || haveTwoColours) && likeness(a, b, known) === 0;
 }
 
 function mayBorrowBrand({ maker, mpn, gtin }: Part): boolean {

@@ -8,9 +8,10 @@ const SIZE_MARK = /(?<=(?<![\d.,/])\d{1,2})[.,/](?=\d{1,3}(?![\d.,/]))/g;
 const OTHER_PRODUCT = longPattern("i")`
   (?:^|[\s(,])(?:for|fits?|suits?|replaces|replacing|supersedes|compatible (?:with|w|to)|(?:works|use) with|same as
   |(?:equivalent|equiv\.?|alternative|similar) (?:to|of)|instead of|für|passend|ersetzt|pour|remplace|para|voor)[\s:]`;
-const EXTRAS = /\s(?:with|w\/?|incl\.?|including|includes|mit|avec|\+)\s/i;
+const EXTRAS = /\s(?:with|w\/|w(?! \d{3})|incl\.?|including|includes|mit|avec|\+)\s/i;
 /** With one of these, even a number that comes first may be the original's. */
-const IMITATION = /\b(?:compatible|kompatibel|equivalent|alternative|aftermarket|non[- ]?(?:oem|genuine))\b/i;
+const IMITATION =
+  /\b(?:compatible|kompatibel|equivalent|alternative|aftermarket|non[- ]?(?:oem|genuine)|replacement$)\b/i;
 
 /** A measure, a count, a thread or a standard, which many parts share. */
 const MEASURE = longPattern("i")`
@@ -20,7 +21,7 @@ const MEASURE = longPattern("i")`
   |rs-?232|mp\d|802\.11.*|(?:din|iso)\d+)$`;
 const UNIT = /^(?:[kmgtc]?(?:m|g|w|v|b|hz|ah|va)|x|in|inch|ft|lbs?|rpm|dpi|pcs?|pack|pieces?|watts?|volts?)$/i;
 /** Figures, perhaps in groups, which only the words beside them can show to be a measure. */
-const FIGURES = /^\d+(?:-\d+)*$|^\d+(?:\.\d+){2,}$/;
+const FIGURES = /^\d+(?:-\d+)*$|^\d{3,}\/\d+$|^\d+(?:\.\d+){2,}$/;
 const YEAR = /^20[0-3]\d$/;
 /** A code with no digit: words do not start with four consonants. */
 const UNSPOKEN = /^(?=.{6})(?!sch)(?:[^\Waeiouy]-?){4}/i;
@@ -82,14 +83,17 @@ function numbersIn(text: string, maker: string): string[] {
   const isSuffix = (run: string, at: number): boolean => {
     if (!isCode(words, at)) return /^\d+$/.test(run) && isLetters(words[at]);
     if (/^\d+$/.test(words[at])) return /^(?:\d{1,4} )+\d{3}$/.test(`${run} ${words[at]}`);
-    return words[at].length < WHOLE && /[a-z]/i.test(words[at]) || /^\d+ \d[a-z]{2}/i.test(`${run} ${words[at]}`);
+    const isShort = words[at].length < WHOLE && /[a-z]/i.test(words[at]) && /^\d|\d$/.test(run);
+    return isShort || /^\d+ \d[a-z]{2}|^[A-Z]{2}\d [A-Z]\d/i.test(`${run} ${words[at]}`);
   };
   const runs: string[] = [];
   for (let at = 0; at < words.length; at++) {
     if (!isCode(words, at)) continue;
-    const prefix = /^\d/.test(words[at]) && isLetters(words[at - 1]) ? words[at - 1] : "";
+    const isPrefix = isLetters(words[at - 1]) ||
+      (/^[A-WYZ]$/.test(words[at - 1] ?? "") && !/\d/.test(words[at - 2] ?? ""));
+    const prefix = isPrefix && /^\d/.test(words[at]) ? words[at - 1] : "";
     // `NU 205` is a number, but `SKF 6205` is a maker and a number.
-    const mayStandAlone = prefix !== "" && (/\D/.test(words[at]) || (at === 1 && prefix.length > 2));
+    const mayStandAlone = prefix !== "" && (/[a-z]/i.test(words[at]) || (at === 1 && prefix.length > 2));
     let run = words[at];
     while (isSuffix(run, at + 1)) run += ` ${words[++at]}`;
     runs.push(prefix + run, ...mayStandAlone ? [run] : []);

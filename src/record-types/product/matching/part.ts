@@ -82,8 +82,8 @@ export class Part {
 
 /** From 0, for not at all, to 3, where each gives the same number first. */
 export function likeness(a: Part, b: Part, known: Known): number {
-  const either = (test: (one: Part, other: Part) => boolean): boolean => test(a, b) || test(b, a);
   if (!haveOneMaker(a, b, known)) return 0;
+  const either = (test: (one: Part, other: Part) => boolean): boolean => test(a, b) || test(b, a);
   if (a.mpn && a.mpn === b.mpn) return 3;
   if (a.name.isImitation !== b.name.isImitation || differ(a, b)) return 0;
   if (either((one, other) => isSkuOf(one, other, known))) return 3;
@@ -97,14 +97,32 @@ export function likeness(a: Part, b: Part, known: Known): number {
 
 function haveOneMaker(a: Part, b: Part, known: Known): boolean {
   if (a.maker || b.maker) return a.isBy(b.maker, known) || b.isBy(a.maker, known);
-  // With no brand, a name starts with its maker, unless it is the other name with one word changed.
-  const [own, other] = [[a, b], [b, a]].map(([one, { words }]) => one.words.filter((word) => !words.includes(word)));
-  const isSwapped = own.length === 1 && other.length === 1 && a.words.indexOf(own[0]) === b.words.indexOf(other[0]);
-  if (isSwapped && !/\d/.test(own[0] + other[0])) return false;
+  // With no brand, a name starts with its maker.
   const startsAs = (one: Part, { words: [first = ""] }: Part): boolean =>
-    /^\p{L}{2}/u.test(first) && mentions(one.words.slice(0, 2), first, known);
-  const [numbers, others] = [a, b].map(({ numbers, name }) => [...numbers, name.last ?? ""]);
-  return startsAs(a, b) || startsAs(b, a) || numbers.some((one) => ONE_MAKERS.test(one) && others.includes(one));
+    one.words.some((word, at) => at < 2 && word[0] === first[0]) && /^\p{L}{2}/u.test(first) &&
+    mentions(one.words.slice(0, 2), first, known);
+  const isShared = (number = ""): boolean =>
+    ONE_MAKERS.test(number) && (b.name.last === number || b.numbers.includes(number));
+  if (a.numbers.some(isShared) || isShared(a.name.last)) return !isSwapped(a, b);
+  return (startsAs(a, b) || startsAs(b, a)) && !haveTwoMakers(a, b, known);
+}
+
+/** Not merely unknown. A listing with a GTIN and no brand is taken at its GTIN's word. */
+export function haveTwoMakers(a: Part, b: Part, known: Known): boolean {
+  if (!a.maker && !b.maker) return isSwapped(a, b) || (hasInitials(a, b) && hasInitials(b, a));
+  return [a, b].every(({ maker, gtin }) => maker || !gtin) && !haveOneMaker(a, b, known);
+}
+
+/** Three capitals that the other name lacks may be a maker, such as SKF. */
+function hasInitials({ name }: Part, { words }: Part): boolean {
+  return name.own.match(/(?<!\S)[A-Z]{3}(?!\S)/g)?.some((word) => !words.includes(word.toLowerCase())) ?? false;
+}
+
+/** One name is the other with a word changed, which may well be the maker. */
+function isSwapped(a: Part, b: Part): boolean {
+  const [own, other] = [[a, b], [b, a]].map(([one, { words }]) => one.words.filter((word) => !words.includes(word)));
+  return own.length === 1 && other.length === 1 && !/\d/.test(own[0] + other[0]) &&
+    a.words.indexOf(own[0]) === b.words.indexOf(other[0]);
 }
 
 /** Two shops may use one code by chance, so a SKU must be distinctive, or from a site whose SKUs are part numbers. */
