@@ -47,6 +47,7 @@ export {
   type RefreshRequest,
 } from "./operations/refresh/refresh.ts";
 export { type HealthReport, siteHealth } from "./operations/health/health.ts";
+export { healthFile } from "./web/health-view.ts";
 export { reextract, type Reextracted, type ReextractOptions } from "./crawl/reextract.ts";
 export { siteQualities, type SiteQuality, siteQuality } from "./operations/sites/quality.ts";
 export { explainUrl, type UrlExplanation } from "./operations/sites/explain.ts";

@@ -16,7 +16,7 @@ export const BATCH = 500;
 // deno-fmt-ignore
 const COLUMNS = ["id", "run_id", "site", "url", "purpose", "robots_for", "robots_id", "user_agent", "key_id",
   "conditional", "refetch", "started_at", "ended_at", "status", "outcome", "remote_address", "has_validator",
-  "retry_after_ms", "location", "noindex", "nofollow", "requested", "is_check"] as const;
+  "retry_after_ms", "location", "noindex", "nofollow", "requested", "is_check", "bytes"] as const;
 
 export interface LogRow extends Pick<Row<"requests">, typeof COLUMNS[number]> {
   /** When its URL was first seen, how far from a seed, the URL that led there, and where that one redirects. */

@@ -2,6 +2,7 @@ import type { Link } from "../core/links.ts";
 import type { Finding, PageProblem, Signals } from "../core/records.ts";
 import type { Outline } from "../parse/outline.ts";
 import type { Denial, Failed } from "../politeness/stage.ts";
+import type { Survey } from "../site/health/survey.ts";
 import type { Learnt } from "../site/reading/site-reading.ts";
 
 /** An answer that brings no content. */
@@ -21,6 +22,7 @@ export interface PageOutcome {
   /** The text that the model should have read, if it failed. */
   unreadByModel?: string;
   problems: PageProblem[];
+  survey?: Survey;
   /** The page gzipped, if the policy keeps working copies. */
   copy?: Uint8Array;
   nearMiss?: Finding;

@@ -5,11 +5,14 @@ import { messageOf, VisitError } from "../core/errors.ts";
 import type { Directives } from "../core/links.ts";
 import type { Finding } from "../core/records.ts";
 import type { ExtractOptions } from "../extract/extraction.ts";
+import { storable } from "../extract/findings.ts";
 import { combineDirectives } from "../parse/html/directives.ts";
 import { type Outline, outlineOf } from "../parse/outline.ts";
 import { type Page, parsePage } from "../parse/page.ts";
 import { nearMissOf } from "../record-types/near-miss.ts";
 import { isFactSheet, RECORD_TYPES } from "../record-types/registry.ts";
+import { MARKUP_CHECKS, problemsOf } from "../site/health/page-checks.ts";
+import { isSurveyed, type Survey, surveyOf, surveyOfUnlisted } from "../site/health/survey.ts";
 import { cardsOf } from "../site/reading/cards.ts";
 import { countOf, scriptedLinks } from "../site/reading/list-pages.ts";
 import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
@@ -44,6 +47,7 @@ export interface PageResult {
   outline: Outline;
   /** Missing when a fetched page is unchanged, says noindex or is a wall. */
   extraction?: PageExtraction;
+  survey?: Survey;
   /** The page gzipped. */
   copy?: Uint8Array;
   /** With the copy of a page that gave nothing, the item that it seems to show. */
@@ -59,17 +63,25 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
     outline.directives = combineDirectives(outline.directives, response.directives);
     outline.directives.noindex ||= (outline.directives.unavailableAt ?? Infinity) <= response.now;
     if (outline.directives.noindex) readList(outline, page, options);
+    if (outline.directives.noindex && isSurveyed(options.types)) {
+      return { hash, outline, survey: guarded(() => surveyOfUnlisted(page)) };
+    }
     if (outline.wall || outline.directives.noindex || hash === response.knownHash) return { hash, outline };
   }
   const extraction = extractPage(page, options);
+  extraction.problems.push(...guarded(() => storable(problemsOf(page, MARKUP_CHECKS))));
+  const survey = isSurveyed(options.types)
+    ? guarded(() => surveyOf(page, outline, extraction.findings, options.structuredOnly))
+    : undefined;
   if (response && extraction.findings.length === 0) readList(outline, page, options);
-  if (!response?.keepCopy) return { hash, outline, extraction };
+  if (!response?.keepCopy) return { hash, outline, extraction, survey };
   const isEmpty = extraction.findings.length === 0;
   const nearMiss = isEmpty ? guarded(() => nearMissOf(page, options, !!response.isItemExpected)) : undefined;
   return {
     hash,
     outline,
     extraction,
+    survey,
     nearMiss,
     copy: !isEmpty || nearMiss || response.isForTeaching ? copyOf(bytes, page, options) : undefined,
   };

@@ -17,6 +17,7 @@ import { permissionFor } from "../registers/permission.ts";
 import { screenFindings } from "../registers/takedowns/screening.ts";
 import { withHeaderSignals } from "../robots/signals.ts";
 import { bytesOf, liveCopies } from "../site/copies.ts";
+import { healthColumns } from "../site/health/survey.ts";
 import { READ_COPY } from "../site/profile/resting.ts";
 import { checkQuality } from "../site/quality/check.ts";
 import { lessonsFor, saveLearnt } from "../site/reading/lessons.ts";
@@ -136,7 +137,7 @@ export class CopyReader {
   async #save(
     tx: Tx,
     read: Page,
-    { extraction, outline }: PageResult,
+    { extraction, survey }: PageResult,
     signals: Signals,
     version: string,
   ): Promise<{ added: number; updated: number } | undefined> {
@@ -167,11 +168,11 @@ export class CopyReader {
       hadFindings: page.findings > 0,
       believesIds,
     });
-    const problems = [...outline.problems, ...extraction!.problems];
     await updateUrl(tx, {
       id: page.id,
       findings: saved.findingCount,
-      problems: problems.length > 0 ? JSON.stringify(problems) : null,
+      // Which files may be checked depends on headers, which a copy lacks.
+      ...healthColumns(extraction!.problems, survey && { ...survey, files: JSON.parse(page.survey ?? "{}").files }),
       // The next visit can be conditional, unless it is needed to ask the model.
       read_as: policy.ai.endpoint === undefined ? version : page.read_as,
       ...findings.length > 0 && page.findings === 0 && firstRevisit(policy, page),

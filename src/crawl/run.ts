@@ -17,7 +17,7 @@ export interface VisitEvent {
   kind: "visit";
   site: string;
   url: string;
-  purpose: "robots" | "sitemap" | "page";
+  purpose: "robots" | "sitemap" | "page" | "file";
   /** False when the visit was refused or failed before any request went out. */
   sent: boolean;
   status?: number;

@@ -11,7 +11,7 @@ export interface RobotsVisit {
 }
 
 export interface UrlVisit {
-  kind: "page" | "sitemap";
+  kind: Row<"urls">["kind"];
   url: URL;
   origin: Row<"origins">;
   row: Row<"urls">;

@@ -7,6 +7,7 @@ import { forbiddenEvenIfGiven, forbiddenReason } from "../parse/urls/forbidden-l
 import type { Policy } from "../policy/policy.ts";
 import { matchesPattern } from "../policy/url-pattern.ts";
 import type { RobotsDecision } from "../robots/robots.ts";
+import { isCheckableFile, isSurveyed } from "../site/health/survey.ts";
 import type { Row } from "../store/schema.ts";
 import type { Ban } from "../store/tables/sites.ts";
 import type { Refusal } from "../store/tables/urls.ts";
@@ -50,7 +51,7 @@ export function obstaclesIn(policy: Policy, facts: Facts): Obstacle[] {
   const roomAt = (page.findings > 0 ? allowance?.revisitAt : allowance?.discoveryAt) ?? 0;
   if (roomAt > now) obstacles.push({ reason: "budget-spent", until: roomAt });
   const disallowed = robots && !robots.allowed ? "disallowed" : undefined;
-  for (const reason of [scopeRefusal(policy, page.url, page), publicOnlyRefusal(page), disallowed] as const) {
+  for (const reason of [scopeRefusal(policy, page.url, page), publicOnlyRefusal(policy, page), disallowed] as const) {
     if (reason) obstacles.push({ isRefusal: true, reason });
   }
   return obstacles;
@@ -61,7 +62,9 @@ export function hasFreshRobots({ robots_at }: Pick<Row<"origins">, "robots_at">,
   return robots_at !== null && now < robots_at + TERMS.robotsMaxAge - 10 * MINUTE;
 }
 
-function publicOnlyRefusal({ url, kind, depth }: NonNullable<Facts["page"]>): Refusal | undefined {
+function publicOnlyRefusal(policy: Policy, { url, kind, depth }: NonNullable<Facts["page"]>): Refusal | undefined {
+  const mayBePicture = !policy.promises["no-photos"];
+  if (kind === "file" && isSurveyed(policy.collect) && isCheckableFile(url, { mayBePicture })) return undefined;
   const reason = kind === "sitemap" || depth === 0 ? forbiddenEvenIfGiven(url) : forbiddenReason(url);
   // A sitemap's name may well end like a file that is no page.
   return kind === "sitemap" && reason === "media" ? undefined : reason;

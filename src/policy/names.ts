@@ -6,5 +6,5 @@ export type RecordTypeName = typeof RECORD_TYPE_NAMES[number];
 
 // deno-fmt-ignore
 export const EVENT_TYPES = ["record.added", "record.updated", "record.withdrawn", "suggestions.ready", "site.stopped",
-  "site.warning", "opt-out.received", "takedown.received", "audit.breach"] as const;
+  "site.warning", "site.health", "opt-out.received", "takedown.received", "audit.breach"] as const;
 export type EventType = typeof EVENT_TYPES[number];

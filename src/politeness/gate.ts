@@ -181,11 +181,15 @@ const ACCEPT: Record<Visit["kind"], string> = {
   robots: "text/plain, */*;q=0.5",
   sitemap: "application/xml, text/xml, */*;q=0.5",
   page: "text/html, application/xhtml+xml, */*;q=0.5",
+  file: "*/*",
 };
 
 /** All that a request says about us, validators and a signature aside. There is no cookie jar to draw on. */
 export function plainHeaders(policy: Policy, visit: Visit): Record<string, string> {
-  return { "user-agent": userAgent(policy), accept: ACCEPT[visit.kind], "accept-encoding": ACCEPT_ENCODING };
+  const part: Record<string, string> = visit.kind === "file"
+    ? { range: "bytes=0-0" }
+    : { "accept-encoding": ACCEPT_ENCODING };
+  return { "user-agent": userAgent(policy), accept: ACCEPT[visit.kind], ...part };
 }
 
 /** The validators that spare the site an unchanged download, or why a page that was read before goes without. */

@@ -6,7 +6,7 @@ import { chunks } from "../store/statement.ts";
 import type { TripwireColumns } from "../store/tables/profile.ts";
 
 export type PageChanges = Partial<
-  & Pick<Row<"urls">, "etag" | "last_modified" | "hash" | "read_as" | "findings" | "problems" | "reason">
+  & Pick<Row<"urls">, "etag" | "last_modified" | "hash" | "read_as" | "findings" | "problems" | "survey" | "reason">
   & Pick<Row<"urls">, "due_at" | "priority" | "is_check" | keyof TripwireColumns>
 >;
 
@@ -14,6 +14,8 @@ export type PageChanges = Partial<
 export const NO_VALIDATORS = { etag: null, last_modified: null, hash: null } as const;
 
 export const NOTHING_KEPT = { ...NO_VALIDATORS, findings: 0, card_digest: null, facts_digest: null } as const;
+
+export const NO_PROBLEMS = { problems: null, survey: null } as const;
 
 export function updatePages(
   db: Db,

@@ -62,6 +62,8 @@ export interface Schema extends AppTables, SearchTables {
   holds: HoldTable;
   site_quality: SiteQualityTable;
   shown_cards: ShownCardsTable;
+  /** What the last report on a site, or on one owner's part of it, listed as wrong or as fixed. JSON. */
+  health_reports: { site: string; scope: string; places: string };
 }
 
 export type Db = Kysely<Schema>;

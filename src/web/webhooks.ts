@@ -13,7 +13,9 @@ import {
   RegisterWatch,
 } from "../operations/webhooks/events.ts";
 import { Sender } from "../operations/webhooks/sender.ts";
+import { lookAtHealth } from "../operations/webhooks/health-events.ts";
 import { lookAtSites } from "../operations/webhooks/site-events.ts";
+import { isSurveyed } from "../site/health/survey.ts";
 import { sharedEventCursor, shownUrl } from "../operations/webhooks/status.ts";
 import type { Policy, Webhook } from "../policy/policy.ts";
 import { keysOf, webhookSecret } from "../policy/webhooks.ts";
@@ -67,6 +69,7 @@ export class Delivery {
   readonly #watching: Promise<void>[] = [];
   readonly #sending: Promise<void>[];
   readonly #watchesSites: boolean;
+  readonly #watchesHealth: boolean;
 
   constructor(private readonly store: Store, policy: Policy, private readonly options: DeliveryOptions) {
     const keys = policy.webhooks.map(signingKeysOf);
@@ -82,6 +85,8 @@ export class Delivery {
     this.#watching.push(this.#repeat(async () => pruneEvents(store, await sharedEventCursor(store, policy)), HOUR));
     this.#watchesSites = isWanted(policy, "suggestions.ready") || isWanted(policy, "site.warning");
     if (this.#watchesSites) this.#watching.push(this.#repeat(() => lookAtSites(store), SECOND));
+    this.#watchesHealth = isWanted(policy, "site.health") && isSurveyed(policy.collect);
+    if (this.#watchesHealth) this.#watching.push(this.#repeat(() => lookAtHealth(store), 5 * SECOND));
     if (options.audits && isWanted(policy, "audit.breach")) {
       this.#watching.push(this.#repeat(() => this.#auditIfDue(policy), MINUTE));
     }
@@ -93,6 +98,7 @@ export class Delivery {
     this.#windingUp.abort("winding up");
     await Promise.all(this.#watching);
     if (this.#watchesSites) await lookAtSites(this.store, { runHasEnded }).catch((error) => this.#report(error));
+    if (this.#watchesHealth) await lookAtHealth(this.store).catch((error) => this.#report(error));
     this.#lastCall.abort("last call");
     await Promise.all(this.#sending);
     this.#cutOff.abort("done");

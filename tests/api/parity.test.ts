@@ -25,12 +25,14 @@ const NO_COMMAND_OF_ITS_OWN = {
   "the list's command does it, given a site": ["getSite", "getQuality", "listSuggestions"],
   "at a terminal, `export` and `status` serve": ["findRecords", "getRecord", "getStatus"],
   "its command also takes saved pages, so it is written by hand": ["teach"],
+  "its command also writes a web page, so it is declared beside the other commands": ["getHealth"],
 };
 
 const ONLY_A_COMMAND = {
   "it is the process itself": ["crawl", "serve", "demo"],
   "it sets up or checks this machine": ["init", "systemd", "doctor", "bot-page"],
   "it needs the database to itself, so the library's `restore` takes no store": ["restore"],
+  "it is `getHealth`, with a choice of what is printed": ["health"],
   "it works on the key file": ["keys generate", "keys rotate", "keys list", "verify"],
   "it needs no database": ["extract", "teach", "webhooks secret"],
 };

@@ -36,6 +36,7 @@ export class Pages {
     const page = this.#pages.get(request.url);
     if (page?.hasValidator) checkConditional(ledger, request, page, registers);
     else if (!page && this.isFull) ledger.cannotCheck("conditional");
+    if (request.purpose === "file") checkUnread(ledger, request);
     if (page && request.is_check) checkWait(ledger, request, page);
     if (!page && request.referrer !== null) this.#checkReferrer(ledger, request, request.referrer);
     this.#remember(ledger, request, page);
@@ -69,6 +70,12 @@ export class Pages {
     } else if (page && isDenial(request)) page.deniedAt = at;
     else if (page && request.location !== null) page.nofollowSince = undefined;
   }
+}
+
+function checkUnread(ledger: Ledger, request: Sent): void {
+  const { status, bytes } = request;
+  const fault = { owed: "no more than a file's first byte", happened: `${bytes} bytes were read` };
+  ledger.check("conditional", request, (status ?? 0) < 300 && (bytes ?? 0) > 1 && fault);
 }
 
 /** A request that only checks a belief must not make a page's visits more frequent than `revisit.min`. */

@@ -11,7 +11,8 @@ import { heldDelay, longestInterval, nextInterval, retryDelay } from "../../fron
 import { refusesMissingFiles } from "../../net/object-stores.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
-import { NO_VALIDATORS, NOTHING_KEPT } from "../../records/source-pages.ts";
+import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT } from "../../records/source-pages.ts";
+import { healthColumns } from "../../site/health/survey.ts";
 import { factsDigest } from "../../site/profile/lists.ts";
 import { hasLinks, isForGood } from "../../site/profile/outages.ts";
 import type { Advice } from "../../site/profile/profile.ts";
@@ -199,18 +200,18 @@ function columnsOf(now: number, run: Run, ending: Ending, saved: Saved): UrlChan
     }
     case "redirect": {
       const { reason, to, cookies = null } = ending;
-      return { ...NOTHING_KEPT, problems: null, reason, redirect_to: to, detail: cookies };
+      return { ...NOTHING_KEPT, ...NO_PROBLEMS, reason, redirect_to: to, detail: cookies };
     }
     case "login":
       return { reason: ending.walled === row.url ? "login-wall" : "login", detail: null };
     case "refused":
       return ending.reason === "disallowed" ? NOTHING_KEPT : {};
     case "missing":
-      return ending.isInDoubt ? { failures } : { ...NOTHING_KEPT, failures, problems: null, redirect_to: null };
+      return ending.isInDoubt ? { failures } : { ...NOTHING_KEPT, failures, ...NO_PROBLEMS, redirect_to: null };
     case "not-a-page":
       return ending.isPageAfterAll
         ? { kind: "page", depth: 1, listed_for: null, hops: 0, chain_start: null }
-        : { ...NOTHING_KEPT, problems: null };
+        : { ...NOTHING_KEPT, ...NO_PROBLEMS };
     case "failed":
       return { failures, ...ending.noindex && NOTHING_KEPT };
     default:
@@ -233,15 +234,17 @@ function wasRead(now: number, { extraction }: Run, { visit: { row }, response, a
 }
 
 function columnsOfPage(now: number, run: Run, ending: Ending<"page">, { dropped, duplicateOf }: Saved): UrlChanges {
-  const { page: { hash, findings, problems, unreadByModel, outline }, response, result } = ending;
+  const { page: { hash, findings, problems, survey, unreadByModel, outline }, response, result } = ending;
   const { directives, mostlyNofollow } = outline;
   const { "content-signal": signal, "content-usage": usage } = response!.headers;
+  // One missing file would stop such a site, so none is checked.
+  if (survey && refusesMissingFiles(response!.headers)) survey.files = [];
   return {
     hash: directives.noindex ? null : hash,
     detail: result.detail ?? (directives.nofollow || mostlyNofollow ? NOT_FOLLOWED : null),
     unavailable_at: directives.unavailableAt ?? null,
     signal_headers: signal || usage ? JSON.stringify({ "content-signal": signal, "content-usage": usage }) : null,
-    ...(findings || directives.noindex) && { problems: problems.length > 0 ? JSON.stringify(problems) : null },
+    ...(findings || directives.noindex) && healthColumns(problems, survey),
     ...(findings || directives.noindex) &&
       { stated: outline.count?.stated ?? null, stranded: outline.count?.stranded ?? null },
     ...hasLinks({ page: ending.page, origin: ending.visit.origin }) && { linked_at: now },

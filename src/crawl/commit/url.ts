@@ -1,5 +1,8 @@
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
+import { spendSpare } from "../../frontier/queue/spare.ts";
+import { DROP, updateUrl } from "../../frontier/queue/states.ts";
 import type { Ended } from "../../politeness/stage.ts";
+import { isSurveyed } from "../../site/health/survey.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Outcome } from "../outcome.ts";
 import type { Run } from "../run.ts";
@@ -17,10 +20,29 @@ export async function commitUrl(
   attempt: Ended<Outcome>,
   result: Result,
 ): Promise<Result> {
+  if (visit.kind === "file") return await commitFile(tx, visit, attempt, result);
   const ending = await endingOf(tx, run, visit, attempt, result);
   const saved = await updateRecords(tx, run, ending);
   const advice = await updateProfile(tx, run, ending, saved);
   await updateQueue(tx, run, ending, saved, advice);
+  if (isSurveyed(run.policy.collect) && !ending.result.stops && advice.outage?.kind !== "down") {
+    await spendSpare(tx, run.policy, visit);
+  }
   const { added, updated } = saved;
   return { ...ending.result, added, updated, warning: ending.result.warning ?? advice.warning };
+}
+
+/** A file's redirect is not followed. One that was refused has no time of fetching, and so is never asked for again. */
+async function commitFile(tx: Tx, { row }: UrlVisit, { exchange }: Ended<Outcome>, result: Result): Promise<Result> {
+  const { outcome: reason, detail = null } = result;
+  await updateUrl(tx, {
+    ...DROP,
+    id: row.id,
+    reason,
+    detail,
+    status: exchange?.response?.status ?? null,
+    fetched_at: reason === "denied" || reason === "challenge" ? null : tx.now,
+    failures: ["not-found", "gone", "http-error"].includes(reason) ? row.failures + 1 : 0,
+  });
+  return result;
 }

@@ -8,7 +8,8 @@ import type { Read } from "./read.ts";
 /** Has the optional model fill in the fields that a page's records lack, which ends the visit. */
 export function askModel(run: Run): TransformStream<Read | Ended<Outcome>, Ended<Outcome>> {
   return stage<Read, never, Outcome>(async (read) => {
-    const { page: { hash, outline, extraction, copy, nearMiss }, signals, frontier, admission, exchange } = read;
+    const { page: { hash, outline, extraction, survey, copy, nearMiss }, signals, frontier, admission, exchange } =
+      read;
     let findings = extraction?.findings;
     let unreadByModel: string | undefined;
     if (extraction?.modelText !== undefined) {
@@ -17,7 +18,6 @@ export function askModel(run: Run): TransformStream<Read | Ended<Outcome>, Ended
       if (filled.warning) unreadByModel = extraction.modelText;
       findings = filled.findings;
     }
-    const problems = [...outline.problems, ...extraction?.problems ?? []];
     return {
       frontier,
       admission,
@@ -29,7 +29,8 @@ export function askModel(run: Run): TransformStream<Read | Ended<Outcome>, Ended
         signals,
         findings,
         unreadByModel,
-        problems,
+        problems: extraction?.problems ?? [],
+        survey,
         copy,
         nearMiss,
         learnt: extraction?.learnt,

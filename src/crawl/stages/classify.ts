@@ -25,6 +25,9 @@ async function answerOf(inflated: Inflated): Promise<Answer | undefined> {
   // A challenge comes first: it may be sent with any status.
   const vendor = challengeInHeaders(inflated.response.headers);
   if (vendor) return { kind: "challenge", detail: vendor };
+  // A file that is there is left unread, even if it is sent whole. An empty one has no first byte, hence 416.
+  const { status } = inflated.response;
+  if (inflated.readAs === "file" && (status < 300 || status === 416)) return { kind: "not-a-page" };
   const answer = answerOfStatus(inflated);
   // Some sitemaps are sent whole with a 404, so that body is still read.
   if (answer?.kind === "not-found" && inflated.readAs === "sitemap") return undefined;

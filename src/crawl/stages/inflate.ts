@@ -14,6 +14,8 @@ const BODY_LIMITS: Record<Visit["kind"], { wireBytes: number; bytes: number }> =
   robots: { wireBytes: LIMITS.robotsBytes, bytes: LIMITS.robotsBytes },
   sitemap: { wireBytes: LIMITS.sitemapBytes, bytes: LIMITS.sitemapBytes },
   page: { wireBytes: LIMITS.pageWireBytes, bytes: LIMITS.pageBytes },
+  // Only an error page is ever read.
+  file: { wireBytes: LIMITS.pageWireBytes, bytes: LIMITS.pageBytes },
 };
 
 export function inflate(): Stage<Fetched, Inflated> {

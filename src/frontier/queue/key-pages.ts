@@ -42,7 +42,7 @@ export async function promoteKeyPages({ db }: Tx, { collect }: Policy, links: re
 
 /** Whether a page that says nothing new at its first reading gets no other. */
 export function isReadOnce(policy: Policy, row: Row<"urls">): boolean {
-  const isFirstReading = row.depth > 0 && row.hops === 0 && row.public_at === null;
+  const isFirstReading = row.depth > 0 && row.hops === 0 && (row.public_at === null || row.reason === "nothing-new");
   return isFirstReading && row.pattern !== KEY_PATTERN && lesserKind(policy, new URL(row.url)) !== undefined;
 }
 

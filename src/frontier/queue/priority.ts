@@ -24,6 +24,8 @@ export const PRIORITY = {
   plain: 0,
   /** Another address of a page that has yet to be read. */
   alias: -100,
+  /** A picture or a document, which is only checked. */
+  file: -150,
   /** A page that the site refused. It goes last, so that it cannot stop the site again before the rest is read. */
   denied: -200,
 } as const;

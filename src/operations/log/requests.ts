@@ -30,7 +30,7 @@ export const REQUEST = z.object({
   run: z.int(),
   site: z.string(),
   url: z.string(),
-  purpose: word<Row<"requests">["purpose"]>("robots", "sitemap", "discovery", "revisit"),
+  purpose: word<Row<"requests">["purpose"]>("robots", "sitemap", "file", "discovery", "revisit"),
   startedAt: TIME,
   userAgent: z.string(),
   conditional: z.boolean(),

@@ -21,6 +21,7 @@ const GATHERED: readonly Gathered[] = [
   { table: "belief_pages", owner: "origin_id", page: "url_id" },
   { table: "shown_cards", owner: "origin_id", page: "url_id" },
   { table: "site_quality", owner: "site" },
+  { table: "health_reports", owner: "site" },
   { table: "feeds", owner: "host" },
   { table: "events", owner: "site" },
 ];

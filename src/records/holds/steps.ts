@@ -10,7 +10,7 @@ import { chunks } from "../../store/statement.ts";
 import { WHOLE_HOST } from "../../store/tables/holds.ts";
 import { remergeFactSheets } from "../fact-sheets.ts";
 import { logChange } from "../save-record.ts";
-import { NO_VALIDATORS, NOTHING_KEPT, updatePages } from "../source-pages.ts";
+import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT, updatePages } from "../source-pages.ts";
 import { dropSources, logWithdrawals, withdrawPages, withdrawRecords } from "../withdrawals.ts";
 import { deleteSome, deleteSomeGathered, originsOf } from "./gathered.ts";
 import { HAS_OPEN_SOURCE, pageIsHeld, RECORD_IS_SHOWN } from "./hidden.ts";
@@ -131,9 +131,10 @@ async function eraseSome(tx: Tx, batch: Batch): Promise<boolean> {
     return true;
   }
   for (const originId of await originsOf(tx, batch)) {
-    const pages = await tx.db.selectFrom("urls").select("id").where("origin_id", "=", originId).where(HAS_FINDINGS)
-      .orderBy("id").limit(AT_ONCE.records).execute();
-    const ids = pages.map((page) => page.id);
+    const pages = tx.db.selectFrom("urls").select("id").where("origin_id", "=", originId).limit(AT_ONCE.records);
+    const sources = await pages.where(HAS_FINDINGS).orderBy("id").execute();
+    const checked = await pages.where("problems", "is not", null).execute();
+    const ids = [...new Set([...sources, ...checked].map((page) => page.id))].slice(0, AT_ONCE.records);
     await forgetPages(tx, batch, ids);
     // If the register lets us back in, there is nothing to show until these have been read again.
     if (["opt-out", "consent-withdrawn", "removed"].includes(batch.cause)) await makeDue(tx, batch, ids);
@@ -165,7 +166,7 @@ async function erasePages(tx: Tx, batch: Batch, given: number[]): Promise<boolea
 /** A page that is marked as disallowed is queued again when robots.txt allows it. */
 async function forgetPages({ db }: Tx, { cause }: Batch, urlIds: number[]): Promise<void> {
   if (urlIds.length === 0) return;
-  await updatePages(db, { ...NOTHING_KEPT, problems: null, ...cause === "disallowed" && { reason: cause } })
+  await updatePages(db, { ...NOTHING_KEPT, ...NO_PROBLEMS, ...cause === "disallowed" && { reason: cause } })
     .where("id", "in", urlIds).execute();
 }
 

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import type { Fields, Finding } from "../../core/records.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Provenance } from "../../records/save-record.ts";
-import { forgetPages, updatePages } from "../../records/source-pages.ts";
+import { forgetPages, NO_PROBLEMS, updatePages } from "../../records/source-pages.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import type { Tx } from "../../store/engine.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
@@ -144,7 +144,7 @@ export async function eraseItemHistory({ db }: Tx, { type, site, key }: ItemName
   const pages = [...new Set(sources.flatMap((source) => source.url_id ?? []))];
   for (const id of pages) {
     await db.deleteFrom("copies").where("url_id", "=", id).execute();
-    await updatePages(db, { problems: null }).where("id", "=", id).execute();
+    await updatePages(db, NO_PROBLEMS).where("id", "=", id).execute();
   }
   return pages;
 }

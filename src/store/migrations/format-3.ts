@@ -4,6 +4,7 @@ import { business } from "./format-3/business.ts";
 import { cursors } from "./format-3/cursors.ts";
 import { feeds } from "./format-3/feeds.ts";
 import { history } from "./format-3/history.ts";
+import { health } from "./format-3/health.ts";
 import { holds } from "./format-3/holds.ts";
 import { identity } from "./format-3/identity.ts";
 import { jobs } from "./format-3/jobs.ts";
@@ -21,6 +22,7 @@ const PARTS: Part[] = [
   cursors,
   holds,
   privacy,
+  health,
   feeds,
   identity,
   history,

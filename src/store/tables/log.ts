@@ -25,7 +25,7 @@ export interface RequestTable {
   site: string;
   url: string;
   /** `revisit` is a page that has given facts; any other page is `discovery`. */
-  purpose: "robots" | "sitemap" | "discovery" | "revisit";
+  purpose: "robots" | "sitemap" | "file" | "discovery" | "revisit";
   /** For robots.txt and its redirects, the origin that the rules are for. */
   robots_for: string | null;
   /** The copy that allowed this request or, for robots.txt, the copy that it gave. */

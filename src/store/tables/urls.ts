@@ -23,7 +23,8 @@ export interface UrlTable extends TripwireColumns {
   id: Generated<number>;
   url: string;
   origin_id: number;
-  kind: "page" | "sitemap";
+  /** A `file` is a business's picture or document. Only its first byte is asked for. */
+  kind: "page" | "sitemap" | "file";
   /** `queued` is due now, `waiting` is due at `due_at`, and `dropped` is never due. */
   state: "queued" | "waiting" | "dropped";
   /** What last happened to it. */
@@ -70,6 +71,8 @@ export interface UrlTable extends TripwireColumns {
   stranded: number | null;
   /** `PageProblem[]`, for the health report. */
   problems: Json | null;
+  /** A `Survey`, for a business's page. `problems` is then never null. */
+  survey: Json | null;
 }
 
 /** A long sitemap whose entries are still joining the queue, gzipped a piece at a time. */

@@ -111,6 +111,10 @@ const EVENTS: Record<EventType, [when: string, data: z.ZodType]> = {
     "A site has a warning that it did not have before",
     z.object({ site, code: z.string().describe("A code of `quality`, or `crawl`."), detail: z.string() }),
   ],
+  "site.health": [
+    "A business's site has a grave health finding that it did not have before",
+    z.object({ site, kind: z.string(), title: z.string(), url: z.string(), detail: z.string() }),
+  ],
   "opt-out.received": ["A host opted out", z.object({ host: z.string(), verified: z.boolean(), by: z.string() })],
   "takedown.received": [
     "Someone asked for a record to be removed or corrected",

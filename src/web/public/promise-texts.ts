@@ -3,6 +3,7 @@ import { type PromiseName, TERMS } from "../../core/promises.ts";
 import { count } from "../../core/text.ts";
 import { HOUR, type Milliseconds, spellDuration } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { isSurveyed } from "../../site/health/survey.ts";
 import { code, type Text, text } from "./prose.ts";
 
 export const TOPICS = {
@@ -28,7 +29,7 @@ export function spellRange(least: Milliseconds, most: Milliseconds): string {
 
 // deno-fmt-ignore
 export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
-  const { identity: { name }, pace, revisit, budget, keep, takedown, network, ai } = policy;
+  const { identity: { name }, pace, revisit, budget, keep, takedown, network, ai, promises } = policy;
   const window = spellDuration(TERMS.budgetWindow);
   const about = (topic: PromiseText["topic"], title: string, text: Text): PromiseText => ({ topic, title, text });
   return {
@@ -103,7 +104,10 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
       text`If you send ${code("ETag")} or ${code("Last-Modified")}, it asks whether a page has changed, so that an
         unchanged one need not be sent again. It asks for a page in full once more if it has since learnt to read it
         better, or to see whether a block has been lifted. When staff correct how it reads your site, it asks for a few pages
-        in full, and keeps them for ${spellDuration(Math.max(keep.copies, TERMS.teachingCopies))}.`),
+        in full, and keeps them for ${spellDuration(Math.max(keep.copies, TERMS.teachingCopies))}.${isSurveyed(policy.collect)
+        && ` With requests to spare, it checks that your own ${promises["no-photos"] ? "" : "pictures and "}documents are
+        there. It asks for the first byte of each, and hangs up if it is sent more. It also looks again at a page with a
+        fault, to see whether that has been mended.`}`),
 
     "stop-on-refusal": about("refusals", "A refusal stops it",
       pace.refusal === "confirmed"

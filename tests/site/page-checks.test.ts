@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { problemsOf } from "../../src/parse/outline.ts";
 import { parsePage } from "../../src/parse/page.ts";
+import { MARKUP_CHECKS, problemsOf } from "../../src/site/health/page-checks.ts";
 
 const HEAD = `<title>Acme</title><meta name="Description" content="Bolts">`;
-const problems = (html: string, url = "https://acme.example/") => problemsOf(parsePage(html, url));
+const problems = (html: string, url = "https://acme.example/") => problemsOf(parsePage(html, url), MARKUP_CHECKS);
 const kinds = (html: string) => problems(html).map(({ kind }) => kind);
 
 Deno.test("a missing or empty title or description is a problem", () => {
