@@ -64,6 +64,8 @@ export interface Schema extends AppTables, SearchTables {
   shown_cards: ShownCardsTable;
   /** What the last report on a site, or on one owner's part of it, listed as wrong or as fixed. JSON. */
   health_reports: { site: string; scope: string; places: string };
+  /** The site's state when webhooks last looked at its health, and the grave kinds that it had, as JSON. */
+  health_notices: { site: string; mark: string; kinds: string };
 }
 
 export type Db = Kysely<Schema>;

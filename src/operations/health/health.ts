@@ -36,7 +36,9 @@ export type HealthFinding = z.output<typeof FINDING>;
 const HEALTH = z.object({
   site: z.string(),
   at: TIME,
-  unread: z.string().optional().describe("Why the site could not be read. It may then have problems that are not listed."),
+  unread: z.string().optional().describe(
+    "Why the site could not be read. It may then have problems that are not listed.",
+  ),
   pagesVisited: z.int(),
   pagesRead: z.int(),
   pagesWaiting: z.int(),
@@ -80,7 +82,9 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
   const note = (kind: HealthKind, places: Place[]): void => {
     const { count = 0, places: earlier = [] } = found.get(kind) ?? {};
     const fresh = new Set(places.map(({ url }) => url)).difference(new Set(earlier.map(({ url }) => url)));
-    if (places.length > 0) found.set(kind, { count: count + fresh.size, places: [...earlier, ...places].slice(0, MOST_PLACES) });
+    if (places.length > 0) {
+      found.set(kind, { count: count + fresh.size, places: [...earlier, ...places].slice(0, MOST_PLACES) });
+    }
   };
   for (const [kind, check] of Object.entries(ACCESS_CHECKS)) note(kind as HealthKind, check(facts));
 
@@ -95,7 +99,12 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
     for await (const visit of visitsTo(db, origin)) {
       const isOwn = part === facts.site.site || owns(visit.url);
       const faults = isHidden || !isOwn ? [] : (await faultsOf(db, visit, facts.pages)).filter(isListed);
-      for (const [kind, some] of Map.groupBy(faults, ({ kind }) => kind)) note(kind, some.map(({ kind: _, ...place }) => place));
+      for (const [kind, some] of Map.groupBy(faults, ({ kind }) => kind)) {
+        note(
+          kind,
+          some.map(({ kind: _, ...place }) => place),
+        );
+      }
       if (isOwn && visit.kind === "file") basis.filesChecked++;
       if (!isOwn || visit.kind !== "page") continue;
       basis.pagesVisited++;
@@ -104,11 +113,15 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
     }
     const read = basis.pagesRead - readBefore;
     const detail = `It served ${count(read, "page")} over plain http, with no redirect to https.`;
-    if (read > 0 && !isHidden && origin.origin.startsWith("http:")) note("missing-https", [{ url: `${origin.origin}/`, detail }]);
+    if (read > 0 && !isHidden && origin.origin.startsWith("http:")) {
+      note("missing-https", [{ url: `${origin.origin}/`, detail }]);
+    }
     basis.pagesWaiting += await unvisited(db, origin);
   }
 
-  const comparable = unread ? [] : facts.pages.filter(({ seen }) => !seen.problems.some(({ kind }) => kind === "soft-404"));
+  const comparable = unread
+    ? []
+    : facts.pages.filter(({ seen }) => !seen.problems.some(({ kind }) => kind === "soft-404"));
   for (const pages of Map.groupBy(comparable, ({ url }) => withoutWww(new URL(url).hostname)).values()) {
     // What no page has is known only once the main pages have been read.
     const isWhole = facts.site.state !== "crawling" || basis.pagesWaiting === 0;
@@ -138,7 +151,10 @@ async function unvisited(db: Db, origin: Row<"origins">): Promise<number> {
 type Listed = { kind: HealthKind; url: string; fixedAt?: number };
 
 /** Compares the report with the last one, and keeps it for the next. A fault that is only out of sight is not fixed. */
-async function noteFixed(store: Store, { site: scope, at, unread, findings }: HealthReport): Promise<HealthReport["fixed"]> {
+async function noteFixed(
+  store: Store,
+  { site: scope, at, unread, findings }: HealthReport,
+): Promise<HealthReport["fixed"]> {
   const [site, now] = [siteOf(scope.split("/")[0]), Date.parse(at)];
   const last = await store.db.selectFrom("health_reports").select("places").where("site", "=", site)
     .where("scope", "=", scope).executeTakeFirst();
@@ -148,7 +164,9 @@ async function noteFixed(store: Store, { site: scope, at, unread, findings }: He
   const isOutOfSight = ({ kind, url }: Listed): boolean =>
     !!unread ||
     findings.some((finding) => finding.kind === kind && finding.places.length === MOST_PLACES) ||
-    open.some((other) => other.url === url && ["noindex", "broken-link", "soft-404", "blocked-by-robots"].includes(other.kind));
+    open.some((other) =>
+      other.url === url && ["noindex", "broken-link", "soft-404", "blocked-by-robots"].includes(other.kind)
+    );
   const gone = (JSON.parse(last?.places ?? "[]") as Listed[])
     .filter(({ kind, url }) => !open.some((other) => other.kind === kind && other.url === url))
     .map((place) => ({ ...place, fixedAt: place.fixedAt ?? (isOutOfSight(place) ? undefined : now) }))
@@ -160,7 +178,9 @@ async function noteFixed(store: Store, { site: scope, at, unread, findings }: He
         .onConflict((old) => old.columns(["site", "scope"]).doUpdateSet({ places })).execute()
     ).catch(unlessDiskIsFull);
   }
-  return gone.flatMap(({ kind, url, fixedAt }) => fixedAt && !unread ? { kind, title: KINDS[kind].title, url, at: isoTime(fixedAt) } : []);
+  return gone.flatMap(({ kind, url, fixedAt }) =>
+    fixedAt && !unread ? { kind, title: KINDS[kind].title, url, at: isoTime(fixedAt) } : []
+  );
 }
 
 /** The report in one sentence, which starts in lower case. */

@@ -68,9 +68,6 @@ export interface SiteNoticeTable {
   severity: number;
   codes: Json;
   warning: string | null;
-  /** The site's state when its health was last looked at, and the grave kinds that it had. */
-  health_mark?: string | null;
-  health_kinds?: Json | null;
 }
 
 export interface AppTables {

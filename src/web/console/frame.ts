@@ -5,12 +5,13 @@ import type { Policy } from "../../policy/policy.ts";
 import { fieldNamesOf, isFactSheet } from "../../record-types/registry.ts";
 import { postForm, strayRefusal } from "../form-view.ts";
 import { type Form, handleForm, type Refusal } from "../forms.ts";
+import { HEALTH_STYLE } from "../health-view.ts";
 import { REVIEW_STYLE } from "../review-view.ts";
 import { type Asset, type Html, notice, page, type Shell } from "../shell.ts";
 import { SHARED_ASSETS } from "../stylesheet.ts";
 import { CONSOLE_STYLE } from "./stylesheet.ts";
 
-export const CONSOLE_ASSETS: readonly Asset[] = [...SHARED_ASSETS, REVIEW_STYLE, CONSOLE_STYLE];
+export const CONSOLE_ASSETS: readonly Asset[] = [...SHARED_ASSETS, REVIEW_STYLE, HEALTH_STYLE, CONSOLE_STYLE];
 
 const PAGES = {
   "/": "Overview",
