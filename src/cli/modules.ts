@@ -14,7 +14,7 @@ export const MODULES: [commands: string[], load: () => Promise<object>][] = [
   [["doctor"], () => import("./commands/doctor.ts")],
   [["explain"], () => import("../operations/sites/explain-url.ts")],
   [["extract"], () => import("./commands/extract.ts")],
-  [["health"], () => import("../operations/health/health.ts")],
+  [["health"], () => import("./commands/health.ts")],
   [["import"], () => import("../operations/feeds/import-file.ts")],
   [["keys", "verify"], () => import("./commands/keys.ts")],
   [["offers"], () => import("../operations/offers.ts")],

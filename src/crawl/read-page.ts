@@ -71,7 +71,7 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
   const extraction = extractPage(page, options);
   extraction.problems.push(...guarded(() => storable(problemsOf(page, MARKUP_CHECKS))));
   const survey = isSurveyed(options.types)
-    ? guarded(() => surveyOf(page, outline, extraction.findings, options.structuredOnly))
+    ? guarded(() => surveyOf(page, outline, extraction, options.structuredOnly))
     : undefined;
   if (response && extraction.findings.length === 0) readList(outline, page, options);
   if (!response?.keepCopy) return { hash, outline, extraction, survey };

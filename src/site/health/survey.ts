@@ -1,7 +1,8 @@
 // What is kept of a business's page for its health report: its own faults, and what is compared with other pages.
 import { crc32 } from "node:zlib";
-import type { Finding, PageProblem } from "../../core/records.ts";
+import type { PageProblem } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
+import type { Extraction } from "../../extract/extraction.ts";
 import { storable } from "../../extract/findings.ts";
 import { isTooLong } from "../../parse/html/address.ts";
 import type { Outline } from "../../parse/outline.ts";
@@ -59,7 +60,13 @@ export function surveyOfUnlisted(page: Page): Survey {
   return { problems: problemsOf(page, { parked: OWNER_CHECKS.parked }) };
 }
 
-export function surveyOf(page: Page, outline: Outline, findings: Finding[], structuredOnly: boolean): Survey {
+export function surveyOf(page: Page, outline: Outline, extraction: Extraction, structuredOnly: boolean): Survey {
+  const { findings } = extraction;
+  const isShell = extraction.problems.some(({ kind }) => kind === "needs-script");
+  // What a script would draw is not known to be missing.
+  if (isShell || (page.lines.length === 0 && outline.links.length === 0)) {
+    return { ...surveyOfUnlisted(page), has: { content: false } };
+  }
   const sheet = findings.find(({ type }) => isFactSheet(type));
   const facts: Business = sheet?.data ?? {};
   const site = siteOf(page.url.hostname);
@@ -96,7 +103,6 @@ export function surveyOf(page: Page, outline: Outline, findings: Finding[], stru
       prices: !!facts.services?.some(({ price }) => price) ||
         (page.mainText.match(/\d[.,]\d\d\b|[£$€]/g)?.length ?? 0) > 4,
       branches: "locations" in facts,
-      content: !!sheet || page.lines.length > 0 || links.length > 1,
     },
   });
 }
