@@ -22,7 +22,7 @@ export const HEALTH_STYLE: Asset = asset(
 const SHOWN_PLACES = 3;
 const BADGES = { grave: ["bad", "Fix now"], serious: ["warn", "Fix soon"], minor: ["", "When you can"] };
 
-export function verdictView(report: HealthReport): Html {
+function verdictView(report: HealthReport): Html {
   const { unread, findings: [worst] } = report;
   return notice(
     worst?.severity === "grave" ? "bad" : worst || unread ? "warn" : "good",
@@ -58,8 +58,8 @@ export function healthView(report: HealthReport): Html {
 function findingView({ severity, title, cost, fix, count, places }: HealthFinding, site: string): Html {
   const [tone, urgency] = BADGES[severity];
   const link = (url: string): Html => safeLink(url, nameOf(url, site));
-  const items = places.map(({ url, detail, linkedFrom }) =>
-    html`<li>${link(url)} <span class="hint">${detail} ${
+  const items = places.map(({ url, detail, linkedFrom }, index) =>
+    html`<li>${link(url)} <span class="hint">${detail !== places[index - 1]?.detail && detail} ${
       linkedFrom && html`Linked from ${link(linkedFrom)}`
     }</span></li>`
   );

@@ -55,7 +55,7 @@ const PLANTED = [
   ],
   ["mixed-content", "/about", about({ head: '<script src="http://cdn.example/a.js"></script>' })],
   ["missing-title", "/about", about({ title: "" })],
-  ["duplicate-title", "/about", about({ title: "Mill Bakery /" })],
+  ["duplicate-title", "/about", about({ title: "Page | Mill Bakery" })],
   ["bad-structured-data", "/about", about({ head: '<script type="application/ld+json">{,,</script>' })],
   ["missing-description", "/about", about({ description: "" })],
   ["missing-heading", "/about", about({ heading: "" })],

@@ -208,6 +208,8 @@ testOnBothEngines("customers who share a host each have a record and a link", as
   const path = new URL((await makeReviewLink(bot.store, bot.policy, "pages.example/bob")).url).pathname;
   const words = wordsOf(await web.outside.get(path));
   deepEqual([/Bob.*0002/.test(words), /Anna|0001|0900/.test(words)], [true, false]);
+  const health = wordsOf(await web.outside.get(`${path}?view=health`));
+  deepEqual([/\/bob\/contact/.test(health), /anna|could not be checked/i.test(health)], [true, false]);
   const { items: [annas] } = await listSuggestions(bot.store, { site: "pages.example/anna", limit: 1 });
   equal((await web.outside.post(path, { ids: annas.id, verdict: "reject" })).status, 404);
   match((await web.outside.post(path, { verdict: "rescan" })).headers.get("location"), /pages=2&/);

@@ -10,7 +10,7 @@ export const HOST = "bakery.example";
 export const PICTURE = { body: "bytes", headers: { "content-type": "image/jpeg" } };
 
 export function bakeryPage(path, {
-  title = `Mill Bakery ${path}`,
+  title = `Page ${path.slice(1)} | Mill Bakery`,
   description = "Bread and cakes",
   viewport = "width=device-width, initial-scale=1",
   heading = "<h1>Mill Bakery</h1>",
@@ -19,7 +19,7 @@ export function bakeryPage(path, {
   body = "",
 } = {}) {
   return `<!doctype html><html lang="en-GB"><title>${title}</title><meta name="description" content="${description}">
-    <meta name="viewport" content="${viewport}">${head}
+    <meta name="viewport" content="${viewport}"><meta property="og:site_name" content="Mill Bakery">${head}
     <nav><a href="/">Home</a> <a href="/about">About</a> <a href="/contact">Contact</a></nav>
     <main>${heading}<p>We bake every morning.</p><img src="/shop.jpg" alt="The shop">${body}</main>
     <footer>${footer}</footer>`;

@@ -50,6 +50,8 @@ testOnBothEngines("every type of event arrives signed, once, and as the OpenAPI 
   await salon.recrawl();
   await salon.recrawl({ closes: "8pm" });
   assert.deepEqual(app.ofType("suggestions.ready").slice(1).map((data) => data.new), [1]);
+  await salon.recrawl({ extra: '<a href="tel:01134960999">0113 496 0123</a>' });
+  assert.deepEqual(app.ofType("site.health").map(({ site, kind }) => [site, kind]), [["willow.example", "phone-link"]]);
 
   await using shop = await mockSite(shopOf(1), { address: "127.0.0.2" });
   await using empty = await mockSite((hit) => hit.path === "/" ? links("/a", "/b", "/c") : { status: 404 }, {

@@ -5,7 +5,7 @@ import { TERMS } from "../../core/promises.ts";
 import { DAY } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { permissionFor } from "../../registers/permission.ts";
-import { isCheckableFile, linkDigest, surveyedPages } from "../../site/health/survey.ts";
+import { isCheckableFile, linkDigest, type Surveyed, surveyedPages } from "../../site/health/survey.ts";
 import { QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
@@ -34,10 +34,12 @@ export async function spendSpare(tx: Tx, policy: Policy, visit: UrlVisit): Promi
   const dead = await urls.where(WAITING).where(sql<boolean>`failures > 0`).limit(MOST_FILES).execute();
   const deadLinks = new Set(dead.map(({ url }) => linkDigest(url)));
   const isBroken = ({ kind, failures }: Row<"urls">): boolean => kind === "file" && failures > 0;
-  const faulty = pages.filter(({ reason, problems, seen }) =>
-    reason === "nothing-new" &&
-    (seen.problems.length > 0 || problems !== "[]" || seen.links?.some((link) => deadLinks.has(link)) ||
-      known.some((file) => isBroken(file) && seen.files?.includes(file.url)))
+  // A fault that the site's main pages have too is most likely its theme's, and is not mended until theirs is.
+  const lasting = new Set(pages.filter(({ reason }) => reason !== "nothing-new").flatMap(kindsOn));
+  const faulty = pages.filter((page) =>
+    page.reason === "nothing-new" &&
+    (kindsOn(page).some((kind) => !lasting.has(kind)) || page.seen.links?.some((link) => deadLinks.has(link)) ||
+      known.some((file) => isBroken(file) && page.seen.files?.includes(file.url)))
   );
 
   const { min, max, on_request } = policy.revisit;
@@ -58,6 +60,10 @@ export async function spendSpare(tx: Tx, policy: Policy, visit: UrlVisit): Promi
     await tx.db.insertInto("urls").values({ ...place, url, origin_id: origin.id, found_at: tx.now, found_on: id })
       .onConflict((row) => row.doNothing()).execute();
   }
+}
+
+function kindsOn({ problems, seen }: Surveyed): string[] {
+  return [...JSON.parse(problems!), ...seen.problems].map(({ kind }) => kind);
 }
 
 async function roomFor(tx: Tx, policy: Policy, { site, host }: Row<"origins">): Promise<number> {

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { hostAndParents, siteOf, withoutWww } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { DAY, isoTime, type Milliseconds } from "../../core/time.ts";
+import { customersOn, folderWith } from "../../records/sheet-keys.ts";
 import { wasRead } from "../../site/health/survey.ts";
 import { QUEUED } from "../../store/conditions.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
@@ -13,7 +14,7 @@ import { SITE, TIME, word } from "../fields.ts";
 import { operation } from "../operation.ts";
 import { ofKnownSite } from "../sites/sites.ts";
 import { adviceFor, type HealthKind, KINDS, SEVERITIES } from "./kinds.ts";
-import { ACCESS_CHECKS, factsAbout, PAGE_CHECKS, whyUnread } from "./site-checks.ts";
+import { ACCESS_CHECKS, factsAbout, isBanned, PAGE_CHECKS, whyUnread } from "./site-checks.ts";
 import { type Fault, faultsOf, PLACE, type Place, visitsTo } from "./visit-checks.ts";
 
 const MOST_PLACES = 50;
@@ -67,6 +68,11 @@ export async function siteHealth(store: Store, part: string): Promise<HealthRepo
   return report && { ...report, fixed: await noteFixed(store, report) };
 }
 
+/** The part of a site that an owner's link is for. The first customer of a shared host may have the host's own key. */
+export async function partOwned({ db }: Store, { host, key = host }: { host: string; key?: string }): Promise<string> {
+  return key.includes("/") ? key : host + ((await customersOn(db, host))[0] ?? "");
+}
+
 /** The report without its comparison to the last one, which it leaves as it is. */
 export async function examine(store: Store, part: string): Promise<HealthReport | undefined> {
   const { db } = store;
@@ -75,9 +81,8 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
     const { hostname, pathname } = new URL(url);
     return hostAndParents(hostname).includes(withoutWww(host)) && `${pathname.toLowerCase()}/`.startsWith(`${folder}/`);
   };
-  const facts = await factsAbout(db, siteOf(host), await store.now(), owns);
+  const facts = await factsAbout(db, siteOf(host), await store.now(), { folder, owns });
   if (!facts) return undefined;
-  facts.origins = facts.origins.filter(({ origin }) => owns(origin + folder));
   const found = new Map<HealthKind, Pick<HealthFinding, "count" | "places">>();
   const note = (kind: HealthKind, places: Place[]): void => {
     const { count = 0, places: earlier = [] } = found.get(kind) ?? {};
@@ -89,16 +94,17 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
   for (const [kind, check] of Object.entries(ACCESS_CHECKS)) note(kind as HealthKind, check(facts));
 
   const unread = whyUnread(facts);
-  const isHidden = facts.isOnHold || found.has("parked") || facts.site.state === "opted-out";
-  const isListed = ({ url, kind }: Fault): boolean =>
-    kind !== "broken-link" || !found.get("unreachable")?.places.some((place) => place.url === url);
+  const isListed = ({ url, kind, linkedFrom = url }: Fault): boolean =>
+    owns(linkedFrom) &&
+    !(kind === "broken-link" && found.get("unreachable")?.places.some((place) => place.url === url));
   const basis = { pagesVisited: 0, pagesRead: 0, pagesWaiting: 0, filesChecked: 0 };
   let lastVisitAt = 0;
   for (const origin of facts.origins) {
+    const isHidden = origin.isOnHold || found.has("parked") || isBanned(facts.site);
     const readBefore = basis.pagesRead;
     for await (const visit of visitsTo(db, origin)) {
-      const isOwn = part === facts.site.site || owns(visit.url);
-      const faults = isHidden || !isOwn ? [] : (await faultsOf(db, visit, facts.pages)).filter(isListed);
+      const isOwn = owns(visit.url);
+      const faults = isHidden ? [] : (await faultsOf(db, visit, facts.pages)).filter(isListed);
       for (const [kind, some] of Map.groupBy(faults, ({ kind }) => kind)) {
         note(
           kind,
@@ -122,7 +128,9 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
   const comparable = unread
     ? []
     : facts.pages.filter(({ seen }) => !seen.problems.some(({ kind }) => kind === "soft-404"));
-  for (const pages of Map.groupBy(comparable, ({ url }) => withoutWww(new URL(url).hostname)).values()) {
+  const folders = unread ? [] : await customersOn(db, host);
+  const businessAt = (url: URL): string => withoutWww(url.hostname) + (folderWith(folders, url) ?? "");
+  for (const pages of Map.groupBy(comparable, ({ url }) => businessAt(new URL(url))).values()) {
     // What no page has is known only once the main pages have been read.
     const isWhole = facts.site.state !== "crawling" || basis.pagesWaiting === 0;
     for (const [kind, check] of Object.entries(PAGE_CHECKS)) note(kind as HealthKind, check(pages, isWhole));

@@ -1,4 +1,5 @@
 // What only the whole site shows to be wrong: that it cannot be read, or that its pages disagree.
+import { sql } from "kysely";
 import { LIMITS } from "../../core/limits.ts";
 import { siteOf, withoutWww } from "../../core/site.ts";
 import { capitalised } from "../../core/text.ts";
@@ -9,10 +10,11 @@ import { KEY_PATTERN } from "../../frontier/queue/key-pages.ts";
 import { hoursText } from "../../parse/values/hours/schedules.ts";
 import { WEEK } from "../../parse/values/hours/vocabulary.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { isBeingErased } from "../../records/holds/hidden.ts";
+import { hostIsShown } from "../../records/holds/hidden.ts";
 import { parseRobots } from "../../robots/robots.ts";
 import { isSurveyed, lastDigits, type Surveyed, surveyedPages, wasRead } from "../../site/health/survey.ts";
 import { IS_SEED } from "../../store/conditions.ts";
+import { WHY_BANNED } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { HealthKind } from "./kinds.ts";
 import { BROKEN, fateOf, type Place } from "./visit-checks.ts";
@@ -31,23 +33,25 @@ const UNSOUGHT = /privacy|terms|cookie|legal|polic|thank|search|sitemap|impressu
 export interface SiteFacts {
   now: number;
   site: Row<"sites">;
-  origins: (Row<"origins"> & { robots: Uint8Array | null })[];
+  /** Nothing that an origin gave may be shown while it is on hold. */
+  origins: (Row<"origins"> & { robots: Uint8Array | null; isOnHold: number })[];
   /** Where each seed ends, after its redirects. */
   homes: Row<"urls">[];
   pages: Surveyed[];
-  /** What the site gave must not be shown. */
-  isOnHold: boolean;
 }
 
 export async function factsAbout(
   db: Db,
   name: string,
   now: number,
-  owns: (url: string) => boolean,
+  { folder, owns }: { folder: string; owns(url: string): boolean },
 ): Promise<SiteFacts | undefined> {
   const site = await db.selectFrom("sites").selectAll().where("site", "=", name).executeTakeFirst();
-  const origins = await db.selectFrom("origins").leftJoin("robots_copies", "robots_copies.id", "robots_id")
-    .selectAll("origins").select("body as robots").where("site", "=", name).orderBy("origins.origin").execute();
+  const all = await db.selectFrom("origins").leftJoin("robots_copies", "robots_copies.id", "robots_id")
+    .selectAll("origins").select("body as robots")
+    .select(sql<number>`case when ${hostIsShown("origins.host")} then 0 else 1 end`.as("isOnHold"))
+    .where("site", "=", name).orderBy("origins.origin").execute();
+  const origins = all.filter(({ origin }) => owns(origin + folder));
   if (!site || origins.length === 0) return undefined;
   const seeds = await db.selectFrom("urls").selectAll().where("origin_id", "in", origins.map(({ id }) => id))
     .where(IS_SEED).where("kind", "=", "page").where("found_on", "is", null).orderBy("id").limit(1000).execute();
@@ -60,29 +64,34 @@ export async function factsAbout(
     if (!homes.some(({ id }) => id === home.id)) homes.push(home);
   }
   const pages: Surveyed[] = [];
-  for (const { id } of origins) pages.push(...(await surveyedPages(db, id)).filter(({ url }) => owns(url)));
-  return { now, site, origins, homes, pages, isOnHold: await isBeingErased(db, name) };
+  for (const { id, origin } of origins.filter(({ isOnHold }) => !isOnHold)) {
+    pages.push(...(await surveyedPages(db, id, origin + folder)).filter(({ url }) => owns(url)));
+  }
+  return { now, site, origins, homes, pages };
 }
 
 /** Why the site's pages cannot be vouched for, if they cannot. */
 export function whyUnread(facts: SiteFacts): string | undefined {
-  const { site, origins, homes, pages, isOnHold } = facts;
+  const { site, origins, homes, pages } = facts;
   if (refused(facts).length > 0) return "it turns our visits away";
-  if (["opted-out", "no-consent", "retired", "uncrawlable"].includes(site.state)) {
+  if (isBanned(site) || site.state === "uncrawlable") {
     return "we may not visit it at present";
   }
   const reasons = homes.map((home) => {
     const seen = pages.find(({ id }) => id === home.id)?.seen;
-    if (origins.some(({ id, robots_failures }) => id === home.origin_id && robots_failures > 0)) {
-      return "it cannot be reached";
-    }
+    const origin = origins.find(({ id }) => id === home.origin_id);
+    if (origin?.robots_failures) return "it cannot be reached";
+    if (origin?.isOnHold) return "it has told us to stay away";
     if (parked({ ...facts, homes: [home] }).length > 0) return "something else is shown in its place";
     if (siteOf(new URL(home.url).hostname) !== site.site) return `it leads to another site, ${home.url}`;
     if (!wasRead(home) || home.reason === "noindex") return `its home page gave nothing to read (${fateOf(home)})`;
     if (seen?.has?.content === false) return "its home page is empty without scripts, which we do not run";
   });
-  if (reasons.every(Boolean) && reasons.length > 0) return reasons[0];
-  return isOnHold ? "it has told us to stay away" : undefined;
+  return reasons.every(Boolean) ? reasons[0] : undefined;
+}
+
+export function isBanned({ state }: Row<"sites">): boolean {
+  return state in WHY_BANNED;
 }
 
 type Check = (facts: SiteFacts) => Place[];
@@ -173,7 +182,11 @@ function parked({ homes, pages, site }: SiteFacts): Place[] {
 /** A refusal stands until the site has given a page again. */
 function refused({ site: { site, stopped_at: at, stop_reason: reason }, homes, pages }: SiteFacts): Place[] {
   if (at === null || [...homes, ...pages].some(({ public_at }) => (public_at ?? 0) > at)) return [];
-  return [{ url: homes[0]?.url ?? site, detail: `On ${isoTime(at).slice(0, 10)} it answered with ${reason}` }];
+  // On a shared host, the page that refused may be a neighbour's.
+  const [how, url] = reason!.split(/ at (http[^\s,]+)/);
+  const isOwn = homes.some((home) => url?.startsWith(home.url));
+  const detail = `On ${isoTime(at).slice(0, 10)} we were met with ${how}.`;
+  return [{ url: isOwn ? url : homes[0]?.url ?? site, detail }];
 }
 
 function blockedByRobots({ origins, homes, pages }: SiteFacts): Place[] {

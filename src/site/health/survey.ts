@@ -1,5 +1,6 @@
 // What is kept of a business's page for its health report: its own faults, and what is compared with other pages.
 import { crc32 } from "node:zlib";
+import { sql } from "kysely";
 import type { PageProblem } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import type { Extraction } from "../../extract/extraction.ts";
@@ -119,14 +120,16 @@ export function healthColumns(problems: PageProblem[], survey?: Survey): Pick<Ro
   };
 }
 
-/** The pages that stand as they were last read, the nearest to a seed first. */
-export async function surveyedPages(db: Db, originId: number): Promise<Surveyed[]> {
+/** The pages that stand as they were last read, the nearest to a seed first. `prefix` is in lower case. */
+export async function surveyedPages(db: Db, originId: number, prefix = ""): Promise<Surveyed[]> {
   const rows = await db.selectFrom("urls").selectAll().where("origin_id", "=", originId).where(
     "problems",
     "is not",
     null,
   )
-    .where("survey", "is not", null).orderBy("depth").orderBy("id").limit(MOST.pages).execute();
+    .where("survey", "is not", null).where(sql`lower(substr(url, 1, ${sql.lit(prefix.length)}))`, "=", prefix).orderBy(
+      "depth",
+    ).orderBy("id").limit(MOST.pages).execute();
   return rows.filter(wasRead).map((row) => ({ ...row, seen: JSON.parse(row.survey!) }));
 }
 

@@ -68,7 +68,7 @@ testOnBothEngines("the pages show what the site's own log shows", async (databas
   match(page, new RegExp(` ${sent - 1} of 100 requests`));
   match(page, new RegExp(`before ${sent - 1} requests; none shorter than promised`));
   match(page, /\/missing 404 not found .* 50ms/);
-  match(await words("/sites/127.0.0.1/health"), /\/missing Linked from/);
+  match(await words("/sites/127.0.0.1/health"), /\/missing Not found \(HTTP 404\)\. Linked from/);
 
   match(
     await words("/records?q=part+ab-2&site=127.0.0.1&type=product"),

@@ -16,7 +16,7 @@ Deno.test("an owner keeps their facts right, on a phone", { ignore: NO_BROWSER }
 
   const press = (name) => Promise.all([page.waitForEvent("load"), page.getByRole("button", { name }).click()]);
   async function sees(step, heading) {
-    assert.equal(await page.locator(".review h2").first().innerText(), heading);
+    assert.equal(await page.locator(":is(.review, .health) h2").first().innerText(), heading);
     assert.ok(
       await page.locator("html").evaluate((root) => root.scrollWidth <= root.clientWidth),
       "it scrolls sideways",
@@ -67,6 +67,27 @@ Deno.test("an owner keeps their facts right, on a phone", { ignore: NO_BROWSER }
     const { address, locations } = await salon.profile();
     const saturdays = Object.fromEntries(locations.map(({ name, hours }) => [name, hours.sat]));
     assert.deepEqual([address, saturdays], [undefined, { Leeds: undefined, York: ["09:00-13:00"] }]);
+  });
+
+  await test.step("the health report puts the gravest first, and says what was fixed", async () => {
+    const open = () =>
+      Promise.all([page.waitForEvent("load"), page.getByRole("link", { name: /health report/ }).click()]);
+    await rescan({
+      extra:
+        '<a href="tel:01134960999">0113 496 0777</a> <a href="/offers-for-the-whole-of-the-summer-holidays-2024">Offers</a>',
+    });
+    await sees("health-link", "All checked");
+    await open();
+    await sees("health", "A call button dials another number");
+    assert.match(
+      await page.locator("main").innerText(),
+      /Fix now.*dials 01134960999.*Broken links.*Linked from \/contact/s,
+    );
+    await page.goto(link);
+    await rescan({ extra: "" });
+    await open();
+    await sees("health-fixed", "Pages served without HTTPS");
+    assert.match(await page.locator("section").last().innerText(), /Fixed since.*call button.*Broken links/s);
   });
 
   assert.deepEqual(browser.problems, []);
