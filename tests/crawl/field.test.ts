@@ -167,9 +167,9 @@ Deno.test("endless spaces are capped and reported, and real paging is not cut of
   const [{ warnings }] = (await bot.run("status", "--json")).json();
   const [{ beliefs }] = (await bot.run("explain", site.url("/filter?pack=4&colour=4"), "--json")).json();
   assert.deepEqual(beliefs.map(({ kind }) => kind), ["list-view"]);
-  for (const space of ["/calendar", "/events", "/empty"]) {
-    assert.ok(warnings.some((text) => text.includes(space)), space);
-  }
+  const [caps, ...others] = warnings.filter((text) => text.includes("nothing new"));
+  assert.deepEqual(others, []);
+  for (const space of ["/calendar", "/events", "/empty"]) assert.ok(caps.includes(space), space);
 });
 
 Deno.test("scope: depth, include and exclude hold, and widening them carries on from where they cut", async () => {

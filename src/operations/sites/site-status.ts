@@ -112,6 +112,7 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
   const quality: { code: string; detail: string }[] = JSON.parse(site.quality ?? "[]");
   const caps = !capped ? [] : await db.selectFrom("beliefs").innerJoin("origins", "origins.id", "origin_id")
     .select(["origin", "subject as pattern"]).where("site", "=", site.site).where(IS_CAP).limit(20).execute();
+  const skipped = caps.map(({ origin, pattern }) => patternText(origin, pattern)).join(", ");
 
   const outages = site.downSince === null ? [] : await outagesOf(db, site.site);
   const behind = terms && mayBeBehind(site, terms, now) ? await whyBehind(db, terms, site.site, now) : undefined;
@@ -140,9 +141,7 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
       ...site.refusedFeedAt ? [`its last feed, at ${isoTime(site.refusedFeedAt)}, was refused`] : [],
       ...quality.filter(({ code }) => !alreadySaid.includes(code)).map(({ detail }) => detail)
         .filter((detail) => detail !== site.warning && !outages.includes(detail)),
-      ...caps.map(({ origin, pattern }) =>
-        `Capped ${patternText(origin, pattern)}: such pages kept giving nothing new.`
-      ),
+      ...skipped ? [`These kinds of page kept giving nothing new, so they are now skipped: ${skipped}`] : [],
     ],
   };
 }
