@@ -29,6 +29,8 @@ contact = "bot@example.com"
 min_gap = "5s"
 \`\`\`
 
+To use a key that \`init\` left as a comment, remove the \`#\` from it and from its table's heading.
+
 Paths are relative to the file. A duration needs a unit (\`ms\`, \`s\`, \`m\`, \`h\` or \`d\`), as in \`"1h30m"\`. An unknown key or
 a bad value stops the command. Each key's default is in brackets, followed by any preset that differs.`;
 
