@@ -7,6 +7,7 @@ import { refresh } from "../../src/operations/refresh/refresh.ts";
 import { finishErasures } from "../../src/records/holds/holds.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
 import { bakery, bakeryPage, HOST, PICTURE, SOUND } from "../support/bakery.ts";
+import { startDnsServer } from "../support/dns-server.ts";
 import { redirect } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 import { receiver } from "../webhooks/receiver.ts";
@@ -136,6 +137,37 @@ Deno.test("a broken link stands until the last page drops it, also a page that i
   await shop.later({ ...SOUND, ...post("") }, 29 * DAY);
   assert.deepEqual((await shop.report()).fixed, []);
   assert.equal(shop.site.paths().filter((path) => path === "/our-first-year-of-baking").length, 3);
+});
+
+Deno.test("a fault on a page that has stopped answering is not called fixed", async () => {
+  await using shop = await bakery(about({ heading: "", body: '<a href="/old">Cakes</a>' }));
+  assert.equal((await shop.faults()).length, 2);
+  await shop.later({ ...SOUND, "/about": { status: 500 } }, 29 * DAY);
+  assert.deepEqual([await shop.faults(), (await shop.report()).fixed], [["broken-link /about"], []]);
+});
+
+Deno.test("new hours are no conflict with a page that has yet to be read again", async () => {
+  await using shop = await bakery();
+  const readAgain = async (path) => {
+    shop.bot.skip(2 * DAY);
+    await refresh(shop.bot.store, shop.bot.policy, { urls: [shop.origin + path] });
+    await shop.later({ ...SOUND, ...home({ footer: "<p>Tel: 0113 496 0123<p>Opening hours: Mon-Fri 8am-4pm" }) }, 0);
+    return await shop.faults();
+  };
+  assert.deepEqual([await readAgain("/"), await readAgain("/about")], [[], ["conflicting-details /about"]]);
+});
+
+Deno.test("a domain that no longer resolves is unreachable, and an event", async () => {
+  await using app = receiver();
+  await using dns = await startDnsServer();
+  await using shop = await bakery({}, { webhooks: [app.hook] });
+  await shop.bot.crawl();
+  shop.bot.configure({ network: { resolve: undefined, dns_servers: [dns.address] } });
+  shop.bot.skip(29 * DAY);
+  await shop.bot.crawl();
+  const { unread, findings: [{ fix }] } = await shop.report();
+  assert.match(`${unread} ${fix}`, /cannot be reached.*has not lapsed/);
+  assert.deepEqual(app.ofType("site.health").map(({ kind }) => kind), ["unreachable"]);
 });
 
 Deno.test("a rescan also asks again for what was missing", async () => {

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { hostAndParents, siteOf, withoutWww } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { DAY, isoTime, type Milliseconds } from "../../core/time.ts";
-import { customersOn, folderWith } from "../../records/sheet-keys.ts";
+import { customersOn } from "../../records/sheet-keys.ts";
 import { wasRead } from "../../site/health/survey.ts";
 import { QUEUED } from "../../store/conditions.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
@@ -14,12 +14,15 @@ import { SITE, TIME, word } from "../fields.ts";
 import { operation } from "../operation.ts";
 import { ofKnownSite } from "../sites/sites.ts";
 import { adviceFor, type HealthKind, KINDS, SEVERITIES } from "./kinds.ts";
-import { ACCESS_CHECKS, factsAbout, isBanned, PAGE_CHECKS, whyUnread } from "./site-checks.ts";
+import { ACCESS_CHECKS, businessesOn, factsAbout, isBanned, PAGE_CHECKS, whyUnread } from "./site-checks.ts";
 import { type Fault, faultsOf, PLACE, type Place, visitsTo } from "./visit-checks.ts";
 
 const MOST_PLACES = 50;
 /** What was fixed stays listed for so long, so that a look by staff does not keep it from the owner. */
 const FIXED_FOR: Milliseconds = 14 * DAY;
+
+/** A page with one of these is not read, so its other faults are not seen. */
+const HIDING: HealthKind[] = ["noindex", "broken-link", "soft-404", "blocked-by-robots"];
 
 const KIND = word<HealthKind>("broken-link", "slow-page");
 
@@ -84,11 +87,14 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
   const facts = await factsAbout(db, siteOf(host), await store.now(), { folder, owns });
   if (!facts) return undefined;
   const found = new Map<HealthKind, Pick<HealthFinding, "count" | "places">>();
+  const lastAt = new Map<HealthKind, string>();
   const note = (kind: HealthKind, places: Place[]): void => {
-    const { count = 0, places: earlier = [] } = found.get(kind) ?? {};
-    const fresh = new Set(places.map(({ url }) => url)).difference(new Set(earlier.map(({ url }) => url)));
-    if (places.length > 0) {
-      found.set(kind, { count: count + fresh.size, places: [...earlier, ...places].slice(0, MOST_PLACES) });
+    for (const place of places) {
+      const finding = found.get(kind) ?? { count: 0, places: [] };
+      if (lastAt.get(kind) !== place.url && !finding.places.some(({ url }) => url === place.url)) finding.count++;
+      if (finding.places.length < MOST_PLACES) finding.places.push(place);
+      found.set(kind, finding);
+      lastAt.set(kind, place.url);
     }
   };
   for (const [kind, check] of Object.entries(ACCESS_CHECKS)) note(kind as HealthKind, check(facts));
@@ -105,12 +111,7 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
     for await (const visit of visitsTo(db, origin)) {
       const isOwn = owns(visit.url);
       const faults = isHidden ? [] : (await faultsOf(db, visit, facts.pages)).filter(isListed);
-      for (const [kind, some] of Map.groupBy(faults, ({ kind }) => kind)) {
-        note(
-          kind,
-          some.map(({ kind: _, ...place }) => place),
-        );
-      }
+      for (const { kind, ...place } of faults) note(kind, [place]);
       if (isOwn && visit.kind === "file") basis.filesChecked++;
       if (!isOwn || visit.kind !== "page") continue;
       basis.pagesVisited++;
@@ -125,15 +126,9 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
     basis.pagesWaiting += await unvisited(db, origin);
   }
 
-  const comparable = unread
-    ? []
-    : facts.pages.filter(({ seen }) => !seen.problems.some(({ kind }) => kind === "soft-404"));
-  const folders = unread ? [] : await customersOn(db, host);
-  const businessAt = (url: URL): string => withoutWww(url.hostname) + (folderWith(folders, url) ?? "");
-  for (const pages of Map.groupBy(comparable, ({ url }) => businessAt(new URL(url))).values()) {
-    // What no page has is known only once the main pages have been read.
-    const isWhole = facts.site.state !== "crawling" || basis.pagesWaiting === 0;
-    for (const [kind, check] of Object.entries(PAGE_CHECKS)) note(kind as HealthKind, check(pages, isWhole));
+  const isWhole = facts.site.state !== "crawling" || basis.pagesWaiting === 0;
+  for (const business of unread ? [] : await businessesOn(db, host, facts, isWhole)) {
+    for (const [kind, check] of Object.entries(PAGE_CHECKS)) note(kind as HealthKind, check(business));
   }
   // What stands in for a site says noindex, and is right to.
   if (found.has("parked")) found.delete("noindex");
@@ -156,7 +151,7 @@ async function unvisited(db: Db, origin: Row<"origins">): Promise<number> {
   return total;
 }
 
-type Listed = { kind: HealthKind; url: string; fixedAt?: number };
+type Listed = { kind: HealthKind; url: string; linkedFrom?: string; fixedAt?: number };
 
 /** Compares the report with the last one, and keeps it for the next. A fault that is only out of sight is not fixed. */
 async function noteFixed(
@@ -166,15 +161,15 @@ async function noteFixed(
   const [site, now] = [siteOf(scope.split("/")[0]), Date.parse(at)];
   const last = await store.db.selectFrom("health_reports").select("places").where("site", "=", site)
     .where("scope", "=", scope).executeTakeFirst();
-  const open: Listed[] = findings.flatMap(({ kind, places }) =>
-    [...new Set(places.map(({ url }) => url))].map((url) => ({ kind, url }))
+  const open: Listed[] = findings.flatMap((
+    { kind, places },
+  ) => [...new Map(places.map(({ url, linkedFrom }) => [url, { kind, url, linkedFrom }])).values()]);
+  const unseen = findings.flatMap(({ kind, places }) =>
+    places.filter(({ detail }) => HIDING.includes(kind) || detail.startsWith("It timed out")).map(({ url }) => url)
   );
-  const isOutOfSight = ({ kind, url }: Listed): boolean =>
-    !!unread ||
-    findings.some((finding) => finding.kind === kind && finding.places.length === MOST_PLACES) ||
-    open.some((other) =>
-      other.url === url && ["noindex", "broken-link", "soft-404", "blocked-by-robots"].includes(other.kind)
-    );
+  const isOutOfSight = ({ kind, url, linkedFrom = url }: Listed): boolean =>
+    !!unread || unseen.includes(linkedFrom) ||
+    findings.some((finding) => finding.kind === kind && finding.places.length === MOST_PLACES);
   const gone = (JSON.parse(last?.places ?? "[]") as Listed[])
     .filter(({ kind, url }) => !open.some((other) => other.kind === kind && other.url === url))
     .map((place) => ({ ...place, fixedAt: place.fixedAt ?? (isOutOfSight(place) ? undefined : now) }))

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { LIMITS } from "../../core/limits.ts";
 import { siteOf, withoutWww } from "../../core/site.ts";
 import { capitalised } from "../../core/text.ts";
-import { DAY, formatDuration, isoTime, type Milliseconds } from "../../core/time.ts";
+import { DAY, formatDuration, HOUR, isoTime, type Milliseconds } from "../../core/time.ts";
 import { isHomePage } from "../../extract/findings.ts";
 import { hintOf } from "../../frontier/hints.ts";
 import { KEY_PATTERN } from "../../frontier/queue/key-pages.ts";
@@ -11,6 +11,7 @@ import { hoursText } from "../../parse/values/hours/schedules.ts";
 import { WEEK } from "../../parse/values/hours/vocabulary.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { hostIsShown } from "../../records/holds/hidden.ts";
+import { customersOn, folderWith } from "../../records/sheet-keys.ts";
 import { parseRobots } from "../../robots/robots.ts";
 import { isSurveyed, lastDigits, type Surveyed, surveyedPages, wasRead } from "../../site/health/survey.ts";
 import { IS_SEED } from "../../store/conditions.ts";
@@ -74,9 +75,7 @@ export async function factsAbout(
 export function whyUnread(facts: SiteFacts): string | undefined {
   const { site, origins, homes, pages } = facts;
   if (refused(facts).length > 0) return "it turns our visits away";
-  if (isBanned(site) || site.state === "uncrawlable") {
-    return "we may not visit it at present";
-  }
+  if (isBanned(site) || site.state === "uncrawlable") return "we may not visit it at present";
   const reasons = homes.map((home) => {
     const seen = pages.find(({ id }) => id === home.id)?.seen;
     const origin = origins.find(({ id }) => id === home.origin_id);
@@ -109,26 +108,49 @@ export const ACCESS_CHECKS: Partial<Record<HealthKind, Check>> = {
       .map(({ url }) => ({ url, detail: "It says “noindex”, which asks robots to leave it out." })),
 };
 
-/** These compare the pages of one business. */
-export const PAGE_CHECKS: Partial<Record<HealthKind, (pages: Surveyed[], isWhole: boolean) => Place[]>> = {
-  "phone-link": (pages, isWhole) => {
+interface Business {
+  pages: Surveyed[];
+  /** Those read since its details last changed. Any other may have changed with them. */
+  current: Surveyed[];
+  /** What no page has is known only once the main pages have been read. */
+  isWhole: boolean;
+}
+
+/** A site is one business's, unless its hosts or folders are several customers'. */
+export async function businessesOn(db: Db, host: string, facts: SiteFacts, isWhole: boolean): Promise<Business[]> {
+  const pages = facts.pages.filter(({ seen }) => !seen.problems.some(({ kind }) => kind === "soft-404"));
+  if (pages.length === 0) return [];
+  const folders = await customersOn(db, host);
+  const changes = await db.selectFrom("suggestions").innerJoin("urls", "urls.id", "url_id")
+    .select(["url_id", "first_seen"]).where("url_id", "in", pages.slice(0, 1000).map(({ id }) => id))
+    .where("field", "in", ["hours", "postcode", "phones"]).where(sql<boolean>`first_seen > found_at + ${sql.lit(DAY)}`)
+    .execute();
+  const nameOf = (url: URL): string => withoutWww(url.hostname) + (folderWith(folders, url) ?? "");
+  return [...Map.groupBy(pages, ({ url }) => nameOf(new URL(url))).values()].map((pages) => {
+    const times = changes.filter(({ url_id }) => pages.some(({ id }) => id === url_id)).map((row) => row.first_seen);
+    return { pages, current: pages.filter(({ fetched_at }) => fetched_at! + HOUR > Math.max(...times)), isWhole };
+  });
+}
+
+export const PAGE_CHECKS: Partial<Record<HealthKind, (business: Business) => Place[]>> = {
+  "phone-link": ({ pages, current, isWhole }) => {
     const shown = new Set(pages.flatMap(({ seen }) => seen.shows ?? []));
-    return (isWhole && shown.size > 0 ? pages : []).flatMap(({ url, seen }) =>
+    return (isWhole && shown.size > 0 ? current : []).flatMap(({ url, seen }) =>
       [...new Set(seen.dials)].filter((number) => !shown.has(lastDigits(number)))
         .map((number) => ({ url, detail: `A button dials ${number}, but the site shows only other numbers.` }))
     );
   },
-  "missing-details": (pages, isWhole) =>
+  "missing-details": ({ pages, isWhole }) =>
     isWhole && pages.every(({ seen }) => seen.has?.contact === false)
       ? [{ url: pages[0].url, detail: "No page that we read has a phone number, an email address or a contact form." }]
       : [],
   "conflicting-details": conflicts,
-  "unreadable-file": (pages, isWhole) =>
+  "unreadable-file": ({ pages, isWhole }) =>
     [...Map.groupBy(isWhole && !pages.some(({ seen }) => seen.has?.prices) ? pages : [], ({ seen }) => seen.priceFile)]
       .flatMap(([url, [page]]) =>
         url ? { url, detail: "No page that we read gives the prices.", linkedFrom: page.url } : []
       ),
-  "duplicate-title": (pages) => {
+  "duplicate-title": ({ pages }) => {
     const distinct = new Map(
       pages.filter(({ seen }) => seen.title && !seen.canonical).reverse().map((page) => [pathOf(page), page]),
     );
@@ -215,8 +237,8 @@ function certificateTrouble(origin: Row<"origins">, now: number): Place | false 
 }
 
 /** Only main pages are compared, since a branch's, a room's or a holiday's page has details of its own. */
-function conflicts(all: Surveyed[]): Place[] {
-  const pages = all.some(({ seen }) => seen.has?.branches) ? [] : all.filter(isMain);
+function conflicts({ pages: all, current }: Business): Place[] {
+  const pages = all.some(({ seen }) => seen.has?.branches) ? [] : current.filter(isMain);
   const [placed, timed] = [pages.find(({ seen }) => seen.postcode), pages.find(({ seen }) => seen.hours)];
   return pages.flatMap(({ url, seen: { postcode, hours } }) => {
     const [code, usual] = [placed?.seen.postcode, timed?.seen.hours];
