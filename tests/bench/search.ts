@@ -73,6 +73,7 @@ const SEARCHES = {
   "One district, cheapest first": (town) => `where=district=${town.district}&sort=price`,
   "Everywhere, cheapest first": () => "sort=price",
   "Everywhere, two filters, newest first": () => "where=bedrooms=3&where=price<400000&sort=-newOn",
+  "Everywhere, two filters, most bathrooms first": () => "where=bedrooms=3&where=price<400000&sort=-bathrooms",
 };
 
 async function timeSearches(engine, bot) {

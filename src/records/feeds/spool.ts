@@ -34,5 +34,5 @@ export async function openFile(path: string): Promise<FileHandle> {
   } catch (error) {
     cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
   }
-  throw new UsageError(`Cannot read the feed ${path}: ${cause}.`);
+  throw new UsageError(`Cannot read ${path}: ${cause}.`);
 }

@@ -1,21 +1,21 @@
 // The live records that a query asks for. The index proposes them, in order, and each record then has the last word.
 // So nothing that is expired, on hold or corrected is shown, however far the index lags.
-import { type Expression, type RawBuilder, sql, type SqlBool } from "kysely";
+import { sql } from "kysely";
 import { FieldError } from "../../core/errors.ts";
 import type { CrawlRecord } from "../../core/records.ts";
-import { inHundredths, KM_IN_A_DEGREE, kmBetween, narrowingAt, type Point } from "../../parse/values/points.ts";
-import type { Db, Row } from "../../store/schema.ts";
+import { kmBetween, type Point } from "../../parse/values/points.ts";
+import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { isLive, type RecordQuery } from "../live-records.ts";
 import { withGroup } from "../matching/grouped-records.ts";
-import { Groups } from "../matching/groups.ts";
+import { type Group, Groups } from "../matching/groups.ts";
 import { findPlace } from "../places/places.ts";
-import { type Condition, conditionSql, meets, type Order, readCondition, readOrder } from "./conditions.ts";
+import { type Area, type Candidate, indexed, oldest } from "./candidates.ts";
+import { type Condition, meets, type Order, readCondition, readOrder } from "./conditions.ts";
 import { updateIndex, VALUES } from "./indexes.ts";
 import { hasWords } from "./terms.ts";
-import { columnOf, INDEXED, pointOf } from "./values.ts";
-import { holdsWords } from "./words.ts";
+import { pointOf } from "./values.ts";
 
 export interface ExportQuery extends RecordQuery {
   /** Conditions that must all hold, such as `price<=400000` or `bedrooms=3,4`. */
@@ -41,7 +41,6 @@ export interface Result {
 export const KM = { usual: 8, most: 500 };
 const AT_ONCE = { rows: 500, ids: 20_000 };
 
-type Candidate = { id: number; value: string | number | null };
 type Query = ExportQuery & { text?: string; after?: Position; limit?: number };
 
 export async function* liveRecords(store: Store, query: ExportQuery): AsyncGenerator<CrawlRecord> {
@@ -52,7 +51,7 @@ export class Search {
   readonly #conditions: Condition[];
   readonly #order?: Order;
   /** Where `near` is, and how far the search reaches from there. */
-  area?: Point & { km: number };
+  area?: Area;
 
   /** `limit` is how many are likely to be read. With `text`, the index of words must be up to date. */
   static async of(store: Store, query: Query): Promise<Search> {
@@ -73,7 +72,8 @@ export class Search {
     if (km !== undefined && !(km > 0 && km <= KM.most)) {
       throw new FieldError("km", `km must be more than 0, and ${KM.most} at most.`);
     }
-    if (after !== undefined && (typeof after === "object" ? after.order : "") !== this.#orderName) {
+    const { order = "", value = null } = typeof after === "object" ? after : {};
+    if (after !== undefined && (order !== this.#orderName || order.startsWith("km ") !== (typeof value === "number"))) {
       throw new FieldError("after", "That cursor is from a search with another sort. Start again without it.");
     }
   }
@@ -99,10 +99,7 @@ export class Search {
       for (const some of chunks(batch, atOnce)) {
         const rows = await this.#matching(some.map(({ id }) => id), groups.now);
         const found = await groups.among([...rows.values()]);
-        const others = distinct
-          ? [...new Set(found.values())].flatMap(({ members }) => members.map(({ id }) => id))
-          : [];
-        const rivals = await this.#matching(others, groups.now);
+        const rivals = distinct ? await this.#matchingMembers(found.values(), groups.now) : new Set();
         for (const { id, value } of some) {
           const [row, group] = [rows.get(id), found.get(id)];
           if (!row || group?.members.some((member) => member.id < id && rivals.has(member.id))) continue;
@@ -114,6 +111,13 @@ export class Search {
         if (rows.size < some.length / 2) await this.store.clock.sleep(0);
       }
     }
+  }
+
+  async #matchingMembers(groups: Iterable<Group>, now: number): Promise<Set<number>> {
+    const { site } = this.query;
+    const members = [...new Set(groups)].flatMap((group) => group.members);
+    const ids = members.filter((member) => !site || member.site === site).map(({ id }) => id);
+    return new Set(this.#needsIndex ? (await this.#matching(ids, now)).keys() : ids);
   }
 
   async #matching(ids: number[], now: number): Promise<Map<number, Row<"records">>> {
@@ -134,92 +138,20 @@ export class Search {
 
   /** Those with a value to sort by, and then the rest by id. Batches grow, since each may cost a whole sort. */
   async *#candidates(size: number): AsyncGenerator<Candidate[]> {
-    const { after } = this.query;
+    const { store: { db }, query: { after } } = this;
     let last = typeof after === "number" ? { id: after, value: null } : after as Candidate | undefined;
     for (let isSorting = !!this.#order && last?.value !== null;; size = Math.min(8 * size, AT_ONCE.ids)) {
-      const batch = await (this.#needsIndex ? this.#proposed(last, size, isSorting) : this.#listed(last, size));
+      const batch = this.#needsIndex
+        ? await indexed(db, { ...this.query, conditions: this.#conditions, order: this.#order, area: this.area }, {
+          last,
+          size,
+          isSorting,
+        })
+        : await oldest(db, this.query, { last, size });
       yield batch;
       if (batch.length === size) last = batch.at(-1);
       else if (!isSorting || ["km", "firstSeen"].includes(this.#order!.field)) return;
       else [isSorting, last] = [false, undefined];
     }
   }
-
-  async #listed(last: Candidate | undefined, size: number): Promise<Candidate[]> {
-    const { site, type } = this.query;
-    let records = this.store.db.selectFrom("records").select(["id", sql<null>`null`.as("value")]);
-    if (site !== undefined) records = records.where("site", "=", site);
-    if (site !== undefined && type !== undefined) {
-      if (!await records.where("type", "=", type).limit(1).executeTakeFirst()) return [];
-    }
-    // The first form is the one that `records_type` indexes. The second keeps the planner on the site's index.
-    if (type !== undefined) {
-      records = records.where(site === undefined ? sql`('' || type)` : sql`type || ''`, "=", type);
-    }
-    return await records.where("id", ">", last?.id ?? 0).orderBy("id").limit(size).execute();
-  }
-
-  async #proposed(last: Candidate | undefined, size: number, isSorting: boolean): Promise<Candidate[]> {
-    const { store: { db }, query: { type, site, text }, area } = this;
-    const order = this.#order;
-    // The planners know too little of the data, so all indexes but the likely best are hidden from them.
-    const namesPlace = ({ field, operator }: Condition): boolean =>
-      /^(?:town|district)$/.test(field) && operator === "=";
-    const isWide = !area && !site && !text;
-    const leading = this.#conditions.find(namesPlace)?.field ??
-      (this.#conditions.every(({ field }) => field === order?.field) ? order?.field : undefined);
-    const valueOf = (field: string): RawBuilder<string> =>
-      isWide && field === leading || !INDEXED.includes(field)
-        ? sql.ref(columnOf(field))
-        : sql`(${sql.ref(columnOf(field))} || '')`;
-    const key = order &&
-      (order.field === "km" ? sql`cast(${squaredKm(area!)} * 1000 as integer)` : valueOf(order.field));
-    const wanted = [
-      ...this.#conditions.map((condition) => conditionSql(valueOf(condition.field), condition)),
-      ...type ? [sql`type = ${type}`] : [],
-      ...area ? [isWithin(area)] : [],
-      ...site ? [isOnSite(db, site, !area)] : [],
-      ...text ? [await holdsWords(db, text, "search_values.source_id")] : [],
-    ];
-    const rows = db.selectFrom("search_values").select("source_id as id")
-      .where(sql<boolean>`${sql.join([sql`true`, ...wanted], sql` and `)}`).limit(sql.lit(size));
-    if (!isSorting) {
-      const id = area ? sql`source_id + 0` : sql`source_id`;
-      return await rows.select(sql<null>`null`.as("value")).$if(
-        !!key,
-        (rest) => rest.where(sql<boolean>`${key} is null`),
-      )
-        .where(id, ">", last?.id ?? 0).orderBy(id).execute();
-    }
-    const beyond = sql.raw(order!.direction === "asc" ? ">" : "<");
-    return await rows.select(sql<string | number>`${key}`.as("value"))
-      .where(sql<boolean>`${last ? sql`(${key}, source_id) ${beyond} (${last.value}, ${last.id})` : sql`true`}`)
-      .$if(order!.field !== "km", (some) => some.where(sql<boolean>`${key} is not null`))
-      .orderBy("value", order!.direction).orderBy("source_id", order!.direction).execute();
-  }
-}
-
-function isOnSite(db: Db, site: string, leads: boolean): Expression<SqlBool> {
-  const ids = db.selectFrom("records").select("id").where("site", "=", site);
-  return leads ? sql`source_id in ${ids}` : sql`exists ${ids.where("id", "=", sql<number>`source_id`)}`;
-}
-
-/** The square of `kmBetween`. */
-function squaredKm({ lat, lon }: Point): RawBuilder<number> {
-  const { level, slope } = narrowingAt(lat);
-  const real = (amount: number): RawBuilder<number> => sql`cast(${amount} as double precision)`;
-  const north = sql`(lat - ${real(lat * 100)})`;
-  const east = sql`(lon - ${real(lon * 100)}) * (${real(level)} - ${real(slope / 100)} * lat)`;
-  return sql`(${north} * ${north} + ${east} * ${east}) * ${real((KM_IN_A_DEGREE / 100) ** 2)}`;
-}
-
-/** Points lie on rows a hundredth of a degree apart, so each row that the circle crosses is one range of the index. */
-function isWithin(area: Point & { km: number }): Expression<SqlBool> {
-  const { lat, lon, km } = area;
-  const north = km / KM_IN_A_DEGREE + 0.005;
-  const east = north / Math.cos(Math.min(89, Math.abs(lat) + north) * Math.PI / 180);
-  const [low, high] = [-1, 1].map((side) => inHundredths({ lat: lat + side * north, lon: lon + side * east }));
-  const rows = Array.from({ length: high.lat - low.lat + 1 }, (_, index) => low.lat + index);
-  return sql`lat in (${sql.raw(rows.join())}) and lon between ${low.lon} and ${high.lon}
-    and ${squaredKm(area)} <= ${km * km * 1.0001}`;
 }

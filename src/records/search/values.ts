@@ -13,7 +13,7 @@ export type Searched = Pick<Row<"records">, "id" | "type" | "first_seen"> & { da
 const LONGEST = 200;
 
 /** The fields whose columns have an index of their own. */
-export const INDEXED: readonly string[] = ["firstSeen", "price", "town", "district"];
+export const INDEXED: readonly string[] = ["firstSeen", "price", "town", "district", "newOn"];
 
 /** In the order of their columns. A list or an object has none. */
 export const SEARCHABLE: readonly string[] = [

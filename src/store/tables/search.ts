@@ -8,7 +8,7 @@ export interface SearchTables {
   /** The words of each record, and of each withdrawn record's last version. */
   search_records: { term: string; source_id: number };
   search_changes: { term: string; source_id: number };
-  /** A row for each record. Its 64 values are shared out among the declared fields, and the first four are indexed. */
+  /** A row for each record. Its 64 values are shared out among the declared fields, and the first five are indexed. */
   search_values: { source_id: number; type: string } & Partial<Coordinates> & Record<`value_${number}`, string | null>;
   places: PlaceTable;
 }

@@ -6,7 +6,7 @@ export function search({ name }: Engine): string {
   const values = Array.from({ length: 64 }, (_, index) => `value_${index}`);
   // PostgreSQL has no room for them in an index, and fetches scattered rows faster.
   const covered = isSqlite ? ["", "type", ...values].join() : "";
-  const ordered = values.slice(0, 4).map((value) =>
+  const ordered = values.slice(0, 5).map((value) =>
     `create index search_${value} on search_values (${value}, source_id, lat, lon) where ${value} is not null`
   );
   const probed = ["search_records", "search_changes"].map((table) =>
