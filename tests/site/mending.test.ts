@@ -185,9 +185,12 @@ Deno.test("an advert's reference is taught, and a period taught on a rent is not
     }</p><p>${n} bedrooms</p><p class="tag">EE21${n}</p>`;
   await using agent = await crawled(routesOf(advert, "property"), { preset: "property" });
   await agent.teach("/property/1", { set: { reference: "EE211", rentPeriod: "month" }, save: true });
-  assert.deepEqual((await agent.bot.records()).map(({ key }) => key).sort(), NUMBERS.map((n) => `EE21${n}`));
   assert.deepEqual(await agent.valuesOf("reference"), NUMBERS.map((n) => `EE21${n}`));
   assert.deepEqual(await agent.valuesOf("rentPeriod"), NUMBERS.map((n) => n > 4 ? undefined : "month"));
+  agent.site.routes["/property/EE219"] = advert(9);
+  await agent.bot.crawl([agent.site.url("/property/EE219")]);
+  const keys = (await agent.bot.records()).map(({ key }) => key).sort();
+  assert.deepEqual(keys, ["EE219", ...NUMBERS.map((n) => agent.site.url(`/property/${n}`))]);
 });
 
 Deno.test("a business is taught from its page, and the value is then suggested", async () => {
