@@ -146,7 +146,8 @@ Deno.test("an owner reviews their site on a phone, by the link from the console"
   const { name, phones, emails, services } = await salon.profile();
   deepEqual([name, phones, emails, services.length], ["Willow Hair", [MAIN_PHONE], ["bookings@willow.example"], 3]);
 
-  await enter(page, button(page, "Withdraw Willow Hair"));
+  await unfold(page, page.getByLabel("Withdraw Willow Hair", { exact: true }));
+  await enter(page, button(page, "Yes, withdraw Willow Hair"));
   equal((await salon.profile()).name, undefined);
   deepEqual(browser.problems, []);
 });
