@@ -52,7 +52,7 @@ export type Reextracted = z.output<typeof REEXTRACTED>;
 
 type Page =
   & Row<"urls">
-  & Pick<Row<"copies">, "body" | "content_type" | "gave_nothing">
+  & Pick<Row<"copies">, "body" | "content_type" | "gave_nothing" | "page_hash">
   & Pick<Row<"origins">, "site" | "host" | "robots_id">;
 
 /** Applies the policy's rules, and what the sites have taught, to every working copy. */
@@ -112,7 +112,7 @@ export class CopyReader {
 
   #pageOf({ db, now }: Pick<Tx, "db" | "now">, urlId: number): Promise<Page | undefined> {
     return liveCopies(db, this.policy, now).selectAll("urls")
-      .select(["body", "content_type", "gave_nothing", "origins.site", "origins.host", "robots_id"])
+      .select(["body", "content_type", "gave_nothing", "page_hash", "origins.site", "origins.host", "robots_id"])
       .where("urls.id", "=", urlId).executeTakeFirst();
   }
 
@@ -124,7 +124,10 @@ export class CopyReader {
       const options = { ...this.plan.optionsFor(signals), forModel: false, site };
       const bytes = bytesOf(page);
       // The page has since been fetched with other content, of which no copy was kept.
-      if (!hasHash(bytes, options.structuredOnly, page.hash)) return undefined;
+      const isCurrent = page.page_hash === null
+        ? hasHash(bytes, options.structuredOnly, page.hash)
+        : page.page_hash === page.hash && page.page_hash.endsWith("s") === options.structuredOnly;
+      if (!isCurrent) return undefined;
       result = readPage(bytes, { url: page.url, contentType: page.content_type ?? undefined, options });
     } catch (error) {
       if (!(error instanceof VisitError)) throw error;

@@ -17,6 +17,7 @@ export const FOR_TEACHING = "for teaching";
 export interface Copy {
   /** Gzipped. */
   body: Uint8Array;
+  pageHash: string;
   contentType?: string;
   /** For a page that gave nothing, the item that it seems to show. A takedown may know the page by that. */
   nearMiss?: Finding;
@@ -36,6 +37,7 @@ export async function saveCopy(
     taken_at: tx.now,
     expires_at: tx.now + Math.max(keep.copies, copy.isForTeaching ? TERMS.teachingCopies : 0),
     body: copy.body,
+    page_hash: copy.pageHash,
     content_type: copy.contentType?.slice(0, 200) ?? null,
     gave_nothing: copy.gaveNothing ? 1 as const : 0 as const,
   };

@@ -76,7 +76,9 @@ export async function checkCopies(context: AuditContext, only?: string): Promise
   const rows = db.selectFrom("copies").leftJoin("urls", "urls.id", "url_id")
     .select(["url_id", "url", "host", "taken_at", "expires_at"]).orderBy("url_id").limit(BATCH)
     .$if(promise === "conditional", (all) => all.where(IS_BRIEF));
-  const copies = politely<Omit<Row<"copies">, "body" | "content_type" | "gave_nothing"> & { url: string | null }>((
+  const copies = politely<
+    Omit<Row<"copies">, "body" | "content_type" | "page_hash" | "gave_nothing"> & { url: string | null }
+  >((
     last,
   ) => rows.where("url_id", ">", last?.url_id ?? 0).execute());
   for await (const { url, host, taken_at, expires_at } of copies) {

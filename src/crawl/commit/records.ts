@@ -133,6 +133,7 @@ async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Pr
     const contentType = header(response!.headers, "content-type");
     await saveCopy(tx, policy, { ...source, url: row.url }, {
       body: page.copy,
+      pageHash: page.hash,
       contentType,
       nearMiss: page.nearMiss,
       gaveNothing: findings.length === 0,

@@ -132,6 +132,8 @@ export interface CopyTable {
   taken_at: number;
   expires_at: number;
   body: Uint8Array;
+  /** Of the page as it came, since the copy may have lost a pin. Null if an earlier release took it, unedited. */
+  page_hash: string | null;
   content_type: string | null;
   /** 1 for a likely item page that gave no record. */
   gave_nothing: Flag | null;
