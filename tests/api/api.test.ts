@@ -24,7 +24,8 @@ Deno.test("every route needs a token, and one whose scope allows it", async () =
   for (const [method, path] of routesOf(api.document)) {
     const status = async (token) => (await api.call(method, path, { token })).status;
     assert.deepEqual([await status(null), await status("hg_wrong"), await status(feeder)], [401, 401, 403], path);
-    assert.equal(await status(reader) === 403, method !== "GET" || path.startsWith("/takedowns"), `${method} ${path}`);
+    const writes = method !== "GET" && path !== "/quotes";
+    assert.equal(await status(reader) === 403, writes || path.startsWith("/takedowns"), `${method} ${path}`);
   }
   await removeToken(bot.store, "reader");
   assert.equal((await api.call("GET", "/sites", { token: reader })).status, 401);
@@ -101,7 +102,7 @@ testOnBothEngines("no value in any field is a fault of ours", async (database) =
   const values = await fc.sample(fc.oneof(awkward, fc.jsonValue({ maxDepth: 1 })), { seed: 14, numRuns: 2000 });
   for (const [method, path, { parameters, requestBody }] of routesOf(api.document)) {
     const inQuery = parameters.filter((parameter) => parameter.in === "query").map(({ name }) => name);
-    const inBody = Object.keys(requestBody?.content["application/json"].schema.properties ?? {});
+    const inBody = Object.keys(requestBody?.content["application/json"]?.schema.properties ?? {});
     for (const name of [...inQuery, ...inBody].flatMap((name) => [name, name, name])) {
       const given = { [name]: values.pop() };
       const sent = inBody.includes(name) ? [path, { body: given }] : [`${path}?${new URLSearchParams(given)}`];
