@@ -1,5 +1,6 @@
 import { MemoryBudget } from "../../src/politeness/memory-budget.ts";
 import assert from "node:assert/strict";
+import process from "node:process";
 import * as library from "../../src/mod.ts";
 import { ExtractionPlan } from "../../src/crawl/extraction-plan.ts";
 import { PageWorker } from "../../src/crawl/workers/page-worker.ts";
@@ -55,6 +56,38 @@ Deno.test("a run whose signal has already aborted ends at once, and sends nothin
   await using bot = await testBot();
   const { ending } = await bot.crawl([site.url()], { signal: AbortSignal.abort() });
   assert.deepEqual([ending, site.paths()], ["interrupted", []]);
+});
+
+Deno.test("a Worker starts under lasting load, and not for a burst, a trickle or a wait for a core", async () => {
+  const context = {
+    url: "https://shop.example/a",
+    options: new ExtractionPlan(library.definePolicy(), []).optionsFor({}),
+  };
+  async function workersAfter(pages, { cpuMs, gapMs }) {
+    let [now, started] = [0, 0];
+    const real = { Worker, cpuUsage: process.cpuUsage };
+    performance.now = () => now;
+    // It is asked before and after each reading, which takes 100 ms.
+    process.cpuUsage = () => (now += 100, { user: cpuMs * 1000 });
+    globalThis.Worker = class {
+      postMessage = () => started++;
+    };
+    try {
+      const pool = new WorkerPool(2);
+      for (let page = 0; page < pages; page++, now += gapMs - 100) {
+        const body = ReadableStream.from([new TextEncoder().encode("<p>Hello")]);
+        await pool.read(body, context, new MemoryBudget(1e6).open(Promise.resolve()));
+      }
+      return started;
+    } finally {
+      delete performance.now;
+      [globalThis.Worker, process.cpuUsage] = [real.Worker, real.cpuUsage];
+    }
+  }
+  assert.equal(await workersAfter(150, { cpuMs: 100, gapMs: 0 }), 1);
+  assert.equal(await workersAfter(50, { cpuMs: 100, gapMs: 0 }), 0);
+  assert.equal(await workersAfter(150, { cpuMs: 100, gapMs: 1000 }), 0);
+  assert.equal(await workersAfter(150, { cpuMs: 10, gapMs: 0 }), 0);
 });
 
 Deno.test("a Worker reads a page, and fails on one, just as this thread does", async () => {

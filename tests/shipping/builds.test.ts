@@ -98,7 +98,7 @@ const WORKER_PROBE = `
   };`;
 
 async function assertWorkersStart(folder) {
-  const filler = "<div><p>A long page takes a while to read.</p></div>".repeat(10_000);
+  const filler = "<div><p>A page this long is worth a Worker.</p></div>".repeat(40_000);
   let pages = 0;
   await using site = await mockSite(({ path }) =>
     /\.(txt|xml)$/.test(path) ? undefined : productPage(`A-1${++pages}`, "4.20", links(`/p/${pages}`) + filler)
@@ -116,7 +116,7 @@ async function assertWorkersStart(folder) {
     join(folder, "cli/main.js"),
   ];
   const options = { cwd: bot.folder.path, env: { DENO_DIR: bot.folder.file("cache") } };
-  const { code, stderr } = await finished(start([...command, "crawl", "--max-pages", "300"], options));
+  const { code, stderr } = await finished(start([...command, "crawl", "--max-pages", "3"], options));
   assert.equal(code, 42, stderr);
 }
 

@@ -1,3 +1,4 @@
+import process from "node:process";
 import { systemClock } from "../../core/clock.ts";
 import { type Milliseconds, SECOND } from "../../core/time.ts";
 import { detached } from "../../parse/html/address.ts";
@@ -6,15 +7,19 @@ import { type PageContext, type PageResult, readPage } from "../read-page.ts";
 import { freePage, largeTreeBytes, wholeBody } from "./page-memory.ts";
 import { PageWorker } from "./page-worker.ts";
 
-/** A Worker costs memory, so one is started only when reading takes this much of each second. */
-const BUSY_MS: Milliseconds = 150;
+/** This thread can spare this share of its time for reading. */
+const SPARE_SHARE = 0.15;
+/** A Worker costs memory and seconds of compiling, so one starts only when reading has taken this much more. */
+const LASTING_LOAD: Milliseconds = 10 * SECOND;
+/** A tree of this size would hold this thread up for too long, however light the load. */
+const HUGE_TREE_BYTES = 32 * 1024 * 1024;
 /** With this many pages waiting for every Worker, this thread reads the next one itself. */
 const FULL_BACKLOG = 20;
 
 /** Reads pages on this thread while that is cheap, and shares them with up to `most` Workers once it is not. */
 export class WorkerPool {
   readonly #workers: PageWorker[] = [];
-  #window = { startedAt: 0, busyMs: 0 };
+  #load = { at: 0, ms: 0 };
   #turn = Promise.resolve();
 
   constructor(private readonly most: number) {}
@@ -26,7 +31,7 @@ export class WorkerPool {
     if (largeTree === 0) return await this.#readAnywhere(bytes, context);
     await memory.take("tree", largeTree);
     try {
-      return await (this.#forLargeTrees()?.read(bytes, context) ?? this.#readHere(bytes, context));
+      return await (this.#forLargeTree(largeTree)?.read(bytes, context) ?? this.#readHere(bytes, context));
     } finally {
       memory.giveBack("tree");
     }
@@ -44,9 +49,9 @@ export class WorkerPool {
     return await (this.#leastBusy()?.read(bytes, context) ?? this.#readHere(bytes, context));
   }
 
-  /** A heap that has held a large tree stays large, so only one thread's ever does. */
-  #forLargeTrees(): PageWorker | undefined {
-    if (this.#workers.length === 0 && this.most > 0) this.#workers.push(new PageWorker());
+  /** A heap that has held a large tree stays large, so only one Worker's ever does. */
+  #forLargeTree(bytes: number): PageWorker | undefined {
+    if (bytes >= HUGE_TREE_BYTES && this.#workers.length === 0 && this.most > 0) this.#workers.push(new PageWorker());
     return this.#workers.find((worker) => !worker.hasCrashed);
   }
 
@@ -56,14 +61,18 @@ export class WorkerPool {
   }
 
   #readHere(bytes: Uint8Array, context: PageContext): PageResult {
-    const startedAt = performance.now();
-    if (startedAt - this.#window.startedAt > SECOND) this.#window = { startedAt, busyMs: 0 };
+    const [startedAt, usage] = [performance.now(), process.cpuUsage()];
     const result = readPage(bytes, context);
     result.outline = detached(result.outline);
     freePage(bytes);
-    const isBusy = (this.#window.busyMs += performance.now() - startedAt) > BUSY_MS;
-    if (isBusy && this.#workers.length < this.most && this.#workers.every((worker) => worker.isReady)) {
+    const [at, before] = [performance.now(), this.#load];
+    // Time spent waiting for a core does not count, since a Worker would wait too.
+    const tookMs = Math.min(at - startedAt, process.cpuUsage(usage).user / 1000);
+    this.#load = { at, ms: Math.max(0, before.ms - (at - before.at) * SPARE_SHARE) + tookMs };
+    const mayGrow = this.#workers.length < this.most && this.#workers.every((worker) => worker.isReady);
+    if (mayGrow && this.#load.ms > LASTING_LOAD) {
       this.#workers.push(new PageWorker());
+      this.#load.ms /= 2;
     }
     return result;
   }
