@@ -15,8 +15,8 @@ export const DECLARATION_BYTES = 128;
 export function decoderFor(start: Uint8Array, label?: string, searchBytes: number = DECLARATION_BYTES): TextDecoder {
   const sniffer = new Sniffer({ transportLayerEncodingLabel: label, defaultEncoding: "UTF-8", maxBytes: searchBytes });
   // In steps, because it reads on after it has its answer.
-  for (let at = 0; at < Math.min(start.length, searchBytes); at += 1024) {
-    sniffer.write(start.subarray(at, at + 1024));
+  for (let at = 0; at < Math.min(start.length, searchBytes); at += DECLARATION_BYTES) {
+    sniffer.write(start.subarray(at, at + DECLARATION_BYTES));
     if (sniffer.resultType !== ResultType.DEFAULT) break;
   }
   if (sniffer.encoding === "replacement") throw new VisitError("unreadable", "its charset is one that browsers refuse");

@@ -14,7 +14,7 @@ import {
 import { type Line, runAt } from "../parse/html/lines.ts";
 import type { Page } from "../parse/page.ts";
 import type { Locale } from "../parse/values/currencies.ts";
-import { pricesOn } from "./region.ts";
+import { once, pricesOn } from "./region.ts";
 
 export interface FoundCard {
   box: Element;
@@ -52,6 +52,7 @@ const INVITATION =
 /** Weaker, since a link about delivery or finance may say the same. */
 const NAMING = /^(?:more info\w*|(?:read|find out) more|view)\W*$|\b(?:road|street|lane)$/i;
 const ADDRESS = /\p{Ll}, \p{Lu}/u;
+const PLACE_IN_LIST = /\b(?:first|last|odd|even)\b|\S*(?:Odd|Even)\b/g;
 
 /** The host is ignored, since mirrors and staging copies keep the original's markup. */
 export function isOwnAddress(url: URL, page: Page): boolean {
@@ -120,8 +121,9 @@ export function findCards(page: Page, search: CardSearch): FoundCard[] {
 }
 
 export function templateOf({ name, attribs }: Element): string {
-  const kept = (attribs.class ?? "").replace(/\b(?:first|last|odd|even)\b|\S*(?:Odd|Even)\b/g, "");
-  return `${name} ${kept.trim().split(/\s|\d/, 1)[0]}`;
+  const all = attribs.class ?? "";
+  const kept = /first|last|[oO]dd|[eE]ven/.test(all) ? all.replace(PLACE_IN_LIST, "") : all;
+  return `${name} ${/^[^\s\d]*/.exec(kept.trimStart())![0]}`;
 }
 
 const depthOf = (lead?: Lead): number => lead?.url.pathname.split("/").length ?? 0;
@@ -140,19 +142,20 @@ interface Lead {
 
 /** Where a box's picture, its heading or the words before its price lead. A later link is about delivery or the like. */
 export function leadIn(page: Page, box: Element, locale: Locale): Lead | undefined {
-  const links = box.name === "a" ? [box] : page.byTag("a", box).slice(0, MAX_LINKS);
-  const lines = links.length > 0 ? page.linesIn(box) : [];
+  const links = (box.name === "a" ? [box] : page.byTag("a", box).slice(0, MAX_LINKS))
+    .filter((link) => itemAddress(page, link));
+  if (links.length === 0) return undefined;
+  const lines = page.linesIn(box);
   const priced = lines.slice(0, 30).find((line) => isPriced(line, locale));
   const price = priced && runAt(priced, pricesOn(priced, locale)[0]?.start ?? 0).element;
   const rated = links.flatMap((link) => {
-    const url = itemAddress(page, link);
-    if (!url) return [];
+    const url = itemAddress(page, link)!;
     const isPictured = page.byTag("img", link).length > 0;
     const isHeading = lines.slice(0, 4).some(({ element, runs }) =>
       rankOf(element) > 0 && contains(link, runs[0].element)
     );
     const isBefore = !price || positionOf(link) <= positionOf(price) || link.parent === price;
-    const words = page.textOf(link).slice(0, 150);
+    const words = wordsByLink(page).getOrInsertComputed(link, () => page.textOf(link).slice(0, 150));
     const isInviting = INVITATION.test(words);
     const isNamed = isPictured && isBefore || isHeading || isInviting || NAMING.test(words) || ADDRESS.test(words);
     return isBefore || isNamed ? [{ url, link, isPictured, isHeading, isBefore, isInviting, isNamed }] : [];
@@ -180,10 +183,16 @@ export function leadIn(page: Page, box: Element, locale: Locale): Lead | undefin
   };
 }
 
+// A link is met again in each box around it.
+const wordsByLink = once((_: Page) => new Map<Element, string>());
+const itemAddresses = once((_: Page) => new Map<string, URL | undefined>());
+
 function itemAddress(page: Page, { attribs: { href = "#" } }: Element): URL | undefined {
-  const url = href[0] === "#" ? undefined : page.resolve(href);
-  const isPage = url?.protocol.startsWith("http") && !NO_ITEM.test(url.pathname + url.search);
-  return url && isPage && !isOwnAddress(url, page) ? url : undefined;
+  return itemAddresses(page).getOrInsertComputed(href, () => {
+    const url = href[0] === "#" ? undefined : page.resolve(href);
+    const isPage = url?.protocol.startsWith("http") && !NO_ITEM.test(url.pathname + url.search);
+    return url && isPage && !isOwnAddress(url, page) ? url : undefined;
+  });
 }
 
 function pathTo(inner: Element, box: Element): string {

@@ -24,7 +24,7 @@ export function statement<Values extends object, Result>(
     let shape: string = engine.name;
     for (const name in given) shape += Array.isArray(given[name]) ? ` ${given[name].length}` : name;
     let query = built.get(shape);
-    if (!query) built.set(shape, query = markedIfUnread(build(db, standIns(given) as Values, engine.name).compile()));
+    if (!query) built.set(shape, query = tuned(build(db, standIns(given) as Values, engine.name).compile()));
     const parameters = query.parameters.map((slot) => {
       if (!(slot instanceof Slot)) return slot;
       return slot.index === undefined ? given[slot.name] : (given[slot.name] as unknown[])[slot.index];
@@ -33,12 +33,14 @@ export function statement<Values extends object, Result>(
   };
 }
 
-/** A `statement` gives only rows, so a write that returns none has nothing to say unless it fails. */
-function markedIfUnread<Result>(compiled: CompiledQuery<Result>): CompiledQuery<Result> {
+function tuned<Result>(compiled: CompiledQuery<Result>): CompiledQuery<Result> {
   const { query } = compiled;
   const isWrite = query.kind === "InsertQueryNode" || query.kind === "UpdateQueryNode" ||
     query.kind === "DeleteQueryNode";
-  return isWrite && !query.returning ? { ...compiled, sql: ANSWER_UNREAD + compiled.sql } : compiled;
+  // SQLite would plan the query again at every run, to suit the value of a bare limit.
+  const sql = compiled.sql.replaceAll(" limit ?", " limit 0 + ?");
+  // A `statement` gives only rows, so a write that returns none has nothing to say unless it fails.
+  return { ...compiled, sql: isWrite && !query.returning ? ANSWER_UNREAD + sql : sql };
 }
 
 function standIns(values: Record<string, unknown>): object {

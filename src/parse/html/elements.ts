@@ -42,7 +42,7 @@ export function sizeOf(element: Element): number {
 
 /** A heading's rank, or 0 for any other element. */
 export function rankOf({ name }: Element): number {
-  return /^h[1-6]$/.test(name) ? Number(name[1]) : 0;
+  return name.length === 2 && name >= "h1" && name <= "h6" ? Number(name[1]) : 0;
 }
 
 /** Ancestors are asked again for each line, so what is read of their names is bounded. */

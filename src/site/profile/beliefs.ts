@@ -94,7 +94,7 @@ export async function weigh<Claim>(
   if (isSame && (agrees === undefined || tx.now < before.checked_at + HOUR)) return before;
   if (!stored && agrees === false && evidence.claim === undefined && !isHeld(before)) return before;
   if (agrees !== undefined) after.checked_at = tx.now;
-  if (!stored) await makeRoom(profile, kind);
+  if (!stored && kind.most) await makeRoom(tx, { origin: origin.id, kind: kind.name, kept: kind.most - 1 });
   await save(profile, after);
 
   if (before.state === "held" && after.state === "doubted" && kind.does === "skip") {
@@ -141,11 +141,10 @@ async function save({ tx, origin }: Profile, belief: Belief): Promise<void> {
   await upsertBelief(tx, { ...belief, origin_id: origin.id, claim: JSON.stringify(belief.claim) });
 }
 
-async function makeRoom({ tx: { db }, origin }: Profile, { name, most }: Kind): Promise<void> {
-  if (most === undefined) return;
-  const oldest = db.selectFrom("beliefs").select("subject").where("origin_id", "=", origin.id).where("kind", "=", name)
+const makeRoom = statement((db, { origin, kind, kept }: { origin: number; kind: string; kept: number }) => {
+  const oldest = db.selectFrom("beliefs").select("subject").where("origin_id", "=", origin).where("kind", "=", kind)
     .where("state", "!=", "pinned").orderBy(({ eb }) => eb("state", "=", "forming")).orderBy("checked_at", "desc")
-    .limit(1).offset(most - 1);
-  await db.deleteFrom("beliefs").where("origin_id", "=", origin.id).where("kind", "=", name)
-    .where("subject", "in", oldest).execute();
-}
+    .limit(1).offset(kept);
+  return db.deleteFrom("beliefs").where("origin_id", "=", origin).where("kind", "=", kind)
+    .where("subject", "in", oldest);
+});

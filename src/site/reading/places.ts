@@ -6,7 +6,7 @@ import { longPattern } from "../../core/long-pattern.ts";
 import { once } from "../../extract/region.ts";
 import { parentOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
-import { standingValue } from "../../parse/html/pairs.ts";
+import { findPairs, standingValue } from "../../parse/html/pairs.ts";
 import type { Page } from "../../parse/page.ts";
 
 /** What one page has in one place. */
@@ -35,7 +35,10 @@ const MOST_STEPS = 12;
 
 /** The spots on these lines. A place that holds different texts, as the cards of a list do, is none. */
 export function spotsOn(page: Page, lines: readonly Line[]): Spot[] {
-  const labelled = new Map(page.pairs.filter(({ kind }) => kind !== "sibling").map((pair) => [pair.line, pair]));
+  if (lines.length === 0) return [];
+  const wanted = new Set(lines);
+  const pairs = findPairs(page.lines, (line) => wanted.has(line)).filter(({ kind }) => kind !== "sibling");
+  const labelled = new Map(pairs.map((pair) => [pair.line, pair]));
   const spots = lines.map((line): Spot => {
     const [pair, steps] = [labelled.get(line), stepsTo(page, line.element)];
     const path = `${steps.slice(-2).join(" > ").slice(-80)}${pair ? ", by its label" : ""}`;
