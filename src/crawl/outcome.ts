@@ -3,6 +3,7 @@ import type { Finding, PageProblem, Signals } from "../core/records.ts";
 import type { Outline } from "../parse/outline.ts";
 import type { Denial, Failed } from "../politeness/stage.ts";
 import type { Survey } from "../site/health/survey.ts";
+import type { Stamp } from "../site/profile/unchanged.ts";
 import type { Learnt } from "../site/reading/site-reading.ts";
 
 /** An answer that brings no content. */
@@ -27,6 +28,10 @@ export interface PageOutcome {
   copy?: Uint8Array;
   nearMiss?: Finding;
   learnt?: Learnt;
+  stamp?: Stamp;
+  rereadAt?: number;
+  /** For a page that was read though its checksum had matched, whether it gave what it did before. */
+  isAsBefore?: boolean;
 }
 
 export interface SitemapOutcome {
@@ -43,6 +48,8 @@ export type Outcome =
   | Denial
   | Failed
   | Answer
+  /** A page that was known by its checksum, and not parsed. */
+  | { kind: "same-page" }
   | { kind: "robots"; body: Uint8Array }
   | SitemapOutcome
   | PageOutcome;

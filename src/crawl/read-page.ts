@@ -6,6 +6,7 @@ import type { Directives } from "../core/links.ts";
 import type { Finding } from "../core/records.ts";
 import type { ExtractOptions } from "../extract/extraction.ts";
 import { storable } from "../extract/findings.ts";
+import type { Summed } from "../parse/html/checksum.ts";
 import { combineDirectives } from "../parse/html/directives.ts";
 import { type Outline, outlineOf } from "../parse/outline.ts";
 import { type Page, parsePage } from "../parse/page.ts";
@@ -13,10 +14,12 @@ import { nearMissOf } from "../record-types/near-miss.ts";
 import { isFactSheet, RECORD_TYPES } from "../record-types/registry.ts";
 import { MARKUP_CHECKS, problemsOf } from "../site/health/page-checks.ts";
 import { isSurveyed, type Survey, surveyOf, surveyOfUnlisted } from "../site/health/survey.ts";
+import type { Stamp } from "../site/profile/unchanged.ts";
 import { cardsOf } from "../site/reading/cards.ts";
 import { countOf, scriptedLinks } from "../site/reading/list-pages.ts";
 import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
 import { pageHash } from "./page-hash.ts";
+import { nextChangeOf, stampOf } from "./stamp.ts";
 
 export interface PageContext {
   url: string;
@@ -35,6 +38,9 @@ export interface ResponseContext {
   now: number;
   /** The page's hash when these same extractors last read it. */
   knownHash: string | null;
+  /** For its stamp. */
+  context: number;
+  summed?: Summed;
   keepCopy: boolean;
   /** It is kept whatever it shows. */
   isForTeaching?: boolean;
@@ -52,6 +58,9 @@ export interface PageResult {
   copy?: Uint8Array;
   /** With the copy of a page that gave nothing, the item that it seems to show. */
   nearMiss?: Finding;
+  stamp?: Stamp;
+  /** When the same page may read otherwise. */
+  rereadAt?: number;
 }
 
 /** Reads one page. The outline keeps the page in memory until it is copied. Throws only `VisitError`. */
@@ -73,18 +82,19 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
   const survey = isSurveyed(options.types)
     ? guarded(() => surveyOf(page, outline, extraction, options.structuredOnly))
     : undefined;
-  if (response && extraction.findings.length === 0) readList(outline, page, options);
-  if (!response?.keepCopy) return { hash, outline, extraction, survey };
+  if (!response) return { hash, outline, extraction, survey };
   const isEmpty = extraction.findings.length === 0;
+  if (isEmpty) readList(outline, page, options);
+  // The request log must say of each answer that it forbade following.
+  const stamp = outline.directives.nofollow
+    ? undefined
+    : guarded(() => stampOf(bytes, { page, options, outline, extraction }, response.context, response.summed));
+  const rereadAt = guarded(() => nextChangeOf(page, extraction.findings, response.now));
+  const result = { hash, outline, extraction, survey, stamp, rereadAt };
+  if (!response.keepCopy) return result;
   const nearMiss = isEmpty ? guarded(() => nearMissOf(page, options, !!response.isItemExpected)) : undefined;
-  return {
-    hash,
-    outline,
-    extraction,
-    survey,
-    nearMiss,
-    copy: !isEmpty || nearMiss || response.isForTeaching ? copyOf(bytes, page, options) : undefined,
-  };
+  const copy = !isEmpty || nearMiss || response.isForTeaching ? copyOf(bytes, page, options) : undefined;
+  return { ...result, nearMiss, copy };
 }
 
 function copyOf(bytes: Uint8Array, page: Page, { types, promises }: ExtractOptions): Uint8Array | undefined {

@@ -174,6 +174,8 @@ export class CopyReader {
     await updateUrl(tx, {
       id: page.id,
       findings: saved.findingCount,
+      // Today's rules may read what it left out.
+      stamp: null,
       // Which files may be checked depends on headers, which a copy lacks.
       ...healthColumns(extraction!.problems, survey && { ...survey, files: JSON.parse(page.survey ?? "{}").files }),
       // The next visit can be conditional, unless it is needed to ask the model.

@@ -15,6 +15,7 @@ import { permissionFor } from "../registers/permission.ts";
 import { FOR_TEACHING } from "../site/copies.ts";
 import { type Belief, noteCheck } from "../site/profile/beliefs.ts";
 import { isAskedToCheck, skipOrCheck } from "../site/profile/skips.ts";
+import { type Shortcut, shortcutFor } from "../site/profile/unchanged.ts";
 import { lessonsFor } from "../site/reading/lessons.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
@@ -120,11 +121,13 @@ export class Gate {
   ): Promise<Verdict> {
     const { policy, runId, signer, readAs } = this.options;
     const signature = await signer?.sign(visit.url, tx.now);
-    const { validators, refetch } = conditionsFor(visit, readAs(signals));
     await noteCheck({ tx, policy, origin: visit.origin }, checks);
     const isCheck = checks.length > 0 ||
       (visit.kind === "page" && !visit.isRequested && isAskedToCheck(visit.row, tx.now, policy));
     const lessons = visit.kind === "page" ? await lessonsFor(tx, visit.row) : undefined;
+    const shortcut = visit.kind === "page" ? await shortcutFor(tx, visit.origin, visit.row) : {};
+    if (isCheck || (visit.kind === "page" && visit.isRequested)) shortcut.maySkip = false;
+    const { validators, refetch } = conditionsFor(visit, readAs(signals), shortcut);
     const [{ id }] = await logRequest(tx, {
       run_id: runId,
       site: site.site,
@@ -154,6 +157,7 @@ export class Gate {
         signals,
         isCheck,
         lessons,
+        shortcut,
       },
     };
   }
@@ -196,12 +200,14 @@ export function plainHeaders(policy: Policy, visit: Visit): Record<string, strin
 export function conditionsFor(
   visit: Visit,
   readAs: string,
+  { refetch }: Shortcut,
 ): { validators?: Record<string, string>; refetch?: Row<"requests">["refetch"] } {
   if (visit.kind === "robots" || visit.row.public_at === null) return {};
   const { etag, last_modified, read_as } = visit.row;
   if (read_as === FOR_TEACHING) return { refetch: "teaching" };
   if (etag === null && last_modified === null) return { refetch: "nothing-kept" };
   if (read_as !== null && read_as !== readAs) return { refetch: "new-extractors" };
+  if (refetch) return { refetch };
   return {
     validators: { ...etag && { "if-none-match": etag }, ...last_modified && { "if-modified-since": last_modified } },
   };

@@ -3,6 +3,7 @@ import { type Failure, VisitError } from "../core/errors.ts";
 import type { HttpResponse } from "../core/http.ts";
 import type { Signals } from "../core/records.ts";
 import type { HostFrontier } from "../frontier/host-frontier.ts";
+import type { Shortcut } from "../site/profile/unchanged.ts";
 import type { Lessons } from "../site/reading/site-reading.ts";
 import type { Refusal } from "../store/tables/urls.ts";
 
@@ -19,6 +20,7 @@ export interface Admission {
   /** It checks a belief of the site's profile. */
   isCheck: boolean;
   lessons?: Lessons;
+  shortcut: Shortcut;
 }
 
 /** Why nothing was sent. A deferred visit stays in its queue. */

@@ -155,19 +155,34 @@ function earlierValues(old: Fields, fresh: Fields): Fields {
   return Object.fromEntries(changed.map((field) => [field, old[field] ?? null]));
 }
 
+type Confirmed = { page: number; last_seen: number; expires_at: number };
+
+const confirmSuggestions = statement((db, { page, ...fresh }: Confirmed & { signals: string }) =>
+  db.updateTable("suggestions").set(fresh).where("url_id", "=", page)
+);
+const confirmSources = statement((db, { page, now }: { page: number; now: number }) =>
+  db.updateTable("record_sources").set({ confirmed_at: now }).where("url_id", "=", page).where("missing_at", "is", null)
+);
+const confirmRecords = statement((db, { page, ...fresh }: Confirmed) =>
+  db.updateTable("records").set(fresh).where(IS_GATHERED).where("feed_branch", "is", null).where(
+    "id",
+    "in",
+    db.selectFrom("record_sources").select("record_id").where("url_id", "=", page).where("missing_at", "is", null),
+  ).returning(["id", "state", "signals"])
+);
+
 /** The page has not changed, so all that it said still holds, also what had expired meanwhile. */
-export async function confirmPage(tx: Tx, page: SourcePage): Promise<void> {
-  const fresh = { last_seen: tx.now, expires_at: page.expiresAt };
-  await tx.db.updateTable("suggestions").set(fresh).where("url_id", "=", page.urlId).execute();
-  const sources = await tx.db.updateTable("record_sources").set({ confirmed_at: tx.now })
-    .where("url_id", "=", page.urlId).where("missing_at", "is", null).returning("record_id").execute();
-  if (sources.length === 0) return;
-  const ids = sources.map((source) => source.record_id);
-  const records = tx.db.updateTable("records").where("id", "in", ids).where(IS_GATHERED)
-    .where("feed_branch", "is", null);
-  await records.set(fresh).execute();
-  const revived = await records.set({ state: "live" }).where("state", "=", "expired").returningAll().execute();
-  for (const record of revived) await logChange(tx, "added", record, page.urlId);
+export async function confirmPage(tx: Tx, { urlId: page, expiresAt, ...source }: SourcePage): Promise<void> {
+  const [fresh, signals] = [{ page, last_seen: tx.now, expires_at: expiresAt }, JSON.stringify(source.signals)];
+  await confirmSuggestions(tx, { ...fresh, signals });
+  await confirmSources(tx, { page, now: tx.now });
+  const records = await confirmRecords(tx, fresh);
+  if (records.some((record) => record.signals !== signals)) await updateSignals(tx, page, source.signals);
+  const expired = records.filter(({ state }) => state === "expired").map(({ id }) => id);
+  if (expired.length === 0) return;
+  const revived = await tx.db.updateTable("records").set({ state: "live" }).where("id", "in", expired).returningAll()
+    .execute();
+  for (const record of revived) await logChange(tx, "added", record, page);
 }
 
 /** Gives a page's records and suggestions the signals that a new robots.txt sets for it. */

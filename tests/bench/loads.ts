@@ -1,5 +1,5 @@
 // The sites that are crawled, written to disk already gzipped, and served.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
@@ -19,8 +19,10 @@ export interface Load {
   pagesPerSite: number;
   /** Every site serves the same files, with a sitemap. For loads too large to write out site by site. */
   shared?: boolean;
+  /** For pages that differ from one visit to the next, how many versions there are. */
+  versions?: number;
   /** The first is the seed. */
-  pagesOf(site: number, origin: string): { path: string; html: string }[];
+  pagesOf(site: number, origin: string, version: number): { path: string; html: string }[];
 }
 
 export function smallLoad(scale: number): Load {
@@ -72,16 +74,22 @@ export async function serve(load: Load) {
   for (const [index, address] of sites.entries()) {
     interrupted.throwIfAborted();
     const origin = `http://${address}:${port}`;
-    if (index === 0 || !load.shared) {
-      const pages = load.pagesOf(index, origin);
-      await writeSite(folder.file("www", load.shared ? "shared" : address), pages, load);
+    for (let version = 0; version < (load.versions ?? 1) && (index === 0 || !load.shared); version++) {
+      const pages = load.pagesOf(index, origin, version);
+      await writeSite(folder.file(`www-${version}`, load.shared ? "shared" : address), pages, load);
       seedPath = pages[0].path;
     }
     seeds.push(origin + seedPath);
   }
-  const { takeHits } = stack.use(await startNginx(folder.path, { sites, port, shared: Boolean(load.shared) }));
+  function showVersion(version: number) {
+    if (existsSync(folder.file("www"))) unlinkSync(folder.file("www"));
+    symlinkSync(`www-${version}`, folder.file("www"));
+  }
+  showVersion(0);
+  const listening = { sites, port, shared: Boolean(load.shared), dynamic: Boolean(load.versions) };
+  const { takeHits } = stack.use(await startNginx(folder.path, listening));
   const started = stack.move();
-  return { load, seeds, takeHits, [Symbol.asyncDispose]: () => started.disposeAsync() };
+  return { load, seeds, takeHits, showVersion, [Symbol.asyncDispose]: () => started.disposeAsync() };
 }
 
 export type Served = Awaited<ReturnType<typeof serve>>;

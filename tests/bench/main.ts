@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { withoutSharedData } from "../support/shared-data.ts";
@@ -16,6 +17,7 @@ import { manyRecords } from "./quality.ts";
 import { type Crawler, race } from "./race.ts";
 import { recordedSites } from "./recorded.ts";
 import { describeMachine, paragraph, progress } from "./report.ts";
+import { revisit } from "./revisit.ts";
 import { scaleUp } from "./scale.ts";
 import { importPostcodes, searchAdverts } from "./search.ts";
 import { crowdedPages, knownSeeds, largeSitemaps } from "./size.ts";
@@ -25,10 +27,8 @@ const CRAWLERS = ["houseguest", ...Object.keys(PEERS)];
 
 const PARTS: Record<string, () => Promise<void> | void> = {
   small: () => compete(smallLoad(scale)),
-  real: () =>
-    withoutSharedData
-      ? paragraph("**Skipped.** `real` needs the saved pages in ../shared/data/product.")
-      : compete(realLoad(scale)),
+  real: () => withoutSharedData ? skip("real") : compete(realLoad(scale)),
+  revisit: async () => withoutSharedData ? skip("revisit") : revisit(scale, await chosenCrawlers(), runs),
   freshness: () => freshness(scale),
   pace: () => pace(scale, runs),
   scale: () => scaleUp(scale, runs),
@@ -54,13 +54,15 @@ const PARTS: Record<string, () => Promise<void> | void> = {
 const program = new Command("deno task bench")
   .description("Measures crawls of sites that nginx serves on loopback. Needs Linux.")
   .addArgument(new Argument("[parts...]", "small and real, unless others are named").choices(Object.keys(PARTS)))
-  .option("--only <crawlers>", "which to run on small and real, with commas between", crawlerNames, CRAWLERS)
+  .option("--only <crawlers>", "which to run on small, real and revisit, with commas between", crawlerNames, CRAWLERS)
+  .option("--against <checkout>", "also runs the Houseguest in that folder on those, such as an earlier release")
   .option("--scale <factor>", "multiplies the number of sites", between(0.001, 10), 1)
   .option("--runs <n>", "repeats each crawl and reports the median", (typed) => Math.floor(between(1, 25)(typed)), 1)
   .option("--serve", "only serves small or real, and prints Houseguest's command for profiling")
   .exitOverride(({ exitCode }) => Deno.exit(exitCode && 2))
   .parse();
 const { only, scale, runs, serve } = program.opts<{ only: string[]; scale: number; runs: number; serve?: true }>();
+const { against } = program.opts<{ against?: string }>();
 const parts = program.args.length > 0 ? program.args : ["small", "real"];
 if (serve && !["small", "real"].includes(parts.join())) program.error("error: --serve takes one part, small or real");
 
@@ -76,14 +78,22 @@ try {
 
 async function compete(load: Load) {
   if (serve) return await hold(load);
-  if (!crawlers) {
-    crawlers = [];
-    for (const name of only) {
-      const crawler = name === "houseguest" ? houseguest() : await installedPeer(name);
-      if (crawler) crawlers.push(crawler);
-    }
+  await race(load, await chosenCrawlers(), runs);
+}
+
+async function chosenCrawlers() {
+  if (crawlers) return crawlers;
+  crawlers = [];
+  for (const name of only) {
+    const crawler = name === "houseguest" ? houseguest() : await installedPeer(name);
+    if (crawler) crawlers.push(crawler);
   }
-  await race(load, crawlers, runs);
+  if (against) crawlers.push(houseguest(resolve(against)));
+  return crawlers;
+}
+
+function skip(part: string) {
+  paragraph(`**Skipped.** \`${part}\` needs the saved pages in ../shared/data/product.`);
 }
 
 async function timeConsole() {

@@ -8,6 +8,7 @@ export const NGINX = existsSync("/usr/sbin/nginx") ? "/usr/sbin/nginx" : "nginx"
 export const ELSEWHERE = "127.99.0.1";
 /** A sitemap's stand-in for the origin that it is served from. */
 export const OWN_ORIGIN = "OWN_ORIGIN";
+const NO_VALIDATORS = 'etag off; if_modified_since off; add_header Last-Modified "";';
 
 /** A line of the access log. Times are epoch milliseconds. */
 export interface Hit {
@@ -30,9 +31,9 @@ export function freePort() {
 }
 
 /** Serves `folder`/www/ADDRESS to each site or, with `shared`, `folder`/www/shared to them all. */
-export async function startNginx(folder: string, { sites, port, shared }: Listening) {
+export async function startNginx(folder: string, listening: Listening) {
   const [config, log, pidFile] = ["nginx.conf", "access.log", "nginx.pid"].map((name) => join(folder, name));
-  writeFileSync(config, configuration({ sites, port, shared }));
+  writeFileSync(config, configuration(listening));
   const child = new Deno.Command(NGINX, { args: ["-p", folder, "-c", config, "-e", "stderr"], stdin: "null" }).spawn();
   let running = true;
   const ended = child.status.then(() => running = false);
@@ -57,6 +58,8 @@ interface Listening {
   sites: string[];
   port: number;
   shared: boolean;
+  /** As pages that are made for each request are, they are sent with no validators. */
+  dynamic?: boolean;
 }
 
 function toHit(line: string): Hit {
@@ -74,7 +77,7 @@ function toHit(line: string): Hit {
   };
 }
 
-function configuration({ sites, port, shared }: Listening) {
+function configuration({ sites, port, shared, dynamic }: Listening) {
   return `daemon off;
 master_process off;
 pid nginx.pid;
@@ -90,7 +93,7 @@ http {
   server {
     ${[...sites, ELSEWHERE].map((address) => `listen ${address}:${port};`).join("\n    ")}
     root www/${shared ? "shared" : "$server_addr"};
-    location /product/ { gzip_static always; gunzip on; }
+    location /product/ { gzip_static always; gunzip on; ${dynamic ? NO_VALIDATORS : ""} }
     location = /sitemap.xml { sub_filter ${OWN_ORIGIN} http://$http_host; sub_filter_once off; sub_filter_types *; }
   }
 }

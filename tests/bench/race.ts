@@ -10,6 +10,8 @@ export interface Crawler {
   signs?: boolean;
   /** Starts from nothing. `records` are counted afterwards, from what it stored. */
   crawl(seeds: string[]): Promise<{ usage: Usage; records?: number }>;
+  /** For one that keeps what it has seen from one crawl to the next. `changes` counts records added or updated. */
+  remembering?(seeds: string[]): Promise<Disposable & { crawl(): Promise<{ usage: Usage; changes: number }> }>;
 }
 
 type Lap = Awaited<ReturnType<typeof runLap>>;

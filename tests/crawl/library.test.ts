@@ -75,7 +75,7 @@ Deno.test("a Worker starts under lasting load, and not for a burst, a trickle or
     try {
       const pool = new WorkerPool(2);
       for (let page = 0; page < pages; page++, now += gapMs - 100) {
-        const body = ReadableStream.from([new TextEncoder().encode("<p>Hello")]);
+        const body = new TextEncoder().encode("<p>Hello");
         await pool.read(body, context, new MemoryBudget(1e6).open(Promise.resolve()));
       }
       return started;
@@ -93,12 +93,12 @@ Deno.test("a Worker starts under lasting load, and not for a burst, a trickle or
 Deno.test("a Worker reads a page, and fails on one, just as this thread does", async () => {
   const options = new ExtractionPlan(library.definePolicy(), []).optionsFor({});
   const directives = { noindex: false, nofollow: false };
-  const response = { status: 200, botName: "Bot", directives, now: 0, knownHash: null, keepCopy: false };
+  const response = { status: 200, botName: "Bot", directives, now: 0, knownHash: null, context: 0, keepCopy: false };
   const context = { url: "https://shop.example/a", options, response };
   const bytes = (text) => new TextEncoder().encode(text);
   const html = productPage("A", "1.00", links("/b"));
   const here = await new WorkerPool(0).read(
-    ReadableStream.from([bytes(html.slice(0, 100)), bytes(html.slice(100))]),
+    bytes(html),
     context,
     new MemoryBudget(1).open(Promise.resolve()),
   );

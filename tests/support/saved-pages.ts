@@ -9,6 +9,7 @@ import { sharedData } from "./shared-data.ts";
 export function savedPages() {
   return ["product", "product-more", "property", "business"].flatMap((folder) =>
     JSON.parse(readFileSync(sharedData(`${folder}/labels.json`), "utf8")).map(({ file, url }) => ({
+      folder,
       file,
       url,
       bytes: gunzipSync(readFileSync(sharedData(`${folder}/${file}`))),

@@ -67,7 +67,7 @@ async function commitVisit(tx: Tx, run: Run, attempt: Ended<Outcome>, endedAt: n
   let [site, permission] = await leasedSiteAndPermission(tx, run.policy, lease, host);
   if (!site) return await commitLate(tx, run, attempt, endedAt);
   const isBanned = (site.stopped_until ?? 0) > tx.now || !!permission.ban;
-  const isRead = visit.kind === "page" && ["page", "not-modified"].includes(attempt.outcome.kind);
+  const isRead = visit.kind === "page" && ["page", "same-page", "not-modified"].includes(attempt.outcome.kind);
   if (isRead && !isBanned) await endRefusal(tx, site);
   const result = await applyOutcome(tx, run, attempt, isBanned);
   if (result) await closeRequest(tx, run, attempt, result, endedAt);

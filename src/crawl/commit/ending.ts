@@ -9,6 +9,7 @@ import { pastLimit } from "../../frontier/queue/sitemap-backlog.ts";
 import { headerDirectives } from "../../parse/html/directives.ts";
 import type { Admission, Ended } from "../../politeness/stage.ts";
 import { pagesAt } from "../../site/profile/aliases.ts";
+import { isHub } from "../../site/profile/unchanged.ts";
 import type { Tx } from "../../store/engine.ts";
 import { ALIAS_OF, NEEDS_COOKIES, SETS_COOKIE } from "../../store/reasons.ts";
 import { warnAbout } from "../../store/sites.ts";
@@ -32,7 +33,7 @@ type Finish =
   /** `isLeading`: one of its links was both new and promising. */
   | { kind: "page"; page: PageOutcome; isLeading: boolean }
   | { kind: "sitemap"; isLeading: boolean }
-  /** A 304. The directives that the page had stay in force. */
+  /** A 304, or a page that was known by its checksum. The directives that it had stay in force. */
   | { kind: "unchanged"; noindex: boolean; unavailableAt: number }
   /** `reason` is `redirect` if it was followed, and otherwise says why not. */
   | { kind: "redirect"; to: string; reason: UrlReason; cookies?: string }
@@ -65,6 +66,7 @@ export async function endingOf(
       return await pageRead(tx, run, facts, outcome);
     case "sitemap":
       return await sitemapRead(tx, run, facts, outcome);
+    case "same-page":
     case "not-modified": {
       const directives = headerDirectives(response!.headers, run.policy.identity.name);
       const unavailableAt = Math.min(directives.unavailableAt ?? Infinity, visit.row.unavailable_at ?? Infinity);
@@ -102,8 +104,7 @@ async function pageRead(tx: Tx, { discovery, policy }: Run, facts: Facts, page: 
   const { directives, canonical, linksCut } = page.outline;
   const links = directives.nofollow ? [] : canonical ? [...page.outline.links, { url: canonical }] : page.outline.links;
   const isLeading = await discovery.enqueue(tx, links, { visit, depth: visit.row.depth + 1 });
-  const isHub = visit.row.public_at !== null && (visit.row.findings === 0 || visit.row.depth === 0);
-  if (isHub) await retryLinked(tx, policy, visit, links);
+  if (isHub(visit.row)) await retryLinked(tx, policy, visit, links);
   const detail = linksCut ? "some links were past the limits on their number or length, and are ignored" : undefined;
   return { ...facts, result: { ...result, detail }, kind: "page", page, isLeading };
 }

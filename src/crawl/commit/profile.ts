@@ -3,6 +3,7 @@ import { KEY_PATTERN, lesserKind } from "../../frontier/queue/key-pages.ts";
 import { PRIORITY } from "../../frontier/queue/priority.ts";
 import { longestInterval } from "../../frontier/schedule.ts";
 import { type Advice, learnFromVisit } from "../../site/profile/profile.ts";
+import { noteParsed, noteSkipped } from "../../site/profile/unchanged.ts";
 import { keepCards } from "../../site/quality/cards.ts";
 import { forgetLessons, saveLearnt } from "../../site/reading/lessons.ts";
 import type { Tx } from "../../store/engine.ts";
@@ -16,6 +17,9 @@ export async function updateProfile(tx: Tx, run: Run, ending: Ending, saved: Sav
   // A refusal or a hold says nothing of what a site holds.
   if (result.stops || ending.kind === "denied" || saved.heldUntil) return {};
   const page = ending.kind === "page" ? ending.page : undefined;
+  const isUnchanged = ending.kind === "unchanged";
+  if (page) await noteParsed(profile, row, page.isAsBefore);
+  else if (isUnchanged && result.outcome === "read") await noteSkipped(profile, row);
   if (page?.learnt) await saveLearnt(profile, row, page.learnt);
   else if (page && run.extraction.optionsFor(page.signals).structuredOnly) await forgetLessons(tx, origin.id);
   if (page?.outline.cards && !page.outline.directives.noindex) await keepCards(tx, row, page.outline.cards);
@@ -25,7 +29,7 @@ export async function updateProfile(tx: Tx, run: Run, ending: Ending, saved: Sav
     url,
     row,
     origin,
-    outcome: result.outcome,
+    outcome: isUnchanged ? "not-modified" : result.outcome,
     status: response?.status,
     startedAt: admission?.at ?? tx.now,
     isCheck: !!admission?.isCheck,

@@ -142,12 +142,15 @@ function afterReading(policy: Policy, ending: Ending<"page" | "unchanged">, save
     priority: row.depth === 0 ? PRIORITY.seed : isItem ? PRIORITY.hasFindings : hintOf({ url: row.url }, url, collect),
   };
   // Tokens and adverts make most pages differ on every view, so a page with records is judged by those.
-  const changed = ending.kind === "page" && (saved.changed ?? (ending.page.hash !== row.hash && row.hash !== null));
+  const changed = ending.kind === "page" &&
+    (saved.changed ?? (ending.page.hash !== row.hash && row.hash !== null && !ending.page.isAsBefore));
   // A watched item keeps its own pace too, which it returns to if its card turns out not to tell.
   const interval = nextInterval(revisit, row, changed);
   const chosen = advice.role === "suspect-item" ? revisit.min : advice.role ? revisit.max : interval;
   const wait = isItem && !advice.hasFailed ? Math.min(chosen, longestInterval(revisit, passMs)) : chosen;
-  return { ...lane, wait, interval };
+  const rereadAt = ending.kind === "page" && ending.page.findings ? ending.page.rereadAt : row.reread_at;
+  const untilDate = isItem && rereadAt ? Math.max(revisit.min, rereadAt - ending.admission!.at) : Infinity;
+  return { ...lane, wait: Math.min(wait, untilDate), interval };
 }
 
 /** When the stop ends, the seed goes first. One forbidden link must not stop the site again before it has been read. */
@@ -196,7 +199,8 @@ function columnsOf(now: number, run: Run, ending: Ending, saved: Saved): UrlChan
       return wasRead(now, run, ending);
     case "unchanged": {
       const detail = row.detail === NOT_FOLLOWED ? NOT_FOLLOWED : null;
-      return { ...wasRead(now, run, ending), detail, ...ending.noindex && { hash: null } };
+      const linked_at = row.linked_at === row.public_at ? now : row.linked_at;
+      return { ...wasRead(now, run, ending), detail, linked_at, ...ending.noindex && { hash: null } };
     }
     case "redirect": {
       const { reason, to, cookies = null } = ending;
@@ -234,7 +238,8 @@ function wasRead(now: number, { extraction }: Run, { visit: { row }, response, a
 }
 
 function columnsOfPage(now: number, run: Run, ending: Ending<"page">, { dropped, duplicateOf }: Saved): UrlChanges {
-  const { page: { hash, findings, problems, survey, unreadByModel, outline }, response, result } = ending;
+  const { page: { hash, findings, problems, survey, unreadByModel, outline, stamp, rereadAt }, response, result } =
+    ending;
   const { directives, mostlyNofollow } = outline;
   const { "content-signal": signal, "content-usage": usage } = response!.headers;
   // One missing file would stop such a site, so none is checked.
@@ -247,6 +252,7 @@ function columnsOfPage(now: number, run: Run, ending: Ending<"page">, { dropped,
     ...(findings || directives.noindex) && healthColumns(problems, survey),
     ...(findings || directives.noindex) &&
       { stated: outline.count?.stated ?? null, stranded: outline.count?.stranded ?? null },
+    ...(findings || directives.noindex) && { stamp: stamp ? JSON.stringify(stamp) : null, reread_at: rereadAt ?? null },
     ...hasLinks({ page: ending.page, origin: ending.visit.origin }) && { linked_at: now },
     ...!!findings?.length && { facts_digest: factsDigest(findings) },
     ...unreadByModel && forModelAgain(run, ending),

@@ -11,7 +11,7 @@ import { isFactSheet } from "../../record-types/registry.ts";
 import { deadlineOf, hold, reopenPage } from "../../records/holds/holds.ts";
 import { withEarlierModelFields } from "../../records/model-fields.ts";
 import { saveFindings } from "../../records/save-findings.ts";
-import { confirmPage, type SourcePage, updateSignals } from "../../records/save-record.ts";
+import { confirmPage, type SourcePage } from "../../records/save-record.ts";
 import { noteVanished } from "../../records/vanished.ts";
 import { withdrawPages } from "../../records/withdrawals.ts";
 import { screenFindings } from "../../registers/takedowns/screening.ts";
@@ -150,11 +150,8 @@ async function confirm(
   signals: Signals,
   directives: Pick<Directives, "unavailableAt">,
 ): Promise<Saved> {
-  const { id, findings } = ending.visit.row;
-  if (findings > 0) {
-    await updateSignals(tx, id, signals);
-    await confirmPage(tx, sourceOf(tx, policy, ending, signals, directives));
-  }
+  const { findings } = ending.visit.row;
+  if (findings > 0) await confirmPage(tx, sourceOf(tx, policy, ending, signals, directives));
   return { findings };
 }
 

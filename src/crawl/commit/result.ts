@@ -35,6 +35,7 @@ export function resultOf(outcome: Exclude<Outcome, { kind: "deferred" }>, { fron
     case "robots":
     case "sitemap":
     case "page":
+    case "same-page":
       return { outcome: "read" };
     default:
       return { outcome: outcome.kind };

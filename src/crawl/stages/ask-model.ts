@@ -8,8 +8,7 @@ import type { Read } from "./read.ts";
 /** Has the optional model fill in the fields that a page's records lack, which ends the visit. */
 export function askModel(run: Run): TransformStream<Read | Ended<Outcome>, Ended<Outcome>> {
   return stage<Read, never, Outcome>(async (read) => {
-    const { page: { hash, outline, extraction, survey, copy, nearMiss }, signals, frontier, admission, exchange } =
-      read;
+    const { page: { extraction, ...page }, signals, isAsBefore, frontier, admission, exchange } = read;
     let findings = extraction?.findings;
     let unreadByModel: string | undefined;
     if (extraction?.modelText !== undefined) {
@@ -24,15 +23,12 @@ export function askModel(run: Run): TransformStream<Read | Ended<Outcome>, Ended
       exchange,
       outcome: {
         kind: "page",
-        hash,
-        outline,
+        ...page,
+        isAsBefore,
         signals,
         findings,
         unreadByModel,
         problems: extraction?.problems ?? [],
-        survey,
-        copy,
-        nearMiss,
         learnt: extraction?.learnt,
       },
     };

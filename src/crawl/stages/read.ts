@@ -1,16 +1,22 @@
+import { crc32 } from "node:zlib";
 import { header } from "../../core/http.ts";
 import type { Signals } from "../../core/records.ts";
 import { hintOf } from "../../frontier/hints.ts";
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
+import { checksumOf } from "../../parse/html/checksum.ts";
 import { headerDirectives } from "../../parse/html/directives.ts";
 import type { Share } from "../../politeness/memory-budget.ts";
 import { type Ended, type Stage, stage } from "../../politeness/stage.ts";
 import { HINT } from "../../record-types/link-hints.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
 import { FOR_TEACHING } from "../../site/copies.ts";
+import { CHECKED_SHARE, type Stamp } from "../../site/profile/unchanged.ts";
 import type { Outcome } from "../outcome.ts";
+import { pageHash } from "../page-hash.ts";
 import type { PageResult } from "../read-page.ts";
 import type { Run } from "../run.ts";
+import { readsAlike } from "../stamp.ts";
+import { freePage, wholeBody } from "../workers/page-memory.ts";
 import { challengeIn, readStart } from "./classify.ts";
 import type { Inflated } from "./inflate.ts";
 import { downloadSitemap, sitemapBehind404 } from "./sitemap-download.ts";
@@ -19,6 +25,7 @@ import { downloadSitemap, sitemapBehind404 } from "./sitemap-download.ts";
 export interface Read extends Inflated {
   page: PageResult;
   signals: Signals;
+  isAsBefore?: boolean;
 }
 
 /** Parses the body as robots.txt, a sitemap or a page, and extracts a page's typed records. */
@@ -40,34 +47,54 @@ async function readRobots(inflated: Inflated): Promise<Outcome> {
   return challengeIn(body, inflated) ?? { kind: "robots", body };
 }
 
-async function readHtml(
-  inflated: Inflated,
-  { policy, pool, extraction }: Run,
-  memory: Share,
-): Promise<Read | Ended<Outcome>> {
+async function readHtml(inflated: Inflated, run: Run, memory: Share): Promise<Read | Ended<Outcome>> {
+  const { policy, pool, extraction } = run;
   const { response: { status, headers }, admission } = inflated;
   const { url, row } = inflated.frontier.visit as UrlVisit;
+  // The body is parsed only once it is whole. Parsing many by turns would keep all their trees in memory.
+  const bytes = await wholeBody(inflated.body, memory);
   const signals = withHeaderSignals(admission.signals, headers);
-  const site = admission.lessons;
+  const options = { ...extraction.optionsFor(signals), site: admission.lessons };
+  const contentType = header(headers, "content-type");
+  const answer = {
+    status,
+    directives: headerDirectives(headers, policy.identity.name),
+    refresh: header(headers, "refresh"),
+  };
+
+  const context = crc32(JSON.stringify([answer, contentType, signals, options.forModel, row.depth]));
+  const stored: Stamp | undefined = row.stamp === null ? undefined : JSON.parse(row.stamp);
+  const isReadAlike = row.read_as === extraction.versionFor(admission.signals) && !admission.shortcut.refetch &&
+    (stored?.context ?? context) === context;
+  const knownHash = isReadAlike ? row.hash : null;
+  const stamp = knownHash === null ? undefined : stored;
+  const hasSameBytes = knownHash === pageHash(bytes, options.structuredOnly);
+  const summed = stamp && !hasSameBytes ? checksumOf(bytes, stamp.leftOut) : undefined;
+  const hasSameSum = !!stamp && summed?.checksum === stamp.checksum;
+  if (stamp && (hasSameBytes || hasSameSum) && admission.shortcut.maySkip && run.random() >= CHECKED_SHARE) {
+    freePage(bytes);
+    return { ...inflated, outcome: { kind: "same-page" } };
+  }
+
   const isForTeaching = row.read_as === FOR_TEACHING;
   const keepCopy = policy.keep.copies > 0 || isForTeaching;
-  const page = await pool.read(inflated.body, {
+  const page = await pool.read(bytes, {
     url: url.href,
-    contentType: header(headers, "content-type"),
-    options: { ...extraction.optionsFor(signals), site },
+    contentType,
+    options,
     response: {
-      status,
+      ...answer,
       botName: policy.identity.name,
-      directives: headerDirectives(headers, policy.identity.name),
-      refresh: header(headers, "refresh"),
       now: admission.at,
-      knownHash: row.read_as === extraction.versionFor(admission.signals) ? row.hash : null,
+      knownHash,
+      context,
+      summed,
       keepCopy,
       isForTeaching,
       isItemExpected: keepCopy && (row.findings > 0 || hintOf({ url: row.url }, url, policy.collect) >= HINT.item),
     },
   }, memory);
   const { wall } = page.outline;
-  if (!wall) return { ...inflated, page, signals };
-  return { ...inflated, outcome: wall.kind === "login" ? wall : { kind: "challenge", detail: wall.vendor } };
+  if (wall) return { ...inflated, outcome: wall.kind === "login" ? wall : { kind: "challenge", detail: wall.vendor } };
+  return { ...inflated, page, signals, isAsBefore: hasSameSum ? readsAlike(stamp, page.stamp) : undefined };
 }

@@ -4,7 +4,7 @@ import { type Milliseconds, SECOND } from "../../core/time.ts";
 import { detached } from "../../parse/html/address.ts";
 import type { Share } from "../../politeness/memory-budget.ts";
 import { type PageContext, type PageResult, readPage } from "../read-page.ts";
-import { freePage, largeTreeBytes, wholeBody } from "./page-memory.ts";
+import { freePage, largeTreeBytes } from "./page-memory.ts";
 import { PageWorker } from "./page-worker.ts";
 
 /** This thread can spare this share of its time for reading. */
@@ -24,9 +24,8 @@ export class WorkerPool {
 
   constructor(private readonly most: number) {}
 
-  /** The body is parsed only once it is whole. Parsing many by turns would keep all their trees in memory. */
-  async read(body: AsyncIterable<Uint8Array>, context: PageContext, memory: Share): Promise<PageResult> {
-    const bytes = await wholeBody(body, memory);
+  /** Takes over the buffer of `bytes`. */
+  async read(bytes: Uint8Array, context: PageContext, memory: Share): Promise<PageResult> {
     const largeTree = largeTreeBytes(bytes);
     if (largeTree === 0) return await this.#readAnywhere(bytes, context);
     await memory.take("tree", largeTree);

@@ -28,6 +28,7 @@ export const SITE_STATUS = z.object({
   queued: z.int(),
   requests: z.int(),
   records: z.int(),
+  hitRate: z.number().optional().describe("Of revisits that brought a whole page, the share that needed no parsing."),
   whyNothing: z.string().optional().describe("Why there are no records or suggestions, when there are none."),
   warnings: z.array(z.string()),
   holds: z.array(z.object({
@@ -131,6 +132,7 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
     queued: queued ?? 0,
     requests: site.request_count,
     records: records ?? 0,
+    ...site.revisit_count > 0 && { hitRate: site.unchanged_count / site.revisit_count },
     whyNothing: records || (giving && holds.length === 0) ? undefined : why ?? await whyNoFindings(db, site),
     ...holds.length > 0 && { holds },
     warnings: [

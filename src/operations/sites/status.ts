@@ -44,6 +44,7 @@ export const getSite = operation({
         ...remarksOn(status).map((remark) => `  ${remark}`),
         `  Next request: ${status.nextRequestAt ?? "none planned"}`,
         `  Live records: ${status.records}, queued URLs: ${status.queued}, requests so far: ${status.requests}`,
+        ...status.hitRate === undefined ? [] : [`  Revisits that needed no parsing: ${hitRateOf(status)}`],
       ),
   },
 });
@@ -69,6 +70,7 @@ export const listSites = operation({
       "RECORDS": ({ records }) => records,
       "QUEUED": ({ queued }) => queued,
       "REQUESTS": ({ requests }) => requests,
+      "HIT RATE": hitRateOf,
       "NEXT REQUEST": ({ nextRequestAt }) => nextRequestAt,
       "WHY": (status) => remarksOn(status).join(" "),
     },
@@ -99,6 +101,10 @@ async function showWhatIsDue({ context, json, print, printJson }: Terminal): Pro
     if (json) await printJson({ takedown: reference, step, dueAt: by, overdue });
     else await print(`  ${reference}: ${step}${by ? ` by ${by}` : ""}${overdue ? " (overdue)" : ""}`);
   }
+}
+
+function hitRateOf({ hitRate }: SiteStatus): string | undefined {
+  return hitRate === undefined ? undefined : `${Math.round(100 * hitRate)}%`;
 }
 
 function remarksOn({ why, whyNothing, warnings }: SiteStatus): string[] {

@@ -105,3 +105,10 @@ export async function backlogOf(store: Store, { pace }: Policy): Promise<Backlog
   }
   return backlog;
 }
+
+/** For the `most` sites with the most revisits, the share of those that needed no parsing. */
+export async function hitRates({ db }: Store, most: number): Promise<Record<string, number>> {
+  const sites = await db.selectFrom("sites").select(["site", "revisit_count", "unchanged_count"])
+    .where("revisit_count", ">", 0).orderBy("revisit_count", "desc").orderBy("site").limit(most).execute();
+  return Object.fromEntries(sites.map((row) => [row.site, row.unchanged_count / row.revisit_count]));
+}

@@ -32,11 +32,16 @@ export function challengeInHeaders(headers: ResponseHeaders): string | undefined
 
 /** The vendor of the challenge that this page is, or what shows it to be one. `refresh` is the header of that name. */
 export function challengeInBody(page: Page, status: number, refresh?: string): string | undefined {
-  if (!holdsAtMost(page, SPARSE)) return undefined;
+  if (!isSparse(page)) return undefined;
   const suspect = suspectOf(page, status);
   const refreshes = [...page.metas("refresh"), refresh].flatMap((line) => resolved(page, refreshTarget(line)));
   return markedVendor(suspect) ?? refreshes.map(({ href }) => checkVendorOf(href)).find(Boolean) ??
     widgetVendor(suspect) ?? unnamedCheck(suspect, refreshes);
+}
+
+/** Only such a page can be a challenge. */
+export function isSparse(page: Page): boolean {
+  return holdsAtMost(page, SPARSE);
 }
 
 function markedVendor(suspect: Suspect): string | undefined {

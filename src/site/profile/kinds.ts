@@ -13,6 +13,7 @@ import { QUIET_CARDS, TRUE_ALARMS } from "./lists.ts";
 import { NUMBERED_SKUS } from "./part-numbers.ts";
 import { BARREN } from "./patterns.ts";
 import { restsOn } from "./resting.ts";
+import { SAME_CHECKSUM } from "./unchanged.ts";
 
 const KINDS: readonly Kind[] = [
   BARREN,
@@ -21,6 +22,7 @@ const KINDS: readonly Kind[] = [
   ITEM_VIEW,
   QUIET_CARDS,
   TRUE_ALARMS,
+  SAME_CHECKSUM,
   PLACE,
   DECOY,
   CURRENCY,

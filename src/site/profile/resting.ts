@@ -46,6 +46,10 @@ export const restsOn = statement((db, { page }: { page: number }) =>
   db.selectFrom("belief_pages").select(["kind", "subject"]).where("url_id", "=", page)
 );
 
+export const restOne = statement((db, row: Row<"belief_pages">) =>
+  db.insertInto("belief_pages").values(row).onConflict((row) => row.doNothing())
+);
+
 /** Notes that each of the pages rests on each of the beliefs. */
 export async function rest({ tx, origin }: Profile, pages: readonly number[], names: readonly Name[]): Promise<void> {
   const rows = pages.flatMap((url_id) =>

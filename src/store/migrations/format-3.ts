@@ -12,6 +12,7 @@ import { offers } from "./format-3/offers.ts";
 import { privacy } from "./format-3/privacy.ts";
 import { profile } from "./format-3/profile.ts";
 import { quality } from "./format-3/quality.ts";
+import { revisits } from "./format-3/revisits.ts";
 import { search } from "./format-3/search.ts";
 
 /** One feature's statements, with a semicolon between them. */
@@ -29,6 +30,7 @@ const PARTS: Part[] = [
   search,
   profile,
   offers,
+  revisits,
   copies,
   quality,
   business,

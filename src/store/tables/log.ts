@@ -36,7 +36,7 @@ export interface RequestTable {
   key_id: string | null;
   /** Whether it carried a validator. If the page had given one and it did not, `refetch` says why. */
   conditional: Flag;
-  refetch: "new-extractors" | "nothing-kept" | "teaching" | null;
+  refetch: "new-extractors" | "nothing-kept" | "teaching" | "dated" | "distrusted" | null;
   /** Set where the page was fetched because `refresh` asked for it. */
   requested: Flag | null;
   /** Set where it checked a belief of the site's profile. */

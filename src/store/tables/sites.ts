@@ -36,6 +36,9 @@ export interface SiteTable {
   lease_until: number | null;
   url_count: Generated<number>;
   request_count: Generated<number>;
+  /** Revisits that brought a whole page, and those of them that were known to be unchanged without parsing. */
+  revisit_count: Generated<number>;
+  unchanged_count: Generated<number>;
   /** Something for the operator to look at: a limit that was reached, or records on hold. */
   warning: string | null;
 }

@@ -59,6 +59,10 @@ export interface UrlTable extends TripwireColumns {
   etag: string | null;
   last_modified: string | null;
   hash: string | null;
+  /** A `Stamp`. It counts only while there is a hash. */
+  stamp: Json | null;
+  /** When the same bytes may read otherwise, as at the end of a sale. */
+  reread_at: number | null;
   /** The version of the extractors that read it. Validators count only for the same one. */
   read_as: string | null;
   unavailable_at: number | null;

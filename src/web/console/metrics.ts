@@ -1,9 +1,9 @@
-// Prometheus's text format. No label holds a site's name or text, so the number of series is fixed.
+// Prometheus's text format. No label holds a site's text, and the number of series is bounded.
 import type { Hono } from "hono";
 import { MINUTE, SECOND } from "../../core/time.ts";
 import { periodOf } from "../../operations/log/traffic.ts";
 import { qualityTotals } from "../../operations/sites/quality.ts";
-import { backlogOf, totalsOf } from "../../operations/sites/totals.ts";
+import { backlogOf, hitRates, totalsOf } from "../../operations/sites/totals.ts";
 import { countOptOuts } from "../../registers/opt-outs.ts";
 import { dueTakedowns } from "../../registers/takedowns/register.ts";
 import type { SiteState } from "../../store/tables/sites.ts";
@@ -13,6 +13,7 @@ import { isCheckingQuality } from "./pages/quality.ts";
 import { STATE_TONES } from "./parts.ts";
 
 const RECENT = 5 * MINUTE;
+const MOST_SITES = 1000;
 
 /** One value, or one for each value of a label. Without any, the metric is left out. */
 type Values = number | undefined | { label: string; values: Record<string, number> };
@@ -46,6 +47,10 @@ export function metricsRoutes(app: Hono, deps: ConsoleDeps): void {
         label: "field",
         values: Object.fromEntries(fill),
       }),
+      metric("revisit_hit_ratio", "Of a site's revisits that brought a whole page, the share that needed no parsing.", {
+        label: "site",
+        values: await hitRates(store, MOST_SITES),
+      }),
       metric("queued_urls", "URLs that are due and waiting.", backlog.waiting),
       metric("backlog_seconds", "The slowest site's queue at its gap.", backlog.timeLeft / SECOND),
       metric("crawl_running", "1 while a crawl is running.", Number(totals.running)),
@@ -73,7 +78,7 @@ function metric(shortName: string, help: string, values: Values): string {
   const name = `houseguest_${shortName}`;
   const samples = typeof values === "number"
     ? [`${name} ${values}`]
-    : Object.entries(values.values).map(([key, value]) => `${name}{${values.label}="${key}"} ${value}`);
+    : Object.entries(values.values).map(([key, value]) => `${name}{${values.label}=${JSON.stringify(key)}} ${value}`);
   const type = name.endsWith("_total") ? "counter" : "gauge";
   return [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`, ...samples, ""].join("\n");
 }

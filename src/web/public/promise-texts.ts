@@ -103,7 +103,8 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
     "conditional": about("pace", "No needless downloads",
       text`If you send ${code("ETag")} or ${code("Last-Modified")}, it asks whether a page has changed, so that an
         unchanged one need not be sent again. It asks for a page in full once more if it has since learnt to read it
-        better, or to see whether a block has been lifted. When staff correct how it reads your site, it asks for a few pages
+        better, if a date that the page names has come, such as a sale's end, or to see whether a block has been lifted.
+        When staff correct how it reads your site, it asks for a few pages
         in full, and keeps them for ${spellDuration(Math.max(keep.copies, TERMS.teachingCopies))}.${isSurveyed(policy.collect)
         && ` With requests to spare, it checks that your own ${promises["no-photos"] ? "" : "pictures and "}documents are
         there. It asks for the first byte of each, and hangs up if it is sent more. It also looks again at a page with a

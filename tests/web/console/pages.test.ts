@@ -24,7 +24,7 @@ const LISTS = [
 const metricsOf = async (web) =>
   Object.fromEntries(
     (await web.read("/metrics")).text.trim().split("\n").filter((line) => !line.startsWith("#")).map((line) => {
-      match(line, /^houseguest_[a-z_]+(\{[a-z]+="[a-z-]+"\})? [\d.]+$/);
+      match(line, /^houseguest_[a-z_]+(\{[a-z]+="[a-z-]+"\}|\{site="[\d.]+"\})? [\d.]+$/);
       return [line.split(" ")[0].replace("houseguest_", ""), Number(line.split(" ")[1])];
     }),
   );
@@ -116,6 +116,12 @@ Deno.test("the request counter survives the pruning of the log, and overdue take
   const metrics = await metricsOf(web);
   deepEqual([metrics.requests_total, metrics.takedowns_overdue, metrics.live_records], [web.site.log.length, 1, 0]);
   match(wordsOf(await web.read("/")), new RegExp(`${reference} Reply was due`));
+});
+
+Deno.test("the metrics give each site's share of revisits that needed no parsing", async () => {
+  await using web = await shopConsole();
+  await web.bot.store.db.updateTable("sites").set({ revisit_count: 8, unchanged_count: 6 }).execute();
+  equal((await metricsOf(web))['revisit_hit_ratio{site="127.0.0.1"}'], 0.75);
 });
 
 Deno.test("a record shows its evidence and its price history", async () => {
