@@ -90,16 +90,8 @@ export class Draft<T, Cue extends string = string> {
       (together ??= { ...sighting.beside })[field] = value;
       const names = cues.flatMap((cue, at) => typeof cue === "string" ? cue : cue && (cue[1] || !at) ? cue[0] : []);
       const reason = names.join(", ") + (detail ? ` (${detail})` : "");
-      this.candidates.push({
-        field,
-        value,
-        source,
-        text,
-        element,
-        weight: weigh(this.weights, cues),
-        reason,
-        together,
-      });
+      const weight = weigh(this.weights, cues);
+      this.candidates.push({ field, value, source, text, element, weight, reason, together });
     }
   }
 

@@ -62,11 +62,8 @@ export interface CustomExtractor<T extends object = object> {
 export function defineExtractor<T extends object>(definition: CustomExtractor<T>): CustomExtractor<T> {
   const { type, version = 1, extract } = definition;
   if (typeof type !== "string" || !/^[a-z][a-z0-9-]{0,39}$/.test(type)) {
-    throw new UsageError(
-      `"${
-        printable(String(type))
-      }" is not a type name. Use up to 40 lower-case letters, digits and hyphens, such as "job-advert".`,
-    );
+    const advice = 'Use up to 40 lower-case letters, digits and hyphens, such as "job-advert".';
+    throw new UsageError(`"${printable(String(type))}" is not a type name. ${advice}`);
   }
   if (RECORD_TYPE_NAMES.some((builtIn) => builtIn === type)) {
     throw new UsageError(`"${type}" is a built-in type. Choose another name, or change its fields with [[rules]].`);
@@ -97,9 +94,7 @@ export function runCustom(extractor: CustomExtractor, page: Page): Finding[] {
     const read = Object.entries(record.evidence ?? {}).filter(([, text]) => typeof text === "string");
     const item = publishable({
       data: record.data as Fields,
-      evidence: Object.fromEntries(
-        read.map(([field, text]) => [field, { source: "rule", text: String(text) }]),
-      ),
+      evidence: Object.fromEntries(read.map(([field, text]) => [field, { source: "rule", text: String(text) }])),
       confidence: Object.fromEntries(Object.keys(record.data).map((field) => [field, 1])),
     });
     return { type: extractor.type, key: boundedKey(String(record.key || url)), url, ...item };

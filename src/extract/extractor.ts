@@ -73,24 +73,26 @@ export interface Extractor<T> {
   derive?(item: Omit<Resolved<T>, "confidence">): void;
 }
 
+export type Listed<T> = Pick<Finding<T>, "data" | "url">;
+
 /** How the items on two of a site's pages are compared. */
 export interface Likeness<T> {
   /** What it is called, in a form that is equal wherever it is. Empty if it has no name. */
-  nameOf(item: Pick<Finding<T>, "data" | "url">): string;
+  nameOf(item: Listed<T>): string;
   /** `renamed` is two items within one market, but may be a translation between markets. */
-  compare(a: Pick<Finding<T>, "data" | "url">, b: Pick<Finding<T>, "data" | "url">): "same" | "renamed" | "distinct";
+  compare(a: Listed<T>, b: Listed<T>): "same" | "renamed" | "distinct";
   /** Whether a page that showed `old` now shows another item, as when an auction's lot numbers are used again. */
-  replaces?(fresh: Pick<Finding<T>, "data" | "url">, old: Pick<Finding<T>, "data" | "url">): boolean;
+  replaces?(fresh: Listed<T>, old: Listed<T>): boolean;
   /** Equal on the pages of one item. */
-  fingerprint(item: Pick<Finding<T>, "data" | "url">): string;
+  fingerprint(item: Listed<T>): string;
 }
 
 /** What reading a page needs of a record type. */
-export interface ItemType {
-  fields: FieldsOf<Fields>;
-  extractor: Extractor<Fields>;
+export interface ItemType<T = Fields> {
+  fields: FieldsOf<T>;
+  extractor: Extractor<T>;
   /** The fields whose places are learnt from a site's pages. The one that names the item comes first. */
-  learntFields?: readonly string[];
+  learntFields?: readonly FieldOf<T>[];
 }
 
 /** A list's entry. A list that does not gather, such as `priceBreaks`, is compared whole and takes no `identity`. */

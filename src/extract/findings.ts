@@ -84,10 +84,6 @@ export function storable<Data>(data: Data): Data {
   const json = JSON.stringify(data);
   // JSON writes NUL and lone surrogates as escapes, so the slow path is rarely taken.
   if (!/\\u(?:0000|d)/.test(json)) return JSON.parse(json);
-  return JSON.parse(
-    json.replace(
-      /\\(?:\\|u0000|ud[89a-f]..)/g,
-      (escape) => escape === "\\\\" ? escape : escape === "\\u0000" ? "" : "\ufffd",
-    ),
-  );
+  const mended = (escape: string): string => escape === "\\\\" ? escape : escape === "\\u0000" ? "" : "\ufffd";
+  return JSON.parse(json.replace(/\\(?:\\|u0000|ud[89a-f]..)/g, mended));
 }

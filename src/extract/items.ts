@@ -111,16 +111,11 @@ function conflictsOf(
     const [marked, seen] = [markup, visible].map(({ value, source, text }) => {
       const data = { [field]: extractor.fields[field]?.gathers ? [value] : value };
       const item = { data, evidence: { [field]: { source, text } }, confidence: {} };
-      const kept = keepingPromises(item, extractor, promises, page);
-      const [shown] = [kept.data[field]].flat();
-      return shown === undefined
-        ? undefined
-        : shortened(typeof shown === "string" ? shown : JSON.stringify(shown), 240);
+      const [shown] = [keepingPromises(item, extractor, promises, page).data[field]].flat();
+      return shown === undefined ? shown : shortened(typeof shown === "string" ? shown : JSON.stringify(shown), 240);
     });
     if (marked === undefined || seen === undefined || marked === seen) return [];
-    return {
-      kind: "markup-conflict",
-      detail: `${field}: the ${markup.source} markup says ${marked}, but the page shows ${seen}`,
-    };
+    const detail = `${field}: the ${markup.source} markup says ${marked}, but the page shows ${seen}`;
+    return { kind: "markup-conflict", detail };
   });
 }

@@ -7,8 +7,7 @@ import { collapseSpaces } from "../parse/html/lines.ts";
 import { isJsonObject, type Json, type JsonObject, parseJson } from "../parse/structured/json.ts";
 import { Draft } from "./candidates.ts";
 import type { Extraction, ExtractOptions } from "./extraction.ts";
-import type { Extractor } from "./extractor.ts";
-import type { FieldsOf } from "./fields.ts";
+import type { Extractor, ItemType } from "./extractor.ts";
 import { keepingPromises, storable } from "./findings.ts";
 import type { ModelClient } from "./model-client.ts";
 import type { PageText } from "./region.ts";
@@ -27,7 +26,7 @@ export async function fillWithModel(
   { findings, modelText: text, modelLanguage: language }: Extraction,
   model: ModelClient,
   options: ExtractOptions,
-  types: ReadonlyMap<string, { fields: FieldsOf<Fields>; extractor: Extractor<Fields> }>,
+  types: ReadonlyMap<string, ItemType>,
   signal?: AbortSignal,
 ): Promise<{ findings: Finding[]; warning?: string }> {
   const { ai } = model;
@@ -44,11 +43,9 @@ export async function fillWithModel(
       if (!finding) continue;
       const missing = Object.keys(fields).filter((field) => !(field in finding.data) && !fields[field].holdsLinks);
       if (missing.length === 0) continue;
-      const answer = objectIn(
-        await model.ask(INSTRUCTIONS, JSON.stringify({ type, fields: missing, page: text }), deadline),
-      );
+      const answer = await model.ask(INSTRUCTIONS, JSON.stringify({ type, fields: missing, page: text }), deadline);
       const page: PageText = { url: new URL(finding.url), language, text, mainText: text };
-      filled[index] = withAnswer(finding, missing, answer, extractor, page, options);
+      filled[index] = withAnswer(finding, missing, objectIn(answer), extractor, page, options);
     }
     return { findings: filled };
   } catch (error) {
@@ -84,23 +81,17 @@ function withAnswer(
       const contradicts = Object.entries(values ?? {}).some(([name, value]) =>
         value !== undefined && (finding.data[name] ?? value) !== value
       );
-      if (values?.[field] !== undefined && !contradicts) {
-        draft.offer(values, { source: "model", text }, "quoted");
-      }
+      if (values?.[field] !== undefined && !contradicts) draft.offer(values, { source: "model", text }, "quoted");
     }
   }
   const read = resolve(draft.candidates, extractor.fields);
   // The promises see the whole record, but only the new fields are taken: the rest were checked against the full page.
-  const { data, evidence, confidence } = keepingPromises(
-    structuredClone({
-      data: { ...read.data, ...finding.data },
-      evidence: { ...read.evidence, ...finding.evidence },
-      confidence: { ...read.confidence, ...finding.confidence },
-    }),
-    extractor,
-    promises,
-    page,
-  );
+  const whole = structuredClone({
+    data: { ...read.data, ...finding.data },
+    evidence: { ...read.evidence, ...finding.evidence },
+    confidence: { ...read.confidence, ...finding.confidence },
+  });
+  const { data, evidence, confidence } = keepingPromises(whole, extractor, promises, page);
   const filled = structuredClone(finding);
   for (const field of missing.filter((field) => field in read.data && field in data)) {
     filled.data[field] = data[field];

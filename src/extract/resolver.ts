@@ -46,18 +46,15 @@ export function resolve(candidates: readonly Candidate[], fields: Record<string,
     if (follows && !(traits.survivesRule && resolution.evidence[follows]?.source === "rule")) {
       const leader = fields[follows] ?? {};
       const chosen = resolution.data[follows] === undefined ? undefined : identityOf(resolution.data[follows], leader);
-      dismiss(
-        "orphaned",
-        ({ together }) => together[follows] !== undefined && identityOf(together[follows], leader) !== chosen,
-      );
+      const followsAnother = ({ together }: Candidate): boolean =>
+        together[follows] !== undefined && identityOf(together[follows], leader) !== chosen;
+      dismiss("orphaned", followsAnother);
     }
     if (running.some(({ source }) => source === "rule")) dismiss("overridden", ({ source }) => source !== "rule");
     const conflict = traits.onConflict && findConflict(running, traits);
     if (conflict) {
       resolution.conflicts.push({ markup: [...conflict.unseen][0], visible: conflict.visible });
-      if (traits.onConflict === "prefer-visible") {
-        dismiss("contradicted", (candidate) => conflict.unseen.has(candidate));
-      }
+      if (traits.onConflict === "prefer-visible") dismiss("contradicted", (one) => conflict.unseen.has(one));
     }
     choose(field, groupsOf(running, traits), traits, resolution);
   }

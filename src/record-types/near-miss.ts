@@ -1,6 +1,6 @@
 import type { Finding } from "../core/records.ts";
 import type { ExtractOptions } from "../extract/extraction.ts";
-import { storable } from "../extract/findings.ts";
+import { isHomePage, storable } from "../extract/findings.ts";
 import { resolve } from "../extract/resolver.ts";
 import type { Page } from "../parse/page.ts";
 import { findPrices } from "../parse/values/money.ts";
@@ -15,9 +15,7 @@ export function nearMissOf(page: Page, options: ExtractOptions, isExpected: bool
   // Neither a rule nor a lesson could read more of it.
   if (!type || options.structuredOnly) return undefined;
   const prices = new Set(findPrices(page.mainText.slice(0, 20_000)).map(({ amount }) => amount)).size;
-  if (!isExpected && (prices === 0 || prices > MOST_PRICES || page.url.pathname + page.url.search === "/")) {
-    return undefined;
-  }
+  if (!isExpected && (prices === 0 || prices > MOST_PRICES || isHomePage(page.url))) return undefined;
   const [draft] = type.extractor.read(page, { ...options, isItem: true });
   const { data } = resolve(draft?.candidates ?? [], type.extractor.fields);
   const url = page.url.href;

@@ -1,7 +1,6 @@
 import type { Fault, OptionalPromise } from "../core/promises.ts";
 import type { CrawlRecord, Fields } from "../core/records.ts";
-import type { Extractor } from "../extract/extractor.ts";
-import type { FieldsOf } from "../extract/fields.ts";
+import type { ItemType } from "../extract/extractor.ts";
 import type { Page } from "../parse/page.ts";
 import type { Editor } from "./editor.ts";
 import type { FeedMapping } from "./feed-mapping.ts";
@@ -9,10 +8,8 @@ import type { Clues } from "./link-hints.ts";
 import type { Matcher } from "./matching.ts";
 
 /** All that the rest of the program knows of a built-in type. Its folder holds the parts. */
-export interface RecordType<Data = Fields> {
+export interface RecordType<Data = Fields> extends ItemType<Data> {
   name: string;
-  fields: FieldsOf<Data>;
-  extractor: Extractor<Data>;
   links: LinkHints;
   /** For the fields that a person types otherwise than as their declaration reads them. */
   editors?: Readonly<Record<string, Editor | undefined>>;
@@ -22,8 +19,6 @@ export interface RecordType<Data = Fields> {
   arrange?<One extends Suggested>(suggestions: One[], isRejected: (field: string, value: unknown) => boolean): One[];
   /** What a record is of little use without. Any one field of each list will do. The first list names the item. */
   keyFields: readonly (readonly string[])[];
-  /** As in `ItemType`. A type without them learns nothing. */
-  learntFields?: readonly (keyof Data & string)[];
   /** The field that holds the site's own code for an item. */
   codeField?: string;
   /** For the fields whose values have several spellings, the one that a suggestion's stored id is made from. */

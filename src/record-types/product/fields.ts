@@ -19,11 +19,12 @@ import { currencyOf, type Locale, localeOf } from "../../parse/values/currencies
 import { readPrice } from "../../parse/values/money.ts";
 import { exactly } from "../../parse/values/phrases.ts";
 import { folded } from "../../parse/values/text.ts";
-import { cleanName, type Identifier, readIdentifier } from "./identifiers.ts";
+import { cleanName, type Identifier, isLabel, readIdentifier } from "./identifiers.ts";
 import type { PriceBreaks } from "./terms/arithmetic.ts";
 import {
   breaksIn,
   type Condition,
+  FROM,
   readCondition,
   readPackCount,
   readRate,
@@ -31,10 +32,7 @@ import {
   taxInWords,
   type Unit,
 } from "./terms/words.ts";
-import { isLabel } from "./vocabulary/labels.ts";
-import { FROM } from "./vocabulary/prices.ts";
-import { type Availability, availabilityTerm } from "./vocabulary/schema.ts";
-import { availabilityIn, type Delivery, deliveryIn } from "./wording.ts";
+import { type Availability, availabilityIn, availabilityTerm, type Delivery, deliveryIn } from "./wording.ts";
 
 export interface Product {
   name?: string;

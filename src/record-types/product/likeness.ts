@@ -1,15 +1,12 @@
-import type { Finding } from "../../core/records.ts";
 import { ITEM_PARAMETERS } from "../../extract/cards.ts";
-import type { Likeness } from "../../extract/extractor.ts";
+import type { Likeness, Listed } from "../../extract/extractor.ts";
 import { folded, keywordsOf, wordsOf } from "../../parse/values/text.ts";
 import type { Product } from "./fields.ts";
 
-type Listed = Pick<Finding<Product>, "data" | "url">;
-
-const nameOf = ({ data }: Listed): string => wordsOf(folded(data.name ?? "")).join(" ");
+const nameOf = ({ data }: Listed<Product>): string => wordsOf(folded(data.name ?? "")).join(" ");
 
 /** The shop's id for the page, and the maker's codes. */
-function codesOf({ url, data: { gtin, mpn } }: Listed): (string | undefined)[] {
+function codesOf({ url, data: { gtin, mpn } }: Listed<Product>): (string | undefined)[] {
   const { searchParams } = new URL(url);
   const id = ITEM_PARAMETERS.map((name) => searchParams.get(name)).find(Boolean) ?? undefined;
   return [id, gtin?.padStart(14, "0"), mpn && wordsOf(mpn).join("")];

@@ -1,5 +1,6 @@
 /** Finds the product's heading, and the part of the page around it that is the product's own. */
 import type { Element } from "domhandler";
+import { longPattern } from "../../core/long-pattern.ts";
 import { findCards, isOwnAddress } from "../../extract/cards.ts";
 import { type ItemRegion, once, pricesOn } from "../../extract/region.ts";
 import {
@@ -16,8 +17,8 @@ import {
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
+import { phrases } from "../../parse/values/phrases.ts";
 import { coverage, folded, keywordsOf, likeness } from "../../parse/values/text.ts";
-import { FOREIGN_BOX, OPTION_BOX, OTHER_PRODUCTS } from "./vocabulary/layout.ts";
 
 export interface Heading {
   line: Line;
@@ -89,6 +90,26 @@ function leadsAway(element: Element, page: Page): boolean {
   const target = href === undefined ? page.url : page.resolve(href);
   return rankOf(parentOf(element)!) === 0 || !target || !isOwnAddress(target, page);
 }
+
+/** Classes and ids of boxes that hold other products, the basket or reviews. */
+const FOREIGN_BOX = longPattern()`
+  related|up-?_?sell|cross-?_?sell|recommend|similar|also[-_]?(?:bought|like|viewed|purchased)|recently|accessories
+  |bought-?together|best-?sellers|sponsored|suggest|comparison|mini-?_?(?:cart|basket)
+  |(?:cart|basket)[-_]{0,2}(?:drawer|dropdown|preview|summary|total)|(?:header|block)[-_]?cart|breadcrumb|mega-?menu
+  |cookie|newsletter`;
+
+const OPTION_BOX = /swatch|(?:size|colou?r|variant|option)s?[-_]{0,2}(?:item|list|select|picker|value|option)/;
+
+/** Headings over other products. */
+const OTHER_PRODUCTS = phrases(
+  `(related|similar|recommended|sponsored|other|more|alternative) (products|items|ads),
+  (may|might) also, also (bought|viewed|like|purchased), bought together, recently viewed, compare with,
+  ähnliche (artikel|produkte), verwandte produkte, kunden (kauften|die), zusammen gekauft,
+  auch (gefallen|interessieren), (produits|articles) (similaires|associés|liés), aimerez aussi, ont également,
+  achetés ensemble, productos (relacionados|similares), también (te|le|compraron|vieron),
+  produtos (relacionados|similares), prodotti (correlati|simili), hanno (anche|visto), comprati insieme, gerelateerde,
+  podobne produkty, související, похожие товары, с этим товаром, 関連商品, 相关商品, 관련 ?상품`,
+);
 
 const LINES_BEFORE = 12;
 const LINES_AFTER = 130;

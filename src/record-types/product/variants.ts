@@ -3,8 +3,8 @@ import { reaches } from "../../extract/candidates.ts";
 import type { ItemRegion } from "../../extract/region.ts";
 import { coverage, keywordsOf, likeness } from "../../parse/values/text.ts";
 import { elementsNamed } from "./region.ts";
-import { ProductDraft } from "./weights.ts";
 import { readPackSize } from "./terms/words.ts";
+import { ProductDraft } from "./weights.ts";
 
 /** One size, colour or pack of the page's product. */
 export interface Variant {
@@ -16,6 +16,8 @@ export interface Variant {
   isSelected?: boolean;
   draft: ProductDraft;
 }
+
+type BoxReader = (box: Element, region: ItemRegion) => Variant[];
 
 export const MAX_VARIANTS = 250;
 const MAX_BOXES = 8;
@@ -29,11 +31,7 @@ const PACKING = ["packSize", "minQuantity", "quantityStep", "unit"];
 const skuOf = ({ draft }: Variant): string | undefined => draft.valuesOf("sku")[0];
 
 /** The variants in the first of the product's tables or lists that holds several. */
-export function variantsIn(
-  tag: string,
-  read: (box: Element, region: ItemRegion) => Variant[],
-  region: ItemRegion,
-): Variant[] {
+export function variantsIn(tag: string, read: BoxReader, region: ItemRegion): Variant[] {
   const boxes = elementsNamed(region, tag).values().take(MAX_BOXES);
   return boxes.map((box) => read(box, region)).find(({ length }) => length > 1) ?? [];
 }

@@ -83,3 +83,12 @@ Deno.test("a product without markup is read from its text, though its neighbours
 Deno.test("an estate agent's advert gives no product", () => {
   assert.deepEqual(products(shopPage("<p>£250,000</p><p>Ref: 81234</p>", { title: "3 bedroom house for sale" })), []);
 });
+
+Deno.test("a home page's featured product is not the page's own, under any of its addresses", () => {
+  const featured = jsonLd({ ...latch(0), url: undefined }) + `<p class="price">£1.10</p>${BUY}`;
+  const html = shopPage(featured + "<p>We have sold ironmongery for years.</p>".repeat(25), { title: "Welcome" });
+  assert.equal(products(html, "https://shop.example/latch").length, 1);
+  for (const path of ["/", "/index.php", "/en/", "/en-gb/home"]) {
+    assert.deepEqual(products(html, `https://shop.example${path}`), [], path);
+  }
+});

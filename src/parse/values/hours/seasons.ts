@@ -1,3 +1,4 @@
+import { MONTHS } from "../../../core/dates.ts";
 import { DAY, isoTime } from "../../../core/time.ts";
 import { MONTH, UNTIL } from "./vocabulary.ts";
 
@@ -8,7 +9,6 @@ export interface Season {
 }
 
 const LONGEST_HOLIDAY = 21 * DAY;
-const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const NUMBER = "(\\d\\d?)(?:st|nd|rd|th)?";
 const DATE = `(?:${NUMBER} (?:of )?|(?:the )?(?:end|start) of )?\\b(${MONTH})\\b\\.?(?: ${NUMBER}\\b)?(?:,? 20\\d\\d)?`;
 const RANGE = new RegExp(`${DATE} ?(?:${UNTIL}) ?${DATE}`, "gi");

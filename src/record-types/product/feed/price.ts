@@ -1,9 +1,10 @@
 // A row's price as a buyer would pay it today, with what it buys and its breaks.
+import { parseDate } from "../../../core/dates.ts";
 import { DAY, MINUTE } from "../../../core/time.ts";
 import { readFlag } from "../../../extract/fields.ts";
 import { BadRow, type Listing, quoted } from "../../feed-mapping.ts";
 import type { Product } from "../fields.ts";
-import { asScale } from "../terms/arithmetic.ts";
+import { asScale, type PriceBreaks } from "../terms/arithmetic.ts";
 import { readPackSize, readTier } from "../terms/words.ts";
 
 type Row = Listing<Product>;
@@ -126,10 +127,8 @@ function readMeasure(row: Row, name: string | undefined, beside: (string | undef
   return count || 1;
 }
 
-type Tiers = NonNullable<Product["priceBreaks"]>;
-
 /** Beside a price per 100, `500+` and `1000+` count pieces, but `5+` and `10+` count hundreds. */
-function inPacks(tiers: Tiers, pieces: number): Tiers {
+function inPacks(tiers: PriceBreaks, pieces: number): PriceBreaks {
   const size = tiers.every(({ minQuantity }) => minQuantity === 1 || minQuantity % pieces === 0) ? pieces : 1;
   return tiers.map(({ minQuantity, price }) => ({ minQuantity: Math.ceil(minQuantity / size), price }));
 }
@@ -139,21 +138,19 @@ function leastFor(row: Row, column: string): number {
   return row.valueIn("minQuantity", words) ?? 0;
 }
 
+const TIER =
+  /(?<![\d.])(\d{1,3}(?:,000)+|\d+)(?:-\d+)?(?! \d+(?:$| ))[^\d.]+(\d+(?:,\d{3})*\.\d+|\d+(?:,\d\d(?!\d))?)/g;
+
 /** Quantities and prices in turn: `10+ 4.20; 100+ 3.90`, Merchant's `10:4.20 GBP`, or the JSON that `export` writes. */
-function tiersIn(text: string): Tiers {
+function tiersIn(text: string): PriceBreaks {
   const inOrder = /^[\d.]+ [A-Z]{3}:/.test(text) ? text.replace(/([\d.]+) [A-Z]{3}:(\d+)/g, "$2:$1;") : text;
-  return [
-    ...inOrder.matchAll(
-      /(?<![\d.])(\d{1,3}(?:,000)+|\d+)(?:-\d+)?(?! \d+(?:$| ))[^\d.]+(\d+(?:,\d{3})*\.\d+|\d+(?:,\d\d(?!\d))?)/g,
-    ),
-  ]
-    .map(([, least, price]) => ({
-      minQuantity: Number(least.replaceAll(",", "")),
-      price: price.replaceAll(",", price.includes(".") ? "" : "."),
-    }));
+  return Array.from(inOrder.matchAll(TIER), ([, least, price]) => ({
+    minQuantity: Number(least.replaceAll(",", "")),
+    price: price.replaceAll(",", price.includes(".") ? "" : "."),
+  }));
 }
 
-const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d?):(\d\d)(:\d\d)?(?:\.\d+)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const MOMENT = /^\d{4}-\d\d-\d\d([T ]\d\d?:\d\d(:\d\d(?:\.\d{1,9})?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
 /** Whether the sale price holds now, by Merchant's `START/END` in ISO 8601 or by two columns. Either may be open. */
 function isOnSale(row: Row): boolean {
@@ -169,11 +166,8 @@ function isOnSale(row: Row): boolean {
 
 /** When that day or minute starts and ends. With no zone it is UTC's. */
 export function spanOf(text: string): [number, number] {
-  const [, day, hour, minute = "00", seconds = "", zone = "Z"] = MOMENT.exec(text) ?? [];
-  const offset = zone.toUpperCase().replace(
-    /^([+-]\d\d):?(\d\d)?$/,
-    (_, hours, minutes = "00") => `${hours}:${minutes}`,
-  );
-  const at = Date.parse(`${day}T${(hour ?? "0").padStart(2, "0")}:${minute}${seconds}${offset}`);
-  return [at, at + (hour === undefined ? DAY : seconds ? 1 : MINUTE)];
+  const [moment = "", time, seconds] = MOMENT.exec(text) ?? [];
+  // A spreadsheet writes 9:00 for 09:00.
+  const at = parseDate(moment.replace(/(?<=[T ])\d:/i, "0$&")) ?? NaN;
+  return [at, at + (time === undefined ? DAY : seconds ? 1 : MINUTE)];
 }

@@ -6,9 +6,8 @@ import { namesOf, sizeOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import { coverage, keywordsOf } from "../../../parse/values/text.ts";
-import { type Identifier, leadingCode, readIdentifier } from "../identifiers.ts";
+import { type Identifier, isLabel, leadingCode, readIdentifier } from "../identifiers.ts";
 import { elementsOf } from "../region.ts";
-import { BRAND_ADDRESS, BYLINES, isLabel } from "../vocabulary/labels.ts";
 import { type Cue, ProductDraft } from "../weights.ts";
 
 const DATA_ATTRIBUTE = /^data-(?:product-?|item-?|flix-)?(sku|mpn|ean|gtin|upc|brand)(?:-?name)?$/;
@@ -24,6 +23,18 @@ const FIELD_HINT = /sku|mpn|brand|vendor|manuf|code|numb|ref|nr/i;
 const BRAND_HEADING = /^(?:brands?|marken?|marques?|marcas?|vendor|manufacturers?)$/i;
 const BYLINE_DISTANCE = 4;
 const MAX_CANDIDATES = 30;
+
+/** A line under the product's name that credits its brand. */
+const BYLINES: readonly RegExp[] = [
+  /^(?:by|von|par|door|di|de|por|от|more (?:from|by)|(?:shop|view|see) (?:all|more)(?: from| by)?) (.{2,40})$/i,
+  /^(?:visit the|besuche(?:n sie)? den) (.{2,40})[ -](?:store|shop)$/i,
+  /^visite?[ar]? (?:la|lo|a) (?:boutique|tienda|store|loja)(?: de| di| da)? (.{2,40})$/i,
+];
+
+/** The address of a brand's page. */
+const BRAND_ADDRESS = longPattern("i")`
+  [/?&_-](?:brands?|manufacturers?|vendors?|designers?|marken?|hersteller|marques?|marcas?|march[ei]|merk(?:en)?
+  |producent|proizvoditel\w?|brendy?)(?:_id)?[/=?_-]`;
 
 export function offerAttributes(draft: ProductDraft, region: ItemRegion, name: string): void {
   const nameWords = keywordsOf(`${name} ${region.page.title ?? ""}`);

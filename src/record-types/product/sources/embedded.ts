@@ -4,7 +4,6 @@ import type { ItemRegion } from "../../../extract/region.ts";
 import { rawTextOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { isJsonObject, type Json, type JsonObject, objectsIn } from "../../../parse/structured/json.ts";
-import { wordSet } from "../../../parse/urls/url-parts.ts";
 import { firstCount } from "../../../parse/values/amounts.ts";
 import { currencyOf, type Locale } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
@@ -12,13 +11,11 @@ import type { Quote } from "../../../parse/values/phrases.ts";
 import { coverage, keywordsOf, likeness } from "../../../parse/values/text.ts";
 import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, IDENTIFIERS, readIdentifier } from "../identifiers.ts";
-import { availabilityTerm } from "../vocabulary/schema.ts";
-import { type Cue, ProductDraft } from "../weights.ts";
 import { type PriceBreaks, quotedScale } from "../terms/arithmetic.ts";
+import { type Cue, ProductDraft } from "../weights.ts";
+import { availabilityTerm } from "../wording.ts";
 
-function keys(list: string): readonly string[] {
-  return list.split(/\s+/);
-}
+const keys = (list: string): readonly string[] => list.split(/\s+/);
 
 /** Keys in scripts' data, the likeliest first: in lower case, without `_`, `-` or a leading "product" or "item". */
 const KEYS = {
@@ -34,13 +31,10 @@ const KEYS = {
   availability: keys("availability stockstatus availabilitystatus inventorystatus"),
   inStock: keys("instock isinstock available isavailable availableforsale"),
   stock: keys("stockquantity inventoryquantity quantityavailable availablequantity stocklevel stockcount stock"),
-  from: keys(
-    `minquantity minimumquantity minqty qtymin fromquantity quantityfrom qtyfrom breakquantity breakqty priceqty
-    quantity qty from min minimum start ladder threshold`,
-  ),
-  minQuantity: keys(
-    "minorderquantity minimumorderquantity minorderqty minsaleqty minpurchase minimalquantity minqty moq",
-  ),
+  from: keys(`minquantity minimumquantity minqty qtymin fromquantity quantityfrom qtyfrom breakquantity breakqty
+    priceqty quantity qty from min minimum start ladder threshold`),
+  minQuantity: keys(`minorderquantity minimumorderquantity minorderqty minsaleqty minpurchase minimalquantity minqty
+    moq`),
   quantityStep: keys("ordermultiple quantitystep qtyincrements quantityincrement purchasesteps"),
 };
 
@@ -56,9 +50,7 @@ const OWN_PRODUCT_KEY = /^(?:current)?_?product_?(?:data|details?)?$/i;
 const MAX_OBJECTS = 4;
 const BRAND_SETTING =
   /(?:[bB]rand|[mM]anufacturer)(?:_?[nN]ame)?\\?["']?\]? ?[:=] ?(?:\[|\{"name":)?\\?["']([^"'\\]{2,40})\\?["']/g;
-const NAME_KEYS = wordSet(
-  "name title productName product_name item_name displayName content_name productTitle NAME",
-);
+const NAME_KEYS = keys("name title productName product_name item_name displayName content_name productTitle NAME");
 
 /** An object's values by plain key: `product_Brand` and `brand` are one, and a list of one is its entry. */
 type Entries = Map<string, Json>;
@@ -108,9 +100,8 @@ function nameOf(object: JsonObject): string | undefined {
 /** A brand that a script names and that the product's name contains. It finds those in data too odd to parse. */
 export function offerMentionedBrand(draft: ProductDraft, page: Page, name: string): void {
   const words = keywordsOf(name);
-  const settings = page.byTag("script").values().flatMap((script) =>
-    rawTextOf(script).matchAll(BRAND_SETTING).take(20)
-  );
+  const scripts = page.byTag("script").values().map(rawTextOf);
+  const settings = scripts.flatMap((script) => script.matchAll(BRAND_SETTING).take(20));
   const [text, brand] = settings.find(([, brand]) => coverage(keywordsOf(brand), words) === 1) ?? [];
   draft.offer(readIdentifier("brand", brand), { source: "embedded", text }, "in a script, and in the name");
 }
@@ -124,10 +115,8 @@ export function readObject(object: JsonObject, detail: string, locale: Locale): 
     const text = scalar(isJsonObject(value) ? value.name ?? value.title : value);
     draft.offer(readIdentifier(field, text), at(text), cue);
   };
-  const [term, exact] = [
-    "a term of sale in the page's data",
-    "a barcode, a scale or an option in the page's data",
-  ] as const;
+  const term = "a term of sale in the page's data";
+  const exact = "a barcode, a scale or an option in the page's data";
   for (const field of IDENTIFIERS) identify(field, KEYS[field], field === "gtin" ? exact : "in the page's data");
 
   const price = priceOf(fields, locale, 0);

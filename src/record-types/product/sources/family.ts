@@ -6,16 +6,22 @@ import { childrenOf } from "../../../parse/html/elements.ts";
 import { findPrices, readPrice } from "../../../parse/values/money.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { type Identifier, readIdentifier } from "../identifiers.ts";
+import { type Identifier, meaningsOf, readIdentifier } from "../identifiers.ts";
 import { quotedScale } from "../terms/arithmetic.ts";
-import { packBeside, readPackCount, readTier, taxInWords } from "../terms/words.ts";
+import {
+  MINIMUM,
+  packBeside,
+  PRICE_LABEL,
+  QUANTITY_LABEL,
+  readPackCount,
+  readTier,
+  taxInWords,
+  WITH_TAX,
+  WITHOUT_TAX,
+} from "../terms/words.ts";
 import { MAX_VARIANTS, type Variant, variantsIn } from "../variants.ts";
-import { meaningsOf } from "../vocabulary/labels.ts";
-import { PRICE_LABEL } from "../vocabulary/prices.ts";
-import { STOCK_LABEL } from "../vocabulary/stock.ts";
-import { MINIMUM, QUANTITY_LABEL, WITH_TAX, WITHOUT_TAX } from "../vocabulary/terms.ts";
 import { ProductDraft } from "../weights.ts";
-import { availabilityIn } from "../wording.ts";
+import { availabilityIn, STOCK_LABEL } from "../wording.ts";
 
 interface Heading {
   label: string;

@@ -6,10 +6,12 @@ import { type Line, runAt } from "../../../parse/html/lines.ts";
 import type { Pair } from "../../../parse/html/pairs.ts";
 import { folded } from "../../../parse/values/text.ts";
 import type { Product } from "../fields.ts";
-import { type Identifier, leadingCode, readIdentifier } from "../identifiers.ts";
-import { meaningsOf } from "../vocabulary/labels.ts";
+import { type Identifier, leadingCode, meaningsOf, readIdentifier } from "../identifiers.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
 import { availabilityIn } from "../wording.ts";
+
+/** One that is within a line has no `kind`. */
+type Labelled = Omit<Pair, "kind"> & Partial<Pair>;
 
 const NEAR = 25;
 const MAX_INLINE = 100;
@@ -30,11 +32,7 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
   const { page, lines, owns, distanceOf } = region;
   const shop = domainWordOf(page.url);
   const seen = { sku: 0, mpn: 0, gtin: 0, brand: 0 };
-  const offer = (
-    { label, value, element, line, kind }: Omit<Pair, "kind"> & Partial<Pair>,
-    isNear: boolean,
-    ...doubts: Cues<Cue>
-  ): boolean =>
+  const offer = ({ label, value, element, line, kind }: Labelled, isNear: boolean, ...doubts: Cues<Cue>): boolean =>
     meaningsOf(label, shop).some(({ field, cue }) => {
       const whole = OWN_CODE.includes(cue) && (kind || line.text.startsWith(label)) && wholeCode(line, value, kind);
       const values = whole || (SECTION.test(`${label} ${value}`) ? undefined : valueFor(field, value, cue));
@@ -56,13 +54,8 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
     }
   }
   for (const pair of pairsAround(region)) {
-    const isAbove = distanceOf(pair.line) < -NEAR;
-    offer(
-      pair,
-      isNear(pair.line),
-      pair.kind === "sibling" && "labelled by layout alone",
-      isAbove && "far above the heading",
-    );
+    const above = distanceOf(pair.line) < -NEAR && "far above the heading";
+    offer(pair, isNear(pair.line), pair.kind === "sibling" && "labelled by layout alone", above);
   }
   for (const pair of hiddenPairsOf(region)) offer(pair, false, "hidden");
 }

@@ -7,13 +7,20 @@ import { currencyOf, type Locale } from "../../../parse/values/currencies.ts";
 import { machineAmount, readPrice } from "../../../parse/values/money.ts";
 import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, readIdentifier } from "../identifiers.ts";
-import { availabilityTerm, GTIN_PROPERTIES, NOT_THE_PRICE, REGULAR_PRICE } from "../vocabulary/schema.ts";
-import type { Cue, ProductDraft } from "../weights.ts";
 import { quotedScale } from "../terms/arithmetic.ts";
 import { readCondition, readUnit } from "../terms/words.ts";
+import type { Cue, ProductDraft } from "../weights.ts";
+import { availabilityTerm } from "../wording.ts";
 
 const MAX_OFFERS = 250;
 const MAX_SPECIFICATIONS = 40;
+
+const GTIN_PROPERTIES = ["gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn", "ean", "upc"];
+
+/** Price types that are not what the buyer pays. */
+const NOT_THE_PRICE = /list|strike|msrp|srp|regular|minimumadvertised|installment|subscription|downpayment/i;
+/** Those of them that it pays when a sale is over. */
+const REGULAR_PRICE = /list|strike|regular/i;
 
 /** A product's offers. Those inside an aggregate come before the aggregate itself. */
 export function offersOf(product: Item): Item[] {
@@ -24,8 +31,8 @@ export function offersOf(product: Item): Item[] {
 
 /** The name, brand and codes. An offer can carry them too. */
 export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = false } = {}): void {
-  const identify = (field: Identifier, property: string, cue: Cue): void =>
-    draft.offer(readIdentifier(field, item.text(property)), sightingOf(item, property), cue);
+  const identify = (field: Identifier, property: string, cue: Cue, holder = item): void =>
+    draft.offer(readIdentifier(field, holder.text(property)), sightingOf(holder, property), cue);
   if (!isVariant && !item.is("Offer", "AggregateOffer")) {
     draft.offer({ name: cleanName(item.text("name")) }, sightingOf(item, "name"), "in the markup");
   }
@@ -42,17 +49,10 @@ export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = fal
   offerCondition(draft, item, "at second hand, in the markup");
 
   const [offer, ...others] = offersOf(item);
-  if (offer && others.length === 0 && !isVariant && !item.text("sku")) {
-    draft.offer(readIdentifier("sku", offer.text("sku")), sightingOf(offer, "sku"), "a loose code in the markup");
-  }
+  const isOnlyCode = offer && others.length === 0 && !isVariant && !item.text("sku");
+  if (isOnlyCode) identify("sku", "sku", "a loose code in the markup", offer);
   const group = item.item("isVariantOf");
-  if (group) {
-    draft.offer(
-      readIdentifier("brand", group.text("brand")),
-      sightingOf(group, "brand"),
-      "at second hand, in the markup",
-    );
-  }
+  if (group) identify("brand", "brand", "at second hand, in the markup", group);
   const codes = [group && sightingOf(group, "sku"), group && sightingOf(group, "productGroupID")];
   const at = [...codes, sightingOf(item, "inProductGroupWithID")].find((code) => code?.text);
   if (at) draft.offer({ groupSku: readIdentifier("sku", at.text)?.sku }, at, "at second hand, in the markup");
@@ -80,18 +80,12 @@ export function offerTerms(draft: ProductDraft, all: readonly Item[], locale: Lo
   const offer = price?.offer ?? offers[0];
   if (!offer) return;
   const { source } = offer;
+  const secondHand = "at second hand, in the markup";
 
-  if (price) {
-    draft.offer(price.values, price.sighting, price.isLowest ? "at second hand, in the markup" : "in the markup");
-  }
+  if (price) draft.offer(price.values, price.sighting, price.isLowest ? secondHand : "in the markup");
   offerCondition(draft, offer, "in the markup");
-  if (singles.length === 0) {
-    draft.offer(
-      { minQuantity: price?.minQuantity },
-      sightingOf(offer, "eligibleQuantity"),
-      "at second hand, in the markup",
-    );
-  }
+  const minQuantity = singles.length === 0 ? price?.minQuantity : undefined;
+  draft.offer({ minQuantity }, sightingOf(offer, "eligibleQuantity"), secondHand);
   if (tiers.length > 0) {
     const first = price.minQuantity === undefined && !price.isLowest && !tiers.some((tier) => tier.minQuantity === 1);
     const priceBreaks = quotedScale(
@@ -105,7 +99,7 @@ export function offerTerms(draft: ProductDraft, all: readonly Item[], locale: Lo
   const text = offer.item("inventoryLevel")?.text("value") ?? offer.text("inventoryLevel");
   if (/^\d{1,9}$/.test(text ?? "")) draft.offer({ stockQuantity: Number(text) }, { source, text }, "in the markup");
   const delivery = deliveryOf(offer);
-  draft.offer({ delivery }, { source, text: delivery?.text }, "at second hand, in the markup");
+  draft.offer({ delivery }, { source, text: delivery?.text }, secondHand);
 }
 
 /** Used goods are another offer, unless they are the only one. */
@@ -167,12 +161,8 @@ function pricedItems(offer: Item): Item[] {
   const selling = all.filter((item) => !NOT_THE_PRICE.test(typeOf(item)));
   const whole = selling.filter(isForItem);
   // A price by the metre is the price, if there is no other.
-  const items = [
-    offer,
-    ...whole.length > 0 || offer.text("price")
-      ? whole
-      : selling.filter((item) => unitOf(item.item("referenceQuantity")!)),
-  ];
+  const byMeasure = (item: Item): boolean => unitOf(item.item("referenceQuantity")!) !== undefined;
+  const items = [offer, ...whole.length > 0 || offer.text("price") ? whole : selling.filter(byMeasure)];
   const lapsed = new Set(items.filter(isOutOfDate).map((item) => Number(item.text("price"))));
   if (lapsed.size === 0) return items;
   // Out of a sale's dates the regular price holds. With no other price, the dates have only been neglected.
@@ -204,11 +194,9 @@ function isCounted(quantity: Item): boolean {
   return unit === undefined || /^(?:C62|H87|EA|each|pcs?|pieces?|units?|items?|ct|stück|stk)\.?$/i.test(unit);
 }
 
-/** By UN/CEFACT's codes, or by name. */
-const DAYS_IN: [RegExp, number][] = [[/^sec/i, 1 / 86_400], [/^min/i, 1 / 1440], [/^h/i, 1 / 24], [/^w(?!ork)/i, 7], [
-  /^mo/i,
-  30,
-]];
+/** By the start of a unit's name or UN/CEFACT code. */
+const DAYS_IN = Object.entries({ sec: 1 / 86_400, min: 1 / 1440, h: 1 / 24, "w(?!ork)": 7, mo: 30 })
+  .map(([start, days]) => [new RegExp(`^${start}`, "i"), days] as const);
 
 function deliveryOf(offer: Item): Product["delivery"] {
   const time = offer.item("shippingDetails")?.item("deliveryTime");
@@ -232,22 +220,18 @@ function deliveryOf(offer: Item): Product["delivery"] {
   };
 }
 
-const TAGS: [Identifier, Cue, string][] = [
-  ["sku", "a term of sale in a meta tag", "product:sku og:sku sku"],
-  ["sku", "a loose meta tag", "product:retailer_item_id product:retailer_part_no"],
-  ["mpn", "a maker's detail in a meta tag", "product:mfr_part_no product:mpn mpn"],
-  [
-    "gtin",
-    "a maker's detail in a meta tag",
-    "product:gtin product:ean product:upc product:isbn og:upc og:isbn book:isbn",
-  ],
-  ["brand", "a maker's detail in a meta tag", "product:brand og:brand og:product:brand brand"],
+const MAKERS_TAGS: [Identifier, string][] = [
+  ["mpn", "product:mfr_part_no product:mpn mpn"],
+  ["gtin", "product:gtin product:ean product:upc product:isbn og:upc og:isbn book:isbn"],
+  ["brand", "product:brand og:brand og:product:brand brand"],
 ];
 
 /** Reads Open Graph's product tags. */
 export function offerMeta(draft: ProductDraft, page: Page, locale: Locale): void {
   const first = (names: string): string | undefined => names.split(" ").map((name) => page.meta(name)).find(Boolean);
   const at = (text: string | undefined): Sighting => ({ source: "meta", text });
+  const identify = (field: Identifier, text: string | undefined, cue: Cue): void =>
+    draft.offer(readIdentifier(field, text), at(text), cue);
 
   const amount = first("product:sale_price:amount product:price:amount og:price:amount og:product:price:amount");
   const code = first("product:price:currency og:price:currency product:sale_price:currency");
@@ -258,7 +242,9 @@ export function offerMeta(draft: ProductDraft, page: Page, locale: Locale): void
   draft.offer({ availability: availabilityTerm(term) }, at(term), "a term of sale in a meta tag");
   const condition = first("product:condition og:condition");
   draft.offer({ condition: readCondition(condition ?? "") }, at(condition), "a term of sale in a meta tag");
-  for (const [field, cue, names] of TAGS) draft.offer(readIdentifier(field, first(names)), at(first(names)), cue);
+  identify("sku", first("product:sku og:sku sku"), "a term of sale in a meta tag");
+  identify("sku", first("product:retailer_item_id product:retailer_part_no"), "a loose meta tag");
+  for (const [field, names] of MAKERS_TAGS) identify(field, first(names), "a maker's detail in a meta tag");
   draft.offer({ name: cleanName(first("og:title")) }, at(first("og:title")), "a loose meta tag");
 }
 

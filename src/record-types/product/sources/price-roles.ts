@@ -1,13 +1,14 @@
 /** Works out what each amount near a product is, from how it stands to the others. */
 import type { Element } from "domhandler";
+import { longPattern } from "../../../core/long-pattern.ts";
 import { type Cues, weigh } from "../../../extract/candidates.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import type { FoundPrice } from "../../../parse/values/money.ts";
+import { phrases } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
-import * as words from "../vocabulary/prices.ts";
-import { type Cue, WEIGHTS } from "../weights.ts";
 import { agrees, ratesOf } from "../terms/arithmetic.ts";
 import { readPackSize } from "../terms/words.ts";
+import { type Cue, WEIGHTS } from "../weights.ts";
 
 export interface Shown extends FoundPrice {
   line: Line;
@@ -35,6 +36,32 @@ export interface Shown extends FoundPrice {
 const MUCH_LIGHTER = 0.1;
 const NEAR_LINES = 3;
 const HALF_PENNY = 0.0051;
+
+/** "Regular price" is the price, unless a lower one stands beside it. */
+const USUAL_PRICE = phrases(`regular~, reg, normal~, habituel, standard, de, обычная`);
+
+/** Straight after a price for comparison, which is the item's price only where there is no other. */
+export const PER_MEASURE = longPattern()`
+  ^ ?(?:\/|per |pro |je |par |le |al |por |за ) ?(?:1|10|100)? ?(?:kg|kilo\w*|g|l|ml|lit\w+|oz|fl oz|ounce|lb
+  |count|m|metre|meter|lfm|кг|л)(?![a-z])`;
+
+/** Straight after, or before, the price of one piece. */
+const PER_PIECE = /^ ?(?:\/ ?\p{L}|(?:each|ea|apiece|per|pro|je|par|l'unite|por|cada|cad)(?![a-z]))/u;
+const PIECE_LABEL = phrases(`each, (unit|piece) price, (price|cost) per, per (unit|item|piece), works out at,
+  equivalent to, stückpreis, prix unitaire, precio unitario`);
+
+/** Beside a price that only some buyers get. */
+const FOR_SOME_BUYERS = phrases(`(?<!non.?)members?(hip)?( price)?, club( card)? price, club card, loyalty, vip,
+  rewards? price, (trade|account|staff|student|prime|nectar|app|card ?holders?) price,
+  with (prime|code|coupon|voucher|(your |a )?card), subscri(be|ption|bers?), auto ship, auto delivery,
+  (log|sign)(ged|ed)? in (price|to pay), mitglieder~, kundenkarte, adhérents?, membres?, socios?, soci, leden~, medlem~,
+  по карте, 会員~, 会员~`);
+
+/** Before the price that replaces those shown ahead of it. */
+const NEW_PRICE = phrases("(sale|now|offer|special)( price)?[ :]{0,2}$");
+
+export const PRICE_CLASS = /pric|preis|prix|prec[io]|prezz|prijs|pris|cena|fiyat|amount|cost/;
+const BASE_CLASS = /base[-_]{0,2}price/;
 
 export const weightOf = ({ cues }: Shown): number => weigh(WEIGHTS, cues);
 const valueOf = ({ amount }: Shown): number => Number(amount);
@@ -65,7 +92,7 @@ export function settleRoles(shown: Shown[], name: string): Shown[] {
 }
 
 function isForSome(text: string): boolean {
-  return words.FOR_SOME_BUYERS.test(text);
+  return FOR_SOME_BUYERS.test(text);
 }
 
 function neighboursOf(amount: Shown, shown: Shown[]): Shown[] {
@@ -105,10 +132,10 @@ function areTwins(a: Shown, b: Shown): boolean {
 
 /** "£12.00 (£1.20 each)" and "£8.00, £40.00 per litre". On its own, such an amount is the price. */
 function isPartPrice(part: Shown, shown: Shown[], name: string): boolean {
-  const isMeasured = ({ sequel }: Shown): boolean => words.PER_MEASURE.test(sequel);
+  const isMeasured = ({ sequel }: Shown): boolean => PER_MEASURE.test(sequel);
   const wholes = pricesAmong(neighboursOf(part, shown)).filter((whole) => !isMeasured(whole) && !areTwins(part, whole));
   if (isMeasured(part)) return wholes.length > 0;
-  return (words.PER_PIECE.test(part.sequel) || words.PIECE_LABEL.test(part.label)) && wholes.some((whole) => {
+  return (PER_PIECE.test(part.sequel) || PIECE_LABEL.test(part.label)) && wholes.some((whole) => {
     const pieces = Math.round(valueOf(whole) / valueOf(part));
     if (pieces < 2 || !agrees(part.amount, pieces, whole.amount)) return false;
     // "£1.20 each, or £12 for a box" sells single pieces, unless the product is the box.
@@ -120,8 +147,8 @@ function isPartPrice(part: Shown, shown: Shown[], name: string): boolean {
 
 /** A base price is the price, until one that is worked out from it stands beside it. */
 function isBasePrice(price: Shown, shown: Shown[]): boolean {
-  const isFinal = ({ names }: Shown): boolean => words.PRICE_CLASS.test(names) && !words.BASE_CLASS.test(names);
-  return words.BASE_CLASS.test(price.names) && pricesAmong(neighboursOf(price, shown)).some(isFinal);
+  const isFinal = ({ names }: Shown): boolean => PRICE_CLASS.test(names) && !BASE_CLASS.test(names);
+  return BASE_CLASS.test(price.names) && pricesAmong(neighboursOf(price, shown)).some(isFinal);
 }
 
 /** Where two amounts add up to the was-price, the smaller is what is saved, whatever it is called. */
@@ -145,9 +172,9 @@ function formerOf(first: Shown, second: Shown | undefined, shown: Shown[]): Show
   const isExplained = first.includesTax !== second.includesTax || weightOf(second) < weightOf(first) - MUCH_LIGHTER;
   if (isExplained || ratio === 1 || ratio < 0.2 || ratio > 5) return undefined;
   // "£120, £90, now £108" are three steps of one price.
-  const isNewest = words.NEW_PRICE.test(second.label) && !words.NEW_PRICE.test(first.label) &&
+  const isNewest = NEW_PRICE.test(second.label) && !NEW_PRICE.test(first.label) &&
     shown.slice(0, shown.indexOf(second)).some((other) => isNear(other, second) && valueOf(other) > valueOf(second));
   if (isNewest) return first;
   if (ratio > 1) return second;
-  return first === pricesAmong(shown)[0] || words.USUAL_PRICE.test(folded(first.line.text)) ? first : undefined;
+  return first === pricesAmong(shown)[0] || USUAL_PRICE.test(folded(first.line.text)) ? first : undefined;
 }

@@ -1,24 +1,67 @@
 /** Picks the price that a visitor would pay from all the amounts shown around the product. */
 import type { Element } from "domhandler";
+import { longPattern } from "../../../core/long-pattern.ts";
 import { type Cues, reaches } from "../../../extract/candidates.ts";
 import { type ItemRegion, once, pricesOn } from "../../../extract/region.ts";
 import { childrenOf, contains, namesOf, parentOf, sizeOf } from "../../../parse/html/elements.ts";
 import { type Line, runAt } from "../../../parse/html/lines.ts";
 import { findPrices, type FoundPrice, readPrice } from "../../../parse/values/money.ts";
+import { phrases } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
 import type { Product } from "../fields.ts";
 import { isOption } from "../region.ts";
-import * as words from "../vocabulary/prices.ts";
-import type { Cue, ProductDraft } from "../weights.ts";
 import { ratesOf } from "../terms/arithmetic.ts";
-import { taxInClasses, taxInWords } from "../terms/words.ts";
-import { isNear, settleRoles, type Shown, weightOf } from "./price-roles.ts";
+import { FROM, PRICE_LABEL, taxInClasses, taxInWords } from "../terms/words.ts";
+import type { Cue, ProductDraft } from "../weights.ts";
+import { isNear, PER_MEASURE, PRICE_CLASS, settleRoles, type Shown, weightOf } from "./price-roles.ts";
 
 const MAX_AMOUNTS = 24;
 const MAX_PRICE_LINE = 250;
 const PROSE = 90;
 const MAX_LABEL = 40;
 const CLASS_LEVELS = 4;
+
+/** Before an amount that the item used to cost, or costs elsewhere. */
+const FORMER_PRICE = phrases(`was, rrp, msrp, srp, mrp, m\\.r\\.p, list price, list, retail( price)?, old price,
+  (reduced|down) from, original~, previous~, compare~, before, don't pay, elsewhere, statt, uvp, bisher, vorher, ehem~,
+  ursprünglich~, listenpreis, unverb~, alter preis, avant, ancien~, au lieu de, conseillé, prix public, antes, anterior,
+  pvpr, recomendado, precio de lista, listino, consigliato, anziché, invece di, precedente, adviesprijs, van,
+  ord\\.? ?pris, førpris, før, tidigare, vejl~, norm\\.?, katalogowa, najniższa, lowest price, běžná cena, bežná cena,
+  původn~, pôvodn~, eredeti, preț vechi, prp, стара~, 定価, 参考価格, 希望小売, 原价, 原價, 市场价, 정가, 소비자가`);
+
+/** Before an amount that is not a price of the item. */
+const OTHER_AMOUNT_BEFORE = phrases(`sav(e|ing|ings), discount, reduc(ed by|tion), (money|amount) off, rebate,
+  coupon, voucher, cashback, earn, shipping, delivery, postage, p&p, freight, orders?, over, above, under, spend,
+  minimum, deposit, fees?, finance, credit, payments?, instal+ments?, (sub)?total(?! [(]\\d), basket, cart, warranty, protection,
+  insurance, worth, approx~, estimated?, gift, trade-in, core charge, surcharge, used, spar(en|st), ersparnis, rabatt,
+  versand~, lieferung, gutschein, pfand, grundpreis, raten?, économi~, remise, livraison, frais, dont, éco-?part~,
+  ahorr~, descuento, envío, cuotas?, risparmi~, sconto, spedizione, consegna, economi[zs]~, desconto, frete, portes,
+  parcelas?, bespaar~, korting, verzend~, frakt, fragt, oszczędz~, dostawa, wysyłka, rat[ay], ušetří~, sleva, zľava,
+  doprava, szállítás~, kargo, taksit, скидка, экономия, выгода, доставк~, кредит, рассрочк~, знижка, משלוח, 送料, ポイント,
+  运费, 優惠券, 优惠券, 배송비, 쿠폰, 적립, \\d ?x( de)? ?$, \\+ ?$, (^|[(]) ?[-−–] ?$`);
+
+const OTHER_AMOUNT = phrases(
+  `off, less, cheaper, saved, reduction, gespart, discount, savings?, cashback, coupon, voucher, deposit,
+  shipping(?! incl), delivery(?! incl), postage, or more, rabatt, gutschein,
+  de (réduction|remise|descuento|desconto|envío), di sconto, korting, monthly, monatlich, mtl, p/?m,
+  (/ ?|(per|a|pro|par|al|por|в)\\s)(mo|mth|month|week|wk|monat|mois|mes|mese|maand|мес)~, sem juros, sin interés,
+  이상, 적립, 할인, 以上`,
+);
+/** Straight after an amount that is not a price of the item. */
+const OTHER_AMOUNT_AFTER = new RegExp(`^[ *(]{0,3}(?:${OTHER_AMOUNT.source})`);
+
+/** A line under an amount that is only a label for it. */
+const CAPTION = /^(?:(?:for|with) \S+(?: \S+)?|\S+(?: price| only)?)$/;
+const RANGE_JOINT = /^ ?(?:[-–—~〜]|to|bis|à|a|tot) ?$/;
+const CURRENT_CLASS = /special|sale|final|current|now|new|our|actual|offer|promo|main|primary|selling|reduced|deal/;
+const FORMER_CLASS = longPattern()`
+  (?:^|[^a-z])(?:old|was|rrp|msrp|uvp|before|previous|prev|former|original|compare|pseudo|non-sale)(?![a-z])
+  |(?:old|was|list|retail|market|orig\w{0,4}|compare\w{0,2})[-_]{0,2}price
+  |price[-_]{0,2}(?:old|was|list|retail|standard)|strike|barre|tachado`;
+const OTHER_CLASS = longPattern()`
+  saving|(?:^|[^a-z])(?:you)?save|shipping|delivery|instal+ment|financ|monthly|coupon|warranty|ecotax|per-?unit
+  |cuota|parcel
+  |discount[-_]{0,2}(?:amount|value|badge|label|tag)`;
 
 /** `marked` is what the markup says. `tiers` are the lines of a quantity-break table, which is read on its own. */
 export function offerShownPrice(
@@ -84,14 +127,11 @@ function amountsOn(region: ItemRegion, index: number): Shown[] {
     const names = classesAround(element, region);
 
     const isOff = after === "" && /^off$/i.test(caption(1));
-    const role = struck || words.FORMER_CLASS.test(names) || words.FORMER_PRICE.test(label)
-      ? "former"
-      : isOff || words.OTHER_AMOUNT_AFTER.test(sequel) || isOtherAmount(label) || words.OTHER_CLASS.test(names)
-      ? "other"
-      : "price";
-    const cues = cuesOf(region, line, price, { classes: names, label, sequel });
-    const opensRange = words.RANGE_JOINT.test(sequel) && Number(prices[place + 1]?.amount) > Number(price.amount);
-    const isFrom = opensRange || words.FROM.test(label);
+    const isFormer = struck || FORMER_CLASS.test(names) || FORMER_PRICE.test(label);
+    const isOther = isOff || OTHER_AMOUNT_AFTER.test(sequel) || isOtherAmount(label) || OTHER_CLASS.test(names);
+    const role: Shown["role"] = isFormer ? "former" : isOther ? "other" : "price";
+    const opensRange = RANGE_JOINT.test(sequel) && Number(prices[place + 1]?.amount) > Number(price.amount);
+    const isFrom = opensRange || FROM.test(label);
 
     const below = place === prices.length - 1 && !caption(1).endsWith(":") ? caption(1) : "";
     const sequels = [isTaxLabel(after) ? "" : after, above, taxInWords(folded(above)) === undefined ? below : ""];
@@ -99,8 +139,9 @@ function amountsOn(region: ItemRegion, index: number): Shown[] {
     const remark = remarks.find((remark) => taxInWords(folded(remark)) !== undefined);
     const includesTax = remark === undefined ? taxInClasses(names) : taxInWords(folded(remark));
     const quote = `${price.text} ${remark?.trim() ?? ""}`.trim();
-    const context = `${label} | ${sequel} | ${words.CAPTION.test(folded(below)) ? folded(below) : ""}`;
-    return { ...price, line, role, element, cues, label, sequel, context, names, isFrom, includesTax, quote };
+    const context = `${label} | ${sequel} | ${CAPTION.test(folded(below)) ? folded(below) : ""}`;
+    const shown = { ...price, line, role, element, label, sequel, context, names, isFrom, includesTax, quote };
+    return { ...shown, cues: cuesOf(region, shown) };
   });
 }
 
@@ -120,31 +161,24 @@ function isTaxLabel(text: string): boolean {
 
 /** The amounts that search engines are told of, apart from any in the product's name. */
 const advertisedAmounts = once(({ page, heading, titles, locale }: ItemRegion) => {
-  const summary = `${page.title} | ${page.meta("description")}`.slice(0, 600).replaceAll(
-    heading ? titles[0] : "|",
-    " ",
-  );
-  return new Set(findPrices(summary, locale).map(({ amount }) => Number(amount)));
+  const summary = `${page.title} | ${page.meta("description")}`.slice(0, 600);
+  const besideName = summary.replaceAll(heading ? titles[0] : "|", " ");
+  return new Set(findPrices(besideName, locale).map(({ amount }) => Number(amount)));
 });
 
 /** What speaks for or against an amount: its classes, the words on each side and its place. */
-function cuesOf(
-  region: ItemRegion,
-  line: Line,
-  { amount }: FoundPrice,
-  { classes, label, sequel }: Record<"classes" | "label" | "sequel", string>,
-): Cues<Cue> {
-  const isInName = region.heading && line.text === region.titles[0] && !words.PRICE_CLASS.test(classes);
+function cuesOf(region: ItemRegion, { line, amount, names, label, sequel }: Omit<Shown, "cues">): Cues<Cue> {
+  const isInName = region.heading && line.text === region.titles[0] && !PRICE_CLASS.test(names);
   const distance = region.distanceOf(line);
-  const classed = words.CURRENT_CLASS.test(classes) ? "classed as the current price" : "classed as a price";
+  const classed = CURRENT_CLASS.test(names) ? "classed as the current price" : "classed as a price";
   return [
     "shown near the heading",
-    words.PRICE_CLASS.test(classes) ? classed : line.text.length > PROSE && "in a sentence",
-    words.PRICE_LABEL.test(label) && "labelled as the price",
+    PRICE_CLASS.test(names) ? classed : line.text.length > PROSE && "in a sentence",
+    PRICE_LABEL.test(label) && "labelled as the price",
     isInName
       ? "part of the name"
       : advertisedAmounts(region).has(Number(amount)) && "also in the page's title or summary",
-    words.PER_MEASURE.test(sequel) && "for a unit of measure",
+    PER_MEASURE.test(sequel) && "for a unit of measure",
     isOption(line) && "in a list of options",
     line.region === "aside" && "in a sidebar",
     [distance < 0 ? "above the heading" : "below the heading", Math.abs(distance)],
@@ -153,7 +187,7 @@ function cuesOf(
 
 /** "Free delivery. Only £5" is a price, since the word belongs to another clause. */
 function isOtherAmount(label: string): boolean {
-  const other = words.OTHER_AMOUNT_BEFORE.exec(label);
+  const other = OTHER_AMOUNT_BEFORE.exec(label);
   return other !== null && !/[,.|!] /.test(label.slice(other.index + other[0].length, -2));
 }
 
@@ -163,8 +197,7 @@ function isLabelOf(label: Line | undefined, line: Line): boolean {
   if (/[:：]$|^price (?:per|each)\b/i.test(label.text) || label.element.name === "dt") return true;
   if (label.element === parentOf(line.element)) return sizeOf(label.element) <= 6;
   const box = parentOf(label.element);
-  return box !== undefined && contains(box, line.element) && sizeOf(box) <= 6 &&
-    childrenOf(box)[0] === label.element;
+  return box !== undefined && contains(box, line.element) && sizeOf(box) <= 6 && childrenOf(box)[0] === label.element;
 }
 
 /** The names of an amount's element and its close ancestors, up to any that holds the heading or much else. */
@@ -172,9 +205,7 @@ function classesAround(start: Element, { heading }: ItemRegion): string {
   let names = "";
   let element: Element | undefined = start;
   for (let level = 0; element && level < CLASS_LEVELS; level++, element = parentOf(element)) {
-    const isLarge = sizeOf(element) > 25 ||
-      (heading && contains(element, heading.element));
-    if (isLarge && level > 0) break;
+    if (level > 0 && (sizeOf(element) > 25 || heading && contains(element, heading.element))) break;
     const role = element.attribs.itemprop ?? element.attribs["data-testid"] ?? "";
     const own = `${namesOf(element)} ${role.slice(0, 80)} `;
     // A wrapper's state, as in "has-old-price", says nothing of this amount.

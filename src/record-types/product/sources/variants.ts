@@ -94,14 +94,14 @@ export function platformVariants(region: ItemRegion, name: string): Variant[] {
   return best;
 }
 
-function objects(list: Json | undefined): JsonObject[] {
-  return Array.isArray(list) ? list.slice(0, MAX_VARIANTS).filter(isJsonObject) : [];
-}
+const objects = (list?: Json): JsonObject[] =>
+  Array.isArray(list) ? list.slice(0, MAX_VARIANTS).filter(isJsonObject) : [];
+const table = (value?: Json): JsonObject => isJsonObject(value) ? value : {};
 
 function wooCommerce(state: State, region: ItemRegion): Variant[] {
   if (!region.owns(state.element)) return [];
   return objects(state.value).map((variation) => {
-    const options = Object.entries(isJsonObject(variation.attributes) ? variation.attributes : {});
+    const options = Object.entries(table(variation.attributes));
     const stock = /\b(\d+) in stock/.exec(scalar(variation.availability_html) ?? "")?.[1] ?? null;
     return {
       id: scalar(variation.variation_id) ?? "",
@@ -115,10 +115,8 @@ function wooCommerce(state: State, region: ItemRegion): Variant[] {
 
 function magento(state: State, { locale }: ItemRegion): Variant[] {
   const config = objectsIn(state.value, 500).find(({ object }) => isJsonObject(object.optionPrices))?.object;
-  const table = (value: Json | undefined): JsonObject => isJsonObject(value) ? value : {};
-  const options = Object.values(table(config?.attributes)).slice(0, 10).flatMap((attribute) =>
-    objects(table(attribute).options)
-  );
+  const attributes = Object.values(table(config?.attributes)).slice(0, 10);
+  const options = attributes.flatMap((attribute) => objects(table(attribute).options));
   return Object.entries(table(config?.optionPrices)).slice(0, MAX_VARIANTS).map(([id, prices]) => {
     const draft = readObject({ ...table(prices), sku: table(config!.sku)[id] ?? null }, "Magento", locale);
     const chosen = options.filter(({ products }) => Array.isArray(products) && products.includes(id));
@@ -165,12 +163,10 @@ function optionsOf(select: Element, region: ItemRegion): Variant[] {
     const shown = findPrices(text, locale).find(({ start }) => !/\+ ?$/.test(text.slice(0, start)));
     const price = shown?.amount ?? machineAmount(amount, locale);
     const draft = new ProductDraft();
-    const at = { source: "embedded", text, element: option } as const;
+    const at = { source: "embedded", element: option } as const;
     const cue = "a barcode, a scale or an option in the page's data";
-    draft.offer({ ...readIdentifier("sku", sku), availability: availabilityIn(folded(text)) }, {
-      ...at,
-      text: `${sku} ${text}`,
-    }, cue);
+    const availability = availabilityIn(folded(text));
+    draft.offer({ ...readIdentifier("sku", sku), availability }, { ...at, text: `${sku} ${text}` }, cue);
     if (Number(price) > 0) {
       draft.offer({ price, currency: shown?.currency }, { ...at, text: shown?.text ?? amount }, cue);
     }

@@ -7,11 +7,10 @@ import { reaches } from "../../../extract/candidates.ts";
 import { identityOf, type Resolution, resolve } from "../../../extract/resolver.ts";
 import type { Product } from "../fields.ts";
 import { type Shown, weightOf } from "../sources/price-roles.ts";
-import { PACK } from "../vocabulary/terms.ts";
 import type { ProductDraft } from "../weights.ts";
 import { agrees, asMoney, asScale, type PriceBreaks, ratesOf } from "./arithmetic.ts";
 import type { Column, Scale } from "./scales.ts";
-import { nestedPacks } from "./words.ts";
+import { nestedPacks, PACK } from "./words.ts";
 
 /** How the resolver treats the terms. What was read beside one price says nothing of another. */
 export const TERM_TRAITS = {
@@ -30,6 +29,8 @@ export const TERM_TRAITS = {
 /** What the page shows of this item's prices. */
 export interface Figures {
   shown: Shown[];
+  /** The likeliest price among them. */
+  lead?: Shown;
   scales: Scale[];
 }
 
@@ -115,15 +116,10 @@ function withPackPrice(terms: Terms, { shown, scales }: Figures): Terms {
 /** The first scale that fits the price: one that is shown, or else the one in the markup or the page's data. */
 function withBreaks(terms: Terms, { shown, scales }: Figures): Terms {
   const { price, priceBreaks, currency } = terms;
-  const column: Column | undefined = priceBreaks && { kind: "price", tiers: priceBreaks, words: "" };
-  const all = [
-    ...scales,
-    ...column ? [{ columns: [column], lines: [], counted: "", isNear: true, isTable: !price }] : [],
-  ]
-    .map((scale) => ({
-      ...scale,
-      columns: scale.columns.filter((one) => !currency || (one.currency ?? currency) === currency),
-    }))
+  const columns: Column[] = priceBreaks ? [{ kind: "price", tiers: priceBreaks, words: "" }] : [];
+  const isInCurrency = (column: Column): boolean => !currency || (column.currency ?? currency) === currency;
+  const all = [...scales, { columns, lines: [], counted: "", isNear: true, isTable: !price }]
+    .map((scale) => ({ ...scale, columns: scale.columns.filter(isInCurrency) }))
     .filter(({ columns }) => columns.length > 0);
   for (const fit of price ? [fitFromPrice, fitBelowPrice] : []) {
     const fitted = all.values().map((scale) => fit(terms, scale, shown)).find(Boolean);
@@ -149,6 +145,7 @@ function startsAtLeast({ minQuantity = 1, packSize = 1 }: Terms, [{ minQuantity:
 function fitFromPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | undefined {
   const { price, packSize = 1, priceIncludesTax } = terms as Terms & { price: Money };
   const columns = scale.columns.filter(({ kind }) => kind === "price");
+  const onOwnBasis = (column: Column): Column => ({ ...column, includesTax: column.includesTax ?? priceIncludesTax });
   for (const pieces of new Set([1, packSize])) {
     // A first break a little under the price is a discount, unless it is for the least quantity.
     const same = columns.find(({ tiers }) =>
@@ -156,10 +153,7 @@ function fitFromPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | undef
         ? agrees(tiers[0].price, pieces, price)
         : Number(tiers[0].price) === Number(price)
     );
-    if (same) {
-      const includesTax = same.includesTax ?? priceIncludesTax;
-      return startingAt(terms, scale, { ...same, includesTax }, pieces, price);
-    }
+    if (same) return startingAt(terms, scale, onOwnBasis(same), pieces, price);
     for (const column of columns) {
       const first = asMoney(Number(column.tiers[0].price) * pieces);
       const includesTax = Number(first) > Number(price);
@@ -181,7 +175,7 @@ function fitFromPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | undef
   const dearer = shown.find(({ role, amount }) => role === "price" && Number(amount) > Number(column.tiers[0].price));
   const isBase = dearer && dearer.amount !== price && !startsAtLeast(terms, column.tiers);
   return isBase && fitBelowPrice({ ...terms, price: dearer.amount, priceIsFrom: undefined }, scale, shown) ||
-    startingAt(terms, scale, { ...column, includesTax: column.includesTax ?? priceIncludesTax }, 1);
+    startingAt(terms, scale, onOwnBasis(column), 1);
 }
 
 /** The terms by a column that starts at the least quantity. Each of its prices is for one of so many `pieces`. */

@@ -8,11 +8,10 @@ import { childrenOf, closest, contains, parentOf, sizeOf } from "../../../parse/
 import type { Line } from "../../../parse/html/lines.ts";
 import { readAmount } from "../../../parse/values/amounts.ts";
 import { readPrice } from "../../../parse/values/money.ts";
+import { phrases } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
-import { PRICE_LABEL } from "../vocabulary/prices.ts";
-import { QUANTITY_LABEL, REDUCTION, STRINGS_ATTACHED } from "../vocabulary/terms.ts";
 import { agrees, asMoney, type PriceBreaks, ratesOf } from "./arithmetic.ts";
-import { readRate, readTier, taxInWords, type Tier } from "./words.ts";
+import { PRICE_LABEL, QUANTITY_LABEL, readRate, readTier, taxInWords, type Tier } from "./words.ts";
 
 /** One figure for each quantity. */
 export interface Column {
@@ -69,6 +68,13 @@ const HIDDEN_SCALE = /\b(?:bulk|volume|quantity|tier(?:ed)?) (?:pric|disc|break)
 /** The heading over charges for delivery, which go by quantity too. */
 const CARRIAGE = /^ ?(?:delivery|shipping|postage|versand)(?: ?(?:costs?|charges?|rates?|prices?|kosten))?:? ?$/;
 const PERCENT = /(?<![\d.,])(\d\d?(?:[.,]\d\d?)?) ?%/g;
+
+/** Beside or above a figure that is taken off the price. */
+const REDUCTION = phrases(`off, sav(e|ing|ings), discount(?!ed| price), rabatt, ersparnis, sparen, remise,
+  réduction, économi~, descuento, ahorr~, sconto, korting, bespaar~`);
+/** A reduction that not every order of the item gets. */
+const STRINGS_ATTACHED = phrases(`code, coupon, voucher, members?, subscri~, next, second, 2nd, cheapest, up to,
+  spend, delivery, shipping, gutschein`);
 
 export function findScales(region: ItemRegion): Scale[] {
   const { page, lines } = region;
@@ -146,9 +152,8 @@ function continues(run: Row[], next: Quantity, gap: number): boolean {
   const { element } = run.at(-1)!.quantities.at(-1)!.line;
   const isInRow = element.name === next.line.element.name &&
     closest(element, (box) => contains(box, next.line.element), 3);
-  if (
-    run.length === 1 && run[0].figures.length === 0 && !(isInRow && gap <= (next.isWorded && last.isWorded ? 2 : 1))
-  ) return false;
+  const isAlone = run.length === 1 && run[0].figures.length === 0;
+  if (isAlone && !(isInRow && gap <= (next.isWorded && last.isWorded ? 2 : 1))) return false;
   if (next.from > last.from) return first.from <= last.from;
   return next.from < last.from && first.from >= last.from && next.isWorded && last.isWorded && gap <= 2 &&
     run.at(-1)!.figures.length > 0;
@@ -233,18 +238,18 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
       words,
     };
   };
-  const cellsIn = (isPercent: boolean, column: number): { from: number; figure: Figure }[] =>
-    rows.flatMap(({ from, figures }) => {
+  const columnAt = (column: number, isPercent: boolean): Column[] => {
+    const cells = rows.flatMap(({ from, figures }) => {
       const figure = figures.filter((one) => !!one.isPercent === isPercent)[column];
       return figure ? { from, figure } : [];
     });
-  const amounts = [0, 1, 2, 3].map((column) => cellsIn(false, column)).filter((cells) => cells.length > 0).map(
-    columnOf,
-  );
-  const percents = [cellsIn(true, 0)].filter((cells) => cells.length > 0).map(columnOf);
+    return cells.length > 0 ? [columnOf(cells)] : [];
+  };
+  const amounts = [0, 1, 2, 3].flatMap((column) => columnAt(column, false));
   const lines = [...new Set(rows.flatMap(({ line, figures }) => [line, ...figures.map(({ line }) => line)]))];
   const said = folded(lines.map(({ text }) => text).join(" "));
-  const reductions = [...percents, ...amounts.filter(({ kind }) => kind !== "price")].filter(({ tiers, words }) =>
+  const offs = [...columnAt(0, true), ...amounts.filter(({ kind }) => kind !== "price")];
+  const reductions = offs.filter(({ tiers, words }) =>
     REDUCTION.test(`${header} ${words} ${said}`) && !STRINGS_ATTACHED.test(isSentence ? said : header) &&
     tiers.every(({ price }, at) => Number(price) >= Number(tiers[at - 1]?.price ?? 0))
   );
@@ -271,9 +276,8 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
 }
 
 function transposed({ quantities, figures }: Row): Row[] {
-  const [percents, amounts] = [true, false].map((kind) =>
-    figures.filter(({ isPercent = false }) => isPercent === kind)
-  );
+  const percents = figures.filter(({ isPercent }) => isPercent);
+  const amounts = figures.filter(({ isPercent }) => !isPercent);
   // The first quantity may have no discount, and so an empty cell.
   const skipped = percents.length === quantities.length - 1 ? 1 : 0;
   return quantities.map((quantity, column) => ({

@@ -5,28 +5,33 @@ import { type Labelled, labelledValues, offerLabelled } from "../../../extract/l
 import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { firstCount } from "../../../parse/values/amounts.ts";
+import { anyOf, phrases } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
 import { elementsNamed, isOption } from "../region.ts";
 import { isNear, type Shown } from "../sources/price-roles.ts";
-import * as words from "../vocabulary/terms.ts";
 import type { ProductDraft } from "../weights.ts";
 import { agrees, ratesOf } from "./arithmetic.ts";
-import type { Scale } from "./scales.ts";
-import { nestedPacks, packBeside, readCondition, readPackSize, readRate, readUnit, taxInWords } from "./words.ts";
+import type { Figures } from "./reconcile.ts";
+import {
+  MINIMUM,
+  nestedPacks,
+  PACK,
+  packBeside,
+  PIECES,
+  readCondition,
+  readPackSize,
+  readRate,
+  readUnit,
+  taxInWords,
+} from "./words.ts";
 
-const { PACK, PIECES } = words;
 const FOOTER_LINES = 25;
 /** How far from the price a few bare words are still about it. */
 const REACH_LINES = 12;
 const PACK_REACH_LINES = 40;
 
-/** `lead` is the likeliest price among the amounts that are `shown`. */
-export function offerStatedTerms(
-  draft: ProductDraft,
-  region: ItemRegion,
-  { lead, shown, scales }: { lead?: Shown; shown: Shown[]; scales: Scale[] },
-): void {
+export function offerStatedTerms(draft: ProductDraft, region: ItemRegion, { lead, shown, scales }: Figures): void {
   const priced = [...lead ? [lead.line] : [], ...scales.flatMap(({ lines }) => [lines[0], lines.at(-1)!])];
   const isByPrice = ({ index }: Line, reach = REACH_LINES): boolean =>
     priced.some((line) => Math.abs(line.index - index) <= reach);
@@ -39,11 +44,8 @@ export function offerStatedTerms(
     offerTaxNotice(draft, line, isByPrice(line, 3));
   }
   const labelled = labelledValues<Product>(region, PRODUCT_FIELDS);
-  offerLabelled(
-    draft,
-    labelled,
-    ({ field, isHidden }) => field === "packSize" ? [] : ["labelled", isHidden && "hidden"],
-  );
+  const others = labelled.filter(({ field }) => field !== "packSize");
+  offerLabelled(draft, others, ({ isHidden }) => ["labelled", isHidden && "hidden"]);
   const prices = shown.filter(({ role }) => role === "price");
   offerPack(draft, region, labelled, lead ? showingsOf(lead.amount, prices) : []);
   // Markup may give a price that the page shows only with its tax, or without.
@@ -86,19 +88,26 @@ function offerTax(draft: ProductDraft, price: Money, lead: Shown | undefined, pr
   draft.offer({ priceIncludesTax: own?.includesTax ?? !twin!.includesTax, taxRate }, at, cue);
 }
 
+const ALL_PRICES = phrases(
+  `prices, preise, les prix, precios, preços, prezzi, prijzen, priser, ceny, цены, 价格`,
+);
+const MAY_BE_NOTICE = /prices|preise|prix|pre[cçz]|prij|priser|ceny|цены|价格/i;
+
 /** "All prices include VAT" anywhere, or "Taxes included." beside the price. */
 function offerTaxNotice(draft: ProductDraft, line: Line, isByPrice: boolean): void {
-  if (
-    line.text.length >= 200 || !(isByPrice || /prices|preise|prix|pre[cçz]|prij|priser|ceny|цены|价格/i.test(line.text))
-  ) return;
+  if (line.text.length >= 200 || !(isByPrice || MAY_BE_NOTICE.test(line.text))) return;
   const said = folded(line.text);
   const opening = said.split(/[.,;] (?=ship|deliv|vers|plus|zzgl)/, 1)[0];
   const isRemark = isByPrice && opening.length <= 25 && !/\d(?![\d.,]* ?%)|ship|deliv|vers|show/.test(opening);
-  const priceIncludesTax = isRemark ? taxInWords(opening) : words.ALL_PRICES.test(said) ? taxInWords(said) : undefined;
+  const priceIncludesTax = isRemark ? taxInWords(opening) : ALL_PRICES.test(said) ? taxInWords(said) : undefined;
   if (priceIncludesTax !== undefined) {
     draft.offer({ priceIncludesTax, taxRate: readRate(said) }, line, "said of all prices");
   }
 }
+
+/** These often hold many of what is sold, so it takes the price's own words to say that they are what it buys. */
+const OUTER_PACK = phrases(`case, cs, carton, ctn, karton, reel, tube, tray, pallet, outer, master, factory,
+  standard, std, full, manufacturer, also, stock`);
 
 const EACH = new RegExp(`^[ (]{0,2}(?:each|ea|apiece|(?:/|per |pro |je ) ?(?:1 )?(?:each|ea|item|${PIECES}))\\b`);
 const PER_PACK = new RegExp(`(?:/|\\b(?:per|(?<!in )a|pro|je|par) ) ?(${PACK})\\b`);
@@ -117,12 +126,7 @@ export function offerNamedPack(draft: ProductDraft, heading?: Sighting): void {
 }
 
 /** The name, a label or a short line may each say how many pieces are sold together. */
-function offerPack(
-  draft: ProductDraft,
-  region: ItemRegion,
-  labelled: Labelled<Product>[],
-  showings: Shown[],
-): void {
+function offerPack(draft: ProductDraft, region: ItemRegion, labelled: Labelled<Product>[], showings: Shown[]): void {
   const { heading, titles, page, locale, distanceOf } = region;
   offerNamedPack(draft, heading && { ...heading, text: titles[0] });
   const near = region.lines.filter((line) =>
@@ -138,7 +142,7 @@ function offerPack(
     if (!packSize || (isOption(line) && line.runs[0].element.name !== "option")) return [];
     const [said, label] = [folded(line.text), folded(page.lines[line.index - 1].text.slice(0, 30))];
     const isPriced = PRICED.test(said) || /^price (?:for|per):?$/.test(label);
-    const isOuter = words.OUTER_PACK.test(said) || words.OUTER_PACK.test(label) && !/stock|\d/.test(label);
+    const isOuter = OUTER_PACK.test(said) || OUTER_PACK.test(label) && !/stock|\d/.test(label);
     return isPriced || PACK_STATEMENT.test(said) && (isPerPack || !isOuter) ? { packSize, line, isPriced } : [];
   });
   const priced = statements.filter(({ isPriced }) => isPriced);
@@ -151,7 +155,7 @@ function offerPack(
     else if (/\b(?:in|of)\b.* of /i.test(line.text)) draft.offer({ quantityStep: packSize }, line, cue);
   }
   offerLabelled(draft, labelled, ({ field, quote, isHidden, label }) => {
-    const isSold = isPerPack || !isPerPiece && !isHidden && !words.OUTER_PACK.test(label);
+    const isSold = isPerPack || !isPerPiece && !isHidden && !OUTER_PACK.test(label);
     return field === "packSize" && quote.value !== 1 && isSold ? ["a pack near the price", "labelled as the pack"] : [];
   });
 }
@@ -184,6 +188,17 @@ function piecesIn(whole: Money, piece: Money, draft: ProductDraft, name: string)
   return mentioned ?? (fits(count) && !fits(count - 1) && !fits(count + 1) ? count : undefined);
 }
 
+const MULTIPLE = anyOf(
+  `(?:multiples|increments|steps|(?<=ordered in )quantities) of, (?:order|sales?) multiples?, multiplicity,
+  (?:order|qty|quantity) increments?, bestellschritte?, abnahmeintervall, vielfachen? von, multiples? de, multiplos de,
+  multipli di, veelvoud(?:en)? van, 多重订单数量`,
+);
+/** These mean the same only near the price, since a specification has its minimums too. */
+const BARE_MINIMUM = anyOf("minimum, min\\.?(?= ?:), minimo, 最少");
+const BARE_MULTIPLE = anyOf(
+  "multiples?, mult\\.?, increments?, (?<=min: \\d+ )units, vielfache?s?, mehrfache?s?, 倍数",
+);
+
 const limit = (label: string): RegExp =>
   new RegExp(
     `(?<![a-z])${label}(?: for th[ei]s? (?:product|item))?(?: is| of| est de| de)?[ :：=(]{0,3}` +
@@ -191,8 +206,8 @@ const limit = (label: string): RegExp =>
       `(?: ?(?:${PIECES}|${PACK}(?:e?s)?|items?|each|m|metres|meters|kg)\\b|(?= ?(?:$|[.,;|/)]|m[iu]|max|and |order|required|incr|倍)))`,
   );
 const LIMITS = [
-  ["minQuantity", "min", limit(words.MINIMUM), limit(words.BARE_MINIMUM)],
-  ["quantityStep", "step", limit(words.MULTIPLE), limit(words.BARE_MULTIPLE)],
+  ["minQuantity", "min", limit(MINIMUM), limit(BARE_MINIMUM)],
+  ["quantityStep", "step", limit(MULTIPLE), limit(BARE_MULTIPLE)],
 ] as const;
 /** One whose name is numbered is for a row of a table. */
 const QUANTITY_BOX = /^(?!.*\[\d).*(?:qty|quantit|menge|anzahl)/i;

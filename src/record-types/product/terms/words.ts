@@ -2,15 +2,46 @@
 import { firstCount } from "../../../parse/values/amounts.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
 import { findPrices } from "../../../parse/values/money.ts";
-import { anyOf, firstTerm, type Quote, terms } from "../../../parse/values/phrases.ts";
+import { anyOf, firstTerm, phrases, type Quote, terms } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
-import * as vocabulary from "../vocabulary/terms.ts";
 import { asScale, type PriceBreaks } from "./arithmetic.ts";
-
-const { PACK, PIECES, TAX, TIER_FILLER, TIER_FROM, TIER_OVER, TIER_UP_TO, WITH_TAX, WITHOUT_TAX } = vocabulary;
 
 export type Unit = "m" | "m2" | "kg" | "l";
 export type Condition = "new" | "used" | "refurbished";
+
+const STARTING = phrases(`from, starting, starts, as low as, ab, dès, à partir de, desde, a partire da, vanaf, från,
+  fra, od, от`);
+/** Ends the words before the lowest price of a range. */
+export const FROM = new RegExp(`${STARTING.source}(?: at| only| just)?[ :]{0,2}$`);
+export const PRICE_LABEL = phrases(`price, now, only, sale, buy it now, (current|winning|starting) bid, sold for, preis,
+  jetzt, nur, prix, precio, ahora, preço, por, prezzo, prijs, pris, hinta, cena, ár, preț, kaina, hind, fiyat~, цена,
+  ціна, τιμή, מחיר, السعر, 価格, 价格, 售价, 售價, 판매가, 가격, ราคา, giá, harga`);
+
+export const QUANTITY_LABEL = phrases(`qty, quantit~, units, pieces, pcs, (volume|bulk) (pric|disc|sav)~, bulk, breaks?,
+  (pack|bag|reel|case)(s|[(]s[)]), box(es|[(]es[)]), menge~, anzahl, stück~, staffel~, qté, cantidad, unidades,
+  quantidade, aantal, antal, ilość, množství, počet, количество, кол-во, 数量, 수량`);
+
+export const MINIMUM = anyOf(`min(?:imum|\\.)?(?: (?:purchase|order|buy|ord\\.?|quantity|qty\\.?|amount)){1,3}, moq,
+  mindest(?:bestell|abnahme)?menge, mindestabnahme, quantite minim(?:ale|um)(?: de commande)?, minimum de commande,
+  (?:cantidad|compra) minima, pedido minimo, quantita minima, ordine minimo, minimale (?:afname|bestelhoeveelheid),
+  最少订单数量, 起订量`);
+
+const TAX = anyOf(
+  `vat, tax, taxes, gst, mwst, ust, mehrwertsteuer, tva, iva, btw, moms, mva, alv, dph, pdv, ddv, pvn,
+  pvm, kdv, áfa, ндс, пдв, ддс, φπα, 增值税`,
+);
+/** What can come between "including" and the tax: "inkl. gesetzl. 19% MwSt", "inclusive of all taxes". */
+const OF_THE_TAX = `[. ]{0,2}(of )?(all |ges[a-z]{0,12}[. ]{1,2}|l'|el |la )?(\\d\\d? ?% ?)?${TAX}`;
+const EXCLUDING = anyOf(`ex, exc, excl, excluding, excludes?, exclusive, without, before, plus, zzgl, zuzüglich, exkl,
+  ohne, hors, sin, más, sem, senza, exclusief, ekskl, eks, uden, utan, bez, be, fără, без, χωρίς`);
+const INCLUDING = anyOf(`inc, incl, inclu[a-z]{1,6}, with, inkl, inklusive, con, com, med, sis, s, z, su, ar, cu, vč,
+  včetně, с, з, με`);
+
+export const WITHOUT_TAX = phrases(`${EXCLUDING}${OF_THE_TAX}, \\+${OF_THE_TAX}, ht, htva, netto, net price, 税抜,
+  税別, ${TAX}\\.? (e[xs]cl[a-z]{0,6}|no incluido|not included|hariç|extra), 不含(增值)?税, 未稅`);
+
+export const WITH_TAX = phrases(`${INCLUDING}${OF_THE_TAX}, ${TAX}\\.? (incl?[a-z]{0,6}|comprise?|dahil), ttc, tvac,
+  brutto, gross price, 税込, 含(\\d\\d?%)?(增值)?税, 含稅`);
 
 /** Whether folded words say that tax is included. Nothing if they say neither, or both. */
 export function taxInWords(words: string): boolean | undefined {
@@ -19,16 +50,15 @@ export function taxInWords(words: string): boolean | undefined {
   return included === (without !== null) ? undefined : included;
 }
 
+const WITHOUT_TAX_CLASS = /(?:ex|excl?|excluding|without)[-_]?(?:vat|tax)|(?:vat|tax)[-_]?excl|price[-_]net|netto/;
+const WITH_TAX_CLASS = /(?:inc|incl|including|with)[-_]?(?:vat|tax)|(?:vat|tax)[-_]?incl|price[-_]gross|brutto/;
+
 export function taxInClasses(names: string): boolean | undefined {
-  return vocabulary.WITHOUT_TAX_CLASS.test(names) ? false : vocabulary.WITH_TAX_CLASS.test(names) || undefined;
+  return WITHOUT_TAX_CLASS.test(names) ? false : WITH_TAX_CLASS.test(names) || undefined;
 }
 
 const RATE = String.raw`(?<![\d.,])(\d\d?(?:[.,]\d{1,4})?) ?`;
-const RATE_FORMS = [
-  String.raw`^${RATE}%?$`,
-  String.raw`${RATE}% ?${TAX}`,
-  String.raw`${TAX}(?: rate| at)?[ .:(@]{0,4}${RATE}%`,
-]
+const RATE_FORMS = [`^${RATE}%?$`, `${RATE}% ?${TAX}`, `${TAX}(?: rate| at)?[ .:(@]{0,4}${RATE}%`]
   .map((source) => new RegExp(source, "i"));
 
 /** 20 for "20%", "inc. 20% VAT" and "VAT @ 20%". */
@@ -65,6 +95,12 @@ const CONDITIONS = terms<Condition>({
 export function readCondition(words: string): Condition | undefined {
   return firstTerm(CONDITIONS, folded(words))?.value;
 }
+
+export const PACK = anyOf(`(?:multi-?)?pack(?:et|age)?, pk[gt]?, box, bx, bag, case, cs, carton, ctn, tub, reel, strip,
+  tube, tray, sleeve, boite, sachet, paquet, paquete, caja, bolsa, confezione, pacco, doos, zak, pak, verpakking,
+  (?:ver)?packung, beutel, karton, schachtel, vp?e`);
+export const PIECES = anyOf(`pcs?, pieces?, pce, units?, count, ct, stuck, stk, stck, st, stuks, unites, unidades, uds,
+  pezzi, pz, szt, ks, шт`);
 
 const NUMBER = String.raw`(\d{1,2}[,.]\d{3}|[1-9]\d{0,4})(?![.,]?\d)`;
 const COUNT = String.raw`(?<![a-z\d.,×/£$€#]|\d-)${NUMBER}`;
@@ -154,8 +190,21 @@ export interface Tier {
   isWorded: boolean;
 }
 
+/** Words that may stand beside the number in a tier: "Buy 10 or more for", "ab 10 Stück". */
+const TIER_FROM = phrases(
+  `buy, order, purchase, from, min, at least, (or|and|&) (up|over|above|more), ab, kaufen?( sie)?,
+  oder mehr, dès, [aà] partir d[eu], achete[rz], (ou|et) plus, desde, compr[ae], o más, da, acquista, vanaf, koop,
+  of meer, från, fra, od, от, від, \\+, ≥, >=, 以上, 이상`,
+);
+const TIER_OVER = phrases(`(?<!(or|and|&) )(over|above), more than, mehr als, plus de, >(?!=)`);
+const TIER_UP_TO = phrases(`up to, under, less than, bis, jusqu'à, hasta, fino a, tot, do, до, <=?, ≤`);
+const TIER_FILLER = phrases(`for, at, only, just, each, ea, per, qty, quantity, price, units?, items?, pieces?,
+  pcs?, packs?, box(es)?, bags?, cases?, rolls?, m, to, and, &, get, pay, save, off, discount, when you, on, orders of,
+  any, stück, stk, stck, st, für, je, zu, und, sparen( sie)?, rabatt, pour, de, et, pièces?, unités?, à, unidad(es)?, uds?, por,
+  a, pezzi, pz, stuks?, voor, korting, szt, ks, шт, 個, 个, 件, 개`);
+
 const TIER_WORDS = new RegExp(
-  [TIER_FROM, TIER_OVER, TIER_UP_TO, TIER_FILLER].map(({ source }) => source).join("|"),
+  `${TIER_FROM.source}|${TIER_OVER.source}|${TIER_UP_TO.source}|${TIER_FILLER.source}`,
   "g",
 );
 /** A quick way out for most lines: they hold a decimal, a code or a long word. */
