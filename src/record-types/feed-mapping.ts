@@ -1,9 +1,13 @@
 // How a record type reads feeds. Each format is put into the words of the type's own table, so one function reads all.
-import type { Money } from "../core/records.ts";
-import type { FieldOf } from "../extract/extractor.ts";
-import { type Field, type FieldsOf, readFlag } from "../extract/fields.ts";
+import { decodeHTMLStrict } from "entities/decode";
+import type { Fields, Money } from "../core/records.ts";
+import type { FieldOf, ItemType, Resolved } from "../extract/extractor.ts";
+import { DATE, type Field, type FieldsOf, readFlag } from "../extract/fields.ts";
+import type { PageText } from "../extract/region.ts";
 import type { FeedFormat } from "../parse/feeds/feed.ts";
-import type { DecimalMark } from "../parse/values/amounts.ts";
+import { currencyIn, type DecimalMark, readAmount } from "../parse/values/amounts.ts";
+import type { Locale } from "../parse/values/currencies.ts";
+import { readDate } from "../parse/values/dates.ts";
 
 /** A row's values, by the type's own column names. */
 export type Columns = Record<string, string | undefined>;
@@ -42,39 +46,6 @@ export interface Families {
   complete(row: Columns, number: number): Columns | undefined;
 }
 
-/** One row while it is being read. What it has been given then passes the promises, as a page's item does. */
-export interface Listing<Data> {
-  readonly now: number;
-  readonly format: FeedFormat;
-  /** What the lines above a table say of its prices. */
-  readonly note: string;
-  /** Those in which this row has a value. */
-  readonly columns: string[];
-  /** Whether the feed has this column, even if it is empty here. */
-  has(column: string): boolean;
-  /** As the sender wrote it. */
-  heading(column: string): string;
-  /** The cell, to be kept. Throws `BadRow` if some of its bytes were not text. */
-  text(column: string): string | undefined;
-  /** The cell, only to be looked at. */
-  peek(column: string): string | undefined;
-  /** Throws `BadRow` if the cell is no amount, or could be two. */
-  price(column: string, options?: PriceOptions): { amount: Money; currency?: string; words: string } | undefined;
-  /** The cell, with a date such as `3/4/2027` put year first if the file settles its order. */
-  date(column: string): string | undefined;
-  /** A field's value in these words, as a rule's would be read. */
-  valueIn<Field extends FieldOf<Data>>(field: Field, words: string | undefined): Data[Field] | undefined;
-  /** The same, with the other fields that the words state. */
-  valuesIn(field: FieldOf<Data>, words: string): Partial<Data> | undefined;
-  /** Sets each field from the column of its name, and warns of a cell that cannot be read. */
-  take(...fields: FieldOf<Data>[]): void;
-  /** Sets the fields that are not set yet. */
-  set(values: Partial<Data>, evidence: string | undefined): void;
-  /** What a visitor may not see. Takedowns are checked against it, and it is never stored. */
-  keepPrivate(values: Partial<Data>): void;
-  warn(message: string): void;
-}
-
 export interface PriceOptions {
   /** Settles a `1,250`, whatever the rest of the file does. */
   mark?: DecimalMark;
@@ -103,4 +74,206 @@ export function quoted(value: string): string {
 export function declaredColumns<Data>(fields: FieldsOf<Data>): Record<string, string> {
   const declared = Object.entries<Field>(fields).filter(([, { headings }]) => headings !== undefined);
   return Object.fromEntries(declared.map(([name, { headings }]) => [name, headings!]));
+}
+
+const MAX_CELL = 2000;
+/** What a spreadsheet or a database writes in an empty cell. */
+const NOTHING = /^(?:n\/a|#n\/a|#[a-z/0]+[!?]|null|nan|none|\p{Sc}?\s*[-–—]+\s*\p{Sc}?)$/iu;
+/** Whoever writes one of these beside an amount uses a decimal point. */
+const POINT_CURRENCIES = new Set(["GBP", "USD", "AUD", "NZD", "JPY", "CNY", "INR"]);
+/** Most cells need no tidying. */
+const PLAIN = /^[\w.,:/?=#%+()£-]+(?: [\w.,:/?=#%+()£-]+)*$/;
+/** `'0012` and `="0012"` are how a spreadsheet is kept from reading a number. */
+const MARKED_AS_TEXT = /^'(?=[=+\-@\d])|^="([^"]*)"$/;
+const MARKUP = /<\/?(?:b|i|u|p|br|em|strong|span|div|font|sup|sub)\b[^<>]*>/gi;
+
+const NUMERIC_DATE = /^(\d\d?)[/.-](\d\d?)[/.-](?:\d{4}|\d\d)\b/;
+
+/** A row by column, with the heading that each value stood under. */
+export interface NamedRow {
+  values: Columns;
+  headings: Columns;
+}
+
+/** What a feed's other rows show about how its sender writes. */
+export class Habits {
+  readonly marks: Set<DecimalMark> = new Set();
+  readonly dateOrders: Set<"day" | "month"> = new Set();
+
+  learn({ values }: NamedRow, locale: Locale): void {
+    for (const column in values) {
+      const cell = values[column] ?? "";
+      const [, first, second] = /key|sku|mpn|name|address/i.test(column) ? [] : NUMERIC_DATE.exec(cell) ?? [];
+      if (+first > 12 !== +second > 12) this.dateOrders.add(+first > 12 ? "day" : "month");
+      const readings = /^(?:price|salePrice|surcharge)\b/.test(column) && readAmount(cell, locale)?.readings;
+      if (readings && !(readings["."] && readings[","])) this.marks.add(readings["."] ? "." : ",");
+    }
+  }
+}
+
+/** What the rows of one feed share. */
+export interface FeedContext {
+  type: ItemType;
+  format: FeedFormat;
+  now: number;
+  /** Stands for a page of the site, for the readers that ask where they are. */
+  page: PageText;
+  locale: Locale;
+  /** A table's columns. */
+  columns?: ReadonlySet<string>;
+  habits: Habits;
+  note: string;
+}
+
+/** One row while it is being read. What it has been given then passes the promises, as a page's item does. */
+export class Listing<Data = Fields> {
+  readonly item: Resolved<Fields> = { data: {}, evidence: {}, confidence: {} };
+  readonly warnings: string[] = [];
+  /** What a visitor may not see. Takedowns are checked against it, and it is never stored. */
+  privateData?: Fields;
+  /** When what the row says stops being true, as at the end of a sale. */
+  endsAt = Infinity;
+
+  constructor(readonly feed: FeedContext, private readonly row: NamedRow) {}
+
+  get now(): number {
+    return this.feed.now;
+  }
+
+  get format(): FeedFormat {
+    return this.feed.format;
+  }
+
+  /** What the lines above a table say of its prices. */
+  get note(): string {
+    return this.feed.note;
+  }
+
+  /** Those in which this row has a value. */
+  get columns(): string[] {
+    return Object.keys(this.row.values);
+  }
+
+  /** Whether the feed has this column, even if it is empty here. */
+  has(column: string): boolean {
+    return this.feed.columns?.has(column) ?? column in this.row.values;
+  }
+
+  /** As the sender wrote it. */
+  heading(column: string): string {
+    return this.row.headings[column] ?? column;
+  }
+
+  /** The cell, only to be looked at. */
+  peek(column: string): string | undefined {
+    return this.row.values[column];
+  }
+
+  /** The cell, to be kept. Throws `BadRow` if some of its bytes were not text. */
+  text(column: string): string | undefined {
+    const cell = this.peek(column);
+    if (cell === undefined || NOTHING.test(cell)) return undefined;
+    if (cell.includes("\ufffd")) {
+      throw new BadRow(
+        `Its ${this.heading(column)} has bytes that do not fit the encoding. ` +
+          "Name the file's own with --encoding, such as --encoding windows-1252.",
+      );
+    }
+    if (cell.length <= MAX_CELL && PLAIN.test(cell)) return cell;
+    const cut = cell.slice(0, MAX_CELL).toWellFormed().replace(MARKED_AS_TEXT, "$1");
+    // A link's `&copy=1` has no semicolon, and so stays.
+    const plain = /[&<]/.test(cut) ? decodeHTMLStrict(cut).replace(MARKUP, " ") : cut;
+    return plain.replace(/[\s\p{Cc}]+/gu, " ").replaceAll("\u200b", "").trim().normalize() || undefined;
+  }
+
+  /** Throws `BadRow` if the cell is no amount, or could be two. */
+  price(
+    column: string,
+    { mark: usual, without }: PriceOptions = {},
+  ): { amount: Money; currency?: string; words: string } | undefined {
+    const name = (): string => `Its ${this.heading(column)}, ${quoted(this.peek(column)!)},`;
+    if (this.peek(column)?.startsWith("#")) throw new BadRow(`${name()} is a formula that has no result.`);
+    const cell = this.text(column);
+    if (cell === undefined) {
+      if (this.peek(column) && column === "price") {
+        this.warn(`Its price is ${quoted(this.peek(column)!)}, so it has none.`);
+      }
+      return undefined;
+    }
+    const { habits: { marks }, locale } = this.feed;
+    const read = readAmount(without ? cell.replace(without, "").trim() : cell, locale);
+    if (!read) throw new BadRow(`${name()} is not an amount such as 4.50.`);
+    const { ".": point, ",": comma } = read.readings;
+    const byCurrency = marks.size === 0 && POINT_CURRENCIES.has(read.currency ?? "") ? "." : undefined;
+    const mark = usual ?? (marks.size === 1 ? [...marks][0] : byCurrency);
+    const amount = point && comma && point !== comma ? mark && read.readings[mark] : point ?? comma;
+    if (!amount) {
+      throw new BadRow(
+        `${name()} could be ${point} or ${comma}, and the other prices do not show which is the decimal mark. ` +
+          "Write it with two or four decimal places.",
+      );
+    }
+    return { amount, currency: read.currency ?? currencyIn(this.heading(column), locale), words: read.words };
+  }
+
+  /** The cell, with a date such as `3/4/2027` put year first if the file settles its order. */
+  date(column: string): string | undefined {
+    const cell = this.text(column)?.replace(/^(\d{4})\/(\d\d)\//, "$1-$2-");
+    if (!cell) return undefined;
+    const [day, month] = ["gb", "us"].map((country) => readDate(cell, { country }));
+    const { habits: { dateOrders }, locale, format } = this.feed;
+    // Nobody writes the month first with dots, on a British site or in Rightmove's formats.
+    const usual = /^\d+\./.test(cell) || locale.country === "gb" || format !== "table" ? ["day"] : [];
+    const [order, rival] = dateOrders.size > 0 ? dateOrders : usual;
+    const isOpen = day && month && day.value !== month.value;
+    const date = !isOpen ? day ?? month : rival || !order ? undefined : order === "day" ? day : month;
+    if (isOpen && !date) {
+      this.warn(`Its ${this.heading(column)} could be ${day.value} or ${month.value}. Write it year first.`);
+    }
+    return date ? cell.replace(date.text, date.value) : cell;
+  }
+
+  /** A field's value in these words, as a rule's would be read. */
+  valueIn<Name extends FieldOf<Data>>(name: Name, words: string | undefined): Data[Name] | undefined {
+    if (!words) return undefined;
+    const field = this.feed.type.fields[name];
+    const flag = field.kind === "boolean" ? readFlag(words) : undefined;
+    const read = (text: string): unknown =>
+      (field.choices || field.kind === "integer" ? field.read(text) : undefined) ??
+        this.valuesIn(name, text)?.[name];
+    // A spreadsheet writes 3 as 3.0, and a database as 3.0000.
+    const plain = field.kind === "integer" ? words.replace(/^(\d+)[.,](?:0{1,2}|0{4,})$/, "$1") : words;
+    return (flag ?? read(plain) ?? read(words.normalize("NFKC").replace(/\.$/, ""))) as Data[Name] | undefined;
+  }
+
+  /** The same, with the other fields that the words state. */
+  valuesIn(name: FieldOf<Data>, words: string): Partial<Data> | undefined {
+    return this.feed.type.extractor.readField(name, words, this.feed.page) as Partial<Data> | undefined;
+  }
+
+  /** Sets each field from the column of its name, and warns of a cell that cannot be read. */
+  take(...names: FieldOf<Data>[]): void {
+    for (const name of names) {
+      const isDate = this.feed.type.fields[name].read === DATE.read;
+      const text = isDate ? this.date(name) : this.text(name);
+      if (isDate && NUMERIC_DATE.test(text ?? "") && readDate(text!, {})) continue;
+      const value = this.valueIn(name, text);
+      if (value !== undefined) this.set({ [name]: value } as Partial<Data>, this.text(name));
+      // The cell is not quoted, since it may hold a person's name or number.
+      else if (text) this.warn(`Its ${this.heading(name)} could not be read, so it is left out.`);
+    }
+  }
+
+  /** Sets the fields that are not set yet. */
+  set(values: Partial<Data>, text: string | undefined): void {
+    const { data, evidence, confidence } = this.item;
+    for (const [name, value] of Object.entries(values)) {
+      if (value === undefined || name in data) continue;
+      [data[name], evidence[name], confidence[name]] = [value, { source: "feed", text: text ?? "" }, 1];
+    }
+  }
+
+  warn(message: string): void {
+    this.warnings.push(message);
+  }
 }

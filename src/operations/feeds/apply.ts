@@ -3,7 +3,7 @@ import type { Finding } from "../../core/records.ts";
 import { addFoundOrigin } from "../../frontier/origins.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { type Entry, idInChannel } from "../../records/feeds/entries.ts";
-import { FeedForbidden } from "../../records/feeds/errors.ts";
+import { FeedForbidden } from "../../parse/feeds/feed.ts";
 import { feedHost, rereadPagesOf } from "../../records/feeds/fed-records.ts";
 import { keyInBranch, type Stock } from "../../records/feeds/stock.ts";
 import { isReplaced } from "../../records/identity/signs.ts";

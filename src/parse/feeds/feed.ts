@@ -1,4 +1,4 @@
-// What the readers of every feed format have in common.
+// What the readers of every feed format have in common, and why a feed as a whole is refused.
 import { UsageError } from "../../core/errors.ts";
 
 const MIB = 2 ** 20;
@@ -63,4 +63,19 @@ export function cellsOf(names: readonly string[], values: readonly string[]): Ma
     if (name && value && !cells.has(name)) cells.set(name, value);
   });
   return cells;
+}
+
+/** The site may not send a feed at all. */
+export class FeedForbidden extends UsageError {}
+
+/** The feed is whole and readable, but is applied only if it is forced. */
+export class TooManyWithdrawals extends UsageError {}
+
+/** It stalled, and a newer one has gone ahead of it. */
+export class FeedOvertaken extends UsageError {}
+
+export function tooLarge(maxBytes: number): FeedTooLarge {
+  return new FeedTooLarge(
+    `The feed is too large: the limit is ${maxBytes / 2 ** 20} MiB. Zip or gzip it, and leave out any photographs.`,
+  );
 }

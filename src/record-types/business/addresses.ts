@@ -5,10 +5,10 @@ import type { Page } from "../../parse/page.ts";
 import type { Country } from "../../parse/values/phones.ts";
 import { phrases } from "../../parse/values/phrases.ts";
 import { findPostcodes, type Postcode } from "../../parse/values/postcodes-v1.ts";
-import { isStockPage } from "./name-forms.ts";
 import { hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import { PREMISES, STREET_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft } from "./weights.ts";
+import { isStockPage } from "./wording.ts";
 
 export const MAX_ADDRESS = 160;
 const NOT_THE_PREMISES = phrases(`reg(?:istered|d)?\\.? (?:office|address|in|at|company), company (?:no|number|reg~),

@@ -11,11 +11,11 @@ import { schedulesOn, type Stated } from "./hours.ts";
 import { hoursKey, nameKey, nameWords } from "./identities-v1.ts";
 import { type Location, locationOf, locationText, mergeLocations, placeKey, placeNamesIn } from "./locations.ts";
 import type { MarkedLocation } from "./markup.ts";
-import { isStockPage } from "./name-forms.ts";
 import { anchorsOf, type Cell, cellOf, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import type { Service } from "./services/price-lists.ts";
 import { BRANCH_WORDS, namesBranches } from "./vocabulary.ts";
 import type { BusinessDraft } from "./weights.ts";
+import { isStockPage } from "./wording.ts";
 
 /** An address, and the lines that speak of it. */
 interface Block {

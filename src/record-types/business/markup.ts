@@ -11,13 +11,12 @@ import { type Country, parsePhone } from "../../parse/values/phones.ts";
 import { normalisePostcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
 import type { Business } from "./fields.ts";
 import { markedHours } from "./hours.ts";
-import { cleanName, isSlogan, partsOf } from "./name-forms.ts";
 import { type Location, locationOf } from "./locations.ts";
 import { type PriceTerms, termsAtStart } from "./services/prices.ts";
 import { namesAmong } from "./services/vocabulary.ts";
 import { BUSINESS_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
-import { findEmails } from "./wording.ts";
+import { cleanName, findEmails, isSlogan, partsOf } from "./wording.ts";
 
 const MAX_ITEMS = 200;
 const MAX_BUSINESSES = 40;

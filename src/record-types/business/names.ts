@@ -4,9 +4,9 @@ import { domainWordOf, type ItemRegion } from "../../extract/region.ts";
 import { closest, isInNamed } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import { nameKey, nameWords } from "./identities-v1.ts";
-import { cleanName, copyrightHolders, hasLegalForm, isSlogan, likenessToDomain, partsOf } from "./name-forms.ts";
 import { isInPost } from "./region.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
+import { cleanName, copyrightHolders, hasLegalForm, isSlogan, likenessToDomain, partsOf } from "./wording.ts";
 
 interface Clue {
   place: Cue;

@@ -7,9 +7,8 @@ import { type Business, BUSINESS_FIELDS } from "./fields.ts";
 import { IDENTITIES_V1, nameKey, serviceKey } from "./identities-v1.ts";
 import { BUSINESS_LINKS } from "./links.ts";
 import { arrangeBranches, type Location, placeKey } from "./locations.ts";
-import { isStockPage } from "./name-forms.ts";
 import { type Service, serviceSlot } from "./services/price-lists.ts";
-import { postcodeIn } from "./wording.ts";
+import { isStockPage, postcodeIn } from "./wording.ts";
 
 export const BUSINESS: RecordType<Business> = {
   name: "business",

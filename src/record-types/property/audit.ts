@@ -3,9 +3,8 @@ import type { Fault, OptionalPromise } from "../../core/promises.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
-import { COORDINATE } from "./addresses.ts";
+import { COORDINATE, mayKeepPin } from "./addresses.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
-import { mayKeepPin } from "./places.ts";
 
 type Advert = CrawlRecord<Property>;
 

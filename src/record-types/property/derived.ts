@@ -1,7 +1,7 @@
 /** The fields that follow from others, and those that the others rule out, whichever source gave them. */
 import type { Resolved } from "../../extract/extractor.ts";
+import { readDistrict, townOf } from "./addresses.ts";
 import type { Property } from "./fields.ts";
-import { readDistrict, townOf } from "./places.ts";
 import { TIMES_A_YEAR } from "./vocabulary/particulars.ts";
 
 /** A buyer's deposit is a mortgage's or an auction's. */

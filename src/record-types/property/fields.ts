@@ -17,33 +17,30 @@ import {
   TEXT,
 } from "../../extract/fields.ts";
 import { localeOfPage } from "../../extract/region.ts";
-import type { Point } from "../../parse/values/points.ts";
 import { currencyOf } from "../../parse/values/currencies.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
 import { exactly, firstTerm, looselyAnyOf, verbatim } from "../../parse/values/phrases.ts";
-import { readAddress } from "./addresses.ts";
+import type { Point } from "../../parse/values/points.ts";
+import { readAddress, readDistrict, readTown } from "./addresses.ts";
 import { readAsking } from "./asking.ts";
+import { PER_PERSON, QUALIFIERS, RENT_PERIODS, STATUSES } from "./vocabulary/facts.ts";
+import { NAMES } from "./vocabulary/particulars.ts";
 import {
   readBand,
+  readBareTransaction,
   readCharge,
+  readCount,
   readFloorArea,
   readFurnishing,
-  readLeaseYears,
-  readShare,
-  readSum,
-  readYes,
-} from "./particulars.ts";
-import { readDistrict, readTown } from "./places.ts";
-import { NAMES } from "./vocabulary/particulars.ts";
-import { PER_PERSON, QUALIFIERS, RENT_PERIODS, STATUSES } from "./vocabulary/facts.ts";
-import {
-  readBareTransaction,
-  readCount,
   readKnownStatus,
   readKnownType,
+  readLeaseYears,
   readPhone,
   readPhoto,
+  readShare,
+  readSum,
   readTenure,
+  readYes,
   ROOM_LABEL,
   type RoomField,
 } from "./wording.ts";

@@ -1,17 +1,17 @@
-/** The last word on an advert's data and evidence, whichever source they came from. */
+/** The last word on what is kept of an advert: its data, its evidence and its working copy. */
 import type { PromiseSwitches } from "../../core/promises.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import type { Resolved } from "../../extract/extractor.ts";
 import { quoteField } from "../../extract/fields.ts";
 import type { PageText } from "../../extract/region.ts";
+import type { Page } from "../../parse/page.ts";
+import { anyOf } from "../../parse/values/phrases.ts";
 import { districtOf, findPostcodes } from "../../parse/values/postcodes-v1.ts";
-import { STREET } from "../../parse/values/streets.ts";
+import { STREET, STREET_WORDS } from "../../parse/values/streets.ts";
 import { wordsOf } from "../../parse/values/text.ts";
-import { COORDINATE, isAddressLike, isBranchAddress } from "./addresses.ts";
+import { COORDINATE, isAddressLike, isBranchAddress, mayKeepPin, readDistrict } from "./addresses.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
-import { mayKeepPin, readDistrict } from "./places.ts";
-import { isPlainlyFirm, readFirm } from "./sources/advertiser.ts";
-import { isBranchLine } from "./sources/branch-phone.ts";
+import { isBranchLine, isPlainlyFirm, readFirm } from "./sources/advertiser.ts";
 import { JOB_TITLE } from "./vocabulary/people.ts";
 
 /** no-photos needs no step here: a record can only hold a photograph's address. */
@@ -142,4 +142,31 @@ function narrowEvidence(item: Resolved<Property>, page: PageText): void {
       ? stated.text
       : String(value);
   }
+}
+
+// These search a page's whole source, so each looks behind only once it has met a digit.
+/** It is no part of a date, a version or a file's name. */
+const DECIMAL = /\d(?<=(?:[^\d.]|%20)\d)\d{0,2}\.\d{3,}(?!\d|\.\d|[\w-]{0,40}\.(?:jpe?g|png|webp))/g;
+/** With only three places, it is otherwise as likely a price. */
+const BEFORE_DEGREES = /(?:l(?:at|ng|on)|geo|coord|cent[er]|map|marker|\d\.\d{3}[,;%])\D{0,40}(?:[\d.]+\W{1,3})?$/i;
+const INWARD_CODE = /[ +]?\d[ABD-HJLNP-UW-Z]{2}\b(?<=\b[A-Z]{1,2}\d[A-Z\d]?[ +]?\d..)(?![\w-]*\.\w)/g;
+const STREET_NAME = `(?:[a-z'.]{2,20} ){1,3}${anyOf(STREET_WORDS)}`;
+const DOOR = new RegExp(`\\d(?<=(?:["'>] ?|, )\\d)\\d{0,3}[a-z]?,? (?=(${STREET_NAME})\\b)`, "gi");
+/** A key of the page's data whose value names one house. */
+const HOUSE_KEY = anyOf(
+  "(?:house|building|flat|door|street)_?(?:name|number|no){1,2}, (?:street|full)_?address, address_?(?:line_?)?1",
+);
+const HOUSE = new RegExp(`(${HOUSE_KEY}\\\\?["']: ?\\\\?["'])([^"'\\\\]{1,130})`, "gi");
+
+/** A working copy must not hold what its record may not: the exact pin, or the part of an address that is not shown. */
+export function withoutHiddenPlace(source: string, page: Page): string {
+  const shown = `${page.title} ${page.text}`.toLowerCase();
+  const isShown = (words: string): boolean => shown.includes(words.toLowerCase());
+  const isDegrees = (decimal: string, at: number): boolean =>
+    /\.\d{4}/.test(decimal) || BEFORE_DEGREES.test(source.slice(Math.max(0, at - 70), at));
+  return source
+    .replace(DECIMAL, (decimal, at) => isDegrees(decimal, at) ? Number(decimal).toFixed(2) : decimal)
+    .replace(INWARD_CODE, (code) => isShown(code.slice(-3)) ? code : "")
+    .replace(DOOR, (door, street) => isShown(door + street) ? door : "")
+    .replace(HOUSE, (both, key, house) => /[a-z]{3}/i.test(house) && isShown(house) ? both : key);
 }

@@ -8,10 +8,9 @@ import { closest, sizeOf } from "../../parse/html/elements.ts";
 import { namesStreet, readAddress } from "./addresses.ts";
 import { readAskings } from "./asking.ts";
 import type { Property } from "./fields.ts";
-import { factLinesOf, isShell, MAX_TITLE } from "./region.ts";
-import { isSpelledByHost } from "./site.ts";
+import { factLinesOf, isShell, isSpelledByHost, MAX_TITLE } from "./region.ts";
 import { listingItems } from "./sources/markup.ts";
-import { shownReference } from "./sources/reference.ts";
+import { shownReference } from "./sources/particulars.ts";
 import {
   BASKET,
   EDITORIAL_PATH,

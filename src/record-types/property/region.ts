@@ -1,17 +1,17 @@
-/** Finds the advert's headline, and tells its own part of the page from cards and asides about something else. */
+/** Finds the advert's headline and its own part of the page, and tells whose site it is on. */
 import type { Element } from "domhandler";
 import type { Sighting } from "../../extract/candidates.ts";
 import { findCards } from "../../extract/cards.ts";
-import { type ItemRegion, localeOfPage, once } from "../../extract/region.ts";
+import { domainWordOf, type ItemRegion, localeOfPage, once } from "../../extract/region.ts";
 import { closest, contains, namesOf, rankOf, sizeOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
 import { STREET } from "../../parse/values/streets.ts";
-import { wordsOf } from "../../parse/values/text.ts";
+import { unaccented, wordsOf } from "../../parse/values/text.ts";
 import { readPoa } from "./asking.ts";
-import { isSpelledByHost } from "./site.ts";
 import { ASIDE_CLASS, ASIDE_HEADING, NUMBERED_ADDRESS, PLOT, PROSE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
+import { PORTAL, PORTAL_HINT } from "./vocabulary/people.ts";
 import { describesHome, readStatus, readType } from "./wording.ts";
 
 /** No advert states its facts further from its headline. */
@@ -168,4 +168,25 @@ function findAsides(page: Page, headline: Line | undefined): [first: number, las
 function isHeading(line: Line): boolean {
   return line.text.length < 70 && line.region !== "nav" &&
     (rankOf(line.element) > 0 || line.runs[0].element.name !== "a" && /title|heading/.test(namesOf(line.element)));
+}
+
+/** Whether the site's domain is made from the name: all of it, or just its first word or its initials. */
+export function isSpelledByHost(name: string, url: URL, wholly = false): boolean {
+  const domain = domainWordOf(url);
+  const spelled = (text: string): string[] =>
+    wordsOf(unaccented(text.replace(/(?:\.[a-z]{2,3}){1,2}$|’s$/i, "")))
+      .filter((word) => word !== "the");
+  const words = spelled(name);
+  if (words.length === 0) return false;
+  if ([words, spelled(name.replace("&", "and"))].some((all) => domain.includes(all.join("")))) return true;
+  return !wholly && (domain.startsWith(words[0]) && words[0].length > 2 ||
+    words.length > 1 && domain.startsWith(words.map((word) => word[0]).join("")));
+}
+
+/** A portal carries other firms' adverts. A large agent's own site can read like one, and is "unsure". */
+export function kindOfSite(page: Page): "portal" | "unsure" | "own" {
+  const says = (words: RegExp): boolean => page.lines.some(({ text }) => text.length < 200 && words.test(text));
+  if (says(PORTAL)) return "portal";
+  const goesByDomain = /\w\.(?:com|net|co\.[a-z]{2}|[a-z]{2})\b/.test(`${page.meta("og:site_name")} ${page.title}`);
+  return goesByDomain || says(PORTAL_HINT) ? "unsure" : "own";
 }

@@ -3,13 +3,12 @@ import { PROPERTY_SECTIONS } from "../../parse/urls/url-sections.ts";
 import { itemLinkHint, PRICE, type Signs } from "../link-hints.ts";
 import type { LinkHints, RecordType } from "../record-type.ts";
 import { ADVERT_CHECKS } from "./audit.ts";
-import { withoutHiddenPlace } from "./copies.ts";
 import { propertyExtractor } from "./extractor.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { HOME_HISTORY } from "./history.ts";
 import { IDENTITIES_V1 } from "./identities-v1.ts";
 import { HOME_MATCHER } from "./matching.ts";
-import { unfitFields } from "./promises.ts";
+import { unfitFields, withoutHiddenPlace } from "./promises.ts";
 
 const PROPERTY_LIST = longPattern()`
   ^(?:(?:(?:property|properties|houses|flats|homes)-)?(?:for-sale|to-rent|for-rent|to-let|search)|search-results

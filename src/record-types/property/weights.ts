@@ -112,7 +112,7 @@ export const WEIGHTS = {
 export type Cue = keyof typeof WEIGHTS;
 
 export class PropertyDraft extends Draft<Property, Cue> {
-  constructor(variant?: string) {
-    super(WEIGHTS, variant);
+  constructor() {
+    super(WEIGHTS);
   }
 }

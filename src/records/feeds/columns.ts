@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { UsageError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
 import type { FeedRow } from "../../parse/feeds/feed.ts";
-import { type Columns, type FeedMapping, quoted } from "../../record-types/feed-mapping.ts";
+import { type FeedMapping, type NamedRow, quoted } from "../../record-types/feed-mapping.ts";
 import type { ColumnNote } from "./report.ts";
 
 /** What a heading may add to a price's name: `Price ex VAT`, `Rent pcm`, `Price GBP`, `Price per 100`. */
@@ -16,12 +16,6 @@ interface Meaning {
   column: string;
   /** Between two headings for one column, the lower wins. */
   rank: number;
-}
-
-/** A row by column, with the heading that each value stood under. */
-export interface NamedRow {
-  values: Columns;
-  headings: Columns;
 }
 
 export class ColumnNames {

@@ -11,11 +11,18 @@ import { openFeed } from "../../parse/feeds/open.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { localeOf } from "../../parse/values/currencies.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { BadRow, type Families, type FeedMapping, isHidden } from "../../record-types/feed-mapping.ts";
+import {
+  BadRow,
+  type Families,
+  type FeedMapping,
+  Habits,
+  isHidden,
+  Listing,
+  type NamedRow,
+} from "../../record-types/feed-mapping.ts";
 import type { RecordType } from "../../record-types/record-type.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { ColumnNames, type NamedRow } from "./columns.ts";
-import { Habits, RowListing } from "./listing.ts";
+import { ColumnNames } from "./columns.ts";
 import type { ColumnNote } from "./report.ts";
 
 const MAX_ID = 200;
@@ -159,7 +166,7 @@ export class FeedEntries {
       try {
         const named = this.#named(row, headings);
         if (!named) continue;
-        const listing = new RowListing(context, named);
+        const listing = new Listing(context, named);
         if (row.problem) {
           Object.assign(entry, { branch: UNKNOWN_BRANCH, cells: [...row.cells.values(), named.values.key ?? ""] });
           throw new BadRow(row.problem);
@@ -205,13 +212,13 @@ export class FeedEntries {
     return values && { ...named, values };
   }
 
-  #branchOf(listing: RowListing): string {
+  #branchOf(listing: Listing): string {
     const name = listing.text("branch")?.slice(0, MAX_BRANCH) ?? "";
     if (!this.branchNames.has(name.toLowerCase())) this.branchNames.set(name.toLowerCase(), name);
     return this.branchNames.get(name.toLowerCase())!;
   }
 
-  #read(listing: RowListing, key: string): Pick<Entry, "finding" | "privateData" | "warnings"> {
+  #read(listing: Listing, key: string): Pick<Entry, "finding" | "privateData" | "warnings"> {
     const { type, mapping } = this.#reader!;
     const templated = this.source.link?.replaceAll("{id}", encodeURIComponent(key));
     const url = this.#linkOf(listing.text("url") ?? templated ?? listing.peek("usualUrl") ?? "/");
@@ -234,7 +241,7 @@ export class FeedEntries {
   }
 
   /** Empty if the row is an item, but could be any. */
-  #likenessIn(listing: RowListing): string | undefined {
+  #likenessIn(listing: Listing): string | undefined {
     try {
       return this.likenessOf(this.#read(listing, "").finding!.data) || (listing.peek("price") ? "" : undefined);
     } catch (error) {
@@ -286,7 +293,7 @@ function readerFor({ format, headings }: Feed, readers: Reader[], { collect }: P
   throw new UsageError(`The feed holds ${best.type.name} records, which this bot's policy does not collect.`);
 }
 
-function idIn(listing: RowListing, column: string): string | undefined {
+function idIn(listing: Listing, column: string): string | undefined {
   const id = listing.text(column);
   if (!id) return undefined;
   if (id.length > MAX_ID && column !== "url") throw new BadRow(`Its id is longer than ${MAX_ID} characters.`);
@@ -295,7 +302,7 @@ function idIn(listing: RowListing, column: string): string | undefined {
 }
 
 /** When unsure, it is not shown. */
-function isPublished(listing: RowListing, { values }: NamedRow): boolean {
+function isPublished(listing: Listing, { values }: NamedRow): boolean {
   const flag = listing.text("published");
   if (isHidden({ ...values, published: flag })) return false;
   if (flag === undefined || SHOWN.test(flag) || readFlag(flag)) return true;

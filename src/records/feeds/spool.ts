@@ -4,7 +4,7 @@ import { type FileHandle, open, stat, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../core/errors.ts";
-import { tooLarge } from "./errors.ts";
+import { tooLarge } from "../../parse/feeds/feed.ts";
 
 /** The file loses its name before anything is written, so it is gone when it is closed or the process dies. */
 export async function spool(

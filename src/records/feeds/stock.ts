@@ -2,11 +2,10 @@
 import { hash } from "node:crypto";
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
-import { cutOff } from "../../parse/feeds/feed.ts";
+import { cutOff, TooManyWithdrawals } from "../../parse/feeds/feed.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { type Entry, type FeedEntries, UNKNOWN_BRANCH } from "./entries.ts";
-import { TooManyWithdrawals } from "./errors.ts";
 
 const RECORDS_AT_ONCE = 400;
 /** Fewer withdrawals than this are no sign of a broken export. */

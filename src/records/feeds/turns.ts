@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { SECOND } from "../../core/time.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Store } from "../../store/store.ts";
-import { FeedOvertaken } from "./errors.ts";
+import { FeedOvertaken } from "../../parse/feeds/feed.ts";
 
 const LEASE = 10 * SECOND;
 

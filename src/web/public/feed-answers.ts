@@ -1,6 +1,6 @@
 // The answers to Rightmove's calls, in the shapes of its schemas. Those for a send and for a removal are the same.
 import { isoTime } from "../../core/time.ts";
-import type { ListedAdvert } from "../../records/feeds/branch-list.ts";
+import type { ListedAdvert } from "../../records/feeds/fed-records.ts";
 import { type FeedReport, summaryOf } from "../../records/feeds/report.ts";
 
 type Times = { receivedAt: number; now: number };

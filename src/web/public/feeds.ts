@@ -5,15 +5,15 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { readFlag } from "../../extract/fields.ts";
-import { FEED_LIMITS } from "../../parse/feeds/feed.ts";
-import { branchList } from "../../records/feeds/branch-list.ts";
 import {
+  FEED_LIMITS,
   FeedForbidden,
   FeedOvertaken,
   FeedTooLarge,
   tooLarge,
   TooManyWithdrawals,
-} from "../../records/feeds/errors.ts";
+} from "../../parse/feeds/feed.ts";
+import { branchList } from "../../records/feeds/fed-records.ts";
 import type { FeedReport } from "../../records/feeds/report.ts";
 import { allows, feedScope, tokenHolder } from "../../registers/tokens.ts";
 import type { WebDeps } from "../deps.ts";

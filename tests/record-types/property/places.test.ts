@@ -3,7 +3,7 @@ import { gunzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { audit } from "../../../src/audit/audit.ts";
 import { ADVERT_CHECKS } from "../../../src/record-types/property/audit.ts";
-import { townOf } from "../../../src/record-types/property/places.ts";
+import { townOf } from "../../../src/record-types/property/addresses.ts";
 import { everythingIn, feed, sendMessage } from "../../feeds/support.ts";
 import { testBot } from "../../support/bot.ts";
 import { links, mockSite } from "../../support/mock-site.ts";

@@ -5,9 +5,9 @@ import type { ItemRegion } from "../../../extract/region.ts";
 import { closest, parentOf, rankOf } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { nameKey } from "../identities-v1.ts";
-import { isSlogan } from "../name-forms.ts";
 import { type Anchor, anchorsOf, firstWords, isInPost } from "../region.ts";
 import type { BusinessDraft, Cue } from "../weights.ts";
+import { isSlogan } from "../wording.ts";
 import { findPricedLines } from "./price-lists.ts";
 import { cleanServiceName, namesAmong, OTHER_SECTION, SERVICES_FOLDER, SERVICES_HEADING, WORK } from "./vocabulary.ts";
 

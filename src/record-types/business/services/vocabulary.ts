@@ -1,5 +1,5 @@
 import { anyOf, phrases } from "../../../parse/values/phrases.ts";
-import { isStockPage } from "../name-forms.ts";
+import { isStockPage } from "../wording.ts";
 
 const KINDS = anyOf(`services?, treatments?, therapies, procedures, practice areas?,
   areas of (?:practice|law|expertise), expertise, special(?:i?ties|isms), solutions, classes, courses, programs,

@@ -6,9 +6,9 @@ import { districtOf, normalisePostcode, postcodeOfAddress } from "../../../parse
 import { readStreetAddress } from "../../../parse/values/street-address-v1.ts";
 import { wordsOf } from "../../../parse/values/text.ts";
 import { declaredColumns, type FeedMapping, type Listing, quoted } from "../../feed-mapping.ts";
+import { mayKeepPin, readDistrict, readTown } from "../addresses.ts";
 import { LETTING_FIELDS } from "../derived.ts";
 import { type Property, PROPERTY_FIELDS } from "../fields.ts";
-import { mayKeepPin, readDistrict, readTown } from "../places.ts";
 import { MAX_PHOTOS } from "../sources/photos.ts";
 import { CHARGE_PERIODS } from "../vocabulary/particulars.ts";
 import { fromBlm, fromMessage } from "./rightmove.ts";
@@ -161,7 +161,7 @@ function readPlace(row: Listing<Property>): string[] {
   }
   const town = readTown(row.peek("town") ?? "");
   if (town && (hasWords(address, town) || mayKeepPin({ address, postcode }))) row.set({ town }, town);
-  if (whole) row.keepPrivate({ address: whole, postcode: code });
+  if (whole) row.privateData = { address: whole, postcode: code };
   const parts = [...whole?.replace(/(?<=^\d+\w?),/, "").split(",").slice(0, 2) ?? [], code ?? ""].map(squeezed);
   return parts.filter((part) => part.length > 4 && !squeezed(`${address} ${postcode}`).includes(part));
 }

@@ -62,6 +62,20 @@ const messageStatus = codes({
 });
 const messagePeriod = codes({ year: "1", quarter: "4", month: "12", week: "52" });
 
+/** The columns that need no translating: their names in a BLM file, and in a message's `property`. */
+const PLAIN_COLUMNS = Object.entries({
+  published: ["PUBLISHED_FLAG", "published"],
+  bedrooms: ["BEDROOMS", "details.bedrooms"],
+  bathrooms: ["BATHROOMS", "details.bathrooms"],
+  councilTaxBand: ["COUNCIL_TAX_BAND", "details.council_tax_band"],
+  leaseYears: ["TENURE_UNEXPIRED_YEARS", "price_information.tenure_unexpired_years"],
+  sharePercent: ["SHARED_OWNERSHIP_PERCENTAGE", "price_information.shared_ownership_percentage"],
+  serviceCharge: ["ANNUAL_SERVICE_CHARGE", "price_information.annual_service_charge"],
+  groundRent: ["ANNUAL_GROUND_RENT", "price_information.annual_ground_rent"],
+  deposit: ["LET_BOND", "price_information.deposit"],
+  newBuild: ["NEW_HOME_FLAG", "new_home"],
+});
+
 const BLM_ADDRESS = /^(?:ADDRESS_\d|TOWN|HOUSE_NAME_NUMBER|STREET_NAME|OS_TOWN_CITY)$/;
 /** From 60 on they are energy certificates. */
 const BLM_PHOTO = /^MEDIA_IMAGE_[0-5]?\d$/;
@@ -76,9 +90,9 @@ export function fromBlm(cells: Cells): Columns {
   // Other rows often hold a frequency that means nothing.
   const frequency = transaction === "let" ? cell("LET_RENT_FREQUENCY") ?? "1" : undefined;
   return {
+    ...Object.fromEntries(PLAIN_COLUMNS.map(([column, [name]]) => [column, cell(name)])),
     key: cell("AGENT_REF"),
     branch: cell("BRANCH_ID"),
-    published: cell("PUBLISHED_FLAG"),
     transaction,
     // Old exporters hide a price by making it negative.
     price: cell("PRICE")?.replace(/^-\d.*/, "0"),
@@ -88,8 +102,6 @@ export function fromBlm(cells: Cells): Columns {
     rentPeriod: blmPeriod(frequency) ?? frequency,
     rentPerPerson: Number(frequency) === 5 ? "yes" : undefined,
     propertyType: typeOf(cell("PROP_SUB_ID")),
-    bedrooms: cell("BEDROOMS"),
-    bathrooms: cell("BATHROOMS"),
     tenure: tenureOf(cell("TENURE_TYPE_ID")) ?? all(/^FEATURE/).find((feature) => TENURE_FEATURE.test(feature)),
     status: blmStatus(cell("STATUS_ID")),
     displayAddress: cell("DISPLAY_ADDRESS"),
@@ -99,14 +111,7 @@ export function fromBlm(cells: Cells): Columns {
     town: cell("TOWN") ?? cell("OS_TOWN_CITY"),
     latitude: cell("LATITUDE") ?? cell("EXACT_LATITUDE"),
     longitude: cell("LONGITUDE") ?? cell("EXACT_LONGITUDE"),
-    councilTaxBand: cell("COUNCIL_TAX_BAND"),
-    leaseYears: cell("TENURE_UNEXPIRED_YEARS"),
-    sharePercent: cell("SHARED_OWNERSHIP_PERCENTAGE"),
-    serviceCharge: cell("ANNUAL_SERVICE_CHARGE"),
-    groundRent: cell("ANNUAL_GROUND_RENT"),
-    deposit: cell("LET_BOND"),
     furnishing: furnishingOf(cell("LET_FURN_ID")),
-    newBuild: cell("NEW_HOME_FLAG"),
     retirement: isRetirement(cell("PROP_SUB_ID")),
     listedOn: cell("CREATE_DATE"),
   };
@@ -129,8 +134,8 @@ export function fromMessage(cells: Cells): Columns {
   const status = messageStatus(required("property.status"));
   const address = ["house_name_number", "address_2", "address_3", "address_4", "town"];
   return {
+    ...Object.fromEntries(PLAIN_COLUMNS.map(([column, [, path]]) => [column, cell(path)])),
     ...names,
-    published: cell("published"),
     transaction,
     // JSON's 219.125 has a decimal point, whatever a person's might mean.
     price: required("property.price_information.price").replace(/^\d+\.\d+$/, (price) => Number(price).toFixed(2)),
@@ -138,8 +143,6 @@ export function fromMessage(cells: Cells): Columns {
     priceQualifier: qualifierOf(qualifier, cell("price_information.shared_ownership")),
     rentPeriod: messagePeriod(frequency) ?? frequency,
     propertyType: typeOf(cell("property_type")),
-    bedrooms: cell("details.bedrooms"),
-    bathrooms: cell("details.bathrooms"),
     tenure: tenureOf(cell("price_information.tenure_type")),
     status: status === "available" && qualifier === COMING_SOON ? "coming soon" : status,
     displayAddress: required("property.address.display_address"),
@@ -149,15 +152,8 @@ export function fromMessage(cells: Cells): Columns {
     town: cell("address.town"),
     latitude: cell("address.latitude"),
     longitude: cell("address.longitude"),
-    councilTaxBand: cell("details.council_tax_band"),
     floorArea: joined([cell("details.internal_area"), areaUnitOf(cell("details.internal_area_unit"))], " "),
-    leaseYears: cell("price_information.tenure_unexpired_years"),
-    sharePercent: cell("price_information.shared_ownership_percentage"),
-    serviceCharge: cell("price_information.annual_service_charge"),
-    groundRent: cell("price_information.annual_ground_rent"),
-    deposit: cell("price_information.deposit"),
     furnishing: furnishingOf(cell("details.furnished_type")),
-    newBuild: cell("new_home"),
     retirement: isRetirement(cell("property_type")),
     listedOn: cell("create_date")?.replace(/^(\d\d)-(\d\d)-(\d{4}).*/, "$3-$2-$1"),
   };

@@ -7,12 +7,10 @@ import { currencyOf } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import { verbatim } from "../../../parse/values/phrases.ts";
 import { districtOf, normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
-import { isAddressLike } from "../addresses.ts";
+import { isAddressLike, readTown } from "../addresses.ts";
 import { readAskings } from "../asking.ts";
 import type { Property } from "../fields.ts";
-import { readTown } from "../places.ts";
-import { isShell, MAX_TITLE } from "../region.ts";
-import { kindOfSite } from "../site.ts";
+import { isShell, kindOfSite, MAX_TITLE } from "../region.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
 import {
   readCount,

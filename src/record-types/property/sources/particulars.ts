@@ -3,10 +3,13 @@ import { quoteField } from "../../../extract/fields.ts";
 import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
 import { resolve } from "../../../extract/resolver.ts";
 import type { Line } from "../../../parse/html/lines.ts";
+import { pairAbove } from "../../../parse/html/pairs.ts";
+import { readDate } from "../../../parse/values/dates.ts";
 import { findPrices } from "../../../parse/values/money.ts";
 import { verbatim } from "../../../parse/values/phrases.ts";
 import { PROPERTY_FIELDS } from "../fields.ts";
-import { isControl, MAX_FACT_LINE, remoteness } from "../region.ts";
+import { isControl, kindOfSite, MAX_FACT_LINE, remoteness } from "../region.ts";
+import { REFERENCE_LABEL } from "../vocabulary/facts.ts";
 import {
   FULL_VALUE,
   GUESS,
@@ -21,7 +24,7 @@ import {
 } from "../vocabulary/particulars.ts";
 import type { PropertyDraft } from "../weights.ts";
 import { listingItems } from "./markup.ts";
-import { shownReference } from "./reference.ts";
+import { plotRows } from "./plots.ts";
 
 const MAX_PROSE = 3000;
 /** How many lines from the headline its price, and what is said of that, can be. */
@@ -108,5 +111,64 @@ export function offerMarkedParticulars(draft: PropertyDraft, advert: ItemRegion)
       const quote = quoteField(PROPERTY_FIELDS[field], words ?? "", advert.page);
       draft.offer({ [field]: quote }, { source: item.source }, "in the markup's name, category or offer");
     }
+  }
+}
+
+const CODE = "[a-z\\d][\\w/-]{1,29}";
+/** After a number that is a size or a count, and so no reference. */
+const MEASURE = "(?:sq|square|m²|m2|ft|acres?\\b|(?:bed|bath)(?:room)?s?\\b)";
+const LABELLED = new RegExp(
+  `(?<![a-z]|(?:planning|application|certificate|epc|grid|title|licence|external|tax) )${REFERENCE_LABEL}` +
+    `(?: ?(?:number|no|#))?\\.?[\\s:#]{1,4}(${CODE})(?![\\w/-]|[.,]\\d| ${MEASURE})`,
+  "i",
+);
+const LABEL_ALONE = new RegExp(`^${REFERENCE_LABEL}(?: (?:number|no\\.?|#))?$`, "i");
+const CODE_ALONE = new RegExp(`^${CODE}$`, "i");
+const CODE_FIRST = new RegExp(`^(?=\\S*\\d)(${CODE}) ${REFERENCE_LABEL}$`, "i");
+
+/** The reference that the advert shows for itself. */
+export function shownReference({ page, lines }: ItemRegion): string | undefined {
+  return lines.values()
+    .filter(({ text }) => /r[eéi]f|id\b|code|n[or]\b|number|mls/i.test(text.slice(0, 60)))
+    .map((line) => referenceOn(line, page.lines))
+    .find((reference) => reference !== undefined && /\d/.test(reference));
+}
+
+function referenceOn(line: Line, lines: readonly Line[]): string | undefined {
+  const { text, index } = line;
+  const above = LABEL_ALONE.test(text) && pairAbove(lines, line);
+  if (above && /\d/.test(above.value)) return CODE_ALONE.exec(above.value)?.[0];
+  const words = text.length < 30 ? `${text}\n${lines[index + 1]?.text ?? ""}` : text;
+  return (CODE_FIRST.exec(text) ?? LABELLED.exec(words.slice(0, 120)))?.[1];
+}
+
+/** On a portal, two agents can use the same reference. Only the portal's own, which is in the URL, is unique. */
+export function uniqueReference(advert: ItemRegion, reference = shownReference(advert)): string | undefined {
+  // A development's reference is shared by all its plots.
+  if (reference && plotRows(advert).length > 0) return undefined;
+  return reference && (kindOfSite(advert.page) === "own" || advert.page.url.href.includes(reference))
+    ? reference
+    : undefined;
+}
+
+const AUCTION = /\bauction(?!eer)|\bbidding (?:ends|closes)|\bdate of sale\b/i;
+const OTHER_DATE =
+  /\b(?:next|future|upcoming|previous|view(?:ing)?s?|added|listed|completion|opens|catalogue|entries)\b/i;
+/** How far after the word "auction" its date can be. */
+const AUCTION_REACH = 90;
+
+export function offerAuction(draft: PropertyDraft, advert: ItemRegion): void {
+  const { page } = advert;
+  for (const line of advert.lines) {
+    const start = line.text.search(AUCTION);
+    if (start < 0) continue;
+    const below = line.text.length < 40 ? page.lines[line.index + 1]?.text.slice(0, AUCTION_REACH) ?? "" : "";
+    const words = line.text.length < AUCTION_REACH
+      ? `${line.text} ${below}`
+      : line.text.slice(start, start + AUCTION_REACH);
+    const date = readDate(words, advert.locale);
+    if (!date || OTHER_DATE.test(words.split(date.text, 1)[0])) continue;
+    draft.offer({ auctionDate: date }, line, ["the auction's date", remoteness(advert, line)]);
+    draft.offer({ transaction: "sale" }, { text: AUCTION.exec(line.text)![0] }, "an auction lot");
   }
 }
