@@ -46,11 +46,13 @@ export interface Explained {
 export async function beliefsBehind(
   tx: Pick<Tx, "db" | "engine">,
   origin: Row<"origins">,
-  page: Pick<Row<"urls">, "id"> | URL,
+  page: Pick<Row<"urls">, "id" | "findings"> | URL,
 ): Promise<Explained[]> {
   const names = page instanceof URL
     ? [{ kind: BARREN.name, subject: patternOf(page).pattern }]
-    : [...await restsOn(tx, { page: page.id }), { kind: NUMBERED_SKUS.name, subject: "" }];
+    : await restsOn(tx, { page: page.id });
+  // It bears on all of a site's items, so no page is noted as resting on it.
+  if ("findings" in page && page.findings > 0) names.push({ kind: NUMBERED_SKUS.name, subject: "" });
   const stored = await beliefsOf(tx, origin.id, KINDS, names.map(({ subject }) => subject));
   const beliefs = names.flatMap(({ kind: name, subject }): Explained[] => {
     const kind = KINDS.find((kind) => kind.name === name);
