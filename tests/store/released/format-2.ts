@@ -22,7 +22,7 @@ export function tablesOf(file: string) {
   using database = new DatabaseSync(file);
   const names = database.prepare("select name from sqlite_master where type = 'table' and name not like 'sqlite%'")
     .all();
-  return new Map(names.map(({ name }) => [name, database.prepare(`select * from ${name} order by rowid`).all()]));
+  return new Map(names.map(({ name }) => [name, database.prepare(`select * from ${name} not indexed`).all()]));
 }
 
 /**
