@@ -4,6 +4,7 @@ import { audit } from "../../src/audit/audit.ts";
 import { DAY, MINUTE } from "../../src/core/time.ts";
 import { openStore } from "../../src/mod.ts";
 import { importStream } from "../../src/operations/feeds/import.ts";
+import { stoppedFeed } from "../../src/records/feeds/report.ts";
 import { finishErasures } from "../../src/records/holds/holds.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
@@ -177,6 +178,23 @@ Deno.test("fed records expire when the feed stops, and quality warns first", asy
   bot.skip(3.1 * DAY);
   assert.deepEqual([await keysOf(bot), (await bot.changes()).at(-1).reason], [[], "expired"]);
   assert.deepEqual(counts(await feed(bot, blm(["a"]))), [1, 0, 0, 0, 0]);
+});
+
+Deno.test("a price is not shown past the end of its sale, and the next feed brings the regular one", async () => {
+  await using bot = await testBot();
+  const day = (days) => new Date(Date.now() + days * DAY).toISOString();
+  const list = (days) =>
+    `id,name,price,sale price,sale ends,expiration date\nsale,Nut,5.00,4.00,${day(days)},\n` +
+    `last,Pin,2.00,,,${day(1)}\nplain,Bolt,3.00,,,\n`;
+  const prices = async () => (await bot.records()).map(({ data }) => data.price).sort();
+  await feed(bot, list(30));
+  assert.deepEqual(counts(await feed(bot, list(1))), [0, 0, 0, 3, 0]);
+  assert.deepEqual(await prices(), ["2.00", "3.00", "4.00"]);
+  assert.deepEqual(await stoppedFeed(bot.store.db, bot.policy, "site.example", await bot.store.now()), []);
+  bot.skip(2 * DAY);
+  assert.deepEqual(await prices(), ["3.00"]);
+  await feed(bot, list(1));
+  assert.deepEqual(await prices(), ["3.00", "5.00"]);
 });
 
 Deno.test("any message keeps the rest of its branch alive", async () => {

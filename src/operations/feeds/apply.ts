@@ -87,7 +87,7 @@ export async function applyEntries(
   const expiresAt = tx.now + recordLifetime(policy);
   const [confirmed, removed]: number[][] = [[], []];
 
-  async function apply({ key, branch, finding: given }: Keyed): Promise<Outcome> {
+  async function apply({ key, branch, finding: given, endsAt = Infinity }: Keyed): Promise<Outcome> {
     const old = stored.get(key);
     const isOurs = old?.feed_branch === branch;
     if (!given) {
@@ -102,15 +102,14 @@ export async function applyEntries(
       hostBans.set(host, ban ?? (await addHost(tx, site, host) ? undefined : `${site} has too many hosts.`));
     }
     if (hostBans.get(host)) return { rejection: hostBans.get(host)! };
-    if (isOurs && old.state === "live" && old.url === finding.url && old.data === JSON.stringify(finding.data)) {
-      return confirmed.push(old.id), "unchanged";
-    }
+    const isSame = isOurs && old.url === finding.url && old.data === JSON.stringify(finding.data);
+    if (isSame && old.state === "live" && endsAt >= expiresAt) return confirmed.push(old.id), "unchanged";
     if (isOurs && isReplaced({ url: old.url, data: JSON.parse(old.data) }, finding)) {
       await withdrawRecords(tx, [old.id], "removed");
     }
     const signals = JSON.parse(old?.signals ?? "{}");
-    const from = { site, host: feedHost(host), signals, urlId: null, expiresAt, feedBranch: branch };
-    return (await saveRecord(tx, finding, from)).change;
+    const from = { site, host: feedHost(host), signals, urlId: null, feedBranch: branch };
+    return (await saveRecord(tx, finding, { ...from, expiresAt: Math.min(expiresAt, endsAt) })).change;
   }
 
   const outcomes: Outcome[] = [];

@@ -73,6 +73,13 @@ const COUNTY = exactly(
   anglesey, fife, angus, moray, highlands?, argyll(?: (?:and|&) bute)?, scottish borders, dumfries (?:and|&) galloway,
   england, scotland, (?:northern )?ireland, united (?:kingdom|states), usa, (?!st)[a-z]{2}`,
 );
+export const LONDON_DISTRICT = /^(?:EC?|NW?|S[EW]|WC?)\d/;
+const LONDON_OR_BOROUGH = exactly(
+  `.*london.*, barking.*, barnet, bexley, brent, bromley, camden, croydon, ealing, enfield,
+  greenwich, hackney, hammersmith.*, haringey, harrow, havering, hillingdon, hounslow, islington, kensington.*,
+  kingston.*, lambeth, lewisham, merton, newham, redbridge, richmond.*, southwark, sutton, tower hamlets,
+  waltham forest, wandsworth, (?:city of )?westminster`,
+);
 /** These end the names of as many villages and suburbs as of streets. */
 const AREA_END = / (?:hill|park|green|end|vale)$/i;
 const STREET_END = new RegExp(`[\\w.'’] ${looselyAnyOf(STREET_WORDS)}\\.?(?: (?:north|south|east|west))?$`, "i");
@@ -96,11 +103,20 @@ function isStreet(part: string): boolean {
 
 /** Whether the advert shows as much as a pin would, once that is rounded: a street, or a full postcode. */
 export function mayKeepPin({ address = "", postcode = "" }: { address?: string; postcode?: string }): boolean {
-  return showsStreet(address) || districtOf(postcode) !== postcode;
+  return showsStreet(address) || showsHillInSuburb(address) || districtOf(postcode) !== postcode;
 }
 
 function showsStreet(address: string): boolean {
   return partsOf(address).some(isStreet);
+}
+
+/** A hill in a town may be a suburb. One in a suburb or a village of that town is a street: "Holly Hill, Hampstead NW3". */
+function showsHillInSuburb(address: string): boolean {
+  const parts = partsOf(address);
+  const at = parts.findIndex((part) => / hill$/i.test(part));
+  const places = parts.slice(at + 1).filter((part) => !COUNTY.test(part) && !LONDON_OR_BOROUGH.test(part));
+  const isInLondon = /\blondon\b/i.test(address) || LONDON_DISTRICT.test(readDistrict(address) ?? "");
+  return at >= 0 && places.length >= (isInLondon ? 1 : 2);
 }
 
 /** The last place that is no county. On its own, a name needs a county or a postcode to show that it is no house's. */

@@ -1,12 +1,11 @@
 /** The fields that follow from others, and those that the others rule out, whichever source gave them. */
 import type { Resolved } from "../../extract/extractor.ts";
-import { readDistrict, townOf } from "./addresses.ts";
+import { LONDON_DISTRICT, readDistrict, townOf } from "./addresses.ts";
 import type { Property } from "./fields.ts";
 import { TIMES_A_YEAR } from "./vocabulary/particulars.ts";
 
 /** A buyer's deposit is a mortgage's or an auction's. */
 export const LETTING_FIELDS = ["deposit", "furnishing"] as const;
-const LONDON = /^(?:EC?|NW?|S[EW]|WC?)\d/;
 /** No advertiser halves or doubles a price. Such a sum is of something else. */
 const MOST_CHANGE = 2;
 
@@ -19,7 +18,7 @@ export function derive({ data, evidence }: Omit<Resolved<Property>, "confidence"
   const { price, rentPeriod, transaction, point } = data;
   fill("district", readDistrict(data.postcode), "postcode");
   fill("town", townOf(data.address ?? ""), "address");
-  if (!data.town && LONDON.test(data.district ?? "")) fill("town", "London", "district");
+  if (!data.town && LONDON_DISTRICT.test(data.district ?? "")) fill("town", "London", "district");
   // A map's default, or a pin whose two halves have changed places.
   if (point && data.district && !(point.lat > 49 && point.lat < 61 && Math.abs(point.lon + 3.5) < 5.5)) {
     delete data.point;

@@ -37,6 +37,7 @@ import {
   readLeaseYears,
   readPhone,
   readPhoto,
+  readRecentDay,
   readShare,
   readSum,
   readTenure,
@@ -99,6 +100,10 @@ function named(field: keyof typeof NAMES, headings: string): Pick<Field, "labels
 }
 
 const PLACE = ["address", "postcode"];
+const RECENT_DATE: Field<string> = {
+  ...DATE,
+  fromWords: (words, page) => readRecentDay(words, Date.now()) ?? DATE.fromWords!(words, page),
+};
 const YES: Field<boolean> = { ...FLAG, about: "`true`, or left out", onlyTrue: true, fromWords: readYes };
 
 export const PROPERTY_FIELDS: FieldsOf<Property> = {
@@ -258,7 +263,7 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
     headings: "retirement home, retirement property",
   },
   listedOn: {
-    ...DATE,
+    ...RECENT_DATE,
     ...named("listedOn", "date listed, listed, date added, added on, listing date, create date, date created"),
     about: "When the advertiser says that it was first listed",
   },
@@ -275,7 +280,7 @@ export const PROPERTY_FIELDS: FieldsOf<Property> = {
     restsOn: ["price"],
   },
   priceChangedOn: {
-    ...DATE,
+    ...RECENT_DATE,
     ...named("priceChangedOn", "reduced on, date reduced"),
     about: "Likewise",
     restsOn: ["price"],

@@ -8,6 +8,7 @@ import { isPriceChange } from "./derived.ts";
 import type { Property } from "./fields.ts";
 import { isListedAgain } from "./matching.ts";
 import { PLOT } from "./vocabulary/layout.ts";
+import { readRecentDay } from "./wording.ts";
 
 /** A builder's pages word a development's address in several ways. */
 function nameOf({ data: { address, town, district, bedrooms, transaction } }: { data: Property }): string {
@@ -49,6 +50,11 @@ export const HOME_HISTORY: History<Property> = {
       evidence[field] = { source: evidence.price?.source ?? "text", text: `history: ${value}` };
     }
     const was = earlier?.data ?? {};
+    // "Today" is the day when the page was seen. A badge that is left standing is no second reduction.
+    for (const field of ["listedOn", "priceChangedOn"] as const) {
+      const day = data[field] && readRecentDay(evidence[field].text, Date.parse(today));
+      if (day) data[field] = was.price === data.price && was[field] || day.value;
+    }
     // A relisted advert gives a later date, and a reduced one often gives none.
     if (was.listedOn! < data.listedOn! && evidence.listedOn.source !== "rule") data.listedOn = undefined;
     set("listedOn", was.listedOn);

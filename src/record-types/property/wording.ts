@@ -1,6 +1,7 @@
 /** Reads one fact from a few words, wherever they came from. */
 import { longPattern } from "../../core/long-pattern.ts";
 import type { Money } from "../../core/records.ts";
+import { DAY, isoTime } from "../../core/time.ts";
 import { readFlag } from "../../extract/fields.ts";
 import { countryOf, localeOfPage, type PageText } from "../../extract/region.ts";
 import { isTooLong, webAddress } from "../../parse/html/address.ts";
@@ -22,7 +23,15 @@ import {
   TRANSACTIONS,
 } from "./vocabulary/facts.ts";
 import { NOT_A_PHOTO } from "./vocabulary/layout.ts";
-import { AREA, AREA_UNITS, CHARGE_PERIODS, FURNISHINGS, GUESS, TIMES_A_YEAR } from "./vocabulary/particulars.ts";
+import {
+  AREA,
+  AREA_UNITS,
+  CHARGE_PERIODS,
+  FURNISHINGS,
+  GUESS,
+  RECENT_DAY,
+  TIMES_A_YEAR,
+} from "./vocabulary/particulars.ts";
 
 export type RoomField = keyof typeof ROOM_WORDS;
 export const ROOM_FIELDS: readonly RoomField[] = ["bedrooms", "bathrooms"];
@@ -274,4 +283,14 @@ export function readFurnishing(
 /** For a field that is `true` or left out. */
 export function readYes(words: string): true | undefined {
   return readFlag(words) || undefined;
+}
+
+const OPENS_WITH_RECENT_DAY = new RegExp(`^${RECENT_DAY}`, "i");
+
+/** "Today", "yesterday" or "3 days ago", as of `now`. */
+export function readRecentDay(words: string, now: number): Quote<string> | undefined {
+  const text = OPENS_WITH_RECENT_DAY.exec(words)?.[0];
+  if (!text) return undefined;
+  const daysAgo = /yesterday/i.test(text) ? 1 : parseInt(text) || 0;
+  return { value: isoTime(now - daysAgo * DAY).slice(0, 10), text };
 }

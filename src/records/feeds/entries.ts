@@ -48,6 +48,8 @@ export interface Entry {
   isRemoval?: boolean;
   finding?: Finding;
   privateData?: Fields;
+  /** When the finding stops being true. */
+  endsAt?: number;
   rejection?: string;
   warnings: string[];
   /** Of a row whose cells have moved: any of them may be its id. */
@@ -218,7 +220,7 @@ export class FeedEntries {
     return this.branchNames.get(name.toLowerCase())!;
   }
 
-  #read(listing: Listing, key: string): Pick<Entry, "finding" | "privateData" | "warnings"> {
+  #read(listing: Listing, key: string): Pick<Entry, "finding" | "privateData" | "endsAt" | "warnings"> {
     const { type, mapping } = this.#reader!;
     const templated = this.source.link?.replaceAll("{id}", encodeURIComponent(key));
     const url = this.#linkOf(listing.text("url") ?? templated ?? listing.peek("usualUrl") ?? "/");
@@ -236,8 +238,8 @@ export class FeedEntries {
       [item.data[sender], item.evidence[sender]] = [this.#senderName, { source: "feed", text: this.#senderName }];
       item.confidence[sender] = 1;
     }
-    const { privateData, warnings } = listing;
-    return { finding: { type: type.name, key, url, ...item }, privateData, warnings };
+    const { privateData, endsAt, warnings } = listing;
+    return { finding: { type: type.name, key, url, ...item }, privateData, endsAt, warnings };
   }
 
   /** Empty if the row is an item, but could be any. */

@@ -98,6 +98,8 @@ export async function stoppedFeed(db: Db, policy: Policy, site: string, now: num
   const { total, firstAt } = await db.selectFrom("records")
     .select(({ fn }) => [fn.countAll<number>().as("total"), fn.min("expires_at").as("firstAt")])
     .where("site", "=", site).where("feed_branch", "is not", null).where("state", "in", ["live", "expired"])
+    // One that ends with its sale may have been confirmed a moment ago.
+    .where("last_seen", "<", now - recordLifetime(policy) / 2)
     .where("expires_at", "<", now + recordLifetime(policy) / 2).executeTakeFirstOrThrow();
   if (total === 0) return [];
   const silence = now - feed.accepted_at;

@@ -44,7 +44,12 @@ export async function withHistory<Item extends Omit<Finding, "confidence">>(
   history: History,
   found: Item,
   old: Row<"records"> | undefined,
-  { site, urlId, feedBranch: branch }: { site: string; urlId: number | null; feedBranch?: string },
+  { site, urlId, feedBranch: branch, seenAt }: {
+    site: string;
+    urlId: number | null;
+    feedBranch?: string;
+    seenAt?: number;
+  },
 ): Promise<{ finding: Item; firstSeen?: number }> {
   const finding = { ...found, data: { ...found.data }, evidence: { ...found.evidence } };
   const earlier = old ? toRecord(old) : await relisted(tx, history, site, found);
@@ -55,7 +60,7 @@ export async function withHistory<Item extends Omit<Finding, "confidence">>(
       ? findJoining(tx, { site, urlId: urlId ?? 0 })
       : findBranchJoining(tx, { site, branch }));
   const isNew = !!joining && (joining.foundAt ?? tx.now) > (joining.joinedAt ?? tx.now) + DAY;
-  history.carry(finding, { earlier, isNew, today: isoTime(tx.now).slice(0, 10) });
+  history.carry(finding, { earlier, isNew, today: isoTime(seenAt ?? tx.now).slice(0, 10) });
   return { finding, firstSeen: earlier && Date.parse(earlier.firstSeen) };
 }
 

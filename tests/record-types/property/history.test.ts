@@ -64,6 +64,27 @@ testOnBothEngines("a reduction is in the record, the change and the price histor
   ]);
 });
 
+Deno.test("'today' and 'yesterday' are counted from the day when the advert first said so", async () => {
+  await using agent = await crawling();
+  const badges = ["Added today", "Reduced yesterday", "Listed: 3 days ago", "12 homes added today"];
+  const pages = (more) =>
+    Object.fromEntries(badges.map((badge, at) => [
+      `/p/${at}`,
+      advert(`${at + 1} Mill Lane, Truro`, `£30${at},000`, { more: `<p>${badge}</p>${more}` }),
+    ]));
+  agent.bot.skip(2 * DAY);
+  const today = Date.parse(await agent.today());
+  const ago = (days) => new Date(today - days * DAY).toISOString().slice(0, 10);
+  for (const more of ["", "<p>Freehold</p>"]) {
+    const records = await agent.show(pages(more));
+    assert.deepEqual(
+      badges.map((_, at) => records[`/p/${at}`].data).map(({ listedOn, priceChangedOn }) => [listedOn, priceChangedOn]),
+      [[ago(0), undefined], [undefined, ago(1)], [ago(3), undefined], [undefined, undefined]],
+    );
+    agent.bot.skip(2 * DAY);
+  }
+});
+
 Deno.test("an update of any type has the earlier values", async () => {
   await using shop = await crawling({ preset: "parts" });
   await shop.show({ "/p/1": productPage("A", "9.50") });

@@ -69,6 +69,19 @@ Deno.test("the pin is the advert's own, and is kept only beside a street", () =>
   for (const other of others) assertAdvert(page(STREET, other), { point: undefined });
 });
 
+Deno.test("a hill is a street inside a suburb or a village, but may itself be a town's suburb", () => {
+  const pin = PINS[0](51.57431, -0.13622);
+  for (const place of ["Holly Hill, Hampstead NW3", "Holly Hill, Hampstead, London", "Church Hill, Feock, Truro"]) {
+    assertAdvert(page(place, pin), { address: place, point: { lat: 51.57, lon: -0.14 } });
+  }
+  const suburbs = [
+    "Forest Hill, London SE23",
+    "Muswell Hill, Haringey, North London, N10",
+    "Brierley Hill, Dudley, West Midlands, DY5",
+  ];
+  for (const place of suburbs) assertAdvert(page(place, pin), { address: place, point: undefined });
+});
+
 Deno.test("a district or a town that is not shown is kept only beside a street", () => {
   const hidden = jsonLd({ "@type": "House", address: { addressLocality: "Feock", postalCode: "TR3 6QW" } });
   assertAdvert(page("Mill Lane, Truro", hidden), { postcode: undefined, district: "TR3", town: "Truro" });

@@ -63,9 +63,10 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
   formats: { merchant: true },
 
   // Merchant's `ads` pauses only the advertising.
-  isOver: (row) => /^all$/i.test(row.peek("pause") ?? "") || spanOf(row.date("expirationDate") ?? "")[1] <= row.now,
+  isOver: (row) => /^all$/i.test(row.peek("pause") ?? "") || expiryOf(row) <= row.now,
 
   read(row) {
+    row.endsAt = expiryOf(row);
     // A price list calls its items' names descriptions.
     const isNamed = row.has("name") || (row.peek("description") ?? "").length > MAX_NAME;
     const name = row.text(isNamed ? "name" : "description")?.replace(
@@ -84,6 +85,10 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
     readDelivery(row);
   },
 };
+
+function expiryOf(row: Listing<Product>): number {
+  return spanOf(row.date("expirationDate") ?? "")[1] || Infinity;
+}
 
 /** Merchant allows several. A spreadsheet drops a UPC's leading zero. */
 function readGtin(row: Listing<Product>): void {

@@ -66,6 +66,11 @@ const SUM = "[£€$] ?\\d+(?:[,.]\\d+)*";
 /** A sum and its period, before the name: "£500 per annum ground rent". */
 const before = (name: string): string =>
   `(?<words>${SUM}(?: (?:per|a) \\w+| ?p\\.?(?:a|cm)\\.?)?)(?: approx\\.?)? (?<label>${name})(?!\\W*(?:of )?[£€$])`;
+export const RECENT_DAY = "(?:today|yesterday|\\d\\d? days? ago)\\b";
+/** A name and its date. A recent day counts only where it opens its words: "12 homes added today" is the site's news. */
+const dated = (
+  name: string,
+): string[] => [after(name, "(?=\\d(?!\\d? days? ago))"), `(?<![a-z] )${after(name, `(?=${RECENT_DAY})`)}`];
 const HOME = anyOf("home, house, property, flat, apartment, bungalow, townhouse, maisonette, development");
 
 /** How running text states each fact. `words` are read as a labelled value is. Without them, the fact is `true`. */
@@ -100,9 +105,9 @@ const PHRASINGS = {
     `^retirement$|retirement (?:${HOME}|living|complex|village|scheme)\\b`,
     "over[ -](?:55|60|65|70)['’]?s\\b|aged (?:55|60|65|70)(?: years)? (?:and|or) (?:over|above)|age[ -]restricted",
   ],
-  listedOn: [after(NAMES.listedOn, "(?=\\d)")],
+  listedOn: dated(NAMES.listedOn),
   previousPrice: [`(?<label>${looselyAnyOf(NAMES.previousPrice)}):? (?<words>${SUM}[km]?)`],
-  priceChangedOn: [after(NAMES.priceChangedOn, "(?=\\d)"), "reduced (?:by|from) \\S+ on (?<words>.{8,20})"],
+  priceChangedOn: [...dated(NAMES.priceChangedOn), "reduced (?:by|from) \\S+ on (?<words>.{8,20})"],
 };
 
 export type Particular = keyof typeof PHRASINGS;
