@@ -14,9 +14,10 @@ export function run(program: string, ...args: string[]): void {
   process.exit(code);
 }
 
-/** Writes the command, its Worker and the library as plain JavaScript that needs no packages. */
+/** Writes the command, its Worker and the library as JavaScript that needs no packages. Minified, it starts sooner. */
 export function bundle(folder: string): void {
-  run(Deno.execPath(), "bundle", "--code-splitting", "--outdir", folder, MAIN, WORKER, "src/mod.ts");
+  const options = ["--code-splitting", "--minify", "--sourcemap=linked", "--outdir", folder];
+  run(Deno.execPath(), "bundle", ...options, MAIN, WORKER, "src/mod.ts");
 }
 
 /** A folder that is removed when the build ends, however it ends. */
