@@ -5,6 +5,7 @@ import {
   childrenOf,
   closest,
   contains,
+  firstFrom,
   namesOf,
   parentOf,
   positionOf,
@@ -70,54 +71,90 @@ export function isPriced(line: Line, locale: Locale): boolean {
     runs.some(({ start, end, element }) => /^[\d.,]+$/.test(text.slice(start, end)) && /price/.test(namesOf(element)));
 }
 
-/** In document order. None holds another. */
-export function findCards(page: Page, search: CardSearch): FoundCard[] {
-  const { locale, heading, standsForPrice, nameOf } = search;
-  const isSmall = (box: Element): boolean =>
-    sizeOf(box) <= MAX_ELEMENTS && box.name !== "body" && !(heading && contains(box, heading.runs[0].element));
-  const leads = new Map<Element, Lead | undefined>();
-  const leadOf = (box: Element): Lead | undefined => leads.getOrInsertComputed(box, () => leadIn(page, box, locale));
-  let comparisons = 0;
-  const rows = new Map<Element, Map<string, Element[]>>();
+/** Finds a page's cards: all of them, or only as many as it takes to answer for one box. */
+export class Cards {
+  readonly #leads = new Map<Element, Lead | undefined>();
+  readonly #rows = new Map<Element, Map<string, Element[]>>();
+  readonly #inRow = new Map<Element[], Set<Element>>();
+  #comparisons = 0;
+
+  constructor(private readonly page: Page, private readonly search: CardSearch) {}
+
+  /** In document order. None holds another. */
+  all(): FoundCard[] {
+    return this.#around(this.page.lines).map((box) => ({ box, url: this.#leadOf(box)?.url }));
+  }
+
+  /** Only the outermost small box around it, and that box's like siblings, have a say. */
+  has(element: Element): boolean {
+    const mayLead = element.name === "a" || this.page.byTag("a", element).length > 0 || this.search.nameOf;
+    if (!this.#isSmall(element) || !mayLead) return false;
+    const row = this.#alike(closest(element, (box) => !this.#isSmall(parentOf(box)!))!);
+    return this.#inRow.getOrInsertComputed(row, () => {
+      const { lines } = this.page;
+      // A line may start before a box and have its price inside it.
+      const near = row.flatMap((box) => {
+        const [first, end] = [box.startIndex!, box.endIndex! + 1].map((at) => firstFrom(lines, startOf, at));
+        return lines.slice(Math.max(0, first - 1), end);
+      });
+      return new Set(this.#around([...new Set(near)]));
+    }).has(element);
+  }
+
+  #around(lines: readonly Line[]): Element[] {
+    const { page, search: { locale, standsForPrice } } = this;
+    const boxes = new Set<Element>();
+    const priced = lines.values().filter((line) => isPriced(line, locale) || standsForPrice?.(line));
+    for (const line of priced.take(MAX_PRICED_LINES)) {
+      const start = runAt(line, pricesOn(line, locale)[0]?.start ?? 0).element;
+      if (closest(start, (box) => boxes.has(box), MAX_DEPTH)) continue;
+      let found: Element[] = [];
+      for (let box = start, depth = 0; depth < MAX_DEPTH && this.#isSmall(box); box = parentOf(box)!, depth++) {
+        const list = this.#listAround(box);
+        if (list.length > 0 && (isPriced(line, locale) || page.linesIn(box).length > 2)) {
+          found = list;
+          break;
+        }
+        const lead = this.#leadOf(box);
+        if (lead?.isPlain && (found.length === 0 || lead.url.href === this.#leadOf(found[0])!.url.href)) found = [box];
+      }
+      for (const box of found) boxes.add(box);
+    }
+    return [...boxes].sort((a, b) => positionOf(a) - positionOf(b))
+      .filter((box, at, all) => !(all[at + 1] && contains(box, all[at + 1])));
+  }
 
   /** A box with its like siblings, if they have other subjects. Two rows of one item seldom lead to one depth. */
-  function listAround(box: Element): Element[] {
-    const subjectOf = (box: Element): string | undefined => nameOf?.(box) ?? leadOf(box)?.url.href;
-    const row = rows.getOrInsertComputed(
-      parentOf(box)!,
-      (row) => Map.groupBy(childrenOf(row).filter(isSmall), templateOf),
-    );
-    const alike = row.get(templateOf(box))!;
-    if (alike.length < 2 || !subjectOf(box) || (comparisons += alike.length) > MAX_COMPARISONS) return [];
+  #listAround(box: Element): Element[] {
+    const [{ nameOf }, alike] = [this.search, this.#alike(box)];
+    const subjectOf = (box: Element): string | undefined => nameOf?.(box) ?? this.#leadOf(box)?.url.href;
+    if (alike.length < 2 || !subjectOf(box) || (this.#comparisons += alike.length) > MAX_COMPARISONS) return [];
+    const own = this.#leadOf(box);
     const isAlike = (twin?: Lead): boolean =>
-      !!twin && (twin.isOffer || twin.isNamed) && !twin.paths.isDisjointFrom(leadOf(box)!.paths);
-    const list = alike.filter((twin) => nameOf?.(box) ? nameOf(twin) : isAlike(leadOf(twin)));
+      !!twin && (twin.isOffer || twin.isNamed) && !twin.paths.isDisjointFrom(own!.paths);
+    const list = alike.filter((twin) => nameOf?.(box) ? nameOf(twin) : isAlike(this.#leadOf(twin)));
     const isRival = (twin: Element): boolean =>
       subjectOf(twin) !== subjectOf(box) &&
-      (leadOf(twin)?.isNamed && list.length > 2 || depthOf(leadOf(twin)) === depthOf(leadOf(box)));
+      (this.#leadOf(twin)?.isNamed && list.length > 2 || depthOf(this.#leadOf(twin)) === depthOf(own));
     return list.includes(box) && list.some(isRival) ? list : [];
   }
 
-  const boxes = new Set<Element>();
-  const priced = page.lines.values().filter((line) => isPriced(line, locale) || standsForPrice?.(line));
-  for (const line of priced.take(MAX_PRICED_LINES)) {
-    const start = runAt(line, pricesOn(line, locale)[0]?.start ?? 0).element;
-    if (closest(start, (box) => boxes.has(box), MAX_DEPTH)) continue;
-    let found: Element[] = [];
-    for (let box = start, depth = 0; depth < MAX_DEPTH && box.parent && isSmall(box); box = parentOf(box)!, depth++) {
-      const list = listAround(box);
-      if (list.length > 0 && (isPriced(line, locale) || page.linesIn(box).length > 2)) {
-        found = list;
-        break;
-      }
-      const lead = leadOf(box);
-      if (lead?.isPlain && (found.length === 0 || lead.url.href === leadOf(found[0])!.url.href)) found = [box];
-    }
-    for (const box of found) boxes.add(box);
+  #alike(box: Element): Element[] {
+    return this.#rows.getOrInsertComputed(
+      parentOf(box)!,
+      (row) => Map.groupBy(childrenOf(row).filter((child) => this.#isSmall(child)), templateOf),
+    ).get(templateOf(box))!;
   }
-  return [...boxes].sort((a, b) => positionOf(a) - positionOf(b))
-    .filter((box, at, all) => !(all[at + 1] && contains(box, all[at + 1])))
-    .map((box) => ({ box, url: leadOf(box)?.url }));
+
+  #isSmall(box: Element): boolean {
+    const { heading } = this.search;
+    return !!box.parent && sizeOf(box) <= MAX_ELEMENTS && box.name !== "body" &&
+      !(heading && contains(box, heading.runs[0].element));
+  }
+
+  #leadOf(box: Element): Lead | undefined {
+    return this.#leads.getOrInsertComputed(box, () => leadIn(this.page, box, this.search.locale));
+  }
 }
 
 export function templateOf({ name, attribs }: Element): string {
@@ -126,6 +163,7 @@ export function templateOf({ name, attribs }: Element): string {
   return `${name} ${/^[^\s\d]*/.exec(kept.trimStart())![0]}`;
 }
 
+const startOf = (line: Line): number => line.position;
 const depthOf = (lead?: Lead): number => lead?.url.pathname.split("/").length ?? 0;
 
 interface Lead {

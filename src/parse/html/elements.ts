@@ -70,7 +70,8 @@ export function between<T>(things: readonly T[], position: (thing: T) => number,
   return things.slice(firstFrom(things, position, first), firstFrom(things, position, last + 1));
 }
 
-function firstFrom<T>(things: readonly T[], position: (thing: T) => number, bound: number): number {
+/** The index of the first of them that is at `bound` or past it. */
+export function firstFrom<T>(things: readonly T[], position: (thing: T) => number, bound: number): number {
   let low = 0;
   for (let high = things.length; low < high;) {
     const middle = (low + high) >>> 1;

@@ -1,7 +1,7 @@
 /** Finds the product's heading, and the part of the page around it that is the product's own. */
 import type { Element } from "domhandler";
 import { longPattern } from "../../core/long-pattern.ts";
-import { findCards, isOwnAddress } from "../../extract/cards.ts";
+import { Cards, isOwnAddress } from "../../extract/cards.ts";
 import { type ItemRegion, once, pricesOn } from "../../extract/region.ts";
 import {
   between,
@@ -120,7 +120,7 @@ const MAX_ELEMENTS = 1200;
 export function productRegion(page: Page, named: Heading | undefined, locale: Locale): ItemRegion {
   const [heading, lines, cards]: [Line | undefined, Line[], Element[]] = [named?.line, [], []];
   const anchor = anchorOf({ page, heading });
-  const tiles = new Set(findCards(page, { locale, heading: anchor }).map(({ box }) => box));
+  const tiles = new Cards(page, { locale, heading: anchor });
   const owned: (boolean | undefined)[] = new Array(page.elements.length);
   const owns = (element: Element): boolean =>
     !anchor || contains(element, anchor.runs[0].element) ||

@@ -1,7 +1,7 @@
 /** Finds the advert's headline and its own part of the page, and tells whose site it is on. */
 import type { Element } from "domhandler";
 import type { Sighting } from "../../extract/candidates.ts";
-import { findCards } from "../../extract/cards.ts";
+import { Cards } from "../../extract/cards.ts";
 import { domainWordOf, type ItemRegion, localeOfPage, once } from "../../extract/region.ts";
 import { closest, contains, namesOf, rankOf, sizeOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
@@ -136,7 +136,7 @@ function cardsOn(page: Page, heading: Line | undefined, locale: Locale): Element
     (rankOf(element) > 0 && describesHome(text) || text.length <= 30 && !!(readPoa(text) ?? readStatus(text)));
   const nameOf = (box: Element): string | undefined =>
     PLOT.exec(page.linesIn(box).slice(0, 4).map(({ text }) => text).join(" "))?.[0];
-  return findCards(page, { locale, heading, standsForPrice, nameOf }).map(({ box }) => box);
+  return new Cards(page, { locale, heading, standsForPrice, nameOf }).all().map(({ box }) => box);
 }
 
 /** Stretches of element positions, such as "Similar properties" or a mortgage calculator. */

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import type { Element } from "domhandler";
 import type { Card } from "../../core/links.ts";
 import { longPattern } from "../../core/long-pattern.ts";
-import { findCards, isPriced, leadIn } from "../../extract/cards.ts";
+import { Cards, isPriced, leadIn } from "../../extract/cards.ts";
 import { pricesOn } from "../../extract/region.ts";
 import { closest, positionOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
@@ -31,7 +31,7 @@ export function digestOf(text: string): number {
 
 export function cardsOf(page: Page): Card[] {
   const locale = localeOf(page.url, page.language);
-  const found = findCards(page, { locale });
+  const found = new Cards(page, { locale }).all();
   const boxes = new Set(found.map(({ box }) => box));
   const shown = found.map(({ box, url }) => ({ box, url, lines: page.linesIn(box) }));
   // Where a page wraps no card, a price follows its link on one line or on the next.
