@@ -135,12 +135,11 @@ function narrowEvidence(item: Resolved<Property>, page: PageText): void {
   for (const [field, value] of Object.entries(item.data)) {
     if (!isFromOutside(item, field) || field === "point") continue;
     const evidence = item.evidence[field];
-    const stated = quoteField(PROPERTY_FIELDS[field as keyof Property], evidence.text, page);
-    evidence.text = Array.isArray(value)
-      ? "image addresses"
-      : stated && stated.value === value
-      ? stated.text
-      : String(value);
+    if (Array.isArray(value)) evidence.text = "image addresses";
+    else if (evidence.text !== String(value)) {
+      const stated = quoteField(PROPERTY_FIELDS[field as keyof Property], evidence.text, page);
+      evidence.text = stated && stated.value === value ? stated.text : String(value);
+    }
   }
 }
 

@@ -76,7 +76,7 @@ export class Stock {
     { type, key, feed_branch: branch, data }: Pick<FedRecord, "type" | "key" | "feed_branch" | "data">,
   ): boolean {
     if (!this.isWhole || type !== this.feed.type || !this.branches.has(branch)) return false;
-    const ids = [key, idOf({ key, feed_branch: branch })];
+    const ids = [...new Set([key, idOf({ key, feed_branch: branch })])];
     const branches = this.branches.has(UNKNOWN_BRANCH) ? [branch, UNKNOWN_BRANCH] : [branch];
     const rows = ids.flatMap((id) => branches.flatMap((branch) => this.#rows.get(digestOf(branch, id)) ?? []));
     if (rows.length > 0) return rows.every((row) => row < 0);
