@@ -90,9 +90,11 @@ export function likeness(a: Part, b: Part, known: Known): number {
   if (hasRival(a, b) && hasRival(b, a)) return 0;
   if (a.numbers.length > 0 && a.numbers[0] === b.numbers[0]) return 3;
   if (a.numbers.some((number) => isNumberOf(b, number, a)) || either(endsWithNumberOf)) return 2;
+  // Where each states a number of its own, nothing in their names makes them one.
+  if (a.hasMpn && b.hasMpn) return 0;
   const isModel = either((one, other) => other.name.numbers.some((number) => one.numbers[0] === number));
   if (isModel && priceRatio(a, b) <= PRICE_RATIO.close) return 1;
-  return Number(!(a.hasMpn && b.hasMpn) && a.site !== b.site && a.title !== "" && a.title === b.title);
+  return Number(a.site !== b.site && a.title !== "" && a.title === b.title);
 }
 
 function haveOneMaker(a: Part, b: Part, known: Known): boolean {
