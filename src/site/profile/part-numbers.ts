@@ -45,7 +45,7 @@ async function learnSkus(tx: Tx, policy: Policy, { rows, groups }: Batch): Promi
   const alone = rows.slice(0, SAMPLE).filter(({ type }) => type === PRODUCT.name).map((
     { data, site },
   ) => [new Part(JSON.parse(data), site)]);
-  const shown = [...partsIn(groups), ...alone].flatMap((parts) => parts.flatMap((part) => evidenceOf(part, parts)));
+  const shown = [...partsIn(groups), ...alone].flatMap(evidenceIn);
   let hasTurned = false;
   for (const [site, all] of Map.groupBy(shown, ({ site }) => site)) {
     const origin = await tx.db.selectFrom("origins").select(["id", "site"]).where("site", "=", site).orderBy("id")
@@ -61,12 +61,12 @@ async function learnSkus(tx: Tx, policy: Policy, { rows, groups }: Batch): Promi
 }
 
 /** A SKU can be checked where some listing of the part states its MPN. */
-function evidenceOf({ data, site }: Part, group: Part[]): (Evidence & { site: string })[] {
-  const stated = group.filter(({ hasMpn }) => hasMpn);
-  if (!data.sku || stated.length === 0) return [];
-  const sku = numberKey(data.sku);
-  const agrees = stated.some((other) => other.mpn === sku || numberKey(other.data.mpn) === sku);
-  return [{ site, subject: "", agrees, witness: sku }];
+function evidenceIn(group: Part[]): (Evidence & { site: string })[] {
+  const stated = new Set(group.flatMap(({ hasMpn, mpn, data }) => hasMpn ? [mpn, numberKey(data.mpn)] : []));
+  return group.filter(({ data }) => data.sku && stated.size > 0).map(({ data, site }) => {
+    const sku = numberKey(data.sku);
+    return { site, subject: "", agrees: stated.has(sku), witness: sku };
+  });
 }
 
 /** From listings that have one GTIN and one number, and two brands. */
