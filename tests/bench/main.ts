@@ -20,6 +20,7 @@ import { describeMachine, paragraph, progress } from "./report.ts";
 import { revisit } from "./revisit.ts";
 import { scaleUp } from "./scale.ts";
 import { importPostcodes, searchAdverts } from "./search.ts";
+import { shortcutOnAndOff } from "./shortcut.ts";
 import { crowdedPages, knownSeeds, largeSitemaps } from "./size.ts";
 import { interrupted, unwindOnSignals } from "./workspace.ts";
 
@@ -29,6 +30,7 @@ const PARTS: Record<string, () => Promise<void> | void> = {
   small: () => compete(smallLoad(scale)),
   real: () => withoutSharedData ? skip("real") : compete(realLoad(scale)),
   revisit: async () => withoutSharedData ? skip("revisit") : revisit(scale, await chosenCrawlers(), runs),
+  shortcut: () => withoutSharedData ? skip("shortcut") : shortcutOnAndOff(),
   freshness: () => freshness(scale),
   pace: () => pace(scale, runs),
   scale: () => scaleUp(scale, runs),

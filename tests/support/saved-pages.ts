@@ -17,10 +17,10 @@ export function savedPages() {
   );
 }
 
-/** Every answer in the recordings of whole sites. */
-export function* recordedAnswers() {
-  for (const name of readdirSync(sharedData("sites")).filter((name) => name.endsWith(".warc.xz"))) {
-    const warc = execFileSync("xz", ["-dc", sharedData(`sites/${name}`)], { maxBuffer: 2 ** 30 });
+/** Every answer in these recordings of whole sites. */
+export function* recordedAnswers(files = readdirSync(sharedData("sites")).map((name) => `sites/${name}`)) {
+  for (const file of files.filter((name) => name.endsWith(".warc.xz"))) {
+    const warc = execFileSync("xz", ["-dc", sharedData(file)], { maxBuffer: 2 ** 30 });
     for (let at = 0; (at = warc.indexOf("WARC/1.0\r\n", at)) >= 0;) {
       const start = warc.indexOf("\r\n\r\n", at) + 4;
       const fields = warc.toString("utf8", at, start);
