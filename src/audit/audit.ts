@@ -9,12 +9,11 @@ import { checkDailyRead, checkErasure } from "./checks/between-visits.ts";
 import { checkCopies, checkLogIsWhole, checkTakedowns } from "./checks/deadlines.ts";
 import { checkRecords, checkSuggestions } from "./checks/records.ts";
 import { wallsBySite } from "./checks/refusals.ts";
-import { largestLimit } from "./checks/spending.ts";
-import type { AuditContext } from "./context.ts";
+import { largestLimit } from "./checks/pacing.ts";
+import { type AuditContext, RobotsCopies } from "./context.ts";
 import { BREACH, Ledger, PROMISE_RESULT } from "./ledger.ts";
 import { asSent, auditedSites, LOG_KEPT, siteLog, termsByRun } from "./log.ts";
 import { SiteReplay } from "./replay.ts";
-import { RobotsCopies } from "./robots-copies.ts";
 
 export interface AuditOptions {
   /** Judge only the requests from this moment on. What is stored is always judged as it stands now. */

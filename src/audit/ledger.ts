@@ -2,7 +2,6 @@
 import { z } from "zod";
 import { CORE_PROMISES, type Fault, OPTIONAL_PROMISES, type PromiseName } from "../core/promises.ts";
 import { isoTime } from "../core/time.ts";
-import { COVERAGE } from "./coverage.ts";
 
 const MOST_EXAMPLES = 20;
 
@@ -74,3 +73,36 @@ export class Ledger {
       });
   }
 }
+
+/** What the audit needs before it can say anything about a promise, and the part that no stored data shows. */
+const COVERAGE: Readonly<Record<PromiseName, { needs: string; unseen?: string }>> = {
+  identity: { needs: "request" },
+  "public-only": { needs: "request", unseen: "the method and cookies" },
+  "robots-first": { needs: "request for a page" },
+  "robots-fresh": { needs: "request for a page", unseen: "daily reads missed in the past" },
+  "robots-failure": { needs: "missing or failed robots.txt" },
+  "robots-redirect": { needs: "followed redirect" },
+  "one-at-a-time": { needs: "second request to a site" },
+  gap: { needs: "second request to a site" },
+  "back-off": { needs: "request after a 429, 430, 503 or Retry-After" },
+  "stop-on-refusal": { needs: "refusal", unseen: "a challenge that was not recognised" },
+  directives: { needs: "followed link or noindex page", unseen: "rel=nofollow on single links" },
+  conditional: { needs: "revisit of a page with a validator" },
+  "no-private": { needs: "answered request" },
+  "opt-out": { needs: "request" },
+  withdraw: { needs: "block, opt-out or stored record" },
+  "content-signal": { needs: "record from a page with signals", unseen: "what was sent to a model" },
+  signed: { needs: "request", unseen: "the signature itself" },
+  consent: { needs: "request" },
+  budget: { needs: "request for a page" },
+  "never-google": { needs: "request" },
+  "structured-only": { needs: "finding under ai-input=no" },
+  "owner-confirms": { needs: "exported record" },
+  "facts-only": { needs: "advert" },
+  "no-photos": { needs: "request for a page" },
+  "address-precision": { needs: "advert", unseen: "what the page showed a visitor" },
+  "branch-contacts": { needs: "advert", unseen: "whether a name is a person's" },
+  "short-copies": { needs: "copy of a page" },
+  takedown: { needs: "takedown request" },
+  traceable: { needs: "fetched URL" },
+};

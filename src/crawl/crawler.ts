@@ -5,7 +5,7 @@ import type { CustomExtractor } from "../extract/define.ts";
 import { Frontiers } from "../frontier/frontiers.ts";
 import { Discovery } from "../frontier/queue/discovery.ts";
 import { seedFrontier } from "../frontier/queue/seeding.ts";
-import { SitemapBacklog } from "../frontier/queue/sitemap-backlog.ts";
+import { SitemapBacklog } from "../frontier/queue/sitemaps.ts";
 import { createSigner, type Signer } from "../net/signing.ts";
 import { createTransport } from "../net/transport.ts";
 import type { Policy } from "../policy/policy.ts";

@@ -1,5 +1,5 @@
 import { DAY, MINUTE } from "../core/time.ts";
-import { pruneDeadUrls } from "../frontier/queue/dead-urls.ts";
+import { pruneDeadUrls } from "../frontier/queue/missing.ts";
 import type { Policy } from "../policy/policy.ts";
 import { EXPIRY } from "../records/expiry.ts";
 import { holdsJob } from "../records/holds/holds.ts";

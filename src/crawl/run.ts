@@ -2,7 +2,7 @@ import type { Clock } from "../core/clock.ts";
 import type { Transport } from "../core/http.ts";
 import type { ModelClient } from "../extract/model-client.ts";
 import type { Discovery } from "../frontier/queue/discovery.ts";
-import type { SitemapBacklog } from "../frontier/queue/sitemap-backlog.ts";
+import type { SitemapBacklog } from "../frontier/queue/sitemaps.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Gate } from "../politeness/gate.ts";
 import type { MemoryBudget } from "../politeness/memory-budget.ts";

@@ -24,11 +24,8 @@ export async function allowanceOf(
   const { promises, budget } = policy;
   if (!promises.budget && !competitor) return { revisitAt: 0, discoveryAt: 0 };
   const spent = await tx.db.selectFrom("requests").select(["purpose", "started_at", "ended_at"])
-    .where("site", "=", site).where("started_at", ">", tx.now - TERMS.budgetWindow - DAY).where(
-      "purpose",
-      "!=",
-      "robots",
-    )
+    .where("site", "=", site).where("started_at", ">", tx.now - TERMS.budgetWindow - DAY)
+    .where("purpose", "!=", "robots")
     .orderBy("started_at", "desc").execute();
   const most = Math.min(promises.budget ? budget.requests : Infinity, competitor ? budget.competitor_pages : Infinity);
   const revisitAt = roomAt(spent, most, tx.now);

@@ -11,7 +11,7 @@ import { withHistory } from "./identity/history.ts";
 import { type SignColumns, signColumns } from "./identity/signs.ts";
 import { toRecord } from "./live-records.ts";
 import { type KeyColumns, keyColumns } from "./matching/keys.ts";
-import { withCentre } from "./places/centres.ts";
+import { withCentre } from "./places/places.ts";
 
 /** The page that findings came from. */
 export interface SourcePage {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assert as holds, constantFrom, integer, property } from "fast-check";
-import { workingDaysAfter } from "../../src/registers/takedowns/working-days.ts";
+import { workingDaysAfter } from "../../src/registers/takedowns/register.ts";
 
 const due = (from, days, calendar = {}) =>
   new Date(workingDaysAfter(Date.parse(from), days, { holidays: [], time_zone: "Europe/London", ...calendar }))

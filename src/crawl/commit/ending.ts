@@ -5,7 +5,7 @@ import type { UrlVisit } from "../../frontier/host-frontier.ts";
 import { retryLinked, wentWithOthers } from "../../frontier/queue/missing.ts";
 import { PRIORITY } from "../../frontier/queue/priority.ts";
 import { chainSetsCookie, followRedirect } from "../../frontier/queue/redirects.ts";
-import { pastLimit } from "../../frontier/queue/sitemap-backlog.ts";
+import { pastLimit } from "../../frontier/queue/sitemaps.ts";
 import { headerDirectives } from "../../parse/html/directives.ts";
 import type { Admission, Ended } from "../../politeness/stage.ts";
 import { pagesAt } from "../../site/profile/aliases.ts";

@@ -20,7 +20,7 @@ import { FOR_TEACHING, saveCopy } from "../../site/copies.ts";
 import { idBelief } from "../../site/profile/ids.ts";
 import { underRules } from "../../site/teaching/taught.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { HoldCause } from "../../store/tables/holds.ts";
+import type { HoldCause } from "../../store/tables/records.ts";
 import type { Run } from "../run.ts";
 import type { Ending } from "./ending.ts";
 

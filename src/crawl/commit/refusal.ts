@@ -9,7 +9,7 @@ import { updatePages } from "../../records/source-pages.ts";
 import { IS_SEED } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
-import { WHOLE_HOST } from "../../store/tables/holds.ts";
+import { WHOLE_HOST } from "../../store/tables/records.ts";
 import type { Result } from "./result.ts";
 
 /** The result without its stop, if `pace.refusal = "confirmed"` lets it cost one page alone. */

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { VisitError } from "../../core/errors.ts";
-import { BATCH_ENTRIES } from "../../frontier/queue/sitemap-backlog.ts";
+import { BATCH_ENTRIES } from "../../frontier/queue/sitemaps.ts";
 import { readSitemap } from "../../parse/sitemap.ts";
 import type { Share } from "../../politeness/memory-budget.ts";
 import type { Outcome } from "../outcome.ts";

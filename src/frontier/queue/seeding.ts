@@ -75,11 +75,8 @@ async function addSeeds(tx: Tx, seeds: readonly string[], listedIn: string | nul
     priority: PRIORITY.seed,
     found_at: tx.now,
   }))).onConflict((row) =>
-    row.column("url").doUpdateSet({ depth: 0, priority: PRIORITY.seed }).where("urls.depth", ">", 0).where(
-      "urls.kind",
-      "=",
-      "page",
-    )
+    row.column("url").doUpdateSet({ depth: 0, priority: PRIORITY.seed }).where("urls.depth", ">", 0)
+      .where("urls.kind", "=", "page")
   ).execute();
   await tx.db.updateTable("urls").set({ state: "queued" }).where("url", "in", urls.map((url) => url.href))
     .where("state", "=", "dropped").execute();

@@ -3,7 +3,7 @@ import { sql } from "kysely";
 import { count } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import type { Db } from "../../store/schema.ts";
-import { type HoldCause, WHOLE_HOST } from "../../store/tables/holds.ts";
+import { type HoldCause, WHOLE_HOST } from "../../store/tables/records.ts";
 
 export interface Hold {
   host: string;
@@ -28,9 +28,8 @@ export async function holdsOn(db: Db, site: string, page?: { host: string; urlId
   const isWhole = sql<number>`case when url_id = ${sql.lit(WHOLE_HOST)} then 1 else 0 end`;
   const all = db.selectFrom("holds").where("site", "=", site).where("erase_at", "is not", null)
     .select(["host", "cause", isWhole.as("whole"), sql<number>`count(*)`.as("pages")])
-    .select(sql<number>`min(erase_at)`.as("first")).groupBy(["host", "cause", isWhole]).orderBy("first").orderBy(
-      "host",
-    );
+    .select(sql<number>`min(erase_at)`.as("first")).groupBy(["host", "cause", isWhole]).orderBy("first")
+    .orderBy("host");
   const rows = await (page ? all.where("host", "=", page.host).where("url_id", "in", [WHOLE_HOST, page.urlId]) : all)
     .execute();
   return rows.map(({ host, cause, whole, pages, first }) => ({

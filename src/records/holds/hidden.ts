@@ -2,7 +2,7 @@
 import { type Expression, sql, type SqlBool } from "kysely";
 import { CHANGE_IS_GATHERED, IS_CONFIRMED } from "../../store/conditions.ts";
 import type { Db } from "../../store/schema.ts";
-import { WHOLE_HOST } from "../../store/tables/holds.ts";
+import { WHOLE_HOST } from "../../store/tables/records.ts";
 
 const HIDING_HOLDS = sql`select 1 from holds where holds.stage != 'restoring'`;
 const WHOLE = sql.lit(WHOLE_HOST);

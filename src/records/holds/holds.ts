@@ -8,7 +8,7 @@ import type { Db, Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { type HoldCause, WHOLE_HOST } from "../../store/tables/holds.ts";
+import { type HoldCause, WHOLE_HOST } from "../../store/tables/records.ts";
 import { withFeedHosts } from "../feeds/fed-records.ts";
 import { advanceSite } from "./steps.ts";
 

@@ -7,7 +7,7 @@ import type { Rest } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
-import { WHOLE_HOST } from "../../store/tables/holds.ts";
+import { WHOLE_HOST } from "../../store/tables/records.ts";
 import { remergeFactSheets } from "../fact-sheets.ts";
 import { logChange } from "../save-record.ts";
 import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT, updatePages } from "../source-pages.ts";

@@ -22,10 +22,8 @@ const findNamesakes = statement((db, { name }: { name: string }) =>
       where last.site = changes.site and last.type = changes.type and last.key = changes.key
       order by last.id desc limit 1
     )`.as("withdrawnAt"))
-    .select(sql<number | null>`(select status from urls where urls.id = changes.url_id)`.as("status")).orderBy(
-      "id",
-      "desc",
-    ).limit(MOST_LOOKED_AT)
+    .select(sql<number | null>`(select status from urls where urls.id = changes.url_id)`.as("status"))
+    .orderBy("id", "desc").limit(MOST_LOOKED_AT)
 );
 const findJoining = statement((db, { site, urlId }: { site: string; urlId: number }) => {
   const some = db.selectFrom("records").select("first_seen").where("site", "=", site).limit(MOST_LOOKED_AT);

@@ -1,13 +1,16 @@
 // Which record a page's finding belongs to. A key alone does not say: shops give one code or one canonical link to
 // several products, and show one product under many addresses, in other markets at other prices.
 // Invariant: while a page shows an item, its record keeps its key, unless an older record turns out to be that item.
-import type { Finding } from "../../core/records.ts";
+import { sql } from "kysely";
+import type { Fields, Finding } from "../../core/records.ts";
 import { digestOf } from "../../extract/findings.ts";
+import { marketMarks, storefrontOf } from "../../parse/values/markets.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
+import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import { moveRecord, type SourcePage } from "../save-record.ts";
-import { Markets, type Witness } from "./markets.ts";
+import { forgetPages } from "../source-pages.ts";
 import { agreementOf, isCoded, isReplaced, signColumns, variantOf } from "./signs.ts";
 import { COLUMNS, findTwins, type IdBelief, mergeRecords, type Stored, storedOf } from "./twins.ts";
 
@@ -173,4 +176,81 @@ function isPoorer({ data }: Finding, record: Stored): boolean {
   const isNews = (field: string): boolean => (data[field] ?? record.data[field]) !== record.data[field];
   return Object.keys(data).length < Object.keys(record.data).length &&
     !["price", "availability", "status"].some(isNews);
+}
+
+/** A page that showed a record when it was last asked for. */
+export type Witness = Pick<Row<"urls">, "id" | "url" | "depth">;
+
+const MAX_SEEDS = 200;
+
+const differInCurrency = (a: Fields, b: Fields): boolean => (a.currency ?? b.currency) !== (b.currency ?? a.currency);
+
+/** Decides, for one page's findings, between that page and those that show the same items in other markets. */
+class Markets {
+  #page?: Promise<Witness>;
+  #seeded?: Promise<Set<string>>;
+
+  constructor(private readonly tx: Tx, private readonly source: SourcePage) {}
+
+  /** Whose the record is. Where it is ours, the other markets' pages stop being its sources. */
+  async settle(
+    record: { id: number; url: string; data: Fields },
+    data: Fields,
+    rivals: Witness[],
+    isTranslated: boolean,
+  ): Promise<"one market" | "ours" | "theirs" | "both"> {
+    const [page, ours] = [await this.thisPage(), await this.storefront()];
+    const isConverted = differInCurrency(record.data, data);
+    const others = rivals.filter(({ url }) => isConverted || isTranslated || storefrontOf(url) !== ours);
+    if (others.length === 0) return "one market";
+
+    const seeded = await this.#storefrontsOfSeeds();
+    const rankOf = ({ url }: Witness): number => seeded.has(storefrontOf(url)) ? 0 : marketMarks(new URL(url)) ? 2 : 1;
+    const [best] = others.sort((a, b) => rankOf(a) - rankOf(b) || a.depth - b.depth);
+    const areBothSeeded = rankOf(page) + rankOf(best) === 0 && storefrontOf(best.url) !== ours;
+    if (areBothSeeded) return isConverted ? "both" : "one market";
+    // Between equals, the page nearer to a seed wins, and then the one that the record names.
+    const lead = rankOf(best) - rankOf(page) || best.depth - page.depth || (record.url === page.url ? 1 : -1);
+    if (lead < 0) return "theirs";
+    // Left as sources, their 304s would go on confirming a price that they never showed.
+    const ids = others.map(({ id }) => id);
+    await this.tx.db.deleteFrom("record_sources").where("record_id", "=", record.id).where("url_id", "in", ids)
+      .execute();
+    await forgetPages(this.tx, ids);
+    return "ours";
+  }
+
+  /** Whether the page is in the market of all those that show the record. */
+  async areOne(record: { data: Fields }, data: Fields, rivals: Witness[]): Promise<boolean> {
+    const ours = await this.storefront();
+    return !differInCurrency(record.data, data) && rivals.every(({ url }) => storefrontOf(url) === ours);
+  }
+
+  /** Markets that each have a seed and a currency have a record each. */
+  async keepsApart(record: { url: string; data: Fields }, { data }: { data: Fields }): Promise<boolean> {
+    if (!differInCurrency(record.data, data)) return false;
+    const [seeded, ours, theirs] = [
+      await this.#storefrontsOfSeeds(),
+      await this.storefront(),
+      storefrontOf(record.url),
+    ];
+    return ours !== theirs && seeded.has(ours) && seeded.has(theirs);
+  }
+
+  async storefront(): Promise<string> {
+    return storefrontOf((await this.thisPage()).url);
+  }
+
+  thisPage(): Promise<Witness> {
+    return this.#page ??= this.tx.db.selectFrom("urls").select(["id", "url", "depth"])
+      .where("id", "=", this.source.urlId).executeTakeFirstOrThrow();
+  }
+
+  /** A seed that redirects has the market of its target. */
+  #storefrontsOfSeeds(): Promise<Set<string>> {
+    return this.#seeded ??= this.tx.db.selectFrom("urls").innerJoin("origins", "origins.id", "origin_id")
+      .select("url").where("site", "=", this.source.site).where("depth", "=", sql.lit(0)).where("kind", "=", "page")
+      .where("redirect_to", "is", null).limit(MAX_SEEDS).execute()
+      .then((seeds) => new Set(seeds.map(({ url }) => storefrontOf(url))));
+  }
 }

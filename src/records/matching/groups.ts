@@ -11,8 +11,7 @@ import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { isLive } from "../live-records.ts";
-import { KEY_COLUMNS, type KeyColumn, MATCH_KEYS, matchable, PLACES } from "./keys.ts";
-import { readKnown } from "./known.ts";
+import { KEY_COLUMNS, type KeyColumn, MATCH_KEYS, matchable, PLACES, readKnown } from "./keys.ts";
 
 /** A key that more records have than this is a placeholder, and tells nothing. So does a longer chain of links. */
 export const MAX_LINKED = 1000;

@@ -1,8 +1,12 @@
 // A record's match keys are columns of its own row, so they cost the crawl no statement, and are erased with it.
+import { sql } from "kysely";
 import type { Fields } from "../../core/records.ts";
-import type { Matchable } from "../../record-types/matching.ts";
+import type { Known, Matchable } from "../../record-types/matching.ts";
+import { makerKey, makerOf } from "../../record-types/product/matching/makers.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
+import type { Tx } from "../../store/engine.ts";
 import type { Job } from "../../store/jobs.ts";
+import { readMeta } from "../../store/meta.ts";
 import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { statement } from "../../store/statement.ts";
@@ -57,3 +61,38 @@ export const MATCH_KEYS: Job<number | null> = {
     return rows.length === RECORDS_AT_ONCE && { state: after === null ? null : rows.at(-1)!.id };
   },
 };
+
+// What matching knows beyond the records that it compares: makers' other names, and whose SKUs are part numbers.
+
+/** The name of that belief in a site's profile. */
+export const PART_NUMBER_SKUS = "part-number-skus";
+
+const selectLearnt = statement((db, _: object) =>
+  db.selectFrom("maker_names").select(["name", "other"]).where("first_gtin", "is", null)
+);
+const selectNumbered = statement((db, _: object) =>
+  db.selectFrom("beliefs").innerJoin("origins", "origins.id", "origin_id").select("site")
+    .where("kind", "=", sql.lit(PART_NUMBER_SKUS)).where("beliefs.state", "in", ["held", "doubted"])
+);
+
+export async function readKnown(store: Pick<Tx, "db" | "engine">): Promise<Known> {
+  const brands: Record<string, string[]> = JSON.parse(await readMeta(store.db, "brands") ?? "{}");
+  const families = [
+    ...Object.entries(brands).map((names) => names.flat().map((name) => makerOf(name)).filter(Boolean)),
+    ...(await selectLearnt(store, {})).map(({ name, other }) => [name, other]),
+  ];
+  const makerNames = new Map<string, string[]>();
+  for (const names of families) {
+    for (const key of names.map(makerKey)) makerNames.set(key, [...makerNames.get(key) ?? [], ...names]);
+  }
+  return { makerNames, numberedSites: new Set((await selectNumbered(store, {})).map(({ site }) => site)) };
+}
+
+/** Two names are one maker's once both have been given to two GTINs. Says whether this has just shown it. */
+export async function noteMakerNames({ db }: Tx, makers: [string, string], gtin: string): Promise<boolean> {
+  const [name, other] = makers.toSorted();
+  const noted = await db.insertInto("maker_names").values({ name, other, first_gtin: gtin }).onConflict((row) =>
+    row.columns(["name", "other"]).doUpdateSet({ first_gtin: null }).where("maker_names.first_gtin", "!=", gtin)
+  ).returning("first_gtin").executeTakeFirst();
+  return noted?.first_gtin === null;
+}

@@ -25,9 +25,8 @@ export interface Batch {
 }
 
 const selectChanged = statement((db, { most }: { most: number }) =>
-  db.selectFrom("records").select(["id", "site", "regroup"]).where("regroup", "is not", null).orderBy("regroup").limit(
-    most,
-  )
+  db.selectFrom("records").select(["id", "site", "regroup"]).where("regroup", "is not", null).orderBy("regroup")
+    .limit(most)
 );
 const upsertMember = statement((db, { id, first, name }: { id: number; first: number; name: string }) =>
   db.insertInto("group_members").columns(["record_id", "first_id", "name"]).expression(
@@ -60,11 +59,8 @@ export function storeGroups(learn: (tx: Tx, batch: Batch) => Promise<void>): Job
 
 /** The records that these were grouped with may now be alone, or in other groups. */
 async function regroup(tx: Tx, groups: Groups, rows: Candidate[]): Promise<unknown[][]> {
-  const firsts = tx.db.selectFrom("group_members").select("first_id").where(
-    "record_id",
-    "in",
-    rows.map(({ id }) => id),
-  );
+  const firsts = tx.db.selectFrom("group_members").select("first_id")
+    .where("record_id", "in", rows.map(({ id }) => id));
   const earlier = await tx.db.selectFrom("group_members").innerJoin("records", "records.id", "record_id")
     .select([...COLUMNS, "first_id"]).where("first_id", "in", firsts).execute();
   const [all, traits] = [new Map([...rows, ...earlier].map((row) => [row.id, row])), [] as unknown[][]];

@@ -16,8 +16,7 @@ import { FROM_FEED } from "../../store/tables/records.ts";
 import { toRecord } from "../live-records.ts";
 import { keyColumns } from "../matching/keys.ts";
 import { logChange } from "../save-record.ts";
-import { withCentre } from "./centres.ts";
-import { codeIn, placeName } from "./places.ts";
+import { codeIn, placeName, withCentre } from "./places.ts";
 
 const AT_ONCE = { places: 4000, records: 250 };
 const MOST_TOWNS = 200_000;

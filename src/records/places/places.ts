@@ -1,13 +1,16 @@
 // Where a name is: by the imported places, or else by the adverts' own points. Nothing here needs the network.
 import { sql } from "kysely";
 import { FieldError } from "../../core/errors.ts";
+import type { Evidence, Fields } from "../../core/records.ts";
 import { kmBetween, type Point } from "../../parse/values/points.ts";
 import { districtOf, findPostcodes } from "../../parse/values/postcodes-v1.ts";
 import { folded } from "../../parse/values/text.ts";
 import { DisjointSets } from "../../record-types/matching.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import { statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import type { Json } from "../../store/tables/columns.ts";
 import { isLive } from "../live-records.ts";
 import { columnOf, sortable } from "../search/values.ts";
 
@@ -44,7 +47,7 @@ const selectPlaces = statement((db, { name }: { name: string }) =>
 );
 
 /** The imported places that have this code or `placeName`. */
-export async function importedPlaces(tx: Pick<Tx, "db" | "engine">, name: string): Promise<Place[]> {
+async function importedPlaces(tx: Pick<Tx, "db" | "engine">, name: string): Promise<Place[]> {
   const rows = await selectPlaces(tx, { name });
   return placesAmong(rows.map(({ lat, lon, district, county }) => (
     { lat: lat / 100, lon: lon / 100, district, county: county ?? undefined }
@@ -73,12 +76,12 @@ function middleOf(points: readonly Point[]): Point {
 }
 
 /** Whether a place lies in this county or district. */
-export function liesIn({ spots }: Place, area: string): boolean {
+function liesIn({ spots }: Place, area: string): boolean {
   return spots.some(({ district, county }) => [district, county].some((is) => is && placeName(is) === placeName(area)));
 }
 
 /** Whether a place has a district that starts with the same letters as this one. */
-export function sharesArea({ spots }: Place, district: string): boolean {
+function sharesArea({ spots }: Place, district: string): boolean {
   const area = (code = ""): string => code.toUpperCase().replace(/\d.*/, "");
   return spots.some((spot) => area(spot.district) === area(district));
 }
@@ -149,4 +152,72 @@ async function advertisedPlaces(store: Store, field: "town" | "district", name: 
     const at = parts.findLastIndex((part) => placeName(part) === placeName(name));
     return { ...point, district, county: at >= 0 && parts[at + 1] || undefined };
   }));
+}
+
+// An advert with no pin of its own gets the centre of the district or town that it names, and never a postcode's.
+
+interface Item {
+  type: string;
+  data: Fields;
+  evidence: Record<string, Evidence>;
+}
+
+type Whereabouts = Partial<Record<"address" | "postcode" | "district" | "town" | "currency", string>> & {
+  point?: Point;
+};
+
+const CENTRE = "centre of ";
+/** How far a village may be from its post town, and an agent's stock from the agent. */
+const REACH_KM = { village: 25, agent: 50 };
+const STOCK = { least: 3, most: 50 };
+/** A city lies in this many times as many districts as its namesakes do. */
+const CITY = 8;
+
+/** The item with its centre as its last field. `before` is its stored data, if it has any. */
+export async function withCentre<Found extends Item>(tx: Tx, site: string, item: Found, before?: Json): Promise<Found> {
+  const hasPin = item.data.point && !item.evidence.point?.text.startsWith(CENTRE);
+  if (hasPin || !RECORD_TYPES.get(item.type)?.fields.point) return item;
+  const [{ point: _, ...data }, { point: __, ...evidence }] = [item.data, item.evidence];
+  const { postcode, town, district = postcode && codeIn(districtOf(postcode)) } = data as Whereabouts;
+  const [ofDistrict] = district ? await importedPlaces(tx, district) : [];
+  const place = ofDistrict ?? (town && await townMeant(tx, site, { ...data, district }, before));
+  if (place) {
+    const { source = "text" } = (ofDistrict ? evidence.district ?? evidence.postcode : evidence.town) ?? {};
+    data.point = { lat: place.lat, lon: place.lon };
+    evidence.point = { source, text: CENTRE + (ofDistrict ? district : town) };
+  }
+  return { ...item, data, evidence };
+}
+
+/** Of several towns of one name, the one that the first telling clue points to. Without such a clue there is none. */
+async function townMeant(tx: Tx, site: string, data: Whereabouts, before?: Json): Promise<Place | undefined> {
+  const { town = "", address = "", postcode, district, currency } = data;
+  const places = (await importedPlaces(tx, placeName(town))).filter((is) => !district || sharesArea(is, district));
+  if (places.length === 0) return undefined;
+  const stock = places.length > 1 || !currency ? await stockOf(tx, site) : [];
+  // The places are British, and Perth or Birmingham need not be.
+  const isInPounds = (currency ?? stock.find((other) => other.currency)?.currency ?? "GBP") === "GBP";
+  if (!district && (postcode || !isInPounds)) return undefined;
+  if (places.length === 1) return places[0];
+  const only = (fits: (place: Place) => boolean): Place | undefined => {
+    const [first, second] = places.filter(fits);
+    return second ? undefined : first;
+  };
+  const parts = address.split(",").filter((part) => placeName(part) !== placeName(town));
+  const villages = (await Promise.all(parts.slice(-2).map((part) => importedPlaces(tx, placeName(part))))).flat();
+  const points = stock.flatMap(({ point }) => point ?? []);
+  const had: Point | undefined = JSON.parse(before ?? "{}").point;
+  const near = (place: Place, points: Point[], km: number): number =>
+    points.filter((point) => kmBetween(place, point) <= km).length;
+  return only((place) => parts.some((part) => liesIn(place, part))) ??
+    only((place) => near(place, villages, REACH_KM.village) > 0) ??
+    only((place) => points.length >= STOCK.least && near(place, points, REACH_KM.agent) > points.length / 2) ??
+    only((place) => place.lat === had?.lat && place.lon === had.lon) ??
+    only((place) => place.spots.length >= CITY * places[1].spots.length);
+}
+
+async function stockOf({ db }: Tx, site: string): Promise<Whereabouts[]> {
+  const rows = await db.selectFrom("records").select("data").where("site", "=", site).orderBy("id", "desc")
+    .limit(STOCK.most).execute();
+  return rows.map((row) => JSON.parse(row.data));
 }

@@ -5,7 +5,7 @@ import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { keyColumns } from "../../records/matching/keys.ts";
-import { withCentre } from "../../records/places/centres.ts";
+import { withCentre } from "../../records/places/places.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
 import { logChange } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
@@ -26,11 +26,11 @@ import {
   stillOpen,
   type Takedown,
   versionOf,
+  workingDaysAfter,
 } from "./register.ts";
 import { corrected, eraseItem, eraseItemHistory, notePages } from "./screening.ts";
 import { type Asked, caughtBy, correctionDigests, namedBy, type Target } from "./search.ts";
 import type { StoredItem } from "./stored-items.ts";
-import { workingDaysAfter } from "./working-days.ts";
 
 /** A `url` or `address` replaces the sender's. */
 export interface Decision extends Partial<Target> {

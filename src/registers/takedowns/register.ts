@@ -9,7 +9,6 @@ import type { Db, Row, Schema } from "../../store/schema.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { digestOf } from "./fingerprints-v1.ts";
-import { workingDaysAfter } from "./working-days.ts";
 
 export type Takedown = Row<"takedowns">;
 
@@ -169,4 +168,17 @@ function grouped(characters: string): string {
 export function closedTakedowns(db: Db, { skip, limit }: { skip: number; limit: number }): Promise<Takedown[]> {
   return db.selectFrom("takedowns").selectAll().where("closed_at", "is not", null)
     .orderBy("closed_at", "desc").orderBy("reference").limit(limit).offset(skip).execute();
+}
+
+type Calendar = Pick<Policy["takedown"], "holidays" | "time_zone">;
+
+/** The last moment of the `days`th working day after the day of `from`, in the calendar's time zone. */
+export function workingDaysAfter(from: number, days: number, { holidays, time_zone }: Calendar): number {
+  const isWorking = (day: Temporal.PlainDate): boolean => day.dayOfWeek <= 5 && !holidays.includes(day.toString());
+  let day = Temporal.Instant.fromEpochMilliseconds(from).toZonedDateTimeISO(time_zone).toPlainDate();
+  for (let left = days; left > 0 || !isWorking(day);) {
+    day = day.add({ days: 1 });
+    if (isWorking(day)) left--;
+  }
+  return day.add({ days: 1 }).toZonedDateTime(time_zone).epochMilliseconds - 1;
 }

@@ -33,10 +33,8 @@ export function readTakedownRequest(typed: Typed): TakedownRequest {
 /** What a request is about. With a URL, the address may be vague; it is then only a note for staff. */
 export function readTarget(typed: Typed): Pick<TakedownRequest, "url" | "address"> {
   // Mail programs put an address in angle brackets.
-  const pasted = textOf(typed, "url")?.replace(/^[^<>]*<([^<>]+)>\W*$/, "$1").replace(
-    /^[<("'“‘](.+)[>)"'”’]\.?$/,
-    "$1",
-  );
+  const pasted = textOf(typed, "url")?.replace(/^[^<>]*<([^<>]+)>\W*$/, "$1")
+    .replace(/^[<("'“‘](.+)[>)"'”’]\.?$/, "$1");
   const address = textOf(typed, "address");
   const url = pasted && parseAddress(pasted);
   if (pasted && holdsSeveralAddresses(pasted)) {

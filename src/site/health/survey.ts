@@ -122,14 +122,10 @@ export function healthColumns(problems: PageProblem[], survey?: Survey): Pick<Ro
 
 /** The pages that stand as they were last read, the nearest to a seed first. `prefix` is in lower case. */
 export async function surveyedPages(db: Db, originId: number, prefix = ""): Promise<Surveyed[]> {
-  const rows = await db.selectFrom("urls").selectAll().where("origin_id", "=", originId).where(
-    "problems",
-    "is not",
-    null,
-  )
-    .where("survey", "is not", null).where(sql`lower(substr(url, 1, ${sql.lit(prefix.length)}))`, "=", prefix).orderBy(
-      "depth",
-    ).orderBy("id").limit(MOST.pages).execute();
+  const rows = await db.selectFrom("urls").selectAll().where("origin_id", "=", originId)
+    .where("problems", "is not", null)
+    .where("survey", "is not", null).where(sql`lower(substr(url, 1, ${sql.lit(prefix.length)}))`, "=", prefix)
+    .orderBy("depth").orderBy("id").limit(MOST.pages).execute();
   return rows.filter(wasRead).map((row) => ({ ...row, seen: JSON.parse(row.survey!) }));
 }
 

@@ -110,11 +110,8 @@ async function bringForward(tx: Tx, pages: number[], dueAt: ReturnType<typeof sq
 
 /** A page with a working copy is read from that when the run tidies up. Any other is fetched once more. */
 export async function readAgain(tx: Tx, site: string, pages: number[], copies: Milliseconds): Promise<void> {
-  const copied = await liveCopies(tx.db, { keep: { copies } } as Policy, tx.now).select("urls.id").where(
-    "urls.id",
-    "in",
-    pages,
-  )
+  const copied = await liveCopies(tx.db, { keep: { copies } } as Policy, tx.now).select("urls.id")
+    .where("urls.id", "in", pages)
     .execute();
   for (const { id } of copied) await addTask(tx, { name: READ_COPY } as Job, { subject: String(id), site });
   const reread = updatePages(tx.db, { read_as: READ_BEFORE_LESSON }).where("id", "in", pages)

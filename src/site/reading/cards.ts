@@ -66,10 +66,8 @@ function summaryOf(page: Page, box: Element, lines: Line[], locale: Locale): str
   });
   const marks = page.elements.slice(positionOf(box), box.endIndex! + 1)
     .flatMap(({ attribs }) => [attribs.class, attribs.alt]);
-  const words = [...lines.map((line) => runsOf(line).join(" ")), ...marks].join(" , ").toLowerCase().replace(
-    /[-_\s]+/g,
-    " ",
-  );
+  const words = [...lines.map((line) => runsOf(line).join(" ")), ...marks].join(" , ").toLowerCase()
+    .replace(/[-_\s]+/g, " ");
   return [...new Set(amounts), ...new Set(words.match(STATES))].join("|");
 }
 

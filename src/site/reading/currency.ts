@@ -67,9 +67,8 @@ function isSelected({ attribs }: Element): boolean {
 
 function codesOf(element: Element): string[] {
   if (element.name === "script") return [];
-  const words = [rawTextOf(element), ...Object.values(element.attribs)].map((text) => text.trim().slice(-200)).join(
-    " ",
-  );
+  const words = [rawTextOf(element), ...Object.values(element.attribs)].map((text) => text.trim().slice(-200))
+    .join(" ");
   const codes = [...words.matchAll(/\b[A-Z]{3}\b/g)].flatMap(([code]) => isSign(code) ? currencyOf(code) ?? [] : []);
   return [...codes, ...NAMES.filter(([name]) => name.test(words)).map(([, code]) => code)];
 }

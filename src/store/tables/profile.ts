@@ -1,30 +1,6 @@
 import type { Generated } from "kysely";
 import type { Json } from "./columns.ts";
 
-/** One thing that is believed of an origin, or that its pages have begun to suggest. */
-export interface BeliefTable {
-  origin_id: number;
-  kind: string;
-  /** What it is about, such as a pattern of URLs. It holds no text from a page. */
-  subject: string;
-  /** What it says of its subject, in its kind's own form. */
-  claim: Json;
-  /** It is acted on while it is `held`, `doubted` or `pinned`. */
-  state: "forming" | "held" | "doubted" | "dropped" | "pinned";
-  /** Digests of the different witnesses that have agreed since its state last changed. */
-  witnesses: Json;
-  /** When a page last bore it out or contradicted it. */
-  checked_at: number;
-}
-
-/** A page whose treatment rests on a belief, or would if that came to be held. */
-export interface BeliefPageTable {
-  url_id: number;
-  origin_id: number;
-  kind: string;
-  subject: string;
-}
-
 /** An origin's recent failures. */
 export interface OutageColumns {
   /** Visits in a row that failed, and when the first of them began. */
@@ -51,4 +27,60 @@ export interface TripwireColumns {
   card_state: "tripped" | "suspect" | "missing" | "ahead" | null;
   /** Of the prices and stock on the item's own page. */
   facts_digest: number | null;
+}
+
+export interface ProfileTables {
+  /** One thing that is believed of an origin, or that its pages have begun to suggest. */
+  beliefs: {
+    origin_id: number;
+    kind: string;
+    /** What it is about, such as a pattern of URLs. It holds no text from a page. */
+    subject: string;
+    /** What it says of its subject, in its kind's own form. */
+    claim: Json;
+    /** It is acted on while it is `held`, `doubted` or `pinned`. */
+    state: "forming" | "held" | "doubted" | "dropped" | "pinned";
+    /** Digests of the different witnesses that have agreed since its state last changed. */
+    witnesses: Json;
+    /** When a page last bore it out or contradicted it. */
+    checked_at: number;
+  };
+
+  /** A page whose treatment rests on a belief, or would if that came to be held. */
+  belief_pages: {
+    url_id: number;
+    origin_id: number;
+    kind: string;
+    subject: string;
+  };
+
+  /** The latest check of a site's records. It holds counts and shares, and none of the site's text. */
+  site_quality: {
+    site: string;
+    checked_at: number;
+    /** The site's count of requests then. While that stands, the crawl has seen nothing new. */
+    request_count: number;
+    records: number;
+    fill: Json;
+    /** `QualityWarning[]`, the gravest first. */
+    warnings: Json;
+    /** 0 without a warning. It orders the sites. */
+    severity: number;
+    /** The earlier `Figures` that a sudden change is measured from. */
+    baseline: Json;
+  };
+
+  /** The first cards of a few of an origin's lists, which its records are checked against. */
+  shown_cards: {
+    origin_id: number;
+    /** There are only so many, so a later list takes an earlier one's place. */
+    slot: number;
+    url_id: number;
+    seen_at: number;
+    /** Each card's address and prices. */
+    cards: Json;
+  };
+
+  /** What the last report on a site, or on one owner's part of it, listed as wrong or as fixed. JSON. */
+  health_reports: { site: string; scope: string; places: string };
 }
