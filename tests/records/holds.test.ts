@@ -260,3 +260,16 @@ Deno.test("no step of hiding, restoring or erasing scans a table that grows with
   assert.ok(plans.some((step) => /SEARCH changes .*changes_host/.test(step)));
   assert.deepEqual(plans.filter((step) => RegExp(`^SCAN ${LARGE_TABLE}\\b`).test(step)), []);
 });
+
+testOnBothEngines("a record never falls back on a page of a host that has been erased", async (database) => {
+  await using bot = await testBot({ database });
+  const [main, mobile] = [await pageOf(bot, `https://${SHOP}/a`), await pageOf(bot, `https://m.${SHOP}/a`)];
+  for (const page of [main, mobile]) await page.save("A");
+  await bot.store.write(({ db }) => db.updateTable("urls").set({ findings: 1 }).execute());
+  await addOptOut(bot.store, `m.${SHOP}`, { by: "staff" });
+  await finishErasures(bot.store, SHOP);
+  assert.deepEqual((await bot.records()).map(({ url }) => url), [`https://${SHOP}/a`]);
+
+  await bot.store.write((tx) => withdrawPages(tx, SHOP, [main.id], "gone"));
+  assert.deepEqual(await bot.records(), []);
+});

@@ -2,6 +2,9 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../src/core/time.ts";
 import { operations } from "../../src/mod.ts";
+import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
+import { receiveTakedown } from "../../src/registers/takedowns/register.ts";
+import { readTakedownRequest } from "../../src/registers/takedowns/request.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
@@ -114,4 +117,18 @@ testOnBothEngines("a warning leads to teaching, and shows nothing of a record th
   assert.match((await bot.run("quality", site.address)).stdout, /Brand: Overview.*houseguest teach --url/s);
   await bot.run("optout", "add", site.address);
   assert.doesNotMatch(JSON.stringify(await operations.listQuality(bot.store, bot.policy)), /Overview/);
+});
+
+Deno.test("quality does not send staff to teach the pages that they have taken down", async () => {
+  await using site = await mockSite(routesOf({ home: cards((n) => 10 * n) }));
+  await using bot = await testBot({ seeds: [site.url()] });
+  await bot.crawl();
+  for (const n of [1, 2, 3]) {
+    const request = await receiveTakedown(bot.store, bot.policy, readTakedownRequest({ url: site.url(`/p/${n}`) }));
+    await confirmTakedown(bot.store, bot.policy, request.reference);
+  }
+  bot.skip(2 * DAY);
+  await bot.crawl();
+  assert.equal((await bot.records()).length, 5);
+  assert.deepEqual((await operations.getQuality(bot.store, bot.policy, { site: site.address })).warnings, []);
 });

@@ -136,6 +136,8 @@ async function eraseSome(tx: Tx, batch: Batch): Promise<boolean> {
     const checked = await pages.where("problems", "is not", null).execute();
     const ids = [...new Set([...sources, ...checked].map((page) => page.id))].slice(0, AT_ONCE.records);
     await forgetPages(tx, batch, ids);
+    // A record of another of the site's hosts must not come to rest on them.
+    await tx.db.deleteFrom("record_sources").where("url_id", "in", [0, ...ids]).execute();
     // If the register lets us back in, there is nothing to show until these have been read again.
     if (["opt-out", "consent-withdrawn", "removed"].includes(batch.cause)) await makeDue(tx, batch, ids);
     if (ids.length === AT_ONCE.records) return true;

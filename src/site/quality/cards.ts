@@ -41,6 +41,8 @@ const selectPages = statement((db, { urls, now }: { urls: string; now: number },
       page.selectFrom("records").select("data").whereRef("records.id", "=", "record_id").where(isLive(now)).as("data")
     )
     .where("urls.url", "in", db.selectFrom(jsonRows(urls, engine).as("card")).select("card.value"))
+    // A takedown has removed or corrected what such a page shows.
+    .where(sql<boolean>`not exists (select 1 from takedown_pages where takedown_pages.url_id = urls.id)`)
     .where("reason", "in", ["read", "not-modified"]).limit(sql.lit(2000))
 );
 
