@@ -205,15 +205,7 @@ const updateReleased = statement((db, { site, ...values }: SiteClock & { state: 
 );
 
 /** Gives up the lease, and leaves the site to wait as a row. */
-export async function releaseSite(tx: Tx, row: SiteClock, plan: Plan): Promise<void> {
+export async function releaseSite(tx: Tx, row: SiteClock, { state, dueAt }: Plan): Promise<void> {
   const { site, next_at, last_end_at, back_off_ms, failures } = row;
-  await updateReleased(tx, {
-    site,
-    next_at,
-    last_end_at,
-    back_off_ms,
-    failures,
-    state: plan.state,
-    due_at: plan.dueAt,
-  });
+  await updateReleased(tx, { site, next_at, last_end_at, back_off_ms, failures, state, due_at: dueAt });
 }

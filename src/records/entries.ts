@@ -42,11 +42,8 @@ export async function entriesOf(db: Db, name: RecordName, now: number, { merged 
     const id = decisions.get(digest)?.id ?? (digest === suggestion.id ? digest : `${suggestion.id}-${digest}`);
     entries.set(id, { ...suggestion, id, state: isRejected(field, value) ? "rejected" : "suggested" });
   }
-  for (
-    const { id, field, value, evidence, confidence, decided_at: decidedAt } of rows.filter((row) =>
-      row.verdict === "confirmed"
-    )
-  ) {
+  const facts = rows.filter(({ verdict }) => verdict === "confirmed");
+  for (const { id, field, value, evidence, confidence, decided_at: decidedAt } of facts) {
     // The spelling that was confirmed stands, whatever the pages write now.
     const fact = { id, field, value: JSON.parse(value!), evidence: JSON.parse(evidence!), state: "confirmed" } as const;
     entries.set(id, { pages: [], confidence, firstSeen: 0, decidedAt, ...entries.get(id), ...fact });

@@ -9,7 +9,7 @@ import type { Tx } from "../store/engine.ts";
 import type { Row } from "../store/schema.ts";
 import { bestOf, entriesOf, type Entry } from "./entries.ts";
 import { isLive } from "./live-records.ts";
-import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";
+import { type RecordChange, saveRecord, type SourcePage, unindex } from "./save-record.ts";
 import { isList, type RecordName } from "./suggestions.ts";
 import { NO_PREVIOUS, withdrawRecords } from "./withdrawals.ts";
 
@@ -31,10 +31,10 @@ export async function remergeFactSheets(tx: Tx, site: string, { erasing }: { era
   for (const name of sheets) {
     const saved = await publish(tx, name, { merged: true });
     if (!erasing || saved?.change === "unchanged") continue;
-    if (saved) await tx.db.deleteFrom("search_records").where("source_id", "=", saved.id).execute();
-    const past = await tx.db.selectFrom("changes").select("id").where("site", "=", site).where("type", "=", name.type)
-      .where("key", "=", name.key).orderBy("id", "desc").executeTakeFirstOrThrow();
-    await tx.db.deleteFrom("changes").where("site", "=", site).where("type", "=", name.type).where("key", "=", name.key)
+    if (saved) await unindex(tx, saved.id);
+    const past = await tx.db.selectFrom("changes").select("id").where((where) => where.and(name))
+      .orderBy("id", "desc").executeTakeFirstOrThrow();
+    await tx.db.deleteFrom("changes").where((where) => where.and(name))
       .where("change", "!=", "withdrawn").where("id", "<", past.id).execute();
     await tx.db.updateTable("changes").set(NO_PREVIOUS).where("id", "=", past.id).where("change", "=", "updated")
       .execute();

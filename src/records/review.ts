@@ -83,9 +83,18 @@ export async function decisionsOf(db: Db, { type, site, key }: RecordName): Prom
   return new Map(rows.map(({ id, ...decision }) => [id, decision]));
 }
 
+/** Makes decisions, and has their records say what is now confirmed, in one commit. */
+function deciding(store: Store, reviewer: Reviewer, work: (tx: Tx) => AsyncIterable<Decided>): Promise<Decided[]> {
+  return store.writeSynced(async (tx) => {
+    const decided = await Array.fromAsync(work(tx));
+    await republish(tx, decided, reviewer);
+    return decided;
+  });
+}
+
 /** Confirms suggestions as they stand, each in place of what it replaces. A fact that has gone from the site is kept. */
 export function confirmSuggestions(store: Store, ids: readonly string[], reviewer: Reviewer): Promise<Decided[]> {
-  return store.writeSynced(async (tx) => {
+  return deciding(store, reviewer, async function* (tx) {
     const decided = new Map<string, Decided>();
     for (const id of ids) {
       const { review, entry } = await find(tx, id, reviewer);
@@ -96,23 +105,19 @@ export function confirmSuggestions(store: Store, ids: readonly string[], reviewe
       }
       decided.set(slot, await confirm(tx, review, entry, reviewer));
     }
-    await republish(tx, [...decided.values()], reviewer);
-    return [...decided.values()];
+    yield* decided.values();
   });
 }
 
 /** Accepts those of the ids that are still proposed as that `kind`, so that an old list undoes nothing. */
 export function acceptListed(store: Store, ids: readonly string[], kind: Kind, reviewer: Reviewer): Promise<Decided[]> {
-  return store.writeSynced(async (tx) => {
-    const decided: Decided[] = [];
+  return deciding(store, reviewer, async function* (tx) {
     const left = new Set(ids);
     for (const id of left) {
       const { review } = await lookFor(tx, id, reviewer) ?? {};
       const listed = review?.entries.filter((entry) => left.delete(entry.id)) ?? [];
-      decided.push(...review ? await accept(tx, review, listed, kind, reviewer) : []);
+      if (review) yield* accept(tx, review, listed, kind, reviewer);
     }
-    await republish(tx, decided, reviewer);
-    return decided;
   });
 }
 
@@ -125,36 +130,28 @@ export function confirmBest(store: Store, host: string, reviewer: Reviewer): Pro
 type Kind = "additions" | "changes";
 
 export function acceptAll(store: Store, host: string, kind: Kind, reviewer: Reviewer): Promise<Decided[]> {
-  return store.writeSynced(async (tx) => {
+  return deciding(store, reviewer, async function* (tx) {
     await lockSites(tx, [siteOf(host)]);
-    const decided: Decided[] = [];
     for await (const review of reviews(tx.db, tx.now, { host, key: reviewer.key })) {
-      decided.push(...await accept(tx, review, review.entries, kind, reviewer));
+      yield* accept(tx, review, review.entries, kind, reviewer);
     }
-    await republish(tx, decided, reviewer);
-    return decided;
   });
 }
 
-async function accept(tx: Tx, review: Review, some: Entry[], kind: Kind, reviewer: Reviewer): Promise<Decided[]> {
-  const decided: Decided[] = [];
+async function* accept(tx: Tx, review: Review, some: Entry[], kind: Kind, reviewer: Reviewer): AsyncGenerator<Decided> {
   for (const entry of proposalsIn(review.type, review.entries)) {
     if (!some.includes(entry) || kind === "additions" && entry.change !== "new") continue;
-    decided.push(await (entry.change === "gone" ? reject : confirm)(tx, review, entry, reviewer));
+    yield await (entry.change === "gone" ? reject : confirm)(tx, review, entry, reviewer);
   }
-  return decided;
 }
 
 /** Rejects suggestions, or withdraws facts. No page can suggest them again, unless the site itself had dropped them. */
 export function rejectSuggestions(store: Store, ids: readonly string[], reviewer: Reviewer): Promise<Decided[]> {
-  return store.writeSynced(async (tx) => {
-    const decided: Decided[] = [];
+  return deciding(store, reviewer, async function* (tx) {
     for (const id of new Set(ids)) {
       const { review, entry } = await find(tx, id, reviewer);
-      decided.push(await reject(tx, review, entry, reviewer));
+      yield await reject(tx, review, entry, reviewer);
     }
-    await republish(tx, decided, reviewer);
-    return decided;
   });
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Insertable } from "kysely";
 import type { Fields, Finding, Signals } from "../core/records.ts";
 import { RECORD_TYPES } from "../record-types/registry.ts";
-import { IS_GATHERED } from "../store/conditions.ts";
+import { IS_GATHERED, isConfirmed } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
@@ -125,6 +125,29 @@ export async function moveRecord(tx: Tx, id: number, page: { id: number; url: st
   const moved = await tx.db.updateTable("records").set({ url: page.url, host: new URL(page.url).hostname })
     .where("id", "=", id).where("url", "!=", page.url).returningAll().executeTakeFirst();
   if (moved?.state === "live") await logChange(tx, "updated", moved, page.id);
+}
+
+/** Changes what a stored record says, unless it has been saved again since it was read. `before` is as for `logChange`. */
+export async function editRecord(
+  tx: Tx,
+  old: Row<"records">,
+  { data, evidence }: Pick<Finding, "data" | "evidence">,
+  before?: string,
+): Promise<void> {
+  const edited = await tx.db.updateTable("records")
+    .set({ data: JSON.stringify(data), evidence: JSON.stringify(evidence), ...keyColumns(old, data) })
+    .where("id", "=", old.id).where("data", "=", old.data).returningAll().executeTakeFirst();
+  if (edited?.state !== "live") return;
+  const page = await tx.db.selectFrom("record_sources").select("url_id").where("record_id", "=", old.id)
+    .executeTakeFirst();
+  await logChange(tx, "updated", edited, isConfirmed(old) ? null : page?.url_id ?? FROM_FEED, before);
+}
+
+/** The search indexes follow a change only later, so what is erased from a record is taken out of them at once. */
+export async function unindex({ db }: Tx, id: number): Promise<void> {
+  for (const index of ["search_records", "search_values"] as const) {
+    await db.deleteFrom(index).where("source_id", "=", id).execute();
+  }
 }
 
 /** `before` is the data that an update replaces. Left out, nothing of it is told, as after a correction. */

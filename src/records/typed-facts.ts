@@ -10,19 +10,8 @@ import type { Tx } from "../store/engine.ts";
 import { lockSites } from "../store/sites.ts";
 import type { Store } from "../store/store.ts";
 import { bestOf, digestIn, type Entry, slotOf } from "./entries.ts";
-import {
-  confirm,
-  type Decided,
-  factInSlot,
-  find,
-  forget,
-  reject,
-  republish,
-  type Review,
-  type Reviewer,
-  reviews,
-  type Scope,
-} from "./review.ts";
+import { confirm, factInSlot, find, forget, reject, republish, reviews } from "./review.ts";
+import type { Decided, Review, Reviewer, Scope } from "./review.ts";
 import { priceOf } from "./suggestion-id-v1.ts";
 import { idOf, isList } from "./suggestions.ts";
 import { editorOf, readTyped, type Typed } from "./typed-values.ts";

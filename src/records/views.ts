@@ -116,9 +116,7 @@ async function createView(db: Db, engine: Engine["name"], view: string, query: V
 
 async function columnsOf(db: Db, engine: Engine["name"], view: string): Promise<string[]> {
   const query = engine === "sqlite"
-    ? sql<{ name: string }>`select name from pragma_table_info(${view}) order by cid`
-    : sql<
-      { name: string }
-    >`select attname as name from pg_attribute where attrelid = to_regclass(${view}) order by attnum`;
-  return (await query.execute(db)).rows.map(({ name }) => name);
+    ? sql`select name from pragma_table_info(${view}) order by cid`
+    : sql`select attname as name from pg_attribute where attrelid = to_regclass(${view}) order by attnum`;
+  return (await query.$castTo<{ name: string }>().execute(db)).rows.map(({ name }) => name);
 }

@@ -79,11 +79,8 @@ async function moveToOtherSource(
   droppedId: number,
   reason: WithdrawalReason,
 ): Promise<boolean> {
-  const other = await tx.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id").select([
-    "url_id",
-    "url",
-  ])
-    .where("record_id", "=", record.id)
+  const other = await tx.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
+    .select(["url_id", "url"]).where("record_id", "=", record.id)
     .$if(record.state === "live", (pages) => pages.where(({ not }) => not(pageIsHeld("urls.id"))))
     .orderBy("confirmed_at", "desc").limit(1).executeTakeFirst();
   if (!other) return false;

@@ -6,12 +6,10 @@ import { deleteCopiesWithoutRecord } from "../records/pruning.ts";
 import { runJobs } from "../store/jobs.ts";
 import { readMeta } from "../store/meta.ts";
 import type { Db, Row } from "../store/schema.ts";
-import { isUnder } from "../store/sites.ts";
 import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import { removeConsent } from "./consents.ts";
-import { wakeUnder } from "./hosts.ts";
-import { optOutCovering, removeOptOut, reversibleUntil } from "./opt-outs.ts";
+import { enforceOptOut, removeOptOut } from "./opt-outs.ts";
 import { correctItem } from "./takedowns/action.ts";
 import { correctionProbe, Marks } from "./takedowns/digests.ts";
 import { oneOfEach } from "./takedowns/preview.ts";
@@ -36,12 +34,7 @@ export async function carryOver(from: Db, to: Store): Promise<Carried> {
     await copyExclusions(from, to),
     ({ kind }) => kind,
   );
-  for (const entry of optOuts.filter(isActive)) {
-    await to.write(async (tx) => {
-      await wakeUnder(tx, entry.target, "opted-out", (host) => optOutCovering(tx.db, host));
-      await hold(tx, await hostsWhere(tx.db, isUnder(entry.target)), "opt-out", reversibleUntil(entry));
-    });
-  }
+  for (const entry of optOuts.filter(isActive)) await to.write((tx) => enforceOptOut(tx, entry));
   if (digests.some(isActive)) await actOn(to, digests.filter(isActive));
   await copyWaits(from, to);
   await endPermissions(from, to);
@@ -86,9 +79,8 @@ async function copyTakedowns(from: Db, to: Store): Promise<number> {
 async function copyExclusions(from: Db, to: Store): Promise<Exclusion[]> {
   const all = from.selectFrom("exclusions").selectAll().orderBy("id").limit(500);
   const copied: Exclusion[] = [];
-  for await (
-    const { id: _, ...entry } of paged<Row<"exclusions">>((last) => all.where("id", ">", last?.id ?? 0).execute())
-  ) {
+  const entries = paged<Row<"exclusions">>((last) => all.where("id", ">", last?.id ?? 0).execute());
+  for await (const { id: _, ...entry } of entries) {
     const { kind, target, created_at, reference } = entry;
     const old = await to.db.selectFrom("exclusions").selectAll()
       .where((where) => where.and({ kind, target, created_at, reference })).executeTakeFirst();
@@ -113,12 +105,8 @@ async function actOn(store: Store, digests: Exclusion[]): Promise<void> {
   }
   for (const item of oneOfEach(wrong)) {
     const own = correctionProbe(item).flatMap((digest) => byDigest.get(digest) ?? []);
-    for (
-      const [reference, [{ correction }]] of Map.groupBy(
-        corrections.filter((one) => own.includes(one)),
-        (one) => one.reference!,
-      )
-    ) {
+    const byTakedown = Map.groupBy(corrections.filter((one) => own.includes(one)), (one) => one.reference!);
+    for (const [reference, [{ correction }]] of byTakedown) {
       await store.write(async (tx) => notePages(tx, reference, await correctItem(tx, item, JSON.parse(correction!))));
     }
   }

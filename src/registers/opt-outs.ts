@@ -69,10 +69,15 @@ export function addOptOut(
         actor: tx.actor,
       })
       .returningAll().executeTakeFirstOrThrow();
-    await wakeUnder(tx, host, "opted-out", (host) => optOutCovering(tx.db, host));
-    await hold(tx, await hostsWhere(tx.db, isUnder(host)), "opt-out", reversibleUntil(entry));
+    await enforceOptOut(tx, entry);
     return { host, active: true, verified: proved };
   });
+}
+
+/** Stops the crawl of the hosts that a stored opt-out covers, and hides what they gave. */
+export async function enforceOptOut(tx: Tx, entry: Omit<OptOutRow, "id">): Promise<void> {
+  await wakeUnder(tx, entry.target, "opted-out", (host) => optOutCovering(tx.db, host));
+  await hold(tx, await hostsWhere(tx.db, isUnder(entry.target)), "opt-out", reversibleUntil(entry));
 }
 
 /** Changes when an opt-out is upheld, or removed and sent again. A page sends it back as `seen`. */

@@ -1,8 +1,10 @@
 import { deepEqual, equal, match, ok, rejects } from "node:assert/strict";
 import { DAY } from "../../src/core/time.ts";
 import { confirmBest, confirmSuggestions, rejectSuggestions, reviews } from "../../src/records/review.ts";
+import { updateIndex, VALUES } from "../../src/records/search/indexes.ts";
 import { correctSuggestion } from "../../src/records/typed-facts.ts";
 import { addConsent, removeConsent } from "../../src/registers/consents.ts";
+import { rowsOf } from "../store/fixtures.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
@@ -183,7 +185,12 @@ testOnBothEngines("without owner-confirms, pages merge into a profile that decis
 
 Deno.test("a page that says noindex takes its share out of a merged profile, and out of its past", async () => {
   await using salon = await crawledSalon(MERGED);
+  const indexed = async () => JSON.stringify(await rowsOf(salon.bot.store, "search_values"));
+  await updateIndex(salon.bot.store, VALUES);
+  const postcode = (await salon.profile()).postcode.toLowerCase();
+  ok((await indexed()).includes(postcode));
   await salon.recrawl({ extra: '<meta name="robots" content="noindex">' });
+  ok(!(await indexed()).includes(postcode));
   deepEqual(Object.keys(await salon.profile()), ["name", "phones", "hours", "services"]);
   ok(!/hello@|0456/.test(JSON.stringify(await salon.bot.changes())));
 });

@@ -128,10 +128,8 @@ export async function checkDailyRead(context: AuditContext, replay: SiteReplay):
   const { site } = replay;
   const crawlDelay = replay.robots.crawlDelayFor({ at: now, address: null });
   const freeAt = Math.max(replay.pacing.freeBy(crawlDelay), replay.refusals.stoppedUntil);
-  for (
-    const { origin, host } of await db.selectFrom("origins").select(["origin", "host"]).where("site", "=", site)
-      .execute()
-  ) {
+  const origins = await db.selectFrom("origins").select(["origin", "host"]).where("site", "=", site).execute();
+  for (const { origin, host } of origins) {
     const triedAt = replay.robots.of(origin)?.triedAt;
     if (triedAt === undefined || run.ended_at! < Math.max(triedAt + TERMS.robotsMaxAge, freeAt) + DAILY_READ_SLACK) {
       continue;

@@ -1,7 +1,6 @@
 // The promises about time limits of our own: takedown, short-copies and traceable.
-import { sql } from "kysely";
-import type { Fault } from "../../core/promises.ts";
-import { TERMS } from "../../core/promises.ts";
+import { type InferResult, sql } from "kysely";
+import { type Fault, TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { DAY, formatDuration, HOUR, isoTime, spellDuration } from "../../core/time.ts";
 import { addressKey, removalProbe } from "../../registers/takedowns/digests.ts";
@@ -76,11 +75,9 @@ export async function checkCopies(context: AuditContext, only?: string): Promise
   const rows = db.selectFrom("copies").leftJoin("urls", "urls.id", "url_id")
     .select(["url_id", "url", "host", "taken_at", "expires_at"]).orderBy("url_id").limit(BATCH)
     .$if(promise === "conditional", (all) => all.where(IS_BRIEF));
-  const copies = politely<
-    Omit<Row<"copies">, "body" | "content_type" | "page_hash" | "gave_nothing"> & { url: string | null }
-  >((
-    last,
-  ) => rows.where("url_id", ">", last?.url_id ?? 0).execute());
+  const copies = politely<InferResult<typeof rows>[number]>((last) =>
+    rows.where("url_id", ">", last?.url_id ?? 0).execute()
+  );
   for await (const { url, host, taken_at, expires_at } of copies) {
     const site = siteOf(host);
     if (only !== undefined && site !== only) continue;

@@ -89,11 +89,8 @@ async function addSeeds(tx: Tx, seeds: readonly string[], listedIn: string | nul
 async function retireUnlisted(store: Store, file: string, listed: ReadonlySet<string>): Promise<void> {
   const hosts = store.db.selectFrom("hosts").select(["host", "site", "seed_host", "retired_at"])
     .where("listed_in", "=", file).orderBy("host").limit(READ_AT_ONCE);
-  for (
-    let rows = await hosts.execute();
-    rows.length > 0;
-    rows = await hosts.where("host", ">", rows.at(-1)!.host).execute()
-  ) {
+  const after = (host: string) => hosts.where("host", ">", host).execute();
+  for (let rows = await after(""); rows.length > 0; rows = await after(rows.at(-1)!.host)) {
     for (const retire of [true, false]) {
       const changing = rows.filter((row) =>
         (row.retired_at === null) === retire && (listed.has(row.seed_host) || listed.has(row.host)) !== retire

@@ -39,9 +39,7 @@ const findAlike = statement((db, { by_id, by_name }: Omit<SignColumns, "signs">)
     .union(db.selectFrom(records.where("by_name", "=", by_name).as("names")).selectAll());
 });
 
-export function storedOf(
-  row: Pick<Row<"records">, keyof Stored>,
-): Stored {
+export function storedOf(row: Pick<Row<"records">, keyof Stored>): Stored {
   return { ...row, data: JSON.parse(row.data), signs: row.signs ? JSON.parse(row.signs) : undefined };
 }
 

@@ -6,16 +6,13 @@ import type { PlaceRow } from "../../parse/places.ts";
 import { inHundredths, type Point } from "../../parse/values/points.ts";
 import { districtOf } from "../../parse/values/postcodes-v1.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { isConfirmed } from "../../store/conditions.ts";
 import { addTask, type Job, runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { chunks, jsonRows } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { FROM_FEED } from "../../store/tables/records.ts";
 import { toRecord } from "../live-records.ts";
-import { keyColumns } from "../matching/keys.ts";
-import { logChange } from "../save-record.ts";
+import { editRecord } from "../save-record.ts";
 import { codeIn, placeName, withCentre } from "./places.ts";
 
 const AT_ONCE = { places: 4000, records: 250 };
@@ -105,15 +102,7 @@ export const CENTRES: Job<{ after: number; isSecond: boolean } | null> = {
       const record = toRecord(row);
       if (isSecond && record.data.point) continue;
       const placed = await withCentre(tx, row.site, record, row.data);
-      if (isDeepStrictEqual(placed.data, record.data)) continue;
-      const values = { data: JSON.stringify(placed.data), evidence: JSON.stringify(placed.evidence) };
-      // One that has been saved since it was read has its centre already.
-      const updated = await tx.db.updateTable("records").set({ ...values, ...keyColumns(row, placed.data) })
-        .where("id", "=", row.id).where("data", "=", row.data).returningAll().executeTakeFirst();
-      if (updated?.state !== "live") continue;
-      const page = await tx.db.selectFrom("record_sources").select("url_id").where("record_id", "=", row.id)
-        .executeTakeFirst();
-      await logChange(tx, "updated", updated, isConfirmed(row) ? null : page?.url_id ?? FROM_FEED, row.data);
+      if (!isDeepStrictEqual(placed.data, record.data)) await editRecord(tx, row, placed, row.data);
     }
     if (rows.length > 0) return { state: { after: rows.at(-1)!.id, isSecond } };
     return !isSecond && { state: { after: 0, isSecond: true } };

@@ -4,9 +4,8 @@ import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Job } from "../../store/jobs.ts";
 import { lockSites } from "../../store/sites.ts";
-import { FROM_FEED } from "../../store/tables/records.ts";
 import { toRecord } from "../live-records.ts";
-import { logChange } from "../save-record.ts";
+import { editRecord } from "../save-record.ts";
 import { indexedForm, termsOf } from "../search/terms.ts";
 import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
 
@@ -58,15 +57,12 @@ async function scrubRecords(tx: Tx, after: number): Promise<number | undefined> 
     const record = toRecord(row);
     // One with no expiry is a fact that its owner confirmed.
     if (row.expires_at === null || !scrubbed(record)) continue;
-    const values = { data: JSON.stringify(record.data), evidence: JSON.stringify(record.evidence) };
-    await db.updateTable("records").set(values).where("id", "=", row.id).execute();
+    await editRecord(tx, row, record);
     const terms = termsOf(record).map(indexedForm);
     await db.deleteFrom("search_records").where("source_id", "=", row.id).where("term", "not in", terms).execute();
     // The page may give a sign that the record lacks, so it is read afresh.
     const sources = db.selectFrom("record_sources").select("url_id").where("record_id", "=", row.id);
     await updatePages(db, NO_VALIDATORS).where("id", "in", sources).execute();
-    const page = await sources.executeTakeFirst();
-    if (row.state === "live") await logChange(tx, "updated", { ...row, ...values }, page?.url_id ?? FROM_FEED);
   }
   return rows.at(-1)?.id;
 }

@@ -4,12 +4,11 @@ import { checkSeen, FieldError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { keyColumns } from "../../records/matching/keys.ts";
+import { toRecord } from "../../records/live-records.ts";
 import { withCentre } from "../../records/places/places.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
-import { logChange } from "../../records/save-record.ts";
+import { editRecord, unindex } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
-import { isConfirmed } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { lockSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
@@ -195,22 +194,11 @@ export async function correctItem(tx: Tx, item: Item, correction: Fields): Promi
       .where("field", "in", Object.keys(correction)).execute();
   }
   // The next visit reads the page afresh, and so suggests the right values.
-  for (const some of chunks(pages)) {
-    await updatePages(tx.db, NO_VALIDATORS).where("id", "in", some)
-      .execute();
-  }
+  for (const some of chunks(pages)) await updatePages(tx.db, NO_VALIDATORS).where("id", "in", some).execute();
   const old = await tx.db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
     .executeTakeFirst();
   if (!old) return pages;
-  for (const index of ["search_records", "search_values"] as const) {
-    await tx.db.deleteFrom(index).where("source_id", "=", old.id).execute();
-  }
-  const stored = { type, data: JSON.parse(old.data), evidence: JSON.parse(old.evidence) };
-  const fixed = await withCentre(tx, site, corrected(stored, correction));
-  const values = { data: JSON.stringify(fixed.data), evidence: JSON.stringify(fixed.evidence) };
-  await tx.db.updateTable("records").set({ ...values, ...keyColumns(old, fixed.data) }).where("id", "=", old.id)
-    .execute();
-  const page = isConfirmed(old) ? null : pages[0] ?? null;
-  if (old.state === "live") await logChange(tx, "updated", { ...old, ...values }, page);
+  await unindex(tx, old.id);
+  await editRecord(tx, old, await withCentre(tx, site, corrected(toRecord(old), correction)));
   return pages;
 }

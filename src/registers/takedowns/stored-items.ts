@@ -72,14 +72,8 @@ export async function* storedItems(
   for await (const some of batches(store, (after) => records.where("id", ">", after))) {
     for (const row of some.filter((row) => isWanted(row, ownUrl(row), row.pages, row.data, row.private_address))) {
       const { type, site, key, pages, data, private_address: privateAddress } = row;
-      yield {
-        type,
-        site,
-        key,
-        urls: [ownUrl(row), ...pages?.split(" ") ?? []],
-        data: JSON.parse(data),
-        privateAddress,
-      };
+      const urls = [ownUrl(row), ...pages?.split(" ") ?? []];
+      yield { type, site, key, urls, data: JSON.parse(data), privateAddress };
     }
   }
 

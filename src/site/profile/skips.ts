@@ -29,10 +29,7 @@ export async function skipOrCheck(profile: Profile, url: URL, row: Row<"urls">):
   const { tx, policy: { revisit } } = profile;
   const isPage = row.kind === "page" && row.depth > 0 && row.findings === 0 && row.page_of_list === null;
   if (row.hops > 0 || !(isPage || row.pattern === FEED_PATTERN)) return [];
-  const stored = await beliefsOf(tx, row.origin_id, SKIPPING, [
-    row.pattern,
-    ...subjectsOf(url),
-  ]);
+  const stored = await beliefsOf(tx, row.origin_id, SKIPPING, [row.pattern, ...subjectsOf(url)]);
   const { skip, beliefs } = await reasonToSkip(profile, url, row, stored.filter(isHeld)) ?? {};
   if (row.reason !== null) await release(tx, row.id, [...SKIPPING, STAND_IN]);
   if (!skip || !beliefs) return [];

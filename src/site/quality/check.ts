@@ -225,16 +225,8 @@ function nextBaseline(before: Baseline, fresh: Baseline, hasChanged: boolean, { 
   return hasGrown || before.at + revisit.max <= fresh.at ? fresh : { ...before, changedAt: undefined };
 }
 
-async function saveVerdicts(tx: Tx, verdicts: Row<"site_quality">[]): Promise<void> {
-  await tx.db.insertInto("site_quality").values(verdicts).onConflict((row) =>
-    row.column("site").doUpdateSet(({ ref }) => ({
-      checked_at: ref("excluded.checked_at"),
-      request_count: ref("excluded.request_count"),
-      records: ref("excluded.records"),
-      fill: ref("excluded.fill"),
-      warnings: ref("excluded.warnings"),
-      severity: ref("excluded.severity"),
-      baseline: ref("excluded.baseline"),
-    }))
-  ).execute();
+async function saveVerdicts({ db }: Tx, verdicts: Row<"site_quality">[]): Promise<void> {
+  const fresh = Object.fromEntries(Object.keys(verdicts[0]).map((column) => [column, sql.ref(`excluded.${column}`)]));
+  await db.insertInto("site_quality").values(verdicts).onConflict((row) => row.column("site").doUpdateSet(fresh))
+    .execute();
 }

@@ -68,18 +68,10 @@ const selectSuggested = statement((db, { site, now }: OfSite) =>
 );
 
 function sampledOf(row: Pick<Row<"records">, typeof COLUMNS[number]>): Sampled {
-  const { id, type, key, url, data, evidence, signs, feed_branch } = row;
-  const isPriceStated = !["text", "template", "rule", "model"].includes(JSON.parse(evidence).price?.source);
-  return {
-    id,
-    type,
-    key,
-    url,
-    data: JSON.parse(data),
-    signs: JSON.parse(signs ?? "{}"),
-    isFed: feed_branch !== null,
-    isPriceStated,
-  };
+  const { id, type, key, url } = row;
+  const [data, signs] = [JSON.parse(row.data), JSON.parse(row.signs ?? "{}")];
+  const isPriceStated = !["text", "template", "rule", "model"].includes(JSON.parse(row.evidence).price?.source);
+  return { id, type, key, url, data, signs, isFed: row.feed_branch !== null, isPriceStated };
 }
 
 /** A sample of a large site seldom holds both of two twins, so `namesakes` has the others with its records' names. */
@@ -122,16 +114,8 @@ async function suggested(reader: Reader, site: string): Promise<Sampled[]> {
   const rows = await selectSuggested(reader, { site, now: reader.now });
   return [...Map.groupBy(rows, ({ type, key }) => `${type} ${key}`).values()].map((fields) => {
     const [{ type, key }] = fields;
-    return {
-      id: 0,
-      type,
-      key,
-      url: key,
-      data: Object.fromEntries(fields.map(({ field }) => [field, true])),
-      signs: {},
-      isFed: false,
-      isPriceStated: false,
-    };
+    const data = Object.fromEntries(fields.map(({ field }) => [field, true]));
+    return { id: 0, type, key, url: key, data, signs: {}, isFed: false, isPriceStated: false };
   });
 }
 

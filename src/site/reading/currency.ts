@@ -10,7 +10,7 @@ import { currencyOf, isSign } from "../../parse/values/currencies.ts";
 import { findPrices } from "../../parse/values/money.ts";
 import type { Kind } from "../profile/beliefs.ts";
 import type { SiteReading } from "./site-reading.ts";
-import { isStated } from "./templates.ts";
+import { backersOf, isStated } from "./templates.ts";
 
 /** Its subject is a sign and a market, which is a path's leading `en-ca` or nothing. Its claim is a currency's code. */
 export const CURRENCY: Kind<string> = {
@@ -111,10 +111,9 @@ function fits(sign: string, currency: string): boolean {
 }
 
 /** The sign of a price that does not say by itself which currency it is in. */
-function bareSignOf({ data, evidence, judgements }: Resolution): string | undefined {
+function bareSignOf(own: Resolution): string | undefined {
+  const { data, evidence } = own;
   if (data.price === undefined || (evidence.currency?.source ?? "text") !== "text") return undefined;
-  const [shown] = judgements.filter(({ candidate, outcome }) =>
-    candidate.field === "price" && (outcome === "won" || outcome === "agreed")
-  ).flatMap(({ candidate }) => findPrices(candidate.text).slice(0, 1));
+  const [shown] = backersOf(own, "price").flatMap(({ candidate }) => findPrices(candidate.text).slice(0, 1));
   return shown && !shown.currency ? shown.text.replace(/[\d\s.,'’]*\d(?:[.,]\s?[-–—]+)?\s*/g, "") : undefined;
 }

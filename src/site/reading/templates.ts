@@ -264,7 +264,7 @@ function bare(text: string): string {
   return text.toLowerCase().replace(/\s/g, "");
 }
 
-function backersOf({ judgements }: Resolution, field: string): Resolution["judgements"] {
+export function backersOf({ judgements }: Resolution, field: string): Resolution["judgements"] {
   return judgements.filter(({ candidate, outcome }) =>
     candidate.field === field && (outcome === "won" || outcome === "agreed")
   );
