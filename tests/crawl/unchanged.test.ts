@@ -6,6 +6,7 @@ import { createCrawlerIn } from "../../src/crawl/crawler.ts";
 import { createTransport } from "../../src/net/transport.ts";
 import { testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
+import { testOnBothEngines } from "../support/postgres.ts";
 
 const DAILY = { revisit: { min: "1d", max: "1d" } };
 const [NEVER_CHECKED, ALWAYS_CHECKED] = [0.5, 0];
@@ -50,6 +51,18 @@ Deno.test("pages with new tokens are not parsed, their records last, and status 
   assert.equal(JSON.parse((await run.bot.run("status", run.site.address, "--json")).stdout).hitRate, 1);
   assert.match((await run.bot.run("explain", run.site.url("/p/1"))).stdout, /only tokens, comments and styles/);
   assert.deepEqual((await audit(run.bot.store, run.bot.policy)).promises.filter(({ breaches }) => breaches), []);
+});
+
+testOnBothEngines("a page that is not parsed brings back its expired record", async (database) => {
+  await using run = await shop(twoItems(), { ...DAILY, database });
+  await run.visit();
+  await run.bot.store.write(async ({ db }) => {
+    await db.updateTable("records").set({ state: "expired" }).execute();
+    await db.updateTable("urls").set({ due_at: 0 }).where("reason", "=", "read").execute();
+    await db.updateTable("sites").set({ due_at: 0 }).execute();
+  });
+  await run.visit();
+  assert.deepEqual([await run.hits(), await run.prices()], [3, { "AB-1": "4.20", "AB-2": "7.50" }]);
 });
 
 Deno.test("a price, a link, a robots tag or header and a challenge are each seen at once", async () => {
