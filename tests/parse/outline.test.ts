@@ -16,7 +16,6 @@ Deno.test("an outline gathers what the crawl needs from a page", () => {
       canonical: "https://shop.example/p",
       directives: { noindex: false, nofollow: true },
       wall: undefined,
-      problems: [],
     },
   );
   assert.deepEqual(outline(`<div id="px-captcha"></div>`).wall, { kind: "challenge", vendor: "PerimeterX" });

@@ -47,7 +47,8 @@ Deno.test("the public forms, an owner's link and the console's sign-in work behi
     await press(visitor, "Confirm Willow Hair");
     equal(visitor.url().split("?")[0], first);
     await press(staff, "Revoke all its links");
-    await press(visitor, "Withdraw Willow Hair");
+    await visitor.getByLabel("Withdraw Willow Hair", { exact: true }).click();
+    await press(visitor, "Yes, withdraw Willow Hair");
     match(await said(visitor), /link has been withdrawn/);
     deepEqual(await salon.profile(), { name: "Willow Hair" });
     equal((await visitor.goto(await link())).status(), 200);

@@ -149,7 +149,9 @@ async function copyRows(postgres: Db, file: string): Promise<void> {
     target.writeSynced(async ({ db: to }) => {
       for (const { name, columns } of tables) {
         await copyTable(from, to as unknown as Kysely<Record<string, Cells>>, name);
-        if (columns.some((column) => column.isAutoIncrementing)) await copySequence(from, to, name);
+        if (columns.some((column) => column.name === "id" && column.isAutoIncrementing)) {
+          await copySequence(from, to, name);
+        }
       }
     })
   );
