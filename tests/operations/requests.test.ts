@@ -48,7 +48,8 @@ Deno.test("a request is ours, not ours, or cannot be told", async () => {
   assert.equal(await answer({ ip: "203.0.113.7" }), "cannot tell");
 
   const late = await ask({ at: isoTime(Date.parse(at) + 1.5 * HOUR).replace("Z", "") });
-  assert.equal(late.answer, "not ours");
+  assert.equal(late.answer, "cannot tell");
+  assert.equal(await answer({ at: late.at }), "not ours");
   assert.match(late.notes.join(" "), /read as UTC.*1.5h away/);
   assert.equal(await answer({ at: late.at, within: 2 * HOUR }), "ours");
   for (const away of [-DAY, 2 * DAY]) assert.equal(await answer({ at: isoTime(Date.parse(at) + away) }), "cannot tell");
