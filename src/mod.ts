@@ -34,10 +34,8 @@ export * from "./operations/all.ts";
 export * as operations from "./operations/all.ts";
 
 export type { Page, Paging } from "./operations/fields.ts";
-export { findRecords, getRecord, listChanges, listRecords } from "./operations/records/records.ts";
-export type { RecordHistory } from "./operations/records/record-history.ts";
-export { getSite, listSites } from "./operations/sites/sites.ts";
-export type { SiteStatus } from "./operations/sites/site-status.ts";
+export { findRecords, getRecord, listChanges, listRecords, type RecordHistory } from "./operations/records/records.ts";
+export { getSite, listSites, type SiteStatus } from "./operations/sites/site-status.ts";
 export { pauseSite, resumeSite } from "./registers/pauses.ts";
 export {
   type RefreshAccepted,

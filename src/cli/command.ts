@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { UsageError } from "../core/errors.ts";
 
 export const DEFAULT_POLICY_FILE = "houseguest.toml";
 
@@ -34,6 +35,22 @@ export function wholeNumber(least: number): (typed: string) => number {
 /** For an option that may be given more than once. */
 export function repeated(typed: string, earlier: string[] = []): string[] {
   return [...earlier, typed];
+}
+
+/** Reads the FIELD=VALUE settings of a flag. `spelt` gives a field's own spelling. */
+export function settingsIn(
+  flag: string,
+  typed: string[],
+  spelt = (name: string): string => name,
+): Record<string, string> {
+  const settings = new Map<string, string>();
+  for (const setting of typed) {
+    const [, name, value] = /^\s*([^=\s]+)\s*=\s*(.*?)\s*$/s.exec(setting) ?? [];
+    if (!name) throw new UsageError(`${flag} takes FIELD=VALUE, not "${setting}". Quote a value that has spaces.`);
+    if (settings.has(spelt(name))) throw new UsageError(`${flag} gives ${spelt(name)} twice.`);
+    settings.set(spelt(name), value);
+  }
+  return Object.fromEntries(settings);
 }
 
 /** Aborts on Ctrl-C or SIGTERM, so that the command can wind up. A second Ctrl-C ends the process at once. */

@@ -3,22 +3,17 @@ import { count } from "../core/text.ts";
 import { formatDuration, type Milliseconds, SECOND } from "../core/time.ts";
 import type { Ending, RunSummary } from "../crawl/run-control.ts";
 import type { CrawlEvent, VisitEvent } from "../crawl/run.ts";
-import { backlogOf } from "../operations/sites/totals.ts";
 import { type SiteStatus, siteStatuses } from "../operations/sites/site-status.ts";
+import { backlogOf } from "../operations/sites/totals.ts";
 import type { Policy } from "../policy/policy.ts";
 import { wordsFor } from "../store/reasons.ts";
 import type { Store } from "../store/store.ts";
 import { log, print, printJson } from "./output.ts";
 
-const ROUTINE: readonly VisitEvent["outcome"][] = [
-  "read",
-  "not-modified",
-  "redirect",
-  "not-found",
-  "gone",
-  "not-a-page",
-];
-const STOPPING: readonly VisitEvent["outcome"][] = ["denied", "challenge", "login-wall"];
+type Outcome = VisitEvent["outcome"];
+
+const ROUTINE: readonly Outcome[] = ["read", "not-modified", "redirect", "not-found", "gone", "not-a-page"];
+const STOPPING: readonly Outcome[] = ["denied", "challenge", "login-wall"];
 const CLEAR_LINE = "\r\x1b[2K";
 
 export class CrawlDisplay implements Disposable {

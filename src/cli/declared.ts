@@ -6,16 +6,15 @@ import { DURATION, FILE, LONGEST_PAGE } from "../operations/fields.ts";
 import {
   BadFields,
   checkInput,
-  type Columns,
   type Declaration,
   fromText,
   type Terminal,
   unwrapped,
 } from "../operations/operation.ts";
 import type { RecordStore } from "../records/record-store.ts";
-import { addCommand, addGroup, type CommonOptions, repeated } from "./command.ts";
+import { addCommand, addGroup, type CommonOptions, repeated, settingsIn } from "./command.ts";
 import { existingStore, policyFor } from "./context.ts";
-import { Exit, log, print, printJson, printTable, write } from "./output.ts";
+import { Exit, log, print, printJson, printList, printResult, printTable, write } from "./output.ts";
 
 type Values = Record<string, unknown>;
 
@@ -88,17 +87,7 @@ function optionFor(name: string, field: z.ZodType, hasArguments: boolean): Optio
 function fromCommandLine(name: string, field: z.core.$ZodType, value: unknown): unknown {
   if (value === "-" && unwrapped(field) === FILE) return Deno.stdin.readable;
   if (typeof value === "string") return fromText(field, value);
-  if (unwrapped(field).type !== "record") return value;
-  const settings = new Map<string, string>();
-  for (const setting of value as string[]) {
-    const [, key, text] = /^\s*([^=\s]+)\s*=\s*(.*?)\s*$/s.exec(setting) ?? [];
-    if (!key) {
-      throw new UsageError(`${flagOf(name)} takes FIELD=VALUE, not "${setting}". Quote a value that has spaces.`);
-    }
-    if (settings.has(key)) throw new UsageError(`${flagOf(name)} gives ${key} twice.`);
-    settings.set(key, text);
-  }
-  return Object.fromEntries(settings);
+  return unwrapped(field).type === "record" ? settingsIn(flagOf(name), value as string[]) : value;
 }
 
 async function withTerminal(
@@ -121,10 +110,8 @@ async function withTerminal(
       for (const line of lines) await print(line);
     },
     printJson,
-    async list(items, columns) {
-      if (terminal.json) { for await (const item of items) await printJson(item); }
-      else await printTable(Object.keys(columns), rowsOf(items, columns));
-    },
+    result: (value, line) => printResult(options.json, value, line),
+    list: (items, columns) => printList(options.json, items, columns),
     table: printTable,
     write,
     note: log,
@@ -139,7 +126,7 @@ async function withTerminal(
 }
 
 async function show(declared: Declaration, given: object, terminal: Terminal): Promise<void> {
-  const { columns, print: printResult, fails, json = (item: unknown) => item, items: stream } = declared.command ?? {};
+  const { columns, print: printWhole, fails, json = (item: unknown) => item, items: stream } = declared.command ?? {};
   const input = checkInput(declared.input, given);
   const context = await terminal.context();
   async function* everyItem(): AsyncGenerator<unknown> {
@@ -154,17 +141,10 @@ async function show(declared: Declaration, given: object, terminal: Terminal): P
   const result = isList(declared) ? undefined : await declared.run(input, context);
   const items = isList(declared) ? stream?.(input, context) ?? everyItem() : [result].flat();
   if (terminal.json) { for await (const item of items) await printJson(json(item)); }
-  else if (printResult && !isList(declared)) await printResult(result, terminal, input);
+  else if (printWhole && !isList(declared)) await printWhole(result, terminal, input);
   else if (columns) await terminal.list(items, columns);
   else for await (const item of items) await printFields(item as Values, item !== result);
   if (fails?.(result)) throw new Exit(1);
-}
-
-async function* rowsOf<Item>(
-  items: Iterable<Item> | AsyncIterable<Item>,
-  columns: Columns<Item>,
-): AsyncGenerator<string[]> {
-  for await (const item of items) yield Object.values(columns).map((cell) => String(cell(item) ?? "-"));
 }
 
 async function printFields(item: Values, isOneOfMany: boolean): Promise<void> {

@@ -1,5 +1,6 @@
 // Results go to stdout and everything else to stderr. Text for a terminal passes `printable` here, whoever wrote it.
 import { printable } from "../core/text.ts";
+import type { Columns } from "../operations/operation.ts";
 
 const BUFFER_CHARACTERS = 64 * 1024;
 const encoder = new TextEncoder();
@@ -45,6 +46,23 @@ export function printJson(value: unknown): Promise<void> {
   return print(JSON.stringify(value));
 }
 
+export function printResult(json: boolean | undefined, value: unknown, line: string): Promise<void> {
+  return json ? printJson(value) : print(line);
+}
+
+/** The items as JSON, or in a table for people. */
+export async function printList<Item>(
+  json: boolean | undefined,
+  items: Iterable<Item> | AsyncIterable<Item>,
+  columns: Columns<Item>,
+): Promise<void> {
+  async function* rows(): AsyncGenerator<string[]> {
+    for await (const item of items) yield Object.values(columns).map((cell) => String(cell(item) ?? "-"));
+  }
+  if (!json) return await printTable(Object.keys(columns), rows());
+  for await (const item of items) await printJson(item);
+}
+
 /** Rows in aligned columns. Widths come from the first rows, so that a long table can stream. */
 export async function printTable(heading: string[], rows: Iterable<string[]> | AsyncIterable<string[]>): Promise<void> {
   let first: string[][] | undefined = [heading];
@@ -70,4 +88,9 @@ export function log(line: string = "", priority?: "error" | "warning"): void {
 
 export function logError(message: string): void {
   for (const line of `error: ${message}`.split("\n")) log(line, "error");
+}
+
+/** One line for a POSIX shell, which takes each word exactly as it is given. */
+export function shellLine(...words: string[]): string {
+  return words.map((word) => /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
 }

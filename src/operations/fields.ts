@@ -38,8 +38,12 @@ function readAs<Value>(
 /** The site that a host or a URL is on. */
 export function siteNamed(typed: string): string {
   const host = parseHost(typed);
-  if (!host) throw new UsageError(`"${typed.slice(0, 100)}" is not a site. Give a host name such as shop.example.com.`);
+  if (!host) throw new UsageError(notASite(typed));
   return siteOf(host);
+}
+
+export function notASite(typed: string): string {
+  return `"${typed.slice(0, 100)}" is not a site. Give a host name such as shop.example.com.`;
 }
 
 export const HOST = readAs("a host name such as shop.example", parseHost);
@@ -109,6 +113,7 @@ export function listedFrom<Item>(all: Item[], { limit, after = 0 }: Paging<numbe
     next: all.length > after + limit ? after + limit : undefined,
   });
 }
+
 /** Part of a list. */
 export interface Page<Item, Position> {
   items: Item[];

@@ -7,13 +7,12 @@ import { priceText } from "../parse/values/money.ts";
 import type { Product } from "../record-types/product/fields.ts";
 import { type Order, quoteFor } from "../record-types/product/matching/quote.ts";
 import { MATCHED_BY } from "../record-types/product/matching/wanted.ts";
-import { CHANGE_IS_SHOWN } from "../records/holds/hidden.ts";
 import { CONDITIONS, findOffers, MAX_QUANTITY, type Offer } from "../records/matching/offers.ts";
 import { adoptBrands } from "../records/matching/stored-groups.ts";
 import type { Store } from "../store/store.ts";
-import { HISTORY_LENGTH } from "./records/record-history.ts";
 import { listedFrom, listOf, paging, text } from "./fields.ts";
 import { operation } from "./operation.ts";
+import { latestChanges } from "./records/records.ts";
 import { RECORD } from "./records/shapes.ts";
 
 export const OFFER = z.object({
@@ -82,19 +81,8 @@ export function offerInWords(
   { unitPrice, currency, pieces, total, tax, vatRemoved, inStock, matchedBy, record }: Offer,
   now: number = Date.now(),
 ): Record<typeof WORDS[number], string> {
-  const {
-    brand,
-    mpn,
-    gtin,
-    name,
-    unit,
-    condition = "new",
-    priceIsFrom,
-    packSize = 1,
-    availability = "",
-    stockQuantity,
-    delivery,
-  } = record.data;
+  const { brand, mpn, gtin, name, unit, condition = "new", packSize = 1 } = record.data;
+  const { priceIsFrom, availability = "", stockQuantity, delivery } = record.data;
   const money = (price: string | null): string =>
     priceText({ price: price ?? undefined, currency: currency ?? undefined }) ?? "";
   const held = stockQuantity === undefined ? undefined : (stockQuantity * packSize).toLocaleString("en");
@@ -116,15 +104,11 @@ export function offerInWords(
 
 /** What a priced offer would have been at each change of its record, oldest first. A withdrawal has no price. */
 export async function priceHistory(
-  { db }: Store,
+  store: Store,
   offer: Offer,
   order: Order,
 ): Promise<{ at: number; unitPrice?: number }[]> {
-  const { site, type, key, firstSeen } = offer.record;
-  const changes = await db.selectFrom("changes").select(["at", "record"])
-    .where((where) => where.and({ site, type, key })).where(CHANGE_IS_SHOWN)
-    .orderBy("id", "desc").limit(HISTORY_LENGTH).execute();
-  const history = changes.reverse().map(({ at, record }) => {
+  const history = (await latestChanges(store, offer.record)).map(({ at, record }) => {
     const quote = record === null ? undefined : quoteFor(JSON.parse(record), order);
     return {
       at,
@@ -133,6 +117,6 @@ export async function priceHistory(
   });
   // `keep.changes` may have taken them all.
   return history.at(-1)?.unitPrice === undefined
-    ? [{ at: Date.parse(firstSeen), unitPrice: Number(offer.unitPrice) }]
+    ? [{ at: Date.parse(offer.record.firstSeen), unitPrice: Number(offer.unitPrice) }]
     : history;
 }

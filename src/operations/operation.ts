@@ -78,6 +78,8 @@ export interface Terminal {
   show<Input extends Shape>(operation: { declared: { input: Input } }, input: Given<Input>): Promise<void>;
   print(...lines: string[]): Promise<void>;
   printJson(value: unknown): Promise<void>;
+  /** The value as JSON, or the line for people. */
+  result(value: unknown, line: string): Promise<void>;
   /** The items as JSON, or in a table for people. */
   list<Item>(items: Iterable<Item> | AsyncIterable<Item>, columns: Columns<Item>): Promise<void>;
   table(headings: string[], rows: Iterable<string[]> | AsyncIterable<string[]>): Promise<void>;

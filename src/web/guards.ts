@@ -1,21 +1,26 @@
 // What stands in front of every route. A guard refuses by throwing `HTTPException`, which `showErrors` presents.
-import type { Context, MiddlewareHandler } from "hono";
+import type { Context, Hono, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
 import ipaddr from "ipaddr.js";
 import { LRUCache } from "lru-cache";
+import { NotFoundError } from "../core/errors.ts";
 import { type Milliseconds, SECOND, spellDuration } from "../core/time.ts";
 import { inRanges } from "../net/addresses.ts";
 import type { WebDeps } from "./deps.ts";
+import { formAgain } from "./form-view.ts";
+import { problemOf, readForm, wantsJson } from "./forms.ts";
+import type { Html } from "./shell.ts";
 
 const MAX_BODY_KIB = 64;
 const CLIENTS_REMEMBERED = 50_000;
 
-/** Nothing inline and nothing from another host. `scripts` allows the app's own script files, and their requests. */
-export function securityHeaders({ scripts = false }: { scripts?: boolean } = {}): MiddlewareHandler {
+/** No script, nothing inline and nothing from another host. */
+export function securityHeaders(): MiddlewareHandler {
   const headers = {
     "content-security-policy": "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; " +
-      `base-uri 'none'; frame-ancestors 'none'${scripts ? "; script-src 'self'; connect-src 'self'" : ""}`,
+      "base-uri 'none'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "x-frame-options": "DENY",
     // A review link or a reference in the address must not reach another site.
@@ -94,4 +99,38 @@ export function clientKey(address: string): string {
 
 function withoutPort(hop: string): string {
   return /^\[([^\]]+)\](?::\d+)?$/.exec(hop)?.[1] ?? /^([\d.]+):\d+$/.exec(hop)?.[1] ?? hop;
+}
+
+/** A proxy in front may add an Authorization header of its own kind. */
+export function bearerOf(c: Context): string | undefined {
+  return /^bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+}
+
+const TITLES: Record<number, string> = {
+  403: "Not allowed",
+  404: "Not found",
+  413: "That was too long",
+  429: "Too many requests",
+  500: "Something went wrong",
+};
+
+/** Gives the app its error pages, in the frame that `frame` draws. A form that may yet succeed comes back on them. */
+export function showErrors(app: Hono, deps: WebDeps, frame: (title: string, content: Html, c: Context) => Html): void {
+  async function show(c: Context, { status, message }: ReturnType<typeof problemOf>): Promise<Response> {
+    if (wantsJson(c)) return c.json({ error: message }, status);
+    const title = TITLES[status] ?? "That did not work";
+    // Only a signed-in browser's 403 is put right by sending the form again.
+    const mayRetry = status === 429 || status >= 500 || status === 403 && c.get("csrf") !== undefined;
+    const typed = mayRetry && c.req.method === "POST" && await readForm(c).catch(() => undefined);
+    const content = html`
+      <h1>${title}</h1>
+      <p class="lead" role="alert">${message}</p>
+      ${typed && !("token" in typed) && formAgain(c, typed)}
+    `;
+    return c.html(frame(title, content, c), status);
+  }
+  app.notFound((c) => show(c, { status: 404, message: "There is no page at this address." }));
+  app.onError((error, c) =>
+    show(c, { ...problemOf(error, deps), ...error instanceof NotFoundError && { status: 404 } })
+  );
 }

@@ -1,8 +1,8 @@
 // The one view of a health report: for the console, for the owner's link, and as a file.
-import { html, raw } from "hono/html";
+import { html } from "hono/html";
 import { capitalised, count } from "../core/text.ts";
 import { type HealthFinding, type HealthReport, verdictOf } from "../operations/health/health.ts";
-import { type Asset, asset, type Html, notice, page, safeLink } from "./shell.ts";
+import { type Asset, asset, type Html, longDate, notice, pageAsFile, safeLink } from "./shell.ts";
 import { SHARED_ASSETS } from "./stylesheet.ts";
 
 export const HEALTH_STYLE: Asset = asset(
@@ -22,28 +22,21 @@ export const HEALTH_STYLE: Asset = asset(
 const SHOWN_PLACES = 3;
 const BADGES = { grave: ["bad", "Fix now"], serious: ["warn", "Fix soon"], minor: ["", "When you can"] };
 
-function verdictView(report: HealthReport): Html {
-  const { unread, findings: [worst] } = report;
-  return notice(
-    worst?.severity === "grave" ? "bad" : worst || unread ? "warn" : "good",
-    capitalised(verdictOf(report)),
-  );
-}
-
 export function healthView(report: HealthReport): Html {
   const { site, lastVisitAt, pagesWaiting, filesChecked, findings, fixed } = report;
+  const [worst] = findings;
+  const tone = worst?.severity === "grave" ? "bad" : worst || report.unread ? "warn" : "good";
   const mended = [...Map.groupBy(fixed, ({ title }) => title)].map(([title, places]) =>
     html`<li>${title} <span class="hint">${
       places.length > 1 ? count(places.length, "place") : nameOf(places[0].url, site)
     }</span></li>`
   );
-  const visited = lastVisitAt &&
-    new Date(lastVisitAt).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
   return html`
     <div class="health">
-      ${verdictView(report)}
+      ${notice(tone, capitalised(verdictOf(report)))}
       <p class="muted">
-        ${visited && `Last visited on ${visited}.`} ${filesChecked > 0 && `${count(filesChecked, "file")} checked.`}
+        ${lastVisitAt && `Last visited on ${longDate(lastVisitAt)}.`}
+        ${filesChecked > 0 && `${count(filesChecked, "file")} checked.`}
         ${pagesWaiting > 0 && `Not visited yet: ${count(pagesWaiting, "page")}.`}
       </p>
       ${findings.map((finding) => findingView(finding, site))}
@@ -90,10 +83,9 @@ function nameOf(address: string, site: string): string {
 }
 
 /** A whole page that loads nothing. `from` is who it comes from. */
-export async function healthFile(report: HealthReport, from: { name: string; info_url?: string }): Promise<string> {
-  const styles = [...SHARED_ASSETS, HEALTH_STYLE].filter(({ type }) => type === "css").map(({ body }) => body);
+export function healthFile(report: HealthReport, from: { name: string; info_url?: string }): Promise<string> {
   const title = `Health of ${report.site}`;
-  const head = html`${raw(`<style>${styles.join("")}</style>`)}`;
-  const shell = { title, brand: { name: from.name, href: from.info_url ?? "#" }, assets: [], head };
-  return `${String(await page(shell, html`<h1 class="health">${title}</h1>${healthView(report)}`)).trim()}\n`;
+  const brand = { name: from.name, href: from.info_url ?? "#" };
+  const content = html`<h1 class="health">${title}</h1>${healthView(report)}`;
+  return pageAsFile({ title, brand, assets: [...SHARED_ASSETS, HEALTH_STYLE] }, content);
 }

@@ -1,12 +1,12 @@
 // Invariant: text reaches a page only through `html`, which escapes it, and an address only through `safeLink`.
 import { createHash } from "node:crypto";
 import type { Hono } from "hono";
-import { html } from "hono/html";
+import { html, raw } from "hono/html";
 import type { HtmlEscapedString } from "hono/utils/html";
 
 export type Html = HtmlEscapedString | Promise<HtmlEscapedString>;
 
-/** A stylesheet, script or image. It is held as a string, so that it is inside any bundle. */
+/** A stylesheet or image. It is held as a string, so that it is inside any bundle. */
 export interface Asset {
   /** Has a digest of the body in it, so browsers may keep it for good. */
   path: string;
@@ -14,7 +14,7 @@ export interface Asset {
   body: string;
 }
 
-const MEDIA_TYPES = { css: "text/css", js: "text/javascript", svg: "image/svg+xml" };
+const MEDIA_TYPES = { css: "text/css", svg: "image/svg+xml" };
 
 /** `asset("/bot/style", "css", text)` is served at `/bot/style.DIGEST.css`. */
 export function asset(name: string, type: Asset["type"], body: string): Asset {
@@ -71,8 +71,14 @@ export function page({ title, brand, nav = [], assets, wide, head, footer }: She
   `;
 }
 
+/** A whole page as one file, with its styles inside it, so that it loads nothing. */
+export async function pageAsFile(shell: Shell, content: Html): Promise<string> {
+  const styles = shell.assets.filter(({ type }) => type === "css").map(({ body }) => body).join("");
+  const whole = await page({ ...shell, assets: [], head: raw(`<style>${styles}</style>`) }, content);
+  return `${whole.trim()}\n`;
+}
+
 function assetTag({ path, type }: Asset): Html {
-  if (type === "js") return html`<script src="${path}" defer></script>`;
   return html`<link rel="${type === "css" ? "stylesheet" : "icon"}" href="${path}">`;
 }
 
@@ -87,4 +93,9 @@ export function safeLink(address: string, label: string = address): Html {
 /** The outcome of a form, or a warning. Screen readers announce it. */
 export function notice(tone: "good" | "warn" | "bad", content: Html | string): Html {
   return html`<div class="notice ${tone}" role="${tone === "bad" ? "alert" : "status"}">${content}</div>`;
+}
+
+/** `25 December 2026`, in UTC. */
+export function longDate(at: number | string): string {
+  return new Date(at).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
 }

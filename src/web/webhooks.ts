@@ -13,13 +13,12 @@ import {
   RegisterWatch,
 } from "../operations/webhooks/events.ts";
 import { Sender } from "../operations/webhooks/sender.ts";
-import { lookAtHealth } from "../operations/webhooks/health-events.ts";
-import { lookAtSites } from "../operations/webhooks/site-events.ts";
-import { isSurveyed } from "../site/health/survey.ts";
+import { lookAtHealth, lookAtSites } from "../operations/webhooks/site-events.ts";
 import { sharedEventCursor, shownUrl } from "../operations/webhooks/status.ts";
 import type { Policy, Webhook } from "../policy/policy.ts";
 import { keysOf, webhookSecret } from "../policy/webhooks.ts";
 import { settleChanges } from "../records/changes.ts";
+import { isSurveyed } from "../site/health/survey.ts";
 import type { Store } from "../store/store.ts";
 
 const POLL_MS: Milliseconds = 500;

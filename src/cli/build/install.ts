@@ -3,8 +3,8 @@
 import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { shellLine } from "../output.ts";
 import { RUN_BUNDLE } from "../permissions.ts";
-import { shellLine } from "../shell.ts";
 import { bundle, BUNDLED_MAIN, scratchFolder } from "./steps.ts";
 
 const isWindows = Deno.build.os === "windows";

@@ -15,8 +15,7 @@ import { addCommand, type CommonOptions, onShutdown, repeated, wholeNumber } fro
 import { policyFor, usingStore } from "../context.ts";
 import { CrawlDisplay, printSummary } from "../crawl-display.ts";
 import { following, restarting } from "../following.ts";
-import { flush, log, print } from "../output.ts";
-import { shellLine } from "../shell.ts";
+import { flush, log, print, shellLine } from "../output.ts";
 
 interface Options extends CommonOptions {
   seeds?: string;

@@ -43,11 +43,6 @@ async function printHealth(report: HealthReport, { print }: Terminal): Promise<v
     if (unlisted > 0) await print(`  … and ${unlisted} more.`);
     await print(`  Fix: ${finding.fix}`);
   }
-  if (fixed.length > 0) {
-    await print(
-      "",
-      "Fixed since the last report",
-      ...fixed.map(({ title, url }) => `  ${title}: ${url}`),
-    );
-  }
+  if (fixed.length === 0) return;
+  await print("", "Fixed since the last report", ...fixed.map(({ title, url }) => `  ${title}: ${url}`));
 }

@@ -52,9 +52,6 @@ async function init(
   if (policy.promises.consent) {
     await print(`Record each owner's agreement with \`houseguest consent add HOST${config}\`.`);
   }
-  await print(
-    `Next: \`houseguest crawl${
-      seeds.length > 0 ? "" : " URL"
-    }${config}\`. \`houseguest serve${config}\` serves the bot page.`,
-  );
+  const crawl = seeds.length > 0 ? "crawl" : "crawl URL";
+  await print(`Next: \`houseguest ${crawl}${config}\`. \`houseguest serve${config}\` serves the bot page.`);
 }

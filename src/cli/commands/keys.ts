@@ -7,7 +7,7 @@ import { verifyPastedRequest } from "../../net/verify.ts";
 import { readUserFile } from "../../policy/read-file.ts";
 import { addCommand, addGroup, type CommonOptions } from "../command.ts";
 import { policyFor } from "../context.ts";
-import { Exit, log, print, printJson, printTable } from "../output.ts";
+import { Exit, log, printList, printResult } from "../output.ts";
 
 export function register(program: Command): void {
   const group = addGroup(program, "keys", { does: "manage the keys that sign requests", example: "keys rotate" });
@@ -32,11 +32,12 @@ function showing(change: (path: string, now: number) => SigningKey[]): (options:
       signsFrom: isoTime(key.signsFrom),
       publishedUntil: key.publishedUntil === undefined ? undefined : isoTime(key.publishedUntil),
     }));
-    if (options.json) { for (const key of keys) await printJson(key); }
-    else {
-      const rows = keys.map(({ id, state, signsFrom, publishedUntil = "-" }) => [id, state, signsFrom, publishedUntil]);
-      await printTable(["KEY", "STATE", "SIGNS FROM", "PUBLISHED UNTIL"], rows);
-    }
+    await printList(options.json, keys, {
+      "KEY": ({ id }) => id,
+      "STATE": ({ state }) => state,
+      "SIGNS FROM": ({ signsFrom }) => signsFrom,
+      "PUBLISHED UNTIL": ({ publishedUntil }) => publishedUntil,
+    });
   };
 }
 
@@ -48,8 +49,7 @@ async function verify(file: string | undefined, options: CommonOptions & { url?:
   if (!request.trim()) throw new UsageError("There is no request to check. Give a file, or paste its headers.");
   const verdict = await verifyPastedRequest(request, keys, Date.now(), options.url);
   const createdAt = verdict.createdAt === undefined ? undefined : isoTime(verdict.createdAt);
-  await (options.json
-    ? printJson({ ...verdict, createdAt })
-    : print(`${verdict.valid ? "Ours" : "Not shown to be ours"}: ${verdict.reason}`));
+  const line = `${verdict.valid ? "Ours" : "Not shown to be ours"}: ${verdict.reason}`;
+  await printResult(options.json, { ...verdict, createdAt }, line);
   if (!verdict.valid) throw new Exit(1);
 }

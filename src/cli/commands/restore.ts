@@ -3,7 +3,7 @@ import { count } from "../../core/text.ts";
 import { restore } from "../../operations/database/database.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
 import { policyFor } from "../context.ts";
-import { print, printJson } from "../output.ts";
+import { printResult } from "../output.ts";
 
 export function register(program: Command): void {
   addCommand(program, "restore <file>", {
@@ -11,8 +11,7 @@ export function register(program: Command): void {
     example: "restore backups/2026-12-01.db",
   }).action(async (file: string, options: CommonOptions) => {
     const carried = await restore(policyFor(options), file);
-    if (options.json) return await printJson(carried);
     const later = `${count(carried.optOuts, "opt-out")} and ${count(carried.takedowns, "takedown")}`;
-    await print(`Restored ${file}, and carried over ${later} that came after it.`);
+    await printResult(options.json, carried, `Restored ${file}, and carried over ${later} that came after it.`);
   });
 }

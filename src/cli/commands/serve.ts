@@ -16,7 +16,7 @@ import { deliverWebhooks, signingKeysOf } from "../../web/webhooks.ts";
 import { addCommand, type CommonOptions, onShutdown } from "../command.ts";
 import { withStore } from "../context.ts";
 import { following, restarting } from "../following.ts";
-import { flush, log, logError, print, printJson } from "../output.ts";
+import { flush, log, logError, printJson, printResult } from "../output.ts";
 
 const QUIET_MS = 500;
 
@@ -132,5 +132,5 @@ function howToSignIn({ value, setIn }: Token): string {
 async function showToken(store: Store, policy: Policy, { json }: CommonOptions): Promise<void> {
   const { value, setIn } = await consoleToken(store, policy);
   if (setIn) throw new UsageError(`The console's token is the one that you set in ${setIn}, so it is not shown.`);
-  await (json ? printJson({ token: value }) : print(value));
+  await printResult(json, { token: value }, value);
 }

@@ -8,8 +8,8 @@ import { type Page, parsePage } from "../../parse/page.ts";
 import { RECORD_TYPE_NAMES, type RecordTypeName } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { ruleText, teachRule } from "../../site/teaching/teach.ts";
-import { addCommand } from "../command.ts";
-import { existingStore, policyFor } from "../context.ts";
+import { addCommand, settingsIn } from "../command.ts";
+import { withStore } from "../context.ts";
 import { log, print, printJson, write } from "../output.ts";
 import { pageAddress, policyForType, readSaved, type SavedPageOptions } from "../saved-page.ts";
 
@@ -38,31 +38,26 @@ export function register(program: Command): void {
 async function teach(file: string | undefined, options: Options): Promise<void> {
   const { type, check = [], item, save } = options;
   const url = pageAddress(options);
-  const set = valuesOf(options.set ?? [], [...RECORD_TYPES.values()].flatMap(({ fields }) => Object.keys(fields)));
+  const set = valuesOf(options.set ?? []);
   if (!options.set === item) throw new UsageError("Give either --set FIELD=VALUE or --no-item.");
   if (check.length > 0 && !file) throw new UsageError("--check goes with a saved page. Name that file first.");
   const files = file === undefined ? undefined : [file, ...check];
   const pages = files?.map((file) => readSaved(file, (bytes) => parsePage(bytes, url.href)));
   if (pages && item && !save) return await printRule(pages, set, options);
 
-  const policy = policyFor(options);
-  await using store = await existingStore(policy, {});
-  const taught = await teachPage({ store, policy }, { url, type, set, noItem: !item, save, pages });
+  const teaching = { url, type, set, noItem: !item, save, pages };
+  const taught = await withStore(options, (store, policy) => teachPage({ store, policy }, teaching));
+  const lines = taught.previews.map((preview) => `${preview.url}: ${changesIn(preview).join("; ") || "the same"}`);
   if (options.json) await printJson(taught);
-  else {for (const preview of taught.previews) {
-      await print(`${preview.url}: ${changesIn(preview).join("; ") || "the same"}`);
-    }}
+  else for (const line of lines) await print(line);
   if (taught.fetchAt) {
     throw new FaultError(
       `There is no working copy of the page, so it has been asked for, and is due at about ${taught.fetchAt}. ` +
         "Once a crawl has fetched it, give this command again within an hour.",
     );
   }
-  log(
-    save
-      ? `Saved as rule ${taught.saved.join(" and ")}. A crawl reads the other pages again.`
-      : "Add --save to keep it.",
-  );
+  if (!save) log("Add --save to keep it.");
+  else log(`Saved as rule ${taught.saved.join(" and ")}. A crawl reads the other pages again.`);
 }
 
 /** It needs no database. */
@@ -88,18 +83,11 @@ async function printRule([page, ...others]: Page[], values: Record<string, strin
   }
 }
 
-function valuesOf(settings: string[], fields: string[]): Record<string, string> {
-  const values = new Map<string, string>();
-  for (const setting of settings) {
-    const [, name, value] = /^\s*([^=\s]+)\s*=\s*(\S.*?)\s*$/s.exec(setting) ?? [];
-    if (!name) {
-      throw new UsageError(
-        `--set takes FIELD=VALUE, such as price=4.20, not "${setting}". Quote a value that has spaces.`,
-      );
-    }
-    const field = fields.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name;
-    if (values.has(field)) throw new UsageError(`--set gives ${field} twice.`);
-    values.set(field, value);
-  }
-  return Object.fromEntries(values);
+function valuesOf(settings: string[]): Record<string, string> {
+  const fields = [...RECORD_TYPES.values()].flatMap(({ fields }) => Object.keys(fields));
+  const spelt = (name: string): string => fields.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name;
+  const values = settingsIn("--set", settings, spelt);
+  const blank = Object.keys(values).find((field) => !values[field]);
+  if (blank) throw new UsageError(`--set takes FIELD=VALUE, such as price=4.20, not "${blank}=".`);
+  return values;
 }

@@ -17,6 +17,7 @@ export interface Hit {
   gapMs?: Milliseconds;
 }
 
+/** Serves the example sites, and keeps their logs. */
 export class ExampleServer implements AsyncDisposable {
   readonly #logs = new Map<ExampleSite, { hits: Hit[]; pages: ExampleSite["pages"]; answeredAt?: number }>();
   readonly #server: Deno.HttpServer<Deno.NetAddr>;

@@ -2,12 +2,13 @@
 // A system service's SQLite file moves to the state directory, and a link stays where the policy looks for it.
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { UsageError } from "../../core/errors.ts";
 import { keysPath, readKeys } from "../../net/keys.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { isDatabaseFile } from "../../policy/values.ts";
-import { type Installation, thisInstallation } from "./installation.ts";
+import { PERMISSIONS, RUN_BUNDLE } from "../permissions.ts";
 
 const SECRET = /^HOUSEGUEST_(AI_KEY|CONSOLE_TOKEN|WEBHOOK_SECRET)$/;
 const POSTGRES_SETTING = /^(HOUSEGUEST_DATABASE|PG[A-Z_]+)$/;
@@ -110,4 +111,33 @@ export function isLinked(database: string, target: string): boolean {
 function accountName(uid: number): string {
   const accounts = readFileSync("/etc/passwd", "utf8").split("\n").map((line) => line.split(":"));
   return accounts.find(([, , id]) => id === String(uid))?.[0] ?? String(uid);
+}
+
+/** How to start this very program again, with no shell, PATH or Node.js. */
+interface Installation {
+  command: string[];
+  /** All that it reads in order to start. */
+  paths: string[];
+  /** Deno's cache, where a checkout's packages are. */
+  packages?: string;
+}
+
+function thisInstallation(): Installation {
+  const program = Deno.execPath();
+  if (Deno.build.standalone) return { command: [program], paths: [program] };
+  const main = fileURLToPath(Deno.mainModule);
+  if (main.endsWith(".js")) {
+    return { command: [program, ...RUN_BUNDLE, main], paths: [program, dirname(dirname(main))] };
+  }
+
+  const checkout = resolve(main, "../../..");
+  const packages = resolve(
+    Deno.env.get("DENO_DIR") || join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "deno"),
+  );
+  const config = ["--config", join(checkout, "deno.json"), "--cached-only"];
+  return {
+    command: [program, "run", ...config, "--no-prompt", ...PERMISSIONS, main],
+    paths: [program, checkout, packages],
+    packages,
+  };
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { shellLine } from "../shell.ts";
+import { shellLine } from "../output.ts";
 import { ALL_DAY, type Deployment, isLinked } from "./deployment.ts";
 import { ownFolders } from "./units.ts";
 

@@ -12,7 +12,7 @@ import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { SITE, TIME, word } from "../fields.ts";
 import { operation } from "../operation.ts";
-import { ofKnownSite } from "../sites/sites.ts";
+import { ofKnownSite } from "../sites/site-status.ts";
 import { adviceFor, type HealthKind, KINDS, SEVERITIES } from "./kinds.ts";
 import { ACCESS_CHECKS, businessesOn, factsAbout, isBanned, PAGE_CHECKS, whyUnread } from "./site-checks.ts";
 import { type Fault, faultsOf, PLACE, type Place, visitsTo } from "./visit-checks.ts";

@@ -9,12 +9,9 @@ interface Advice {
   fix: string;
 }
 
-const kind = (severity: Advice["severity"], title: string, cost: string, fix: string): Advice => ({
-  severity,
-  title,
-  cost,
-  fix,
-});
+function kind(severity: Advice["severity"], title: string, cost: string, fix: string): Advice {
+  return { severity, title, cost, fix };
+}
 
 /** Each kind of finding in its owner's words, in the order of what it costs the business. */
 // deno-fmt-ignore

@@ -4,7 +4,7 @@ import { parseDuration } from "../../core/time.ts";
 import type { Store } from "../../store/store.ts";
 import { SITE, text } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
-import { getSite } from "../sites/sites.ts";
+import { getSite } from "../sites/site-status.ts";
 import { announceBreaches } from "../webhooks/events.ts";
 import { parseTime } from "./pasted-time.ts";
 

@@ -12,7 +12,7 @@ import type { RunTerms } from "../../store/runs.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import type { RequestOutcome } from "../../store/tables/log.ts";
-import { TIME, word } from "../fields.ts";
+import { notASite, TIME, word } from "../fields.ts";
 import type { Columns } from "../operation.ts";
 
 export const ANSWER = z.enum(["ours", "not ours", "cannot tell"]);
@@ -104,12 +104,7 @@ export interface Target {
 
 export function targetOf({ site: typedSite, url }: RequestQuery): Target {
   const host = typedSite === undefined ? undefined : parseHost(typedSite);
-  if (typedSite !== undefined && !host) {
-    throw new FieldError(
-      "site",
-      `"${typedSite.slice(0, 100)}" is not a site. Give a host name such as shop.example.com.`,
-    );
-  }
+  if (typedSite !== undefined && !host) throw new FieldError("site", notASite(typedSite));
   const site = host && siteOf(host);
   if (url === undefined) return { site, matches: () => true };
 
@@ -161,7 +156,6 @@ export function toLoggedRequest(row: Row<"requests">): LoggedRequest {
 }
 
 export async function latestRequests({ db }: Store, limit: number): Promise<LoggedRequest[]> {
-  return (await db.selectFrom("requests").selectAll().orderBy("id", "desc").limit(limit).execute()).map(
-    toLoggedRequest,
-  );
+  const rows = await db.selectFrom("requests").selectAll().orderBy("id", "desc").limit(limit).execute();
+  return rows.map(toLoggedRequest);
 }

@@ -134,15 +134,8 @@ function questionIn({ line: pasted, within = DEFAULT_WITHIN, ...given }: TraceQu
   const target = targetOf({ site: isSiteOpen ? "any.invalid" : site, url });
   const time = timeIn(given.at ?? line?.at, given.at === undefined && line ? "line" : "at");
   const userAgent = line?.userAgent === "-" ? "" : line?.userAgent;
-  return {
-    ...target,
-    ...isSiteOpen && { site: undefined },
-    ...time,
-    within,
-    method,
-    userAgent,
-    ip: given.ip ?? line?.ip,
-  };
+  const ip = given.ip ?? line?.ip;
+  return { ...target, ...isSiteOpen && { site: undefined }, ...time, within, method, userAgent, ip };
 }
 
 function timeIn(typed: string | undefined, box: string): PastedTime {

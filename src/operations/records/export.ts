@@ -1,15 +1,16 @@
-// The live records and their changes, a page at a time or as `export` prints them.
+// The operations that read records and changes: a page at a time, by words or name, or as `export` prints them.
 import { stringify } from "csv-stringify/sync";
 import { z } from "zod";
 import { UsageError } from "../../core/errors.ts";
 import type { CrawlRecord, Fields } from "../../core/records.ts";
+import { isoTime } from "../../core/time.ts";
 import { fieldNamesOf, RECORD_TYPES } from "../../record-types/registry.ts";
 import { checkType, readChanges } from "../../records/changes.ts";
 import { type ExportQuery, KM, liveRecords, Search } from "../../records/search/search.ts";
-import { LIMIT, listed, listOf, paging, text } from "../fields.ts";
+import { LIMIT, listed, listOf, paging, text, TIME } from "../fields.ts";
 import { blaming, checkInput, operation, type Terminal } from "../operation.ts";
 import * as pages from "./records.ts";
-import { CHANGE, RECORD, RECORD_FILTERS } from "./shapes.ts";
+import { CHANGE, RECORD, RECORD_FILTERS, RECORD_NAME } from "./shapes.ts";
 
 const QUERY = {
   ...RECORD_FILTERS,
@@ -143,3 +144,38 @@ function asText(text: string): string {
   const shown = text.replace(/[^\P{Cc}\t\r\n]/gu, " ");
   return /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(shown) ? `'${shown}` : shown;
 }
+
+export const findRecords = operation({
+  summary: "List the live records that hold all the words, newest first",
+  route: "GET /search",
+  input: { text: text(300).describe("Words, or their beginnings."), ...RECORD_FILTERS, ...paging(z.int()) },
+  blames: "text",
+  output: listOf(RECORD).extend({ isComplete: z.boolean().describe("False while records are being indexed.") }),
+  async run(query, { store }) {
+    const found = await pages.findRecords(store, query);
+    return { ...listed(found), isComplete: found.isComplete };
+  },
+});
+
+export const getRecord = operation({
+  summary: "One live record, with its latest revisions",
+  route: "GET /record",
+  input: RECORD_NAME,
+  output: z.object({
+    record: RECORD,
+    expiresAt: TIME.optional(),
+    revisions: z.array(z.object({
+      at: TIME,
+      change: z.enum(["added", "updated", "withdrawn"]),
+      differences: z.array(z.object({ field: z.string(), from: z.unknown().optional(), to: z.unknown().optional() })),
+    })),
+  }),
+  async run(name, { store }) {
+    const { record, expiresAt, revisions } = await pages.getRecord(store, name);
+    return {
+      record,
+      expiresAt: expiresAt === null ? undefined : isoTime(expiresAt),
+      revisions: revisions.map(({ at, change, differences }) => ({ at: isoTime(at), change, differences })),
+    };
+  },
+});

@@ -1,6 +1,7 @@
 // Records and changes a page at a time. `store.records()` and `store.changes()` give the same as streams.
 import { NotFoundError } from "../../core/errors.ts";
-import type { CrawlRecord } from "../../core/records.ts";
+import type { CrawlRecord, Evidence, Fields } from "../../core/records.ts";
+import type { Product } from "../../record-types/product/fields.ts";
 import {
   type Change,
   type ChangeQuery,
@@ -9,17 +10,18 @@ import {
   cursorRange,
   settleChanges,
 } from "../../records/changes.ts";
-import type { RecordQuery } from "../../records/live-records.ts";
-import { type ExportQuery, type Position, Search } from "../../records/search/search.ts";
+import { CHANGE_IS_SHOWN } from "../../records/holds/hidden.ts";
+import { isLive, type RecordQuery, toRecord } from "../../records/live-records.ts";
 import { Groups } from "../../records/matching/groups.ts";
 import { updateIndex, WORDS } from "../../records/search/indexes.ts";
+import { type ExportQuery, type Position, Search } from "../../records/search/search.ts";
+import { isWithdrawnVersion, searchRecords } from "../../records/search/words.ts";
 import type { RecordName } from "../../records/suggestions.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { type Page, pageOf, type Paging } from "../fields.ts";
-import { type RecordHistory, recordHistory } from "./record-history.ts";
-import { searchRecords } from "../../records/search/words.ts";
+import { type Difference, differencesOf } from "../review/values.ts";
 
 /** No index holds the changes of one site or type in order, so a page of those looks through this many. */
 const MOST_CHANGES_SCANNED = 10_000;
@@ -78,4 +80,62 @@ export async function listChanges(
   const changes = await changesAfter(store, { ...query, until, limit: limit + 1 });
   const page = await pageOf(changes, limit, ({ cursor }) => cursor);
   return { ...page, next: page.next ?? (hasMore || until < latest ? Math.min(until, latest) : undefined) };
+}
+
+export const HISTORY_LENGTH = 100;
+
+export interface Revision
+  extends Pick<Row<"changes">, "at" | "change" | "reason">, Pick<Product, "price" | "currency"> {
+  /** Where that price was read. */
+  priceEvidence?: Evidence & { url: string };
+  /** The fields that differ from the revision before. */
+  differences: Difference[];
+}
+
+export interface RecordHistory {
+  record: CrawlRecord;
+  expiresAt: number | null;
+  /** The latest ones, oldest first. */
+  revisions: Revision[];
+}
+
+/** A live record and what it has said before. */
+export async function recordHistory(store: Store, id: number): Promise<RecordHistory | undefined> {
+  const { db } = store;
+  const row = await db.selectFrom("records").selectAll().where("id", "=", id).where(isLive(await store.now()))
+    .executeTakeFirst();
+  return row && { record: toRecord(row), expiresAt: row.expires_at, revisions: await revisionsOf(store, row) };
+}
+
+/** A record that has been withdrawn but not erased, by the id of its last version in the change feed. */
+export async function withdrawnHistory(
+  store: Store,
+  id: number,
+): Promise<Omit<RecordHistory, "expiresAt"> | undefined> {
+  const last = await store.db.selectFrom("changes").selectAll().where("id", "=", id)
+    .where(isWithdrawnVersion(store.db, await store.now())).executeTakeFirst();
+  return last && { record: JSON.parse(last.record!), revisions: await revisionsOf(store, last) };
+}
+
+/** A record's latest changes, oldest first. */
+export async function latestChanges(
+  { db }: Store,
+  { site, type, key }: RecordName,
+): Promise<Pick<Row<"changes">, "at" | "change" | "reason" | "record">[]> {
+  const changes = await db.selectFrom("changes").select(["at", "change", "reason", "record"])
+    .where((where) => where.and({ site, type, key })).where(CHANGE_IS_SHOWN)
+    .orderBy("id", "desc").limit(HISTORY_LENGTH).execute();
+  return changes.reverse();
+}
+
+async function revisionsOf(store: Store, name: RecordName): Promise<Revision[]> {
+  let before: Fields | undefined;
+  return (await latestChanges(store, name)).map(({ record, ...change }): Revision => {
+    if (record === null) return { ...change, differences: [] };
+    const { data, evidence, url } = JSON.parse(record) as CrawlRecord;
+    const differences = before ? differencesOf(before, data) : [];
+    before = data;
+    const { price, currency } = data as Product;
+    return { ...change, differences, price, currency, priceEvidence: evidence.price && { ...evidence.price, url } };
+  });
 }

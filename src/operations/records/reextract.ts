@@ -2,7 +2,7 @@ import { count } from "../../core/text.ts";
 import * as copies from "../../crawl/reextract.ts";
 import { SITE } from "../fields.ts";
 import { operation } from "../operation.ts";
-import { getSite } from "../sites/sites.ts";
+import { getSite } from "../sites/site-status.ts";
 
 export const reextract = operation({
   summary: "Read the working copies again with today's rules and lessons, and send no request",

@@ -105,13 +105,8 @@ export async function* refreshEach(
   const forecasts = new Map<string, Forecast>();
   const isBudgeted = origins.length > 0 && (await forecastFor(store, policy, site!, true, forecasts)).isBudgeted;
   for await (const some of pagesOf(store, origins, isBudgeted)) {
-    yield* ask(
-      store,
-      policy,
-      some.filter(({ url }) => only(url)),
-      forecasts,
-      true,
-    );
+    const wanted = some.filter(({ url }) => only(url));
+    yield* ask(store, policy, wanted, forecasts, true);
   }
 }
 

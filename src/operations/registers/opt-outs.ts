@@ -1,9 +1,9 @@
-import * as register from "../../registers/opt-outs.ts";
 import { z } from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { isoTime } from "../../core/time.ts";
 import { finishErasures } from "../../records/holds/holds.ts";
 import { newestFirst, type RegisterQuery } from "../../registers/hosts.ts";
+import * as register from "../../registers/opt-outs.ts";
 import type { Store } from "../../store/store.ts";
 import { ALL, HOST_PART, listed, listOf, pageOf, paging, text, TIME, WHO } from "../fields.ts";
 import { operation } from "../operation.ts";
@@ -57,13 +57,13 @@ export const removeOptOut = operation({
     example: 'optout remove shop.example --reason "The owner says they did not send it"',
     without: ["host"],
     flags: { hosts: z.array(host) },
-    async run({ hosts, reason }, { context, json, print, printJson }) {
+    async run({ hosts, reason }, { context, result }) {
       const { store } = await context();
       const { removed, refused } = await register.removeOptOuts(store, hosts, reason);
       for (const host of removed) {
         await finishErasures(store, host);
         const removal = await register.afterRemoval(store.db, host);
-        await (json ? printJson(removal) : print(register.removedWords(removal)));
+        await result(removal, register.removedWords(removal));
       }
       if (refused.length > 0) throw new UsageError(refused.join("\n"));
     },

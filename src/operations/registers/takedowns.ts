@@ -156,12 +156,8 @@ export const getTakedown = operation({
         await printItems(terminal, records, "", `Confirming would touch ${count(records.length, "record")}.`);
       }
       if (!others?.length) return;
-      const choice = "Confirm with --others remove or --others leave.";
-      await printItems(
-        terminal,
-        others,
-        `Other agents have ${count(others.length, "advert")} for the same home. ${choice}`,
-      );
+      const found = `Other agents have ${count(others.length, "advert")} for the same home.`;
+      await printItems(terminal, others, `${found} Confirm with --others remove or --others leave.`);
     },
   },
 });

@@ -185,9 +185,9 @@ function asStaff({ policy }: Pick<Context, "policy">): decisions.Reviewer {
   return { by: "staff", policy };
 }
 
-async function showDecided(decided: decisions.Decided[], { json, print, printJson }: Terminal): Promise<void> {
+async function showDecided(decided: decisions.Decided[], { result }: Terminal): Promise<void> {
   for (const decision of decided) {
     const { id, state, key, field, value } = decision;
-    await (json ? printJson(decision) : print(`${id} ${state}: ${key} ${field} ${valueText(field, value)}`));
+    await result(decision, `${id} ${state}: ${key} ${field} ${valueText(field, value)}`);
   }
 }

@@ -55,7 +55,7 @@ export async function listSuggestions(
 }
 
 /** All of them, each with the position that leads on from it. */
-export async function* placedSuggestions(
+async function* placedSuggestions(
   store: Store,
   { site, all, after }: SuggestionQuery & { after?: SuggestionPosition },
 ): AsyncGenerator<[SuggestionEntry, SuggestionPosition]> {

@@ -1,4 +1,5 @@
 // A record's fields in words, for the terminal, the console and an owner's review alike.
+import type { Fields } from "../../core/records.ts";
 import { capitalised } from "../../core/text.ts";
 import { fieldNamed } from "../../record-types/registry.ts";
 
@@ -14,4 +15,23 @@ export function valueText(field: string, value: unknown): string {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value !== "object" || value === null) return String(value);
   return fieldNamed(field)?.describe?.(value as never) ?? JSON.stringify(value);
+}
+
+export interface Difference {
+  field: string;
+  from: unknown;
+  to: unknown;
+}
+
+export function differencesOf(from: Fields = {}, to: Fields = {}): Difference[] {
+  return Object.keys({ ...from, ...to }).filter((field) => JSON.stringify(from[field]) !== JSON.stringify(to[field]))
+    .map((field) => ({ field, from: from[field], to: to[field] }));
+}
+
+export function differenceText({ field, from, to }: Difference): string {
+  return `${fieldLabel(field)}: ${briefText(field, from)} → ${briefText(field, to)}`;
+}
+
+export function briefText(field: string, value: unknown): string {
+  return value === undefined ? "nothing" : valueText(field, value).slice(0, 200);
 }

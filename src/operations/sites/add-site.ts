@@ -12,8 +12,7 @@ import { wordsFor } from "../../store/reasons.ts";
 import { lockSites, wakeSites } from "../../store/sites.ts";
 import { ADDRESS, text } from "../fields.ts";
 import { operation } from "../operation.ts";
-import { SITE_STATUS } from "./site-status.ts";
-import { getSite } from "./sites.ts";
+import { getSite, SITE_STATUS } from "./site-status.ts";
 
 /** As `crawl URL` does. Doing so again changes nothing, and fetches nothing early. */
 export const addSite = operation({

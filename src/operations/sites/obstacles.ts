@@ -1,4 +1,5 @@
 // All that stands between a URL and a request for it, in words. The rule is the gate's own.
+import type { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
 import { siteOf, twinOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
@@ -14,13 +15,10 @@ import { BARREN } from "../../site/profile/patterns.ts";
 import { WHY_BANNED, wordsFor } from "../../store/reasons.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
+import type { OBSTACLE } from "../fields.ts";
 
 /** Something that keeps a URL from being fetched. With `until`, it ends by itself. */
-export interface Obstacle {
-  reason: string;
-  why: string;
-  until?: string;
-}
+export type Obstacle = z.output<typeof OBSTACLE>;
 
 /** A URL with what is stored about it, any of which may be missing. */
 export interface Known {

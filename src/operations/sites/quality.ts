@@ -8,18 +8,16 @@ import { fieldNamed } from "../../record-types/registry.ts";
 import { isLive, SOURCE_PAGE } from "../../records/live-records.ts";
 import { checkQuality, type QualityWarning, type WarningCode, WARNINGS } from "../../site/quality/check.ts";
 import { percent } from "../../site/quality/figures.ts";
-import type { Row } from "../../store/schema.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
+import type { Row } from "../../store/schema.ts";
 import { chunks, paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { listed, listOf, paging, SITE, word } from "../fields.ts";
 import { operation } from "../operation.ts";
-import { fieldLabel, valueText } from "../review/values.ts";
-import { ofKnownSite } from "./sites.ts";
+import { briefText, fieldLabel } from "../review/values.ts";
+import { ofKnownSite } from "./site-status.ts";
 
-export type { QualityWarning, WarningCode };
-
-export const WARNING_CODES = Object.keys(WARNINGS) as WarningCode[];
+const WARNING_CODES = Object.keys(WARNINGS) as WarningCode[];
 
 const EXAMPLE = z.object({
   url: z.string(),
@@ -67,15 +65,10 @@ export const getQuality = operation({
     async print({ site, records, fill, warnings }, { print, table }) {
       await print(`${site}: ${count(records, "record")}, ${count(warnings.length, "warning")}`);
       for (const { code, detail, fix, examples } of warnings) {
-        await print(
-          `  ${code}: ${detail}`,
-          ...examples.map((one) => `    ${one.url}  ${exampleText(one)}`.trimEnd()),
-          `    ${fix}`,
-        );
+        const lines = examples.map((one) => `    ${one.url}  ${exampleText(one)}`.trimEnd());
+        await print(`  ${code}: ${detail}`, ...lines, `    ${fix}`);
       }
-      const [{ url, field = "FIELD" } = { url: "" }] = warnings.flatMap(({ examples }) => examples).filter((
-        { field },
-      ) => field);
+      const { url, field } = warnings.flatMap(({ examples }) => examples).find(({ field }) => field) ?? {};
       if (url) {
         await print("", `To teach: houseguest teach --url '${url.replaceAll("'", "%27")}' --set ${field}=VALUE --save`);
       }
@@ -200,6 +193,5 @@ async function withExamples(store: Store, verdicts: Verdict[]): Promise<SiteQual
 }
 
 export function exampleText({ field, value }: z.output<typeof EXAMPLE>): string {
-  if (!field) return String(value ?? "");
-  return `${fieldLabel(field)}: ${value === undefined ? "nothing" : valueText(field, value).slice(0, 200)}`;
+  return field ? `${fieldLabel(field)}: ${briefText(field, value)}` : String(value ?? "");
 }

@@ -8,7 +8,7 @@ import { lockSites } from "../../store/sites.ts";
 import { SITE } from "../fields.ts";
 import { operation } from "../operation.ts";
 import { planNow } from "./add-site.ts";
-import { getSite } from "./sites.ts";
+import { getSite } from "./site-status.ts";
 
 const RECORDS_AT_ONCE = 200;
 

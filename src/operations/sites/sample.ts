@@ -23,7 +23,7 @@ import { wordsFor } from "../../store/reasons.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
 import { refreshEach } from "../refresh/refresh.ts";
-import { fieldLabel, valueText } from "../review/values.ts";
+import { differencesOf, differenceText, fieldLabel } from "../review/values.ts";
 
 const LIKE_PAGES = 5;
 const PREVIEWED_PAGES = 12;
@@ -154,10 +154,6 @@ export function changesIn({ now, then, lacks }: Preview): string[] {
   const names = lacks.map(fieldLabel).join(" and ");
   if (names) return [`Left as it is, since it would lose its ${names}. Teach that too`];
   if (now && !then) return ["Its record is withdrawn"];
-  const shown = (field: string, data?: Fields): string =>
-    data?.[field] === undefined ? "nothing" : valueText(field, data[field]).slice(0, 200);
-  const changed = Object.keys({ ...now, ...then })
-    .filter((field) => JSON.stringify(now?.[field]) !== JSON.stringify(then?.[field]))
-    .map((field) => `${fieldLabel(field)}: ${shown(field, now)} → ${shown(field, then)}`);
+  const changed = differencesOf(now, then).map(differenceText);
   return then && !now ? ["A new record", ...changed] : changed;
 }

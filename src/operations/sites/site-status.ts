@@ -1,5 +1,7 @@
+// Each site's state and counts, with the reasons in words.
 import { type SelectQueryBuilder, sql, type SqlBool } from "kysely";
 import { z } from "zod";
+import { NotFoundError } from "../../core/errors.ts";
 import { TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
@@ -16,7 +18,7 @@ import type { RunTerms } from "../../store/runs.ts";
 import type { Db, Row, Schema } from "../../store/schema.ts";
 import { paged, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { TIME, word } from "../fields.ts";
+import { type Page, type Paging, siteNamed, TIME, word } from "../fields.ts";
 import { spendingOf } from "./site-detail.ts";
 import { REFUSED_FEED_AT, type SiteState, stateAt } from "./site-state.ts";
 
@@ -148,7 +150,6 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
   };
 }
 
-/** Spares most sites the count: they would fit even if every URL had records and every answer were slow. */
 async function whyInState(db: Db, site: CountedSite, now: number): Promise<string | undefined> {
   const origins = db.selectFrom("origins").selectAll().where("site", "=", site.site);
   switch (site.current) {
@@ -234,4 +235,34 @@ export async function findSites(
   }
   if (state) sites = sites.where(stateAt(await store.now()), "=", state as SiteState);
   return (await sites.execute()).map(({ site }) => site);
+}
+
+/** A status counts its site's records and queue. A page ends once it has counted this many. */
+const MOST_COUNTED = 100_000;
+
+export async function getSite(store: Store, typed: string): Promise<SiteStatus> {
+  const site = siteNamed(typed);
+  return ofKnownSite(site, await siteStatus(store, site));
+}
+
+/** A report is undefined for a site that is not in the crawl. */
+export function ofKnownSite<Report>(site: string, report: Report | undefined): Report {
+  if (report !== undefined) return report;
+  throw new NotFoundError(`${site} is not in this crawl. \`houseguest status\` lists the sites that are.`);
+}
+
+/** In name order. `text` is part of a name. */
+export async function listSites(
+  store: Store,
+  { limit, ...query }: Paging<string> & { text?: string; state?: string },
+): Promise<Page<SiteStatus, string>> {
+  const items: SiteStatus[] = [];
+  let counted = 0;
+  const names = await findSites(store, { ...query, limit: limit + 1 });
+  for await (const status of statusesOf(store, names.slice(0, limit))) {
+    items.push(status);
+    counted += status.records + status.queued;
+    if (counted >= MOST_COUNTED) break;
+  }
+  return { items, next: items.length < names.length ? items.at(-1)!.site : undefined };
 }

@@ -1,4 +1,3 @@
-import * as sites from "./sites.ts";
 import { z } from "zod";
 import { shownHost } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
@@ -9,6 +8,7 @@ import { readMeta } from "../../store/meta.ts";
 import { listed, listOf, paging, SITE, text } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { failingWebhooks } from "../webhooks/status.ts";
+import * as sites from "./site-status.ts";
 import { SITE_STATUS, type SiteStatus, siteStatuses } from "./site-status.ts";
 import { totalsOf } from "./totals.ts";
 
@@ -82,24 +82,24 @@ export const listSites = operation({
   },
 });
 
-async function showWhatIsDue({ context, json, print, printJson }: Terminal): Promise<void> {
+async function showWhatIsDue({ context, json, print, result }: Terminal): Promise<void> {
   const { store, policy } = await context();
   for (const { words, ...webhook } of await failingWebhooks(store, policy)) {
-    await (json ? printJson({ webhook: webhook.url, ...webhook }) : print(words));
+    await result({ webhook: webhook.url, ...webhook }, words);
   }
 
   for (const { name, tasks, dueAt } of await pendingJobs(store.db)) {
     const from = dueAt > 0 ? isoTime(dueAt) : undefined;
-    if (json) await printJson({ job: name, tasks, dueAt: from });
-    else await print(`Pending: ${name} (${count(tasks, "task")})${from ? `, from ${from}` : ""}`);
+    const line = `Pending: ${name} (${count(tasks, "task")})${from ? `, from ${from}` : ""}`;
+    await result({ job: name, tasks, dueAt: from }, line);
   }
 
   const due = await dueTakedowns(store.db, await store.now());
   if (due.length > 0 && !json) await print("Takedowns that are due:");
   for (const { reference, step, dueAt, overdue } of due) {
     const by = dueAt === null ? undefined : isoTime(dueAt);
-    if (json) await printJson({ takedown: reference, step, dueAt: by, overdue });
-    else await print(`  ${reference}: ${step}${by ? ` by ${by}` : ""}${overdue ? " (overdue)" : ""}`);
+    const line = `  ${reference}: ${step}${by ? ` by ${by}` : ""}${overdue ? " (overdue)" : ""}`;
+    await result({ takedown: reference, step, dueAt: by, overdue }, line);
   }
 }
 

@@ -46,10 +46,8 @@ export async function totalsOf(store: Store): Promise<Totals> {
     times.orderBy("started_at").as("firstRequestAt"),
     times.orderBy("started_at", "desc").as("lastRequestAt"),
   ]).executeTakeFirstOrThrow();
-  const lastRun = await db.selectFrom("runs").select(["started_at", "ended_at", "ending"]).orderBy("id", "desc").limit(
-    1,
-  )
-    .executeTakeFirst();
+  const lastRun = await db.selectFrom("runs").select(["started_at", "ended_at", "ending"])
+    .orderBy("id", "desc").limit(1).executeTakeFirst();
   const markedAt = Number(await readMeta(db, "clock") ?? 0);
   return {
     ...log,

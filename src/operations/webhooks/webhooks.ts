@@ -12,7 +12,6 @@ export const listWebhooks = operation({
   run: async (query, { store, policy }) => listedFrom(await status.listWebhooks(store, policy), query),
   command: {
     usage: "webhooks list",
-    example: "webhooks list",
     group: "look after the policy's webhooks",
     columns: {
       ID: ({ id }) => id,
@@ -54,7 +53,6 @@ export const webhookSecret = operation({
   run: newSecret,
   command: {
     usage: "webhooks secret",
-    example: "webhooks secret",
     // It needs no database.
     run: (_, { json, print, printJson }) => json ? printJson(newSecret()) : print(newSecret().secret),
   },

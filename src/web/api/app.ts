@@ -6,12 +6,11 @@ import { SECOND } from "../../core/time.ts";
 import * as OPERATIONS from "../../operations/all.ts";
 import { blaming, checkInput, declarationsIn } from "../../operations/operation.ts";
 import { allows, type Holder, tokenHolder } from "../../registers/tokens.ts";
-import { bearerCheck, bearerOf } from "../console/sign-in.ts";
+import { bearerCheck } from "../console/sign-in.ts";
 import type { WebDeps } from "../deps.ts";
-import { type Rate, rateLimit, securityHeaders } from "../guards.ts";
+import { bearerOf, type Rate, rateLimit, securityHeaders } from "../guards.ts";
 import { openApiDocument } from "./openapi.ts";
-import { answerProblem } from "./problems.ts";
-import { type Endpoint, endpointOf, givenIn } from "./route.ts";
+import { answerProblem, type Endpoint, endpointOf, givenIn } from "./route.ts";
 
 const EACH_TOKEN: Rate = { burst: 2000, every: 5 };
 const GUESSES: Rate = { burst: 100, every: 3 * SECOND };

@@ -4,8 +4,7 @@ import { VERSION } from "../../core/version.ts";
 import { TIME } from "../../operations/fields.ts";
 import { RECORD_WITHDRAWN, RECORD_WRITTEN } from "../../operations/records/shapes.ts";
 import type { EventType } from "../../policy/policy.ts";
-import { PROBLEM } from "./problems.ts";
-import { API_PATH, type Endpoint } from "./route.ts";
+import { API_PATH, type Endpoint, PROBLEM } from "./route.ts";
 
 const REFUSALS = {
   400: "A field is wrong, or the operation refused.",

@@ -9,27 +9,22 @@ import { readMeta } from "../../store/meta.ts";
 import { apiApp } from "../api/app.ts";
 import { API_PATH } from "../api/route.ts";
 import type { WebDeps } from "../deps.ts";
-import { showErrors } from "../errors.ts";
-import { type Rate, rateLimit, securityHeaders, sizeLimit } from "../guards.ts";
+import { type Rate, rateLimit, securityHeaders, showErrors, sizeLimit } from "../guards.ts";
 import { serveAssets } from "../shell.ts";
 import { Background, type ConsoleDeps } from "./background.ts";
 import { barePage, CONSOLE_ASSETS, consolePage, sessionOf } from "./frame.ts";
 import { metricsRoutes } from "./metrics.ts";
 import { auditRoutes } from "./pages/audit.ts";
-import { healthRoutes } from "./pages/health.ts";
-import { offersRoutes } from "./pages/offers.ts";
+import { offersRoutes, QUOTE_PATH, quoteRoutes } from "./pages/offers.ts";
 import { overviewRoutes } from "./pages/overview.ts";
 import { qualityRoutes } from "./pages/quality.ts";
-import { QUOTE_PATH, quoteRoutes } from "./pages/quote.ts";
 import { recordsRoutes } from "./pages/record-list.ts";
 import { recordRoutes } from "./pages/records.ts";
 import { consentRoutes, optOutRoutes } from "./pages/registers.ts";
 import { requestsRoutes } from "./pages/requests.ts";
 import { reviewRoutes } from "./pages/review.ts";
-import { siteRoutes } from "./pages/site.ts";
-import { sitesRoutes } from "./pages/sites.ts";
-import { takedownRoutes } from "./pages/takedown.ts";
-import { takedownsRoutes } from "./pages/takedowns.ts";
+import { healthRoutes, siteRoutes, sitesRoutes } from "./pages/sites.ts";
+import { takedownRoutes } from "./pages/takedowns.ts";
 import { teachRoutes } from "./pages/teach.ts";
 import { requireSignIn } from "./sign-in.ts";
 
@@ -37,7 +32,7 @@ const ANY_REQUEST: Rate = { burst: 600, every: 20 };
 
 // deno-fmt-ignore
 const PAGES = [overviewRoutes, sitesRoutes, siteRoutes, healthRoutes, recordsRoutes, recordRoutes, offersRoutes, reviewRoutes,
-  auditRoutes, requestsRoutes, optOutRoutes, consentRoutes, takedownsRoutes, takedownRoutes, metricsRoutes,
+  auditRoutes, requestsRoutes, optOutRoutes, consentRoutes, takedownRoutes, metricsRoutes,
   qualityRoutes, quoteRoutes, teachRoutes];
 
 export function consoleApp(deps: WebDeps & { token: string } & Pick<ConsoleDeps, "whenQuiet">): Hono {

@@ -6,6 +6,8 @@ import { parseHost, shownHost, siteOf, withoutWww } from "../../core/site.ts";
 import { capitalised } from "../../core/text.ts";
 import { formatDuration, isoTime, SECOND } from "../../core/time.ts";
 import type { SiteState } from "../../operations/sites/site-state.ts";
+import { postForm } from "../form-view.ts";
+import type { Form } from "../forms.ts";
 import { type Html, safeLink } from "../shell.ts";
 
 export type Cell = Html | string | number | false | null | undefined;
@@ -79,7 +81,7 @@ export function sentence(clause: string): Html {
 }
 
 /** A heading that begins with `#` marks a column of numbers. On a phone, each row becomes a block with its labels. */
-export function table(headings: readonly string[], rows: readonly Cell[][], whenEmpty: string): Html {
+export function table(headings: readonly string[], rows: readonly Cell[][], whenEmpty: string = ""): Html {
   if (rows.length === 0) return html`<p class="empty">${whenEmpty}</p>`;
   const columns = headings.map((heading) => (
     { label: heading.replace(/^#/, ""), style: heading.startsWith("#") ? "number" : "text" }
@@ -112,10 +114,6 @@ export function facts(entries: Record<string, Cell> | [term: string, value: Cell
       `
     )
   }</dl>`;
-}
-
-export function tile(label: string, value: Cell, note: Cell): Html {
-  return html`<div class="tile"><span>${label}</span><strong>${value}</strong><span>${note}</span></div>`;
 }
 
 /** A value from the query string. An empty one counts as none. */
@@ -180,4 +178,9 @@ export function siteIn(c: Context): string {
   const host = parseHost(c.req.param("site") ?? "");
   if (!host) throw new NotFoundError("That is not the name of a site.");
   return siteOf(host);
+}
+
+/** A form that is only a small button. */
+export function buttonForm(c: Context, path: string, words: string, hidden?: Form): Html {
+  return postForm(c, path, html`<button class="quiet small">${words}</button>`, { hidden });
 }

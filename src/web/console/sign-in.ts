@@ -12,7 +12,7 @@ import { sameSecret } from "../../registers/signed.ts";
 import type { WebDeps } from "../deps.ts";
 import { postForm } from "../form-view.ts";
 import { type Form, handleForm, readForm } from "../forms.ts";
-import { clientAddress, clientKey, type Rate, rateLimit } from "../guards.ts";
+import { bearerOf, clientAddress, clientKey, type Rate, rateLimit } from "../guards.ts";
 import { type Html, notice } from "../shell.ts";
 import { barePage, holdSession, type Session } from "./frame.ts";
 
@@ -125,11 +125,6 @@ export function bearerCheck(
     proven.delete(client);
     refuse(c, refusal);
   };
-}
-
-/** A proxy in front may add an Authorization header of its own kind. */
-export function bearerOf(c: Context): string | undefined {
-  return /^bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
 }
 
 function refuse(c: Context, message: string): never {

@@ -1,9 +1,9 @@
 // Every route of the public port. The console is another app on another port, so none of its routes is here.
 import { Hono } from "hono";
 import { DIRECTORY_PATH } from "../../net/signing.ts";
+import { REVIEW_PATH } from "../../registers/review-links.ts";
 import type { WebDeps } from "../deps.ts";
-import { showErrors } from "../errors.ts";
-import { type Rate, rateLimit, securityHeaders, sizeLimit } from "../guards.ts";
+import { type Rate, rateLimit, securityHeaders, showErrors, sizeLimit } from "../guards.ts";
 import { serveAssets } from "../shell.ts";
 import { botPage } from "./bot-page.ts";
 import { keyDirectory } from "./directory.ts";
@@ -11,7 +11,6 @@ import { feedRoutes } from "./feeds.ts";
 import { PATHS, PUBLIC_ASSETS, publicPage } from "./frame.ts";
 import { optOutRoutes } from "./opt-out.ts";
 import { removeRoutes } from "./remove.ts";
-import { REVIEW_PATH } from "../../registers/review-links.ts";
 import { ownerReviewRoutes } from "./review.ts";
 
 const ANY_REQUEST: Rate = { burst: 600, every: 200 };

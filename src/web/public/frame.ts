@@ -29,12 +29,18 @@ section, .promises > div { scroll-margin-top: 1rem; }
 
 export const PUBLIC_ASSETS: readonly Asset[] = [...SHARED_ASSETS, asset("/bot/public", "css", CSS)];
 
-/** `path` marks the page in the top bar. */
-export function publicPage(policy: Policy, about: { title: string; path?: string }, content: Html): Html {
+interface About {
+  title: string;
+  /** Marks the page in the top bar. */
+  path?: string;
+  styles?: Asset[];
+}
+
+export function publicPage(policy: Policy, about: About, content: Html): Html {
   return page(publicShell(policy, about), content);
 }
 
-export function publicShell({ identity, promises }: Policy, { title, path }: { title: string; path?: string }): Shell {
+export function publicShell({ identity, promises }: Policy, { title, path, styles = [] }: About): Shell {
   const { name, operator, contact } = identity;
   const nav = [
     { label: "About", href: PATHS.bot },
@@ -45,7 +51,7 @@ export function publicShell({ identity, promises }: Policy, { title, path }: { t
     title: `${title} · ${name}`,
     brand: { name, href: PATHS.bot },
     nav: nav.map((link) => ({ ...link, current: link.href === path })),
-    assets: PUBLIC_ASSETS,
+    assets: [...PUBLIC_ASSETS, ...styles],
     footer: contact === undefined ? undefined : html`
       <p>${operator &&
         `${name} is run by ${

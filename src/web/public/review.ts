@@ -5,6 +5,7 @@ import { shownHost } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { SECOND } from "../../core/time.ts";
 import { examine, type HealthReport, partOwned, siteHealth } from "../../operations/health/health.ts";
+import { readReviewToken, REVIEW_PATH } from "../../registers/review-links.ts";
 import { isSurveyed } from "../../site/health/survey.ts";
 import type { WebDeps } from "../deps.ts";
 import { strayRefusal } from "../form-view.ts";
@@ -12,9 +13,8 @@ import { rateLimit } from "../guards.ts";
 import { HEALTH_STYLE, healthView } from "../health-view.ts";
 import { reviewHandler } from "../review-form.ts";
 import { REVIEW_STYLE } from "../review-view.ts";
-import { type Html, page, serveAssets } from "../shell.ts";
-import { publicShell } from "./frame.ts";
-import { readReviewToken, REVIEW_PATH } from "../../registers/review-links.ts";
+import { type Html, longDate, serveAssets } from "../shell.ts";
+import { publicPage } from "./frame.ts";
 
 /** To be mounted at `REVIEW_PATH`. No cookie is involved, so another site cannot forge a form without the link. */
 export function ownerReviewRoutes(deps: WebDeps): Hono {
@@ -46,24 +46,20 @@ export function ownerReviewRoutes(deps: WebDeps): Hono {
   return app;
 }
 
-function ownerPage(c: Context, { policy }: WebDeps, link: { host: string; expiresAt: number }, content: Html): Html {
-  const shell = publicShell(policy, { title: `Check what we found on ${link.host}` });
-  const until = new Date(link.expiresAt).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
+function ownerPage(c: Context, { policy }: WebDeps, link: { host: string; expiresAt: number }, review: Html): Html {
   const standing = policy.promises["owner-confirms"]
     ? "Nothing is used until you confirm it."
     : "What you confirm takes the place of what we read.";
-  return page(
-    { ...shell, assets: [...shell.assets, REVIEW_STYLE] },
-    html`
-      <h1>Is this right?</h1>
-      <p class="lead">This is what ${policy.identity.name} read on <b>${shownHost(link.host)}</b>. ${standing}</p>
-      <p class="muted">
-        What you reject is not suggested again, and you can withdraw what you confirm. Keep this link to yourself: until
-        ${until}, anyone who has it can answer for your site.
-      </p>
-      ${strayRefusal(c)} ${content}
-    `,
-  );
+  const content = html`
+    <h1>Is this right?</h1>
+    <p class="lead">This is what ${policy.identity.name} read on <b>${shownHost(link.host)}</b>. ${standing}</p>
+    <p class="muted">
+      What you reject is not suggested again, and you can withdraw what you confirm. Keep this link to yourself: until
+      ${longDate(link.expiresAt)}, anyone who has it can answer for your site.
+    </p>
+    ${strayRefusal(c)} ${review}
+  `;
+  return publicPage(policy, { title: `Check what we found on ${link.host}`, styles: [REVIEW_STYLE] }, content);
 }
 
 function healthLink({ findings, unread }: HealthReport): Html {
@@ -76,14 +72,11 @@ function healthLink({ findings, unread }: HealthReport): Html {
 }
 
 function healthPage(c: Context, { policy }: WebDeps, report: HealthReport): Html {
-  const shell = publicShell(policy, { title: `Health of ${report.site}` });
-  return page(
-    { ...shell, assets: [...shell.assets, HEALTH_STYLE] },
-    html`
-      <h1>Your site’s health</h1>
-      <p class="lead">This is what ${policy.identity.name} found on <b>${shownHost(report.site)}</b>.</p>
-      ${healthView(report)}
-      <p><a href="${c.req.path}">Back to your details</a>, where you can have the site read again.</p>
-    `,
-  );
+  const content = html`
+    <h1>Your site’s health</h1>
+    <p class="lead">This is what ${policy.identity.name} found on <b>${shownHost(report.site)}</b>.</p>
+    ${healthView(report)}
+    <p><a href="${c.req.path}">Back to your details</a>, where you can have the site read again.</p>
+  `;
+  return publicPage(policy, { title: `Health of ${report.site}`, styles: [HEALTH_STYLE] }, content);
 }

@@ -5,11 +5,10 @@ import type { Breach, PromiseResult } from "../../../audit/ledger.ts";
 import { count } from "../../../core/text.ts";
 import { HOUR, type Milliseconds } from "../../../core/time.ts";
 import { latestRequests } from "../../../operations/log/requests.ts";
-import { postForm } from "../../form-view.ts";
 import { type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps, Latest } from "../background.ts";
 import { action, consolePage } from "../frame.ts";
-import { badge, type Cell, long, number, relativeTime, sentence, table, time, urlCell } from "../parts.ts";
+import { badge, buttonForm, type Cell, long, number, relativeTime, sentence, table, time, urlCell } from "../parts.ts";
 
 const AUDIT_LASTS: Milliseconds = HOUR;
 const WHOLE_CRAWL = "";
@@ -30,9 +29,7 @@ export function auditRoutes(app: Hono, deps: ConsoleDeps): void {
     const content = html`
       <div class="heading">
         <h1>Audit</h1>
-        ${working
-          ? badge("warn", "Running now")
-          : postForm(c, "/audit", html`<button class="quiet small">Run it again</button>`)}
+        ${working ? badge("warn", "Running now") : buttonForm(c, "/audit", "Run it again")}
       </div>
       <p class="about">Each promise, checked against the request log and against what is stored.</p>
       ${done
@@ -69,10 +66,10 @@ function reportView(report: AuditReport, now: number): Html {
     ${report.ok && report.requests === 0
       ? notice("warn", html`The log held no requests to audit, as of ${time(report.at)}.`)
       : notice(report.ok ? "good" : "bad", verdict)}
-    ${table(["Promise", "Verdict", "#Checked", "Note"], report.promises.map(promiseRow), "")}
+    ${table(["Promise", "Verdict", "#Checked", "Note"], report.promises.map(promiseRow))}
     ${!report.ok && html`
       <h2>${report.breaches.length < report.breachCount ? "The first breaches of each promise" : "Breaches"}</h2>
-      ${table(["Where", "Promise", "When", "Owed", "What happened"], report.breaches.map(breachRow), "")}
+      ${table(["Where", "Promise", "When", "Owed", "What happened"], report.breaches.map(breachRow))}
     `}
   `;
 }
@@ -93,13 +90,7 @@ function promiseRow({ promise, status, checked, unchecked, breaches: broken, not
 }
 
 function breachRow({ promise, site, url, at, owed, happened }: Breach): Cell[] {
-  return [
-    url ? urlCell(url) : long(site),
-    badge("bad", promise),
-    time(at, { seconds: true }),
-    owed,
-    happened,
-  ];
+  return [url ? urlCell(url) : long(site), badge("bad", promise), time(at, { seconds: true }), owed, happened];
 }
 
 function breaches(total: number): string {

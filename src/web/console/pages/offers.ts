@@ -1,21 +1,24 @@
+// Who has a part, and the price of a bill of materials.
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
+import { FieldError } from "../../../core/errors.ts";
 import { shownHost } from "../../../core/site.ts";
 import { count } from "../../../core/text.ts";
 import { listOffers, offerInWords, priceHistory } from "../../../operations/offers.ts";
-import { fromText } from "../../../operations/operation.ts";
+import { blaming, fromText } from "../../../operations/operation.ts";
+import { quote } from "../../../operations/quotes/quote.ts";
+import { type PricedBill, quoteAsCsv, quoteTables } from "../../../operations/quotes/report.ts";
 import { priceText } from "../../../parse/values/money.ts";
 import { type NumberedOffer, numberedOffers, type OfferQuery } from "../../../records/matching/offers.ts";
 import { adoptBrands } from "../../../records/matching/stored-groups.ts";
 import type { Store } from "../../../store/store.ts";
 import type { WebDeps } from "../../deps.ts";
-import { searchForm } from "../../form-view.ts";
-import { lookUp } from "../../forms.ts";
+import { postForm, searchForm } from "../../form-view.ts";
+import { type Form, handleForm, lookUp } from "../../forms.ts";
 import { type Html, safeLink } from "../../shell.ts";
 import { consolePage } from "../frame.ts";
 import { badge, type Cell, parameter, siteLink, table } from "../parts.ts";
 import { type Ink, plot, priceAxes } from "../plots.ts";
-import { quoteForm } from "./quote.ts";
 
 const INKS: readonly Ink[] = ["main", "blue", "amber", "red", "grey", "pale"];
 
@@ -56,15 +59,10 @@ export function offersRoutes(app: Hono, { store, policy }: WebDeps): void {
 }
 
 function queryIn(c: Context): OfferQuery {
-  const [mpn, gtin, brand, condition, quantity = "1"] = ["mpn", "gtin", "brand", "condition", "quantity"]
+  const [mpn, gtin, brand, condition, typed = "1"] = ["mpn", "gtin", "brand", "condition", "quantity"]
     .map((name) => parameter(c, name));
-  return {
-    mpn,
-    gtin,
-    brand,
-    condition,
-    quantity: fromText(listOffers.declared.input.quantity, quantity),
-  } as OfferQuery;
+  const quantity = fromText(listOffers.declared.input.quantity, typed);
+  return { mpn, gtin, brand, condition, quantity } as OfferQuery;
 }
 
 function rowOf({ id, offer }: NumberedOffer, now: number): Cell[] {
@@ -106,4 +104,58 @@ async function historyPlot(store: Store, offers: NumberedOffer[], quantity: numb
       steps: history.map(({ at, unitPrice }) => ({ from: axes.placeOf(at), value: unitPrice })),
     })),
   });
+}
+
+export const QUOTE_PATH = "/offers/quote";
+
+export function quoteRoutes(app: Hono, deps: WebDeps): void {
+  const { store, policy } = deps;
+  const page = (c: Context, result?: Html): Html =>
+    consolePage(c, policy, { title: "Offers" }, html`${quoteForm(c)}${result}`);
+
+  async function act(form: Form, c: Context): Promise<{ priced: PricedBill; isDownload: boolean }> {
+    const { file } = await c.req.parseBody();
+    if (!(file instanceof File) || file.size === 0) throw new FieldError("file", "Choose a CSV file or a workbook.");
+    const terms = { sheet: form.sheet || undefined, refresh: !!form.refresh };
+    const priced = await blaming("file", quote(store, policy, { file: file.stream(), ...terms }));
+    return { priced, isDownload: form.format !== "page" };
+  }
+
+  app.get(QUOTE_PATH, (c) => c.html(page(c)));
+  app.post(
+    QUOTE_PATH,
+    handleForm({
+      isRepeatable: true,
+      act,
+      async done({ priced, isDownload }, c): Promise<Response> {
+        if (!isDownload) return c.html(page(c, resultOf(priced, await store.now())));
+        const disposition = 'attachment; filename="quote.csv"';
+        return c.body(quoteAsCsv(priced), 200, {
+          "content-type": "text/csv; charset=utf-8",
+          "content-disposition": disposition,
+        });
+      },
+      refused: ({ status }, c) => c.html(page(c), status),
+    }),
+  );
+}
+
+function quoteForm(c: Context): Html {
+  const form = postForm(c, QUOTE_PATH, (box) =>
+    html`
+      ${box({ name: "file", kind: "file", label: "CSV or Excel file", hint: "with MPN, Brand and Quantity columns" })}
+      ${box({ name: "sheet", label: "Sheet", hint: "if the workbook has several" })}
+      ${box({ name: "refresh", kind: "tick", label: "Check the best prices first, for up to two minutes" })}
+      <button name="format" value="page">Price it</button> <button name="format" value="csv">Get a spreadsheet</button>
+    `, { style: "card", hasFile: true });
+  return html`<h2>Price a bill of materials</h2>${form}`;
+}
+
+function resultOf(priced: PricedBill, now: number): Html {
+  const { lines: [headings, ...lines], sums: [sumHeadings, ...sums] } = quoteTables(priced, now);
+  const linked = lines.map((cells, row) => {
+    const { best } = priced.lines[row];
+    return cells.map((cell, column) => best && headings[column] === "Shop" ? safeLink(best.record.url, cell) : cell);
+  });
+  return html`${table(sumHeadings, sums, "No line could be priced.")}${table(headings, linked)}`;
 }

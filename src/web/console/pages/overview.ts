@@ -10,10 +10,10 @@ import { dueTakedowns } from "../../../registers/takedowns/register.ts";
 import { type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
 import { consolePage } from "../frame.ts";
-import { badge, number, parameter, relativeTime, stateBadge, tile, withParameters } from "../parts.ts";
+import { badge, type Cell, number, parameter, relativeTime, stateBadge, withParameters } from "../parts.ts";
 import { compact, type Ink, plot, roundedUp } from "../plots.ts";
 import { auditSummary } from "./audit.ts";
-import { burstWarning } from "./opt-out-bursts.ts";
+import { burstWarning } from "./registers.ts";
 import { nextStep, takedownLink } from "./takedowns.ts";
 
 interface Range {
@@ -89,6 +89,10 @@ async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Pr
   `;
   const refreshSeconds = !isLive ? undefined : totals.running ? 5 : 30;
   return consolePage(c, policy, { title: "Overview", refreshSeconds }, content);
+}
+
+function tile(label: string, value: Cell, note: Cell): Html {
+  return html`<div class="tile"><span>${label}</span><strong>${value}</strong><span>${note}</span></div>`;
 }
 
 function backlogTile({ waiting, held, active, timeLeft }: Backlog): Html {

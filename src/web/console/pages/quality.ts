@@ -11,17 +11,17 @@ import {
   type SiteQuality,
   siteQuality,
 } from "../../../operations/sites/quality.ts";
-import { ofKnownSite } from "../../../operations/sites/sites.ts";
+import { ofKnownSite } from "../../../operations/sites/site-status.ts";
 import { removeRule } from "../../../operations/sites/teaching.ts";
 import { RECORD_TYPES } from "../../../record-types/registry.ts";
 import { percent } from "../../../site/quality/figures.ts";
 import { savedRules } from "../../../site/teaching/rules.ts";
-import { postForm } from "../../form-view.ts";
 import { type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
 import { action, consolePage } from "../frame.ts";
 import {
   badge,
+  buttonForm,
   type Cell,
   facts,
   hint,
@@ -90,7 +90,7 @@ export function qualityRoutes(app: Hono, deps: ConsoleDeps): void {
     const rules = (await savedRules(store.db, site)).map(({ id, says, savedAt }) => [
       long(capitalised(says)),
       time(savedAt),
-      postForm(c, `${sitePath(site)}/rules/${id}/remove`, html`<button class="quiet small">Remove</button>`),
+      buttonForm(c, `${sitePath(site)}/rules/${id}/remove`, "Remove"),
     ]);
     const content = html`
       <p class="crumb">${siteLink(site)}</p>
@@ -108,7 +108,7 @@ export function qualityRoutes(app: Hono, deps: ConsoleDeps): void {
       ${fields.length > 0
         ? html`<div class="card">${facts(fields)}</div>`
         : html`<p class="empty">It has no records.</p>`}
-      ${rules.length > 0 && html`<h2>Saved rules</h2> ${table(["Rule", "Saved", ""], rules, "")}`}
+      ${rules.length > 0 && html`<h2>Saved rules</h2> ${table(["Rule", "Saved", ""], rules)}`}
     `;
     return c.html(consolePage(c, policy, { title: `Quality of ${site}` }, content));
   });
@@ -128,27 +128,24 @@ function warningView({ code, detail, fix, examples }: SiteQuality["warnings"][nu
     code !== "failing" && html`<a class="button quiet small" href="${teachPath(example.url, example.field)}">Teach</a>`,
   ]);
   return html`
-    <h2>${badge("warn", capitalised(code.replace("-", " ")))}</h2>
+    <h2>${codeBadge(code)}</h2>
     <p class="long">${sentence(detail)} <b>${sentence(fix)}</b></p>
-    ${rows.length > 0 && table(["For example", "Gives", ""], rows, "")}
+    ${rows.length > 0 && table(["For example", "Gives", ""], rows)}
   `;
 }
 
-function rowOf(quality: SiteQuality, fields: readonly string[]): Cell[] {
-  const { site, records, fill } = quality;
+function rowOf({ site, records, fill, warnings }: SiteQuality, fields: readonly string[]): Cell[] {
+  const lines = warnings.map(({ code, detail }) =>
+    html`<div class="long warning">${codeBadge(code)} ${hint(sentence(detail))}</div>`
+  );
   return [
     html`<a href="${sitePath(site)}/quality">${shownHost(site)}</a>`,
-    quality.warnings.length > 0 ? warningsOf(quality) : "None",
+    lines.length > 0 ? html`${lines}` : "None",
     number(records),
     ...fields.map((field) => field in fill ? percent(fill[field]) : ""),
   ];
 }
 
-function warningsOf({ warnings }: SiteQuality): Html {
-  const lines = warnings.map(({ code, detail }) =>
-    html`<div class="long warning">${badge("warn", capitalised(code.replace("-", " ")))} ${
-      hint(sentence(detail))
-    }</div>`
-  );
-  return html`${lines}`;
+function codeBadge(code: string): Html {
+  return badge("warn", capitalised(code.replace("-", " ")));
 }

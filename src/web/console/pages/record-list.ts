@@ -126,7 +126,7 @@ async function resultsOf(c: Context, { store, policy }: WebDeps): Promise<Html> 
     ${pointPlot(live.records)} ${table([...COLUMNS, "Last seen"], rowsOf(live, "/records"), nothing + hint)}
     ${pager(c, "before", live.next)} ${!!withdrawn?.records.length && html`
       <h2>Withdrawn</h2>
-      ${table([...COLUMNS, "Last changed"], rowsOf(withdrawn, "/records/withdrawn"), "")}
+      ${table([...COLUMNS, "Last changed"], rowsOf(withdrawn, "/records/withdrawn"))}
       ${pager(c, "withdrawn", withdrawn.next)}
     `}
   `;

@@ -10,8 +10,8 @@ import {
   recordHistory,
   type Revision,
   withdrawnHistory,
-} from "../../../operations/records/record-history.ts";
-import { fieldLabel, valueText } from "../../../operations/review/values.ts";
+} from "../../../operations/records/records.ts";
+import { differenceText, fieldLabel, valueText } from "../../../operations/review/values.ts";
 import { priceText } from "../../../parse/values/money.ts";
 import type { Product } from "../../../record-types/product/fields.ts";
 import { fieldNamed } from "../../../record-types/registry.ts";
@@ -67,7 +67,7 @@ export function recordRoutes(app: Hono, { store, policy }: WebDeps): void {
         </section>
         ${isLive && pricePlot(record, revisions)}
       </div>
-      ${others.length > 0 && html`<h2>The same elsewhere</h2> ${table(["Record", "#Price", "Site"], others, "")}`}
+      ${others.length > 0 && html`<h2>The same elsewhere</h2> ${table(["Record", "#Price", "Site"], others)}`}
       <h2>Fields and their evidence</h2>
       ${isLive &&
         html`<p class="about">Is one wrong or missing? <a href="/records/${
@@ -104,11 +104,7 @@ function fieldRows({ data, evidence }: CrawlRecord): Cell[][] {
 
 function revisionRow(revision: Revision): Cell[] {
   const { at, change, reason, differences, priceEvidence: read } = revision;
-  const shown = (field: string, value: unknown): string =>
-    value === undefined ? "nothing" : valueText(field, value).slice(0, 200);
-  const lines = differences.map(({ field, from, to }) =>
-    html`<div class="long">${fieldLabel(field)}: ${shown(field, from)} → ${shown(field, to)}</div>`
-  );
+  const lines = differences.map((difference) => html`<div class="long">${differenceText(difference)}</div>`);
   return [
     time(at),
     badge(change === "withdrawn" ? "warn" : "plain", change),

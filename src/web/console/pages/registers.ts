@@ -1,11 +1,14 @@
-// The opt-outs and the consents.
-import type { Context, Hono } from "hono";
+// The opt-outs, with their bursts, and the consents.
+import type { Context, Handler, Hono } from "hono";
 import { html } from "hono/html";
+import { FieldError, UsageError } from "../../../core/errors.ts";
 import { TERMS } from "../../../core/promises.ts";
 import { shownHost } from "../../../core/site.ts";
+import { count } from "../../../core/text.ts";
 import { spellDuration } from "../../../core/time.ts";
 import { addConsent, listConsents, removalWords, removeConsent } from "../../../registers/consents.ts";
 import type { RegisterPage } from "../../../registers/hosts.ts";
+import { optOutBursts } from "../../../registers/opt-out-bursts.ts";
 import {
   addOptOut,
   afterRemoval,
@@ -15,15 +18,17 @@ import {
   type OptOutRow,
   removedWords,
   removeOptOut,
+  removeOptOuts,
+  reversibleUntil,
   versionOf,
 } from "../../../registers/opt-outs.ts";
 import type { Row } from "../../../store/schema.ts";
+import type { Store } from "../../../store/store.ts";
 import type { WebDeps } from "../../deps.ts";
 import { type FormOptions, postForm, searchForm } from "../../form-view.ts";
 import { type Html, notice } from "../../shell.ts";
 import { action, consolePage } from "../frame.ts";
 import { badge, type Cell, hostParameter, idParameter, pager, parameter, table, time } from "../parts.ts";
-import { burstForms, removeSeveral } from "./opt-out-bursts.ts";
 
 const ON_A_PAGE = 50;
 const FILTERS = { style: "filters" };
@@ -180,4 +185,60 @@ function register<Entry extends { id: number }>(
 function pageAskedFor(c: Context): RegisterPage {
   const before = idParameter(c, "before") ?? Number.MAX_SAFE_INTEGER;
   return { text: hostParameter(c, "q") ?? "", before, limit: ON_A_PAGE + 1 };
+}
+
+const TICK = "host:";
+
+/** For the overview, while removing a burst would still bring its records back. */
+export async function burstWarning(store: Store): Promise<Html | undefined> {
+  const now = await store.now();
+  const burst = (await optOutBursts(store)).find(([newest]) => reversibleUntil(newest) > now);
+  return burst && notice("warn", html`${summaryOf(burst, now)} <a href="/opt-outs">Look at them</a>.`);
+}
+
+async function burstForms(c: Context, store: Store): Promise<Html> {
+  const now = await store.now();
+  const forms = (await optOutBursts(store)).map((burst) =>
+    html`${notice("warn", summaryOf(burst, now))} ${removalForm(c, burst)}`
+  );
+  return html`${forms}`;
+}
+
+function summaryOf(burst: OptOutRow[], now: number): Html {
+  const deadline = reversibleUntil(burst.at(-1)!);
+  return html`
+    A burst of ${count(burst.length, "unverified opt-out")} came through the public form, the last at
+    ${time(burst[0].created_at)}. ${deadline > now
+      ? html`Their records are hidden, and return if the opt-outs are removed before ${time(deadline)}.`
+      : html`Erasing their records began on ${time(deadline)}.`}
+  `;
+}
+
+function removalForm(c: Context, burst: OptOutRow[]): Html {
+  const options = {
+    style: "card",
+    id: `burst-${burst.at(-1)!.id}`,
+    hidden: { seen: burst.map(versionOf).join(" ") },
+    folded: { summary: "Remove several together" },
+  };
+  return postForm(c, "/opt-outs/remove", (box) =>
+    html`
+      <p class="hint">Untick any that may have come from the site's owner.</p>
+      <div class="ticks">
+        ${burst.map(({ target }) => box({ name: TICK + target, label: shownHost(target), kind: "tick", value: "on" }))}
+      </div>
+      ${box({ name: "reason", label: "Reason", required: true })}
+      <button>Remove the ticked opt-outs</button>
+    `, options);
+}
+
+function removeSeveral(store: Store): Handler {
+  return action(() => "/opt-outs", async ({ reason = "", seen = "", ...ticks }) => {
+    const hosts = Object.keys(ticks).filter((name) => name.startsWith(TICK)).map((name) => name.slice(TICK.length));
+    if (hosts.length === 0) throw new FieldError("hosts", "Tick at least one opt-out to remove.");
+    const { removed, refused } = await removeOptOuts(store, hosts, reason, seen);
+    if (removed.length === 0) throw new UsageError(refused.join(" "));
+    const done = `Removed ${count(removed.length, "opt-out")}.`;
+    return refused.length === 0 ? done : { warn: `${done} ${refused.join(" ")}` };
+  });
 }

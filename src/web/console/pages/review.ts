@@ -2,18 +2,18 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { shownHost, withoutWww } from "../../../core/site.ts";
 import { type Milliseconds, spellDuration } from "../../../core/time.ts";
-import { getSite } from "../../../operations/sites/sites.ts";
+import { getSite } from "../../../operations/sites/site-status.ts";
 import { isFactSheet } from "../../../record-types/registry.ts";
 import { type Review, reviews } from "../../../records/review.ts";
 import { customersOn } from "../../../records/sheet-keys.ts";
 import { registeredHost } from "../../../registers/hosts.ts";
 import { LINK_LIFETIME, makeReviewLink, revokeLinks } from "../../../registers/review-links.ts";
 import type { WebDeps } from "../../deps.ts";
-import { postForm, searchForm } from "../../form-view.ts";
+import { searchForm } from "../../form-view.ts";
 import { cursorOf, readCursor, reviewHandler } from "../../review-form.ts";
 import { type Html, notice } from "../../shell.ts";
 import { action, consolePage } from "../frame.ts";
-import { type Cell, hostParameter, number, pager, parameter, table } from "../parts.ts";
+import { buttonForm, type Cell, hostParameter, number, pager, parameter, table } from "../parts.ts";
 
 const ON_A_PAGE = 30;
 const LISTING_TIMEOUT_MS: Milliseconds = 120;
@@ -31,27 +31,18 @@ export function reviewRoutes(app: Hono, deps: WebDeps): void {
   app.on(["GET", "POST"], "/review/:host", async (c, next) => {
     const host = registeredHost(c.req.param("host"));
     await getSite(deps.store, host);
-    const revoke = postForm(
-      c,
-      `${reviewPath(host)}/revoke`,
-      html`<button class="quiet small">Revoke all its links</button>`,
-    );
+    const revoke = buttonForm(c, `${reviewPath(host)}/revoke`, "Revoke all its links");
     const customers = (await customersOn(deps.store.db, host)).slice(0, ON_A_PAGE).map((folder) => host + folder);
     const links = await Promise.all((customers.length > 0 ? customers : [host]).map(async (name, at) => {
       const { url } = await makeReviewLink(deps.store, deps.policy, name);
       return linkView(`link${at || ""}`, url, customers[at]);
     }));
+    const heading = html`
+      <h1>Review of ${shownHost(host)}</h1>
+      <div class="review">${links} ${revoke}</div>
+    `;
     const frame = (content: Html): Html =>
-      consolePage(
-        c,
-        deps.policy,
-        { title: `Review of ${host}` },
-        html`
-          <h1>Review of ${shownHost(host)}</h1>
-          <div class="review">${links} ${revoke}</div>
-          ${content}
-        `,
-      );
+      consolePage(c, deps.policy, { title: `Review of ${host}` }, html`${heading} ${content}`);
     return await answer(c, next, { reviewer: { by: "staff", host }, frame });
   });
 }
@@ -88,32 +79,28 @@ async function queuePage(c: Context, { store, policy }: WebDeps): Promise<Html> 
     last = review;
     await store.clock.sleep(0);
   }
-  return consolePage(
-    c,
-    policy,
-    { title: "Review" },
-    html`
-      <h1>Review</h1>
-      <p class="about">What the crawl has suggested. Decide it here, or open a site to get a link for its owner.</p>
-      ${!policy.promises["owner-confirms"] &&
-        notice(
-          "warn",
-          "This policy does not promise owner-confirms, so suggestions are exported until they are rejected.",
-        )}
-      ${searchForm(c, (box) =>
-        html`
-          ${box({ name: "site", label: "Site", kind: "address" })}
-          ${box({ name: "show", label: "Show", kind: "menu", choices: { "": "Those waiting", all: "All" } })}
-          <button>Find</button>
-        `)}
-      ${table(
-        ["Site", "#Waiting", "#Confirmed", "#Rejected"],
-        rows,
-        next || typed ? "Nothing is waiting among these sites." : "Nothing is waiting for review.",
+  const content = html`
+    <h1>Review</h1>
+    <p class="about">What the crawl has suggested. Decide it here, or open a site to get a link for its owner.</p>
+    ${!policy.promises["owner-confirms"] &&
+      notice(
+        "warn",
+        "This policy does not promise owner-confirms, so suggestions are exported until they are rejected.",
       )}
-      ${pager(c, "after", next)}
-    `,
-  );
+    ${searchForm(c, (box) =>
+      html`
+        ${box({ name: "site", label: "Site", kind: "address" })}
+        ${box({ name: "show", label: "Show", kind: "menu", choices: { "": "Those waiting", all: "All" } })}
+        <button>Find</button>
+      `)}
+    ${table(
+      ["Site", "#Waiting", "#Confirmed", "#Rejected"],
+      rows,
+      next || typed ? "Nothing is waiting among these sites." : "Nothing is waiting for review.",
+    )}
+    ${pager(c, "after", next)}
+  `;
+  return consolePage(c, policy, { title: "Review" }, content);
 }
 
 /** A site may have many records, so the link leads on from the one before. */

@@ -1,25 +1,226 @@
+// The takedowns, and for each one what was asked, what it would touch, and the decision.
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
+import { HTTPException } from "hono/http-exception";
+import { FieldError } from "../../../core/errors.ts";
 import { capitalised, count } from "../../../core/text.ts";
-import { outcomeOf } from "../../../registers/takedowns/outcome.ts";
+import { fieldLabel, valueText } from "../../../operations/review/values.ts";
+import { fieldNamed } from "../../../record-types/registry.ts";
+import { confirmTakedown } from "../../../registers/takedowns/action.ts";
+import { readCorrection } from "../../../registers/takedowns/corrections.ts";
+import type { Item } from "../../../registers/takedowns/fingerprints-v1.ts";
+import { confirmedWords, outcomeOf, undoneWords } from "../../../registers/takedowns/outcome.ts";
+import { preview, previewVersion } from "../../../registers/takedowns/preview.ts";
 import {
   closedTakedowns,
+  declineTakedown,
   type DueTakedown,
   dueTakedowns,
+  findTakedown,
+  markReplied,
   type Takedown,
+  versionOf,
+  withNextStep,
 } from "../../../registers/takedowns/register.ts";
-import type { WebDeps } from "../../deps.ts";
-import type { Html } from "../../shell.ts";
-import { consolePage } from "../frame.ts";
-import { badge, type Cell, idParameter, pager, relativeTime, table, time } from "../parts.ts";
+import { amendTakedown, undoTakedown } from "../../../registers/takedowns/undo.ts";
+import { type Box, type FormContent, type FormOptions, postForm } from "../../form-view.ts";
+import type { Form } from "../../forms.ts";
+import { type Html, safeLink } from "../../shell.ts";
+import type { ConsoleDeps } from "../background.ts";
+import { action, consolePage, type Done } from "../frame.ts";
+import { badge, type Cell, facts, idParameter, pager, relativeTime, siteLink, table, time } from "../parts.ts";
+import { titleOf } from "./records.ts";
+
+const REASON: Box = { name: "reason", label: "Reason", hint: "It is kept in the register.", required: true };
+const CORRECT_INSTEAD = "correct-instead";
+const OTHERS = { remove: "Remove them too", leave: "Leave them" };
+
+export function takedownRoutes(app: Hono, deps: ConsoleDeps): void {
+  const { store, policy } = deps;
+  const referenceIn = (c: Context): string => c.req.param("reference")!;
+  const back = (c: Context): string => `/takedowns/${encodeURIComponent(referenceIn(c))}`;
+  const step = (name: string, work: (form: Form, reference: string) => Promise<Done>): unknown =>
+    app.post(`/takedowns/:reference/${name}`, action(back, (form, c) => work(form, referenceIn(c))));
+
+  app.get("/takedowns", async (c) => c.html(await listPage(c, deps)));
+  app.get("/takedowns/:reference", async (c) => {
+    const takedown = await findTakedown(store.db, referenceIn(c));
+    if (!takedown) throw new HTTPException(404, { message: "No request has that reference." });
+    const now = await store.now();
+    const { items, others = [], earlier } = takedown.closed_at === null ? await preview(store, takedown) : {};
+    const content = html`
+      <div class="heading">
+        <h1>${takedown.reference}</h1>
+        ${items ? nextStep(withNextStep(takedown, now), now) : outcomeBadge(takedown)}
+      </div>
+      <section class="card">${requestFacts(takedown)}</section>
+      ${items &&
+        html`<h2>What it would touch</h2> ${
+          earlier
+            ? html`<p>Nothing: ${takedownLink({ reference: earlier })} has removed it already.</p>`
+            : previewView(items)
+        }`}
+      ${others.length > 0 && othersView(others)}
+      <div class="pair">
+        <div class="stack">${items
+          ? confirmForms(c, takedown, items, others, back(c))
+          : undoForm(c, takedown, back(c))}</div>
+        <div class="stack">${otherForms(c, takedown, back(c))}</div>
+      </div>
+    `;
+    return c.html(consolePage(c, policy, { title: `Takedown ${takedown.reference}` }, content));
+  });
+  step("confirm", async ({ form, correction = "", key, remove, others: chosen, note, seen }, reference) => {
+    if (form === CORRECT_INSTEAD && !correction) throw new FieldError("correction", "Give the right values.");
+    const decision = { correction: readCorrection(correction.split("\n")), key: key || undefined, remove: !!remove };
+    const others = chosen === "remove" || chosen === "leave" ? chosen : undefined;
+    const { takedown } = await confirmTakedown(store, policy, reference, { ...decision, others, note, seen });
+    const words = `Confirmed. ${confirmedWords(takedown, "Removed")}`;
+    return takedown.matched || takedown.earlier ? words : { warn: words };
+  });
+  step("reply", ({ note }, reference) => markReplied(store, reference, note).then(() => "Your reply is on record."));
+  step("decline", async ({ reason = "", seen }, reference) => {
+    await declineTakedown(store, reference, reason, seen);
+    return "Declined. Nothing was removed.";
+  });
+  step("amend", async (form, reference) => {
+    await amendTakedown(store, reference, form);
+    return "Amended. Nothing changes until it is confirmed.";
+  });
+  step(
+    "undo",
+    async ({ reason = "", seen }, reference) => undoneWords(await undoTakedown(store, reference, { reason, seen })),
+  );
+}
+
+function requestFacts(takedown: Takedown): Html {
+  const { kind, url, address, role, contact, message, note, replied_at, confirmed_at, closed_at } = takedown;
+  const corrections = Object.entries(JSON.parse(takedown.correction ?? "{}"))
+    .map(([field, value]) => `${fieldLabel(field)}: ${value === null ? "left out" : valueText(field, value)}`);
+  const said = (text: string | null): Html | undefined => text ? html`<span class="said">${text}</span>` : undefined;
+  return facts({
+    "Asks to": capitalised(kind),
+    "Page": url && html`<span class="long">${safeLink(url)}</span>`,
+    "Address": said(address),
+    "Sender": said([role && capitalised(role), contact].filter(Boolean).join(", ")),
+    "Message": said(message),
+    "Done": takedown.matched !== null && confirmedWords(takedown, "Removed"),
+    "Correction": said(corrections.join("\n")),
+    "Received": time(takedown.received_at),
+    "Entered by": takedown.received_by,
+    "Last step by": takedown.acted_by,
+    "Reply": replied_at === null ? html`Due by ${time(takedown.reply_due_at)}` : time(replied_at),
+    "Confirmed": confirmed_at && time(confirmed_at),
+    "Closed": closed_at && time(closed_at),
+    "Notes": said(note),
+  });
+}
+
+function othersView(others: Item[]): Html {
+  return html`
+    <h2>The same home elsewhere</h2>
+    <p class="muted">These are other agents' adverts. Before a removal is done, choose whether they go too.</p>
+    ${previewView(others)}
+  `;
+}
+
+function previewView(items: Item[]): Html {
+  const rows = items.map((item) => {
+    const values = Object.entries(item.data).filter(([field]) => !fieldNamed(field)?.holdsLinks)
+      .map(([field, value]) =>
+        html`
+          <code>${field}=${valueText(field, value)}</code>
+        `
+      );
+    return [
+      html`<span class="long">${safeLink(item.urls[0], titleOf(item))}</span>`,
+      html`<div class="long chips">${values}</div>`,
+      siteLink(item.site),
+      html`<code class="whole">${item.key}</code>`,
+    ];
+  });
+  const nothing = "No record matches it now. Amend it if the advert is there under another address.";
+  return table(["Record", "Its values now", "Site", "Key"], rows, nothing);
+}
+
+function confirmForms(c: Context, takedown: Takedown, items: Item[], others: Item[], path: string): Cell[] {
+  const { kind } = takedown;
+  const hint = "One to a line, such as bedrooms=3. An empty value takes the field out.";
+  const values: Box = { name: "correction", label: "The right values", hint, kind: "lines" };
+  const which = `If only one of the ${count(items.length, "record")} above is meant.`;
+  const common: Box[] = [
+    ...items.length > 1 ? [{ name: "key", label: "Key (optional)", hint: which }] : [],
+    { name: "note", label: "Note (optional)", hint: "How you checked who sent it." },
+  ];
+  const options = { style: "card", hidden: { seen: previewVersion(takedown, items, others) } };
+  const confirm: FormContent = (box) =>
+    html`
+      <h2>Confirm</h2>
+      <p class="muted">It acts at once, and holds through every recrawl. A correction ends when the site changes the
+        value that it corrected.</p>
+      ${kind === "correct" && [box(values), box({ name: "remove", label: "Remove the record instead", kind: "tick" })]}
+      ${others.length > 0 && box({ name: "others", label: "Other agents' adverts", kind: "radio", choices: OTHERS })}
+      ${common.map(box)}
+      <button class="${kind === "remove" && "danger"}">Confirm and ${kind}</button>
+    `;
+  const correct: FormContent = (box) =>
+    html`${[values, ...common].map(box)}<button>Correct, and keep the record</button>`;
+  const folded = { summary: "Correct it instead" };
+  return [
+    postForm(c, `${path}/confirm`, confirm, options),
+    kind === "remove" && postForm(c, `${path}/confirm`, correct, { ...options, id: CORRECT_INSTEAD, folded }),
+  ];
+}
+
+function undoForm(c: Context, takedown: Takedown, path: string): Html {
+  const effect = takedown.state === "declined"
+    ? "This opens the request again."
+    : "This opens the request again and lifts what it did. Erased history stays erased, but a crawl may bring the " +
+      "advert back as its site shows it.";
+  return postForm(c, `${path}/undo`, (box) =>
+    html`
+      <h2>Undo</h2>
+      <p class="muted">${effect}</p>
+      ${box(REASON)}
+      <button class="quiet">Undo and reopen</button>
+    `, asCard(takedown));
+}
+
+function otherForms(c: Context, takedown: Takedown, path: string): Cell[] {
+  const { state, matched, replied_at, url, address } = takedown;
+  const reply = html`
+    <h2>Reply</h2>
+    <p class="muted">Houseguest sends no mail. Once you have written to the sender, record that here.</p>
+    <button class="quiet">I have replied</button>
+  `;
+  const amend: FormContent = (box) =>
+    html`
+      <h2>Amend</h2>
+      <p class="muted">If the sender's words miss the advert. The notes keep what they wrote.</p>
+      ${box({ name: "url", label: "The advert's page", kind: "address", value: url ?? "" })}
+      ${box({ name: "address", label: "Postal address", value: address ?? "" })}
+      <button class="quiet">Amend the request</button>
+    `;
+  const decline: FormContent = (box) =>
+    html`
+      <h2>Decline</h2>
+      ${box(REASON)}
+      <button class="quiet">Decline the request</button>
+    `;
+  return [
+    replied_at === null && postForm(c, `${path}/reply`, reply, asCard(takedown)),
+    (state === "received" || matched === 0) && postForm(c, `${path}/amend`, amend, asCard(takedown)),
+    state === "received" && postForm(c, `${path}/decline`, decline, asCard(takedown)),
+  ];
+}
+
+function asCard(takedown: Takedown): FormOptions {
+  return { style: "card", hidden: { seen: versionOf(takedown) } };
+}
 
 const ON_A_PAGE = 50;
 
-export function takedownsRoutes(app: Hono, deps: WebDeps): void {
-  app.get("/takedowns", async (c) => c.html(await listPage(c, deps)));
-}
-
-async function listPage(c: Context, { store, policy }: WebDeps): Promise<Html> {
+async function listPage(c: Context, { store, policy }: ConsoleDeps): Promise<Html> {
   const now = await store.now();
   const due = await dueTakedowns(store.db, now);
   const skipped = idParameter(c, "skip") ?? 0;
@@ -29,25 +230,21 @@ async function listPage(c: Context, { store, policy }: WebDeps): Promise<Html> {
   const openUntil = openFrom + ON_A_PAGE;
   const open = due.slice(openFrom, openUntil).map((takedown) => [...cellsOf(takedown), nextStep(takedown, now)]);
   const done = closed.slice(0, ON_A_PAGE).map((takedown) => [...cellsOf(takedown), outcomeBadge(takedown)]);
-  return consolePage(
-    c,
-    policy,
-    { title: "Takedowns" },
-    html`
-      <h1>Takedowns</h1>
-      <p
-        class="about">Requests to remove or correct a record. Reply within ${count(
-          reply_days,
-          "working day",
-        )}, and act within ${act_days} of confirming. Nothing changes until you confirm.</p>
-      <h2>Open</h2>
-      ${table(["Request", "Asks to", "Received", "Next step"], open, "Nothing is due.")}
-      ${pager(c, "open", due.length > openUntil ? openUntil : undefined, `Next page of ${due.length} open`)}
-      <h2>Closed</h2>
-      ${table(["Request", "Asks to", "Received", "Outcome"], done, "None has been closed.")}
-      ${pager(c, "skip", closed.length > ON_A_PAGE ? skipped + ON_A_PAGE : undefined)}
-    `,
-  );
+  const content = html`
+    <h1>Takedowns</h1>
+    <p
+      class="about">Requests to remove or correct a record. Reply within ${count(
+        reply_days,
+        "working day",
+      )}, and act within ${act_days} of confirming. Nothing changes until you confirm.</p>
+    <h2>Open</h2>
+    ${table(["Request", "Asks to", "Received", "Next step"], open, "Nothing is due.")}
+    ${pager(c, "open", due.length > openUntil ? openUntil : undefined, `Next page of ${due.length} open`)}
+    <h2>Closed</h2>
+    ${table(["Request", "Asks to", "Received", "Outcome"], done, "None has been closed.")}
+    ${pager(c, "skip", closed.length > ON_A_PAGE ? skipped + ON_A_PAGE : undefined)}
+  `;
+  return consolePage(c, policy, { title: "Takedowns" }, content);
 }
 
 function cellsOf(takedown: Takedown): Cell[] {
@@ -66,7 +263,7 @@ export function nextStep({ step, dueAt, overdue }: DueTakedown, now: number): Ht
   }</span>`;
 }
 
-export function outcomeBadge(takedown: Takedown): Html {
+function outcomeBadge(takedown: Takedown): Html {
   if (takedown.state === "declined") return badge("plain", "Declined");
   const outcome = outcomeOf(takedown);
   return outcome === "nothing-matched"

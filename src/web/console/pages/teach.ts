@@ -132,6 +132,6 @@ function previewView({ toml, previews }: Taught): Html {
     <h2>What would change</h2>
     <p class="about">It changes ${changed} of the ${count(previews.length, "record")} tried. Once saved, it holds for
       ${toml ? "all of the site's items" : "all pages with such an address and such a heading"}.</p>
-    ${table(["Page", "With the rule"], rows, "")}
+    ${table(["Page", "With the rule"], rows)}
   `;
 }
