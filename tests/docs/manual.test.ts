@@ -81,6 +81,7 @@ async function serveBriefly(folder) {
 const TOURS = {
   "docs/walk-parts.md": [
     "docs/parts.md",
+    "docs/matching.md",
     "docs/refresh.md",
     "docs/webhooks.md",
     "docs/extraction.md",
