@@ -181,3 +181,17 @@ Deno.test("a damaged database is replaced if its registers can be read, and is o
   damage("exclusions");
   assert.match((await bot.run("restore", "backup.db")).stderr, /too damaged.*Move it aside/);
 });
+
+testOnBothEngines("a backup holds the tables that refer to records", async (database) => {
+  await using bot = await testBot({ database });
+  await (await pageOf(bot, "https://shop.example/a")).save("A");
+  await Array.fromAsync(bot.store.records({ where: "price>0" }));
+  const [{ id }] = await rowsOf(bot.store, "records");
+  await bot.store.write(({ db }) =>
+    db.insertInto("group_members").values({ record_id: id, first_id: id, name: "a" }).execute()
+  );
+  const run = await bot.run("backup", "backup.db");
+  assert.equal(run.code, 0, run.stderr);
+  await using copy = await openStore(bot.folder.file("backup.db"));
+  for (const table of ["group_members", "search_values"]) assert.equal((await rowsOf(copy, table)).length, 1, table);
+});

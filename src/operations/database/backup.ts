@@ -144,14 +144,15 @@ async function copyPages(from: string, to: string): Promise<void> {
 
 async function copyRows(postgres: Db, file: string): Promise<void> {
   await using target = await openStore(file);
-  const tables = (await target.db.introspection.getTables()).filter(({ isView }) => !isView);
+  // In the order that they were made, so that each comes after those that it refers to.
+  const { rows: tables } = await sql<{ name: string; hasSequence: number }>`
+    select name, sql like '%autoincrement%' as "hasSequence" from sqlite_master
+    where type = 'table' and name not like 'sqlite%' order by rowid`.execute(target.db);
   await postgres.transaction().setIsolationLevel("repeatable read").setAccessMode("read only").execute((from) =>
     target.writeSynced(async ({ db: to }) => {
-      for (const { name, columns } of tables) {
+      for (const { name, hasSequence } of tables) {
         await copyTable(from, to as unknown as Kysely<Record<string, Cells>>, name);
-        if (columns.some((column) => column.name === "id" && column.isAutoIncrementing)) {
-          await copySequence(from, to, name);
-        }
+        if (hasSequence) await copySequence(from, to, name);
       }
     })
   );
