@@ -37,8 +37,8 @@ export const WARNINGS = {
   "implausible": { severity: 1024, fix: "Compare an example with its page, and teach what is right" },
   "duplicates": {
     severity: 512,
-    fix:
-      "If one of a pair comes from a list, teach that it is no item. Otherwise teach its SKU or reference, or leave the extra addresses out with `scope.exclude`",
+    fix: "If one of a pair comes from a list, teach that it is no item. Otherwise teach its SKU or " +
+      "reference, or leave the extra addresses out with `scope.exclude`",
   },
   "needs-script": { severity: 256, fix: "Add its sitemap to the seeds, or ask the site for a feed and `import` it" },
   "incomplete": { severity: 128, fix: "Add a sitemap, or the list's further pages, to the seeds" },

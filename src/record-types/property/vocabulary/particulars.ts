@@ -1,4 +1,5 @@
 /** How adverts word the further facts that searchers filter by. */
+import { longPattern } from "../../../core/long-pattern.ts";
 import { anyOf, exactly, looselyAnyOf, phrases, terms } from "../../../parse/values/phrases.ts";
 
 /** Words that make a value someone's estimate, and not the advert's fact. */
@@ -117,8 +118,9 @@ export const MENTIONS = Object.entries(PHRASINGS).flatMap(([field, phrasings]) =
 );
 
 /** A line without any of these states none of the facts. */
-export const PARTICULAR_WORD =
-  /tax|band|epc|energy|sq|m[²2]|ft[²2]|lease|y(?:ea)?rs|%|charge|ground|peppercorn|deposit|furnish|new|retire|over.[567]|age[d -]|added|listed|posted|market|was|previous|reduc|price/i;
+export const PARTICULAR_WORD = longPattern("i")`
+  tax|band|epc|energy|sq|m[²2]|ft[²2]|lease|y(?:ea)?rs|%|charge|ground|peppercorn|deposit|furnish|new|retire|over.[567]
+  |age[d -]|added|listed|posted|market|was|previous|reduc|price`;
 
 /** Words just before a mention that make it no fact of this home. */
 export const NOT_OF_HOME = phrases(`no, not, non, zero, up to, min(?:imum)?, max(?:imum)?, ideal(?:ly)?, perfect, suit~,
