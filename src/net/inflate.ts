@@ -92,7 +92,7 @@ async function* unpacked(body: Bytes, coding: Coding): Bytes {
       if (!unpacker || !(error instanceof VisitError) || error.failure !== "cut-off") throw error;
       cutOff = error;
     }
-    yield* unpacker?.end(cutOff ?? new VisitError("cut-off", "the compressed data ends early")) ?? [];
+    yield* unpacker?.end(cutOff) ?? [];
   } finally {
     unpacker?.decoder.destroy();
   }
@@ -121,13 +121,12 @@ class Unpacker {
   }
 
   /** Deno's brotli and zstd accept data that stops short, so one byte is added. Whole data leaves it unread. */
-  async *end(cutOff: VisitError): Bytes {
+  async *end(cutOff?: VisitError): Bytes {
     try {
       yield* this.#write(Uint8Array.of(...this.#lastByte, 0), true);
-    } catch {
-      throw cutOff;
-    }
-    if (!this.#hasEnded) throw cutOff;
+      if (this.#hasEnded) return;
+    } catch { /* The added byte was read as data. */ }
+    throw cutOff ?? new VisitError("cut-off", "the compressed data ends early");
   }
 
   async *#write(bytes: Uint8Array, mayBeStray: boolean): Bytes {

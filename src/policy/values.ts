@@ -59,8 +59,12 @@ export function matching(shape: RegExp): (text: string) => string | undefined {
 }
 
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): z.ZodType<Choice, Choice> {
-  const expected = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(choices.map((name) => `"${name}"`));
-  return checked(onText((text) => choices.find((choice) => choice === text.toLowerCase())), mustBe(expected));
+  return checked(
+    onText((text) => choices.find((choice) => choice === text.toLowerCase())),
+    // Only on a refusal, since loading the locale's data slows every command's start.
+    (issue) =>
+      mustBe(new Intl.ListFormat("en-GB", { type: "disjunction" }).format(choices.map((c) => `"${c}"`)))(issue),
+  );
 }
 
 export function wholeNumber(min: number, max: number): z.ZodType<number, number> {
