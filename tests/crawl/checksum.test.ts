@@ -65,6 +65,8 @@ const PIECES = [
   'var item = {"name": "Hex bolt", "sku": "HB-9", "price": 4.2, "gtin": "4006381333931"};',
   'var volumeBreaks = [{"qty": 1, "price": 4.2}, {"qty": 10, "price": 3.9}];',
   'var shop = {currency: "CAD"};',
+  'var home = {"id": "0bed1234", "address": "Fen Road, Ely, CB6", "bathrooms": 2, "tenure": "Leasehold"};',
+  'var home = {"bedCount": 4, "bathrooms": 2};',
   'var maker = {manufacturer: "Hex"};',
   "map.setView([52.3991, 0.2624]);",
   'window.__DATA__ = {"list": [{"title": "Nut", "url": "/p/nut"}]};',
@@ -163,5 +165,20 @@ Deno.test("the usual tokens do not count", () => {
       read(asServed({ ...ownPages[1], html: ownPages[1].html + view(token) })).stamp
     );
     assert.deepEqual(second, first, view("…"));
+  }
+});
+
+Deno.test("nor does a token that happens to spell a word", () => {
+  const sumWith = (id) => checksumOf(bytesOf(`<script>trace({view: "${id}"});</script>`), "scripts").checksum;
+  for (const id of ["bed0123456789abc", "012345bed6789abc", "0123456789abcbed"]) {
+    assert.equal(sumWith(id), sumWith("0123456789abcdef"), id);
+  }
+  assert.notEqual(sumWith("3 beds"), sumWith("4 beds"));
+});
+
+Deno.test("a token is known by each of its names", () => {
+  const names = "nonce token csrf xsrf formkey request-id session_id zenid osCsid timestamp viewstate eventvalidation";
+  for (const name of names.split(" ")) {
+    assert.deepEqual(checksumOf(bytesOf(`<a href="/?${name}=a1b2c3d4e5">`), "tokens").tokens, ["a1b2c3d4e5"], name);
   }
 });

@@ -31,14 +31,18 @@ const NAME = longPattern()`
 const QUOTE = String.raw`(?:\\?["']|&quot;)`;
 const OPAQUE = String.raw`[\w+/%.-]{8,}(?::[\w.+]{1,12}){0,3}={0,2}(?=["'\\&#])|\d{10,}(?=[,;}])`;
 const FIELD = String.raw`["'](?:\s(?:type|id)=["'][\w-]{1,60}["']){0,2}\s{1,20}(?:value|content)`;
-/** In an attribute, a script, an address, a form's field or a `<meta>`. Seeking the sign first is three times as fast. */
-const TOKEN = new RegExp(`[=:](?<=(?:${NAME})(?:_?_?(?:${QUOTE}|${FIELD})| )?.) ?${QUOTE}?(${OPAQUE})`, "gi");
+/** With the last two characters of a name, a field or a quote. Seeking this first is three times as fast. */
+const SIGN = `(?:ce|en|rf|ey|id|mp|te|on|ue|nt|.["'; ])[=:]`;
+/** In an attribute, a script, an address, a form's field or a `<meta>`. */
+const TOKEN = new RegExp(`${SIGN}(?<=(?:${NAME})(?:_?_?(?:${QUOTE}|${FIELD})| )?.) ?${QUOTE}?(${OPAQUE})`, "gi");
 const MOST_TOKENS = 500;
 const TAG_REACH = 4000;
 
 /** What the readers of scripts look for first. A reader that looks for something else must add it here. */
 const DATA = longPattern("i")`
-  ld\+json|pric|breaks|sku|variants|brand|manufacturer|currency|bed|var addy|__next_f|\d\.\d\d[^]{1,60}\d\.\d\d`;
+  ld\+json|pric|breaks|sku|variants|brand|manufacturer|currency|var addy|__next_f|\d\.\d\d[^]{1,60}\d\.\d\d`;
+/** Not by chance among the digits of a hexadecimal token. */
+export const BED = /bed(?![\da-f]{3})(?<![\da-f]{8}(?![g-z]))/i;
 const FRAMEWORK_ADDRESS = /(?:url|uri|href|link|path|next)\\?["']?:/i;
 const SHORT_SCRIPT = 4000;
 
@@ -132,5 +136,6 @@ function isInTag(html: string, at: number): boolean {
 }
 
 function mayHoldData(script: string): boolean {
-  return DATA.test(script) || script.includes("</") || (script.includes("__") && FRAMEWORK_ADDRESS.test(script));
+  if (DATA.test(script) || BED.test(script)) return true;
+  return script.includes("</") || (script.includes("__") && FRAMEWORK_ADDRESS.test(script));
 }

@@ -3,6 +3,7 @@ import { longPattern } from "../../../core/long-pattern.ts";
 import type { Sighting } from "../../../extract/candidates.ts";
 import { quoteField } from "../../../extract/fields.ts";
 import { type ItemRegion, once } from "../../../extract/region.ts";
+import { BED } from "../../../parse/html/checksum.ts";
 import { isJsonObject, type Json } from "../../../parse/structured/json.ts";
 import { currencyOf } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
@@ -108,7 +109,9 @@ function spaced(constant: string): string {
 }
 
 export const entriesOf: (advert: ItemRegion) => Entry[] = once(({ page, owns }) => {
-  const states = page.state.filter(({ source, element }) => owns(element) && /bed|price/i.test(source));
+  const states = page.state.filter(({ source, element }) =>
+    owns(element) && (/price/i.test(source) || BED.test(source))
+  );
   const queue = states.map(({ value }): [string, Json | undefined, boolean] => ["", value, false]);
   const entries: Entry[] = [];
   for (const [holder, value, isOfFirm] of queue) {
