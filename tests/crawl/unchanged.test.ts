@@ -82,6 +82,23 @@ Deno.test("a price, a link, a robots tag or header and a challenge are each seen
   assert.ok((await run.bot.store.db.selectFrom("sites").selectAll().executeTakeFirst()).stopped_until);
 });
 
+Deno.test("a page whose currency was guessed is read again once its site has stated another", async () => {
+  const bolt = `<html lang="en-US"><title>Hex bolt</title><h1>Hex bolt</h1><p>$4.20</p><p>SKU: HB-1</p>
+    <p>In stock</p><button>Add to basket</button>`;
+  const pages = { "/": links("/p/1"), "/p/1": bolt };
+  await using run = await shop(pages);
+  const currency = async () => (await run.bot.records()).find(({ data }) => data.sku === "HB-1").data.currency;
+  await run.visit();
+  assert.equal(await currency(), "USD");
+  Object.assign(pages, { "/": links("/p/1", "/p/2"), "/p/2": productPage("AB-2").replace("GBP", "CAD") });
+  await run.visit();
+  await run.visit();
+  assert.equal(await currency(), "CAD");
+  const hits = await run.hits();
+  await run.visit();
+  assert.equal(await run.hits(), hits + 3);
+});
+
 Deno.test("a missing page is still tried again while an unchanged page links to it", async () => {
   const pages = { ...twoItems(), "/p/2": undefined };
   await using run = await shop(pages, { revisit: { min: "1d", max: "6d" } });

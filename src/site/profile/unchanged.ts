@@ -4,10 +4,11 @@ import type { LeftOut } from "../../parse/html/checksum.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
+import type { Guess } from "../reading/site-reading.ts";
 import { beliefsOf, type Kind, weigh } from "./beliefs.ts";
 import { type Profile, release, restOne, restsOn } from "./resting.ts";
 
-/** What is kept of a page's last full reading, to know it again. It holds only digests. */
+/** What is kept of a page's last full reading, to know it again. It holds none of its text. */
 export interface Stamp {
   leftOut: LeftOut;
   checksum: string;
@@ -15,6 +16,7 @@ export interface Stamp {
   context: number;
   lessons: number;
   result: number;
+  guess?: Guess;
 }
 
 /** How a revisit may spare work. */

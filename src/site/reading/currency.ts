@@ -95,6 +95,9 @@ export function settleCurrency(drafts: Draft<Fields>[], own: Resolution, page: P
   const listed = switcher.stated.length > 0 || given ? switcher.stated : switcher.offered;
   const [currency, ...others] = isBelieved ? [belief.claim] : listed.filter((code) => fits(sign, code));
   if (!currency && !given) known?.restsOn(CURRENCY, subjectOf(sign));
+  if (known && given && switcher.stated.length === 0 && (currency ?? given) === given) {
+    known.learnt.guess = { kind: CURRENCY.name, subject: subjectOf(sign), claim: given };
+  }
   if (!currency || others.length > 0 || currency === given) return;
   if (isBelieved) known!.restsOn(CURRENCY, subjectOf(sign));
   const offered = new Draft<Fields>(WEIGHTS);

@@ -18,6 +18,15 @@ export interface Lessons {
 export interface Learnt {
   evidence: (Evidence & { kind: string })[];
   restsOn: Name[];
+  guess?: Guess;
+}
+
+/** What a page was taken to mean, which a belief may yet overrule. That is not worth a request of its own. */
+export type Guess = Pick<Belief, "kind" | "subject" | "claim">;
+
+export function isOverruled(guess: Guess | undefined, lessons: Lessons | undefined): boolean {
+  const belief = lessons?.beliefs.find(({ kind, subject }) => kind === guess?.kind && subject === guess.subject);
+  return belief?.state === "held" && belief.claim !== guess?.claim;
 }
 
 export class SiteReading {
