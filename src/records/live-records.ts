@@ -19,12 +19,13 @@ export function isLive(now: number | Expression<number>): Condition {
 
 /** The same but for erasures, and much quicker to count by. */
 export function isCurrent(now: number | Expression<number>): Condition {
-  return (where) =>
-    where.and([
-      // As an expression, so that SQLite does not take the expiry index and read every site's records.
-      where(sql`state || ''`, "=", "live"),
-      where.or([IS_CONFIRMED, where("expires_at", ">", now)]),
-    ]);
+  // As an expression, so that SQLite does not take the expiry index and read every site's records.
+  return (where) => where.and([where(sql`state || ''`, "=", "live"), isUnexpired(now)(where)]);
+}
+
+/** Live, or on hold and able to return. */
+export function isUnexpired(now: number | Expression<number>): Condition {
+  return (where) => where.or([IS_CONFIRMED, where("expires_at", ">", now)]);
 }
 
 /** The page that a record was last read from. Its own address may be a canonical one that was never fetched. */

@@ -1,6 +1,7 @@
 import { deepEqual, doesNotMatch, equal, match, rejects } from "node:assert/strict";
 import { audit } from "../../src/audit/audit.ts";
 import { addToken, confirmTakedown, readTakedownRequest, receiveTakedown } from "../../src/mod.ts";
+import { finishErasures, hold, release } from "../../src/records/holds/holds.ts";
 import { AGENT, blm, everythingIn, feed, sendMessage } from "../feeds/support.ts";
 import { agentSite } from "../support/adverts.ts";
 import { testBot } from "../support/bot.ts";
@@ -104,4 +105,20 @@ Deno.test("a fed correction outlasts the hidden address and an unchanged feed, b
     await feed(bot, blm([{ AGENT_REF: "a", PRICE }]));
     deepEqual((await bot.records()).map(({ data }) => [data.price, data.address]), [[price, "Ely"]]);
   }
+});
+
+testOnBothEngines("a fed advert's crawled twin goes with it, even while it is on hold", async (database) => {
+  await using site = await agentSite({ "/p/1": { ref: "AB101", address: "Mill Road, Ely CB7" } });
+  await using bot = await testBot({ ...AGENT, database, seeds: [site.url()] });
+  await bot.crawl();
+  await feed(bot, blm([{ AGENT_REF: "77_AB101", PRICE: "249,000" }]), { site: site.address });
+  const page = await bot.store.db.selectFrom("urls").select("id").where("url", "=", site.url("/p/1"))
+    .executeTakeFirstOrThrow();
+  const scopes = [{ site: site.address, host: site.address, urlId: page.id }];
+  await bot.store.write((tx) => hold(tx, scopes, "noindex", tx.now + 86_400_000));
+  deepEqual(await keys(bot), ["77_AB101"]);
+  await takeDown(bot, { address: "Quince Cottage, Mill Road, Ely" });
+  await bot.store.write((tx) => release(tx, scopes, "noindex"));
+  await finishErasures(bot.store, site.address);
+  deepEqual(await keys(bot), []);
 });

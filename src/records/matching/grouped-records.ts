@@ -3,13 +3,15 @@ import type { CrawlRecord } from "../../core/records.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { isLive, toRecord } from "../live-records.ts";
+import { isLive, isUnexpired, toRecord } from "../live-records.ts";
 import { type Group, Groups } from "./groups.ts";
 
 export interface NumberedRecord {
   id: number;
   record: CrawlRecord;
 }
+
+const isIn = ({ now, withHeld }: Groups) => withHeld ? isUnexpired(now) : isLive(now);
 
 /** Finds the groups of all these live records at once. Its function gives some of them, and then the rest of theirs. */
 export async function membersOf(
@@ -24,7 +26,7 @@ export async function membersOf(
     return [...new Set([...some, ...members].map(({ id }) => id))];
   };
   for (const ids of chunks(idsWith(rows).filter((id) => !all.has(id)))) {
-    const others = store.db.selectFrom("records").selectAll().where("id", "in", ids).where(isLive(groups.now));
+    const others = store.db.selectFrom("records").selectAll().where("id", "in", ids).where(isIn(groups));
     for (const row of await others.execute()) all.set(row.id, row);
   }
   return (some) => idsWith(some).flatMap((id) => all.has(id) ? withGroup(all.get(id)!, found.get(id)) : []);
@@ -34,7 +36,7 @@ export async function membersOf(
 export async function othersInGroups(
   store: Store,
   items: readonly Pick<CrawlRecord, "type" | "site" | "key">[],
-  options?: { waits?: boolean },
+  options?: { waits?: boolean; withHeld?: boolean },
 ): Promise<NumberedRecord[]> {
   if (items.length === 0) return [];
   const groups = await Groups.of(store, options);
@@ -42,7 +44,7 @@ export async function othersInGroups(
   for (const { type, site, key } of items) {
     rows.push(
       ...await store.db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
-        .where(isLive(groups.now)).execute(),
+        .where(isIn(groups)).execute(),
     );
   }
   return (await membersOf(store, groups, rows))(rows).slice(rows.length);

@@ -10,7 +10,7 @@ import { runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { isLive } from "../live-records.ts";
+import { isLive, isUnexpired } from "../live-records.ts";
 import { KEY_COLUMNS, type KeyColumn, MATCH_KEYS, matchable, PLACES, readKnown } from "./keys.ts";
 
 /** A key that more records have than this is a placeholder, and tells nothing. So does a longer chain of links. */
@@ -36,16 +36,22 @@ export interface Group {
 export class Groups {
   readonly #seen = new LRUCache<number, Group>({ maxSize: RECORDS_REMEMBERED, sizeCalculation: () => 1 });
 
-  private constructor(private readonly store: Reader, readonly now: number, readonly known: Known) {}
+  private constructor(
+    private readonly store: Reader,
+    readonly now: number,
+    readonly known: Known,
+    /** As they would be if all that is on hold came back. */
+    readonly withHeld: boolean,
+  ) {}
 
   /** Read records after this, since it may give them keys. Unless it `waits`, those without have no group. */
-  static async of(store: Store, { waits = true }: { waits?: boolean } = {}): Promise<Groups> {
+  static async of(store: Store, { waits = true, withHeld = false } = {}): Promise<Groups> {
     if (waits) await runJobs(store, [MATCH_KEYS]).catch(unlessDiskIsFull);
-    return await Groups.at(store, await store.now());
+    return await Groups.at(store, await store.now(), withHeld);
   }
 
-  static async at(store: Reader, now: number): Promise<Groups> {
-    return new Groups(store, now, await readKnown(store));
+  static async at(store: Reader, now: number, withHeld = false): Promise<Groups> {
+    return new Groups(store, now, await readKnown(store), withHeld);
   }
 
   /** By record id, the groups of these live records. `onGroup` is shown the traits of each that is worked out. */
@@ -93,7 +99,8 @@ export class Groups {
   /** Notes the live records that have each key. If that is too many to read at once, it halves the keys. */
   async #load(place: readonly KeyColumn[], keys: string[], sharing: Map<string, Candidate[]>): Promise<void> {
     const values = { keys: JSON.stringify(keys), now: this.now };
-    const found = await Promise.all(place.map((column) => SELECT_SHARING.get(column)!(this.store, values)));
+    const selects = this.withHeld ? SELECT_WITH_HELD : SELECT_SHARING;
+    const found = await Promise.all(place.map((column) => selects.get(column)!(this.store, values)));
     if (found.some((rows) => rows.length === ROWS_AT_ONCE) && keys.length > 1) {
       for (const half of chunks(keys, Math.ceil(keys.length / 2))) await this.#load(place, half, sharing);
       return;
@@ -104,16 +111,18 @@ export class Groups {
   }
 }
 
-const SELECT_SHARING = new Map(KEY_COLUMNS.map((column) => [
-  column,
-  statement((db, { keys, now }: { keys: string; now: number }, engine) => {
-    const isRare = sql<boolean>`not exists
+const [SELECT_SHARING, SELECT_WITH_HELD] = [isLive, isUnexpired].map((isWanted) =>
+  new Map(KEY_COLUMNS.map((column) => [
+    column,
+    statement((db, { keys, now }: { keys: string; now: number }, engine) => {
+      const isRare = sql<boolean>`not exists
       (select 1 from records where match_weak = given.value limit 1 offset ${sql.lit(MOST_WITH_WEAK_KEY)})`;
-    const given = db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value");
-    return db.selectFrom("records").select(COLUMNS).where(isLive(now)).limit(sql.lit(ROWS_AT_ONCE))
-      .where(column, "in", column === "match_weak" ? given.where(isRare) : given);
-  }),
-]));
+      const given = db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value");
+      return db.selectFrom("records").select(COLUMNS).where(isWanted(now)).limit(sql.lit(ROWS_AT_ONCE))
+        .where(column, "in", column === "match_weak" ? given.where(isRare) : given);
+    }),
+  ]))
+);
 
 /** A type's matcher for rows, each of whose traits it works out at most once. */
 class RowMatcher {

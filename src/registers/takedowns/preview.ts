@@ -1,5 +1,5 @@
 // What confirming a request would touch, for staff to look over first.
-import { isBeingErased, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
+import { isAnyHidden, isBeingErased, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { othersInGroups } from "../../records/matching/grouped-records.ts";
 import type { Store } from "../../store/store.ts";
 import { addressKey } from "./digests.ts";
@@ -25,19 +25,20 @@ export async function reachOf(store: Store, asked: Asked, { withOthers = false }
   const removal = await removalOf(store, asked, [...asked.named, ...own]);
   const items = oneOfEach(removal.caught);
   const earlier = items.length === 0 ? await earlierRemoval(store, asked) : undefined;
-  return { removal, items, others: await groupedWith(store, items), earlier };
+  const others = await Array.fromAsync(await groupedWith(store, items), (other) => asShown(store, other));
+  return { removal, items, others, earlier };
 }
 
 export async function preview(store: Store, target: Target): Promise<Omit<Reach, "removal">> {
   const { items, others, earlier } = await reachOf(store, await namedBy(store, target));
-  // What is on hold may return, so a takedown reaches it. Its values are not shown meanwhile.
-  const shown = async (item: Item): Promise<Item> => {
-    const { type, site, key, urls, data } = item;
-    const held = await store.db.selectFrom("records").select("id").where((where) => where.and({ site, type, key }))
-      .where(({ not }) => not(RECORD_IS_SHOWN)).executeTakeFirst();
-    return { type, site, key, urls, data: held || await isBeingErased(store.db, site) ? {} : data };
-  };
-  return { items: await Array.fromAsync(items, shown), others, earlier };
+  return { items: await Array.fromAsync(items, (item) => asShown(store, item)), others, earlier };
+}
+
+/** What is on hold may return, so a takedown reaches it. Its values are not shown meanwhile. */
+async function asShown({ db }: Store, { type, site, key, urls, data }: Item): Promise<Item> {
+  const held = await db.selectFrom("records").select("id").where((where) => where.and({ site, type, key }))
+    .where(({ not }) => not(RECORD_IS_SHOWN)).executeTakeFirst();
+  return { type, site, key, urls, data: held || await isBeingErased(db, site) ? {} : data };
 }
 
 /** The items that a removal would erase. */
@@ -55,8 +56,11 @@ export function oneOfEach<Version extends Item>(versions: readonly Version[]): V
 }
 
 async function groupedWith(store: Store, items: readonly Item[]): Promise<Item[]> {
-  return (await othersInGroups(store, oneOfEach(items)))
-    .map(({ record: { type, site, key, url, data } }) => ({ type, site, key, urls: [ownUrl({ url, key })], data }));
+  const found = await othersInGroups(store, oneOfEach(items));
+  // An advert on hold may be one more twin, or a rival that would break the group up. So both readings count.
+  if (await isAnyHidden(store.db)) found.push(...await othersInGroups(store, oneOfEach(items), { withHeld: true }));
+  return oneOfEach(found
+    .map(({ record: { type, site, key, url, data } }) => ({ type, site, key, urls: [ownUrl({ url, key })], data })));
 }
 
 /** A portal carries the adverts of many agents. */
