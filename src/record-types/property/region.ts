@@ -3,7 +3,7 @@ import type { Element } from "domhandler";
 import type { Sighting } from "../../extract/candidates.ts";
 import { Cards } from "../../extract/cards.ts";
 import { domainWordOf, type ItemRegion, localeOfPage, once } from "../../extract/region.ts";
-import { closest, contains, namesOf, rankOf, sizeOf } from "../../parse/html/elements.ts";
+import { childrenOf, closest, contains, namesOf, rankOf, sizeOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
@@ -134,9 +134,22 @@ function cardsOn(page: Page, heading: Line | undefined, locale: Locale): Element
   const standsForPrice = ({ text, element }: Line): boolean =>
     text.length <= MAX_FACT_LINE &&
     (rankOf(element) > 0 && describesHome(text) || text.length <= 30 && !!(readPoa(text) ?? readStatus(text)));
-  const nameOf = (box: Element): string | undefined =>
-    PLOT.exec(page.linesIn(box).slice(0, 4).map(({ text }) => text).join(" "))?.[0];
+  const nameOf = (box: Element): string | undefined => PLOT.exec(cardLines(page, box, 4).join(" "))?.[0];
   return new Cards(page, { locale, heading, standsForPrice, nameOf }).all().map(({ box }) => box);
+}
+
+const PLOT_COLUMN = /^(?:plot|home ?site)(?: (?:no\.?|number|#))?$/i;
+
+/** What a card says. In a table of plots, a bare figure takes its column's heading: "Plot 12", "Beds: 3". */
+export function cardLines(page: Page, card: Element, most = Infinity): string[] {
+  const table = card.name === "tr" && closest(card, ({ name }) => name === "table", 2);
+  const headings = table ? childrenOf(page.byTag("tr", table)[0]).map((cell) => page.textOf(cell)) : [];
+  const isPlotRow = headings.some((words) => PLOT_COLUMN.test(words)) && childrenOf(card).length === headings.length;
+  return page.linesIn(card).slice(0, most).map(({ unstruck, element }) => {
+    if (!isPlotRow || !/^\d[\d,.]*[a-z]?$/i.test(unstruck)) return unstruck;
+    const heading = headings[childrenOf(card).findIndex((cell) => contains(cell, element))] ?? "";
+    return PLOT_COLUMN.test(heading) ? `Plot ${unstruck}` : `${heading}: ${unstruck}`;
+  });
 }
 
 /** Stretches of element positions, such as "Similar properties" or a mortgage calculator. */

@@ -285,3 +285,42 @@ Deno.test("each kind of feed gives the further facts", async () => {
   await assertFed("d", { ...common, listedOn: "2026-09-24", epcRating: "C", floorAreaSqM: 98 });
   assert.deepEqual([blm, sent, table].flatMap(({ warnings }) => warnings), []);
 });
+
+Deno.test("the share that is rented is not the share for sale", () =>
+  check("sharePercent", [
+    ["Price is for a 40% share. Rent on remaining 60% share £440 pcm", 40],
+    ["You pay rent on the 75% share that you do not own", undefined],
+    ["The association retains a 70% share", undefined],
+  ]));
+
+Deno.test("one floor's area is not the home's", () =>
+  check("floorAreaSqM", [
+    ["Ground floor: 52.1 sq m. First floor: 41.3 sq m. Total floor area: 93.4 sq m.", 93],
+    ["First floor - approx. 41.3 sq m", undefined],
+    ["First floor flat of 60 sq m", 60],
+  ]));
+
+Deno.test("plots are read from a table whose headings say what its figures are", () => {
+  const rows = [["Plot no.", "Type", "Beds", "Price"], [12, "Alder", 2, "£265,000"], [14, "Birch", 3, "Reserved"]];
+  const table = rows.map((cells) => `<tr><td>${cells.join("<td>")}`).join("");
+  const found = adverts(agentPage(`<h1>Kings Meadow</h1><p>Fordham Road, Soham, CB7 5AH</p><table>${table}</table>`));
+  assert.deepEqual(found.map(({ data }) => [data.address.split(",")[0], data.bedrooms, data.price ?? data.status]), [
+    ["Plot 12", 2, "265000"],
+    ["Plot 14", 3, "reserved"],
+  ]);
+});
+
+Deno.test("a plot keeps its price after an incentive, and has its share", () => {
+  const plots = [[15, "£10,000 deposit contribution", "£329,995"], [17, "40% shared ownership", "£134,000"]]
+    .map(([number, offer, price]) => `<div><h3>Plot ${number}</h3><p>${offer}</p><p>${price}</p></div>`);
+  const found = adverts(
+    agentPage(`<h1>The Birch</h1><p>3 bedroom house</p><p>Mill Lane, Ely, CB7 5AH${plots.join("")}`),
+  );
+  assert.deepEqual(found.map(({ data }) => [data.price, data.sharePercent]), [["329995", undefined], ["134000", 40]]);
+});
+
+Deno.test("the pin of the place where an offer is available is the advert's", () => {
+  const availableAtOrFrom = { "@type": "Place", geo: { latitude: 52.3581, longitude: 0.1492 } };
+  const head = jsonLd({ "@type": "Product", name: "Flat", offers: { "@type": "Offer", availableAtOrFrom } });
+  assert.deepEqual(adverts(agentPage(SALE, { head }))[0].data.point, { lat: 52.36, lon: 0.15 });
+});

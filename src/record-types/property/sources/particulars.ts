@@ -60,7 +60,7 @@ function offerMentions(draft: PropertyDraft, advert: ItemRegion, line: Line): vo
       const above = index === 0 && !groups?.label ? advert.page.lines[line.index - 1]?.text ?? "" : "";
       const lead = above.length < 25 && /^\D+$/.test(above) && field === "floorAreaSqM"
         ? above
-        : text.slice(Math.max(0, index - 30), index).split(/[.;|•] |, (?=\D)/).at(-1)!;
+        : text.slice(Math.max(0, index - 30), index).split(/(?<!approx)[.;|•] |, (?=\D)/i).at(-1)!;
       if (GUESS.test(lead) || NOT_OF_HOME.test(lead) || /^\W*(?:no|n\/a)\b/i.test(text.slice(index + mention.length))) {
         continue;
       }

@@ -50,7 +50,7 @@ export function offerPin(draft: PropertyDraft, advert: ItemRegion, structuredOnl
 }
 
 function pointOf(item: Item): Point | undefined {
-  const geo = item.item("geo") ?? item;
+  const geo = (item.item("availableAtOrFrom") ?? item).item("geo") ?? item;
   return coarsePoint(Number(geo.text("latitude")), Number(geo.text("longitude")));
 }
 

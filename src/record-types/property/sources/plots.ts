@@ -2,9 +2,11 @@
 import { leadIn } from "../../../extract/cards.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { readAskings } from "../asking.ts";
+import { cardLines } from "../region.ts";
 import { PLOT } from "../vocabulary/layout.ts";
+import { SHARED_OWNERSHIP } from "../vocabulary/particulars.ts";
 import { PropertyDraft } from "../weights.ts";
-import { readRooms, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
+import { readRooms, readShare, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
 import { offerAsking } from "./price.ts";
 
 const OF_DEVELOPMENT = ["address", "postcode", "town", "point", "advertiser", "branchPhone", "tenure"];
@@ -15,7 +17,7 @@ const PLOT_REACH = 6;
 export function plotRows({ page, cards, titles, locale }: ItemRegion): { number: string; text: string }[] {
   if (titles.some((title) => PLOT.test(title))) return [];
   const rows = cards.flatMap((card) => {
-    const text = page.linesIn(card).map(({ unstruck }) => unstruck).join(" | ").slice(0, 500);
+    const text = cardLines(page, card).join(" | ").slice(0, 500);
     const number = PLOT.exec(text)?.[1];
     return number ? [{ number, text, link: leadIn(page, card, locale)?.url }] : [];
   });
@@ -33,14 +35,18 @@ export function plotsOf(advert: ItemRegion, whole: PropertyDraft): PropertyDraft
   const rows = plotRows(advert);
   const shared = rows.some(({ text }) => readRooms("bedrooms", text)) ? OF_DEVELOPMENT : OF_HOUSE_TYPE;
   const plots = rows.flatMap(({ number, text }) => {
-    const [[asking], status] = [readAskings(text, advert.locale), readStatus(text)];
+    // The words after "£10,000" in "£10,000 deposit paid | £329,995" are not said of the next sum.
+    const askings = readAskings(text.replace(/(\p{Sc}[\d,]+ [^|\p{Sc}]+\| )(?=\p{Sc})/gu, "$1Price "), advert.locale);
+    const [[asking], status] = [askings, readStatus(text)];
+    const share = text.split(" | ").find((cell) => SHARED_OWNERSHIP.test(cell));
     if (!asking && !status) return [];
     const plot = new PropertyDraft();
     if (asking) offerAsking(plot, asking, {}, "a figure in the plot's row");
     else plot.offer({ transaction: "sale" }, { text: status!.text }, "follows from the status");
     plot.adopt(whole.candidates.filter(({ field }) => shared.includes(field)));
     for (const field of ROOM_FIELDS) plot.offer({ [field]: readRooms(field, text) }, {}, "a figure in the plot's row");
-    plot.offer({ propertyType: readType(text), status }, {}, "words in the plot's row");
+    const sharePercent = share && askings.length === 1 ? readShare(share, advert.page, "share") : undefined;
+    plot.offer({ propertyType: readType(text), status, sharePercent }, {}, "words in the plot's row");
     return [asPlot(plot, number)];
   });
   if (plots.length > 0) return plots;

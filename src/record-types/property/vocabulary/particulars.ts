@@ -91,7 +91,9 @@ const PHRASINGS = {
     after("lease (?:remaining|length), length of lease, (?:remaining|unexpired) (?:lease|term)"),
   ],
   sharePercent: [
-    "(?<!% ?(?:-|–|to|and) ?)(?<words>\\d\\d?(?:\\.\\d+)? ?%) (?:share(?:d ownership)?\\b|equity share)(?! (?:of|in) (?:the )?(?:freeh|manag|cost))",
+    // The rent is paid on the share that is not for sale.
+    "(?<!(?:%(?: ?(?:-|–|to|and))|remaining|unsold|unowned|retained|(?:retains|holds|owns) (?:an?|the)|rent\\b[^.%]{0,40} on the) ?)" +
+    "(?<words>\\d\\d?(?:\\.\\d+)? ?%) (?:share(?:d ownership)?\\b|equity share)(?! (?:of|in) (?:the )?(?:freeh|manag|cost))",
     "shared ownership\\W{1,4}(?<words>\\d\\d ?%.{0,6})",
   ],
   serviceCharge: [before("service charge"), after(NAMES.serviceCharge)],
@@ -127,9 +129,10 @@ export const NOT_OF_HOME = phrases(`no, not, non, zero, up to, min(?:imum)?, max
   holding, reservation, pet, planning, permission, consent, could, can be, near(?:by)?, close to, other, ground rent (?:and|&) $`);
 /** What else has an area. */
 export const OTHER_AREA = phrases(`gardens?, plot, site, land, grounds, garages?, terrace(?! house), balcony, patio,
-  out buildings?, workshop, annexe?, barn, cellar, loft, extension, kitchen, lounge, (?<!\\w )bedroom, room, per, from`);
+  out buildings?, workshop, annexe?, barn, cellar, loft, extension, kitchen, lounge, (?<!\\w )bedroom, room, per, from,
+  (?:ground|first|second|top) floor(?=(?: area)?[\\s:(–-]+(?:approx\\w*\\W*)?\\d[\\d,.]+ ?(?:sq|m|ft))`);
 
 export const SHARED_OWNERSHIP = phrases("shared ownership, part buy\\W{1,3}part rent");
 /** In a description, which may also speak of a site's other homes, or of a scheme that is only on offer. */
-export const SOLD_AS_SHARE = phrases(`shared ownership (?:basis|lease|resale|${HOME})`);
+export const SOLD_AS_SHARE = phrases(`shared ownership (?:basis|lease|resale|${HOME}), ^shared ownership(?=[.:!])`);
 export const FULL_VALUE = phrases("full (?:market |purchase |property )?(?:value|price), 100% (?:value|price|share)");
