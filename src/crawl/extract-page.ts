@@ -6,6 +6,7 @@ import { digestOf, distinct, storable } from "../extract/findings.ts";
 import { readItems } from "../extract/items.ts";
 import type { Page } from "../parse/page.ts";
 import { isFactSheet, RECORD_TYPES } from "../record-types/registry.ts";
+import { OWNER_CHECKS } from "../site/health/page-checks.ts";
 import { type Learnt, type Lessons, SiteReading } from "../site/reading/site-reading.ts";
 import { Study } from "../site/reading/study.ts";
 
@@ -33,6 +34,8 @@ export function extractPage(page: Page, options: PageOptions): PageExtraction {
   const study = new Study(page, site);
   const builtIn = [...new Set(options.types)].flatMap((type) => {
     const known = RECORD_TYPES.get(type);
+    // The phone number on a parked domain is its broker's.
+    if (isFactSheet(type) && OWNER_CHECKS.parked(page)) return [];
     return known ? guarded(type, () => readItems(known, page, options, study)) : [];
   });
   const custom = (options.structuredOnly ? [] : options.custom ?? [])

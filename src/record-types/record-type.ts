@@ -1,5 +1,5 @@
 import type { Fault, OptionalPromise } from "../core/promises.ts";
-import type { CrawlRecord, Fields } from "../core/records.ts";
+import type { CrawlRecord, Fields, Finding } from "../core/records.ts";
 import type { ItemType } from "../extract/extractor.ts";
 import type { Page } from "../parse/page.ts";
 import type { Editor } from "./editor.ts";
@@ -17,6 +17,8 @@ export interface RecordType<Data = Fields> extends ItemType<Data> {
   review?: Readonly<Record<string, Reviewing | undefined>>;
   /** Makes sense of what a fact sheet's pages suggest together. A value may be merged from several. */
   arrange?<One extends Suggested>(suggestions: One[], isRejected: (field: string, value: unknown) => boolean): One[];
+  /** Puts a merged record's facts where they belong, once it is known which of them stand. */
+  settle?(sheet: Pick<Finding, "data" | "evidence">): void;
   /** What a record is of little use without. Any one field of each list will do. The first list names the item. */
   keyFields: readonly (readonly string[])[];
   /** The field that holds the site's own code for an item. */

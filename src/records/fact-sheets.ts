@@ -101,5 +101,6 @@ function merge(type: string, facts: readonly Entry[]): Pick<Finding, "data" | "e
       [data[part], evidence[part]] = [value, evidence[field]];
     }
   }
+  RECORD_TYPES.get(type)?.settle?.({ data, evidence });
   return { data, evidence };
 }

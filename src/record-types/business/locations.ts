@@ -1,4 +1,5 @@
 // A business's branches, from what its pages say of each.
+import type { Finding } from "../../core/records.ts";
 import { type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
 import type { Suggested } from "../record-type.ts";
 import { hoursKey, nameKey } from "./identities-v1.ts";
@@ -86,6 +87,18 @@ export function arrangeBranches<One extends Suggested>(
     const pages = [...new Map(same.flatMap(({ pages }) => pages).map((page) => [page.urlId, page])).values()];
     return { ...same[0], value, pages, firstSeen: Math.max(...same.map(({ firstSeen }) => firstSeen)) };
   }));
+}
+
+/** A business with one branch left has its details at the top, as any other with one address. */
+export function settleBranches({ data, evidence }: Pick<Finding, "data" | "evidence">): void {
+  const [only, another] = data.locations as Location[] | undefined ?? [];
+  if (!only || another || data.address) return;
+  const { name: _, ...own } = locationOf({ ...only, phones: [...only.phones ?? [], ...data.phones as string[] ?? []] });
+  for (const [field, value] of Object.entries(own)) {
+    if (field in only) [data[field], evidence[field]] = [value, evidence.locations];
+  }
+  delete data.locations;
+  delete evidence.locations;
 }
 
 /** The first branch may have no page of its own, but only the address on the contact page, with what stands there. */

@@ -6,7 +6,7 @@ import { businessExtractor } from "./extractor.ts";
 import { type Business, BUSINESS_FIELDS } from "./fields.ts";
 import { IDENTITIES_V1, nameKey, serviceKey } from "./identities-v1.ts";
 import { BUSINESS_LINKS } from "./links.ts";
-import { arrangeBranches, type Location, placeKey } from "./locations.ts";
+import { arrangeBranches, type Location, placeKey, settleBranches } from "./locations.ts";
 import { type Service, serviceSlot } from "./services/price-lists.ts";
 import { isStockPage, postcodeIn } from "./wording.ts";
 
@@ -40,6 +40,7 @@ export const BUSINESS: RecordType<Business> = {
     },
   },
   arrange: arrangeBranches,
+  settle: settleBranches,
   keyFields: [["name"], ["phones", "emails", "locations"]],
   identitiesV1: IDENTITIES_V1,
   isFactSheet: true,

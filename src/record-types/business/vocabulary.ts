@@ -12,7 +12,8 @@ export const OUTSIDE_BODY = phrases(`ombudsman, information commissioner['’]?s
   conduct authority, (?:dental|medical|optical|osteopathic) council, quality commission, complaints service,
   trading standards, citizens advice, national grid, gas emergency (?:service|number|line),
   nhs (?:direct|111|england|24), samaritans, poison control, crisis (?:line|lifeline), department of,
-  our (?:supplier|partner)s?, manufacturer`);
+  our (?:supplier|partner)s?, manufacturer,
+  (?:emergenc(?:y|ies)|out of hours)(?: \\w+){1,3} (?:seen|covered|provided|handled) by(?! our| us| the| one| an? )`);
 
 export const QUOTING_CLASS = /testimonial|review-(?:item|text|card|content|body)|comment-(?:body|content|list)/;
 export const POST_CLASS = /\b(?:entry|post|blog)-(?:content|body)/;

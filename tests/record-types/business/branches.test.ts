@@ -1,4 +1,6 @@
 import { deepEqual, equal } from "node:assert/strict";
+import { testBot } from "../../support/bot.ts";
+import { mockSite } from "../../support/mock-site.ts";
 import { extractBusiness } from "./profile.ts";
 
 const BRANCHES = [
@@ -131,4 +133,34 @@ Deno.test("a registered office, an old address, a post box and a stockist are no
     ]
   ) deepEqual([read(html).locations, read(html).postcode], [undefined, leeds.code], html);
   equal(read(each((b) => `<h3>The Corner Deli</h3><p>${b.address}`), "/stockists").locations, undefined);
+});
+
+Deno.test("another body's address on the contact page is no branch", () => {
+  const own = `<p>${BRANCHES[0].address}<p>Tel: ${BRANCHES[0].phone}`;
+  for (const lead of ["Complaints: The Motor Ombudsman,", "Emergencies are seen by Night Vets,"]) {
+    const { locations, postcode, phones } = read(`${own}<p>${lead} 4 Market Road, Cambridge CB5 8AA on 01223 496999`);
+    deepEqual([locations, postcode, phones.includes("+441223496999")], [undefined, "LS1 4AP", false], lead);
+  }
+});
+
+Deno.test("a parked domain's details are not the business's", () => {
+  const html =
+    `<title>smiles.co.uk is for sale</title><p>Buy this domain. Call <a href="tel:02079460000">020 7946 0000</a>`;
+  deepEqual(extractBusiness(html, "https://smiles.co.uk/").findings, []);
+});
+
+Deno.test("when the owner rejects all branches but one, its details are at the top", async () => {
+  await using site = await mockSite({ "/": `<title>Northern Smiles</title><main>${LAYOUTS.cards}</main>` });
+  await using bot = await testBot({ preset: "business" });
+  await bot.run("consent", "add", site.address, "--note", "Agreed");
+  await bot.crawl([site.url()]);
+  const listed = (await bot.run("review", "list", site.address, "--json")).json();
+  for (const { id } of listed.filter(({ field, value }) => field === "locations" && value.name !== "York")) {
+    await bot.run("review", "reject", id);
+  }
+  await bot.run("review", "confirm", "--best", site.address);
+  const [{ data }] = await bot.records();
+  deepEqual([data.locations, data.postcode, data.phones, data.hours.mon], [undefined, "YO1 8AN", ["+441904496002"], [
+    "08:00-18:00",
+  ]]);
 });
