@@ -105,6 +105,17 @@ for (const [name, [shop, settings]] of Object.entries(SOUND)) {
   Deno.test(`quality is quiet about ${name}`, async () => assert.deepEqual(await warningsOf(shop, settings), []));
 }
 
+Deno.test("quality is quiet about a second market's pages, for which the first's speak", async () => {
+  const routes = routesOf({ home: cards((n) => 10 * n) + links("/fr/") });
+  routes["/fr/"] = cards((n) => 12 * n).replaceAll("/p/", "/fr/p/").replaceAll("£", "€");
+  for (const n of NUMBERS) routes[`/fr/p/${n}`] = product(n, { price: 12 * n, currency: "EUR" });
+  await using site = await mockSite(routes);
+  await using bot = await testBot({ seeds: [site.url()] });
+  await bot.crawl();
+  assert.equal((await bot.records()).length, 8);
+  assert.deepEqual((await operations.getQuality(bot.store, bot.policy, { site: site.address })).warnings, []);
+});
+
 testOnBothEngines("a warning leads to teaching, and shows nothing of a record that has gone", async (database) => {
   const page = (n) => product(n, { brand: "Overview", price: 7 * n });
   await using site = await mockSite(routesOf({ page, home: cards((n) => 10 * n) }));

@@ -35,7 +35,7 @@ const selectLists = statement((db, { site }: { site: string }) =>
     .orderBy("seen_at", "desc").limit(sql.lit(KEPT.lists))
 );
 const selectPages = statement((db, { urls, now }: { urls: string; now: number }, engine) =>
-  db.selectFrom("urls").select(["urls.url", "fetched_at", "findings", "page_of_list"])
+  db.selectFrom("urls").select(["urls.url", "fetched_at", "findings", "facts_digest", "page_of_list"])
     .leftJoin("record_sources", "url_id", "urls.id").select("record_id")
     .select((page) =>
       page.selectFrom("records").select("data").whereRef("records.id", "=", "record_id").where(isLive(now)).as("data")
@@ -61,7 +61,8 @@ export async function againstCards(reader: Reader, site: string): Promise<Record
   const mispriced = compared.filter((all) =>
     !all.some(({ url, data }) => agrees(JSON.parse(data ?? "{}"), cards.get(url)!.prices))
   );
-  const unread = pages.filter(([{ findings }]) => findings === 0);
+  // A page in another language or currency shows an item, though another page speaks for it.
+  const unread = pages.filter(([{ findings, facts_digest }]) => findings === 0 && facts_digest === null);
   const isMany = (some: unknown[], all: unknown[]): boolean =>
     some.length >= Math.max(MANY.cards, all.length * MANY.share);
   return {

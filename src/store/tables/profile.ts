@@ -25,7 +25,7 @@ export interface TripwireColumns {
    * card has not been seen since.
    */
   card_state: "tripped" | "suspect" | "missing" | "ahead" | null;
-  /** Of the prices and stock on the item's own page. */
+  /** Of the prices and stock on the item's own page. Null if it showed no item. */
   facts_digest: number | null;
 }
 
