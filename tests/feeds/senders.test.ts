@@ -247,3 +247,19 @@ Deno.test("the report says how each heading was read", async () => {
     { heading: "Bin", readAs: null },
   ]);
 });
+
+Deno.test("other shops' exports: stock that is not counted, a status of 0, limits of 0 and a price on call", async () => {
+  const fields = "sku price availability minQuantity quantityStep";
+  const counted = `Product ID,Name,Product Code/SKU,Price,Track Inventory,Current Stock Level,Minimum Purchase Quantity
+    1,Saw,SAW,18.00,none,0,5
+    2,Axe,AXE,25.00,by product,0,0\n`;
+  assert.deepEqual(await read(counted, fields), {
+    1: "SAW | 18.00 | - | 5 | -",
+    2: "AXE | 25.00 | OutOfStock | - | -",
+  });
+  const flagged = `SKU,Name,Price,CallForPrice,ManageInventoryMethod,StockQuantity,qty_increments,Status
+    SAW,Saw,18.00,FALSE,Dont Manage Stock,0,0.0000,1
+    AXE,Axe,25.00,TRUE,Manage Stock,4,2.0000,1
+    KEY,Key,3.00,FALSE,Manage Stock,4,0.0000,0\n`;
+  assert.deepEqual(await read(flagged, fields), { SAW: "SAW | 18.00 | - | - | -", AXE: "AXE | - | InStock | - | 2" });
+});

@@ -138,7 +138,8 @@ export const PRODUCT_FIELDS: FieldsOf<Product> = {
   minQuantity: {
     ...COUNT,
     about: "The least that can be ordered. It counts what is sold: packs, where there is a `packSize`",
-    headings: "minimum quantity, minimum order quantity, minimum order, min order qty, min order, min qty, moq",
+    headings: `minimum quantity, minimum order quantity, minimum order, min order qty, min order, min qty, moq,
+      minimum purchase quantity, order minimum quantity, minimal quantity, min cart qty`,
   },
   quantityStep: {
     ...COUNT,

@@ -6,8 +6,10 @@ import { breakColumn, readPrice, spanOf } from "./price.ts";
 import { familiesIn } from "./variants.ts";
 
 const COLUMNS = declaredColumns(PRODUCT_FIELDS);
+const AT_LEAST_ONE = ["minQuantity", "quantityStep"];
 const MAX_NAME = 150;
 const PLENTY = /^(?:> ?\d+|[1-9]\d* ?\+|unlimited)$/i;
+const UNCOUNTED = /^(?:none|no?|0|false|don.?t ?manage.*)$/i;
 
 export const PRODUCT_FEED: FeedMapping<Product> = {
   headings: {
@@ -26,13 +28,15 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
     name: "title, product name, product title, item name, post title, structured title, product, item",
     description: "product description, item description",
     mpn: `${COLUMNS.mpn}, google shopping mpn, google shopping manufacturer part number`,
-    condition: `${COLUMNS.condition}, google shopping condition`,
+    condition: `${COLUMNS.condition}, google shopping condition, product condition`,
+    sku: `${COLUMNS.sku}, product code sku`,
     gtin: `ean, ean 13, gtin 13, ean code, upc, barcode, barcodes, variant barcode, variant barcodes, isbn,
-      gtin upc ean or isbn`,
+      gtin upc ean or isbn, product upc ean`,
     price: `unit price, price each, regular price, variant price, selling price, sell price, our price, your price,
       web price, net price, nett price, gross price, retail price, trade price, list price`,
     salePrice: "special price, offer price",
     onSale: "",
+    callForPrice: "",
     saleDates: "sale price effective date",
     saleStart: `date sale price starts, special price from date, special from date, sale price dates from, sale from,
       date on sale from, sale start date, sale starts, sale price start date, offer starts, offer start date`,
@@ -50,8 +54,9 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
     availability: "stock status, in stock, is in stock, available",
     stockQuantity: `quantity, qty, stock, stock level, stock qty, quantity in stock, qty in stock, inventory,
       stock on hand, free stock, qty available, quantity available, variant inventory qty, inventory quantity,
-      sell on google quantity`,
+      sell on google quantity, current stock level`,
     stockTracker: "inventory tracker, variant inventory tracker",
+    countsStock: "track inventory, manage inventory method, manage stock",
     backorders: "backorders allowed, allow backorders, variant inventory policy, continue selling when out of stock",
     delivery: "delivery time, delivery estimate, lead time",
   },
@@ -62,8 +67,9 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
   familiesIn,
   formats: { merchant: true },
 
-  // Merchant's `ads` pauses only the advertising.
-  isOver: (row) => /^all$/i.test(row.peek("pause") ?? "") || expiryOf(row) <= row.now,
+  // Merchant's `ads` pauses only the advertising. A disabled product's status is 0.
+  isOver: (row) =>
+    /^all$/i.test(row.peek("pause") ?? "") || expiryOf(row) <= row.now || readFlag(row.peek("status")) === false,
 
   read(row) {
     row.endsAt = expiryOf(row);
@@ -75,7 +81,13 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
     );
     row.set({ name: row.valueIn("name", name) }, name);
     readPrice(row, name);
-    row.take("name", ...Object.keys(COLUMNS).filter((field) => field !== "unit") as (keyof Product)[]);
+    // A minimum or a multiple of 0 means that there is none.
+    const isNone = (field: keyof Product): boolean =>
+      AT_LEAST_ONE.includes(field) && row.valueIn(field, row.peek(field)) === 0;
+    row.take(
+      "name",
+      ...(Object.keys(COLUMNS) as (keyof Product)[]).filter((field) => field !== "unit" && !isNone(field)),
+    );
     row.set({ groupSku: row.valueIn("groupSku", row.text("family")) }, row.text("family"));
     readGtin(row);
     // Merchant's id is the shop's own code. An exported record's key may be a URL.
@@ -109,8 +121,11 @@ function readDelivery(row: Listing<Product>): void {
 function readStock(row: Listing<Product>): void {
   // Shopify goes on selling what it does not count, and writes its count as 0.
   if (row.has("stockTracker") && !row.peek("stockTracker")) return row.set({ availability: "InStock" }, "not tracked");
-  const said = row.text("availability") ?? row.text("stockQuantity");
-  const counted = [row.text("stockQuantity"), row.text("availability")?.replace(/^[01]$/, "")]
+  // Other shops keep a count that means nothing, beside a column that says so.
+  const isUncounted = row.has("countsStock") && UNCOUNTED.test(row.peek("countsStock") ?? "none");
+  const count = isUncounted ? undefined : row.text("stockQuantity");
+  const said = row.text("availability") ?? count;
+  const counted = [count, row.text("availability")?.replace(/^[01]$/, "")]
     .find((text) => /^(?:-?\d{1,9}(?:[.,](?:0{1,2}|0{4,}))?|\d{1,3}(?:[,. ]\d{3}){1,2})$/.test(text ?? ""));
   const stockQuantity = counted?.startsWith("-") ? 0 : row.valueIn("stockQuantity", counted);
   if (said === undefined) {

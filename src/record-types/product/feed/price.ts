@@ -42,7 +42,7 @@ export function readPrice(row: Row, name: string | undefined): void {
   const isLower = sale && Number(sale.amount) < (Number(regular?.amount) || Infinity);
   const column = isLower && isOnSale(row) ? "salePrice" : usual;
   const price = column === usual ? regular : sale;
-  if (!price || ON_REQUEST.test(row.peek("price") ?? "")) return;
+  if (!price || ON_REQUEST.test(row.peek("price") ?? "") || readFlag(row.peek("callForPrice"))) return;
   const pieces = readMeasure(row, name, [row.text(column), row.heading(column), row.heading(usual)]);
   const amount = adjusted(row, price.amount);
   if (Number(amount) <= 0) return row.warn("Its price is 0, so it has none.");
