@@ -58,3 +58,8 @@ Deno.test("a model stands in for the shop's code only where there is no other", 
   assert.equal(shown("<p>£4.20</p><p>Model: HB50</p><p>Item no: 4471</p>").sku, "4471");
   assert.equal(shown("<p>£4.20</p><table><tr><th>Model</th><td>HB50</td></tr></table>").sku, undefined);
 });
+
+Deno.test("a code in brackets under the name is the shop's, and a word there is not", () => {
+  const read = (words) => products(`<title>Hinge</title><h1>Hinge<br><span>${words}</span></h1><p>£4.20</p>${BUY}`)[0];
+  assert.deepEqual([read("[HG-450]").name, read("[HG-450]").sku, read("[NEW]").sku], ["Hinge", "HG-450", undefined]);
+});

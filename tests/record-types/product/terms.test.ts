@@ -303,3 +303,36 @@ Deno.test("of a pack inside a pack, the price's own words say which is sold, or 
     ]);
   }
 });
+
+Deno.test("a tier that names only its end starts where the one before it ends", () => {
+  assertTerms([
+    [table("Quantity|Unit price", "To 9|€5.00*", "To 49|€4.50*", "From 50|€4.00*"), "5.00 | 1:5 10:4.5 50:4"],
+    [
+      table("Anzahl|Stückpreis", "Bis 4|5,00 €*", "Bis 9|4,80 €*", "Bis 49|4,50 €*", "Ab 50|4,00 €*"),
+      "5.00 | 1:5 5:4.8 10:4.5 50:4",
+      GERMAN,
+    ],
+    [table("Quantity|Price", "Under 10|£5.00", "Under 50|£4.50", "50+|£4.00"), "5.00 | 1:5 10:4.5 50:4"],
+  ]);
+});
+
+Deno.test("the price of one roll or can shows how many the price buys", () => {
+  assertTerms([
+    [price("£18.00") + lines("Case of 12", "£1.50 per roll"), "18.00 pack 12"],
+    [price("£1.50 per roll") + lines("Case of 12"), "1.50"],
+  ]);
+});
+
+Deno.test("cells that each hold a quantity above its price are read in that order", () => {
+  assertTerms([[price("£10.00") + table("1-4<br>£10.00|5-9<br>£9.00|10+<br>£8.00"), "10.00 | 1:10 5:9 10:8"]]);
+});
+
+Deno.test("a price per dozen or per hundred is read in the trade's spellings, and a minimum in a sentence", () => {
+  assertTerms([
+    [price("£6.00 per dozen"), "6.00 pack 12"],
+    [price("$12.50 / C"), "12.50 pack 100"],
+    [price("$12.50 /100 EA"), "12.50 pack 100"],
+    [price("$12.50 / 1 EA"), "12.50"],
+    [price("£2.00") + lines("You must order at least 10 units"), "2.00 min 10"],
+  ]);
+});

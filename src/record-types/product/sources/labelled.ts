@@ -24,6 +24,8 @@ const RUNS_ON =
 /** A word with a digit in it, not glued to a label's `#` or `.`. */
 const CODE_START = /(?<=[ #№]|[a-z]{2}\.)(?=[^\s#.]{0,20}\d)[\p{L}\d]/gu;
 
+const BRACKETED = /^\[([A-Z][A-Z\d./-]{2,31})\]$/;
+
 /** "Part 2" of a standard or a series. */
 const SECTION = /^part \d{1,3}(?:[.-]\d{1,2})?(?![\w/-]|\.\d| \d)/i;
 
@@ -49,6 +51,9 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
   const isNear = (line: Line): boolean => Math.abs(distanceOf(line)) <= NEAR;
 
   for (const line of lines) {
+    // Some shops put their code in brackets under the name, inside the heading.
+    const [, code] = distanceOf(line) === 1 && !hasMarkedSku && BRACKETED.exec(line.text) || [];
+    if (code) offer({ label: "code", value: code, line, element: line.element }, true);
     for (const [labels, value] of inlineLabels(line)) {
       labels.some((label) => offer({ label, value, line, element: line.element }, isNear(line), "within a line"));
     }

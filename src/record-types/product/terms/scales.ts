@@ -102,6 +102,8 @@ function runsIn(lines: readonly Line[], region: ItemRegion): Row[][] {
   for (const line of quantitiesFirst(mayBeCells(lines, region))) {
     for (const cell of cellsOf(line, region)) {
       const [row, gap] = [run.at(-1), line.index - last];
+      const before = row?.quantities.at(-1)?.upTo;
+      if ("from" in cell && before && gap <= MAX_GAP && cell.upTo! > before) cell.from = before + 1;
       if (!("from" in cell)) {
         if (gap > MAX_GAP) continue;
         row?.figures.push(cell);
@@ -136,7 +138,7 @@ function quantitiesFirst(lines: Line[]): Line[] {
     const [above, line] = [lines[at - 1], lines[at]];
     const card = parentOf(line.element);
     const isCard = card && card === parentOf(above.element) && sizeOf(card) <= 6 &&
-      childrenOf(card)[0] === above.element;
+      childrenOf(card)[0] === above.element && lines[at - 2]?.element !== above.element;
     if (isCard && /\p{Sc}/u.test(above.text) && readTier(line.text)?.isWorded) {
       [lines[at - 1], lines[at]] = [line, above];
     }

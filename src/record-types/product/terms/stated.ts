@@ -110,6 +110,8 @@ const OUTER_PACK = phrases(`case, cs, carton, ctn, karton, reel, tube, tray, pal
   standard, std, full, manufacturer, also, stock`);
 
 const EACH = new RegExp(`^[ (]{0,2}(?:each|ea|apiece|(?:/|per |pro |je ) ?(?:1 )?(?:each|ea|item|${PIECES}))\\b`);
+/** After the price of one of the things in a pack. */
+const FOR_ONE = new RegExp(`${EACH.source}|^[ (]{0,2}(?:/ ?|per )(?:roll|can|tin|bottle|cartridge|pair|disc|blade)\\b`);
 const PER_PACK = new RegExp(`(?:/|\\b(?:per|(?<!in )a|pro|je|par) ) ?(${PACK})\\b`);
 const saysPerPack = ({ label, sequel }: Shown): boolean => PER_PACK.test(`${label} ${sequel}`);
 const MAY_BE_PACK = new RegExp(`(?<![a-z])(?:${PACK}|boîte|vendu)|^pri`, "i");
@@ -168,7 +170,7 @@ function offerMeasure(draft: ProductDraft, price: Money, showings: Shown[], show
     const per = /^ ?(?:\/|[a-z]{1,3} ).*/.exec(sequel)?.[0].trim() ?? "";
     const unit = readUnit(per) ?? readUnit(/(?:per|pro) .*/.exec(label)?.[0] ?? "");
     draft.offer({ unit }, at, "said beside the price");
-    const piece = shown.find((other) => other.role === "side" && EACH.test(other.sequel) && isNear(other, showing));
+    const piece = shown.find((other) => other.role === "side" && FOR_ONE.test(other.sequel) && isNear(other, showing));
     const packSize = packBeside(label, sequel) ?? (piece && piecesIn(amount, piece.amount, draft, name)) ??
       (saysPerPack(showing) ? packNamedBy(showing, draft, name) : undefined);
     draft.offer({ packSize }, at, "a pack that the price is for");
@@ -212,7 +214,7 @@ const LIMITS = [
 /** One whose name is numbered is for a row of a table. */
 const QUANTITY_BOX = /^(?!.*\[\d).*(?:qty|quantit|menge|anzahl)/i;
 const MAY_BE_LIMIT =
-  /\bm(?:in|ult|oq|ehrf)|increm|steps|quantities|schritt|interval|vielf|veelv|mín|múl|最少|起订|倍数|多重/i;
+  /\bm(?:in|ult|oq|ehrf)|at least|increm|steps|quantities|schritt|interval|vielf|veelv|mín|múl|最少|起订|倍数|多重/i;
 
 /** The least that can be ordered, and its multiple: in words, or as the limits of the box for the quantity. */
 function offerLimits(draft: ProductDraft, region: ItemRegion, lines: Line[], isByPrice: (line: Line) => boolean): void {

@@ -22,6 +22,7 @@ export const QUANTITY_LABEL = phrases(`qty, quantit~, units, pieces, pcs, (volum
   quantidade, aantal, antal, ilość, množství, počet, количество, кол-во, 数量, 수량`);
 
 export const MINIMUM = anyOf(`min(?:imum|\\.)?(?: (?:purchase|order|buy|ord\\.?|quantity|qty\\.?|amount)){1,3}, moq,
+  must (?:order|buy|purchase) (?:at least|a minimum of),
   mindest(?:bestell|abnahme)?menge, mindestabnahme, quantite minim(?:ale|um)(?: de commande)?, minimum de commande,
   (?:cantidad|compra) minima, pedido minimo, quantita minima, ordine minimo, minimale (?:afname|bestelhoeveelheid),
   最少订单数量, 起订量`);
@@ -175,8 +176,13 @@ const PER_COUNT = new RegExp(
 
 /** From the folded words on each side of a price: "£6.00 per 100", "Box of 50: £9". Not "each, in a pack of 10". */
 export function packBeside(label: string, sequel: string): Quote<number> | undefined {
-  if (/\b(?:each|ea)\b|in stock|available|left|min|\bor\b|\bbuy\b/.test(`${label} ${sequel}`)) return undefined;
-  const inFigures = (words: string): string => words.replace(/\bhundred\b/, "100").replace(/\bthousand\b/, "1000");
+  if (/(?<!(?:\/|per) ?\d+ )\b(?:each|ea)\b|in stock|available|left|min|\bor\b|\bbuy\b/.test(`${label} ${sequel}`)) {
+    return undefined;
+  }
+  // The trade writes C for a hundred.
+  const inFigures = (words: string): string =>
+    words.replace(/\bhundred\b|(?<=^ ?(?:\/|per) ?)c(?= |$)/, "100").replace(/\bthousand\b/, "1000")
+      .replace(/(?<=(?:\/|per) ?)(?:dozen|doz)\b/, "12").replace(/(?<=\d) (?:each|ea)\b/, "");
   const counted = countIn(PER_COUNT, inFigures(sequel)) ??
     countIn(PER_COUNT, label.replace(/^(?:price|preis|prix)/, ""));
   return counted && counted.value > 1 ? counted : readPackSize(sequel) ?? readPackSize(label);
@@ -186,6 +192,8 @@ export function packBeside(label: string, sequel: string): Quote<number> | undef
 export interface Tier {
   from: number;
   to?: number;
+  /** The end of one that names no start, such as "up to 49". It starts where the one before it ends. */
+  upTo?: number;
   /** Written as a tier, such as "10+" or "10 - 49", and not as a bare number. */
   isWorded: boolean;
 }
@@ -219,7 +227,9 @@ export function readTier(text: string): Tier | undefined {
   const [first, to] = [range[1], range[2]].map((digits) => digits ? Number(digits.replace(/\D/g, "")) : undefined);
   if (!first || to! < first) return undefined;
   if (to) return { from: first, to, isWorded: true };
-  if (TIER_UP_TO.test(words)) return { from: 1, isWorded: true };
+  if (TIER_UP_TO.test(words) || words.startsWith("to ")) {
+    return { from: 1, upTo: first - Number(/under|less|<(?!=)/.test(words)), isWorded: true };
+  }
   return TIER_OVER.test(words) ? { from: first + 1, isWorded: true } : { from: first, isWorded: TIER_FROM.test(words) };
 }
 
