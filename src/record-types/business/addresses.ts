@@ -13,7 +13,7 @@ import { isStockPage } from "./wording.ts";
 export const MAX_ADDRESS = 160;
 const NOT_THE_PREMISES = phrases(`reg(?:istered|d)?\\.? (?:office|address|in|at|company), company (?:no|number|reg~),
   mailing, postal, billing, correspondence, sat nav, car park, moved from, formerly, previously,
-  (?:old|previous) address`);
+  (?:old|previous) address, returns (?:to|address), nearest (?:a&e|hospital), parking (?:is )?(?:available )?at(?! the| our)`);
 const OWN_ADDRESS = phrases("trading (?:address|from), (?:visit|find) us");
 const PANEL = /\btabs?(?:\b|_|pan)|accordion|collapse/;
 export const POST_BOX = /\bbox \d/i;
@@ -144,7 +144,8 @@ function isElsewhere({ lines, text }: JoinedLines, first: Line, { start, end }: 
   const lead = [...intro, own].join("\n").split(OWN_ADDRESS).at(-1)!;
   const since = findPostcodes(lead).findLast(({ form }) => form === "unit")?.end ?? 0;
   const remark = text.slice(end, end + 30).split("\n")[0];
-  return NOT_THE_PREMISES.test(lead.slice(since)) || /^ ?\(reg/i.test(remark) ||
+  return NOT_THE_PREMISES.test(lead.slice(since)) ||
+    /^ ?(?:\(reg|(?:has|is) (?:now|permanently) closed)/i.test(remark) ||
     /\b(?:ltd|limited|llp|plc)\b/i.test(own) && /^\W{1,3}(?:registered|company n)/i.test(remark);
 }
 

@@ -235,7 +235,7 @@ function openingSum(words: string, page: PageText): Quote<Money> & { rest: strin
   const [sum, next] = findPrices(text, localeOfPage(page));
   if (
     !sum || sum.start > 35 || isGuess(text, sum.end) ||
-    /holding|includ|option|under|over|than|[.|] [A-Z]/.test(text.slice(0, sum.start))
+    /holding|includ|option|alternat|replac|under|over|than|[.|] [A-Z]/.test(text.slice(0, sum.start))
   ) {
     return;
   }

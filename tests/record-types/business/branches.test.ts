@@ -164,3 +164,12 @@ Deno.test("when the owner rejects all branches but one, its details are at the t
     "08:00-18:00",
   ]]);
 });
+
+Deno.test("a car park, a returns address, a hospital or a closed shop is no branch", () => {
+  for (
+    const words of ["Free parking at @", "Please send returns to @", "Nearest A&E: @", "Our shop at @ has now closed."]
+  ) {
+    const { locations, postcode } = read(`<p>${BRANCHES[0].address}<p>${words.replace("@", BRANCHES[1].address)}`);
+    deepEqual([locations, postcode], [undefined, "LS1 4AP"], words);
+  }
+});

@@ -324,3 +324,10 @@ Deno.test("the pin of the place where an offer is available is the advert's", ()
   const head = jsonLd({ "@type": "Product", name: "Flat", offers: { "@type": "Offer", availableAtOrFrom } });
   assert.deepEqual(adverts(agentPage(SALE, { head }))[0].data.point, { lat: 52.36, lon: 0.15 });
 });
+
+Deno.test("what is said of a neighbour, the past, the law or an insurance is no fact of the home", () => {
+  check("retirement", [["Adjacent to a retirement village", undefined]]);
+  check("newBuild", [["Bought as a new build in 2015", undefined]]);
+  check("epcRating", [["Landlords must meet an EPC rating of C by 2030", undefined]]);
+  check("deposit", [["Deposit alternative £277", undefined]], LET);
+});

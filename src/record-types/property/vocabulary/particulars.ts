@@ -126,7 +126,8 @@ export const PARTICULAR_WORD = longPattern("i")`
 
 /** Words just before a mention that make it no fact of this home. */
 export const NOT_OF_HOME = phrases(`no, not, non, zero, up to, min(?:imum)?, max(?:imum)?, ideal(?:ly)?, perfect, suit~,
-  holding, reservation, pet, planning, permission, consent, could, can be, near(?:by)?, close to, other, ground rent (?:and|&) $`);
+  holding, reservation, pet, planning, permission, consent, could, can be, near(?:by)?, close to, other, ground rent (?:and|&) $,
+  (?:adjacent to|next to|opposite) (?:an?|the) $, (?:bought|purchased) as, must (?:meet|reach|achieve)`);
 /** What else has an area. */
 export const OTHER_AREA = phrases(`gardens?, plot, site, land, grounds, garages?, terrace(?! house), balcony, patio,
   out buildings?, workshop, annexe?, barn, cellar, loft, extension, kitchen, lounge, (?<!\\w )bedroom, room, per, from,
