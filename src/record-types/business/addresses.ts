@@ -25,10 +25,8 @@ export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Address[
   const shown = addressesOn(shownText(page), siteCountry(page));
   const joined = shown.length > 0 ? shownText(page) : hiddenText(page);
   const own = (shown.length > 0 ? shown : addressesOn(joined, siteCountry(page)))
-    .filter(({ first }) => !isInPost(page, first.element))
-    .filter(({ first, text }) =>
-      ![0, Math.max(0, first.text.indexOf(text.split(",")[0]))].some((at) => isSomeoneElses(joined, first, at))
-    );
+    .filter(({ first }) => !isSomeoneElses(joined, first, 0) && !isInPost(page, first.element))
+    .filter(({ first, text }) => !isSomeoneElses(joined, first, Math.max(0, first.text.indexOf(text.split(",")[0]))));
   for (const { text, postcode, hasStreet, first, isElsewhere } of own) {
     const repeats = own.filter((other) => other.postcode.code === postcode.code).length - 1;
     const around = joined.text.slice(Math.max(0, postcode.start - MAX_ADDRESS), postcode.end + 60);

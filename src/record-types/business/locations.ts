@@ -94,9 +94,8 @@ export function settleBranches({ data, evidence }: Pick<Finding, "data" | "evide
   const [only, another] = data.locations as Location[] | undefined ?? [];
   if (!only || another || data.address) return;
   const { name: _, ...own } = locationOf({ ...only, phones: [...only.phones ?? [], ...data.phones as string[] ?? []] });
-  for (const [field, value] of Object.entries(own)) {
-    if (field in only) [data[field], evidence[field]] = [value, evidence.locations];
-  }
+  Object.assign(data, own);
+  for (const field of BRANCH_FIELDS) if (field in only) evidence[field] = evidence.locations;
   delete data.locations;
   delete evidence.locations;
 }

@@ -59,8 +59,7 @@ async function groupedWith(store: Store, items: readonly Item[]): Promise<Item[]
   const found = await othersInGroups(store, oneOfEach(items));
   // An advert on hold may be one more twin, or a rival that would break the group up. So both readings count.
   if (await isAnyHidden(store.db)) found.push(...await othersInGroups(store, oneOfEach(items), { withHeld: true }));
-  return oneOfEach(found
-    .map(({ record: { type, site, key, url, data } }) => ({ type, site, key, urls: [ownUrl({ url, key })], data })));
+  return oneOfEach(found.map(({ record }) => record).map((record) => ({ ...record, urls: [ownUrl(record)] })));
 }
 
 /** A portal carries the adverts of many agents. */
