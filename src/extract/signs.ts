@@ -68,7 +68,7 @@ function wordsOf({ page, lines, locale, distanceOf }: ItemRegion): string | unde
     distanceOf(line) > 0 && line.runs.every(({ element }) => element.name !== "a") &&
     pricesOn(line, locale).length === 0
   );
-  const ids = parameters.filter(({ name }) => !/cat|path|cur|lang|store|sort|page/.test(name));
+  const ids = parameters.filter(({ name }) => !/cat|path|cur|lang|store|sort|page|^variant$/.test(name));
   return JSON.stringify([segments.at(-1), ids, ...own.take(LINES_OF_WORDS).map(({ text }) => text)]);
 }
 

@@ -48,6 +48,23 @@ for (const [where, formOf] of Object.entries(FORMS)) {
   });
 }
 
+Deno.test("a translation with its own name and picture is known by its id and price", async () => {
+  const product = (id, name, price = id) => item(name, { form: FORMS["a hidden field"](id), price: `£${price}.00` });
+  const names = ["Hinge", "Latch", "Bolt", "Knob"];
+  const pages = Object.fromEntries(names.map((name, at) => [`/${name}`, product(at + 1, name)]));
+  const namesWith = async (page) => (await crawled({ ...pages, "/de/teil": page })).map(({ data }) => data.name).sort();
+  assert.deepEqual(await namesWith(product(1, "Scharnier")), names.toSorted());
+  assert.deepEqual(await namesWith(product(2, "Ofen", 90)), [...names, "Ofen"].sort());
+});
+
+Deno.test("a link to one variant does not part a product from its other market", async () => {
+  const records = await crawled({
+    "/hinge?variant=41": item("Hinge"),
+    "/en-ie/hinge": item("Hinge", { price: "€12.00" }),
+  });
+  assert.deepEqual(inBrief(records), ["Hinge 10.00 /hinge"]);
+});
+
 Deno.test("an id that every product has joins none of them", async () => {
   const form = FORMS["a hidden field"](1);
   const names = ["Hinge", "Latch", "Bolt", "Knob", "Hook"];

@@ -1,5 +1,6 @@
 // Twins are records, or findings, that have different keys and are one item.
 import type { Finding } from "../../core/records.ts";
+import { storefrontOf } from "../../parse/values/markets.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Job } from "../../store/jobs.ts";
@@ -61,10 +62,13 @@ export async function findTwins(
   const sure = open.filter(({ record, id, name, picture, price, words }) =>
     name && picture !== false && (id ?? (price && (words || isViewOf(record.url, finding.url))))
   );
-  // A translation has another name, and a store view may have its own picture.
-  const likely = open.filter((one) => !sure.includes(one) && one.id && one.price && (one.name || one.picture));
+  // A translation has another name, and a store view may have its own picture. Where both differ, the price must hold.
+  const looksAlike = ({ record: { url, data }, name, picture }: typeof others[number]): boolean =>
+    name || !!picture || storefrontOf(url) !== storefrontOf(finding.url) && data.price !== undefined &&
+      data.price === finding.data.price;
+  const likely = open.filter((one) => !sure.includes(one) && one.id && one.price && looksAlike(one));
   const { type, signs } = finding;
-  const agrees = !others.some(({ record, id, name, picture }) => id && !name && !picture && record.state === "live");
+  const agrees = !others.some((one) => one.id && !looksAlike(one) && one.record.state === "live");
   const isAsked = signs?.id !== undefined && (!isCoded(finding) || likely.length > 0);
   const isSteady = isAsked && await believesIds?.({ type, id: signs.id!, agrees, decides: likely.length > 0 });
   return [...sure, ...isSteady ? likely : []].map(({ record }) => record);
