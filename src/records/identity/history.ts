@@ -4,11 +4,12 @@ import { sql } from "kysely";
 import type { CrawlRecord, Finding } from "../../core/records.ts";
 import { DAY, isoTime } from "../../core/time.ts";
 import type { History } from "../../record-types/record-type.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
-import { signColumns } from "./signs.ts";
+import { isCoded, signColumns } from "./signs.ts";
 import { toRecord } from "../live-records.ts";
 
 /** After longer off the market, the portals too count an advert as new. */
@@ -80,4 +81,21 @@ async function relisted(
   });
   // An advert that has been listed again before shares its first sighting with its forerunners.
   return new Set(fitting.map(({ firstSeen }) => firstSeen)).size === 1 ? fitting[0] : undefined;
+}
+
+/** The withdrawn keys under which the change feed has a record's item: its merged twins, and adverts that it relists. */
+export async function formerKeys({ db }: Tx, row: Row<"records">): Promise<string[]> {
+  const [record, history] = [toRecord(row), RECORD_TYPES.get(row.type)?.history];
+  const pages = db.selectFrom("record_sources").select("url_id").where("record_id", "=", row.id);
+  const versions = db.selectFrom("changes").select("record").where("record", "is not", null).where(
+    sql<boolean>`not exists (
+      select 1 from records where records.site = changes.site and records.type = changes.type and records.key = changes.key
+    )`,
+  );
+  const read = async (some: typeof versions): Promise<CrawlRecord[]> =>
+    (await some.execute()).map((version) => JSON.parse(version.record!)).filter(({ type }) => type === row.type);
+  const twins = (await read(versions.where("url_id", "in", pages))).filter((other) => !isCoded(other));
+  const forerunners = (await read(versions.where("by_name", "=", row.by_name ?? "")))
+    .filter((other) => other.firstSeen === record.firstSeen && history?.relists(record, other, true));
+  return [...new Set([...twins, ...forerunners].map(({ key }) => key))];
 }

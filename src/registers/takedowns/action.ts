@@ -4,6 +4,7 @@ import { checkSeen, FieldError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { formerKeys } from "../../records/identity/history.ts";
 import { toRecord } from "../../records/live-records.ts";
 import { withCentre } from "../../records/places/places.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
@@ -198,6 +199,7 @@ export async function correctItem(tx: Tx, item: Item, correction: Fields): Promi
   const old = await tx.db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
     .executeTakeFirst();
   if (!old) return pages;
+  for (const key of await formerKeys(tx, old)) await eraseItemHistory(tx, { type, site, key });
   await unindex(tx, old.id);
   await editRecord(tx, old, await withCentre(tx, site, corrected(toRecord(old), correction)));
   return pages;

@@ -92,9 +92,16 @@ async function takedownsOf(tx: Tx, items: Item[]): Promise<InForce[][]> {
 /** Undoing the takedown has these pages read again. */
 export async function notePages({ db }: Tx, reference: string, urlIds: readonly (number | null)[]): Promise<void> {
   for (const some of chunks(urlIds.filter((id) => id !== null))) {
-    await db.insertInto("takedown_pages").values(some.map((url_id) => ({ reference, url_id })))
-      .onConflict((row) => row.doNothing()).execute();
+    const noted = await db.insertInto("takedown_pages").values(some.map((url_id) => ({ reference, url_id })))
+      .onConflict((row) => row.doNothing()).returning("url_id").execute();
+    for (const { url_id } of noted) await eraseCards(db, url_id);
   }
+}
+
+/** Any list of the page's origin may show its address and price. They are only a sample, which the next visits renew. */
+async function eraseCards(db: Tx["db"], urlId: number): Promise<void> {
+  const origin = db.selectFrom("urls").select("origin_id").where("id", "=", urlId);
+  await db.deleteFrom("shown_cards").where("origin_id", "=", origin).execute();
 }
 
 /** A null in the correction removes its field. */
@@ -144,6 +151,7 @@ export async function eraseItemHistory({ db }: Tx, { type, site, key }: ItemName
   const pages = [...new Set(sources.flatMap((source) => source.url_id ?? []))];
   for (const id of pages) {
     await db.deleteFrom("copies").where("url_id", "=", id).execute();
+    await eraseCards(db, id);
     await updatePages(db, NO_PROBLEMS).where("id", "=", id).execute();
   }
   return pages;

@@ -22,10 +22,18 @@ const upsertList = statement((db, { origin_id, slot, ...rest }: Row<"shown_cards
     .onConflict((row) => row.columns(["origin_id", "slot"]).doUpdateSet(rest))
 );
 
+const selectTakenDown = statement((db, { urls }: { urls: string }, engine) =>
+  db.selectFrom("urls").leftJoin("urls as target", "target.url", "urls.redirect_to").select("urls.url")
+    .where("urls.url", "in", db.selectFrom(jsonRows(urls, engine).as("card")).select("card.value"))
+    .where(sql<boolean>`exists (select 1 from takedown_pages where url_id in (urls.id, target.id))`)
+);
+
 export async function keepCards(tx: Tx, { id, origin_id }: Row<"urls">, all: readonly Card[]): Promise<void> {
-  const cards = all.filter(({ prices }) => prices.length > 0).slice(0, KEPT.cards)
+  const priced = all.filter(({ prices }) => prices.length > 0).slice(0, KEPT.cards);
+  if (priced.length < 2) return;
+  const takenDown = await selectTakenDown(tx, { urls: JSON.stringify(priced.map(({ url }) => url)) });
+  const cards = priced.filter(({ url }) => !takenDown.some((page) => page.url === url))
     .map(({ url, prices }): Shown => ({ url, prices }));
-  if (cards.length < 2) return;
   await upsertList(tx, { origin_id, slot: id % KEPT.lists, url_id: id, seen_at: tx.now, cards: JSON.stringify(cards) });
 }
 

@@ -224,3 +224,40 @@ Deno.test("an agent's advert is not replaced by the plots that it suggests", asy
   const records = await agent.show({ "/p/1": advert("Mill Lane, Truro", "£300,000", { more: others.join("") }) });
   assert.deepEqual(Object.values(records).map(({ data }) => [data.price, data.newBuild]), [["300000", undefined]]);
 });
+
+testOnBothEngines(
+  "a correction reaches a forerunner's and a merged twin's versions, and no neighbour's",
+  async (database) => {
+    await using agent = await crawling({ database });
+    const home = advert("12 Mill Lane, Truro", "£300,000", { photos: ["a", "b"] });
+    await agent.show({ "/p/1": home, "/p/2": advert("14 Mill Lane, Truro", "£200,000") });
+    for (let visits = 0; visits < 2; visits++) await agent.show({ "/p/1": { status: 410 }, "/p/2": { status: 410 } });
+    const twins = await agent.show({ "/p/3": home, "/p/4": home.replace("£300,000", "£310,000") });
+    assert.equal(Object.keys(twins).length, 2);
+    const twin = home.replace("<title>", `<link rel="canonical" href="/p/3"><title>`);
+    assert.equal(Object.keys(await agent.show({ "/p/3": home, "/p/4": twin })).length, 1);
+    await agent.decide("/p/3", { correction: { price: "280000" } });
+    const prices = (await agent.bot.changes()).flatMap(({ record }) => record?.data.price ?? []);
+    assert.deepEqual(prices, ["200000", "280000"]);
+  },
+);
+
+testOnBothEngines("no list's card is kept for an advert that was taken down", async (database) => {
+  await using agent = await crawling({ database });
+  const homes = [1, 2, 3, 4].map((n) => [`/property/${n}`, `${n} Mill Lane, Truro`, `£${n}50,000`]);
+  const cards = homes.map(([path, address, price]) =>
+    `<li class="card"><a href="${path}"><img src="${path}.jpg"><h2>${address}</h2></a><p class="price">${price}</p></li>`
+  );
+  const pages = (more) => ({
+    "/": agentPage(`<h1>Properties for sale</h1><ul>${cards.join("")}</ul>${more}`),
+    ...Object.fromEntries(homes.map(([path, address, price]) => [path, advert(address, price)])),
+  });
+  const kept = async () => JSON.stringify(await agent.bot.store.db.selectFrom("shown_cards").select("cards").execute());
+  await agent.show(pages(""));
+  assert.match(await kept(), /150000/);
+  await agent.decide("/property/1");
+  assert.doesNotMatch(await kept(), /property\/1|150000/);
+  await agent.show(pages("<p>Open on Sundays</p>"));
+  assert.match(await kept(), /250000/);
+  assert.doesNotMatch(await kept(), /property\/1|150000/);
+});
