@@ -3,6 +3,7 @@ import type { Job } from "../store/jobs.ts";
 import { lockSites } from "../store/sites.ts";
 import { statement } from "../store/statement.ts";
 import { rereadPagesOf } from "./feeds/fed-records.ts";
+import { TO_REGROUP } from "./matching/keys.ts";
 import { logWithdrawals } from "./withdrawals.ts";
 
 const AT_ONCE = 500;
@@ -22,7 +23,7 @@ async function expireSome(tx: Tx): Promise<boolean> {
   const due = await selectDue(tx, { now: tx.now, most: AT_ONCE });
   if (due.length === 0) return false;
   await lockSites(tx, due.map((record) => record.site));
-  const expired = await tx.db.updateTable("records").set({ state: "expired" })
+  const expired = await tx.db.updateTable("records").set({ state: "expired", ...TO_REGROUP })
     .where("id", "in", due.map((record) => record.id)).where("state", "=", "live").where("expires_at", "<=", tx.now)
     .returning(["id", "type", "site", "key", "host", "feed_branch"]).execute();
   await logWithdrawals(tx, expired, "expired");

@@ -10,7 +10,7 @@ import { FROM_FEED } from "../store/tables/records.ts";
 import { withHistory } from "./identity/history.ts";
 import { type SignColumns, signColumns } from "./identity/signs.ts";
 import { toRecord } from "./live-records.ts";
-import { type KeyColumns, keyColumns } from "./matching/keys.ts";
+import { type KeyColumns, keyColumns, TO_REGROUP } from "./matching/keys.ts";
 import { withCentre } from "./places/places.ts";
 
 /** The page that findings came from. */
@@ -203,7 +203,8 @@ export async function confirmPage(tx: Tx, { urlId: page, expiresAt, ...source }:
   if (records.some((record) => record.signals !== signals)) await updateSignals(tx, page, source.signals);
   const expired = records.filter(({ state }) => state === "expired").map(({ id }) => id);
   if (expired.length === 0) return;
-  const revived = await tx.db.updateTable("records").set({ state: "live" }).where("id", "in", expired).returningAll()
+  const revived = await tx.db.updateTable("records").set({ state: "live", ...TO_REGROUP }).where("id", "in", expired)
+    .returningAll()
     .execute();
   for (const record of revived) await logChange(tx, "added", record, page);
 }

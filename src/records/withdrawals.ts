@@ -8,6 +8,7 @@ import { chunks, statement } from "../store/statement.ts";
 import type { WithdrawalReason } from "../store/tables/records.ts";
 import { deleteGatheredFrom } from "./holds/gathered.ts";
 import { pageIsHeld } from "./holds/hidden.ts";
+import { TO_REGROUP } from "./matching/keys.ts";
 import { logChange } from "./save-record.ts";
 import { forgetPages, NO_VALIDATORS, updatePages } from "./source-pages.ts";
 
@@ -46,6 +47,10 @@ export async function withdrawRecords(tx: Tx, ids: readonly number[], reason: Wi
     const sources = await tx.db.deleteFrom("record_sources").where("record_id", "in", some).returning("url_id")
       .execute();
     await forgetPages(tx, sources.map((source) => source.url_id));
+    const members = tx.db.selectFrom("group_members");
+    const groups = members.select("first_id").where("record_id", "in", some);
+    await tx.db.updateTable("records").set(TO_REGROUP)
+      .where("id", "in", members.select("record_id").where("first_id", "in", groups)).execute();
     const records = await tx.db.deleteFrom("records").where("id", "in", some)
       .returning(["type", "site", "key", "host", "state"]).execute();
     for (const { site, type, key } of ERASING.includes(reason) ? records : []) {

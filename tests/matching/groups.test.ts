@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { MATCH_KEYS } from "../../src/records/matching/keys.ts";
 import { stepJobs } from "../../src/store/jobs.ts";
-import { addOptOut } from "../../src/registers/opt-outs.ts";
+import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
 import { feed } from "../feeds/support.ts";
 import { testBot } from "../support/bot.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
@@ -118,6 +118,28 @@ testOnBothEngines("the SQL views have the groups that an export has", async (dat
   await check([2, 2]);
   await send("b.example", "6205");
   await check([2]);
+});
+
+testOnBothEngines("the SQL views part two records when the one that joined them goes", async (database) => {
+  await using bot = await testBot({ database });
+  const send = (site, row) => feed(bot, `id,brand,mpn,gtin\n${row}\n`, { site, force: true });
+  async function grouped() {
+    await bot.changes();
+    await send("other.example", "1,FAG,22210,");
+    const rows = await bot.store.db.selectFrom("product_records").select("site").where("group", "is not", null)
+      .execute();
+    return rows.map(({ site }) => site[0]).sort().join("");
+  }
+  await send("a.example", "1,SKF,6205,");
+  await send("b.example", "1,SKF,6205,4006381333931");
+  await send("c.example", "1,,,4006381333931");
+  assert.equal(await grouped(), "abc");
+  await addOptOut(bot.store, "b.example", { by: "form" });
+  assert.equal(await grouped(), "");
+  await removeOptOut(bot.store, "b.example", "A stranger sent it");
+  assert.equal(await grouped(), "abc");
+  await send("b.example", "2,NSK,7000,");
+  assert.equal(await grouped(), "");
 });
 
 Deno.test("homes match on strong evidence, and neighbours, flats and plots stay apart", async () => {

@@ -12,6 +12,7 @@ import { remergeFactSheets } from "../fact-sheets.ts";
 import { logChange } from "../save-record.ts";
 import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT, updatePages } from "../source-pages.ts";
 import { dropSources, logWithdrawals, withdrawPages, withdrawRecords } from "../withdrawals.ts";
+import { TO_REGROUP } from "../matching/keys.ts";
 import { deleteSome, deleteSomeGathered, originsOf } from "./gathered.ts";
 import { HAS_OPEN_SOURCE, pageIsHeld, RECORD_IS_SHOWN } from "./hidden.ts";
 
@@ -70,7 +71,7 @@ async function hideSome(tx: Tx, batch: Batch): Promise<boolean> {
   if (pages) await leaveSharedRecords(tx, batch, pages);
   const ids = await someRecords(tx, batch, "live");
   for (const some of chunks(ids)) {
-    const hidden = await tx.db.updateTable("records").set({ state: "expired" }).where("id", "in", some)
+    const hidden = await tx.db.updateTable("records").set({ state: "expired", ...TO_REGROUP }).where("id", "in", some)
       .returning(["type", "site", "key", "host"]).execute();
     await logWithdrawals(tx, hidden, cause);
   }
@@ -102,7 +103,9 @@ async function restoreSome(tx: Tx, batch: Batch): Promise<boolean> {
   for (const some of chunks(ids)) {
     const records = tx.db.updateTable("records").where("id", "in", some);
     await records.set({ expires_at: tx.now }).where(sql`expires_at + 0`, "<", tx.now).execute();
-    const live = await records.set({ state: "live" }).where(sql`expires_at + 0`, ">", tx.now).where(RECORD_IS_SHOWN)
+    const live = await records.set({ state: "live", ...TO_REGROUP }).where(sql`expires_at + 0`, ">", tx.now).where(
+      RECORD_IS_SHOWN,
+    )
       .returningAll().returning(FIRST_OPEN_PAGE.as("urlId")).execute();
     for (const record of live) await logChange(tx, "added", record, record.urlId);
     const sources = await tx.db.selectFrom("record_sources").select("url_id").where("record_id", "in", some).execute();

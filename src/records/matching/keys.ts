@@ -16,6 +16,9 @@ export const PLACES = [["match_1"], ["match_2"], ["match_3", "match_4", "match_5
 export const KEY_COLUMNS = PLACES.flat();
 
 export type KeyColumn = typeof KEY_COLUMNS[number];
+/** For a record that has left, come back or lost a fellow member, since it may be what joins two others. */
+export const TO_REGROUP = { regroup: sql<number>`coalesce(regroup, 2)` };
+
 export type KeyColumns = Pick<Row<"records">, KeyColumn | "regroup">;
 type Named = Pick<Row<"records">, "type" | "site" | "key" | "url" | "feed_branch">;
 

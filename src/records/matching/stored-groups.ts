@@ -45,7 +45,7 @@ export function storeGroups(learn: (tx: Tx, batch: Batch) => Promise<void>): Job
       await lockSites(tx, changed.map(({ site }) => site));
       const ids = changed.map(({ id }) => id);
       const rows = await tx.db.updateTable("records").set({ regroup: null }).where("id", "in", ids)
-        .returning(COLUMNS).execute();
+        .returning([...COLUMNS, "state"]).execute();
       const groups = await Groups.at(tx, tx.now);
       const found = await regroup(tx, groups, rows);
       // Learning again from records that have not changed could go round for ever.
@@ -58,13 +58,14 @@ export function storeGroups(learn: (tx: Tx, batch: Batch) => Promise<void>): Job
 }
 
 /** The records that these were grouped with may now be alone, or in other groups. */
-async function regroup(tx: Tx, groups: Groups, rows: Candidate[]): Promise<unknown[][]> {
+async function regroup(tx: Tx, groups: Groups, rows: (Candidate & { state: string })[]): Promise<unknown[][]> {
   const firsts = tx.db.selectFrom("group_members").select("first_id")
     .where("record_id", "in", rows.map(({ id }) => id));
   const earlier = await tx.db.selectFrom("group_members").innerJoin("records", "records.id", "record_id")
-    .select([...COLUMNS, "first_id"]).where("first_id", "in", firsts).execute();
+    .select([...COLUMNS, "state", "first_id"]).where("first_id", "in", firsts).execute();
   const [all, traits] = [new Map([...rows, ...earlier].map((row) => [row.id, row])), [] as unknown[][]];
-  const found = await groups.among([...all.values()], (group) => traits.push(group));
+  const live = [...all.values()].filter(({ state }) => state === "live");
+  const found = await groups.among(live, (group) => traits.push(group));
   for (const ids of chunks(earlier.map(({ id }) => id).filter((id) => !found.has(id)))) {
     await tx.db.deleteFrom("group_members").where("record_id", "in", ids).execute();
   }
