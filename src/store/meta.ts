@@ -14,6 +14,7 @@ type MetaKey =
   | "secret"
   | "console-token"
   | "model-wait"
+  | `spent ${string}`
   | `${"search" | "values"}-${"cursor" | "record" | "layout"}`;
 
 export async function readMeta(db: Db, key: MetaKey): Promise<string | undefined> {

@@ -195,3 +195,17 @@ testOnBothEngines("a backup holds the tables that refer to records", async (data
   await using copy = await openStore(bot.folder.file("backup.db"));
   for (const table of ["group_members", "search_values"]) assert.equal((await rowsOf(copy, table)).length, 1, table);
 });
+
+testOnBothEngines("requests that came after a backup still count against the budget", async (database) => {
+  await using site = await mockSite(({ path }) => path.startsWith("/p/") ? productPage(path.slice(3)) : undefined);
+  await using bot = await stoppedBot({ database, promises: { budget: true }, budget: { requests: 12, discovery: 12 } });
+  const find = (...keys) => bot.crawl(keys.map((key) => site.url(`/p/${key}`)));
+  const spent = () => site.log.filter(({ path }) => path !== "/robots.txt").length;
+  await find("A1");
+  await bot.open((store, policy) => operations.backup(store, policy, { file: bot.folder.file("backup.db") }));
+  await find("B1", "B2", "B3");
+  const before = spent();
+  for (let times = 0; times < 2; times++) await restore(bot.policy, bot.folder.file("backup.db"));
+  await find(...Array.from({ length: 12 }, (_, index) => `C${index}`));
+  assert.ok(before < spent() && spent() <= 12, `${before}, then ${spent()}`);
+});

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { FaultError, messageOf, UsageError } from "../../core/errors.ts";
 import { formatSize } from "../../core/sizes.ts";
 import { count } from "../../core/text.ts";
+import { carrySpending } from "../../frontier/budget.ts";
 import { keysPath } from "../../net/keys.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { settleChanges } from "../../records/changes.ts";
@@ -58,8 +59,12 @@ export const backup = operation({
  * Puts a backup in place of the policy's database, whose opt-outs and takedowns are carried over. Nothing else may
  * have that database open, so it takes no store.
  */
-export async function restore({ database }: Pick<Policy, "database">, file: string): Promise<Carried> {
-  return await putBack(resolve(file), database, carryOver).catch((error) => {
+export async function restore(policy: Policy, file: string): Promise<Carried> {
+  const { database } = policy;
+  return await putBack(resolve(file), database, async (replaced, restored) => {
+    await carrySpending(replaced, restored, policy);
+    return await carryOver(replaced, restored);
+  }).catch((error) => {
     if (error instanceof InUseError) {
       throw new FaultError(`${error.message} Stop every crawl and \`serve\` on it, then restore again.`);
     }
