@@ -184,6 +184,23 @@ Deno.test("downtime and pauses are no missed daily read", async () => {
   assert.deepEqual(breached(await auditOf(bot)), ["robots-fresh"]);
 });
 
+Deno.test("robots.txt is owed its daily read while it holds all of a site's records", async () => {
+  await using shop = await mockSite(SHOP);
+  await using bot = await testBot();
+  await bot.crawl([shop.url()]);
+  shop.routes = { ...SHOP, "/robots.txt": "User-agent: *\nDisallow: /" };
+  for (let days = 0; days < 2; days++) {
+    bot.skip(1.1 * DAY);
+    await bot.crawl();
+  }
+  assert.deepEqual(await bot.records(), []);
+  await assertClean(bot);
+  bot.skip(2 * DAY);
+  await execute(bot, `update sites set due_at = due_at + ${3 * DAY}`);
+  await bot.crawl();
+  assert.deepEqual(breached(await auditOf(bot)), ["robots-fresh"]);
+});
+
 Deno.test("a long log is read whole, with few examples kept, and other work runs meanwhile", async () => {
   await using shop = await mockSite(SHOP);
   await using bot = await testBot();
