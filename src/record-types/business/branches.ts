@@ -9,7 +9,15 @@ import { findPhones, parsePhone } from "../../parse/values/phones.ts";
 import { type Address, POST_BOX } from "./addresses.ts";
 import { schedulesOn, type Stated } from "./hours.ts";
 import { hoursKey, nameKey, nameWords } from "./identities-v1.ts";
-import { type Location, locationOf, locationText, mergeLocations, placeKey, placeNamesIn } from "./locations.ts";
+import {
+  groupByPlace,
+  isSamePlace,
+  type Location,
+  locationOf,
+  locationText,
+  mergeLocations,
+  placeNamesIn,
+} from "./locations.ts";
 import type { MarkedLocation } from "./markup.ts";
 import { anchorsOf, type Cell, cellOf, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import type { Service } from "./services/price-lists.ts";
@@ -38,7 +46,7 @@ const NO_TITLE = /\d{3}|@|[.!?]$|\b(?:address|closed|hours|open\w*|tel\w*|phone|
 /** Offers the branches that a page lists, or the one whose page it is. Says whether it lists several. */
 export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], marked: MarkedLocation[]): boolean {
   const placeOf = ({ text, postcode }: Address): Location => ({ address: text, postcode: postcode.code });
-  const elsewhere = new Set(all.filter(({ isElsewhere }) => isElsewhere).map((one) => placeKey(placeOf(one))));
+  const elsewhere = all.filter(({ isElsewhere }) => isElsewhere).map(placeOf);
   const premises = all.filter(({ hasStreet, isElsewhere, text }) => hasStreet && !isElsewhere && !POST_BOX.test(text));
   const blocks = [...Map.groupBy(premises, ({ joined }) => joined).values()]
     .flatMap((some) => blocksOf(some.map((one) => ({ ...one, place: placeOf(one), lines: [] }))))
@@ -46,10 +54,10 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
   const isBranchPage = blocks.some(({ first, place }) => partOf(first) === "main" && isPageOf(page, place));
   if (!isBranchPage && blocks.length + marked.length < 2) return false;
   const shown = readBlocks(draft, page, [...blocks, ...mainBlock(page, blocks)]);
-  const declared = marked.filter(({ location }) => !elsewhere.has(placeKey(location)));
+  const declared = marked.filter(({ location }) => !elsewhere.some((one) => isSamePlace(one, location)));
   // One address in the markup and another on the page is a move, and no second branch.
-  const isListed = new Set(declared.map(({ location }) => placeKey(location))).size > 1;
-  const isShown = (location: Location): boolean => shown.some((one) => placeKey(one) === placeKey(location));
+  const isListed = groupByPlace(declared.map(({ location }) => location)).length > 1;
+  const isShown = (location: Location): boolean => shown.some((one) => isSamePlace(one, location));
   const added = declared.map(({ location }) => location).filter((location) => isListed || isShown(location));
   const branches = mergeLocations([...shown, ...added.map((one) => ({ ...one, ...fullerThan(one, shown) }))]);
 
@@ -65,7 +73,7 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
 
 /** What visitors see of a place beats its markup. */
 function fullerThan(marked: Location, shown: Location[]): Partial<Location> {
-  const same = shown.filter((one) => placeKey(one) === placeKey(marked));
+  const same = shown.filter((one) => isSamePlace(one, marked));
   return {
     ...same.some(({ phones }) => phones) && { phones: [] },
     ...same.some(({ hours }) => hours) && { hours: undefined },
@@ -117,7 +125,7 @@ function asCard(block: Block, blocks: Block[], region: Line[]): Block | undefine
 /** On a branch's own page, what belongs to no other branch is its own, even if only the footer has its address. */
 function mainBlock(page: Page, blocks: Block[]): Block[] {
   const named = blocks.filter(({ place }) => isNamedAfter(page, place));
-  if (new Set(named.map(({ place }) => placeKey(place))).size !== 1) return [];
+  if (groupByPlace(named.map(({ place }) => place)).length !== 1) return [];
   return [{ ...named[0], lines: page.lines.filter((line) => partOf(line) === "main") }];
 }
 
@@ -128,7 +136,7 @@ function partOf({ region }: Line): Region {
 
 /** The largest element that holds this place and no other. */
 function boxOf({ first, place }: Block, blocks: Block[]): Element | undefined {
-  const others = blocks.filter((other) => placeKey(other.place) !== placeKey(place));
+  const others = blocks.filter((other) => !isSamePlace(other.place, place));
   let box: Element | undefined;
   for (let at: Element | undefined = first.element; at; at = parentOf(at)) {
     if (others.some(({ first }) => contains(at, first.element))) break;
@@ -200,9 +208,7 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
     const lead = /([^\d:,|]{3,40}?) ?[:–—|-] ?$/.exec(first.text.slice(0, starts[at]))?.[1].trim();
     const name = lead && isTitle({ text: lead }) ? lead : title?.text.replace(/:$/, "");
     // Outside a list, the heading over an address may be anything: "Where we are".
-    const isListed = blocks.some((other) =>
-      other.first.region === first.region && placeKey(other.place) !== placeKey(place)
-    );
+    const isListed = blocks.some((other) => other.first.region === first.region && !isSamePlace(other.place, place));
     const known = nameWords(`${place.address} ${page.url.pathname}`);
     return isListed || nameWords(name ?? "").some((word) => known.includes(word)) ? name : undefined;
   });
@@ -216,7 +222,7 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
         line.text.slice(0, offset).split(/\d|\|/).at(-1) || (joined.lines[line.index - 1]?.text ?? ""),
       );
       const named = label.length > 3 ? [] : blocks.keys().filter((at) => label.includes(keys[at])).toArray();
-      const isOnePlace = new Set(named.map((at) => placeKey(blocks[at].place))).size === 1;
+      const isOnePlace = groupByPlace(named.map((at) => blocks[at].place)).length === 1;
       // Several branches may be written on one line.
       const owner = around.findLast((at) => blocks[at].first === line && starts[at] <= offset) ?? around[0];
       owned[owner ?? (isOnePlace ? named[0] : -1)]?.push(detail);
@@ -234,14 +240,15 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
 /** So that the fields at the top are never a mixture, they lose what belongs only to the other branches. */
 function keepOneBranch(draft: BusinessDraft, branches: Location[]): void {
   const [best] = draft.candidates.filter(({ field }) => field === "address").sort((a, b) => b.weight - a.weight);
-  const keyOf = ({ address = "", postcode }: Partial<Location>): string => placeKey({ address, postcode });
-  const main = branches.find((branch) => placeKey(branch) === keyOf(best?.together ?? {})) ?? branches[0];
+  const isAt = (branch: Location, said: Partial<Location> = {}): boolean =>
+    isSamePlace(branch, { address: "", ...said });
+  const main = branches.find((branch) => isAt(branch, best?.together)) ?? branches[0];
   const marksOf = (
     { phones = [], hours }: Partial<Location>,
   ): string[] => [...phones, ...hours ? [hoursKey(hours)] : []];
   const foreign = new Set(branches.flatMap(marksOf)).difference(new Set(marksOf(main)));
   draft.candidates = draft.candidates.filter(({ field, value, together }) => {
-    if (field === "address" || field === "postcode") return keyOf(together) === placeKey(main);
+    if (field === "address" || field === "postcode") return isAt(main, together);
     if (field === "services") return !branches.some(({ name }) => name === (value as Service[])[0].name);
     return !marksOf({ [field]: value as string[] & Hours }).some((mark) => foreign.has(mark));
   });

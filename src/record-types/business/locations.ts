@@ -24,14 +24,38 @@ export function locationText({ name, address, phones, hours }: Location): string
 }
 
 /** The same however the address is written. A postcode of digits covers too many streets to say that alone. */
-export function placeKey({ address, postcode }: Pick<Location, "address" | "postcode">): string {
+function areaKey({ address, postcode }: Location): string {
   if (!postcode) return nameKey(address);
   return /[A-Z]/.test(postcode) ? postcode : `${postcode.slice(0, 5)} ${/\d+(?= \p{L})|\d+(?=,)/u.exec(address)?.[0]}`;
 }
 
+function doorNumbers({ address, postcode = "" }: Location): Set<string> {
+  return new Set(address.replace(/\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b/i, "").replace(postcode, "").match(/\d+/g));
+}
+
+export function placeKey(place: Location): string {
+  return [areaKey(place), ...doorNumbers(place)].join(" ");
+}
+
+/** Neighbours share a postcode, but each has a number that the other lacks. A shorter spelling only leaves some out. */
+export function isSamePlace(a: Location, b: Location): boolean {
+  const [ours, theirs] = [a, b].map(doorNumbers);
+  return areaKey(a) === areaKey(b) && (ours.isSubsetOf(theirs) || theirs.isSubsetOf(ours));
+}
+
+export function groupByPlace(sightings: readonly Location[]): Location[][] {
+  const places: Location[][] = [];
+  for (const one of sightings) {
+    const same = places.find((known) => known.every((other) => isSamePlace(one, other)));
+    if (same) same.push(one);
+    else places.push([one]);
+  }
+  return places;
+}
+
 /** One location for each place. One that has no name of its own, or shares it, is called by its town or street. */
 export function mergeLocations(sightings: readonly Location[]): Location[] {
-  const places = [...Map.groupBy(sightings, placeKey).values()];
+  const places = groupByPlace(sightings);
   const names = places.map((same) => {
     const given = same.flatMap(({ name }) => name ?? []).sort((a, b) => a.length - b.length || a.localeCompare(b));
     return [...given, ...placeNamesIn(same[0])];
@@ -82,7 +106,7 @@ export function arrangeBranches<One extends Suggested>(
     return [0, branches.length].includes(branches.filter(({ phones }) => phones?.includes(value as string)).length);
   });
   return shared.concat(branches.map((branch) => {
-    const same = sightings.filter((one) => placeKey(placeOf(one)) === placeKey(branch));
+    const same = sightings.filter((one) => isSamePlace(placeOf(one), branch));
     const value = locationOf({ ...branch, phones: branch.phones?.filter((phone) => !isRejected("phones", phone)) });
     const pages = [...new Map(same.flatMap(({ pages }) => pages).map((page) => [page.urlId, page])).values()];
     return { ...same[0], value, pages, firstSeen: Math.max(...same.map(({ firstSeen }) => firstSeen)) };
@@ -108,7 +132,7 @@ function mainPlace<One extends Suggested>(rest: One[], seen: One[]): One[] {
     .sort((a, b) => b.confidence - a.confidence);
   if (!main) return [];
   const place = { address: main.value as string, postcode: postcodeIn(main.value as string)?.code };
-  if (seen.some(({ value }) => placeKey(value as Location) === placeKey(place))) return [];
+  if (seen.some(({ value }) => isSamePlace(value as Location, place))) return [];
   const beside = (wanted: string): unknown[] =>
     rest.filter(({ field, pages }) =>
       field === wanted &&

@@ -14,9 +14,11 @@ import { shownReference } from "./sources/particulars.ts";
 import {
   BASKET,
   EDITORIAL_PATH,
+  EXAMPLE_PATH,
   PLOT,
   PLURAL_HEADLINE,
   RESULTS_HEADLINE,
+  SIDE_PATH,
   TITLE_SEPARATOR,
 } from "./vocabulary/layout.ts";
 import { describesHome, readRooms, readStatedType } from "./wording.ts";
@@ -46,6 +48,8 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
 
   if (RESULTS_HEADLINE.test(heading) || EDITORIAL_PATH.test(page.url.pathname)) return false;
   if (PLOT.test(data.address ?? "") && data.newBuild && (isPriced || data.status)) return true;
+  if (SIDE_PATH.test(page.url.pathname)) return false;
+  if (!isPlaced && !isListed && EXAMPLE_PATH.test(page.url.pathname)) return false;
   if (!isPlaced && advert.lines.some(({ text }) => BASKET.test(text))) return false;
   // "Regent Apartments, Dock Street" is an address.
   const leastFacts = isPlaced && !describesHome(heading) ? 1 : 2;

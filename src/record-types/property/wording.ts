@@ -187,7 +187,8 @@ const BAND = new RegExp(`(?:^(?:\\d{1,3}\\b)?|\\b(?:[Bb]and(?:ing)?|BAND|[Rr]ati
 
 /** "D", "Band D (£2,100)" or "72 C, potential B". */
 export function readBand(words: string, letters: RegExp): Quote<string> | undefined {
-  const [current] = words.replace(/^[a-i](?=$|[.,;])/, (letter) => letter.toUpperCase()).split(/potential/i, 1);
+  const [current] = words.replace(/^an? (?=[A-I]\b)/, "").replace(/^[a-i](?=$|[.,;])/, (letter) => letter.toUpperCase())
+    .split(/potential/i, 1);
   const match = BAND.exec(current);
   if (!match || !letters.test(match[1]) || isGuess(current, match.index + match[0].length)) return undefined;
   return { value: match[1], text: match[1] };
@@ -240,7 +241,9 @@ function openingSum(words: string, page: PageText): Quote<Money> & { rest: strin
     return;
   }
   const rest = text.slice(sum.end, next?.start).slice(0, 35);
-  return next && /^ ?(?:-|–|to) ?$/.test(rest) ? undefined : { value: money(Number(sum.amount)), text: sum.text, rest };
+  // Neither a range nor the sums of several years give one value.
+  if (next && /^ ?(?:-|–|to) ?$|^[;,] 20\d\d[/-]\d+:? $/.test(rest)) return;
+  return { value: money(Number(sum.amount)), text: sum.text, rest };
 }
 
 function money(amount: number): Money {
@@ -252,6 +255,17 @@ export function readSum(words: string, page: PageText): Quote<Money> | undefined
   return sum && Number(sum.value) > 0 ? { value: sum.value, text: sum.text } : undefined;
 }
 
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+const MONTH = `(?:\\b(${MONTHS.join("|")})[a-z]*|\\b\\d\\d?[/.](\\d\\d?)(?=[/.]\\d\\d))`;
+const SPAN = new RegExp(`${MONTH}[\\d/., ]{0,8}(?:[-–—]|to|until) ?(?:\\d\\d?(?:st|nd|rd|th)? )?${MONTH}`, "i");
+
+/** "1 Jan - 30 Jun" is one bill, which does not say what the year's others come to. */
+function isForPartOfYear(words: string): boolean {
+  const [from, to] = SPAN.exec(words)?.slice(1).filter(Boolean)
+    .map((month) => Number(month) || MONTHS.indexOf(month.toLowerCase()) + 1) ?? [];
+  return from ? (to - from + 12) % 12 % 11 > 0 : /\bfor (?:the \w+ )?(?:[1-9]|three|four|nine) months/i.test(words);
+}
+
 /** A service charge or a ground rent, for a year. */
 export function readCharge(words: string, page: PageText, label = ""): Quote<Money> | undefined {
   const nothing = /^(?:an? )?(?:peppercorn|nil|zero|none)\b/i.exec(words)?.[0];
@@ -261,6 +275,7 @@ export function readCharge(words: string, page: PageText, label = ""): Quote<Mon
   const period = firstTerm(CHARGE_PERIODS, sum.rest.split(/[|;]|\. [A-Z]|\b(?:paid|payable|review)/)[0]) ??
     firstTerm(CHARGE_PERIODS, `${label} ${words.split(sum.text, 1)[0]}`);
   const amount = Number(sum.value);
+  if (!period && isForPartOfYear(words.split(/\||\. [A-Z][a-z]{3}/)[0])) return undefined;
   if (!period && /service|maint/i.test(label) && amount > 0 && amount < LEAST_YEARLY_CHARGE) return undefined;
   return {
     value: money(amount * TIMES_A_YEAR[period?.value ?? "year"]),

@@ -173,3 +173,13 @@ Deno.test("a car park, a returns address, a hospital or a closed shop is no bran
     deepEqual([locations, postcode], [undefined, "LS1 4AP"], words);
   }
 });
+
+Deno.test("neighbours with one postcode are two branches, and two spellings of an address are one", () => {
+  const card = (name, street, phone) => `<div><h3>${name}</h3><p>${street}, Ely CB6 3NX<p>Tel: ${phone}</div>`;
+  const gym = card("Gym", "Unit 2, Lancaster Way", "01353 496020");
+  deepEqual(brief(read(gym + card("Studio", "Unit 19, Lancaster Way", "01353 496021"))), [
+    ["Gym", "CB6 3NX", ["+441353496020"], undefined],
+    ["Studio", "CB6 3NX", ["+441353496021"], undefined],
+  ]);
+  equal(read(gym + card("Post", "Unit 2, 40 Lancaster Way", "01353 496020")).locations, undefined);
+});

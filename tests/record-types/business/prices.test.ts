@@ -148,3 +148,9 @@ Deno.test("markup gives a price's range, period and tax", () => {
     ],
   );
 });
+
+Deno.test("a supplement is not the service's price", () => {
+  for (const toner of ["+£15", "+ £15", "add £15", "£15 extra"]) {
+    deepEqual(listed(table("Wet cut|£20", `Toner|${toner}`, "Blow dry|£25")), ["Wet cut £20", "Blow dry £25"], toner);
+  }
+});

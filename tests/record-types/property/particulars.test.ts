@@ -331,3 +331,55 @@ Deno.test("what is said of a neighbour, the past, the law or an insurance is no 
   check("epcRating", [["Landlords must meet an EPC rating of C by 2030", undefined]]);
   check("deposit", [["Deposit alternative £277", undefined]], LET);
 });
+
+Deno.test("a charge for part of a year is not taken for the year's", () =>
+  check("serviceCharge", [
+    ["Service charge: £1,400 (1 Jan - 30 Jun 2026)"],
+    ["Service charge: £650 for the period 1 October to 31 December 2026"],
+    ["Service charge: £900 (01/01/2026 - 30/06/2026)"],
+    ["Service charge: £900 for 3 months"],
+    ["Service charge: 2025/26 £1,320; 2026/27 £1,480"],
+    ["Service charge: £2,400 (1 April 2026 - 31 March 2027)", "2400"],
+    ["Service charge: £2,400 (25/03/2026 to 24/03/2027)", "2400"],
+  ]));
+
+Deno.test("a new lease has all its years left, unless it was new some time ago", () =>
+  check("leaseYears", [
+    ["Will be sold with a new 999 year lease", 999],
+    ["Lease Term Remaining 103 years", 103],
+    ["Granted a new 125 year lease in 2010"],
+    ["In 2010 the owner took a new 125 year lease"],
+    ["A new 125 year lease is available at extra cost"],
+  ]));
+
+Deno.test("a rating, a reference and a status are read in plainer words", () => {
+  check("epcRating", [["EPC rating of a C", "C"], ["EPC rating of an E", "E"], ["EPC is a legal requirement"]]);
+  check("reference", [["ID-1187", "1187"], ["ID 2 forms needed"]]);
+  check("status", [["<p>Sale agreed subject to contract</p>", "sold STC"], [
+    "<p>Sale agreed in 7 days on average</p>",
+  ]]);
+});
+
+Deno.test("a lot's bid is not its price, and its result ends it", () => {
+  const lot = (words) => adverts(agentPage(`<h1>Lot 12: 9 Broad Street, March PE15 8TP</h1>${words}<p>2 bed flat</p>`));
+  assert.equal(lot("<p>Current bid £61,000</p><p>Guide price £75,000</p>")[0].data.price, "75000");
+  assert.equal(lot("<p>Sold for £142,000</p>")[0].data.status, "sold");
+});
+
+Deno.test("a plot takes its floor area from its column", () => {
+  const table = (heading) =>
+    `<h1>Kings Meadow</h1><p>Fordham Road, Soham, CB7 5AH</p><table><tr><th>Plot<th>Beds<th>${heading}<th>Price
+    <tr><td>12<td>2<td>750<td>£265,000<tr><td>14<td>3<td>1,300<td>£329,995<tr><td>15<td>3<td>980<td>£309,995</table>`;
+  const areas = (heading) => adverts(agentPage(table(heading))).map(({ data }) => data.floorAreaSqM);
+  assert.deepEqual(areas("Sq ft"), [70, 121, 91]);
+  assert.deepEqual(areas("Garden (sq ft)"), [undefined, undefined, undefined]);
+});
+
+Deno.test("an advert's map or gallery, and a builder's example, are no adverts", () => {
+  const count = (html, path) => adverts(agentPage(html), `https://www.harbourside.example${path}`).length;
+  const paths = ["/map.php?id=4", "/property/4/gallery/", "/photos/4", "/details.php?id=4", "/property/the-gallery"];
+  assert.deepEqual(paths.map((path) => count(LET, path)), [0, 0, 0, 1, 1]);
+  const design = "<h1>The Birch</h1><p>3 bedroom semi-detached house</p><p>From £329,995</p>";
+  assert.equal(count(design, "/house-types/birch/"), 0);
+  assert.equal(count(`${design}<p>Fordham Road, Soham, CB7 5AH</p>`, "/house-types/birch/"), 1);
+});

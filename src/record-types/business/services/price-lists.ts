@@ -102,9 +102,10 @@ function entriesOn(lines: readonly Line[], line: Line, locale: Locale): Entry[] 
   }).map((entry) => DURATION.test(labels[0]) && !entry.column ? { ...entry, note: labels[0] } : entry);
 }
 
+/** A saving is not what the service costs, and nor is a supplement: "Toner +£15", "£5 extra". */
 function isCharge(text: string, { terms, start, end }: StatedPrice): boolean {
-  return Number(terms.price) > 0 && !/^ ?(?:off|m\b|million|deposit)/i.test(text.slice(end)) &&
-    !/\b(?:up to|save|over|under|worth) $/i.test(text.slice(0, start));
+  return Number(terms.price) > 0 && !/^ ?(?:off|m\b|million|deposit|(?:extra|supplement)\W*$)/i.test(text.slice(end)) &&
+    !/\b(?:up to|save|over|under|worth|add|an extra|an additional) $|(?<!\d)\+ ?$/i.test(text.slice(0, start));
 }
 
 type Place = Pick<Entry, "label"> & Partial<Entry>;

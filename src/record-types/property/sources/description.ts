@@ -29,6 +29,7 @@ const TRANSACTION_OF: Record<string, Property["transaction"]> = {
   "let": "let",
   "let agreed": "let",
 };
+const RESULT_REACH = 3;
 const MAX_BADGE = 45;
 /** Badges further from the headline belong to something else. */
 const BADGE_REACH = 50;
@@ -102,6 +103,9 @@ function offerBadges(draft: PropertyDraft, advert: ItemRegion): void {
     const home = /\bbed(?:room)? home\b/i.exec(line.text)?.[0];
     if (home) draft.offer({ propertyType: "house" }, { ...line, text: home }, vague);
     draft.offer({ transaction: readTransaction(line.text) }, line, near, "may be another's transaction");
+    // Further down, it is a row of the home's past sales.
+    const result = remoteness(advert, line) <= RESULT_REACH && /^sold(?= (?:for|at):? \p{Sc}[\d,]+$)/iu.exec(line.text);
+    if (result) draft.offer({ status: readStatus(result[0]) }, line, near);
     const runs = line.runs.map(({ start, end }) => line.text.slice(start, end));
     for (const badge of new Set([...line.text.split(/ [|•·–/-] /), ...runs])) {
       const status = readStatus(badge);

@@ -124,6 +124,7 @@ const LABELLED = new RegExp(
 );
 const LABEL_ALONE = new RegExp(`^${REFERENCE_LABEL}(?: (?:number|no\\.?|#))?$`, "i");
 const CODE_ALONE = new RegExp(`^${CODE}$`, "i");
+const BARE_ID = /^ID(?:-|:? ?#?)(\d[\w/-]{1,29})$/;
 const CODE_FIRST = new RegExp(`^(?=\\S*\\d)(${CODE}) ${REFERENCE_LABEL}$`, "i");
 
 /** The reference that the advert shows for itself. */
@@ -139,7 +140,7 @@ function referenceOn(line: Line, lines: readonly Line[]): string | undefined {
   const above = LABEL_ALONE.test(text) && pairAbove(lines, line);
   if (above && /\d/.test(above.value)) return CODE_ALONE.exec(above.value)?.[0];
   const words = text.length < 30 ? `${text}\n${lines[index + 1]?.text ?? ""}` : text;
-  return (CODE_FIRST.exec(text) ?? LABELLED.exec(words.slice(0, 120)))?.[1];
+  return (CODE_FIRST.exec(text) ?? BARE_ID.exec(text) ?? LABELLED.exec(words.slice(0, 120)))?.[1];
 }
 
 /** On a portal, two agents can use the same reference. Only the portal's own, which is in the URL, is unique. */

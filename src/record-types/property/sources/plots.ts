@@ -4,9 +4,9 @@ import type { ItemRegion } from "../../../extract/region.ts";
 import { readAskings } from "../asking.ts";
 import { cardLines } from "../region.ts";
 import { PLOT } from "../vocabulary/layout.ts";
-import { SHARED_OWNERSHIP } from "../vocabulary/particulars.ts";
+import { OTHER_AREA, SHARED_OWNERSHIP } from "../vocabulary/particulars.ts";
 import { PropertyDraft } from "../weights.ts";
-import { readRooms, readShare, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
+import { readFloorArea, readRooms, readShare, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
 import { offerAsking } from "./price.ts";
 
 const OF_DEVELOPMENT = ["address", "postcode", "town", "point", "advertiser", "branchPhone", "tenure"];
@@ -46,6 +46,11 @@ export function plotsOf(advert: ItemRegion, whole: PropertyDraft): PropertyDraft
     plot.adopt(whole.candidates.filter(({ field }) => shared.includes(field)));
     for (const field of ROOM_FIELDS) plot.offer({ [field]: readRooms(field, text) }, {}, "a figure in the plot's row");
     const sharePercent = share && askings.length === 1 ? readShare(share, advert.page, "share") : undefined;
+    const [floorAreaSqM] = text.split(" | ").filter((cell) => !OTHER_AREA.test(cell)).flatMap((cell) => {
+      const [words, label] = cell.split(": ").reverse();
+      return readFloorArea(words, advert.page, label) ?? [];
+    });
+    plot.offer({ floorAreaSqM }, {}, "a figure in the plot's row");
     plot.offer({ propertyType: readType(text), status, sharePercent }, {}, "words in the plot's row");
     return [asPlot(plot, number)];
   });

@@ -87,7 +87,8 @@ export const STATUSES = terms({
   "coming soon": "coming soon",
   "under offer": "under offer, under contract, (?:sale )?pending, contingent, offer accepted",
   "reserved": "reserved",
-  "sold STC": "sold \\(?(?:stcm?|s\\.t\\.c|subject to contract)\\)?, sstc, sale agreed",
+  "sold STC":
+    "sold \\(?(?:stcm?|s\\.t\\.c|subject to contract)\\)?, sstc, sale agreed(?:,? \\(?(?:stc|subject to contract)\\)?)?",
   "sold": "sold(?: prior| after| at auction)?, (?:contracts )?exchanged",
   "let agreed": "let agreed, let stc, let by",
   "let": "(?:now )?let, rented, leased",
@@ -144,7 +145,7 @@ export const OTHER_SUM = phrases(`ground rent, service charges?, (?:estate|manag
   bond(?! st), fees?, buyer.?s premium, council tax, tax(?:es)?, stamp duty, sdlt, rates, rateable, levy, levies, hoa,
   insurance, mortgage, repayments?, payments?, borrow, loan, own (?:this|it), est, estimated?, zestimate, valuation,
   valued, average, avg, median, income, producing, generating, let at, (?:current|passing) rent(?:al)?, rent reserved,
-  yield, salary, was, previously, reduced (?:by|from), last sold, sold (?:in|on), save, saving, worth, cashback,
+  (?:current|last|highest) bid, yield, salary, was, previously, reduced (?:by|from), last sold, sold (?:in|on), save, saving, worth, cashback,
   contribution, incentives?, up to, max(?:imum)?, min, budget, under, price (?:cut|drop|reduction),
   (?:per|/) (?:sq(?:ft|m)?|square|m2|m²|acre), full (?:market )?(?:value|price), costs?, comunidad, gastos, hipoteca,
   cuota, spese, mutuo, charges, honoraires, nebenkosten, hausgeld, kaution, provision, servicekosten`);

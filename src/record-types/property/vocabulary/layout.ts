@@ -52,6 +52,13 @@ export const NOT_A_PHOTO = longPattern("i")`
   |blank|spacer|pixel|badge|floor[-_ ]?plan|(?<![a-z])epc|(?<![a-z])maps?(?![a-z])|staticmap|street[-_]?view|\.svg
   |\.gif`;
 
+/** An advert's map or photos repeat its headline and its price, on a page of their own. */
+export const SIDE_PATH = longPattern("i")`
+  \/(?:property[-_]?)?(?:map|street-?view|gallery|photos|floor-?plans?|epc)(?:\.\w+|\/\d+)?\/?$`;
+/** Where a builder shows a design or an incentive, with the price of an example. */
+export const EXAMPLE_PATH =
+  /\/(?:(?:house|home)-?(?:types?|styles)|offers|incentives|ways-to-buy|part-exchange)(?:\/|$)/i;
+
 export const PLOT = /\b(?:plot|home ?site) (?:no\.? ?)?#?(\d{1,4}[a-z]?)\b/i;
 
 /** Keys of framework state, and the branches of it that are not about the advert. */

@@ -88,7 +88,10 @@ const PHRASINGS = {
     "(?<=(?:lease|tenure).{0,80})(?<words>\\d{2,4} ?(?:years?|yrs?)?\\W{0,2}(?:remain|left|unexpired))",
     "(?<words>\\d{2,4} ?(?:years?|yrs?) (?:remain|left|unexpired))(?=\\w*\\W*$|.{0,20}lease)",
     "(?<words>\\d{2,4})[ -]years? lease (?:remaining|left)",
-    after("lease (?:remaining|length), length of lease, (?:remaining|unexpired) (?:lease|term)"),
+    // One that was new in some earlier year, or that costs extra, says nothing of what is left.
+    "(?<!(?:was|were|had|option|\\d{4})\\b[^.]{0,40})new (?<words>\\d{2,3})[ -]years? lease\\b" +
+    "(?![^.]{0,40}(?:\\d{4}|\\b(?:ago|available|cost|could|can|remain\\w*|left)\\b))",
+    after("lease (?:(?:term )?remaining|length), length of lease, (?:remaining|unexpired) (?:lease|term)"),
   ],
   sharePercent: [
     // The rent is paid on the share that is not for sale.
