@@ -3,6 +3,7 @@ import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
+import { isCoded } from "../../records/identity/signs.ts";
 import { type Fault, type Figures, largestGroup, percent, type Reader, type Sampled } from "./figures.ts";
 
 /** A sound site has a few items that are "price on request", or a family with one code, which is kept apart. */
@@ -47,8 +48,9 @@ function titleOf(type: string, data: Fields): string {
 
 /** Different items, on different pages, to which the site gives one code. */
 export function sharedCodes(sample: readonly Sampled[]): Fault[] {
+  // A development's plots are keyed by its page's address, which is no code.
   const codeOf = ({ type, key, data }: Sampled): string =>
-    `${type} ${data[RECORD_TYPES.get(type)?.codeField ?? ""] ?? key.split("#", 1)[0]}`;
+    `${type} ${data[RECORD_TYPES.get(type)?.codeField ?? ""] ?? (isCoded({ key }) ? key.split("#", 1)[0] : key)}`;
   const sharing = [...Map.groupBy(sample, codeOf).values()].filter((records) =>
     new Set(records.map(({ url }) => url)).size > 1 &&
     new Set(records.map(({ type, data }) => titleOf(type, data))).size > 1

@@ -212,6 +212,7 @@ Deno.test("each plot is one record, on the development's page, the house type's 
     [`12,2,${price}`, "13,2,reserved", "14,2,292995", "30,4,469995", "40,5,599995"].map((plot) => `Plot ${plot},true`);
   const before = await builder.show(pages("£289,995"));
   assert.deepEqual(inBrief(before), plots(289995));
+  assert.doesNotMatch((await builder.bot.run("quality")).stdout, /shared-key/);
   const after = await builder.show(pages("£279,995"));
   assert.deepEqual([inBrief(after), Object.keys(after).sort()], [plots(279995), Object.keys(before).sort()]);
 });
