@@ -237,7 +237,8 @@ function wasRead(now: number, { extraction }: Run, { visit: { row }, response, a
   };
 }
 
-function columnsOfPage(now: number, run: Run, ending: Ending<"page">, { dropped, duplicateOf }: Saved): UrlChanges {
+function columnsOfPage(now: number, run: Run, ending: Ending<"page">, saved: Saved): UrlChanges {
+  const { dropped, duplicateOf, isTakenDown } = saved;
   const { page: { hash, findings, problems, survey, unreadByModel, outline, stamp, rereadAt }, response, result } =
     ending;
   const { directives, mostlyNofollow } = outline;
@@ -250,6 +251,7 @@ function columnsOfPage(now: number, run: Run, ending: Ending<"page">, { dropped,
     unavailable_at: directives.unavailableAt ?? null,
     signal_headers: signal || usage ? JSON.stringify({ "content-signal": signal, "content-usage": usage }) : null,
     ...(findings || directives.noindex) && healthColumns(problems, survey),
+    ...isTakenDown && NO_PROBLEMS,
     ...(findings || directives.noindex) &&
       { stated: outline.count?.stated ?? null, stranded: outline.count?.stranded ?? null },
     ...(findings || directives.noindex) && { stamp: stamp ? JSON.stringify(stamp) : null, reread_at: rereadAt ?? null },

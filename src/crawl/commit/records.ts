@@ -43,6 +43,8 @@ export interface Saved {
   duplicateOf?: string;
   /** What the page gave before is on hold until then. */
   heldUntil?: number;
+  /** It shows an item that a takedown has removed. */
+  isTakenDown?: boolean;
 }
 
 export async function updateRecords(tx: Tx, { policy }: Run, ending: Ending): Promise<Saved> {
@@ -128,8 +130,9 @@ async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Pr
     hadFindings,
     believesIds: idBelief({ tx, policy, origin }, row.id),
   });
+  const isTakenDown = screened.length !== page.findings.length;
   // A copy would hold what a takedown has removed.
-  if (page.copy && screened.length === page.findings.length) {
+  if (page.copy && !isTakenDown) {
     const contentType = header(response!.headers, "content-type");
     await saveCopy(tx, policy, { ...source, url: row.url }, {
       body: page.copy,
@@ -140,7 +143,12 @@ async function storeFindings(tx: Tx, policy: Policy, ending: Ending<"page">): Pr
       isForTeaching: row.read_as === FOR_TEACHING,
     });
   }
-  return { ...saved, findings: findingCount, changed: findings.length > 0 || hadFindings ? changed : undefined };
+  return {
+    ...saved,
+    isTakenDown,
+    findings: findingCount,
+    changed: findings.length > 0 || hadFindings ? changed : undefined,
+  };
 }
 
 async function confirm(

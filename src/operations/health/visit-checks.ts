@@ -109,7 +109,11 @@ async function linkTo(
   const page = pages.find(({ id, seen }) => id !== target.id && seen.links?.includes(digest));
   if (page || (target.depth === 0 && target.found_on === null)) return { url, linkedFrom: page?.url };
   // Where links are not kept, all that is known is the page that this one was first found on.
-  return pages.length === 0 && referrer && wasRead(referrer) ? { url, linkedFrom: referrer.url } : undefined;
+  if (pages.length > 0 || !referrer || !wasRead(referrer)) return undefined;
+  // The address of a page that was taken down often names the home.
+  const takedown = await db.selectFrom("takedown_pages").select("url_id").where("url_id", "=", referrer.id)
+    .executeTakeFirst();
+  return { url, linkedFrom: takedown ? undefined : referrer.url };
 }
 
 /** Two redirects or more in a row, reported once, where they begin. One that never ends is a broken link. */

@@ -243,6 +243,19 @@ testOnBothEngines(
   },
 );
 
+Deno.test("health does not name a removed advert's page once it has been read again", async () => {
+  await using agent = await crawling();
+  const pages = {
+    "/p/12-mill-lane": advert("12 Mill Lane, Truro", "£300,000"),
+    "/p/bay": advert("Bay Road, Truro", "£150,000"),
+  };
+  await agent.show(pages);
+  await agent.decide("/p/12-mill-lane");
+  await agent.show(pages);
+  const { stdout } = await agent.bot.run("health", "127.0.0.1");
+  assert.deepEqual([stdout.includes("/p/bay"), stdout.includes("12-mill-lane")], [true, false]);
+});
+
 testOnBothEngines("no list's card is kept for an advert that was taken down", async (database) => {
   await using agent = await crawling({ database });
   const homes = [1, 2, 3, 4].map((n) => [`/property/${n}`, `${n} Mill Lane, Truro`, `£${n}50,000`]);
