@@ -9,15 +9,7 @@ import { findPhones, parsePhone } from "../../parse/values/phones.ts";
 import { type Address, POST_BOX } from "./addresses.ts";
 import { schedulesOn, type Stated } from "./hours.ts";
 import { hoursKey, nameKey, nameWords } from "./identities-v1.ts";
-import {
-  groupByPlace,
-  isSamePlace,
-  type Location,
-  locationOf,
-  locationText,
-  mergeLocations,
-  placeNamesIn,
-} from "./locations.ts";
+import { isSamePlace, type Location, locationOf, locationText, mergeLocations, placeNamesIn } from "./locations.ts";
 import type { MarkedLocation } from "./markup.ts";
 import { anchorsOf, type Cell, cellOf, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import type { Service } from "./services/price-lists.ts";
@@ -56,7 +48,7 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
   const shown = readBlocks(draft, page, [...blocks, ...mainBlock(page, blocks)]);
   const declared = marked.filter(({ location }) => !elsewhere.some((one) => isSamePlace(one, location)));
   // One address in the markup and another on the page is a move, and no second branch.
-  const isListed = groupByPlace(declared.map(({ location }) => location)).length > 1;
+  const isListed = mergeLocations(declared.map(({ location }) => location)).length > 1;
   const isShown = (location: Location): boolean => shown.some((one) => isSamePlace(one, location));
   const added = declared.map(({ location }) => location).filter((location) => isListed || isShown(location));
   const branches = mergeLocations([...shown, ...added.map((one) => ({ ...one, ...fullerThan(one, shown) }))]);
@@ -125,7 +117,7 @@ function asCard(block: Block, blocks: Block[], region: Line[]): Block | undefine
 /** On a branch's own page, what belongs to no other branch is its own, even if only the footer has its address. */
 function mainBlock(page: Page, blocks: Block[]): Block[] {
   const named = blocks.filter(({ place }) => isNamedAfter(page, place));
-  if (groupByPlace(named.map(({ place }) => place)).length !== 1) return [];
+  if (mergeLocations(named.map(({ place }) => place)).length !== 1) return [];
   return [{ ...named[0], lines: page.lines.filter((line) => partOf(line) === "main") }];
 }
 
@@ -222,7 +214,7 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
         line.text.slice(0, offset).split(/\d|\|/).at(-1) || (joined.lines[line.index - 1]?.text ?? ""),
       );
       const named = label.length > 3 ? [] : blocks.keys().filter((at) => label.includes(keys[at])).toArray();
-      const isOnePlace = groupByPlace(named.map((at) => blocks[at].place)).length === 1;
+      const isOnePlace = mergeLocations(named.map((at) => blocks[at].place)).length === 1;
       // Several branches may be written on one line.
       const owner = around.findLast((at) => blocks[at].first === line && starts[at] <= offset) ?? around[0];
       owned[owner ?? (isOnePlace ? named[0] : -1)]?.push(detail);
@@ -240,15 +232,13 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
 /** So that the fields at the top are never a mixture, they lose what belongs only to the other branches. */
 function keepOneBranch(draft: BusinessDraft, branches: Location[]): void {
   const [best] = draft.candidates.filter(({ field }) => field === "address").sort((a, b) => b.weight - a.weight);
-  const isAt = (branch: Location, said: Partial<Location> = {}): boolean =>
-    isSamePlace(branch, { address: "", ...said });
-  const main = branches.find((branch) => isAt(branch, best?.together)) ?? branches[0];
+  const main = branches.find((branch) => isSamePlace(branch, { address: "", ...best?.together })) ?? branches[0];
   const marksOf = (
     { phones = [], hours }: Partial<Location>,
   ): string[] => [...phones, ...hours ? [hoursKey(hours)] : []];
   const foreign = new Set(branches.flatMap(marksOf)).difference(new Set(marksOf(main)));
   draft.candidates = draft.candidates.filter(({ field, value, together }) => {
-    if (field === "address" || field === "postcode") return isAt(main, together);
+    if (field === "address" || field === "postcode") return isSamePlace(main, { address: "", ...together });
     if (field === "services") return !branches.some(({ name }) => name === (value as Service[])[0].name);
     return !marksOf({ [field]: value as string[] & Hours }).some((mark) => foreign.has(mark));
   });

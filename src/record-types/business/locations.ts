@@ -43,19 +43,10 @@ export function isSamePlace(a: Location, b: Location): boolean {
   return areaKey(a) === areaKey(b) && (ours.isSubsetOf(theirs) || theirs.isSubsetOf(ours));
 }
 
-export function groupByPlace(sightings: readonly Location[]): Location[][] {
-  const places: Location[][] = [];
-  for (const one of sightings) {
-    const same = places.find((known) => known.every((other) => isSamePlace(one, other)));
-    if (same) same.push(one);
-    else places.push([one]);
-  }
-  return places;
-}
-
 /** One location for each place. One that has no name of its own, or shares it, is called by its town or street. */
 export function mergeLocations(sightings: readonly Location[]): Location[] {
-  const places = groupByPlace(sightings);
+  const fullestFirst = sightings.toSorted((a, b) => doorNumbers(b).size - doorNumbers(a).size);
+  const places = [...Map.groupBy(sightings, (one) => fullestFirst.find((other) => isSamePlace(one, other))).values()];
   const names = places.map((same) => {
     const given = same.flatMap(({ name }) => name ?? []).sort((a, b) => a.length - b.length || a.localeCompare(b));
     return [...given, ...placeNamesIn(same[0])];

@@ -13,12 +13,11 @@ import { listingItems } from "./sources/markup.ts";
 import { shownReference } from "./sources/particulars.ts";
 import {
   BASKET,
-  EDITORIAL_PATH,
   EXAMPLE_PATH,
+  NO_ADVERT_PATH,
   PLOT,
   PLURAL_HEADLINE,
   RESULTS_HEADLINE,
-  SIDE_PATH,
   TITLE_SEPARATOR,
 } from "./vocabulary/layout.ts";
 import { describesHome, readRooms, readStatedType } from "./wording.ts";
@@ -46,9 +45,8 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   const isPlaced = count("address", "postcode") > 0;
   const facts = count("propertyType", "bedrooms", "bathrooms", "tenure", "auctionDate");
 
-  if (RESULTS_HEADLINE.test(heading) || EDITORIAL_PATH.test(page.url.pathname)) return false;
+  if (RESULTS_HEADLINE.test(heading) || NO_ADVERT_PATH.test(page.url.pathname)) return false;
   if (PLOT.test(data.address ?? "") && data.newBuild && (isPriced || data.status)) return true;
-  if (SIDE_PATH.test(page.url.pathname)) return false;
   if (!isPlaced && !isListed && EXAMPLE_PATH.test(page.url.pathname)) return false;
   if (!isPlaced && advert.lines.some(({ text }) => BASKET.test(text))) return false;
   // "Regent Apartments, Dock Street" is an address.

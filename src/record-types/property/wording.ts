@@ -1,4 +1,5 @@
 /** Reads one fact from a few words, wherever they came from. */
+import { MONTHS } from "../../core/dates.ts";
 import { longPattern } from "../../core/long-pattern.ts";
 import type { Money } from "../../core/records.ts";
 import { DAY, isoTime } from "../../core/time.ts";
@@ -183,12 +184,11 @@ const LEAST_FLOOR_AREA = 6;
 const LEAST_YEARLY_CHARGE = 400;
 /** Not the article or the pronoun, a part of a word or one end of a range. */
 const LETTER = "(?![AI] [a-z])([A-I])(?![A-Za-z'’]\\w|[A-Za-z]| ?(?:[/&–-]|to|or) ?[A-I]\\b)";
-const BAND = new RegExp(`(?:^(?:\\d{1,3}\\b)?|\\b(?:[Bb]and(?:ing)?|BAND|[Rr]ating|[Cc]urrent))\\W{0,4}${LETTER}`);
+const BAND = new RegExp(`(?:^(?:\\d{1,3}\\b|an? )?|\\b(?:[Bb]and(?:ing)?|BAND|[Rr]ating|[Cc]urrent))\\W{0,4}${LETTER}`);
 
 /** "D", "Band D (£2,100)" or "72 C, potential B". */
 export function readBand(words: string, letters: RegExp): Quote<string> | undefined {
-  const [current] = words.replace(/^an? (?=[A-I]\b)/, "").replace(/^[a-i](?=$|[.,;])/, (letter) => letter.toUpperCase())
-    .split(/potential/i, 1);
+  const [current] = words.replace(/^[a-i](?=$|[.,;])/, (letter) => letter.toUpperCase()).split(/potential/i, 1);
   const match = BAND.exec(current);
   if (!match || !letters.test(match[1]) || isGuess(current, match.index + match[0].length)) return undefined;
   return { value: match[1], text: match[1] };
@@ -255,7 +255,6 @@ export function readSum(words: string, page: PageText): Quote<Money> | undefined
   return sum && Number(sum.value) > 0 ? { value: sum.value, text: sum.text } : undefined;
 }
 
-const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const MONTH = `(?:\\b(${MONTHS.join("|")})[a-z]*|\\b\\d\\d?[/.](\\d\\d?)(?=[/.]\\d\\d))`;
 const SPAN = new RegExp(`${MONTH}[\\d/., ]{0,8}(?:[-–—]|to|until) ?(?:\\d\\d?(?:st|nd|rd|th)? )?${MONTH}`, "i");
 

@@ -50,8 +50,7 @@ export function plotsOf(advert: ItemRegion, whole: PropertyDraft): PropertyDraft
       const [words, label] = cell.split(": ").reverse();
       return readFloorArea(words, advert.page, label) ?? [];
     });
-    plot.offer({ floorAreaSqM }, {}, "a figure in the plot's row");
-    plot.offer({ propertyType: readType(text), status, sharePercent }, {}, "words in the plot's row");
+    plot.offer({ propertyType: readType(text), status, sharePercent, floorAreaSqM }, {}, "words in the plot's row");
     return [asPlot(plot, number)];
   });
   if (plots.length > 0) return plots;

@@ -87,8 +87,7 @@ export const STATUSES = terms({
   "coming soon": "coming soon",
   "under offer": "under offer, under contract, (?:sale )?pending, contingent, offer accepted",
   "reserved": "reserved",
-  "sold STC":
-    "sold \\(?(?:stcm?|s\\.t\\.c|subject to contract)\\)?, sstc, sale agreed(?:,? \\(?(?:stc|subject to contract)\\)?)?",
+  "sold STC": "(?:sold|sale agreed) \\(?(?:stcm?|s\\.t\\.c|subject to contract)\\)?, sstc, sale agreed",
   "sold": "sold(?: prior| after| at auction)?, (?:contracts )?exchanged",
   "let agreed": "let agreed, let stc, let by",
   "let": "(?:now )?let, rented, leased",
@@ -145,10 +144,11 @@ export const OTHER_SUM = phrases(`ground rent, service charges?, (?:estate|manag
   bond(?! st), fees?, buyer.?s premium, council tax, tax(?:es)?, stamp duty, sdlt, rates, rateable, levy, levies, hoa,
   insurance, mortgage, repayments?, payments?, borrow, loan, own (?:this|it), est, estimated?, zestimate, valuation,
   valued, average, avg, median, income, producing, generating, let at, (?:current|passing) rent(?:al)?, rent reserved,
-  (?:current|last|highest) bid, yield, salary, was, previously, reduced (?:by|from), last sold, sold (?:in|on), save, saving, worth, cashback,
+  yield, salary, was, previously, reduced (?:by|from), last sold, sold (?:in|on), save, saving, worth, cashback,
   contribution, incentives?, up to, max(?:imum)?, min, budget, under, price (?:cut|drop|reduction),
-  (?:per|/) (?:sq(?:ft|m)?|square|m2|m²|acre), full (?:market )?(?:value|price), costs?, comunidad, gastos, hipoteca,
-  cuota, spese, mutuo, charges, honoraires, nebenkosten, hausgeld, kaution, provision, servicekosten`);
+  (?:current|last|highest) bid, (?:per|/) (?:sq(?:ft|m)?|square|m2|m²|acre), full (?:market )?(?:value|price), costs?,
+  comunidad, gastos, hipoteca, cuota, spese, mutuo, charges, honoraires, nebenkosten, hausgeld, kaution, provision,
+  servicekosten`);
 /** Those that also count after the sum: "£500 deposit". */
 export const OTHER_SUM_AFTER = phrases(`^ (?:holding |security )?deposit, ^ ground rent, ^ service charge,
   ^ (?:admin |reservation )?fee, ^ (?:off|cashback|towards|psf),

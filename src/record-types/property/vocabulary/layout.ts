@@ -23,9 +23,11 @@ export const PLURAL_HEADLINE = phrases(`^(?:property|real estate) (?:for|to|sear
   properties, homes, houses, flats, apartments, bungalows, listings, lots, catalogue, pisos, casas, viviendas, maisons,
   appartements, wohnungen, h[aä]user, woningen, estate agents?, letting agents?`);
 
-export const EDITORIAL_PATH = longPattern("i")`
+/** Articles, an agent's terms, and an advert's map or photos, which repeat its headline and its price. */
+export const NO_ADVERT_PATH = longPattern("i")`
   \/(?:blogs?|news|articles?|insights|(?:area-)?guides?|advice|press|case-stud(?:y|ies))\/
-  |\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$`;
+  |\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$
+  |\/(?:property[-_]?)?(?:map|street-?view|gallery|photos|floor-?plans?|epc)(?:\.\w+|\/\d+)?\/?$`;
 export const BASKET = exactly("add to (?:basket|cart|bag|trolley)");
 
 /** "12 Kingsway, Hove": a house number, a name and a place, whatever the street is called. */
@@ -52,12 +54,8 @@ export const NOT_A_PHOTO = longPattern("i")`
   |blank|spacer|pixel|badge|floor[-_ ]?plan|(?<![a-z])epc|(?<![a-z])maps?(?![a-z])|staticmap|street[-_]?view|\.svg
   |\.gif`;
 
-/** An advert's map or photos repeat its headline and its price, on a page of their own. */
-export const SIDE_PATH = longPattern("i")`
-  \/(?:property[-_]?)?(?:map|street-?view|gallery|photos|floor-?plans?|epc)(?:\.\w+|\/\d+)?\/?$`;
 /** Where a builder shows a design or an incentive, with the price of an example. */
-export const EXAMPLE_PATH =
-  /\/(?:(?:house|home)-?(?:types?|styles)|offers|incentives|ways-to-buy|part-exchange)(?:\/|$)/i;
+export const EXAMPLE_PATH = /\/(?:house-?(?:types?|styles)|offers|incentives|ways-to-buy|part-exchange)(?:\/|$)/i;
 
 export const PLOT = /\b(?:plot|home ?site) (?:no\.? ?)?#?(\d{1,4}[a-z]?)\b/i;
 
