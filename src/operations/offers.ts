@@ -7,7 +7,8 @@ import { priceText } from "../parse/values/money.ts";
 import type { Product } from "../record-types/product/fields.ts";
 import { type Order, quoteFor } from "../record-types/product/matching/quote.ts";
 import { MATCHED_BY } from "../record-types/product/matching/wanted.ts";
-import { CONDITIONS, findOffers, MAX_QUANTITY, type Offer } from "../records/matching/offers.ts";
+import { Groups } from "../records/matching/groups.ts";
+import { CONDITIONS, findOffers, MAX_QUANTITY, nearNumbers, type Offer } from "../records/matching/offers.ts";
 import { adoptBrands } from "../records/matching/stored-groups.ts";
 import type { Store } from "../store/store.ts";
 import { listedFrom, listOf, paging, text } from "./fields.ts";
@@ -52,9 +53,10 @@ export const listOffers = operation({
     const offers = await findOffers(store, query);
     if (offers.length === 0) {
       const isUsed = (await findOffers(store, { ...query, condition: "any" })).length > 0;
-      note(
-        isUsed ? "It is offered only in a worse condition. Try --condition any." : "No live record is of that part.",
-      );
+      const near = (await nearNumbers(store, await Groups.of(store), query))
+        .map(({ brand, mpn }) => [brand, mpn].filter(Boolean).join(" ")).join(", ");
+      const none = `No live record is of that part.${near && ` Near: ${near}.`}`;
+      note(isUsed ? "It is offered only in a worse condition. Try --condition any." : none);
     }
     return listedFrom(offers, query);
   },

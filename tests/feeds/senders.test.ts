@@ -263,3 +263,8 @@ Deno.test("other shops' exports: stock that is not counted, a status of 0, limit
     KEY,Key,3.00,FALSE,Manage Stock,4,0.0000,0\n`;
   assert.deepEqual(await read(flagged, fields), { SAW: "SAW | 18.00 | - | - | -", AXE: "AXE | - | InStock | - | 2" });
 });
+
+Deno.test("beside a price per 100, stock in pieces is counted in hundreds", async () => {
+  const table = "sku,price,Price per,Stock\nA,1.50,100,12050\nB,1.50,1,12050\nC,1.50,Box of 50,30\n";
+  assert.deepEqual(await read(table, "packSize stockQuantity"), { A: "100 | 120", B: "- | 12050", C: "50 | 30" });
+});

@@ -153,3 +153,21 @@ Deno.test("--refresh reads the chosen pages again, and only those", async () => 
   assert.deepEqual([total, ...logs], ["2.00", "", ""]);
   assert.match(why, /paused/);
 });
+
+Deno.test("a line that is not to be fitted is not priced", async () => {
+  await using bot = await testBot();
+  await storeListings(bot, LISTINGS);
+  const rows = ["6209,1,,", "6209,1,10k (DNP),", "6209,1,,x", "6209,1,,DNP", "6209,1,Do not fit,", "6209,1,,no"];
+  const { lines } = await priced(bot, ["MPN,Qty,Value,DNP", ...rows].join("\n"));
+  assert.deepEqual(lines.map(({ best }) => best?.total), ["9.00", undefined, undefined, undefined, undefined, "9.00"]);
+  assert.match(lines[1].problem, /not to be fitted/);
+});
+
+Deno.test("a listing that has the number in its name but states another MPN is near", async () => {
+  await using bot = await testBot();
+  const data = { name: "SKF 6204-2RS bearing", brand: "SKF", mpn: "TX4100", price: "4.00", currency: "GBP" };
+  await storeListings(bot, [{ site: "a.example", key: "1", data }]);
+  const { lines: [{ best, near }] } = await priced(bot, "MPN,Qty\n6204-2RS,1\n");
+  assert.deepEqual([best, near], [null, [{ mpn: "TX4100", brand: "SKF" }]]);
+  assert.match((await bot.run("offers", "--mpn", "6204-2RS")).stderr, /Near: SKF TX4100/);
+});

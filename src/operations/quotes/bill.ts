@@ -19,6 +19,7 @@ export interface BillLine {
 
 const MAKER = "(?:manufacturers?|mfr|mfg|manuf|makers?|oem)";
 const NUMBER = "(?:number|num|no|nr|code)";
+const UNFITTED = "dn[pfi]|do not (?:populate|place|fit|install)|not (?:fitted|populated)|no ?(?:fit|pop)";
 /** Of several columns that would do, the one that matches earliest is read. */
 const HEADINGS = {
   mpn: [
@@ -28,6 +29,7 @@ const HEADINGS = {
   ],
   gtin: ["gtin|ean|ean ?13|upc|barcode"],
   brand: [`(?:brand|make|${MAKER})(?: name)?|hersteller|fabricant`],
+  unfitted: [UNFITTED],
   quantity: [
     "(?:total|order) (?:quantity|qty)|(?:quantity|qty) (?:total|to order|required|reqd?|needed)",
     "quantity|qty|qnty|quant|menge|anzahl|quantité",
@@ -38,6 +40,8 @@ const PATTERNS = Object.entries(HEADINGS)
   .map(([field, all]) => [field, all.map((words) => new RegExp(`^(?:${words})(?: 1)?$`))] as const);
 type Columns = Partial<Record<keyof typeof HEADINGS, number>>;
 
+/** Alone in a cell, or after a value: "10k (DNP)". */
+const MARKED_UNFITTED = new RegExp(`^(?:\\d\\S*[ /_,(-]+)?(?:${UNFITTED})\\)?$`, "i");
 const TOTAL = /^(?:grand |sub-?)?totals?:?$/i;
 const QUANTITY =
   /^(?:x ?)?([1-9]\d{0,2}(?:[,\s'’]\d{3})+|\d+)(?:[.,](\d+))? ?(?:x|pcs?|pieces?|ea|each|off|units?|m|kg|l)?\.?$/i;
@@ -103,6 +107,9 @@ function lineOf(
   const line: BillLine = { row, mpn: mpn ?? null, ...gtin && { gtin }, brand: brand ?? null, quantity: null };
   try {
     if (problem) throw new UsageError(problem);
+    const isUnfitted = values.some((value, at) => at !== columns.brand && MARKED_UNFITTED.test(value.trim())) ||
+      /^ *(?:x|y|yes|true|1) *$/i.test(values[columns.unfitted!]);
+    if (isUnfitted) throw new UsageError("It is marked as not to be fitted.");
     line.quantity = columns.quantity === undefined ? 1 : quantityIn(wanted ?? "", hasDecimalCommas);
     if (!mpn && !gtin) throw new UsageError("It has no part number.");
     if (/^\d[.,]\d+E\+\d+$/i.test(mpn ?? gtin!)) {

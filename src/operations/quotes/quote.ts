@@ -108,9 +108,8 @@ async function priceLines(
 function usableAmong(offers: NumberedOffer[]): NumberedOffer[] {
   const cheapest = offers.filter(({ offer }) => offer.total !== null && offer.inStock !== false)
     .sort((a, b) => Number(a.offer.total) - Number(b.offer.total));
-  return [...Map.groupBy(cheapest, ({ offer }) => `${offer.record.site} ${offer.currency}`).values()].map(([one]) =>
-    one
-  );
+  const byShop = Map.groupBy(cheapest, ({ offer }) => `${offer.record.site} ${offer.currency}`);
+  return [...byShop.values()].map(([one]) => one);
 }
 
 function whyNone(offers: NumberedOffer[] | undefined): string {

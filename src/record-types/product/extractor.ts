@@ -7,7 +7,7 @@ import { IDENTITIES_V1 } from "./identities-v1.ts";
 import { PRODUCT_LIKENESS } from "./likeness.ts";
 import { confirmsMarkup, declaresProduct, findMarkedProduct, showsProduct } from "./page-kind.ts";
 import { findHeading, productRegion } from "./region.ts";
-import { offerAddressId, offerAttributes } from "./sources/attributes.ts";
+import { dropFallbacks, offerAddressId, offerAttributes } from "./sources/attributes.ts";
 import { nameInData, offerEmbedded, offerMentionedBrand } from "./sources/embedded.ts";
 import { familyVariants } from "./sources/family.ts";
 import { offerIdentifiers } from "./sources/labelled.ts";
@@ -17,7 +17,7 @@ import { buyButtons, offerDelivery, offerStock } from "./sources/stock.ts";
 import { markedVariants, optionVariants, platformVariants } from "./sources/variants.ts";
 import { settleTerms, TERM_TRAITS } from "./terms/reconcile.ts";
 import { findScales, pricedLinesOf } from "./terms/scales.ts";
-import { offerNamedPack, offerStatedTerms } from "./terms/stated.ts";
+import { offerNamedPack, offersChoiceOfPacks, offerStatedTerms } from "./terms/stated.ts";
 import { draftsOf, mergeVariants, sharedSkus } from "./variants.ts";
 import { ProductDraft } from "./weights.ts";
 
@@ -88,6 +88,7 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   offerIdentifiers(draft, region, markup.some(({ field }) => field === "sku"));
   offerAttributes(draft, region, name);
   offerEmbedded(draft, region, name);
+  if (marked) dropFallbacks(draft, page, name, offersOf(marked.items[0])[0]?.text("seller"));
   const variants = mergeVariants([inMarkup, platformVariants(region, name), family, optionVariants(region)]);
 
   const hasBreaks = draft.has("stated", "priceBreaks") || scales.some(({ isTable }) => isTable);
@@ -97,7 +98,8 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   if (!draft.has("stated", "brand")) offerMentionedBrand(draft, page, name);
   if (!draft.has("believed", "sku")) offerAddressId(draft, page);
   draft.region = region;
-  return settleTerms(draftsOf(draft, variants, page.url), figures);
+  const hasPackChoice = variants.length < 2 && offersChoiceOfPacks(region);
+  return settleTerms(draftsOf(draft, variants, page.url), { ...figures, hasPackChoice });
 }
 
 /** A currency, or a word about tax or a range, says nothing without a price. */

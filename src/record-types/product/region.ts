@@ -132,8 +132,8 @@ export function productRegion(page: Page, named: Heading | undefined, locale: Lo
   for (const line of around) {
     const { region, text, element } = line;
     if (text.length > MAX_LINE || (region !== anchor!.region && region !== "main" && region !== "aside")) continue;
-    const isBelow = distanceOf(line) > 0;
-    if (isBelow && isSubheading(element) && OTHER_PRODUCTS.test(folded(text))) others = sectionOf(element, anchor!);
+    const [isBelow, isSubheading] = [distanceOf(line) > 0, /^h[2-5]$/.test(element.name)];
+    if (isBelow && isSubheading && OTHER_PRODUCTS.test(folded(text))) others = sectionOf(element, anchor!);
     if (!(others && contains(others, element)) && owns(line.runs[0].element)) lines.push(line);
     else if (isBelow && pricesOn(line, locale).length > 0) cards.push(element);
   }
@@ -173,10 +173,6 @@ function sectionOf(subheading: Element, anchor: Line): Element | undefined {
 export function isOption({ runs }: Line): boolean {
   const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(namesOf(element));
   return closest(runs[0].element, test, 3) !== undefined;
-}
-
-function isSubheading({ name }: Element): boolean {
-  return name === "h2" || name === "h3" || name === "h4" || name === "h5";
 }
 
 function isNamedForeign(element: Element): boolean {

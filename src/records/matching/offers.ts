@@ -136,7 +136,9 @@ export async function nearNumbers(store: Store, groups: Groups, query: PartQuery
   const wanted = new Wanted(query, groups.known);
   const range = wanted.nearRange;
   const rows = range ? await selectNeighbours(store, { ...range, now: groups.now }) : [];
-  return wanted.nearest(rows.map(partIn)).slice(0, MOST_NEAR);
+  // A listing that states another MPN may still have this number in its name.
+  const named = range ? await selectKeyed(store, { keys: JSON.stringify([range.key]), now: groups.now }) : [];
+  return wanted.nearest([...named, ...rows].map(partIn)).slice(0, MOST_NEAR);
 }
 
 /** At one price, the shop that has it in stock and can send it soonest comes first. */

@@ -336,3 +336,53 @@ Deno.test("a price per dozen or per hundred is read in the trade's spellings, an
     [price("£2.00") + lines("You must order at least 10 units"), "2.00 min 10"],
   ]);
 });
+
+Deno.test("a list of breaks may mix per cents off, amounts off and prices", () => {
+  const tiers = [
+    "Buy 5 - 9 and get 5% off",
+    "Buy 10 - 24 and get £2.00 off",
+    "Buy 25 or above and pay only £15.00 each",
+  ];
+  assertTerms([
+    [price("£20.00") + list(...tiers), "20.00 | 5:19 10:18 25:15"],
+    [price("£20.00") + list("Buy 2 - 9 and pay only £19.00 each", ...tiers.slice(1)), "20.00 | 2:19 10:18 25:15"],
+  ]);
+});
+
+Deno.test("fives, pairs and multibuys are read as the trade means them", () => {
+  assertTerms([
+    [price("£2.00") + lines("Sold in 5s"), "2.00 min 5 step 5"],
+    [price("£14.00"), "14.00 pack 12", named("Grip gloves (12 Pairs)")],
+    [price("£14.00"), "14.00", named("Telephone cable (4 Pairs)")],
+    [price("£5.00") + lines("10 for £45"), "5.00 | 10:4.5"],
+    [price("£5.00") + lines("Buy 3 for £14"), "5.00"],
+    [price("£5.00") + lines("Multibuy: 10 for £45.00, 50 for £200.00"), "5.00 | 10:4.5 50:4"],
+    [price("£5.00") + lines("Buy 2 for £4.50"), "5.00 | 2:4.5"],
+  ]);
+});
+
+Deno.test("a choice of packs gives no price until one is chosen", () => {
+  const menu = (first) => `<select>${first}<option>Pack of 50</option><option>Pack of 100</option></select>`;
+  assertTerms([
+    [price("£3.20") + menu("<option>Choose an option</option>"), "no price"],
+    [price("£3.20") + menu("<option selected>Pack of 10</option>"), "3.20 pack 10"],
+    [price("£3.20") + menu("<option>Single</option>"), "3.20"],
+  ]);
+});
+
+Deno.test("stock counts what the price buys", () => {
+  const stock = (...texts) => products(shopPage(price(texts[0]) + lines(...texts.slice(1)) + BUY))[0].stockQuantity;
+  assert.equal(stock("£1.50 per 100", "12,050 in stock"), 120);
+  assert.equal(stock("£1.50", "Pack of 50", "1200 pcs in stock"), 24);
+  assert.equal(stock("£1.50", "Pack of 50", "1210 pcs in stock"), undefined);
+  assert.equal(stock("£1.50", "Pack of 50", "200 in stock"), 200);
+});
+
+Deno.test("a line of its own may say how many the price is for, and buttons may offer packs", () => {
+  assertTerms([
+    [price("8,90 €") + lines("Preis pro 100 Stück", "VE: 100 Stück"), "8.90 pack 100", GERMAN],
+    [price("14,20 €") + lines("Preiseinheit: 100"), "14.20 pack 100", GERMAN],
+    [price("£14.20") + lines("Price per 100"), "14.20 pack 100"],
+    [price("£48.00") + "<fieldset><label>Case of 12</label><label>Case of 24</label></fieldset>", "no price"],
+  ]);
+});

@@ -124,6 +124,10 @@ function readMeasure(row: Row, name: string | undefined, beside: (string | undef
     const pieces = row.valueIn(field, row.text(field));
     if (pieces && count! > 1 && pieces % count! === 0) row.set({ [field]: pieces / count! }, row.text(field));
   }
+  // Stock is counted in pieces too, unless so many are the unit that is sold.
+  const stock = count! > 1 && !/uom|unit of|sold/i.test(row.heading("per")) && row.text("stockQuantity");
+  const held = stock && /^\d/.test(stock) && row.valueIn("stockQuantity", stock);
+  if (held) row.set({ stockQuantity: Math.floor(held / count!) }, stock);
   return count || 1;
 }
 

@@ -95,7 +95,7 @@ export class Wanted {
   nearest(parts: readonly Part[]): PartQuery[] {
     const near = parts.map((part) => {
       const [number = part.sku] = part.numbers;
-      let shared = 0;
+      let shared = part.name.numbers.includes(this.#number) ? this.#number.length : 0;
       while (shared < number.length && number[shared] === this.#number[shared]) shared++;
       const mpn = part.hasMpn ? part.data.mpn : number === part.sku ? part.data.sku : number.toUpperCase();
       return { key: KEYS.part(number, part.maker), isOwn: this.#isByMaker(part), shared, mpn, brand: part.data.brand };

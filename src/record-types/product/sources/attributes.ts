@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import { longPattern } from "../../../core/long-pattern.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
-import { namesOf, sizeOf } from "../../../parse/html/elements.ts";
+import { isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import { coverage, keywordsOf } from "../../../parse/values/text.ts";
@@ -35,6 +35,7 @@ const BYLINES: readonly RegExp[] = [
 const BRAND_ADDRESS = longPattern("i")`
   [/?&_-](?:brands?|manufacturers?|vendors?|designers?|marken?|hersteller|marques?|marcas?|march[ei]|merk(?:en)?
   |producent|proizvoditel\w?|brendy?)(?:_id)?[/=?_-]`;
+const MAKERS_PAGE = /\/(?:brands?|manufacturers?|marken?|hersteller|marques?)\/(?:\d+[-_])?[a-z]/i;
 
 export function offerAttributes(draft: ProductDraft, region: ItemRegion, name: string): void {
   const nameWords = keywordsOf(`${name} ${region.page.title ?? ""}`);
@@ -135,10 +136,26 @@ function offerLeadingBrand(draft: ProductDraft, { page, heading }: ItemRegion, n
     for (const { start, end, element } of line.runs.slice(0, 12)) {
       const text = line.text.slice(start, end);
       if (text.length < 2 || !name.startsWith(`${text.toLowerCase()} `) || text.split(" ").length > 2) continue;
-      const brand = line.text.toLowerCase() !== name && readIdentifier("brand", text);
+      const isMenu = isInNamed(element, /menu|(?:^|[\s_-])tags?\b/, 3) || /tag\//.test(element.attribs.href ?? "");
+      const brand = !isMenu && line.text.toLowerCase() !== name && readIdentifier("brand", text);
       if (brand) return draft.offer(brand, { text, element }, "starts the name, and stands alone beside it");
     }
   }
+}
+
+/** Where a product has no MPN or brand, templates fill the markup with its row's id and the shop's name. */
+export function dropFallbacks(draft: ProductDraft, page: Page, name: string, seller?: string): void {
+  const shops = [seller, page.meta("og:site_name")].map((shop) => shop?.toLowerCase());
+  const isShop = (text: unknown): boolean => shops.includes(`${text}`.toLowerCase());
+  const isRowId = (code: unknown): boolean =>
+    /^\d+$/.test(`${code}`) && draft.candidates.some(({ value, reason }) => value === code && /^an id in/.test(reason));
+  // A maker's own shop has no other makers to link to.
+  const sellsOthers = (): boolean =>
+    page.byTag("a").some((link) => MAKERS_PAGE.test(link.attribs.href ?? "") && !isShop(page.textOf(link)));
+  draft.candidates = draft.candidates.filter(({ field, value, source }) =>
+    !(field === "mpn" && isRowId(value) || field === "brand" && isShop(value) && sellsOthers()) ||
+    !/json|micro|rdfa/.test(source) || name.toLowerCase().includes(`${value}`.toLowerCase())
+  );
 }
 
 const ID_PARAMETER = /^(?:sku|(?:products?|item|goods|article)_?(?:id|no|code)|id_product|pid)$/i;

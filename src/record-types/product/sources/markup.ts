@@ -46,7 +46,7 @@ export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = fal
   for (const property of GTIN_PROPERTIES) identify("gtin", property, "a barcode or a scale in the markup");
   identify("brand", "brand", "in the markup");
   identify("brand", "manufacturer", "the markup's manufacturer");
-  offerCondition(draft, item, "at second hand, in the markup");
+  draft.offer({ condition: conditionOf(item) }, sightingOf(item, "itemCondition"), "at second hand, in the markup");
 
   const [offer, ...others] = offersOf(item);
   const isOnlyCode = offer && others.length === 0 && !isVariant && !item.text("sku");
@@ -60,10 +60,6 @@ export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = fal
 
 function conditionOf(item: Item): Product["condition"] {
   return readCondition(item.text("itemCondition") ?? "");
-}
-
-function offerCondition(draft: ProductDraft, item: Item, cue: Cue): void {
-  draft.offer({ condition: conditionOf(item) }, sightingOf(item, "itemCondition"), cue);
 }
 
 /** The terms on which one product is sold: by its first offer that is new, in stock and priced, with others as tiers. */
@@ -83,7 +79,7 @@ export function offerTerms(draft: ProductDraft, all: readonly Item[], locale: Lo
   const secondHand = "at second hand, in the markup";
 
   if (price) draft.offer(price.values, price.sighting, price.isLowest ? secondHand : "in the markup");
-  offerCondition(draft, offer, "in the markup");
+  draft.offer({ condition: conditionOf(offer) }, sightingOf(offer, "itemCondition"), "in the markup");
   const minQuantity = singles.length === 0 ? price?.minQuantity : undefined;
   draft.offer({ minQuantity }, sightingOf(offer, "eligibleQuantity"), secondHand);
   if (tiers.length > 0) {

@@ -64,6 +64,7 @@ export const PRICE_CLASS = /pric|preis|prix|prec[io]|prezz|prijs|pris|cena|fiyat
 const BASE_CLASS = /base[-_]{0,2}price/;
 
 export const weightOf = ({ cues }: Shown): number => weigh(WEIGHTS, cues);
+const isForSome = (text: string): boolean => FOR_SOME_BUYERS.test(text);
 const valueOf = ({ amount }: Shown): number => Number(amount);
 const pricesAmong = (shown: Shown[]): Shown[] => shown.filter(({ role }) => role === "price");
 
@@ -89,10 +90,6 @@ export function settleRoles(shown: Shown[], name: string): Shown[] {
   const judged = shown.map((amount) => ({ ...amount, role: roleOf(amount) }));
   const superseded = pricesAmong(judged).map((first, at, prices) => formerOf(first, prices[at + 1], judged));
   return judged.map((amount) => superseded.includes(amount) ? { ...amount, role: "former" } : amount);
-}
-
-function isForSome(text: string): boolean {
-  return FOR_SOME_BUYERS.test(text);
 }
 
 function neighboursOf(amount: Shown, shown: Shown[]): Shown[] {

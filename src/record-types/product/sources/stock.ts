@@ -104,7 +104,8 @@ export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: rea
     // Themes keep a "Sold out" badge in every page and hide it by a style sheet. A working button gives it away.
     const said = isClassed ? "classed as out of stock" : "said to be out of stock";
     const gone: Cue = canBuy ? `${said}, beside a working button` : said;
-    const isAwaited = isGone && !canBuy && distance < NEAR && value.length <= 20 && offersToNotify(region, index);
+    const isAwaited = isGone && !canBuy && distance < NEAR && value.length <= 20 &&
+      region.lines.slice(index, index + NOTIFY_LINES).some(({ text }) => text.length <= 50 && NOTIFY.test(text));
     const open = isClassed && availability !== "InStock" ? "classed as on order" : "said to be available";
     const unlabelled = !isGone ? open : isAwaited && !isClassed ? "out of stock, with an offer to notify" : gone;
     const cue = label ? "labelled or counted as stock" : unlabelled;
@@ -115,10 +116,6 @@ export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: rea
   const branches = counts.filter(({ line }, at) => at === 0 || table && contains(table, line.element));
   const [most] = branches.sort((a, b) => b.count - a.count);
   if (most) draft.offer({ stockQuantity: most.count }, most.line, "labelled or counted as stock");
-}
-
-function offersToNotify({ lines }: ItemRegion, index: number): boolean {
-  return lines.slice(index, index + NOTIFY_LINES).some(({ text }) => text.length <= 50 && NOTIFY.test(text));
 }
 
 /** "Availability: 12", on one line or two. */

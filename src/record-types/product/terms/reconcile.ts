@@ -32,6 +32,8 @@ export interface Figures {
   /** The likeliest price among them. */
   lead?: Shown;
   scales: Scale[];
+  /** The buyer has a choice of packs, so a price means nothing without its pack. */
+  hasPackChoice?: boolean;
 }
 
 /** The terms so far, with what has been learnt of them on the way. */
@@ -61,9 +63,8 @@ export function settleTerms(drafts: ProductDraft[], figures: Figures = { shown: 
 }
 
 function settle(draft: ProductDraft, figures: Figures): void {
-  if (figures.scales.length === 0 && !draft.has("believed", "priceBreaks", "packSize", "minQuantity", "quantityStep")) {
-    return;
-  }
+  const hasTerms = draft.has("believed", "priceBreaks", "packSize", "minQuantity", "quantityStep");
+  if (figures.scales.length === 0 && !figures.hasPackChoice && !hasTerms) return;
   const { data, evidence } = resolve(draft.candidates.filter(({ field }) => field in TERM_TRAITS), TERM_TRAITS);
   const read: Product = data;
   const isForPack = draft.candidates.some(({ field, value, together, reason }) =>
@@ -80,7 +81,9 @@ function settle(draft: ProductDraft, figures: Figures): void {
   if (terms.packSize && !terms.isForPack && draft.valuesOf("name").some(nestedPacks)) {
     terms.price = terms.packSize = undefined;
   }
+  if (figures.hasPackChoice && !terms.packSize && !terms.unit) terms.price = undefined;
   if (terms.price === undefined) terms.priceBreaks = terms.priceIsFrom = undefined;
+  if (terms.packSize) countStockInPacks(draft, terms, PER_HUNDREDS.test(evidence.packSize?.text ?? ""));
 
   const line = terms.scale?.lines[0];
   const table = terms.scale?.lines.map(({ text }) => text).join(" ");
@@ -98,6 +101,16 @@ function settle(draft: ProductDraft, figures: Figures): void {
     const beside = terms.price === undefined ? undefined : { price: terms.price };
     draft.offer({ [field]: terms[field] }, { ...at, beside }, "borne out by the page's figures");
   }
+}
+
+/** Stock counts what the price buys. A count of pieces that makes no whole packs may be either, and is left out. */
+function countStockInPacks(draft: ProductDraft, { packSize = 1, countsPieces }: Terms, isPerHundreds: boolean): void {
+  draft.candidates = draft.candidates.flatMap((one) => {
+    if (one.field !== "stockQuantity" || COUNTS_PACKS.test(one.text.toLowerCase())) return one;
+    const packs = Number(one.value) / packSize;
+    if (isPerHundreds || countsPieces) return packs > 0 && packs < 1 ? [] : { ...one, value: Math.floor(packs) };
+    return packs < 1 || !/\b(?:pcs|pieces)\b/i.test(one.text) ? one : packs % 1 ? [] : { ...one, value: packs };
+  });
 }
 
 /** Where the price that was read is one piece's, and the page has the pack's too, the pack is what is sold. */
@@ -214,14 +227,16 @@ function fitBelowPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | unde
       Number(isOtherBasis(a)) - Number(isOtherBasis(b)) || order * (Number(a.tiers[0].price) - Number(b.tiers[0].price))
     );
   for (const column of scale.isNear ? new Set([...prices, ...scale.columns]) : []) {
-    const { kind, tiers: [first] } = column;
+    const { kind, kinds, tiers: [first] } = column;
     const price = isOtherBasis(column) ? onOtherBasis(terms, shown) : terms.price;
     const base = Number(price);
     const pieces = kind === "price" && Number(first.price) < base * DEEPEST_CUT ? packSize : 1;
     const countsPieces = isInPieces(terms, scale, column) && (pieces > 1 || packSize >= LARGE_PACK);
-    const tiers = scaled(column.tiers, countsPieces ? packSize : 1, pieces).map(({ minQuantity, price }) => {
-      const off = kind === "per cent off" ? base * Number(price) / 100 : Number(price);
-      return { minQuantity, price: kind === "price" ? price : asMoney(base - off) };
+    const tiers = scaled(column.tiers, countsPieces ? packSize : 1, pieces).map(({ minQuantity, price }, at) => {
+      const own = kinds?.[at] ?? kind;
+      if (own === "total" && Number(price) > base) return { minQuantity, price: asMoney(Number(price) / minQuantity) };
+      const off = own === "per cent off" ? base * Number(price) / 100 : Number(price);
+      return { minQuantity, price: own.endsWith("off") ? asMoney(base - off) : price };
     });
     // In a sale the breaks may still be the old ones, and only those that beat it count.
     const priceBreaks = asScale(tiers.filter(({ price }) => Number(price) < base));

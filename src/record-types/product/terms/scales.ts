@@ -17,6 +17,8 @@ import { PRICE_LABEL, QUANTITY_LABEL, readRate, readTier, taxInWords, type Tier 
 export interface Column {
   /** What the tiers' `price` holds. */
   kind: "price" | "per cent off" | "amount off";
+  /** Each tier's own kind, in a list that mixes them. A total is for the whole quantity, if one costs less. */
+  kinds?: (Column["kind"] | "total")[];
   tiers: PriceBreaks;
   currency?: string;
   includesTax?: boolean;
@@ -67,6 +69,7 @@ const FIRST_TIER = /^(?:(?:ab|buy) \d|\d[\d,.]{0,6} ?(?:\+|:|[-–] ?\d+)(?:$| \
 const HIDDEN_SCALE = /\b(?:bulk|volume|quantity|tier(?:ed)?) (?:pric|disc|break)|price breaks|staffelpreis/i;
 /** The heading over charges for delivery, which go by quantity too. */
 const CARRIAGE = /^ ?(?:delivery|shipping|postage|versand)(?: ?(?:costs?|charges?|rates?|prices?|kosten))?:? ?$/;
+const PRICES_HEADING = new RegExp(`^(?!.*(?:break|qty|quantit)).*(?:${PRICE_LABEL.source})`, PRICE_LABEL.flags);
 const PERCENT = /(?<![\d.,])(\d\d?(?:[.,]\d\d?)?) ?%/g;
 
 /** Beside or above a figure that is taken off the price. */
@@ -172,7 +175,7 @@ function cellsOf(line: Line, region: ItemRegion): (Quantity | Figure)[] {
   if (found.length === 0) {
     // Only its column says whether 1.250 is a price or a quantity.
     const decimals = /^\d{1,6}[.,](\d{2,5})$/.exec(text)?.[1];
-    if (decimals && (decimals.length !== 3 || text[0] === "0" || isUnderPrices(headingOf(line, false, region)))) {
+    if (decimals && (decimals.length !== 3 || text[0] === "0" || PRICES_HEADING.test(headingOf(line, false, region)))) {
       return [{ ...readPrice(text, locale)!, text, line, between: ["", ""], at: 0 }];
     }
     const tier = readTier(text);
@@ -196,8 +199,10 @@ function wordsOf({ between, at }: Figure): string {
   return verb + words.replace(/(?:and |[(,&-] ?)(?:you )?save $/, "");
 }
 
-function isUnderPrices(heading: string): boolean {
-  return PRICE_LABEL.test(heading) && !/break|qty|quantit/.test(heading);
+function kindOf(figure: Figure): Column["kind"] | "total" {
+  const words = wordsOf(figure);
+  if (figure.isPercent || /^ ?(?:off|save)\b/.test(words)) return figure.isPercent ? "per cent off" : "amount off";
+  return /\d for $/i.test(figure.between[figure.at]) && !/\bea|per|\/|vat|tax/.test(words) ? "total" : "price";
 }
 
 function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | undefined {
@@ -264,7 +269,14 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
   }
   // A table with totals alone sells those quantities.
   const totals = units.length === 0 && isTabled && !first.isWorded && prices[0] && perPiece(prices[0]);
+  const cells = rows.map(({ from, figures: [figure] }) => ({ from, figure }));
+  const kinds = cells.map(({ figure }) => kindOf(figure));
+  // "3 for £11" makes no whole pence each, so it is a bundle and no rate.
+  const isBundle = kinds.includes("total") && cells.some(({ from, figure }) => Math.round(100 * +figure.amount) % from);
+  const isMixed = rows.every(({ from, line, figures }) => from > 1 && !figures[1] && figures[0].line === line) &&
+    (new Set(kinds).size > 1 || kinds[0] === "total" && !units[0]?.tiers[1]) && !STRINGS_ATTACHED.test(said);
   const columns = [...totals ? [totals] : units, ...reductions];
+  if (isMixed && !isBundle) columns.splice(0, Infinity, { ...columnOf(cells), kind: "amount off", kinds });
   if (columns.length === 0 || CARRIAGE.test(labelAt < 0 ? above.at(-2) ?? "" : columns[0].words)) return undefined;
   const isNear = all === region.page.hiddenLines || region.lines.includes(first.line);
   return {

@@ -114,8 +114,8 @@ const EACH = new RegExp(`^[ (]{0,2}(?:each|ea|apiece|(?:/|per |pro |je ) ?(?:1 )
 const FOR_ONE = new RegExp(`${EACH.source}|^[ (]{0,2}(?:/ ?|per )(?:roll|can|tin|bottle|cartridge|pair|disc|blade)\\b`);
 const PER_PACK = new RegExp(`(?:/|\\b(?:per|(?<!in )a|pro|je|par) ) ?(${PACK})\\b`);
 const saysPerPack = ({ label, sequel }: Shown): boolean => PER_PACK.test(`${label} ${sequel}`);
-const MAY_BE_PACK = new RegExp(`(?<![a-z])(?:${PACK}|boîte|vendu)|^pri`, "i");
-const PRICED = /^\(?(?:priced?|preis|prix|subtotal|zwischensumme|sous-total|each|per|vendu par)\b/;
+const MAY_BE_PACK = new RegExp(`(?<![a-z])(?:${PACK}|boîte|vendu)|^pr(?:i|eis)`, "i");
+const PRICED = /^\(?(?:priced?|preis(?:einheit)?|prix|subtotal|zwischensumme|sous-total|each|per|vendu par)\b/;
 const PACK_STATEMENT = new RegExp(
   `^(?:[a-z ]{3,20}: |\\()?(?:(?:sold|supplied|comes|packed|packaged) (?:in|as|per|by) (?:an? |the )?|1 |a )?` +
     `(?:${PACK}(?:e?s|\\.)?(?: of | mit | de | a |/| ?\\(| = )|\\d[\\d,]*(?: [a-z]+)?(?: per | ?/ ?|[ -])${PACK}$)`,
@@ -140,7 +140,8 @@ function offerPack(draft: ProductDraft, region: ItemRegion, labelled: Labelled<P
       near.some(({ text }) => /\bprice (?:for:? )?each|^each\b/i.test(text)));
 
   const statements = near.flatMap((line) => {
-    const packSize = MAY_BE_PACK.test(line.text) && pricesOn(line, locale).length === 0 && readPackSize(line.text);
+    const packSize = MAY_BE_PACK.test(line.text) && pricesOn(line, locale).length === 0 &&
+      (readPackSize(line.text) ?? packBeside(folded(line.text), ""));
     if (!packSize || (isOption(line) && line.runs[0].element.name !== "option")) return [];
     const [said, label] = [folded(line.text), folded(page.lines[line.index - 1].text.slice(0, 30))];
     const isPriced = PRICED.test(said) || /^price (?:for|per):?$/.test(label);
@@ -159,6 +160,16 @@ function offerPack(draft: ProductDraft, region: ItemRegion, labelled: Labelled<P
   offerLabelled(draft, labelled, ({ field, quote, isHidden, label }) => {
     const isSold = isPerPack || !isPerPiece && !isHidden && !OUTER_PACK.test(label);
     return field === "packSize" && quote.value !== 1 && isSold ? ["a pack near the price", "labelled as the pack"] : [];
+  });
+}
+
+/** A menu or a row of buttons with several packs, and no single piece. */
+export function offersChoiceOfPacks(region: ItemRegion): boolean {
+  return [...elementsNamed(region, "select"), ...elementsNamed(region, "fieldset")].some((menu) => {
+    const options = region.page.byTag(menu.name === "select" ? "option" : "label", menu).slice(0, 12);
+    const texts = options.map((option) => region.page.textOf(option));
+    const sizes = new Set(texts.flatMap((text) => readPackSize(text)?.value ?? []));
+    return sizes.size > 1 && !texts.some((text) => /^(?:single|each|1)\b(?![.,])/i.test(text)) && region.owns(menu);
   });
 }
 
@@ -191,7 +202,7 @@ function piecesIn(whole: Money, piece: Money, draft: ProductDraft, name: string)
 }
 
 const MULTIPLE = anyOf(
-  `(?:multiples|increments|steps|(?<=ordered in )quantities) of, (?:order|sales?) multiples?, multiplicity,
+  `(?:multiples|increments|steps|(?<=ordered in )quantities) of, sold in(?= \\d+'?s\\b), (?:order|sales?) multiples?, multiplicity,
   (?:order|qty|quantity) increments?, bestellschritte?, abnahmeintervall, vielfachen? von, multiples? de, multiplos de,
   multipli di, veelvoud(?:en)? van, 多重订单数量`,
 );
@@ -205,7 +216,7 @@ const limit = (label: string): RegExp =>
   new RegExp(
     `(?<![a-z])${label}(?: for th[ei]s? (?:product|item))?(?: is| of| est de| de)?[ :：=(]{0,3}` +
       `(\\d{1,3}(?:[,.]\\d{3})+|\\d{1,6})(?![.,]?\\d)` +
-      `(?: ?(?:${PIECES}|${PACK}(?:e?s)?|items?|each|m|metres|meters|kg)\\b|(?= ?(?:$|[.,;|/)]|m[iu]|max|and |order|required|incr|倍)))`,
+      `(?: ?(?:${PIECES}|${PACK}(?:e?s)?|items?|each|'?s|m|metres|meters|kg)\\b|(?= ?(?:$|[.,;|/)]|m[iu]|max|and |order|required|incr|倍)))`,
   );
 const LIMITS = [
   ["minQuantity", "min", limit(MINIMUM), limit(BARE_MINIMUM)],
@@ -214,7 +225,7 @@ const LIMITS = [
 /** One whose name is numbered is for a row of a table. */
 const QUANTITY_BOX = /^(?!.*\[\d).*(?:qty|quantit|menge|anzahl)/i;
 const MAY_BE_LIMIT =
-  /\bm(?:in|ult|oq|ehrf)|at least|increm|steps|quantities|schritt|interval|vielf|veelv|mín|múl|最少|起订|倍数|多重/i;
+  /\bm(?:in|ult|oq|ehrf)|at least|sold in|increm|steps|quantities|schritt|interval|vielf|veelv|mín|múl|最少|起订|倍数|多重/i;
 
 /** The least that can be ordered, and its multiple: in words, or as the limits of the box for the quantity. */
 function offerLimits(draft: ProductDraft, region: ItemRegion, lines: Line[], isByPrice: (line: Line) => boolean): void {

@@ -122,6 +122,8 @@ const PACK_FORMS = [
   // A "42 piece socket set" is one set.
   String
     .raw`^(?!.*\b(?:set|kit|suite|puzzle|jigsaw|assortment|satz)\b).*?${COUNT} ?${PIECES}(?![a-z])(?<!piece|unit|\dst)`,
+  // A cable's pairs are its cores.
+  String.raw`^(?!.*\b(?:cable|cat ?\d|twisted|[uf]tp)).*(?:\(|[-,] )${NUMBER} pairs\)?$`,
   String.raw`${COUNT} ?[x×] ?[\d.,]{1,5} ?(?:ml|cl|l|g|kg)(?![a-z])`,
   String.raw`(?:\bpk[gt]?\.? ?|(?:\(|[-,] )pack |\bvpe:? |\bvendu par )${NUMBER}(?![a-z-])${NO_MEASURE}`,
   String.raw`(?<!(?:service|battery|power) )\b(?:pack|qty):? ([1-9]\d{0,3}[05])\)?$`,
@@ -184,7 +186,7 @@ export function packBeside(label: string, sequel: string): Quote<number> | undef
     words.replace(/\bhundred\b|(?<=^ ?(?:\/|per) ?)c(?= |$)/, "100").replace(/\bthousand\b/, "1000")
       .replace(/(?<=(?:\/|per) ?)(?:dozen|doz)\b/, "12").replace(/(?<=\d) (?:each|ea)\b/, "");
   const counted = countIn(PER_COUNT, inFigures(sequel)) ??
-    countIn(PER_COUNT, label.replace(/^(?:price|preis|prix)/, ""));
+    countIn(PER_COUNT, label.replace(/^preiseinheit:?/, "pro").replace(/^(?:price|preis|prix)/, ""));
   return counted && counted.value > 1 ? counted : readPackSize(sequel) ?? readPackSize(label);
 }
 
@@ -209,7 +211,7 @@ const TIER_UP_TO = phrases(`up to, under, less than, bis, jusqu'à, hasta, fino 
 const TIER_FILLER = phrases(`for, at, only, just, each, ea, per, qty, quantity, price, units?, items?, pieces?,
   pcs?, packs?, box(es)?, bags?, cases?, rolls?, m, to, and, &, get, pay, save, off, discount, when you, on, orders of,
   any, stück, stk, stck, st, für, je, zu, und, sparen( sie)?, rabatt, pour, de, et, pièces?, unités?, à, unidad(es)?, uds?, por,
-  a, pezzi, pz, stuks?, voor, korting, szt, ks, шт, 個, 个, 件, 개`);
+  a, pezzi, pz, stuks?, voor, korting, szt, ks, шт, 個, 个, 件, 개, multi-?buy`);
 
 const TIER_WORDS = new RegExp(
   `${TIER_FROM.source}|${TIER_OVER.source}|${TIER_UP_TO.source}|${TIER_FILLER.source}`,
@@ -230,7 +232,8 @@ export function readTier(text: string): Tier | undefined {
   if (TIER_UP_TO.test(words) || words.startsWith("to ")) {
     return { from: 1, upTo: first - Number(/under|less|<(?!=)/.test(words)), isWorded: true };
   }
-  return TIER_OVER.test(words) ? { from: first + 1, isWorded: true } : { from: first, isWorded: TIER_FROM.test(words) };
+  if (TIER_OVER.test(words)) return { from: first + 1, isWorded: true };
+  return { from: first, isWorded: TIER_FROM.test(words) || first > 1 && /\d for ?$/.test(words) };
 }
 
 /** Quantities and prices in turn: "10+ £4.20, 100+ £3.90". */
