@@ -386,3 +386,11 @@ Deno.test("a line of its own may say how many the price is for, and buttons may 
     [price("£48.00") + "<fieldset><label>Case of 12</label><label>Case of 24</label></fieldset>", "no price"],
   ]);
 });
+
+Deno.test("dollars per M may be for a thousand or a metre, so there is no price", () => {
+  assertTerms([
+    [price("$85.00 / M"), "no price"],
+    [price("$8.50 / m"), "8.50 per m"],
+    [price("£8.50 / M"), "8.50 per m"],
+  ]);
+});

@@ -48,6 +48,8 @@ interface Terms extends Product {
 const DISAGREES = "but the page's figures disagree";
 const COUNTS_PACKS = new RegExp(`\\b${PACK}(?:e?s)?\\b`);
 const PER_HUNDREDS = /^[ (*/]*(?:per|pro|je|for)? ?(?:\d+00|\d\d?[,.]000)\b(?![,.]\d)/;
+/** In the American trade a capital M is a thousand pieces, and elsewhere a metre. */
+const DOLLARS_PER_M = /\$ ?[\d.,]+ ?(?:\/|[Pp]er ) ?M\b/;
 /** A first break that is cheaper than this share of the price is for something else. */
 const DEEPEST_CUT = 0.3;
 /** With this many in a pack, a break at a multiple of it counts pieces. */
@@ -63,7 +65,7 @@ export function settleTerms(drafts: ProductDraft[], figures: Figures = { shown: 
 }
 
 function settle(draft: ProductDraft, figures: Figures): void {
-  const hasTerms = draft.has("believed", "priceBreaks", "packSize", "minQuantity", "quantityStep");
+  const hasTerms = draft.has("believed", "priceBreaks", "packSize", "minQuantity", "quantityStep", "unit");
   if (figures.scales.length === 0 && !figures.hasPackChoice && !hasTerms) return;
   const { data, evidence } = resolve(draft.candidates.filter(({ field }) => field in TERM_TRAITS), TERM_TRAITS);
   const read: Product = data;
@@ -82,6 +84,7 @@ function settle(draft: ProductDraft, figures: Figures): void {
     terms.price = terms.packSize = undefined;
   }
   if (figures.hasPackChoice && !terms.packSize && !terms.unit) terms.price = undefined;
+  if (terms.unit === "m" && DOLLARS_PER_M.test(figures.lead?.line.text ?? "")) terms.price = terms.unit = undefined;
   if (terms.price === undefined) terms.priceBreaks = terms.priceIsFrom = undefined;
   if (terms.packSize) countStockInPacks(draft, terms, PER_HUNDREDS.test(evidence.packSize?.text ?? ""));
 
