@@ -60,14 +60,13 @@ export class WorkerPool {
   }
 
   #readHere(bytes: Uint8Array, context: PageContext): PageResult {
-    // Time spent waiting for a core does not count, since a Worker would wait too. It costs a system call to tell.
-    const isNearLimit = this.#workers.length < this.most && this.#load.ms > LASTING_LOAD * 0.9;
-    const [startedAt, usage] = [performance.now(), isNearLimit ? process.cpuUsage() : undefined];
+    const [startedAt, usage] = [performance.now(), process.cpuUsage()];
     const result = readPage(bytes, context);
     result.outline = detached(result.outline);
     freePage(bytes);
     const [at, before] = [performance.now(), this.#load];
-    const tookMs = Math.min(at - startedAt, usage ? process.cpuUsage(usage).user / 1000 : Infinity);
+    // Time spent waiting for a core does not count, since a Worker would wait too.
+    const tookMs = Math.min(at - startedAt, process.cpuUsage(usage).user / 1000);
     this.#load = { at, ms: Math.max(0, before.ms - (at - before.at) * SPARE_SHARE) + tookMs };
     const mayGrow = this.#workers.length < this.most && this.#workers.every((worker) => worker.isReady);
     if (mayGrow && this.#load.ms > LASTING_LOAD) {
