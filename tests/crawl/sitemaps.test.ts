@@ -119,7 +119,9 @@ testOnBothEngines("two runs finish the sitemap that a killed one had begun, and 
   await Promise.all([bot.crawl([], { maxPages: 1 }), bot.crawl([], { maxPages: 1 })]);
   assert.equal(await storedUrls(bot), 12_500);
   assert.equal(site.paths().filter((path) => path === "/sitemap.xml").length, 1);
-  assert.doesNotMatch((await bot.run("status")).stdout, /Pending/);
+  // The last page may have begun a sweep of the queue, which is the next run's to finish.
+  assert.doesNotMatch((await bot.run("status")).stdout, /Pending:.*sitemap/);
+  assert.deepEqual(await bot.store.db.selectFrom("sitemap_parts").selectAll().execute(), []);
 });
 
 Deno.test("a run does not end as done while a sitemap's later entries are on their way", async () => {
