@@ -1,5 +1,5 @@
 // Recomputes each promise from what is stored. It shares no arithmetic with the gate, and takes none of its figures.
-import { z } from "zod";
+import * as z from "zod";
 import { promisesInForce } from "../core/promises.ts";
 import { isoTime, SECOND } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";

@@ -1,5 +1,5 @@
 // Invariant: a promise counts as kept only if something was checked against it and nothing broke it.
-import { z } from "zod";
+import * as z from "zod";
 import { CORE_PROMISES, type Fault, OPTIONAL_PROMISES, type PromiseName } from "../core/promises.ts";
 import { isoTime } from "../core/time.ts";
 

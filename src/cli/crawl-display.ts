@@ -1,5 +1,5 @@
 // What a crawl shows: a live line on a terminal or plain lines anywhere else, and then a summary.
-import { count } from "../core/text.ts";
+import { count, figure } from "../core/text.ts";
 import { formatDuration, type Milliseconds, SECOND } from "../core/time.ts";
 import type { Ending, RunSummary } from "../crawl/run-control.ts";
 import type { CrawlEvent, VisitEvent } from "../crawl/run.ts";
@@ -81,7 +81,7 @@ export class CrawlDisplay implements Disposable {
       `${active} of ${count(sites, "site")}`,
       count(this.#pages, "page"),
       count(this.#records, "record"),
-      `${waiting.toLocaleString("en")} waiting`,
+      `${figure(waiting)} waiting`,
       `about ${formatDuration(Math.max(SECOND, Math.round(left / SECOND) * SECOND))} left`,
     ].join(", ");
   }
@@ -127,9 +127,7 @@ export async function printSummary(store: Store, policy: Policy, summary: RunSum
 
   await print(
     `${ENDINGS[ending]} after ${formatDuration(took)}: ${count(requests, "request")}, ${count(pages, "page")}, ` +
-      `${count(added, "record")} added and ${updated.toLocaleString("en")} updated. ${
-        count(records, "live record")
-      } in all.`,
+      `${count(added, "record")} added and ${figure(updated)} updated. ${count(records, "live record")} in all.`,
   );
   await printRemarks("Gave nothing", remarks.gaveNothing);
   await printRemarks("Left waiting", remarks.waiting);

@@ -1,12 +1,13 @@
 // Makes an operation's command from its declaration: the arguments, the flags, `--json` and the output for people.
 import { type Command, Option } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { DURATION, FILE, LONGEST_PAGE } from "../operations/fields.ts";
 import {
   BadFields,
   checkInput,
   type Declaration,
+  declarationsIn,
   fromText,
   type Terminal,
   unwrapped,
@@ -19,6 +20,10 @@ import { Exit, log, print, printJson, printList, printResult, printTable, write 
 type Values = Record<string, unknown>;
 
 const PLACEHOLDERS: Record<string, string> = { record: "field=value", number: "number" };
+
+export function addDeclaredIn(program: Command, module: object): void {
+  for (const [, declared] of declarationsIn(module)) addDeclared(program, declared);
+}
 
 export function addDeclared(program: Command, declared: Declaration): void {
   if (!declared.command?.usage) return;

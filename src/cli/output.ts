@@ -23,6 +23,11 @@ export async function write(content: string | Uint8Array): Promise<void> {
   if (buffered.length >= BUFFER_CHARACTERS || Deno.stdout.isTerminal()) await flush();
 }
 
+/** For a writer that cannot wait. It goes out with the next flush. */
+export function hold(text: string): void {
+  buffered += text;
+}
+
 export function flush(): Promise<void> {
   const bytes = encoder.encode(buffered);
   buffered = "";

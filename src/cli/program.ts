@@ -1,8 +1,9 @@
 import { Command, CommanderError } from "commander";
 import { FaultError, UsageError } from "../core/errors.ts";
 import { VERSION } from "../core/version.ts";
+import type * as Declared from "./declared.ts";
 import { MODULES } from "./modules.ts";
-import { Exit, flush, logError, ReaderGone } from "./output.ts";
+import { Exit, flush, hold, logError, ReaderGone } from "./output.ts";
 
 /** Runs one command line, and gives its exit status: 0 done, 1 failed, 2 wrong usage or policy. */
 export async function runProgram(args: string[]): Promise<number> {
@@ -13,10 +14,11 @@ export async function runProgram(args: string[]): Promise<number> {
       "after",
       "\nStart with `houseguest demo`. `houseguest COMMAND --help` shows a command's options and an example.",
     )
+    .configureOutput({ writeOut: hold })
     .exitOverride();
   const asked = MODULES.filter(([names]) => names.includes(args[0]));
   const needed = asked.length > 0 || ["--version", "-V"].includes(args[0]) ? asked : MODULES;
-  for (const [, load] of needed) await addCommands(program, await load());
+  for (const [, path] of needed) await addCommands(program, await load(path));
   try {
     try {
       await program.parseAsync(args, { from: "user" });
@@ -29,14 +31,18 @@ export async function runProgram(args: string[]): Promise<number> {
   }
 }
 
+/**
+ * Only the modules that are asked for are loaded, so each command starts quickly. Deno would read all that an
+ * `import()` names in full before it ran anything, so the path is worked out, and the builds list these modules.
+ */
+function load<Module>(path: string): Promise<Module> {
+  return import(import.meta.url.endsWith(".ts") ? path : path.replace(/ts$/, "js"));
+}
+
 /** A module holds declared operations, or adds commands of its own. */
 export async function addCommands(program: Command, module: { register?(program: Command): void }): Promise<void> {
   if (module.register) return module.register(program);
-  const [{ addDeclared }, { declarationsIn }] = [
-    await import("./declared.ts"),
-    await import("../operations/operation.ts"),
-  ];
-  for (const [, declared] of declarationsIn(module)) addDeclared(program, declared);
+  (await load<typeof Declared>("./declared.ts")).addDeclaredIn(program, module);
 }
 
 function exitStatusFor(error: unknown): number {

@@ -6,9 +6,14 @@ export function printable(text: string): string {
   );
 }
 
+/** `2,000`. `toLocaleString` would load the locale's data, which slows a short command by a tenth. */
+export function figure(amount: number): string {
+  return String(amount).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
 /** `1 page`, `2,000 pages`. */
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${figure(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** The candidate that takes the fewest edits to reach. */

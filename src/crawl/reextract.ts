@@ -1,6 +1,6 @@
 // Reads working copies again, under the rules and lessons of today. It sends no request, so nothing counts as seen:
 // a record keeps the times that the page's last visit gave it.
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError, VisitError } from "../core/errors.ts";
 import type { Signals } from "../core/records.ts";
 import type { CustomExtractor } from "../extract/define.ts";

@@ -1,7 +1,7 @@
 import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { codeOf, FaultError, messageOf, UsageError } from "../core/errors.ts";
 import { DAY, isoTime, type Milliseconds } from "../core/time.ts";
 import type { Policy } from "../policy/policy.ts";

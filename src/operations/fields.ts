@@ -1,6 +1,6 @@
 // The kinds of field that many operations take, and how a list is given a page at a time.
 import { Buffer } from "node:buffer";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { parseAddress, parseHost, siteOf } from "../core/site.ts";

@@ -1,5 +1,5 @@
 // Who has a part, and at what price.
-import { z } from "zod";
+import * as z from "zod";
 import type { CrawlRecord } from "../core/records.ts";
 import { count } from "../core/text.ts";
 import { HOUR } from "../core/time.ts";

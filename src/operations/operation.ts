@@ -1,5 +1,6 @@
 // An operation is declared once. Its route, its part of the OpenAPI document, its command and its export all follow.
-import { z } from "zod";
+import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { FieldError, UsageError } from "../core/errors.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Store } from "../store/store.ts";
@@ -150,7 +151,7 @@ export function unknownField(path: PropertyKey[], fields: Shape): BadField {
 }
 
 function badField(path: PropertyKey[], detail: string): BadField {
-  return { field: z.core.toDotPath(path).slice(0, 100), detail: detail.replace(/[.?]?$/, (end) => end || ".") };
+  return { field: toDotPath(path).slice(0, 100), detail: detail.replace(/[.?]?$/, (end) => end || ".") };
 }
 
 /** A refusal that names no field, and is of no special kind, is put down to `field`. */

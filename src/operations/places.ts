@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { count } from "../core/text.ts";
 import { FILE } from "./fields.ts";
 import { operation } from "./operation.ts";

@@ -1,5 +1,5 @@
 // These have no route, so that a token that leaks cannot make others.
-import { z } from "zod";
+import * as z from "zod";
 import * as tokens from "../registers/tokens.ts";
 import { text, TIME } from "./fields.ts";
 import { operation } from "./operation.ts";

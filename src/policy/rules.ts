@@ -1,6 +1,6 @@
 /** `[[rules]]`: the user's own selectors. */
 import { compile } from "css-select";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../core/errors.ts";
 import { nearest, printable } from "../core/text.ts";
 import { RECORD_TYPE_NAMES } from "./names.ts";

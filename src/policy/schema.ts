@@ -1,5 +1,5 @@
 /** Every key of the policy file and what it means. The checks, the `init` template and docs/policy.md come from here. */
-import { z } from "zod";
+import * as z from "zod";
 import { CORE_PROMISES, OPTIONAL_PROMISES, type OptionalPromise } from "../core/promises.ts";
 import { DAY, HOUR, SECOND } from "../core/time.ts";
 import { RECORD_TYPE_NAMES } from "./names.ts";

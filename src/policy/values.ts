@@ -1,7 +1,7 @@
 /** The kinds of value that a policy holds. Each one says what it expects, and gives the value in its one spelling. */
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
-import { z } from "zod";
+import * as z from "zod";
 import { parseAddress, parseHost } from "../core/site.ts";
 import { printable } from "../core/text.ts";
 import { formatDuration, type Milliseconds, parseDuration } from "../core/time.ts";

@@ -75,12 +75,12 @@ export function runnable(modules) {
 
 function moduleList(modules) {
   const lines = modules.map(({ path, commands }) =>
-    `  [[${commands.map((command) => `"${command.name()}"`).join(", ")}], () => import("${path}")],`
+    `  [[${commands.map((command) => `"${command.name()}"`).join(", ")}], "${path}"],`
   );
   return `// Written by \`deno task generate\`, from operations/all.ts and the files in commands/.
 
-/** In the order of \`--help\`. Only the modules that are asked for are loaded, so each command starts quickly. */
-export const MODULES: [commands: string[], load: () => Promise<object>][] = [
+/** In the order of \`--help\`. */
+export const MODULES: [commands: string[], path: string][] = [
 ${lines.join("\n")}
 ];
 `;

@@ -1,8 +1,12 @@
 // What the three builds share. Each runs as a task, in the top folder of the checkout.
+import { join } from "node:path";
 import process from "node:process";
+import { MODULES } from "../modules.ts";
 
 export const MAIN = "src/cli/main.ts";
-export const WORKER = "src/crawl/workers/main.ts";
+/** What MAIN loads by a path that no tool can follow: the commands, and the Worker. */
+export const LOADED = [...MODULES.map(([, path]) => path), "./declared.ts", "../crawl/workers/main.ts"]
+  .map((path) => join("src/cli", path));
 /** Where MAIN is in a bundle. */
 export const BUNDLED_MAIN = "cli/main.js";
 
@@ -17,7 +21,7 @@ export function run(program: string, ...args: string[]): void {
 /** Writes the command, its Worker and the library as JavaScript that needs no packages. Minified, it starts sooner. */
 export function bundle(folder: string): void {
   const options = ["--code-splitting", "--minify", "--sourcemap=linked", "--outdir", folder];
-  run(Deno.execPath(), "bundle", ...options, MAIN, WORKER, "src/mod.ts");
+  run(Deno.execPath(), "bundle", ...options, MAIN, ...LOADED, "src/mod.ts");
 }
 
 /** A folder that is removed when the build ends, however it ends. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
 import { getHealth, type HealthReport, verdictOf } from "../../operations/health/health.ts";

@@ -1,7 +1,7 @@
 // The operations on a whole database. They have no route, since they read and write this machine's files.
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { FaultError, messageOf, UsageError } from "../../core/errors.ts";
 import { formatSize } from "../../core/sizes.ts";
 import { count } from "../../core/text.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { count } from "../../core/text.ts";
 import { FEED_REPORT, headingsOf, type RowNote, summaryOf } from "../../records/feeds/report.ts";
 import { FILE, text } from "../fields.ts";

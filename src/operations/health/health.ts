@@ -1,6 +1,6 @@
 // A site's health, from the visits that the crawl has made. It sends no request.
 import { sql } from "kysely";
-import { z } from "zod";
+import * as z from "zod";
 import { hostAndParents, siteOf, withoutWww } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { DAY, isoTime, type Milliseconds } from "../../core/time.ts";

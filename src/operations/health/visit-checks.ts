@@ -1,7 +1,7 @@
 // What the last visit to one address shows to be wrong.
 import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "../../core/limits.ts";
 import { capitalised } from "../../core/text.ts";
 import { formatDuration, type Milliseconds, SECOND } from "../../core/time.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { capitalised } from "../../core/text.ts";
 import { formatDuration } from "../../core/time.ts";

@@ -1,6 +1,6 @@
 // The request log, as a site's owner would ask about it.
 import { isIP } from "node:net";
-import { z } from "zod";
+import * as z from "zod";
 import { BATCH, politely, termsByRun } from "../../audit/log.ts";
 import { FieldError } from "../../core/errors.ts";
 import { parseAddress, parseHost, siteOf } from "../../core/site.ts";

@@ -1,6 +1,6 @@
 // The traceable promise: "was this request ours?"
 import { isIP } from "node:net";
-import { z } from "zod";
+import * as z from "zod";
 import { LOG_KEPT, termsByRun } from "../../audit/log.ts";
 import { FieldError, UsageError } from "../../core/errors.ts";
 import { siteOf, withoutWww } from "../../core/site.ts";

@@ -1,5 +1,5 @@
 // Prices a whole bill of materials: each line's best offer, the totals, and what each shop could supply.
-import { z } from "zod";
+import * as z from "zod";
 import { count } from "../../core/text.ts";
 import { MINUTE } from "../../core/time.ts";
 import { Groups } from "../../records/matching/groups.ts";

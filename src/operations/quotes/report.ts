@@ -1,5 +1,5 @@
 // A priced bill: its shape, the tables of the command and the console, and the spreadsheet.
-import { z } from "zod";
+import * as z from "zod";
 import { count } from "../../core/text.ts";
 import { priceText } from "../../parse/values/money.ts";
 import { OFFER, offerInWords } from "../offers.ts";

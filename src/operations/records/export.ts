@@ -1,6 +1,6 @@
 // The operations that read records and changes: a page at a time, by words or name, or as `export` prints them.
 import { stringify } from "csv-stringify/sync";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import type { CrawlRecord, Fields } from "../../core/records.ts";
 import { isoTime } from "../../core/time.ts";

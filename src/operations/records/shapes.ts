@@ -1,5 +1,5 @@
 // Records and changes as `export` prints them. Each type's fields come from its own declarations.
-import { z } from "zod";
+import * as z from "zod";
 import type { CrawlRecord } from "../../core/records.ts";
 import { capitalised } from "../../core/text.ts";
 import type { Field } from "../../extract/fields.ts";

@@ -1,6 +1,6 @@
 // What the gate will make of the pages that are asked of one site. It only reads.
 import { sql } from "kysely";
-import { z } from "zod";
+import * as z from "zod";
 import { isoTime, type Milliseconds } from "../../core/time.ts";
 import { hasFreshRobots } from "../../frontier/obstacles.ts";
 import { refreshableAt } from "../../frontier/queue/refreshes.ts";

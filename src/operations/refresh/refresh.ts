@@ -1,5 +1,5 @@
 // Asks for pages sooner than they are due, and foretells what the gate will make of each. The gate still decides.
-import { z } from "zod";
+import * as z from "zod";
 import { FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { parseAddress, siteOf } from "../../core/site.ts";

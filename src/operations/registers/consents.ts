@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isoTime } from "../../core/time.ts";
 import { finishErasures } from "../../records/holds/holds.ts";
 import * as register from "../../registers/consents.ts";

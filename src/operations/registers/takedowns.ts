@@ -1,5 +1,5 @@
 // Requests to remove or correct a record. They hold senders' addresses and contacts, so even reading needs `write`.
-import { z } from "zod";
+import * as z from "zod";
 import { count } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";
 import * as action from "../../registers/takedowns/action.ts";

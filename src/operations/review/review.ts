@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
 import * as decisions from "../../records/review.ts";

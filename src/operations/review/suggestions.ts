@@ -1,5 +1,5 @@
 // The review as an app takes part in it: a page of suggestions, and one decision at a time.
-import { z } from "zod";
+import * as z from "zod";
 import { FieldError } from "../../core/errors.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { confirmSuggestions, type Decided, decisionsOf, rejectSuggestions, reviews } from "../../records/review.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { siteOf } from "../../core/site.ts";
 import { isFetchable } from "../../frontier/obstacles.ts";

@@ -1,5 +1,5 @@
 // Why a URL was or was not fetched, and when it will be. It only reads the database.
-import { z } from "zod";
+import * as z from "zod";
 import { siteOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";

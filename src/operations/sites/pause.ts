@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isoTime } from "../../core/time.ts";
 import * as pauses from "../../registers/pauses.ts";
 import { HOST, SITE, TIME } from "../fields.ts";

@@ -1,6 +1,6 @@
 // How full each site's records are, and what looks wrong with it.
 import { sql } from "kysely";
-import { z } from "zod";
+import * as z from "zod";
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";

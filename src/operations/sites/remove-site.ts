@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { finishErasures, hold } from "../../records/holds/holds.ts";

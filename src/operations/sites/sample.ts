@@ -1,5 +1,5 @@
 // The pages that a rule is taught from and tried on.
-import { z } from "zod";
+import * as z from "zod";
 import { NotFoundError, UsageError } from "../../core/errors.ts";
 import type { Fields, Finding } from "../../core/records.ts";
 import { extractPage } from "../../crawl/extract-page.ts";

@@ -1,6 +1,6 @@
 // Each site's state and counts, with the reasons in words.
 import { type SelectQueryBuilder, sql, type SqlBool } from "kysely";
-import { z } from "zod";
+import * as z from "zod";
 import { NotFoundError } from "../../core/errors.ts";
 import { TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";

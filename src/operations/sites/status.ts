@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { shownHost } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { isoTime } from "../../core/time.ts";

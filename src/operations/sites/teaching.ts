@@ -1,5 +1,5 @@
 // Mends a site: teaches from one of its pages, shows all that would change on others, and keeps the rule.
-import { z } from "zod";
+import * as z from "zod";
 import { FieldError, UsageError } from "../../core/errors.ts";
 import { ExtractionPlan } from "../../crawl/extraction-plan.ts";
 import { CopyReader } from "../../crawl/reextract.ts";

@@ -1,5 +1,5 @@
 // Each webhook's state, and the operator's one control over it.
-import { z } from "zod";
+import * as z from "zod";
 import { NotFoundError, UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
 import { isoTime, MINUTE } from "../../core/time.ts";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { listedFrom, listOf, paging, text } from "../fields.ts";
 import { operation } from "../operation.ts";
 import * as status from "./status.ts";

@@ -1,5 +1,5 @@
 // What a feed did, for its sender and for the console.
-import { z } from "zod";
+import * as z from "zod";
 import { count } from "../../core/text.ts";
 import { formatDuration, isoTime } from "../../core/time.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";

@@ -1,6 +1,7 @@
 // Who has this part, at what price each for this quantity, in stock, and how soon?
 import { sql } from "kysely";
 import { FieldError } from "../../core/errors.ts";
+import { figure } from "../../core/text.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import type { Product } from "../../record-types/product/fields.ts";
 import { numberKey } from "../../record-types/product/matching/numbers.ts";
@@ -54,7 +55,7 @@ export async function numberedOffers(store: Store, query: OfferQuery): Promise<N
   throw new FieldError("mpn", TOO_MANY);
 }
 
-export const TOO_MANY = `Over ${MAX_LINKED.toLocaleString("en")} records have that number. Give the brand too.`;
+export const TOO_MANY = `Over ${figure(MAX_LINKED)} records have that number. Give the brand too.`;
 
 /** For queries that have been checked. One that names too many records gets undefined. */
 export async function offersForEach(

@@ -1,6 +1,6 @@
 // Keeps, lists and removes what the operator has taught.
 import { crc32 } from "node:zlib";
-import { z } from "zod";
+import * as z from "zod";
 import { NotFoundError } from "../../core/errors.ts";
 import { isoTime, type Milliseconds } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { z } from "zod";
+import * as z from "zod";
 import { FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
 import { FILE } from "../../operations/fields.ts";
 import {

@@ -2,7 +2,7 @@
 import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { z } from "zod";
+import * as z from "zod";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { isoTime } from "../../core/time.ts";
 import { readFlag } from "../../extract/fields.ts";
