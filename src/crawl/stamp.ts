@@ -29,7 +29,7 @@ export function stampOf(bytes: Uint8Array, reading: Reading, context: number, kn
   // A token that was read, as in a picture's signed address, is part of the page.
   const { leftOut, checksum } = holdsAny(result, summed.tokens) ? checksumOf(bytes, "comments") : summed;
   const lessons = crc32(JSON.stringify(reading.extraction.learnt?.restsOn ?? []));
-  return { leftOut, checksum, context, lessons, result: crc32(result), guess: reading.extraction.learnt?.guess };
+  return { leftOut, checksum, context, lessons, result: crc32(result) };
 }
 
 /** Whether a page that had its checksum has read as it did. Other lessons would explain a difference. */

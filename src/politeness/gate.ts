@@ -17,6 +17,7 @@ import { type Belief, noteCheck } from "../site/profile/beliefs.ts";
 import { isAskedToCheck, skipOrCheck } from "../site/profile/skips.ts";
 import { type Shortcut, shortcutFor } from "../site/profile/unchanged.ts";
 import { lessonsFor } from "../site/reading/lessons.ts";
+import { isOverruled } from "../site/reading/site-reading.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row, Schema } from "../store/schema.ts";
 import { statement } from "../store/statement.ts";
@@ -126,6 +127,7 @@ export class Gate {
       (visit.kind === "page" && !visit.isRequested && isAskedToCheck(visit.row, tx.now, policy));
     const lessons = visit.kind === "page" ? await lessonsFor(tx, visit.row) : undefined;
     const shortcut = visit.kind === "page" ? await shortcutFor(tx, visit.origin, visit.row) : {};
+    if (lessons && isOverruled(lessons)) shortcut.refetch = "new-extractors";
     if (isCheck || (visit.kind === "page" && visit.isRequested)) shortcut.maySkip = false;
     const { validators, refetch } = conditionsFor(visit, readAs(signals), shortcut);
     const [{ id }] = await logRequest(tx, {

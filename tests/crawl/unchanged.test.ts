@@ -14,8 +14,10 @@ const token = () => `<input type="hidden" name="csrf" value="${randomUUID()}"><!
 
 /** Each answer has new tokens. `pages` may be changed between visits. */
 async function shop(pages, settings = DAILY) {
-  const site = await mockSite(({ path }) => {
-    const page = typeof pages[path] === "string" ? { body: pages[path] } : pages[path];
+  const site = await mockSite((hit) => {
+    const route = pages[hit.path];
+    if (typeof route === "function") return route(hit);
+    const page = typeof route === "string" ? { body: route } : route;
     return typeof page === "object" ? { ...page, body: page.body + token() } : page;
   });
   const bot = await testBot(settings);
@@ -82,21 +84,64 @@ Deno.test("a price, a link, a robots tag or header and a challenge are each seen
   assert.ok((await run.bot.store.db.selectFrom("sites").selectAll().executeTakeFirst()).stopped_until);
 });
 
+const bolt = (lang, more = "") =>
+  `<html lang="${lang}"><title>Hex bolt</title>${more}<h1>Hex bolt</h1><p>$4.20</p><p>SKU: HB-1</p>
+  <p>In stock</p><button>Add to basket</button>`;
+const stating = (code, sku) => productPage(sku).replace("GBP", code);
+const tagged = (body) => ({ headers }) =>
+  headers["if-none-match"] ? { status: 304 } : { body, headers: { etag: '"1"' } };
+const currencyOf = async ({ bot }) => (await bot.records()).find(({ data }) => data.sku === "HB-1").data.currency;
+const downloads = ({ site }) => site.log.filter(({ path, headers }) => path === "/p/1" && !headers["if-none-match"]);
+
 Deno.test("a page whose currency was guessed is read again once its site has stated another", async () => {
-  const bolt = `<html lang="en-US"><title>Hex bolt</title><h1>Hex bolt</h1><p>$4.20</p><p>SKU: HB-1</p>
-    <p>In stock</p><button>Add to basket</button>`;
-  const pages = { "/": links("/p/1"), "/p/1": bolt };
+  const pages = { "/": links("/p/1"), "/p/1": bolt("en-US") };
   await using run = await shop(pages);
-  const currency = async () => (await run.bot.records()).find(({ data }) => data.sku === "HB-1").data.currency;
   await run.visit();
-  assert.equal(await currency(), "USD");
-  Object.assign(pages, { "/": links("/p/1", "/p/2"), "/p/2": productPage("AB-2").replace("GBP", "CAD") });
+  assert.equal(await currencyOf(run), "USD");
+  Object.assign(pages, { "/": links("/p/1", "/p/2"), "/p/2": stating("CAD", "AB-2") });
   await run.visit();
   await run.visit();
-  assert.equal(await currency(), "CAD");
+  assert.equal(await currencyOf(run), "CAD");
   const hits = await run.hits();
   await run.visit();
   assert.equal(await run.hits(), hits + 3);
+});
+
+for (
+  const [name, page, stated, times] of [
+    ["by its language", bolt("en-US"), "CAD", 2],
+    ["and it says nofollow", bolt("en-US", '<meta name="robots" content="nofollow">'), "CAD", 2],
+    ["by its switcher's list", bolt("en", '<ul class="currencies"><li>EUR</li><li>USD</li></ul>'), "CAD", 2],
+    ["rightly", bolt("en-US"), "USD", 1],
+  ]
+) {
+  Deno.test(`a page that answers 304 takes its site's currency, where that was guessed ${name}`, async () => {
+    const pages = { "/": links("/p/1"), "/p/1": tagged(page) };
+    await using run = await shop(pages);
+    await run.visit();
+    assert.equal(await currencyOf(run), "USD");
+    Object.assign(pages, { "/": links("/p/1", "/p/2"), "/p/2": stating(stated, "AB-2") });
+    for (let day = 0; day < 4; day++) await run.visit();
+    assert.deepEqual([await currencyOf(run), downloads(run).length], [stated, times]);
+    assert.deepEqual((await audit(run.bot.store, run.bot.policy)).breaches, []);
+  });
+}
+
+Deno.test("a page that was read while a belief was in doubt is read again once the doubt has ended", async () => {
+  const pages = {};
+  await using run = await shop(pages);
+  const add = async (path, page) => {
+    pages[path] = tagged(page);
+    pages["/"] = links(...Object.keys(pages));
+    await run.visit();
+  };
+  await add("/p/2", stating("CAD", "AB-2"));
+  await add("/p/3", stating("AUD", "AB-3"));
+  await add("/p/1", bolt("en"));
+  assert.equal(await currencyOf(run), undefined);
+  for (const n of [4, 5, 6]) await add(`/p/${n}`, stating("CAD", `AB-${n}`));
+  await run.visit();
+  assert.deepEqual([await currencyOf(run), downloads(run).length], ["CAD", 2]);
 });
 
 Deno.test("a missing page is still tried again while an unchanged page links to it", async () => {

@@ -11,7 +11,6 @@ import { HINT } from "../../record-types/link-hints.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
 import { FOR_TEACHING } from "../../site/copies.ts";
 import { CHECKED_SHARE, type Stamp } from "../../site/profile/unchanged.ts";
-import { isOverruled } from "../../site/reading/site-reading.ts";
 import type { Outcome } from "../outcome.ts";
 import { pageHash } from "../page-hash.ts";
 import type { PageResult } from "../read-page.ts";
@@ -66,7 +65,7 @@ async function readHtml(inflated: Inflated, run: Run, memory: Share): Promise<Re
   const context = crc32(JSON.stringify([answer, contentType, signals, options.forModel, row.depth]));
   const stored: Stamp | undefined = row.stamp === null ? undefined : JSON.parse(row.stamp);
   const isReadAlike = row.read_as === extraction.versionFor(admission.signals) && !admission.shortcut.refetch &&
-    (stored?.context ?? context) === context && !isOverruled(stored?.guess, admission.lessons);
+    (stored?.context ?? context) === context;
   const knownHash = isReadAlike ? row.hash : null;
   const stamp = knownHash === null ? undefined : stored;
   const hasSameBytes = knownHash === pageHash(bytes, options.structuredOnly);

@@ -4,7 +4,6 @@ import type { LeftOut } from "../../parse/html/checksum.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
-import type { Guess } from "../reading/site-reading.ts";
 import { beliefsOf, type Kind, weigh } from "./beliefs.ts";
 import { type Profile, release, restOne, restsOn } from "./resting.ts";
 
@@ -16,7 +15,6 @@ export interface Stamp {
   context: number;
   lessons: number;
   result: number;
-  guess?: Guess;
 }
 
 /** How a revisit may spare work. */
@@ -24,7 +22,7 @@ export interface Shortcut {
   /** A page that has its checksum still need not be read. */
   maySkip?: boolean;
   /** Why it must be fetched and read in full, whatever its validators and its bytes say. */
-  refetch?: "dated" | "distrusted";
+  refetch?: "new-extractors" | "dated" | "distrusted";
 }
 
 /** A checksum that has missed a change would miss the next one too, so this is never held again. */

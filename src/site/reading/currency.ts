@@ -90,16 +90,16 @@ export function settleCurrency(drafts: Draft<Fields>[], own: Resolution, page: P
   const sign = bareSignOf(own);
   if (sign === undefined) return;
   const switcher = readSwitcher(page);
-  const belief = switcher.stated.length === 0 ? known?.about(CURRENCY, subjectOf(sign)) : undefined;
+  const [subject, asked] = [subjectOf(sign), switcher.stated.length === 0 ? known : undefined];
+  const belief = asked?.about(CURRENCY, subject);
   const isBelieved = belief?.state === "held";
   const listed = switcher.stated.length > 0 || given ? switcher.stated : switcher.offered;
-  const [currency, ...others] = isBelieved ? [belief.claim] : listed.filter((code) => fits(sign, code));
-  if (!currency && !given) known?.restsOn(CURRENCY, subjectOf(sign));
-  if (known && given && switcher.stated.length === 0 && (currency ?? given) === given) {
-    known.learnt.guess = { kind: CURRENCY.name, subject: subjectOf(sign), claim: given };
-  }
-  if (!currency || others.length > 0 || currency === given) return;
-  if (isBelieved) known!.restsOn(CURRENCY, subjectOf(sign));
+  const fitting = isBelieved ? [belief.claim] : listed.filter((code) => fits(sign, code));
+  const currency = fitting.length === 1 ? fitting[0] : given;
+  if (!currency) asked?.waitsFor(CURRENCY, subject);
+  else if (isBelieved && currency !== given) asked!.restsOn(CURRENCY, subject);
+  else asked?.awaits(CURRENCY, subject, currency);
+  if (currency === given) return;
   const offered = new Draft<Fields>(WEIGHTS);
   offered.offer(
     { currency },

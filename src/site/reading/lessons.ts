@@ -4,7 +4,7 @@ import { type Profile, READ_BEFORE_LESSON, release, rest, restsOn } from "../pro
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { CHOOSING_KINDS } from "../profile/kinds.ts";
-import type { Learnt, Lessons } from "./site-reading.ts";
+import { AWAITED, type Learnt, type Lessons } from "./site-reading.ts";
 
 export async function lessonsFor(tx: Pick<Tx, "db" | "engine">, row: Row<"urls">): Promise<Lessons> {
   const beliefs = await beliefsOf(tx, row.origin_id, CHOOSING_KINDS);
@@ -15,7 +15,7 @@ export async function lessonsFor(tx: Pick<Tx, "db" | "engine">, row: Row<"urls">
 
 export async function saveLearnt(profile: Profile, row: Row<"urls">, { evidence, restsOn }: Learnt): Promise<void> {
   const { tx, origin } = profile;
-  if (row.public_at !== null) await release(tx, row.id, CHOOSING_KINDS);
+  if (row.public_at !== null) await release(tx, row.id, [...CHOOSING_KINDS, AWAITED]);
   const stored = evidence.length > 0 ? await beliefsOf(tx, origin.id, CHOOSING_KINDS) : [];
   for (const { kind, ...one } of evidence) {
     const belief = stored.find((belief) => belief.kind === kind && belief.subject === one.subject) ?? null;

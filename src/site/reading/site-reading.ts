@@ -18,15 +18,20 @@ export interface Lessons {
 export interface Learnt {
   evidence: (Evidence & { kind: string })[];
   restsOn: Name[];
-  guess?: Guess;
 }
 
-/** What a page was taken to mean, which a belief may yet overrule. That is not worth a request of its own. */
-export type Guess = Pick<Belief, "kind" | "subject" | "claim">;
+/** Names a belief that a page was read without, where that is not worth a request of its own. */
+export const AWAITED = { name: "awaited" };
 
-export function isOverruled(guess: Guess | undefined, lessons: Lessons | undefined): boolean {
-  const belief = lessons?.beliefs.find(({ kind, subject }) => kind === guess?.kind && subject === guess.subject);
-  return belief?.state === "held" && belief.claim !== guess?.claim;
+function awaitedBy({ kind, subject }: Name): Name & { guess?: string } | undefined {
+  return kind === AWAITED.name ? JSON.parse(subject) : undefined;
+}
+
+/** Whether the same bytes would now read otherwise, so that neither a 304 nor a checksum will do. */
+export function isOverruled({ beliefs, restedOn }: Lessons): boolean {
+  return restedOn.flatMap((name) => awaitedBy(name) ?? []).some(({ kind, subject, guess }) =>
+    beliefs.some((one) => one.kind === kind && one.subject === subject && one.state === "held" && one.claim !== guess)
+  );
 }
 
 export class SiteReading {
@@ -43,7 +48,8 @@ export class SiteReading {
   }
 
   restedOn({ name }: Kind, subject: string): boolean {
-    return this.lessons.restedOn.some((one) => one.kind === name && one.subject === subject);
+    return this.lessons.restedOn.map((one) => awaitedBy(one) ?? one)
+      .some((one) => one.kind === name && one.subject === subject);
   }
 
   /** Give only what the page shows when it is read alone, so that no belief can confirm itself. */
@@ -58,6 +64,13 @@ export class SiteReading {
 
   /** The page would read otherwise if the belief were held, so it is read again once it is. */
   waitsFor(kind: Kind, subject: string): void {
-    if (!this.lessons.isReread) this.restsOn(kind, subject);
+    // The end of a doubt recalls no page.
+    if (this.lessons.isReread || this.about(kind, subject)?.state === "doubted") this.awaits(kind, subject);
+    else this.restsOn(kind, subject);
+  }
+
+  /** The same, but at its next visit, and only if the belief then claims something other than `guess`. */
+  awaits({ name: kind }: Kind, subject: string, guess?: string): void {
+    this.learnt.restsOn.push({ kind: AWAITED.name, subject: JSON.stringify({ kind, subject, guess }) });
   }
 }
