@@ -10,11 +10,11 @@ import { linkDigest, type Survey, type Surveyed, wasRead } from "../../site/heal
 import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
 import { wordsFor } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
-import { chunks } from "../../store/statement.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
 import { type HealthKind, KINDS } from "./kinds.ts";
 
 const SLOW: Milliseconds = 3 * SECOND;
+const VISITS_AT_ONCE = 500;
 
 // deno-fmt-ignore
 export const BROKEN: readonly (UrlReason | null)[] = ["not-found", "gone", "http-error", "redirect-loop", "too-many-redirects",
@@ -36,14 +36,16 @@ export async function* visitsTo(db: Db, origin: Row<"origins">): AsyncGenerator<
     select max(ended_at - started_at) from requests
     where site = ${origin.site} and started_at = urls.fetched_at and url = urls.url
   )`;
-  // An origin's URLs are indexed by state.
-  for (const state of [WAITING, QUEUED, DROPPED]) {
-    const rows = await db.selectFrom("urls").select("id").where("origin_id", "=", origin.id).where(state)
-      .where("fetched_at", "is not", null).execute();
-    for (const ids of chunks(rows.map((row) => row.id).sort((a, b) => a - b))) {
-      await setImmediate();
-      yield* await db.selectFrom("urls").selectAll().select(took.as("took")).where("id", "in", ids).orderBy("id")
-        .execute();
+  const fetched = db.selectFrom("urls").selectAll().select(took.as("took")).where("origin_id", "=", origin.id)
+    .where("fetched_at", "is not", null).limit(VISITS_AT_ONCE);
+  // An origin's URLs are indexed by state, and within each by another column.
+  for (const [state, column] of [[WAITING, "due_at"], [QUEUED, "priority"], [DROPPED, "reason"]] as const) {
+    const inOrder = fetched.where(state).orderBy(column).orderBy("id");
+    for (let some = await inOrder.execute(); some.length > 0; await setImmediate()) {
+      yield* some.toSorted((a, b) => a.id - b.id);
+      const last = some[VISITS_AT_ONCE - 1];
+      if (!last) break;
+      some = await inOrder.where(sql<boolean>`(${sql.ref(column)}, id) > (${last[column]}, ${last.id})`).execute();
     }
   }
 }
