@@ -147,7 +147,8 @@ export class Gate {
       started_at: tx.now,
     });
     await reserveSlot(tx, { site: site.site, nextAt: site.lease_until! + longestGap(policy.pace, crawlDelay, site) });
-    const headers = { ...plainHeaders(policy, visit), ...validators, ...signature?.headers };
+    const shownOn = visit.kind === "file" && await refererOf(tx, visit.row);
+    const headers = { ...plainHeaders(policy, visit), ...shownOn, ...validators, ...signature?.headers };
     return {
       kind: "admitted",
       admission: {
@@ -196,6 +197,11 @@ export function plainHeaders(policy: Policy, visit: Visit): Record<string, strin
     ? { range: "bytes=0-0" }
     : { "accept-encoding": ACCEPT_ENCODING };
   return { "user-agent": userAgent(policy), accept: ACCEPT[visit.kind], ...part };
+}
+
+/** The page that links to a file. A site that keeps its pictures to its own pages would otherwise refuse us. */
+function refererOf({ db }: Tx, { found_on }: Row<"urls">): Promise<{ referer: string } | undefined> {
+  return db.selectFrom("urls").select("url as referer").where("id", "=", found_on).executeTakeFirst();
 }
 
 /** The validators that spare the site an unchanged download, or why a page that was read before goes without. */

@@ -6,6 +6,7 @@ import { audit } from "../../src/operations/log/audit.ts";
 import { refresh } from "../../src/operations/refresh/refresh.ts";
 import { finishErasures } from "../../src/records/holds/holds.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
+import { chunks } from "../../src/store/statement.ts";
 import { bakery, bakeryPage, HOST, PICTURE, SOUND } from "../support/bakery.ts";
 import { startDnsServer } from "../support/dns-server.ts";
 import { redirect } from "../support/mock-site.ts";
@@ -220,6 +221,51 @@ testOnBothEngines(
     assert.match((await shop.bot.run("bot-page")).stdout, /pictures and documents are\s+there/);
   },
 );
+
+Deno.test("a picture that is served only to the site's own pages costs nothing", async () => {
+  const guarded = ({ headers }) => headers.referer?.startsWith(`https://${HOST}:`) ? PICTURE : { status: 403 };
+  await using shop = await bakery({ "/shop.jpg": guarded });
+  assert.deepEqual([filesAsked(shop), await shop.faults()], [["/shop.jpg"], []]);
+  assert.deepEqual(shop.site.log.flatMap(({ headers }) => headers.referer ?? []), [`${shop.origin}/`]);
+  assert.match((await shop.bot.run("bot-page")).stdout, /as the Referer/);
+});
+
+for (const refusal of ["any", "confirmed"]) {
+  Deno.test(`a refused file is the last that is asked for, under pace.refusal = "${refusal}"`, async () => {
+    const refused = Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`/${at}.png`, { status: 403 }]));
+    const routes = (from) => ({ ...SOUND, ...about({ body: pictures(from) }), ...refused });
+    await using shop = await bakery(routes(0), { pace: { refusal, min_gap: "0s", max_gap: "0s" } });
+    const asked = filesAsked(shop);
+    assert.deepEqual([asked.filter((path) => path in refused), shop.site.paths().at(-1)], [["/0.png"], "/0.png"]);
+    assert.deepEqual(await shop.faults(), refusal === "any" ? ["refused /0.png"] : []);
+    await shop.later(routes(20), 31 * DAY);
+    assert.deepEqual([filesAsked(shop), await shop.faults(), (await shop.report()).unread], [asked, [], undefined]);
+
+    const { store, policy } = shop.bot;
+    assert.deepEqual((await audit(store, policy)).breaches, []);
+    const last = store.db.selectFrom("requests").select("id").orderBy("id", "desc").limit(1);
+    await store.db.updateTable("requests").set({ purpose: "file", bytes: 1 }).where("id", "=", last).execute();
+    assert.deepEqual((await audit(store, policy)).breaches.map(({ promise }) => promise), ["stop-on-refusal"]);
+  });
+}
+
+testOnBothEngines("a report counts each page of a large site once, whatever its state", async (database) => {
+  await using shop = await bakery({}, { database });
+  const [{ db }, before] = [shop.bot.store, await shop.report()];
+  const { id: _, ...page } = await db.selectFrom("urls").selectAll().where("url", "=", `${shop.origin}/about`)
+    .executeTakeFirst();
+  const rows = Array.from({ length: 3300 }, (_, at) => ({
+    ...page,
+    url: `${page.url}/${at}`,
+    state: ["waiting", "queued", "dropped"][at % 3],
+    reason: at % 2 ? "read" : "not-modified",
+    due_at: at % 3 ? null : page.due_at - at % 7,
+    priority: -at % 5,
+    survey: null,
+  }));
+  for (const some of chunks(rows)) await db.insertInto("urls").values(some).execute();
+  assert.equal((await shop.report()).pagesRead, before.pagesRead + rows.length);
+});
 
 Deno.test("no file is asked for where a promise, the page or the policy rules it out", async () => {
   const routes = home({ body: '<a href="/form.pdf">Form</a>' });

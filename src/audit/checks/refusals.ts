@@ -40,6 +40,8 @@ export class Refusals {
   readonly #walls: Wall[];
   /** How many of the latest answers were refusals, robots.txt aside. */
   #deniedInARow = 0;
+  /** The origins that have refused a file. */
+  readonly #withoutFiles = new Set<string | undefined>();
 
   constructor(private readonly context: AuditContext, site: string) {
     this.#walls = [...context.walls.get(site) ?? []];
@@ -62,6 +64,7 @@ export class Refusals {
   see(ledger: Ledger, request: Sent, wasPublic: boolean): void {
     const stop = this.stops.at(-1);
     const isDenied = isDenial(request);
+    if (request.purpose === "file") this.#seeFile(ledger, request);
     if (request.status !== null && !isForRobots(request)) this.#deniedInARow = isDenied ? this.#deniedInARow + 1 : 0;
     const refusal = isDenied && !this.#confirms(request) ? undefined : this.#refusalIn(request, wasPublic);
     const isPageRead = ["discovery", "revisit"].includes(request.purpose) &&
@@ -76,6 +79,17 @@ export class Refusals {
     if (!refusal) return;
     const at = request.ended_at!;
     this.#stop({ at, until: at + request.terms.pace.stop_for, cause: `${refusal} at ${request.url}` });
+  }
+
+  #seeFile(ledger: Ledger, request: Sent): void {
+    const origin = request.address?.origin;
+    if (this.#withoutFiles.has(origin)) {
+      ledger.check("stop-on-refusal", request, {
+        owed: "no file, since one was refused",
+        happened: "it was requested",
+      });
+    }
+    if (request.outcome === "denied" || request.outcome === "challenge") this.#withoutFiles.add(origin);
   }
 
   /** Whether a refusing status stops the site, under the `pace.refusal` of its run. */

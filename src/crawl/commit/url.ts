@@ -1,5 +1,5 @@
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
-import { spendSpare } from "../../frontier/queue/spare.ts";
+import { dropQueuedFiles, FILE_REFUSALS, spendSpare } from "../../frontier/queue/spare.ts";
 import { DROP, updateUrl } from "../../frontier/queue/states.ts";
 import type { Ended } from "../../politeness/stage.ts";
 import { isSurveyed } from "../../site/health/survey.ts";
@@ -32,16 +32,17 @@ export async function commitUrl(
   return { ...ending.result, added, updated, warning: ending.result.warning ?? advice.warning };
 }
 
-/** A file's redirect is not followed. One that was refused has no time of fetching, and so is never asked for again. */
+/** A file's redirect is not followed. After a refusal, no file of its origin is asked for again. */
 async function commitFile(tx: Tx, { row }: UrlVisit, { exchange }: Ended<Outcome>, result: Result): Promise<Result> {
   const { outcome: reason, detail = null } = result;
+  if (FILE_REFUSALS.includes(reason)) await dropQueuedFiles(tx, row.origin_id);
   await updateUrl(tx, {
     ...DROP,
     id: row.id,
     reason,
     detail,
     status: exchange?.response?.status ?? null,
-    fetched_at: reason === "denied" || reason === "challenge" ? null : tx.now,
+    fetched_at: FILE_REFUSALS.includes(reason) ? null : tx.now,
     failures: ["not-found", "gone", "http-error"].includes(reason) ? row.failures + 1 : 0,
   });
   return result;

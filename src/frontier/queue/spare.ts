@@ -6,16 +6,19 @@ import { DAY } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { permissionFor } from "../../registers/permission.ts";
 import { isCheckableFile, linkDigest, type Surveyed, surveyedPages } from "../../site/health/survey.ts";
-import { QUEUED, WAITING } from "../../store/conditions.ts";
+import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
+import type { UrlReason } from "../../store/tables/urls.ts";
 import type { UrlVisit } from "../host-frontier.ts";
 import { PRIORITY } from "./priority.ts";
-import { REQUEUE, updateUrls } from "./states.ts";
+import { DROP, REQUEUE, updateUrls } from "./states.ts";
 
 /** The rest of the budget is kept for pages. */
 const SPARE_SHARE = 2 / 3;
 const MOST_FILES = 200;
+/** A second one would stop the site again, and three in a row would under any policy. */
+export const FILE_REFUSALS: readonly UrlReason[] = ["denied", "challenge"];
 
 export async function spendSpare(tx: Tx, policy: Policy, visit: UrlVisit): Promise<void> {
   const { origin, isRequested } = visit;
@@ -27,7 +30,9 @@ export async function spendSpare(tx: Tx, policy: Policy, visit: UrlVisit): Promi
 
   const pages = await surveyedPages(tx.db, origin.id);
   const mayBePicture = !policy.promises["no-photos"];
-  const linked = pages.flatMap(({ id, seen }) => seen.files?.map((url) => ({ url, id })) ?? [])
+  const hasRefused = await urls.where(DROPPED).where("reason", "in", FILE_REFUSALS).where("kind", "=", "file").limit(1)
+    .executeTakeFirst();
+  const linked = (hasRefused ? [] : pages).flatMap(({ id, seen }) => seen.files?.map((url) => ({ url, id })) ?? [])
     .filter(({ url }) => isCheckableFile(new URL(url), { mayBePicture }));
   const files = [...Map.groupBy(linked, ({ url }) => url).values()].map(([first]) => first).slice(0, MOST_FILES);
   const known = await urls.where("url", "in", ["", ...files.map(({ url }) => url)]).execute();
@@ -60,6 +65,11 @@ export async function spendSpare(tx: Tx, policy: Policy, visit: UrlVisit): Promi
     await tx.db.insertInto("urls").values({ ...place, url, origin_id: origin.id, found_at: tx.now, found_on: id })
       .onConflict((row) => row.doNothing()).execute();
   }
+}
+
+export async function dropQueuedFiles({ db }: Tx, origin: number): Promise<void> {
+  await db.updateTable("urls").set(DROP).where("origin_id", "=", origin).where(QUEUED).where("kind", "=", "file")
+    .execute();
 }
 
 function kindsOn({ problems, seen }: Surveyed): string[] {

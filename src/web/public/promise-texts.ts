@@ -107,7 +107,8 @@ export function promiseTexts(policy: Policy): Record<PromiseName, PromiseText> {
         When staff correct how it reads your site, it asks for a few pages
         in full, and keeps them for ${spellDuration(Math.max(keep.copies, TERMS.teachingCopies))}.${isSurveyed(policy.collect)
         && ` With requests to spare, it checks that your own ${promises["no-photos"] ? "" : "pictures and "}documents are
-        there. It asks for the first byte of each, and hangs up if it is sent more. It also looks again at a page with a
+        there. It asks for the first byte of each, names your page that links to it as the Referer, and hangs up if it is
+        sent more. If you refuse one, it never asks that host for another. It also looks again at a page with a
         fault, to see whether that has been mended.`}`),
 
     "stop-on-refusal": about("refusals", "A refusal stops it",
