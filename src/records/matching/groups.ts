@@ -76,6 +76,8 @@ export class Groups {
   async #linkedTo(rows: readonly Candidate[], matcher: RowMatcher): Promise<Candidate[][]> {
     const sharing = new Map<string, Candidate[]>();
     const sets = new DisjointSets<number>();
+    /** The keys whose records are all in one set. Without it, a part that 1,000 shops sell takes a million checks. */
+    const united = new Set<string>();
     const reached = new Map(rows.map((row) => [row.id, row]));
     for (let edge = rows; edge.length > 0;) {
       for (const place of PLACES) {
@@ -84,11 +86,17 @@ export class Groups {
       }
       const next: Candidate[] = [];
       for (const row of edge) {
-        for (const other of keysOf(row).flatMap((key) => sharing.get(key) ?? [])) {
-          if (sets.of(row.id) === sets.of(other.id) || !matcher.links(row, other)) continue;
-          sets.join(row.id, other.id);
-          if (!reached.has(other.id)) next.push(other);
-          reached.set(other.id, other);
+        const isApart = ({ id }: Candidate): boolean => sets.of(id) !== sets.of(row.id);
+        for (const key of keysOf(row)) {
+          const others = sharing.get(key) ?? [];
+          if (united.has(key) && !others.slice(0, 1).some(isApart)) continue;
+          for (const other of others) {
+            if (!isApart(other) || !matcher.links(row, other)) continue;
+            sets.join(row.id, other.id);
+            if (!reached.has(other.id)) next.push(other);
+            reached.set(other.id, other);
+          }
+          if (!others.some(isApart)) united.add(key);
         }
       }
       edge = next.filter(({ id }) => sets.of(id).length <= MAX_LINKED);
