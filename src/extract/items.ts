@@ -19,6 +19,8 @@ export interface ItemOptions extends ReadOptions {
 
 export interface Drafts {
   drafts: Draft<Fields>[];
+  /** What the main draft comes to, where the reader has had to work that out. */
+  resolved?: Resolution;
   /** The site's other pages say whether the main draft is an item, in place of the extractor. */
   isItem?: boolean;
   /** The operator's rules for the site, which go before the policy's. `isVouched` says that they prove an item. */
@@ -70,7 +72,7 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       ...ruled.filter(({ field }) => isMain || fixed.has(field)),
       ...draft.candidates.filter(({ source }) => !structuredOnly || MARKUP_SOURCES.has(source)),
     ];
-    const resolution = resolve(candidates, extractor.fields);
+    const resolution = (isMain && ruled.length === 0 && read.resolved) || resolve(candidates, extractor.fields);
     const isOwn = !read.taught?.isVouched &&
       (read.isItem ?? (draft.candidates.length > 0 && extractor.accepts(resolution, page)));
     const isItem = isOwn || (isMain && isRuled);

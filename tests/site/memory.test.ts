@@ -109,6 +109,48 @@ Deno.test("pages with markup teach the rest, however late they come", async () =
   assert.deepEqual(...compared(await bot.records(), sorted, unlabelled));
 });
 
+/** Every page has markup. That of an odd one lacks the brand, which it shows with no label, and it shows no price. */
+const markedUp = (isOdd) => ({
+  path: unlabelled.path,
+  page(part) {
+    const page = unlabelled.page({ ...part, isOdd: false });
+    return isOdd(part) ? page.replace(/"brand":"[^"]*",/, "").replace(/<div class="v">.*?<\/div>/, "") : page;
+  },
+});
+
+Deno.test("a site that is read well alone has only its first pages studied, and none fetched twice", async () => {
+  await using site = await mockSite(shopRoutes(markedUp(() => false), partsList(30)));
+  await using bot = await testBot({ seeds: [site.url()] });
+  await bot.crawl();
+  assert.equal(new Set(site.pages()).size, site.pages().length);
+  assert.ok(
+    new Set(
+      (await rowsOf(bot, "belief_pages")).filter(({ kind }) => kind !== "quiet-cards").map(({ url_id }) => url_id),
+    ).size <= 3,
+  );
+  const context = await lessonsFor(bot.store, (await rowsOf(bot, "urls")).find(({ url }) => url.endsWith("/g20")));
+  const page = parsePage(markedUp(() => false).page(parts[0]), site.url("/goods/g20"));
+  assert.deepEqual(extractPage(page, optionsWith({ types: ["product"], site: context })).learnt, {
+    evidence: [],
+    restsOn: [],
+  });
+});
+
+Deno.test("a page that answers 304 gains a field whose place was learnt after it was read", async () => {
+  await using site = await mockSite(shopRoutes(markedUp(({ n }) => n === 0), parts));
+  await using bot = await testBot({ seeds: [site.url()] });
+  const brand = async () => (await bot.records()).find(({ key }) => key === parts[0].sku).data.brand;
+  await bot.crawl();
+  assert.equal(await brand(), undefined);
+  bot.skip(6 * DAY);
+  await bot.crawl();
+  assert.equal(await brand(), parts[0].brand);
+  site.log.length = 0;
+  bot.skip(6 * DAY);
+  await bot.crawl();
+  assert.deepEqual(site.log.filter(({ path, headers }) => path.startsWith("/goods") && !headers["if-none-match"]), []);
+});
+
 Deno.test("pages whose items have gone give no record, and leave the lesson standing", async () => {
   await using site = await mockSite(shopRoutes(unlabelled, parts));
   await using bot = await testBot({ seeds: [site.url()] });

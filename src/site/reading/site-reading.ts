@@ -30,8 +30,14 @@ function awaitedBy({ kind, subject }: Name): Name & { guess?: string } | undefin
 /** Whether the same bytes would now read otherwise, so that neither a 304 nor a checksum will do. */
 export function isOverruled({ beliefs, restedOn }: Lessons): boolean {
   return restedOn.flatMap((name) => awaitedBy(name) ?? []).some(({ kind, subject, guess }) =>
-    beliefs.some((one) => one.kind === kind && one.subject === subject && one.state === "held" && one.claim !== guess)
+    beliefs.some((one) =>
+      one.kind === kind && fits(subject, one.subject) && one.state === "held" && one.claim !== guess
+    )
   );
+}
+
+function fits(awaited: string, subject: string): boolean {
+  return awaited.endsWith("*") ? subject.startsWith(awaited.slice(0, -1)) : subject === awaited;
 }
 
 export class SiteReading {
@@ -69,7 +75,10 @@ export class SiteReading {
     else this.restsOn(kind, subject);
   }
 
-  /** The same, but at its next visit, and only if the belief then claims something other than `guess`. */
+  /**
+   * The same, but at its next visit, and only if the belief then claims something other than `guess`. A closing `*`
+   * stands for any end of the subject.
+   */
   awaits({ name: kind }: Kind, subject: string, guess?: string): void {
     this.learnt.restsOn.push({ kind: AWAITED.name, subject: JSON.stringify({ kind, subject, guess }) });
   }

@@ -23,9 +23,12 @@ export class Study implements DraftReader {
     const own = resolve(drafts[0]?.candidates ?? [], extractor.fields);
     const template = site && new Template(type, page, site);
     if (drafts.length > 0 && extractor.accepts(own, page)) {
+      const [{ candidates }, { length }] = [drafts[0], drafts[0].candidates];
       settleCurrency(drafts, own, page, site);
       // The places show one variant, and there is no telling which.
-      return { drafts, isItem: drafts.length === 1 ? template?.study(drafts[0], own) : undefined };
+      const isItem = drafts.length === 1 ? template?.study(drafts[0], own) : undefined;
+      const isUntouched = drafts[0].candidates === candidates && candidates.length === length;
+      return { drafts, isItem, resolved: isUntouched ? own : undefined };
     }
     const vouched = template?.vouch(options, drafts);
     if (vouched) settleCurrency(vouched.drafts, resolve(vouched.drafts[0].candidates, extractor.fields), page, site);

@@ -9,7 +9,7 @@ import { contains } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import { findPrices } from "../../parse/values/money.ts";
-import { isHeld, type Kind } from "../profile/beliefs.ts";
+import { type Belief, isHeld, type Kind } from "../profile/beliefs.ts";
 import { areBeside, type Spot, spotsOn } from "./places.ts";
 import type { SiteReading } from "./site-reading.ts";
 
@@ -82,20 +82,24 @@ export class Template {
 
   /** For an item's page, read alone as `own`. Says no if the page's only claim to be one was another item's price. */
   study(draft: Draft<Fields>, own: Resolution): false | undefined {
-    const { type: { learntFields = [] }, page, site } = this;
-    const places = site.all(PLACE).filter(({ subject }) => subject.startsWith(`${this.type.extractor.type} `));
+    const { type: { learntFields = [] }, page } = this;
+    const places = this.#placesOf();
     const held = places.filter(isHeld);
-    const lines = shortLinesOf(draft);
-    const isTaught = held.some(({ claim }) => claim.patterns && (claim.isSure || !isStated(own, "price")));
-    const isLearning =
-      (!isTaught && places.length < PLACE.most! && (held.length === 0 || amountsIn(lines).length > 0)) ||
-      held.some(({ claim, state }) => claim.hasHelped || state === "doubted");
+    const isMarkedUp = isStated(own, "price");
+    const isInUse = held.some(({ claim, state }) => claim.hasHelped || state === "doubted");
     const isLacking = held.some(({ subject }) => isWanting(own, subject.split(" ")[1]));
-    if (!isLearning && !isLacking && isStated(own, "price")) return undefined;
+    const isSettled = places.length >= PLACE.most! ||
+      held.some(({ claim }) => claim.patterns && (claim.isSure || !isMarkedUp));
+    if (!isSettled) this.#awaitPlaces(own, held.length === 0);
+    if (isMarkedUp && isSettled && !isInUse && !isLacking) return undefined;
 
+    const lines = shortLinesOf(draft);
     const amounts = spotsOn(page, amountsIn(lines).filter((line) => line !== draft.region?.heading));
-    const spots = isLearning || isLacking ? spotsOn(page, lines) : [];
     const firm = learntFields.filter((field) => reaches(backersOf(own, field)[0]?.score ?? 0, "stated"));
+    // Once the other places are known, only a page that shows its price in one has anything to add.
+    const isLearning = !isSettled && firm.length > 1 &&
+      (held.length === 0 || amounts.some((spot) => this.#shows(spot, "price", own.data.price)));
+    const spots = isLearning || isInUse || isLacking || (!isMarkedUp && held.length === 0) ? spotsOn(page, lines) : [];
     const witness = JSON.stringify(firm.map((field) => own.data[field]));
     for (const field of firm.length < 2 ? [] : firm) {
       // Where the extractor reads a field from the text itself, its silence on another page is a refusal.
@@ -104,8 +108,17 @@ export class Template {
       else if (mayTeach && spots.length > 0) this.#learn(field, own, spots, witness);
     }
     this.#fill(draft, own, spots);
-    const isPriceless = !isStated(own, "price") && this.#choosePrice(draft, own, amounts) === "none";
+    const isPriceless = !isMarkedUp && this.#choosePrice(draft, own, amounts) === "none";
     return isPriceless && firm.length <= 2 ? false : undefined;
+  }
+
+  /** A field that the page lacks is sought again at its next visit, if the site has shown its place by then. */
+  #awaitPlaces(own: Resolution, isNewSite: boolean): void {
+    for (const field of this.type.learntFields!) {
+      const places = this.#placesOf(field);
+      const isComing = (isNewSite || places.length > 0) && !places.some(isHeld);
+      if (field !== "price" && isComing && isWanting(own, field)) this.site.awaits(PLACE, `${this.#subject(field)}*`);
+    }
   }
 
   #learn(field: string, own: Resolution, spots: Spot[], witness: string): Spot[] {
@@ -120,11 +133,9 @@ export class Template {
       const claim = { ...old, path: spot.path, ...isSure && { isSure }, ...seenUnder };
       site.shows(PLACE, { subject: this.#subject(field, spot), agrees: true, claim, witness });
     }
-    for (const belief of right.length > 0 ? site.all(PLACE) : []) {
+    for (const belief of right.length > 0 ? this.#placesOf(field) : []) {
       const { subject, claim } = belief;
-      if (!subject.startsWith(this.#subject(field)) || right.some((one) => this.#subject(field, one) === subject)) {
-        continue;
-      }
+      if (right.some((one) => this.#subject(field, one) === subject)) continue;
       const spot = spots.find((one) => this.#subject(field, one) === subject);
       const rested = site.restedOn(PLACE, subject);
       // A place that only some pages have, such as an accessory's, must not pass for that of the price.
@@ -194,16 +205,19 @@ export class Template {
   #fill(draft: Draft<Fields>, own: Resolution, spots: Spot[]): void {
     const fields = this.type.learntFields!.filter((field) => field !== "price");
     const said = fields.flatMap((field) => isWanting(own, field) ? [] : own.evidence[field].text);
+    // A page that markup describes is not worth a request of its own.
+    const near = isStated(own, "price") || this.#placesOf().some(isHeld)
+      ? []
+      : spots.filter(({ line, text }) =>
+        Math.abs(draft.region!.distanceOf(line)) <= NEAR_HEADING && !said.includes(text)
+      );
     for (const field of fields.filter((field) => isWanting(own, field))) {
       const isSeen = ({ line }: Spot): boolean =>
         field !== fields[0] &&
         draft.candidates.some((one) => one.field === field && one.element && contains(line.element, one.element));
       const usual = spots.find((spot) => this.#held(PLACE, field, spot) && !isSeen(spot) && this.#read(field, spot));
       if (usual) this.#offer(draft, field, usual);
-      const near = spots.filter(({ line, text }) =>
-        Math.abs(draft.region!.distanceOf(line)) <= NEAR_HEADING && !said.includes(text)
-      );
-      for (const spot of usual || this.site.all(PLACE).some(isHeld) ? [] : near) {
+      for (const spot of near) {
         if (!isSeen(spot) && this.#read(field, spot)) this.site.waitsFor(PLACE, this.#subject(field, spot));
       }
     }
@@ -229,6 +243,12 @@ export class Template {
   #held(kind: Kind<Place>, field: string, spot: Spot): Place | undefined {
     const belief = this.site.about(kind, this.#subject(field, spot));
     return isHeld(belief) ? belief!.claim : undefined;
+  }
+
+  /** In any state: those of one field, or of all the type's. */
+  #placesOf(field?: string): Belief<Place>[] {
+    const start = field ? this.#subject(field) : `${this.type.extractor.type} `;
+    return this.site.all(PLACE).filter(({ subject }) => subject.startsWith(start));
   }
 
   #subject(field: string, spot?: Spot): string {
