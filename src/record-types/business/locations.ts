@@ -1,6 +1,7 @@
 // A business's branches, from what its pages say of each.
 import type { Finding } from "../../core/records.ts";
 import { type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
+import { readStreetAddress } from "../../parse/values/street-address-v1.ts";
 import type { Suggested } from "../record-type.ts";
 import { hoursKey, nameKey } from "./identities-v1.ts";
 import { postcodeIn } from "./wording.ts";
@@ -29,23 +30,44 @@ function areaKey({ address, postcode }: Location): string {
   return /[A-Z]/.test(postcode) ? postcode : `${postcode.slice(0, 5)} ${/\d+(?= \p{L})|\d+(?=,)/u.exec(address)?.[0]}`;
 }
 
+/** `12a` counts as `12` too, which may be the same door written more briefly. */
 function doorNumbers({ address, postcode = "" }: Location): Set<string> {
-  return new Set(address.replace(/\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b/i, "").replace(postcode, "").match(/\d+/g));
+  const words = address.replace(/\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b/i, "").replace(postcode, "").toLowerCase();
+  return new Set(
+    [/\d+/g, /\b\d+[a-z]\b|(?<=\b(?:unit|suite|shop|block) )[a-z]\b/g].flatMap((door) => words.match(door) ?? []),
+  );
+}
+
+/** The building or street that each part of the address names, in one spelling. */
+function namesIn({ address }: Location): string[] {
+  return address.split(",").map((part) => {
+    const { door, street } = readStreetAddress(part);
+    return nameKey(door ?? street).replace(/^\d+/, "");
+  });
 }
 
 export function placeKey(place: Location): string {
-  return [areaKey(place), ...doorNumbers(place)].join(" ");
+  const doors = doorNumbers(place);
+  return [areaKey(place), ...doors.size > 0 ? doors : namesIn(place).slice(0, 1)].join(" ");
 }
 
-/** Neighbours share a postcode, but each has a number that the other lacks. A shorter spelling only leaves some out. */
+/**
+ * Neighbours share a postcode, but each has a number that the other lacks, or else opens with a name that the other
+ * lacks. A shorter spelling only leaves some out.
+ */
 export function isSamePlace(a: Location, b: Location): boolean {
+  if (areaKey(a) !== areaKey(b)) return false;
   const [ours, theirs] = [a, b].map(doorNumbers);
-  return areaKey(a) === areaKey(b) && (ours.isSubsetOf(theirs) || theirs.isSubsetOf(ours));
+  if (ours.size > 0 && theirs.size > 0) return ours.isSubsetOf(theirs) || theirs.isSubsetOf(ours);
+  const [here, there] = [a, b].map(namesIn);
+  return here.join("").includes(there[0]) || there.join("").includes(here[0]);
 }
 
 /** One location for each place. One that has no name of its own, or shares it, is called by its town or street. */
 export function mergeLocations(sightings: readonly Location[]): Location[] {
-  const fullestFirst = sightings.toSorted((a, b) => doorNumbers(b).size - doorNumbers(a).size);
+  const fullestFirst = sightings.toSorted((a, b) =>
+    doorNumbers(b).size - doorNumbers(a).size || b.address.length - a.address.length
+  );
   const places = [...Map.groupBy(sightings, (one) => fullestFirst.find((other) => isSamePlace(one, other))).values()];
   const names = places.map((same) => {
     const given = same.flatMap(({ name }) => name ?? []).sort((a, b) => a.length - b.length || a.localeCompare(b));

@@ -183,3 +183,18 @@ Deno.test("neighbours with one postcode are two branches, and two spellings of a
   ]);
   equal(read(gym + card("Post", "Unit 2, 40 Lancaster Way", "01353 496020")).locations, undefined);
 });
+
+Deno.test("neighbours with no numbers are told apart by their buildings, streets or letters", () => {
+  const card = (street, at) => `<div><h3>Room ${"AB"[at]}</h3><p>${street}, Ely CB6 3NX<p>Tel: 01353 49602${at}</div>`;
+  const phones = (streets) => read(streets.map(card).join("")).locations?.map(({ phones }) => phones);
+  const neighbours = [
+    ["The Old Mill, Station Road", "Riverside House, Station Road"],
+    ["Station Road", "Market Place"],
+    ["Unit A, Lancaster Way", "Unit B, Lancaster Way"],
+    ["12a Station Road", "12b Station Road"],
+  ];
+  for (const pair of neighbours) deepEqual(phones(pair), [["+441353496020"], ["+441353496021"]], pair[0]);
+  for (const other of ["Station Rd", "Old Mill, Station Rd", "12 Station Road"]) {
+    equal(phones(["The Old Mill, Station Road", other]), undefined, other);
+  }
+});

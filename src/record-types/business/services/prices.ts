@@ -9,7 +9,8 @@ const PERIODS = {
   day: "(?:per|a|each|/) ?(?:day|night), daily, day rate, nightly",
   week: "(?:per|a|each|every|/) ?(?:week|wk), p[/.]?w, weekly",
   month: "(?:per|a|each|every|/) ?(?:calendar )?(?:month|mth|mo), p[/.]?c?m, monthly",
-  year: "(?:per|a|each|every|/) ?(?:year|yr|annum), p[/.]?a, yearly, annual(?:ly)?",
+  year:
+    "(?<!(?:half|twice|times|bi|semi)[ -])(?:(?:per|a|each|every|/) ?(?:year|yr|annum)|p[/.]?a|yearly|annual(?:ly)?)",
   person: "(?:per|a|/) ?(?:person|head|guest), p[/.]?p",
 };
 type Per = keyof typeof PERIODS;
