@@ -94,8 +94,11 @@ export async function formerKeys({ db }: Tx, row: Row<"records">): Promise<strin
   );
   const read = async (some: typeof versions): Promise<CrawlRecord[]> =>
     (await some.execute()).map((version) => JSON.parse(version.record!)).filter(({ type }) => type === row.type);
-  const twins = (await read(versions.where("url_id", "in", pages))).filter((other) => !isCoded(other));
+  // Before format 3, a merge left no mark.
+  const unmarked = (await read(versions.where("url_id", "in", pages))).filter((other) => !isCoded(other));
   const forerunners = (await read(versions.where("by_name", "=", row.by_name ?? "")))
     .filter((other) => other.firstSeen === record.firstSeen && history?.relists(record, other, true));
-  return [...new Set([...twins, ...forerunners].map(({ key }) => key))];
+  const keys = [row, ...forerunners].map(({ key }) => key);
+  const twins = await read(versions.where("site", "=", row.site).where("merged_into", "in", keys));
+  return [...new Set([...twins, ...unmarked, ...forerunners].map(({ key }) => key))];
 }

@@ -80,7 +80,12 @@ export async function mergeRecords(tx: Tx, records: readonly Stored[]): Promise<
   const [oldest, ...rest] = records.toSorted((a, b) =>
     +(a.feed_branch === null) - +(b.feed_branch === null) || a.id - b.id
   );
-  for (const { id, data } of rest.filter(({ id }) => id !== oldest.id)) {
+  for (const { id, type, key, data } of rest.filter(({ id }) => id !== oldest.id)) {
+    const site = tx.db.selectFrom("records").select("site").where("id", "=", id);
+    for (const column of ["key", "merged_into"] as const) {
+      await tx.db.updateTable("changes").set({ merged_into: oldest.key }).where("site", "=", site)
+        .where("type", "=", type).where(column, "=", key).execute();
+    }
     const sources = await tx.db.deleteFrom("record_sources").where("record_id", "=", id).returningAll().execute();
     await withdrawRecords(tx, [id], "removed");
     if (sources.length === 0) continue;

@@ -11,6 +11,7 @@ import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
 import { editRecord, unindex } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";
+import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
 import { secretIn, type Store } from "../../store/store.ts";
@@ -100,7 +101,7 @@ export async function confirmTakedown(
       ? { corrected_from: await correctedFrom(tx, items[0], correction) }
       : { removed_addresses: await addressesOf(tx, items), earlier: items.length === 0 ? earlier : null };
     for (const item of items) {
-      if (correction) await rememberAdvertised(tx, open.reference, item, false);
+      await (correction ? rememberAdvertised(tx, open.reference, item, false) : eraseFormerKeys(tx, item));
       await notePages(tx, open.reference, await (correction ? correctItem(tx, item, correction) : eraseItem(tx, item)));
     }
     return await advance(tx, open, { ...traces, state: "done", matched: items.length, closed_at: tx.now });
@@ -154,9 +155,8 @@ async function addressesOf(tx: Tx, items: StoredItem[]): Promise<string> {
 }
 
 /** The record says what its site shows, except where it has been corrected before. */
-async function correctedFrom({ db }: Tx, { type, site, key }: Item, correction: Fields): Promise<string | null> {
-  const record = await db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
-    .executeTakeFirst();
+async function correctedFrom(tx: Tx, item: Item, correction: Fields): Promise<string | null> {
+  const record = await recordOf(tx, item);
   if (!record) return null;
   const evidence = JSON.parse(record.evidence);
   const isOwn = (field: string): boolean => field in evidence && evidence[field].text !== CORRECTED;
@@ -196,11 +196,20 @@ export async function correctItem(tx: Tx, item: Item, correction: Fields): Promi
   }
   // The next visit reads the page afresh, and so suggests the right values.
   for (const some of chunks(pages)) await updatePages(tx.db, NO_VALIDATORS).where("id", "in", some).execute();
-  const old = await tx.db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key }))
-    .executeTakeFirst();
+  const old = await recordOf(tx, item);
   if (!old) return pages;
-  for (const key of await formerKeys(tx, old)) await eraseItemHistory(tx, { type, site, key });
+  await eraseFormerKeys(tx, item);
   await unindex(tx, old.id);
   await editRecord(tx, old, await withCentre(tx, site, corrected(toRecord(old), correction)));
   return pages;
+}
+
+/** The item's history under the keys of its merged twins, and of the adverts that it lists again. */
+async function eraseFormerKeys(tx: Tx, item: Item): Promise<void> {
+  const record = await recordOf(tx, item);
+  for (const key of record ? await formerKeys(tx, record) : []) await eraseItemHistory(tx, { ...item, key });
+}
+
+function recordOf({ db }: Tx, { type, site, key }: Item): Promise<Row<"records"> | undefined> {
+  return db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key })).executeTakeFirst();
 }

@@ -102,6 +102,8 @@ function records({ name, types: { id } }: Engine): string {
     alter table changes add column previous text;
     alter table changes add column by_name text;
     create index changes_by_name on changes (by_name, id) where by_name is not null;
+    alter table changes add column merged_into text;
+    create index changes_merged on changes (site, merged_into) where merged_into is not null;
 
     alter table suggestions add column turns text;
     alter table decisions add column off_site integer;

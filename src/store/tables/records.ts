@@ -86,6 +86,8 @@ export interface RecordTables {
     previous: Json | null;
     /** As in `records`, for a type that has a history. An advert that is listed again finds its past by it. */
     by_name: string | null;
+    /** The key of the twin that its record became part of, by which a takedown finds it. */
+    merged_into: string | null;
   };
 
   /** One value of one field, as one page gives it. */

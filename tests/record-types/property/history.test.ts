@@ -243,6 +243,25 @@ testOnBothEngines(
   },
 );
 
+for (
+  const [act, decision, left] of [["correction", { correction: { price: "280000" } }, ["280000"]], ["removal", {}, []]]
+) {
+  testOnBothEngines(`a ${act} reaches a merged twin that had its own code`, async (database) => {
+    await using agent = await crawling({ database });
+    const more = `<input type="hidden" name="property_id" value="7">`;
+    const home = advert("Mill Lane, Truro", "£300,000", { photos: ["a"], more });
+    const keysWith = async (price, photo) => {
+      const coded = advert("Mill Lane, Truro", price, { photos: [photo], more: `${more}<p>Ref: AB123</p>` });
+      return Object.keys(await agent.show({ "/p/1": home, "/p/2": coded })).sort();
+    };
+    await agent.show({ "/p/1": home });
+    assert.deepEqual(await keysWith("£310,000", "b"), ["/p/1", "AB123"]);
+    assert.deepEqual(await keysWith("£300,000", "a"), ["/p/1"]);
+    await agent.decide("/p/1", decision);
+    assert.deepEqual((await agent.bot.changes()).flatMap(({ record }) => record?.data.price ?? []), left);
+  });
+}
+
 Deno.test("health does not name a removed advert's page once it has been read again", async () => {
   await using agent = await crawling();
   const pages = {
