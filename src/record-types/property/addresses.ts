@@ -1,4 +1,5 @@
 /** Tells an address from the words around it, and reads its street, town and district. */
+import { longPattern } from "../../core/long-pattern.ts";
 import { findPrices } from "../../parse/values/money.ts";
 import { exactly, looselyAnyOf } from "../../parse/values/phrases.ts";
 import { districtOf, findPostcodes, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
@@ -26,7 +27,8 @@ export function readAddress(text: string): string | undefined {
 }
 
 export function namesStreet(text: string): boolean {
-  return STREET.test(text) || NUMBERED_ADDRESS.test(text);
+  return STREET.test(text) || NUMBERED_ADDRESS.test(text) ||
+    text.includes(",") && RARER_STREET.test(text.split(",")[0]);
 }
 
 function withoutDescription(part: string): string {
@@ -84,6 +86,14 @@ const LONDON_OR_BOROUGH = exactly(
 const AREA_END = / (?:hill|park|green|end|vale)$/i;
 const STREET_END = new RegExp(`[\\w.'’] ${looselyAnyOf(STREET_WORDS)}\\.?(?: (?:north|south|east|west))?$`, "i");
 const UNPARTED = /(?<=\w (?:road|street|lane|avenue|close|drive)) (?!(?:north|south|east|west)?(?:,|$))/i;
+/** Streets with none of the usual endings, whose names no town or suburb has. */
+const RARER_STREET = longPattern("i")`
+  ^(?:[a-z'’. ]{2,30} (?:circus|yard|passage|path|alley|arcade|bypass|embankment|wynd|loan|cottages|mansions|ride)
+  |(?:heol|ffordd|stryd|l[oô]n|rhodfa|clos|cwrt)[ -].{2,30}|(?:the )?(?:kings|queens|princes|ridge|north|south|east|west)way
+  |cheapside|the (?:green|glebe|strand|paddocks?|spinney|orchards?|coppice|copse|glade|limes|willows|beeches|oaks|elms
+  |maltings|sidings|ridings|fairway|pastures))$`;
+/** Names that streets share with towns and suburbs: Micklegate and Harrogate, The Butts and The Mumbles. */
+const MAYBE_STREET = /^the | hill$|(?:gate|way|side)$/i;
 const BUILDING =
   /\b(?:house|cottages?|farm|lodge|barn|flat|apartments?|plot|lot|land|estate|centre|the|development)\b/i;
 
@@ -103,17 +113,18 @@ function isStreet(part: string): boolean {
 
 /** Whether the advert shows as much as a pin would, once that is rounded: a street, or a full postcode. */
 export function mayKeepPin({ address = "", postcode = "" }: { address?: string; postcode?: string }): boolean {
-  return showsStreet(address) || showsHillInSuburb(address) || districtOf(postcode) !== postcode;
+  return showsStreet(address) || partsOf(address).some((part) => RARER_STREET.test(part)) ||
+    showsStreetInSuburb(address) || districtOf(postcode) !== postcode;
 }
 
 function showsStreet(address: string): boolean {
   return partsOf(address).some(isStreet);
 }
 
-/** A hill in a town may be a suburb. One in a suburb or a village of that town is a street: "Holly Hill, Hampstead NW3". */
-function showsHillInSuburb(address: string): boolean {
+/** In a town, such a name may be a suburb. In a suburb or a village, it is a street: "Holly Hill, Hampstead NW3". */
+function showsStreetInSuburb(address: string): boolean {
   const parts = partsOf(address);
-  const at = parts.findIndex((part) => / hill$/i.test(part));
+  const at = parts.findIndex((part) => MAYBE_STREET.test(part));
   const places = parts.slice(at + 1).filter((part) => !COUNTY.test(part) && !LONDON_OR_BOROUGH.test(part));
   const isInLondon = /\blondon\b/i.test(address) || LONDON_DISTRICT.test(readDistrict(address) ?? "");
   return at >= 0 && places.length >= (isInLondon ? 1 : 2);

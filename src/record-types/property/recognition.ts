@@ -4,11 +4,12 @@ import { reaches } from "../../extract/candidates.ts";
 import { leadIn, templateOf } from "../../extract/cards.ts";
 import type { Resolved } from "../../extract/extractor.ts";
 import type { ItemRegion } from "../../extract/region.ts";
-import { closest, sizeOf } from "../../parse/html/elements.ts";
+import { closest, parentOf, rankOf, sizeOf } from "../../parse/html/elements.ts";
 import { namesStreet, readAddress } from "./addresses.ts";
 import { readAskings } from "./asking.ts";
 import type { Property } from "./fields.ts";
 import { factLinesOf, isShell, isSpelledByHost, MAX_TITLE } from "./region.ts";
+import { isSideView } from "./side-views.ts";
 import { listingItems } from "./sources/markup.ts";
 import { shownReference } from "./sources/particulars.ts";
 import {
@@ -45,7 +46,7 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   const isPlaced = count("address", "postcode") > 0;
   const facts = count("propertyType", "bedrooms", "bathrooms", "tenure", "auctionDate");
 
-  if (RESULTS_HEADLINE.test(heading) || NO_ADVERT_PATH.test(page.url.pathname)) return false;
+  if (RESULTS_HEADLINE.test(heading) || NO_ADVERT_PATH.test(page.url.pathname) || isSideView(advert)) return false;
   if (PLOT.test(data.address ?? "") && data.newBuild && (isPriced || data.status)) return true;
   if (!isPlaced && !isListed && EXAMPLE_PATH.test(page.url.pathname)) return false;
   if (!isPlaced && advert.lines.some(({ text }) => BASKET.test(text))) return false;
@@ -60,7 +61,7 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
     return false;
   }
 
-  if (isHeadedByCard(advert)) return false;
+  if (isHeadedByCard(advert) || !isNamed && !isListed && showsLoneCard(data, advert)) return false;
   if (!isListed && isUnheadedList(advert) && !standsAlone(data, advert)) return false;
 
   if (!isPriced) {
@@ -85,6 +86,14 @@ function isHeadedByCard({ page, heading, cards, locale }: ItemRegion): boolean {
     return box !== undefined && templateOf(box) === templateOf(card) && sizeOf(box) <= 2 * sizeOf(card) &&
       leadIn(page, box, locale) !== undefined;
   });
+}
+
+/** An agent's page may list just one home. Its price then stands in a box whose heading leads to the advert. */
+function showsLoneCard({ price }: Property, { page, heading, cards, locale }: ItemRegion): boolean {
+  const boxes = cards.filter(rankOf).map((card) => parentOf(card)!).filter((box) => sizeOf(box) < MAX_CARD);
+  return boxes.map((box) => page.linesIn(box)).some((lines) =>
+    !lines.includes(heading!) && lines.some(({ text }) => readAskings(text, locale)[0]?.price === price)
+  );
 }
 
 /** Homes of several sizes, on a page that neither its title nor a main heading gives to one of them. */

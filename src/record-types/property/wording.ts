@@ -31,6 +31,7 @@ import {
   FURNISHINGS,
   GUESS,
   RECENT_DAY,
+  SEVERAL_PAYMENTS,
   TIMES_A_YEAR,
 } from "./vocabulary/particulars.ts";
 
@@ -240,7 +241,7 @@ function openingSum(words: string, page: PageText): Quote<Money> & { rest: strin
   ) {
     return;
   }
-  const rest = text.slice(sum.end, next?.start).slice(0, 35);
+  const rest = text.slice(sum.end, next?.start).slice(0, 50);
   // Neither a range nor the sums of several years give one value.
   if (next && /^ ?(?:-|–|to) ?$|^[;,] 20\d\d[/-]\d+:? $/.test(rest)) return;
   return { value: money(Number(sum.amount)), text: sum.text, rest };
@@ -265,15 +266,27 @@ function isForPartOfYear(words: string): boolean {
   return from ? (to - from + 12) % 12 % 11 > 0 : /\bfor (?:the \w+ )?(?:[1-9]|three|four|nine) months/i.test(words);
 }
 
+/** Opens the words that say when a sum is paid. In "£125 paid twice yearly", they say what it is paid for too. */
+const SCHEDULE =
+  /\b(?:paid(?! (?:twice|\w+ times|each|every|per)\b)|payable|billed|collected|due|(?:in|by)(?= .*instal))\b(.*)/i;
+
 /** A service charge or a ground rent, for a year. */
 export function readCharge(words: string, page: PageText, label = ""): Quote<Money> | undefined {
   const nothing = /^(?:an? )?(?:peppercorn|nil|zero|none)\b/i.exec(words)?.[0];
   if (nothing) return { value: "0", text: nothing };
   const sum = openingSum(words, page);
   if (!sum || /^ ?(?:per|\/) ?(?:sq|m2|m²)|^ ?psf/i.test(sum.rest)) return undefined;
-  const period = firstTerm(CHARGE_PERIODS, sum.rest.split(/[|;]|\. [A-Z]|\b(?:paid|payable|review)/)[0]) ??
-    firstTerm(CHARGE_PERIODS, `${label} ${words.split(sum.text, 1)[0]}`);
+  const lead = `${label} ${words.split(sum.text, 1)[0]}`;
+  const [said] = sum.rest.split(/[|;]|\. (?!Pa(?:id|yable))[A-Z]|\b(?:review|doubl|ris|increas)/);
+  const [own, schedule = ""] = said.split(SCHEDULE);
+  const periods = [own, lead].map((text) => firstTerm(CHARGE_PERIODS, text));
+  const period = /\bpaid\b/i.test(own) ? periods[1] ?? periods[0] : periods[0] ?? periods[1];
   const amount = Number(sum.value);
+  // "£1,200 payable quarterly" may be the year's charge or one payment.
+  const isOnePayment = (firstTerm(CHARGE_PERIODS, schedule)?.value ?? "year") !== "year";
+  const isTotal = /^[^\d£]*\b(?:in|by) .*instal/i.test(said);
+  if (SEVERAL_PAYMENTS.test(lead) && (period?.value ?? "year") === "year") return undefined;
+  if (!period && !isTotal && (isOnePayment || SEVERAL_PAYMENTS.test(said))) return undefined;
   if (!period && isForPartOfYear(words.split(/\||\. [A-Z][a-z]{3}/)[0])) return undefined;
   if (!period && /service|maint/i.test(label) && amount > 0 && amount < LEAST_YEARLY_CHARGE) return undefined;
   return {

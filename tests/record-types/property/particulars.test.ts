@@ -383,3 +383,59 @@ Deno.test("an advert's map or gallery, and a builder's example, are no adverts",
   assert.equal(count(design, "/house-types/birch/"), 0);
   assert.equal(count(`${design}<p>Fordham Road, Soham, CB7 5AH</p>`, "/house-types/birch/"), 1);
 });
+
+Deno.test("a side view is known by its address, its title or its way back, and a whole advert is none", () => {
+  const count = (path, more = "", title = undefined) =>
+    adverts(agentPage(LET + more, { title }), `https://www.harbourside.example${path}`).length;
+  const description = prose("The garden faces south.");
+  const views = [
+    ["/showmap.aspx?p=4"],
+    ["/details.php?id=4&tab=floorplan"],
+    ["/property/mill-lane-truro-photos"],
+    ["/gallery/mill-lane-truro"],
+    ["/PropertyPrint.asp?id=4", description],
+    ["/property/4?print=1", description],
+    ["/print/mill-lane-truro", description],
+    ["/x.php?p=4", "", "Floor plan for Mill Lane"],
+    ["/x.php?p=4", "", "Location map: Mill Lane"],
+    ["/x.php?p=4", `<a href="/details.php?id=4">« Back to property details</a>${description}`],
+    ["/x.php?p=4", `<a href="/property/4">Overview</a> <a href="/y.php?p=4">Photos</a>`],
+  ];
+  assert.deepEqual(views.filter((view) => count(...view) > 0), []);
+  const whole = [
+    ["/details.php?id=4&tab=photos", description],
+    ["/details.php?id=4&print=0"],
+    ["/property/the-old-print-works"],
+    ["/property/flat-2-the-gallery", "", "The Gallery, Mill Lane"],
+    ["/property/4", `<a href="/property/4/details">Details</a> <a href="#top">Back to property</a>`],
+    ["/property/4", `<a href="/search?page=2">Back to listing</a> <a href="/property/5">Details</a>`],
+  ];
+  assert.deepEqual(whole.filter((advert) => count(...advert) !== 1), []);
+});
+
+Deno.test("one payment of several is never taken for the year's charge", () => {
+  check("groundRent", [
+    ["Ground rent: £125 paid twice yearly", "250"],
+    ["Ground rent: £125 (paid every six months)", "250"],
+    ["Ground rent: £125 twice per annum", "250"],
+    ["Ground rent: £125 semi-annually", "250"],
+    ["Ground rent: £60 four times a year", "240"],
+    ["Ground rent: £60 every 3 months", "240"],
+    ["Ground rent: £250 a year, payable half-yearly", "250"],
+    ["Annual ground rent: £250 paid twice yearly", "250"],
+    ["Ground rent: £250 payable in quarterly instalments", "250"],
+    ["Ground rent: £250 in two instalments", "250"],
+    ["Ground rent: £250 paid annually", "250"],
+    ["Ground rent: £250, reviewed every 10 years", "250"],
+    ["Ground rent: £125 payable half-yearly"],
+    ["Ground rent: £125. Paid quarterly"],
+    ["Ground rent: £125 paid in January and July"],
+    ["Ground rent: two instalments of £125"],
+    ["Ground rent: 2 x £125"],
+    ["Ground rent: £80 three times a year"],
+    ["Ground rent: £40 bi-monthly"],
+  ]);
+  const period = (words) =>
+    adverts(agentPage(LET.replace(" pcm", "") + row("Rent frequency", words)))[0].data.rentPeriod;
+  assert.deepEqual(["Yearly", "Half yearly"].map(period), ["year", undefined]);
+});

@@ -82,6 +82,14 @@ Deno.test("a hill is a street inside a suburb or a village, but may itself be a 
   for (const place of suburbs) assertAdvert(page(place, pin), { address: place, point: undefined });
 });
 
+Deno.test("a street with no usual ending keeps its pin, and a town with a like name does not", () => {
+  const pin = PINS[0](51.57431, -0.13622);
+  const streets = ["Kingsway, Hove", "The Glebe, Ely, CB7", "Heol y Bryn, Cardiff CF14", "Westgate, Feock, Truro, TR3"];
+  for (const place of streets) assertAdvert(page(place, pin), { address: place, point: { lat: 51.57, lon: -0.14 } });
+  const towns = ["Harrogate, North Yorkshire, HG1", "The Mumbles, Swansea, SA3", "Holloway, Islington, London N7"];
+  for (const place of towns) assertAdvert(page(place, pin), { address: place, point: undefined });
+});
+
 Deno.test("a district or a town that is not shown is kept only beside a street", () => {
   const hidden = jsonLd({ "@type": "House", address: { addressLocality: "Feock", postalCode: "TR3 6QW" } });
   assertAdvert(page("Mill Lane, Truro", hidden), { postcode: undefined, district: "TR3", town: "Truro" });

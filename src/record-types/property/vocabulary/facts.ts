@@ -63,12 +63,16 @@ export const QUALIFIERS = terms({
   "from": "from, starting at, (?:starting|base) price, desde, [àa] partir de, vanaf",
 });
 
+/** "Half yearly" and "four times a year" are no years. */
+export const YEARLY =
+  "(?<!(?:half|twice|times|bi|semi)\\W?)(?:(?:per|a|/|each) (?:annum|year|yr)|yearly|annual(?:ly)?)";
+
 export const RENT_PERIODS = terms({
   week: "p?pp?w, p/w, p\\.w, (?:per|a|/) (?:week|wk), weekly, semana",
   month: `p?pcm, pppc?m, p\\.c\\.m, pm, p/m, (?:per|a|/) (?:calendar )?(?:month|mth|mo), monthly, m[eê]s, mese, mois,
     monat, maand, mnd, kaltmiete`,
   quarter: "pq, p\\.q, p/q, (?:per|a|/) (?:calendar )?(?:quarter|qtr), quarterly",
-  year: "pax?, p\\.a, p/a, (?:per|a|/) (?:annum|year|yr), yearly, annual(?:ly)?",
+  year: `pax?, p\\.a, p/a, ${YEARLY}`,
 });
 
 export const PER_PERSON = phrases(

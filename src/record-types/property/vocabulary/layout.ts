@@ -23,11 +23,10 @@ export const PLURAL_HEADLINE = phrases(`^(?:property|real estate) (?:for|to|sear
   properties, homes, houses, flats, apartments, bungalows, listings, lots, catalogue, pisos, casas, viviendas, maisons,
   appartements, wohnungen, h[aä]user, woningen, estate agents?, letting agents?`);
 
-/** Articles, an agent's terms, and an advert's map or photos, which repeat its headline and its price. */
+/** Articles, and an agent's terms. */
 export const NO_ADVERT_PATH = longPattern("i")`
   \/(?:blogs?|news|articles?|insights|(?:area-)?guides?|advice|press|case-stud(?:y|ies))\/
-  |\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$
-  |\/(?:property[-_]?)?(?:map|street-?view|gallery|photos|floor-?plans?|epc)(?:\.\w+|\/\d+)?\/?$`;
+  |\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$`;
 export const BASKET = exactly("add to (?:basket|cart|bag|trolley)");
 
 /** "12 Kingsway, Hove": a house number, a name and a place, whatever the street is called. */

@@ -1,6 +1,8 @@
 /** How adverts word the further facts that searchers filter by. */
+import { MONTHS } from "../../../core/dates.ts";
 import { longPattern } from "../../../core/long-pattern.ts";
 import { anyOf, exactly, looselyAnyOf, phrases, terms } from "../../../parse/values/phrases.ts";
+import { YEARLY } from "./facts.ts";
 
 /** Words that make a value someone's estimate, and not the advert's fact. */
 export const GUESS = phrases(
@@ -18,12 +20,19 @@ export const AREA = `(?<![\\w.,£$€]|\\b\\d (?=\\d{3} )|\\d(?: ?sq\\.? ?ft)? ?
 
 export const TIMES_A_YEAR = { "week": 52, "month": 12, "quarter": 4, "half year": 2, "year": 1 };
 export const CHARGE_PERIODS = terms({
-  "week": "pw, (?:per|a|/) week, weekly",
-  "month": "pcm, pm, p/m, (?:per|a|/|each|every) (?:calendar )?(?:month|mth), monthly",
-  "quarter": "pq, (?:per|a|/|each|every) (?:quarter|qtr), quarterly",
-  "half year": "half year(?:ly)?, (?:6|six) month(?:s|ly), bi annual(?:ly)?, twice (?:a year|yearly)",
-  "year": "pa, p\\.a, p/a, (?:per|a|/|each) (?:annum|year|yr), yearly, annual(?:ly)?",
+  "week": "pw, (?:per|a|/) week, (?<!(?:bi|two|four|\\d)\\W?)weekly",
+  "month": "pcm, pm, p/m, (?:per|a|/|each|every) (?:calendar )?(?:month|mth), (?<!(?:bi|two|2)\\W?)monthly",
+  "quarter":
+    `pq, (?:per|a|/|each|every) (?:quarter|qtr), quarterly, (?:3|three) monthly, (?:per|each|every) (?:3|three) months,
+    (?:4|four) times (?:a|per|each) (?:year|annum)`,
+  "half year": `half year(?:ly)?, (?:6|six) month(?:s|ly), (?:bi|semi) annual(?:ly)?,
+    (?:twice|(?:2|two) times) (?:(?:a|per|each) (?:year|annum)|yearly|annually)`,
+  "year": `pa, p\\.a, p/a, ${YEARLY}`,
 });
+/** Any other way to say that a sum may be only one of a year's payments. */
+export const SEVERAL_PAYMENTS = phrases(`instal~, twice, times, fortnight~, (?:bi|two|2|four|4) (?:month|week)ly,
+  every (?:\\w+ )?(?:month|week)s, ^ [x×] \\d, \\d [x×] $, payments of,
+  (?:${MONTHS.join("|")})[a-z]* (?:and|&)`);
 
 export const FURNISHINGS = terms({
   "part furnished": "(?:part(?:ly|ially)?|semi) furnished, ^part(?:ly)?$",
