@@ -27,10 +27,19 @@ export const each = (step: number, limit: number): Worth => (weight, amount) => 
 export function weigh<Cue extends string>(weights: Weights<Cue>, cues: Cues<Cue>, weight = 0): number {
   for (const cue of cues) {
     if (!cue) continue;
-    const [worth, amount] = typeof cue === "string" ? [weights[cue], 1] : [weights[cue[0]], cue[1]];
+    const worth = weights[typeof cue === "string" ? cue : cue[0]];
+    const amount = typeof cue === "string" ? 1 : cue[1];
     weight = typeof worth === "number" ? weight + worth * amount : worth(weight, amount);
   }
   return weight;
+}
+
+/** A later cue whose amount is 0 did nothing. */
+function reasonOf(cues: Cues<string>): string {
+  return cues.reduce<string>((reason, cue, at) => {
+    const name = typeof cue === "string" ? cue : cue && (cue[1] || !at) && cue[0];
+    return name ? reason ? `${reason}, ${name}` : name : reason;
+  }, "");
 }
 
 /** Where values were read. A `Line` is one. */
@@ -81,17 +90,26 @@ export class Draft<T, Cue extends string = string> {
 
   /** Offers fields that were read together, such as a price and its currency. Undefined and `""` are skipped. */
   offer(values: Offered<T> | undefined, sighting: Sighting, ...cues: Cues<Cue>): void {
-    const { source = "text", element, detail } = sighting;
     let together: Fields | undefined;
     for (const field in values) {
       const offered: unknown = values[field];
-      const { value, text = "" } = isQuote(offered) ? offered : { value: offered, text: sighting.text };
+      const isQuoted = isQuote(offered);
+      const value = isQuoted ? offered.value : offered;
       if (value === undefined || value === "") continue;
-      (together ??= { ...sighting.beside })[field] = value;
-      const names = cues.flatMap((cue, at) => typeof cue === "string" ? cue : cue && (cue[1] || !at) ? cue[0] : []);
-      const reason = names.join(", ") + (detail ? ` (${detail})` : "");
-      const weight = weigh(this.weights, cues);
-      this.candidates.push({ field, value, source, text, element, weight, reason, together });
+      const { source = "text", element, detail, beside } = sighting;
+      const text = (isQuoted ? offered.text : sighting.text) ?? "";
+      (together ??= beside ? { ...beside } : {})[field] = value;
+      const reason = detail ? `${reasonOf(cues)} (${detail})` : reasonOf(cues);
+      this.candidates.push({
+        field,
+        value,
+        source,
+        text,
+        element,
+        weight: weigh(this.weights, cues),
+        reason,
+        together,
+      });
     }
   }
 
@@ -107,6 +125,6 @@ export class Draft<T, Cue extends string = string> {
   }
 
   has(level: Level, ...fields: (keyof T)[]): boolean {
-    return fields.some((field) => this.valuesOf(field, level).length > 0);
+    return this.candidates.some(({ field, weight }) => fields.includes(field as keyof T) && reaches(weight, level));
   }
 }

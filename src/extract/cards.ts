@@ -74,7 +74,8 @@ export function isPriced(line: Line, locale: Locale): boolean {
 /** Finds a page's cards: all of them, or only as many as it takes to answer for one box. */
 export class Cards {
   readonly #leads = new Map<Element, Lead | undefined>();
-  readonly #rows = new Map<Element, Map<string, Element[]>>();
+  /** Each small box's row of like siblings. */
+  readonly #rows = new Map<Element, Element[]>();
   readonly #inRow = new Map<Element[], Set<Element>>();
   #comparisons = 0;
 
@@ -87,25 +88,25 @@ export class Cards {
 
   /** Only the outermost small box around it, and that box's like siblings, have a say. */
   has(element: Element): boolean {
-    const mayLead = element.name === "a" || this.page.byTag("a", element).length > 0 || this.search.nameOf;
-    if (!this.#isSmall(element) || !mayLead) return false;
+    if (!this.#isSmall(element) || !(this.search.nameOf || holdsLink(this.page, element))) return false;
     const row = this.#alike(closest(element, (box) => !this.#isSmall(parentOf(box)!))!);
     return this.#inRow.getOrInsertComputed(row, () => {
       const { lines } = this.page;
       // A line may start before a box and have its price inside it.
-      const near = row.flatMap((box) => {
-        const [first, end] = [box.startIndex!, box.endIndex! + 1].map((at) => firstFrom(lines, startOf, at));
-        return lines.slice(Math.max(0, first - 1), end);
-      });
-      return new Set(this.#around([...new Set(near)]));
+      const near: Line[] = [];
+      for (const box of row) {
+        const first = Math.max(firstFrom(lines, startOf, box.startIndex!) - 1, (near.at(-1)?.index ?? -1) + 1);
+        for (let at = first; at < lines.length && lines[at].position <= box.endIndex!; at++) near.push(lines[at]);
+      }
+      return new Set(this.#around(near));
     }).has(element);
   }
 
   #around(lines: readonly Line[]): Element[] {
     const { page, search: { locale, standsForPrice } } = this;
     const boxes = new Set<Element>();
-    const priced = lines.values().filter((line) => isPriced(line, locale) || standsForPrice?.(line));
-    for (const line of priced.take(MAX_PRICED_LINES)) {
+    const priced = lines.filter((line) => isPriced(line, locale) || standsForPrice?.(line));
+    for (const line of priced.slice(0, MAX_PRICED_LINES)) {
       const start = runAt(line, pricesOn(line, locale)[0]?.start ?? 0).element;
       if (closest(start, (box) => boxes.has(box), MAX_DEPTH)) continue;
       let found: Element[] = [];
@@ -126,7 +127,9 @@ export class Cards {
 
   /** A box with its like siblings, if they have other subjects. Two rows of one item seldom lead to one depth. */
   #listAround(box: Element): Element[] {
-    const [{ nameOf }, alike] = [this.search, this.#alike(box)];
+    const { nameOf } = this.search;
+    if (!nameOf && !holdsLink(this.page, box)) return [];
+    const alike = this.#alike(box);
     const subjectOf = (box: Element): string | undefined => nameOf?.(box) ?? this.#leadOf(box)?.url.href;
     if (alike.length < 2 || !subjectOf(box) || (this.#comparisons += alike.length) > MAX_COMPARISONS) return [];
     const own = this.#leadOf(box);
@@ -140,10 +143,12 @@ export class Cards {
   }
 
   #alike(box: Element): Element[] {
-    return this.#rows.getOrInsertComputed(
-      parentOf(box)!,
-      (row) => Map.groupBy(childrenOf(row).filter((child) => this.#isSmall(child)), templateOf),
-    ).get(templateOf(box))!;
+    if (!box.prev && !box.next) return this.#rows.getOrInsert(box, [box]);
+    if (!this.#rows.has(box)) {
+      const siblings = childrenOf(parentOf(box)!).filter((child) => this.#isSmall(child));
+      for (const row of Map.groupBy(siblings, templateOf).values()) for (const twin of row) this.#rows.set(twin, row);
+    }
+    return this.#rows.get(box)!;
   }
 
   #isSmall(box: Element): boolean {
@@ -153,8 +158,15 @@ export class Cards {
   }
 
   #leadOf(box: Element): Lead | undefined {
+    if (!holdsLink(this.page, box)) return undefined;
     return this.#leads.getOrInsertComputed(box, () => leadIn(this.page, box, this.search.locale));
   }
+}
+
+function holdsLink(page: Page, box: Element): boolean {
+  const links = page.byTag("a");
+  const next = links.at(firstFrom(links, positionOf, positionOf(box)));
+  return next !== undefined && contains(box, next);
 }
 
 export function templateOf({ name, attribs }: Element): string {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { isUnreadable } from "../core/bytes.ts";
 import type { PromiseSwitches } from "../core/promises.ts";
 import type { Fields, Finding } from "../core/records.ts";
@@ -25,7 +25,7 @@ export function boundedKey(key: string): string {
 }
 
 export function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return hash("sha256", text).slice(0, 16);
 }
 
 /** The canonical URL, unless a faulty template points it to another site or the home page, or drops the id. */
@@ -76,6 +76,7 @@ export function publishable(item: Resolved<Fields>, fields?: Extractor<Fields>["
 
 /** The first finding for each type and key. */
 export function distinct(findings: Finding[]): Finding[] {
+  if (findings.length < 2) return findings;
   return [...Map.groupBy(findings, ({ type, key }) => `${type} ${key}`).values()].map(([first]) => first);
 }
 

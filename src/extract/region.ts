@@ -39,10 +39,12 @@ export function once<Key extends object, Result>(find: (key: Key) => Result): (k
 }
 
 const MAX_PRICED_TEXT = 400;
-const pricesByLine = once((_: Locale) => new Map<Line, FoundPrice[]>());
 
 export function pricesOn(line: Line, locale: Locale): FoundPrice[] {
-  return pricesByLine(locale).getOrInsertComputed(line, () => findPrices(line.text.slice(0, MAX_PRICED_TEXT), locale));
+  if (line.prices?.locale !== locale) {
+    line.prices = { locale, found: findPrices(line.text.slice(0, MAX_PRICED_TEXT), locale) };
+  }
+  return line.prices.found;
 }
 
 /** The country whose national numbers the page would show. */

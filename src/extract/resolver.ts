@@ -20,6 +20,7 @@ export interface Resolution extends Resolved<Fields> {
 }
 
 type Traits = FieldTraits<Fields, unknown>;
+type AllTraits = Record<string, Traits | undefined>;
 
 /** Candidates that agree, heaviest first. */
 interface Group {
@@ -28,42 +29,47 @@ interface Group {
 }
 
 /** Chooses each field's value, as `Extractor` describes. */
-export function resolve(candidates: readonly Candidate[], fields: Record<string, Traits | undefined>): Resolution {
+export function resolve(candidates: readonly Candidate[], fields: AllTraits): Resolution {
   const resolution: Resolution = { data: {}, evidence: {}, confidence: {}, judgements: [], conflicts: [] };
-  const followersLast = [...Map.groupBy(candidates, ({ field }) => field)]
-    .sort(([a], [b]) => Number(!!fields[a]?.follows) - Number(!!fields[b]?.follows));
-  for (const [field, offered] of followersLast) {
-    const traits = fields[field] ?? {};
-    let running = traits.gathers ? offered.flatMap(entriesOf) : offered;
-    const dismiss = (outcome: Fate, test: (candidate: Candidate) => boolean): void => {
-      for (const candidate of running) {
-        if (test(candidate)) resolution.judgements.push({ candidate, outcome, score: 0 });
-      }
-      running = running.filter((candidate) => !test(candidate));
-    };
-
-    const { follows } = traits;
-    if (follows && !(traits.survivesRule && resolution.evidence[follows]?.source === "rule")) {
-      const leader = fields[follows] ?? {};
-      const chosen = resolution.data[follows] === undefined ? undefined : identityOf(resolution.data[follows], leader);
-      const followsAnother = ({ together }: Candidate): boolean =>
-        together[follows] !== undefined && identityOf(together[follows], leader) !== chosen;
-      dismiss("orphaned", followsAnother);
-    }
-    if (running.some(({ source }) => source === "rule")) dismiss("overridden", ({ source }) => source !== "rule");
-    const conflict = traits.onConflict && findConflict(running, traits);
-    if (conflict) {
-      resolution.conflicts.push({ markup: [...conflict.unseen][0], visible: conflict.visible });
-      if (traits.onConflict === "prefer-visible") dismiss("contradicted", (one) => conflict.unseen.has(one));
-    }
-    choose(field, groupsOf(running, traits), traits, resolution);
-  }
+  const byField = Map.groupBy(candidates, ({ field }) => field);
+  for (const [field, offered] of byField) if (!fields[field]?.follows) judge(field, offered, fields, resolution);
+  for (const [field, offered] of byField) if (fields[field]?.follows) judge(field, offered, fields, resolution);
   return resolution;
 }
 
+function judge(field: string, offered: Candidate[], fields: AllTraits, resolution: Resolution): void {
+  const traits = fields[field] ?? {};
+  let running = traits.gathers ? offered.flatMap(entriesOf) : offered;
+  const dismiss = (outcome: Fate, test: (candidate: Candidate) => boolean): void => {
+    for (const candidate of running.filter(test)) resolution.judgements.push({ candidate, outcome, score: 0 });
+    running = running.filter((candidate) => !test(candidate));
+  };
+
+  const { follows } = traits;
+  if (follows && !(traits.survivesRule && resolution.evidence[follows]?.source === "rule")) {
+    const chosen = resolution.data[follows];
+    const followsAnother = ({ together: { [follows]: own } }: Candidate): boolean =>
+      own !== undefined && (chosen === undefined || !agree(own, chosen, fields[follows]));
+    if (running.some(followsAnother)) dismiss("orphaned", followsAnother);
+  }
+  if (running.some(({ source }) => source === "rule")) dismiss("overridden", ({ source }) => source !== "rule");
+  // Most often all the sources say the very same.
+  if (running.every(({ value }) => value === running[0].value)) {
+    if (running.length > 0) choose(field, [groupOf(running)], traits, resolution);
+    return;
+  }
+  const conflict = traits.onConflict && findConflict(running, traits);
+  if (conflict) {
+    resolution.conflicts.push({ markup: [...conflict.unseen][0], visible: conflict.visible });
+    if (traits.onConflict === "prefer-visible") dismiss("contradicted", (one) => conflict.unseen.has(one));
+  }
+  // Sorting is stable, so the first offered wins a tie.
+  const agreeing = Map.groupBy(running, ({ value }) => identityOf(value, traits));
+  choose(field, [...agreeing.values()].map(groupOf).sort((a, b) => b.score - a.score), traits, resolution);
+}
+
 function choose(field: string, groups: Group[], traits: Traits, resolution: Resolution): void {
-  if (groups.length === 0) return;
-  const [best] = groups;
+  const best = groups[0];
   const rivalScore = traits.gathers ? 0 : groups[1]?.score ?? 0;
   const isGuess = rivalScore === best.score && !reaches(best.score, "clear");
   const winners = isGuess ? [] : groups.slice(0, traits.gathers ?? 1).filter(({ score }) => reaches(score, "believed"));
@@ -77,23 +83,16 @@ function choose(field: string, groups: Group[], traits: Traits, resolution: Reso
   });
   if (winners.length === 0) return;
 
+  const { source, value, text } = best.members[0];
   const chosen = winners.map(({ members }) => members[0]);
-  const { source } = chosen[0];
-  const texts = chosen.filter((candidate) => candidate.source === source).map(({ text }) => text);
-  resolution.data[field] = traits.gathers ? chosen.map(({ value }) => value) : chosen[0].value;
-  resolution.evidence[field] = { source, text: texts.length === 1 ? texts[0] : [...new Set(texts)].join("; ") };
+  const texts = traits.gathers && new Set(chosen.filter((one) => one.source === source).map(({ text }) => text));
+  resolution.data[field] = traits.gathers ? chosen.map(({ value }) => value) : value;
+  resolution.evidence[field] = { source, text: texts ? [...texts].join("; ") : text };
   resolution.confidence[field] = rounded(best.score * (1 - rivalScore / 4));
 }
 
 function entriesOf(candidate: Candidate): Candidate[] {
   return [candidate.value].flat().map((value) => ({ ...candidate, value }));
-}
-
-/** Best first. Sorting is stable, so the first offered wins a tie. */
-function groupsOf(candidates: Candidate[], traits: Traits): Group[] {
-  if (candidates.length === 1) return [groupOf(candidates)];
-  const agreeing = Map.groupBy(candidates, ({ value }) => identityOf(value, traits));
-  return [...agreeing.values()].map(groupOf).sort((a, b) => b.score - a.score);
 }
 
 function groupOf(members: Candidate[]): Group {
@@ -122,6 +121,10 @@ function findConflict(
   const [visible] = text.filter((one) => reaches(one.weight, "clear") && !marked.has(identity(one)))
     .sort((a, b) => b.weight - a.weight);
   return unseen.size > 0 && visible ? { unseen, visible } : undefined;
+}
+
+export function agree(a: unknown, b: unknown, traits: Traits = {}): boolean {
+  return a === b || identityOf(a, traits) === identityOf(b, traits);
 }
 
 export function identityOf(value: unknown, traits: Traits): string {

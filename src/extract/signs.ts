@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import { longPattern } from "../core/long-pattern.ts";
 import type { Signs } from "../core/records.ts";
-import { namesOf, positionOf } from "../parse/html/elements.ts";
+import { between, namesOf, positionOf } from "../parse/html/elements.ts";
 import { partsOf } from "../parse/urls/url-parts.ts";
 import { digestOf } from "./findings.ts";
 import { type ItemRegion, once, pricesOn } from "./region.ts";
@@ -20,49 +20,56 @@ const GALLERY_REACH = 150;
 const LINES_OF_WORDS = 20;
 
 export const signsOf: (region: ItemRegion) => Signs = once((region) => {
-  const [id, picture, words] = [idOf(region), pictureOf(region), wordsOf(region)]
-    .map((sign) => sign && digestOf(sign));
-  return { ...id && { id }, ...picture && { picture }, ...words && { words } };
+  const [id, picture] = [idOf(region), pictureOf(region)];
+  return {
+    ...id && { id: digestOf(id) },
+    ...picture && { picture: digestOf(picture) },
+    words: digestOf(wordsOf(region)),
+  };
 });
 
-/** The item's own elements of one tag, from its gallery to its last line. */
-function ownElements({ page, heading, lines, owns }: ItemRegion, tag: string): Element[] {
-  const [first, last] = [(heading?.position ?? 0) - GALLERY_REACH, (lines.at(-1)?.position ?? 0) + GALLERY_REACH];
-  return page.byTag(tag).filter((element) =>
-    positionOf(element) >= first && positionOf(element) <= last &&
-    ["main", heading?.region].includes(page.regionOf(element)) && owns(element)
-  );
+/** The elements of one tag, from the item's gallery to its last line. */
+function elementsAround({ page, heading, lines }: ItemRegion, tag: string): Element[] {
+  const last = (lines.at(-1)?.position ?? 0) + GALLERY_REACH;
+  return between(page.byTag(tag), positionOf, (heading?.position ?? 0) - GALLERY_REACH, last);
+}
+
+function isOwn(element: Element, { page, heading, owns }: ItemRegion): boolean {
+  return ["main", heading?.region].includes(page.regionOf(element)) && owns(element);
 }
 
 function idOf(region: ItemRegion): string | undefined {
-  const inForms = ["input", "form", "button"].values().map((tag) => {
-    const ids = ownElements(region, tag).flatMap(({ attribs }) =>
-      Object.entries(attribs).flatMap(([name, value]) =>
-        ID_NAME.test(name === "value" ? attribs.name ?? "" : name)
+  for (const tag of ["input", "form", "button"]) {
+    const ids = new Set<string>();
+    for (const element of elementsAround(region, tag)) {
+      for (const name in element.attribs) {
+        const value = element.attribs[name];
+        const id = ID_NAME.test(name === "value" ? element.attribs.name ?? "" : name)
           ? value
-          : ID_WITHIN.exec(value.slice(0, 500))?.slice(1).find(Boolean) ?? []
-      )
-    );
-    return new Set(ids.filter((id) => id && id !== "0"));
-  });
-  // Several are those of a set's parts, or of other items.
-  const [id] = inForms.find(({ size }) => size === 1) ?? [];
-  return id ?? partsOf(region.page.url).parameters.find(({ name }) => name === "id" || ID_NAME.test(name))?.value;
+          : ID_WITHIN.exec(value.slice(0, 500))?.slice(1).find(Boolean);
+        if (id && id !== "0" && isOwn(element, region)) ids.add(id);
+      }
+    }
+    // Several are those of a set's parts, or of other items.
+    if (ids.size === 1) return [...ids][0];
+  }
+  return partsOf(region.page.url).parameters.find(({ name }) => name === "id" || ID_NAME.test(name))?.value;
 }
 
 /** Its folder and its size vary with the store view and the theme. */
 function pictureOf(region: ItemRegion): string | undefined {
-  const shown = ownElements(region, "img").values().filter((image) => !NO_PHOTO.test(namesOf(image)))
-    .map(({ attribs }) => attribs["data-src"] ?? attribs.src);
+  const addressOf = ({ attribs }: Element): string | undefined => attribs["data-src"] ?? attribs.src;
   const isPhoto = (address?: string): boolean => !!address && !NO_PHOTO.test(address);
-  const address = shown.find(isPhoto) ?? region.page.metas("og:image").find(isPhoto);
+  const shown = elementsAround(region, "img")
+    .find((image) => isPhoto(addressOf(image)) && !NO_PHOTO.test(namesOf(image)) && isOwn(image, region));
+  const address = shown ? addressOf(shown) : region.page.metas("og:image").find(isPhoto);
   const [path, query = ""] = address?.toLowerCase().split("?") ?? [];
   const file = path?.split("/").at(-1)!;
   return /\.(?:jpe?g|png|webp|avif)$/.test(file) ? file.replace(/(?:[-_]\d+x\d+\w?)?\.\w+$/, "") : path && path + query;
 }
 
 /** Prices vary with the currency, and links with the category. */
-function wordsOf({ page, lines, locale, distanceOf }: ItemRegion): string | undefined {
+function wordsOf({ page, lines, locale, distanceOf }: ItemRegion): string {
   const { segments, parameters } = partsOf(page.url);
   const own = lines.values().filter((line) =>
     distanceOf(line) > 0 && line.runs.every(({ element }) => element.name !== "a") &&

@@ -4,7 +4,7 @@ import { decoderFor } from "../core/bytes.ts";
 import { between, contains, positionOf, rawTextOf } from "./html/elements.ts";
 import type { Item } from "./structured/item.ts";
 import { isJsonLd, readJsonLd } from "./structured/json-ld.ts";
-import { type Layout, layOut } from "./html/layout.ts";
+import { type Layout, layOut, textOf } from "./html/layout.ts";
 import { collapseSpaces, type Line, type Region } from "./html/lines.ts";
 import { readInlineItems } from "./structured/microdata.ts";
 import { findPairs, type Pair } from "./html/pairs.ts";
@@ -159,8 +159,7 @@ export class Page {
 
   /** An element's text on one line, without hidden descendants. It may be hidden itself. Costs its subtree's size. */
   textOf(element: Element, lineBreak = " "): string {
-    if (element.children.length === 0) return "";
-    return layOut(element, { skipHidden: true }).shown.map((line) => line.text).join(lineBreak);
+    return textOf(element, lineBreak);
   }
 
   /** Every JSON-LD, microdata and RDFa item in that order, nested ones included, each after its `parent`. */

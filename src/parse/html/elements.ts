@@ -53,6 +53,11 @@ export function namesOf({ attribs }: Element): string {
   return `${attribs.class?.slice(0, MAX_NAMES) ?? ""} ${attribs.id?.slice(0, MAX_NAMES) ?? ""}`.toLowerCase();
 }
 
+/** Whether its class or its id matches a pattern that ignores case. It is quicker than testing `namesOf`. */
+export function isNamed({ attribs: { class: classes, id } }: Element, names: RegExp): boolean {
+  return !!classes && names.test(classes.slice(0, MAX_NAMES)) || !!id && names.test(id.slice(0, MAX_NAMES));
+}
+
 /** Whether the element, or an ancestor at most `levels` up, has such a name. The body's names describe the page. */
 export function isInNamed(element: Element, names: RegExp, levels: number): boolean {
   return closest(element, (box) => box.name !== "body" && names.test(namesOf(box)), levels) !== undefined;

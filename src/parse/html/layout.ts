@@ -1,5 +1,5 @@
 import type { Element, Text } from "domhandler";
-import { isHidden, isStruck, landmarkOf } from "./appearance.ts";
+import { isHidden, isPlain, isStruck, landmarkOf } from "./appearance.ts";
 import { collapseSpaces, type Line, type Region, type Run } from "./lines.ts";
 import { traitsOf } from "./tags.ts";
 
@@ -21,7 +21,8 @@ export function layOut(root: Element, { skipHidden = false } = {}): Layout {
   function visit(element: Element, writer: LineWriter, block: Element, region: Region, place: Place): void {
     position = element.startIndex!;
     const { isBlock, isTextless } = traitsOf(element.name);
-    const landmark = isBlock ? landmarkOf(element) : undefined;
+    const mayTell = (isBlock || element.children.length > 0) && !isPlain(element);
+    const landmark = isBlock && mayTell ? landmarkOf(element) : undefined;
     // A header or footer inside an article belongs to that article, not to the site.
     const isLocal = place.inArticle && (landmark === "header" || landmark === "footer");
     if (landmark && !isLocal && (region !== "footer" || landmark === "main")) region = landmark;
@@ -32,12 +33,12 @@ export function layOut(root: Element, { skipHidden = false } = {}): Layout {
     }
     const { children } = element;
     if (children.length === 0) return isBlock ? writer.endLine() : undefined;
-    const hides = writer === shown && element !== root && isHidden(element);
+    const hides = mayTell && writer === shown && element !== root && isHidden(element);
     if (hides && skipHidden) return;
     if (hides) writer = hidden;
     if (isBlock || hides) writer.endLine();
     if (isBlock) block = element;
-    const struck = place.struck || isStruck(element);
+    const struck = place.struck || mayTell && isStruck(element);
     const inArticle = place.inArticle || landmark === "main" || element.name === "article";
     if (struck !== place.struck || inArticle !== place.inArticle) place = { struck, inArticle };
     for (let child: Element["next"] = children[0]; child; child = child.next) {
@@ -52,14 +53,28 @@ export function layOut(root: Element, { skipHidden = false } = {}): Layout {
   return layout;
 }
 
+/** An element's text, without hidden descendants. */
+export function textOf(element: Element, lineBreak: string): string {
+  const { children } = element;
+  if (children.length === 0) return "";
+  if (children.length === 1 && children[0].type === "text") return tidied(children[0].data);
+  return layOut(element, { skipHidden: true }).shown.map((line) => line.text).join(lineBreak);
+}
+
 interface Place {
   struck: boolean;
   inArticle: boolean;
 }
 
-/** Anything but printable ASCII and Latin-1 with single spaces. */
-const UNTIDY = /[^ -~\u00a1-\u00ac\u00ae-\u00ff]| {2}/;
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\0]/g;
+const UNTIDY = new RegExp(`[^\\S ]| {2}|${INVISIBLE.source}`);
+const SPACE_FIRST = new RegExp(`^${INVISIBLE.source}*\\s`);
+const SPACE_LAST = new RegExp(`(?<=\\s${INVISIBLE.source}*)`, "y");
+
+function tidied(text: string): string {
+  const trimmed = text.trim();
+  return UNTIDY.test(trimmed) ? collapseSpaces(trimmed.replace(INVISIBLE, "")) : trimmed;
+}
 
 class LineWriter {
   #line: Line | undefined;
@@ -75,18 +90,29 @@ class LineWriter {
 
   write(node: Text, block: Element, region: Region, struck: boolean, position: number): void {
     const { data } = node;
-    const isTidy = !UNTIDY.test(data);
-    const spaced = isTidy ? data : data.replace(INVISIBLE, "");
-    const trimmed = spaced.trim();
-    if (!trimmed) return this.separate();
-    const words = isTidy ? trimmed : collapseSpaces(trimmed);
+    const words = tidied(data);
+    if (!words) return this.separate();
     const element = node.parent as Element;
-    const spaceDue = this.#spaceDue || spaced[0] !== words[0];
-    this.#spaceDue = spaced[spaced.length - 1] !== words[words.length - 1];
+    const isPadded = words.length < data.length;
+    const spaceDue = this.#spaceDue || isPadded && SPACE_FIRST.test(data);
+    SPACE_LAST.lastIndex = data.length;
+    this.#spaceDue = isPadded && SPACE_LAST.test(data);
     const line = this.#line;
     if (!line) {
       const runs = [{ start: 0, end: words.length, element, struck }];
-      this.#line = { text: words, unstruck: struck ? "" : words, element: block, runs, region, index: 0, position };
+      const unstruck = struck ? "" : words;
+      const index = this.lines.length;
+      this.#line = {
+        text: words,
+        unstruck,
+        element: block,
+        runs,
+        region,
+        index,
+        position,
+        folded: undefined,
+        prices: undefined,
+      };
       this.#tail = words;
       return;
     }
@@ -100,8 +126,7 @@ class LineWriter {
   }
 
   endLine(): void {
-    if (!this.#line) return;
-    this.#line.index = this.lines.push(this.#line) - 1;
+    if (this.#line) this.lines.push(this.#line);
     this.#line = undefined;
   }
 }

@@ -1,4 +1,7 @@
 import type { Element } from "domhandler";
+import type { Locale } from "../values/currencies.ts";
+import type { FoundPrice } from "../values/money.ts";
+import { folded } from "../values/text.ts";
 
 /** The part of the page's layout. All that is in none of the other four is `main`. */
 export type Region = "header" | "nav" | "footer" | "aside" | "main";
@@ -25,6 +28,10 @@ export interface Line {
   index: number;
   /** The position of the last element opened before its first word. */
   position: number;
+  /** Kept by `foldedOn`. */
+  folded?: string;
+  /** What `pricesOn` last found. */
+  prices?: { locale: Locale; found: FoundPrice[] };
 }
 
 /** The run that holds the character at `offset` of the line's text. */
@@ -36,6 +43,11 @@ export function runAt({ runs }: Line, offset: number): Run {
     else high = middle;
   }
   return runs[low];
+}
+
+/** Its text in lower case, without accents. */
+export function foldedOn(line: Line): string {
+  return line.folded ??= folded(line.text);
 }
 
 export function collapseSpaces(text: string): string {

@@ -1,4 +1,5 @@
 import type { Element } from "domhandler";
+import { matchesIn } from "../values/text.ts";
 import { closest, contains, namesOf, nextElement, parentOf, positionOf } from "./elements.ts";
 import { collapseSpaces, type Line, runAt } from "./lines.ts";
 
@@ -19,30 +20,39 @@ export const MAX_LABEL = 50;
 /** How many wrappers can lie between a cell and its text. */
 const WRAPPERS = 3;
 
-/** The labelled values on those of the lines that are wanted. It stops at the line that brings them to `enough`. */
-export function findPairs(
-  lines: readonly Line[],
-  isWanted: (line: Line) => boolean = () => true,
-  enough = Infinity,
-): Pair[] {
+export interface PairSearch {
+  /** Whether a value may be on the line. */
+  isWanted?(line: Line): boolean;
+  /** Asked first, since most lines could be the label of the next. */
+  isSought?(label: string): boolean;
+  /** The search stops at the line that brings the pairs to so many. */
+  enough?: number;
+}
+
+const always = (): boolean => true;
+
+export function findPairs(lines: readonly Line[], search: PairSearch = {}): Pair[] {
+  const { isWanted = always, isSought = always, enough = Infinity } = search;
   const pairs: Pair[] = [];
+  const add = (pair: Pair | undefined): unknown => pair && isSought(pair.label) && pairs.push(pair);
   for (let index = 0; index < lines.length && pairs.length < enough; index++) {
     const line = lines[index];
     const columns = line.element.name === "th" && columnPairs(lines, index);
     if (columns) {
-      pairs.push(...columns.filter(({ line }) => isWanted(line)));
+      columns.filter(({ line }) => isWanted(line)).forEach(add);
       index += 2 * columns.length - 1;
       continue;
     }
-    if (isWanted(line)) addPairsWithin(line, pairs);
-    const picture = pictureAfter(line, lines[index + 1]);
-    if (picture) {
-      if (isWanted(line)) pairs.push(...picturedPair(line, picture));
-      continue;
-    }
-    if (index + 1 === lines.length || !isWanted(lines[index + 1])) continue;
-    const across = pairAcross(index > 0 ? lines[index - 1] : undefined, line, lines[index + 1]);
-    if (across) pairs.push(across);
+    const next = lines.at(index + 1);
+    const isOwn = isWanted(line);
+    const isNextWanted = next !== undefined && isWanted(next);
+    if (isOwn) pairsWithin(line).forEach(add);
+    if (!isOwn && !isNextWanted) continue;
+    const label = line.text.length > MAX_LABEL && line.runs.length > 1 ? withoutTooltip(line) : line;
+    if (label.text.length > MAX_LABEL || !isSought(withoutColon(label.text))) continue;
+    const picture = pictureAfter(line, next);
+    if (picture) add(isOwn ? picturedPair(line, picture) : undefined);
+    else if (isNextWanted) add(pairAcross(lines[index - 1], label, next));
   }
   return pairs;
 }
@@ -58,18 +68,17 @@ function isLabel(text: string): boolean {
 }
 
 function endsInColon(text: string): boolean {
-  return text.endsWith(":") || text.endsWith("：");
+  const last = text[text.length - 1];
+  return last === ":" || last === "：";
+}
+
+function withoutColon(label: string): string {
+  return endsInColon(label) ? label.slice(0, -1).trim() : label;
 }
 
 function pairOf(label: string, kind: Pair["kind"], line: Line, start = 0, end = line.text.length): Pair {
   const value = line.text.slice(start, end).trim();
-  return {
-    label: (endsInColon(label) ? label.slice(0, -1) : label).trim(),
-    value,
-    kind,
-    line,
-    element: runAt(line, start).element,
-  };
+  return { label: withoutColon(label).trim(), value, kind, line, element: runAt(line, start).element };
 }
 
 /** A colon that is not part of a time, a ratio or a URL. */
@@ -77,30 +86,31 @@ const COLON = /(?<!\d)[:：](?!\/\/) ?|(?<=\d)[:：](?!\d) ?/g;
 const MAX_PAIRS_PER_LINE = 12;
 
 /** `Label: value`, several of those in a row, or a label and a value in two inline elements. */
-function addPairsWithin(line: Line, pairs: Pair[]): void {
+function pairsWithin(line: Line): Pair[] {
   const { text, runs } = line;
   const labels: { start: number; end: number; valueStart: number }[] = [];
   if (text.includes(":") || text.includes("：")) {
-    for (const { index: end, 0: colon } of text.matchAll(COLON).take(MAX_PAIRS_PER_LINE)) {
+    for (const { index: end, 0: colon } of matchesIn(text, COLON, MAX_PAIRS_PER_LINE)) {
       const start = labelStart(line, labels.at(-1)?.valueStart, end);
       if (start < end && isLabel(text.slice(start, end))) labels.push({ start, end, valueStart: end + colon.length });
     }
   }
-  labels.forEach(({ start, end, valueStart }, index) => {
-    const pair = pairOf(text.slice(start, end), "colon", line, valueStart, labels[index + 1]?.start);
-    pair.value = pair.value.replace(/ ?[|•·,;]$/, "");
-    if (pair.value) pairs.push(pair);
-  });
-  if (labels.length > 0 || runs.length < 2 || runs.length > 4 || runs[0].element.name === "a") return;
+  if (labels.length > 0) {
+    return labels.map(({ start, end, valueStart }, index) => {
+      const pair = pairOf(text.slice(start, end), "colon", line, valueStart, labels[index + 1]?.start);
+      pair.value = pair.value.replace(/ ?[|•·,;]$/, "");
+      return pair;
+    }).filter(({ value }) => value);
+  }
+  if (runs.length < 2 || runs.length > 4 || runs[0].element.name === "a" || runs[0].end === runs[1].start) return [];
   const label = text.slice(0, runs[0].end);
-  if (isLabel(label) && runs[0].end < runs[1].start) pairs.push(pairOf(label, "sibling", line, runs[1].start));
+  return isLabel(label) ? [pairOf(label, "sibling", line, runs[1].start)] : [];
 }
 
 /** A line's first label starts it, if short enough. Any other starts at an element or after a separator. */
 function labelStart(line: Line, previousValue: number | undefined, colon: number): number {
   const from = Math.max(previousValue ?? 0, colon - MAX_LABEL);
-  const separated = from + 1 +
-    Math.max(...["|", "•", "·", ";"].map((mark) => line.text.slice(from, colon).lastIndexOf(mark)));
+  const separated = from + 1 + line.text.slice(from, colon).search(/[|•·;][^|•·;]*$/);
   if (separated > from) return separated;
   if (previousValue === undefined && from === 0) return 0;
   const { start } = runAt(line, colon - 1);
@@ -117,7 +127,6 @@ function isCell({ name }: Element): boolean {
 
 /** A label on one line and its value on the next. */
 function pairAcross(previous: Line | undefined, label: Line, value: Line): Pair | undefined {
-  if (label.text.length > MAX_LABEL && label.runs.length > 1) label = withoutTooltip(label);
   if (!isLabel(label.text) || endsInColon(value.text)) return;
   const from = cellOf(label);
   const to = from && cellOf(value);
@@ -162,12 +171,12 @@ function pictureAfter(label: Line, next: Line | undefined): Element | undefined 
 }
 
 /** Its description is the value, if that is more than a file's name or the label again. */
-function picturedPair(label: Line, picture: Element): Pair[] {
+function picturedPair(label: Line, picture: Element): Pair | undefined {
   const pair = pairOf(label.text, "colon", label);
   const value = collapseSpaces(picture.attribs.alt || picture.attribs.title || "").replace(/ ?\blogo$/i, "");
   const isEmpty = /^(?:image|picture|photo)?$|\.(?:png|jpe?g|gif|svg|webp)$/i.test(value) || ICON.test(value) ||
     value.toLowerCase() === pair.label.toLowerCase();
-  return isEmpty ? [] : [{ ...pair, value, element: picture }];
+  return isEmpty ? undefined : { ...pair, value, element: picture };
 }
 
 /** How many lines a row of figures and their captions can have. */

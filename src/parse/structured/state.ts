@@ -126,10 +126,15 @@ function nameAtEndOf(code: string): string {
   return LAST_NAME.exec(code)?.[1] ?? "";
 }
 
+/** Inside brackets, a stretch that neither opens nor closes one: plain code, and strings without escapes. */
+const INERT = /(?:[^"'`{}[\]/]+|"[^"\\]*"){0,200}/y;
+
 /** Just past the bracket or quote that closes the one at `start`. */
 function endOfLiteral(script: string, start: number): number | undefined {
   let depth = 0;
   for (let at = start; at < script.length; at++) {
+    INERT.lastIndex = at;
+    if (depth > 0 && INERT.test(script)) at = INERT.lastIndex;
     const character = script[at];
     if (character === '"' || character === "'" || character === "`") at = closingQuote(script, at);
     else if (character === "{" || character === "[") depth++;

@@ -75,6 +75,8 @@ const MEANINGS = new Map<string, string[]>([
   ...WEAK,
 ]);
 
+export const SIGNS: readonly string[] = [...MEANINGS.keys()];
+
 export function isSign(text: string): boolean {
   return MEANINGS.has(text);
 }
@@ -82,7 +84,7 @@ export function isSign(text: string): boolean {
 /** Reads the hints in a page's address and its `lang`. The domain wins, since templates ship with `en-US`. */
 export function localeOf(url: string | URL, lang?: string): Locale {
   const [language, ...subtags] = (lang ?? "").trim().toLowerCase().split(/[-_]/);
-  const { hostname } = new URL(url);
+  const { hostname } = typeof url === "string" ? new URL(url) : url;
   const ending = hostname.slice(hostname.lastIndexOf(".") + 1).replace(/^uk$/, "gb");
   // `.co` is sold worldwide, and Colombian shops use `.com.co`.
   const domain = ending === "co" && !hostname.endsWith(".com.co") ? "" : ending;
@@ -95,6 +97,7 @@ export function currencyOf(sign: string, locale: Locale = {}): string | undefine
   const written = sign.trim();
   const meanings = MEANINGS.get(written);
   if (!meanings) return /^[a-z]{3}$/i.test(written) ? isoCode(written.toUpperCase()) : undefined;
+  if (meanings.length === 1 && meanings[0][0] === "=") return meanings[0].slice(1);
   const hinted = [locale.currency, COUNTRY_CURRENCY.get(locale.country ?? "")];
   return hinted.find((code) => code && (meanings.includes(code) || meanings.includes(`=${code}`))) ??
     meanings.find((code) => code.startsWith("="))?.slice(1);

@@ -1,5 +1,5 @@
 import type { Money } from "../../core/records.ts";
-import { currencyOf, isDoubtfulSign, isSign, type Locale } from "./currencies.ts";
+import { currencyOf, isDoubtfulSign, isSign, type Locale, SIGNS } from "./currencies.ts";
 
 export interface Price {
   amount: Money;
@@ -27,6 +27,9 @@ const NUMBER = new RegExp(
 const LETTER = /[A-Za-zÀ-žА-я]/;
 /** These may touch a word, as in "from£5". Any other sign stands apart. */
 const SYMBOL = /^[£$€¥₹₽]$/;
+const ANY_SIGN = new RegExp(
+  `[£$€¥₹₽]|(?<!${LETTER.source})(?:${SIGNS.map(RegExp.escape).join("|")})(?!${LETTER.source})`,
+);
 const WORD_BEFORE = /(?<=([^\s\d]{1,9})(\s{0,2}))/y;
 const WORD_AFTER = /((?:[.,]\s?[-–—]{1,2})?\s{0,2})([^\s\d]{1,9})/y;
 const CODE_BEFORE = /(?<=\b([A-Z]{3}) )/y;
@@ -80,7 +83,7 @@ function signAfter(text: string, index: number): Sign | undefined {
  */
 export function findPrices(text: string, locale: Locale = {}): FoundPrice[] {
   const prices: FoundPrice[] = [];
-  if (!/\d/.test(text)) return prices;
+  if (!/\d/.test(text) || !ANY_SIGN.test(text)) return prices;
   let from = 0;
   for (let number = at(NUMBER, text, from); number; number = at(NUMBER, text, from)) {
     const price = priceAround(number, text, prices.at(-1)?.end ?? 0, locale);
@@ -164,6 +167,7 @@ function scaleUp(digits: string, scale: string): Money {
 }
 
 function decimal(written: string, currency: string | undefined, locale: Locale): Money {
+  if (/^[1-9]\d*(?:\.\d\d)?$/.test(written)) return written;
   const digits = written.replace(/[\s'’]/g, "");
   const last = Math.max(digits.lastIndexOf("."), digits.lastIndexOf(","));
   if (last < 0) return tidy(digits);

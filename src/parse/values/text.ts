@@ -14,6 +14,14 @@ export function folded(text: string): string {
   return unaccented(text.toLowerCase());
 }
 
+/** The first matches of a global pattern that is never empty. `matchAll` would copy the pattern each time. */
+export function matchesIn(text: string, pattern: RegExp, most: number): RegExpExecArray[] {
+  const matches = [];
+  pattern.lastIndex = 0;
+  for (let match; matches.length < most && (match = pattern.exec(text));) matches.push(match);
+  return matches;
+}
+
 export function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 }

@@ -40,7 +40,7 @@ export const productExtractor: Extractor<Product> = {
 
   read(page, options) {
     const drafts = readProduct(page, options);
-    ambiguousSkus.set(page, sharedSkus(drafts));
+    if (drafts.length > 1) ambiguousSkus.set(page, sharedSkus(drafts));
     return drafts.map(withoutLoneTerms);
   },
   accepts: ({ data }) => [data.name, data.sku, data.mpn, data.gtin, data.price].some((value) => value !== undefined),
@@ -66,7 +66,7 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
     return isProduct ? settleTerms(draftsOf(draft, mergeVariants([inMarkup]), page.url)) : [];
   }
 
-  const markup = [draft, ...inMarkup.map(({ draft }) => draft)].flatMap(({ candidates }) => candidates);
+  const markup = draft.candidates.concat(...inMarkup.map(({ draft }) => draft.candidates));
   const prices: Product[] = markup.filter(({ field }) => field === "price").map(({ together }) => together);
   const currency = markup.find(({ field }) => field === "currency")?.value as string ?? declaredCurrency(page);
   const markedName = cleanName(marked?.items[0].text("name"));
@@ -80,7 +80,7 @@ function readProduct(page: Page, { structuredOnly, isItem }: ReadOptions): Produ
   // A family's codes, stock and prices would pass for quantity breaks.
   const scales = family.length > 1 ? [] : findScales(region);
   const headingCue = heading?.isDeclared ? "the page's heading" : "a line that repeats the title";
-  draft.offer({ name: cleanName(heading?.text) }, { ...heading?.line, text: heading?.text }, headingCue);
+  draft.offer({ name: cleanName(heading?.text) }, { element: heading?.line.element, text: heading?.text }, headingCue);
   const figures = { scales, ...offerShownPrice(draft, region, prices, pricedLinesOf(scales)) };
   offerStatedTerms(draft, region, figures);
   offerStock(draft, region, buttons);

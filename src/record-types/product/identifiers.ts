@@ -153,16 +153,25 @@ const LABELS = Map.groupBy(
   ({ key }) => key,
 );
 
+/** How a label can start: as a key does, with "number" spelt any way, or with something that folding changes. */
+const OPENINGS = new Set([...LABELS.keys()].map((key) => key.slice(0, 3).replace(/no$/, "n.")));
+const MAY_BE_LABEL = new RegExp(
+  `^(?:${[...OPENINGS].filter((start) => /^\w/.test(start)).join("|")}|(?![a-z]{3}|\d))`,
+  "i",
+);
+
 /** What follows a shop's name in a label for its own code: "Acme No.", "Acme part number". */
 const OWN_CODE = /^(?:part|stock|item|order|product|artikel|bestell|teile)?(?:no|code|id|sku|ref|pn)$/;
 
 /** What a label may stand for. "Mfr" comes before a name or a code, so there can be two meanings. */
 export function meaningsOf(label: string, shop: string): readonly Label[] {
+  if (!MAY_BE_LABEL.test(label) && (label.charCodeAt(0) | 32) !== shop.charCodeAt(0)) return [];
   const key = keyOf(label);
   const isOwn = shop.length > 1 && key.startsWith(shop) && OWN_CODE.test(key.slice(shop.length));
   if (isOwn) return [{ field: "sku", cue: "labelled with the shop's name" }];
   // "EAN/UPC" is two names for one field.
-  const [first = [], second = []] = label.includes("/") ? label.split("/", 2).map((one) => LABELS.get(keyOf(one))) : [];
+  if (!label.includes("/")) return LABELS.get(key) ?? [];
+  const [first = [], second = []] = label.split("/", 2).map((one) => LABELS.get(keyOf(one)));
   return LABELS.get(key) ?? first.filter(({ field }) => second.some((other) => other.field === field));
 }
 

@@ -8,17 +8,17 @@ import {
   closest,
   contains,
   isInNamed,
-  namesOf,
+  isNamed,
   parentOf,
   positionOf,
   rankOf,
   rawTextOf,
 } from "../../parse/html/elements.ts";
-import type { Line } from "../../parse/html/lines.ts";
+import { foldedOn, type Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
 import { phrases } from "../../parse/values/phrases.ts";
-import { coverage, folded, keywordsOf, likeness } from "../../parse/values/text.ts";
+import { coverage, keywordsOf, likeness } from "../../parse/values/text.ts";
 
 export interface Heading {
   line: Line;
@@ -29,11 +29,12 @@ export interface Heading {
 
 const MAX_HEADINGS = 60;
 const MAX_LINES = 2500;
-const NAME_CLASS = /(?:product|item|article|goods)[-_]{0,2}(?:name|title)|page-title/;
+const NAME_CLASS = /(?:product|item|article|goods)[-_]{0,2}(?:name|title)|page-title/i;
 
 /** The visible line that names the page's item, found by its likeness to the title and to the name in the markup. */
 export function findHeading(page: Page, markedName: string | undefined): Heading | undefined {
-  const names = [markedName, page.meta("og:title"), page.title].filter((name) => name !== undefined).map(keywordsOf);
+  const titles = new Set([markedName, page.meta("og:title"), page.title]);
+  const names = [...titles].filter((name) => name !== undefined).map(keywordsOf);
   const fit = (text: string): number => {
     const words = keywordsOf(text);
     return Math.max(0, ...names.map((name) => (likeness(words, name) + coverage(words, name)) / 2));
@@ -46,10 +47,11 @@ export function findHeading(page: Page, markedName: string | undefined): Heading
     const text = lines.length > 1 && fit(lines[0].text) > fit(whole) ? lines[0].text : whole;
     if (!text) return [];
     const isLogo = lines[0].region !== "main" && lines[0].runs[0].element.name === "a";
+    const own = fit(text);
     // One of many that has nothing in common with the title heads a menu or a box.
-    if (headings.length > 3 && fit(text) === 0) return [];
-    const bonus = headings.length > 1 && isNamedAsName(element) && fit(text) > 0 ? 0.5 : 0;
-    return { line: lines[0], text, isDeclared: true, score: fit(text) + (isLogo ? 0 : 0.3 + bonus) };
+    if (headings.length > 3 && own === 0) return [];
+    const bonus = headings.length > 1 && isNamedAsName(element) && own > 0 ? 0.5 : 0;
+    return { line: lines[0], text, isDeclared: true, score: own + (isLogo ? 0 : 0.3 + bonus) };
   });
   if (!rated.some(({ score }) => score >= 0.95)) {
     for (const line of page.lines.slice(0, MAX_LINES)) {
@@ -80,25 +82,25 @@ function isSiteName(text: string, page: Page): boolean {
 }
 
 function isNamedAsName(element: Element): boolean {
-  return element.attribs.itemprop === "name" || NAME_CLASS.test(namesOf(element));
+  return element.attribs.itemprop === "name" || isNamed(element, NAME_CLASS);
 }
 
 /** A link in a heading may lead to the page itself. Any other is a menu's or a tile's. */
 function leadsAway(element: Element, page: Page): boolean {
   if (element.name !== "a") return false;
-  const { href } = element.attribs;
-  const target = href === undefined ? page.url : page.resolve(href);
-  return rankOf(parentOf(element)!) === 0 || !target || !isOwnAddress(target, page);
+  if (rankOf(parentOf(element)!) === 0) return true;
+  const target = page.resolve(element.attribs.href ?? page.url.href);
+  return !target || !isOwnAddress(target, page);
 }
 
 /** Classes and ids of boxes that hold other products, the basket or reviews. */
-const FOREIGN_BOX = longPattern()`
+const FOREIGN_BOX = longPattern("i")`
   related|up-?_?sell|cross-?_?sell|recommend|similar|also[-_]?(?:bought|like|viewed|purchased)|recently|accessories
   |bought-?together|best-?sellers|sponsored|suggest|comparison|mini-?_?(?:cart|basket)
   |(?:cart|basket)[-_]{0,2}(?:drawer|dropdown|preview|summary|total)|(?:header|block)[-_]?cart|breadcrumb|mega-?menu
   |cookie|newsletter`;
 
-const OPTION_BOX = /swatch|(?:size|colou?r|variant|option)s?[-_]{0,2}(?:item|list|select|picker|value|option)/;
+const OPTION_BOX = /swatch|(?:size|colou?r|variant|option)s?[-_]{0,2}(?:item|list|select|picker|value|option)/i;
 
 /** Headings over other products. */
 const OTHER_PRODUCTS = phrases(
@@ -124,7 +126,7 @@ export function productRegion(page: Page, named: Heading | undefined, locale: Lo
   const owned: (boolean | undefined)[] = new Array(page.elements.length);
   const owns = (element: Element): boolean =>
     !anchor || contains(element, anchor.runs[0].element) ||
-    (owned[positionOf(element)] ??= owns(parentOf(element)!) && !isNamedForeign(element) && !tiles.has(element));
+    (owned[positionOf(element)] ??= owns(parentOf(element)!) && !isNamed(element, FOREIGN_BOX) && !tiles.has(element));
   const distanceOf = ({ index }: Line): number => index - anchor!.index;
 
   let others: Element | undefined;
@@ -132,8 +134,9 @@ export function productRegion(page: Page, named: Heading | undefined, locale: Lo
   for (const line of around) {
     const { region, text, element } = line;
     if (text.length > MAX_LINE || (region !== anchor!.region && region !== "main" && region !== "aside")) continue;
-    const [isBelow, isSubheading] = [distanceOf(line) > 0, /^h[2-5]$/.test(element.name)];
-    if (isBelow && isSubheading && OTHER_PRODUCTS.test(folded(text))) others = sectionOf(element, anchor!);
+    const isBelow = distanceOf(line) > 0;
+    const rank = rankOf(element);
+    if (isBelow && rank > 1 && rank < 6 && OTHER_PRODUCTS.test(foldedOn(line))) others = sectionOf(element, anchor!);
     if (!(others && contains(others, element)) && owns(line.runs[0].element)) lines.push(line);
     else if (isBelow && pricesOn(line, locale).length > 0) cards.push(element);
   }
@@ -171,10 +174,6 @@ function sectionOf(subheading: Element, anchor: Line): Element | undefined {
 
 /** Whether the line is one size or colour in a chooser. Its price and stock are not the product's. */
 export function isOption({ runs }: Line): boolean {
-  const test = (element: Element): boolean => element.name === "option" || OPTION_BOX.test(namesOf(element));
+  const test = (element: Element): boolean => element.name === "option" || isNamed(element, OPTION_BOX);
   return closest(runs[0].element, test, 3) !== undefined;
-}
-
-function isNamedForeign(element: Element): boolean {
-  return (element.attribs.class ?? element.attribs.id) !== undefined && FOREIGN_BOX.test(namesOf(element));
 }

@@ -32,13 +32,17 @@ const skuOf = ({ draft }: Variant): string | undefined => draft.valuesOf("sku")[
 
 /** The variants in the first of the product's tables or lists that holds several. */
 export function variantsIn(tag: string, read: BoxReader, region: ItemRegion): Variant[] {
-  const boxes = elementsNamed(region, tag).values().take(MAX_BOXES);
-  return boxes.map((box) => read(box, region)).find(({ length }) => length > 1) ?? [];
+  for (const box of elementsNamed(region, tag).slice(0, MAX_BOXES)) {
+    const variants = read(box, region);
+    if (variants.length > 1) return variants;
+  }
+  return [];
 }
 
 /** The longest of several sources' lists, with what the others add to each entry. No two have the same id. */
 export function mergeVariants(lists: Variant[][]): Variant[] {
   const [longest, ...others] = lists.toSorted((a, b) => b.length - a.length);
+  if (longest.length === 0) return [];
   const variants = [...new Map(longest.filter(({ id }) => id).map((variant) => [variant.id, variant])).values()];
   const [bySku, byId] = [Map.groupBy(others.flat(), skuOf), Map.groupBy(others.flat(), ({ id }) => id)];
   for (const variant of variants) {
@@ -124,6 +128,9 @@ function nameWith(name: string, label: string): string {
 
 /** The SKUs that are offered for more than one variant. */
 export function sharedSkus(drafts: readonly ProductDraft[]): Set<string> {
-  const skus = drafts.flatMap((draft) => [...new Set(draft.valuesOf("sku"))]);
-  return new Set(Map.groupBy(skus, (sku) => sku).values().filter(({ length }) => length > 1).map(([sku]) => sku));
+  const [seen, shared] = [new Set<string>(), new Set<string>()];
+  for (const draft of drafts) {
+    for (const sku of new Set(draft.valuesOf("sku"))) (seen.has(sku) ? shared : seen).add(sku);
+  }
+  return shared;
 }

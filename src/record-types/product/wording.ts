@@ -1,7 +1,7 @@
 /** Reads stock and delivery from a few words, wherever they came from. */
 import { longPattern } from "../../core/long-pattern.ts";
-import { phrases } from "../../parse/values/phrases.ts";
-import { folded } from "../../parse/values/text.ts";
+import { phrases, terms } from "../../parse/values/phrases.ts";
+import { folded, matchesIn } from "../../parse/values/text.ts";
 
 export type Availability = "InStock" | "OutOfStock" | "PreOrder" | "BackOrder" | "Discontinued";
 
@@ -16,66 +16,53 @@ const AVAILABILITY = new Map<string, Availability>(Object.entries({
 
 /** Reads `https://schema.org/InStock`, `in stock` and `IN_STOCK` alike. */
 export function availabilityTerm(term: string | undefined): Availability | undefined {
-  const last = term?.slice(-60).split(/[/:#]/).findLast(Boolean);
-  return AVAILABILITY.get(last?.toLowerCase().replace(/[^a-z]/g, "") ?? "");
+  const last = term && /(?<![^/:#])[^/:#]+(?=[/:#]*$)/.exec(term.slice(-60))?.[0];
+  return last ? AVAILABILITY.get(last.toLowerCase().replace(/[^a-z]/g, "")) : undefined;
 }
 
 /** In order: "not in stock" must be tried before "in stock". */
-const STOCK_STATES: readonly [Availability, RegExp][] = [
-  [
-    "Discontinued",
-    phrases(`discontinued, no longer (available|manufactured|stocked|sold|made), obsolete, end of life, abgekündigt,
-      nicht mehr (lieferbar|verfügbar|erhältlich), n'est plus (disponible|commercialisé|en vente), descatalogado,
-      ya no está disponible, descontinuado, fuori produzione, non (è )?più disponibile,
-      niet meer (leverbaar|verkrijgbaar), utgått, udgået, wycofany, prodej (ukončen|skončil), снят с производства,
-      販売終了, 生産終了, 廃番, 停产, 已下架, 단종, 판매종료`),
-  ],
-  [
-    "PreOrder",
-    phrases(`pre-? ?order~, vorbestell~, précommande~, pre-?venta, pré-?venda, preordin~, przedsprzedaż,
-      předobjedn~, предзаказ, 予約受付, 预售, 예약판매`),
-  ],
-  [
-    "BackOrder",
-    phrases(`back-? ?order~, (available|made|built) to order(?! online), special order, on order, im zulauf,
-      nachbestellt, auf bestellung, sur commande, en réapprovisionnement, bajo pedido, sob encomenda, su ordinazione,
-      nabestelling, beställningsvara, restordre, na zamówienie, na objedn~, под заказ, під замовлення, 取り寄せ`),
-  ],
-  [
-    "OutOfStock",
-    phrases(`out[ -]of[ -]stock, sold[ -]?out, (not|none) in stock, no stock, unavailable,
-      not (currently )?available, (listing|auction|sale) (has|was) ended, ausverkauft, vergriffen,
-      nicht (auf lager|lagernd|vorrätig|verfügbar|lieferbar), rupture, épuisée?, indisponible, (non|pas) disponible,
-      hors stock, (pas|plus) en stock, agotad[oa], sin (stock|existencias), no (está )?disponible, fuera de stock,
-      esgotad[oa], indisponível, (sem|fora de) (estoque|stock), esaurit[oa], non disponibile, uitverkocht,
-      niet (op voorraad|leverbaar|beschikbaar), slutsåld, slut i lager, (ej|inte) i lager, udsolgt, utsolgt,
-      ikke på lager, loppuunmyyty, ei (varastossa|saatavilla), niedostępny, wyprzedan~,
-      brak (w magazynie|towaru|na stanie), vyprodáno, vypredané, (není|nie je) (skladem|skladom|na sklade),
-      nedostupn~, elfogyott, nincs (raktáron|készleten), epuizat, indisponibil, rasprodano, nema na (stanju|zalihi),
-      nav (pieejam[sa]|noliktavā), izpārdots, išparduota, tükendi, stokta yok, нет (в наличии|в продаже|на складе),
-      не в наличии, распродан~, закончился, раскупили, разобрали, нема[єe]? в наявності, изчерпан~, не е наличен,
-      εξαντλ~, μη διαθέσιμο, אזל, אינו במלאי, לא במלאי, חסר במלאי, غير متوفر, ناموجود, 在庫切れ, 在庫なし, 売り切れ,
-      品切れ, 完売, 缺货, 缺貨, 无货, 售罄, 售完, 품절, สินค้าหมด, hết hàng, stok habis`),
-  ],
-  [
-    "InStock",
-    phrases(`in[ -]?stock, (low|limited) stock, available (now|online|to order online|for delivery),
-      ready to (ship|dispatch), auf lager, lagernd, vorrätig, sofort (lieferbar|verfügbar|versandfertig), en stock,
-      en existencias?, hay existencias, em (estoque|stock), pronta entrega, disponibilità immediata,
-      subito disponibile, in magazzino, op voorraad, i lager, på lager, varastossa, w magazynie, na stanie, skladem,
-      skladom, na sklade, raktáron, készleten, în stoc, na zalihi, na stanju, ir noliktavā, sandėlyje, laos, stokta,
-      в наличии, на складе, в наявності, в наличност, σε απόθεμα, במלאי, متوفر, 在庫あり, 有货, 现货, 現貨,
-      재고 ?있음, มีสินค้า, còn hàng,
-      ^(available|lieferbar|verfügbar|disponible|disponibile|disponivel|leverbaar|dostepny|наличен|διαθεσιμο)[.!]?$`),
-  ],
-];
+const STOCK_WORDS: Record<Availability, string> = {
+  Discontinued: `discontinued, no longer (available|manufactured|stocked|sold|made), obsolete, end of life, abgekündigt,
+    nicht mehr (lieferbar|verfügbar|erhältlich), n'est plus (disponible|commercialisé|en vente), descatalogado,
+    ya no está disponible, descontinuado, fuori produzione, non (è )?più disponibile,
+    niet meer (leverbaar|verkrijgbaar), utgått, udgået, wycofany, prodej (ukončen|skončil), снят с производства,
+    販売終了, 生産終了, 廃番, 停产, 已下架, 단종, 판매종료`,
+  PreOrder: `pre-? ?order~, vorbestell~, précommande~, pre-?venta, pré-?venda, preordin~, przedsprzedaż,
+    předobjedn~, предзаказ, 予約受付, 预售, 예약판매`,
+  BackOrder: `back-? ?order~, (available|made|built) to order(?! online), special order, on order, im zulauf,
+    nachbestellt, auf bestellung, sur commande, en réapprovisionnement, bajo pedido, sob encomenda, su ordinazione,
+    nabestelling, beställningsvara, restordre, na zamówienie, na objedn~, под заказ, під замовлення, 取り寄せ`,
+  OutOfStock: `out[ -]of[ -]stock, sold[ -]?out, (not|none) in stock, no stock, unavailable,
+    not (currently )?available, (listing|auction|sale) (has|was) ended, ausverkauft, vergriffen,
+    nicht (auf lager|lagernd|vorrätig|verfügbar|lieferbar), rupture, épuisée?, indisponible, (non|pas) disponible,
+    hors stock, (pas|plus) en stock, agotad[oa], sin (stock|existencias), no (está )?disponible, fuera de stock,
+    esgotad[oa], indisponível, (sem|fora de) (estoque|stock), esaurit[oa], non disponibile, uitverkocht,
+    niet (op voorraad|leverbaar|beschikbaar), slutsåld, slut i lager, (ej|inte) i lager, udsolgt, utsolgt,
+    ikke på lager, loppuunmyyty, ei (varastossa|saatavilla), niedostępny, wyprzedan~,
+    brak (w magazynie|towaru|na stanie), vyprodáno, vypredané, (není|nie je) (skladem|skladom|na sklade),
+    nedostupn~, elfogyott, nincs (raktáron|készleten), epuizat, indisponibil, rasprodano, nema na (stanju|zalihi),
+    nav (pieejam[sa]|noliktavā), izpārdots, išparduota, tükendi, stokta yok, нет (в наличии|в продаже|на складе),
+    не в наличии, распродан~, закончился, раскупили, разобрали, нема[єe]? в наявності, изчерпан~, не е наличен,
+    εξαντλ~, μη διαθέσιμο, אזל, אינו במלאי, לא במלאי, חסר במלאי, غير متوفر, ناموجود, 在庫切れ, 在庫なし, 売り切れ,
+    品切れ, 完売, 缺货, 缺貨, 无货, 售罄, 售完, 품절, สินค้าหมด, hết hàng, stok habis`,
+  InStock: `in[ -]?stock, (low|limited) stock, available (now|online|to order online|for delivery),
+    ready to (ship|dispatch), auf lager, lagernd, vorrätig, sofort (lieferbar|verfügbar|versandfertig), en stock,
+    en existencias?, hay existencias, em (estoque|stock), pronta entrega, disponibilità immediata,
+    subito disponibile, in magazzino, op voorraad, i lager, på lager, varastossa, w magazynie, na stanie, skladem,
+    skladom, na sklade, raktáron, készleten, în stoc, na zalihi, na stanju, ir noliktavā, sandėlyje, laos, stokta,
+    в наличии, на складе, в наявності, в наличност, σε απόθεμα, במלאי, متوفر, 在庫あり, 有货, 现货, 現貨,
+    재고 ?있음, มีสินค้า, còn hàng,
+    ^(available|lieferbar|verfügbar|disponible|disponibile|disponivel|leverbaar|dostepny|наличен|διαθεσιμο)[.!]?$`,
+};
+const STOCK_STATES = terms(STOCK_WORDS);
+const ANY_STATE = phrases(Object.values(STOCK_WORDS).join(", "));
 
 export const STOCK_LABEL = phrases(`availability, available, stock~, inventory, status, verfügbar~, lager~, bestand,
   disponibili~, existencias, estoque, voorraad, beschikbaar~, saatavuus, dostępność, dostupnos~, pieejamība,
   készlet, наличие, наявність, наличност, остаток, διαθεσιμότητα, 在庫, 库存(?!编), 재고`);
 
 export function availabilityIn(foldedText: string): Availability | undefined {
-  return STOCK_STATES.find(([, pattern]) => pattern.test(foldedText))?.[0];
+  return ANY_STATE.test(foldedText) ? STOCK_STATES.find(([, pattern]) => pattern.test(foldedText))?.[0] : undefined;
 }
 
 /** Units of time for folded text, with their length in days. */
@@ -96,10 +83,11 @@ const TIME_UNITS: readonly [source: string, days: number][] = [
 const WORKING = "working|business|work|pracovnich|prac\\.|is|рабочих|робочих|εργασιμες";
 const AT_MOST = phrases(`within, up to, under, max~, innerhalb, binnen, bis zu, sous, hasta, até, entro, inom,
   do, до, עד, 以内, 이내`);
-export const NEXT_DAY = phrases(`next[ -](working |business )?day, tomorrow, overnight, morgen, demain, mañana, domani,
-  завтра, 翌日`);
-export const SAME_DAY = phrases(`same[ -](working |business )?day, (ships|d[ie]spatched|shipped) today, le jour même,
-  当日, 即日, 당일`);
+const NEXT_DAY = `next[ -](working |business )?day, tomorrow, overnight, morgen, demain, mañana, domani, завтра, 翌日`;
+const SAME_DAY =
+  `same[ -](working |business )?day, (ships|d[ie]spatched|shipped) today, le jour même, 当日, 即日, 당일`;
+const TODAY = phrases(SAME_DAY);
+export const NAMED_DAY = phrases(`${NEXT_DAY}, ${SAME_DAY}`);
 
 const UNITS = TIME_UNITS.map(([source]) => `(${source})`).join("|");
 export const SPAN = new RegExp(
@@ -121,9 +109,9 @@ export interface Delivery {
 /** Reads words that are known to be about delivery. Days are as the shop counts them, working or not. */
 export function deliveryIn(text: string): Delivery | undefined {
   const words = folded(text);
-  const span = words.matchAll(EVERY_SPAN).take(4).find(({ index }) => !NOT_A_WAIT.test(words.slice(0, index)));
+  const span = matchesIn(words, EVERY_SPAN, 4).find(({ index }) => !NOT_A_WAIT.test(words.slice(0, index)));
   if (!span) {
-    const days = SAME_DAY.test(words) ? 0 : NEXT_DAY.test(words) ? 1 : undefined;
+    const days = TODAY.test(words) ? 0 : NAMED_DAY.test(words) ? 1 : undefined;
     return days === undefined ? undefined : { minDays: days, maxDays: days, text };
   }
   const [, length] = TIME_UNITS[span.slice(3).findIndex(Boolean)];

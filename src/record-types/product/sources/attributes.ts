@@ -38,16 +38,21 @@ const BRAND_ADDRESS = longPattern("i")`
 const MAKERS_PAGE = /\/(?:brands?|manufacturers?|marken?|hersteller|marques?)\/(?:\d+[-_])?[a-z]/i;
 
 export function offerAttributes(draft: ProductDraft, region: ItemRegion, name: string): void {
-  const nameWords = keywordsOf(`${name} ${region.page.title ?? ""}`);
-  const isInName = (text: string): boolean => coverage(keywordsOf(text), nameWords) === 1;
+  let nameWords: Set<string> | undefined;
+  const isInName = (text: string): boolean =>
+    coverage(keywordsOf(text), nameWords ??= keywordsOf(`${name} ${region.page.title ?? ""}`)) === 1;
   const found = new ProductDraft();
   for (const element of elementsOf(region)) {
     if (found.candidates.length >= MAX_CANDIDATES) break;
-    for (const attribute in element.attribs) {
-      if (DATA_HINT.test(attribute)) offerData(found, element, attribute, region);
+    const { attribs } = element;
+    let mayBeNamed = false;
+    for (const key in attribs) {
+      if (key === "class" || key === "id" || key === "itemprop") mayBeNamed ||= FIELD_HINT.test(attribs[key]);
+      else if (key === "href") mayBeNamed ||= BRAND_ADDRESS.test(attribs[key]);
+      else if (key.length > 7 && DATA_HINT.test(key)) offerData(found, element, key, region);
     }
     if (element.name === "input") offerInput(found, element, region);
-    offerNamed(found, element, region, isInName);
+    if (mayBeNamed && sizeOf(element) <= 4) offerNamed(found, element, region, isInName);
   }
   found.candidates.forEach((candidate, order) => draft.adopt([candidate], ["after other attributes", order]));
   offerByline(draft, region, isInName);
@@ -83,7 +88,7 @@ type Test = (text: string) => boolean;
 /** The text of an element whose class or address names a field. */
 function offerNamed(draft: ProductDraft, element: Element, region: ItemRegion, isInName: Test): void {
   const field = fieldNamedBy(element);
-  if (!field || sizeOf(element) > 4 || !isOwnDetail(element, region)) return;
+  if (!field || !isOwnDetail(element, region)) return;
   const text = element.attribs.content ?? (region.page.textOf(element) || logoText(element, region));
   const [word] = text.split(" ", 1);
   const label = field !== "brand" && isLabel(word) && /^\p{Lu}\p{Ll}{5}/u.test(word) ? word.length : 0;
@@ -99,9 +104,8 @@ function offerNamed(draft: ProductDraft, element: Element, region: ItemRegion, i
 }
 
 function fieldNamedBy(element: Element): Identifier | undefined {
-  const { itemprop, href, class: classes, id } = element.attribs;
+  const { itemprop, href } = element.attribs;
   if (href && BRAND_ADDRESS.test(href)) return "brand";
-  if (![classes, id, itemprop].some((name) => name && FIELD_HINT.test(name))) return undefined;
   const match = FIELD_CLASS.exec(`${namesOf(element)} ${itemprop ?? ""}`);
   return match ? fieldOf(match[1]) : undefined;
 }
@@ -135,7 +139,10 @@ function offerLeadingBrand(draft: ProductDraft, { page, heading }: ItemRegion, n
   for (const line of page.lines.slice(Math.max(0, index - 3), index + BYLINE_DISTANCE)) {
     for (const { start, end, element } of line.runs.slice(0, 12)) {
       const text = line.text.slice(start, end);
-      if (text.length < 2 || !name.startsWith(`${text.toLowerCase()} `) || text.split(" ").length > 2) continue;
+      if (
+        text.length < 2 || text.length >= name.length || !name.startsWith(`${text.toLowerCase()} `) ||
+        text.split(" ").length > 2
+      ) continue;
       const isMenu = isInNamed(element, /menu|(?:^|[\s_-])tags?\b/, 3) || /tag\//.test(element.attribs.href ?? "");
       const brand = !isMenu && line.text.toLowerCase() !== name && readIdentifier("brand", text);
       if (brand) return draft.offer(brand, { text, element }, "starts the name, and stands alone beside it");
@@ -182,8 +189,9 @@ export function offerAddressId(draft: ProductDraft, page: Page): void {
 function idAmong(parts: ReadonlySet<string>, page: Page): string | undefined {
   if (parts.size === 0) return undefined;
   for (const { attribs } of page.elements) {
-    for (const [name, value] of Object.entries(attribs)) {
-      if (value.length <= 40 && parts.has(value) && ID_NAME.test(name === "value" ? attribs.name ?? "" : name)) {
+    for (const name in attribs) {
+      const value = attribs[name];
+      if (value.length <= 40 && ID_NAME.test(name === "value" ? attribs.name ?? "" : name) && parts.has(value)) {
         return value;
       }
     }

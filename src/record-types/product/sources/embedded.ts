@@ -8,7 +8,7 @@ import { firstCount } from "../../../parse/values/amounts.ts";
 import { currencyOf, type Locale } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
 import type { Quote } from "../../../parse/values/phrases.ts";
-import { coverage, keywordsOf, likeness } from "../../../parse/values/text.ts";
+import { coverage, keywordsOf, likeness, matchesIn } from "../../../parse/values/text.ts";
 import type { Product } from "../fields.ts";
 import { cleanName, type Identifier, IDENTIFIERS, readIdentifier } from "../identifiers.ts";
 import { type PriceBreaks, quotedScale } from "../terms/arithmetic.ts";
@@ -56,6 +56,7 @@ const NAME_KEYS = keys("name title productName product_name item_name displayNam
 type Entries = Map<string, Json>;
 
 export function offerEmbedded(draft: ProductDraft, { page, locale, owns }: ItemRegion, name: string): void {
+  if (page.state.length === 0) return;
   const words = keywordsOf(name);
   const probe = name.match(/[A-Za-z\d]{3,}/g)?.sort((a, b) => b.length - a.length)[0] ?? "";
   let [budget, found] = [BUDGET, 0];
@@ -100,8 +101,7 @@ function nameOf(object: JsonObject): string | undefined {
 /** A brand that a script names and that the product's name contains. It finds those in data too odd to parse. */
 export function offerMentionedBrand(draft: ProductDraft, page: Page, name: string): void {
   const words = keywordsOf(name);
-  const scripts = page.byTag("script").values().map(rawTextOf);
-  const settings = scripts.flatMap((script) => script.matchAll(BRAND_SETTING).take(20));
+  const settings = page.byTag("script").values().flatMap((script) => matchesIn(rawTextOf(script), BRAND_SETTING, 20));
   const [text, brand] = settings.find(([, brand]) => coverage(keywordsOf(brand), words) === 1) ?? [];
   draft.offer(readIdentifier("brand", brand), { source: "embedded", text }, "in a script, and in the name");
 }

@@ -6,7 +6,7 @@ import { childrenOf } from "../../../parse/html/elements.ts";
 import { findPrices, readPrice } from "../../../parse/values/money.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { type Identifier, meaningsOf, readIdentifier } from "../identifiers.ts";
+import { type Identifier, isLabel, meaningsOf, readIdentifier } from "../identifiers.ts";
 import { quotedScale } from "../terms/arithmetic.ts";
 import {
   MINIMUM,
@@ -43,31 +43,38 @@ const LEAST = new RegExp(`^${MINIMUM}`);
 export const familyVariants = (region: ItemRegion): Variant[] => variantsIn("table", rowsOf, region);
 
 /** A row under the first may divide its headings: "Price" over "1+" and "10+". */
-function headingsOf([top, second]: Element[], { page }: ItemRegion): Heading[] {
+function labelsOf([top, second]: Element[], { page }: ItemRegion): { label: string; part: string }[] {
   const textOf = (cell: Element | undefined): string => cell ? page.textOf(cell).slice(0, MAX_CELL) : "";
   const cells = childrenOf(top).slice(0, MAX_COLUMNS);
-  const isDivided = cells.some(({ attribs }) => attribs.rowspan === "2");
-  const below = isDivided ? childrenOf(second) : [];
-  return cells.flatMap((cell) =>
-    Array.from({ length: Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMNS) }, (): Heading => {
+  const below = cells.some(({ attribs }) => attribs.rowspan === "2") ? childrenOf(second) : [];
+  const labels = [];
+  for (const cell of cells) {
+    for (let left = Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMNS); left >= 1; left--) {
       const part = cell.attribs.rowspan === "2" ? "" : textOf(below.shift());
-      const label = `${textOf(cell)} ${part}`.trim();
-      const words = folded(label);
-      const tier = readTier(part || words.replace(NOT_THE_TIER, ""));
-      if (tier?.isWorded || tier && part || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
-      if (PRODUCT_FIELDS.packSize.labels!.test(label)) return { label, field: "packSize" };
-      if (LEAST.test(words)) return { label, field: "minQuantity" };
-      return { label, field: meaningsOf(label, "").at(0)?.field ?? (STOCK_LABEL.test(words) ? "stock" : undefined) };
-    })
-  );
+      labels.push({ label: `${textOf(cell)} ${part}`.trim(), part });
+    }
+  }
+  return labels;
+}
+
+function headingOf(label: string, part: string): Heading {
+  const words = folded(label);
+  const tier = readTier(part || words.replace(NOT_THE_TIER, ""));
+  if (tier?.isWorded || tier && part || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
+  if (PRODUCT_FIELDS.packSize.labels!.test(label)) return { label, field: "packSize" };
+  if (LEAST.test(words)) return { label, field: "minQuantity" };
+  return { label, field: meaningsOf(label, "").at(0)?.field ?? (STOCK_LABEL.test(words) ? "stock" : undefined) };
 }
 
 function rowsOf(table: Element, region: ItemRegion): Variant[] {
   const { page } = region;
   const all = page.byTag("tr", table).slice(0, MAX_VARIANTS);
   if (all.length < 3 || page.byTag("table", table).length > 0) return [];
-  const headings = headingsOf(all, region);
-  if (headings.length === 0) return [];
+  const labels = labelsOf(all, region);
+  // Most tables have neither codes nor boxes to order with.
+  const mayBeFamily = labels.some(({ label }) => isLabel(label)) || page.byTag("input", table).length > 0;
+  if (labels.length === 0 || !mayBeFamily) return [];
+  const headings = labels.map(({ label, part }) => headingOf(label, part));
   const rows = all.slice(1).filter((row) => childrenOf(row).length === headings.length);
   const codeColumn = headings.findIndex(({ field }) => field === "sku" || field === "mpn");
   // One heading such as "221-412" is a specification's value, and no quantity.

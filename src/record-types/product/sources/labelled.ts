@@ -4,7 +4,7 @@ import { hiddenPairsOf, pairsAround } from "../../../extract/labels.ts";
 import { domainWordOf, type ItemRegion } from "../../../extract/region.ts";
 import { type Line, runAt } from "../../../parse/html/lines.ts";
 import type { Pair } from "../../../parse/html/pairs.ts";
-import { folded } from "../../../parse/values/text.ts";
+import { folded, matchesIn } from "../../../parse/values/text.ts";
 import type { Product } from "../fields.ts";
 import { type Identifier, leadingCode, meaningsOf, readIdentifier } from "../identifiers.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
@@ -48,27 +48,28 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
       }
       return true;
     });
+  const isSought = (label: string): boolean => meaningsOf(label, shop).length > 0;
   const isNear = (line: Line): boolean => Math.abs(distanceOf(line)) <= NEAR;
 
   for (const line of lines) {
     // Some shops put their code in brackets under the name, inside the heading.
-    const [, code] = distanceOf(line) === 1 && !hasMarkedSku && BRACKETED.exec(line.text) || [];
+    const code = distanceOf(line) === 1 && !hasMarkedSku && BRACKETED.exec(line.text)?.[1];
     if (code) offer({ label: "code", value: code, line, element: line.element }, true);
     for (const [labels, value] of inlineLabels(line)) {
       labels.some((label) => offer({ label, value, line, element: line.element }, isNear(line), "within a line"));
     }
   }
-  for (const pair of pairsAround(region)) {
+  for (const pair of pairsAround(region, isSought)) {
     const above = distanceOf(pair.line) < -NEAR && "far above the heading";
     offer(pair, isNear(pair.line), pair.kind === "sibling" && "labelled by layout alone", above);
   }
-  for (const pair of hiddenPairsOf(region)) offer(pair, false, "hidden");
+  for (const pair of hiddenPairsOf(region, isSought)) offer(pair, false, "hidden");
 }
 
 /** Each code on a line, with the words before it that may be its label, longest first: "Item # 4471 | MFR # AB-12". */
 function inlineLabels({ text }: Line): [labels: string[], value: string][] {
-  if (text.length > MAX_INLINE || !/\d/.test(text) || text.search(CODE_START) < 0) return [];
-  return [...text.matchAll(CODE_START).take(4)].map(({ index }) => {
+  if (text.length > MAX_INLINE || !/\d/.test(text)) return [];
+  return matchesIn(text, CODE_START, 4).map(({ index }) => {
     const words = text.slice(0, index).split(/[|•·,(] ?|\d\S{0,40} /).at(-1)!.replace(/[: ]+$/, "").trim().split(" ");
     const labels = words.map((_, skipped) => words.slice(skipped).join(" ")).slice(-MAX_LABEL_WORDS);
     // In the middle of a sentence, one plain word such as "item" is no label.

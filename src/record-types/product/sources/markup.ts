@@ -1,5 +1,6 @@
 /** Reads schema.org products and offers, whether in JSON-LD, microdata or RDFa, and Open Graph's tags. */
 import { type Sighting, sightingOf } from "../../../extract/candidates.ts";
+import { once } from "../../../extract/region.ts";
 import { rawTextOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import type { Item } from "../../../parse/structured/item.ts";
@@ -23,16 +24,18 @@ const NOT_THE_PRICE = /list|strike|msrp|srp|regular|minimumadvertised|installmen
 const REGULAR_PRICE = /list|strike|regular/i;
 
 /** A product's offers. Those inside an aggregate come before the aggregate itself. */
-export function offersOf(product: Item): Item[] {
+export const offersOf: (product: Item) => Item[] = once((product) => {
   const offers = [...product.items("offers"), ...product.items("offerDetails")].slice(0, MAX_OFFERS);
   if (product.parent?.property === "itemoffered") offers.push(product.parent.item);
   return offers.flatMap((offer) => [...offer.items("offers").slice(0, MAX_OFFERS), offer]).slice(0, MAX_OFFERS);
-}
+});
 
 /** The name, brand and codes. An offer can carry them too. */
 export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = false } = {}): void {
-  const identify = (field: Identifier, property: string, cue: Cue, holder = item): void =>
-    draft.offer(readIdentifier(field, holder.text(property)), sightingOf(holder, property), cue);
+  const identify = (field: Identifier, property: string, cue: Cue, holder = item): void => {
+    const values = readIdentifier(field, holder.text(property));
+    if (values) draft.offer(values, sightingOf(holder, property), cue);
+  };
   if (!isVariant && !item.is("Offer", "AggregateOffer")) {
     draft.offer({ name: cleanName(item.text("name")) }, sightingOf(item, "name"), "in the markup");
   }
@@ -198,13 +201,14 @@ function deliveryOf(offer: Item): Product["delivery"] {
   const time = offer.item("shippingDetails")?.item("deliveryTime");
   const stages = [time?.item("handlingTime") ?? offer.item("deliveryLeadTime"), time?.item("transitTime")]
     .filter((stage) => stage !== undefined);
+  if (stages.length === 0) return undefined;
   const total = (bound: string): number | undefined => {
     const days = stages.reduce((sum, stage) => {
       const unit = stage.text("unitCode") ?? stage.text("unitText") ?? "";
       const length = DAYS_IN.find(([name]) => name.test(unit))?.[1] ?? 1;
       return sum + Number(stage.text(bound) ?? stage.text("value")) * length;
     }, 0);
-    return stages.length > 0 && days >= 0 && days < 1000 ? Math.ceil(days) : undefined;
+    return days >= 0 && days < 1000 ? Math.ceil(days) : undefined;
   };
   const [minDays, maxDays] = [total("minValue"), total("maxValue")];
   if (minDays === undefined && maxDays === undefined) return undefined;

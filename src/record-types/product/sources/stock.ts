@@ -2,15 +2,15 @@
 import type { Element } from "domhandler";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { isHidden } from "../../../parse/html/appearance.ts";
-import { closest, contains, isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
-import type { Line } from "../../../parse/html/lines.ts";
+import { closest, contains, isInNamed, isNamed, sizeOf } from "../../../parse/html/elements.ts";
+import { foldedOn, type Line } from "../../../parse/html/lines.ts";
 import { firstCount } from "../../../parse/values/amounts.ts";
 import { phrases } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { isLabel } from "../identifiers.ts";
 import { elementsOf, isOption } from "../region.ts";
 import type { Cue, ProductDraft } from "../weights.ts";
-import { availabilityIn, deliveryIn, NEXT_DAY, SAME_DAY, SPAN, STOCK_LABEL } from "../wording.ts";
+import { availabilityIn, deliveryIn, NAMED_DAY, SPAN, STOCK_LABEL } from "../wording.ts";
 
 const MAX_DISTANCE = 90;
 const BUTTON_CLASS = /btn|button|cart|basket|buy/i;
@@ -27,24 +27,29 @@ const BUY = phrases(`add (item )?to (my |your |shopping )?(cart|basket|bag|troll
   į krepšelį, korvi, sepete ekle, в корзину, купить, [ву] кошик, купити, в количката, купи, στο καλάθι, לסל, לעגלה,
   إلى السلة, カートに, かごに, 加入购物车, 加入購物車, 立即购买, 장바구니, 구매하기, 바로구매, ใส่ตะกร้า, vào giỏ, mua ngay, ke keranjang`);
 
-const BUY_CLASS = /add[-_]?(?:to|2)[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|button|btn)|btn[-_](?:buy|cart)/;
+const BUY_CLASS = /add[-_]?(?:to|2)[-_]?(?:cart|basket|bag)|buy[-_]?(?:now|button|btn)|btn[-_](?:buy|cart)/i;
 
 /** The buttons that would buy the product, enabled or not. */
 export function buyButtons(region: ItemRegion): Element[] {
   return elementsOf(region).filter((element) => {
     const { name, attribs } = element;
-    const isButton = name === "button" || (name === "input" && /^(?:submit|button|image)$/i.test(attribs.type ?? "")) ||
-      attribs.role === "button" ||
-      (name === "a"
-        ? BUTTON_CLASS.test(attribs.class ?? "") || BUTTON_CLASS.test(attribs.href ?? "")
-        : element.children.length === 1 && BUTTON_CLASS.test(attribs.class ?? ""));
-    if (!isButton || sizeOf(element) > 20) return false;
+    if (sizeOf(element) > 20 || !isButton(element)) return false;
     const text = name === "input" ? attribs.value ?? attribs.alt ?? "" : region.page.textOf(element);
-    const says = text.length <= 50 && BUY.test(folded(text));
-    const isNamed = !text && BUY_CLASS.test(`${namesOf(element)} ${attribs.name}`.toLowerCase());
-    return (says || isNamed) && !closest(element, isHidden, 4) && region.owns(element) &&
+    const says = text
+      ? text.length <= 50 && BUY.test(folded(text))
+      : isNamed(element, BUY_CLASS) || BUY_CLASS.test(attribs.name ?? "");
+    return says && !closest(element, isHidden, 4) && region.owns(element) &&
       !["nav", "footer"].includes(region.page.regionOf(element));
   });
+}
+
+function isButton({ name, attribs, children }: Element): boolean {
+  if (name === "button" || name === "input" && /^(?:submit|button|image)$/i.test(attribs.type ?? "")) return true;
+  for (const key in attribs) {
+    const mayTell = key === "class" && children.length === 1 || name === "a" && (key === "class" || key === "href");
+    if (mayTell ? BUTTON_CLASS.test(attribs[key]) : key === "role" && attribs[key] === "button") return true;
+  }
+  return false;
 }
 
 /** A line with these is about stock in general, a branch or a service. */
@@ -79,6 +84,11 @@ const STOCK_COUNTS: readonly RegExp[] = [
 
 const BARE_COUNT = new RegExp(`^>? ?${COUNT}\\+?(?: [^\\d ]{1,8})?$`);
 
+/** With none of these and no state, a line says nothing of stock, whatever its label. */
+const MAY_BE_COUNT = new RegExp(
+  [/[:：]/, STOCK_DUE, BARE_COUNT, ...STOCK_COUNTS].map(({ source }) => source).join("|"),
+);
+
 /** Reads the first statement about stock near the product, and the first count. */
 export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: readonly Element[]): void {
   const canBuy = buttons.some(({ attribs }) => attribs.disabled === undefined && !/disabled/.test(attribs.class ?? ""));
@@ -89,7 +99,8 @@ export function offerStock(draft: ProductDraft, region: ItemRegion, buttons: rea
     const distance = region.distanceOf(line);
     if (distance > MAX_DISTANCE || statements > 2) break;
     if (distance < -6 || distance === 0 || line.text.length > MAX_STATEMENT) continue;
-    const text = folded(line.text);
+    const text = foldedOn(line);
+    if (!MAY_BE_COUNT.test(text) && !availabilityIn(text)) continue;
     const { label, value } = splitLabel(text, region.lines[index - 1]?.text ?? "");
     const isDue = STOCK_DUE.test(text);
     const count = isDue ? undefined : countIn(text, label && value);
@@ -147,8 +158,7 @@ const NOT_DELIVERY = phrases(`returns?, refund~, warranty, guarantee, money.back
 const MAX_SENTENCE = 140;
 function mentionsTime(line: Line): boolean {
   if (line.text.length > MAX_SENTENCE) return SPAN.test(line.text);
-  const words = folded(line.text);
-  return SPAN.test(words) || NEXT_DAY.test(words) || SAME_DAY.test(words);
+  return SPAN.test(foldedOn(line)) || NAMED_DAY.test(foldedOn(line));
 }
 
 /** Reads the estimates near the product. One below the name beats a banner above it. */
@@ -167,7 +177,12 @@ export function offerDelivery(draft: ProductDraft, region: ItemRegion): void {
       const kind = SPAN.test(said) ? "a time for delivery" : "a day for delivery";
       const cue = region.distanceOf(line) < 0 ? "a banner about delivery" : kind;
       const delivery = deliveryIn(sentence);
-      if (delivery) draft.offer({ delivery }, { ...line, text: sentence }, cue, ["after other estimates", estimates++]);
+      if (delivery) {
+        draft.offer({ delivery }, { element: line.element, text: sentence }, cue, [
+          "after other estimates",
+          estimates++,
+        ]);
+      }
     }
     if (estimates >= 3) break;
   }

@@ -4,7 +4,7 @@
  */
 import type { Money } from "../../../core/records.ts";
 import { reaches } from "../../../extract/candidates.ts";
-import { identityOf, type Resolution, resolve } from "../../../extract/resolver.ts";
+import { agree, type Resolution, resolve } from "../../../extract/resolver.ts";
 import type { Product } from "../fields.ts";
 import { type Shown, weightOf } from "../sources/price-roles.ts";
 import type { ProductDraft } from "../weights.ts";
@@ -91,7 +91,7 @@ function settle(draft: ProductDraft, figures: Figures): void {
   const line = terms.scale?.lines[0];
   const table = terms.scale?.lines.map(({ text }) => text).join(" ");
   for (const field of Object.keys(TERM_TRAITS) as (keyof typeof TERM_TRAITS)[]) {
-    const isSame = (value: unknown): boolean => identityOf(value, {}) === identityOf(terms[field], {});
+    const isSame = (value: unknown): boolean => agree(value, terms[field]);
     // What followed the price that was first read must follow the new one.
     if (isSame(read[field]) && (terms.price === read.price || !("follows" in TERM_TRAITS[field]))) continue;
     const rivals = draft.candidates.filter((one) => one.field === field && !isSame(one.value));

@@ -9,7 +9,7 @@ import type { Line } from "../../../parse/html/lines.ts";
 import { readAmount } from "../../../parse/values/amounts.ts";
 import { readPrice } from "../../../parse/values/money.ts";
 import { phrases } from "../../../parse/values/phrases.ts";
-import { folded } from "../../../parse/values/text.ts";
+import { folded, matchesIn } from "../../../parse/values/text.ts";
 import { agrees, asMoney, type PriceBreaks, ratesOf } from "./arithmetic.ts";
 import { PRICE_LABEL, QUANTITY_LABEL, readRate, readTier, taxInWords, type Tier } from "./words.ts";
 
@@ -104,7 +104,8 @@ function runsIn(lines: readonly Line[], region: ItemRegion): Row[][] {
   let [run, last]: [Row[], number] = [[], -Infinity];
   for (const line of quantitiesFirst(mayBeCells(lines, region))) {
     for (const cell of cellsOf(line, region)) {
-      const [row, gap] = [run.at(-1), line.index - last];
+      const row = run.at(-1);
+      const gap = line.index - last;
       const before = row?.quantities.at(-1)?.upTo;
       if ("from" in cell && before && gap <= MAX_GAP && cell.upTo! > before) cell.from = before + 1;
       if (!("from" in cell)) {
@@ -165,18 +166,18 @@ function continues(run: Row[], next: Quantity, gap: number): boolean {
 }
 
 function cellsOf(line: Line, region: ItemRegion): (Quantity | Figure)[] {
-  const [{ text }, { locale }] = [line, region];
+  const { text } = line;
   const percents = text.includes("%") && (readRate(text) === undefined || !/\p{L}/u.test(text))
-    ? [...text.matchAll(PERCENT)].map(({ 0: text, 1: digits, index: start }) => (
+    ? matchesIn(text, PERCENT, Infinity).map(({ 0: text, 1: digits, index: start }) => (
       { text, amount: digits.replace(",", "."), isPercent: true, start, end: start + text.length }
     ))
     : [];
-  const found = [...pricesOn(line, locale), ...percents].sort((a, b) => a.start - b.start);
+  const found = [...pricesOn(line, region.locale), ...percents].sort((a, b) => a.start - b.start);
   if (found.length === 0) {
     // Only its column says whether 1.250 is a price or a quantity.
     const decimals = /^\d{1,6}[.,](\d{2,5})$/.exec(text)?.[1];
     if (decimals && (decimals.length !== 3 || text[0] === "0" || PRICES_HEADING.test(headingOf(line, false, region)))) {
-      return [{ ...readPrice(text, locale)!, text, line, between: ["", ""], at: 0 }];
+      return [{ ...readPrice(text, region.locale)!, text, line, between: ["", ""], at: 0 }];
     }
     const tier = readTier(text);
     return tier ? [{ ...tier, line }] : [];
@@ -185,15 +186,17 @@ function cellsOf(line: Line, region: ItemRegion): (Quantity | Figure)[] {
   const tiers = between.map(readTier);
   // "£3.90 each for 10 or more" has its quantity last.
   if (!tiers[0] && tiers.findLast(Boolean)?.isWorded) tiers.shift();
-  return found.flatMap((figure, at) => {
-    const own = { ...figure, line, between, at };
-    const isStruck = !line.unstruck.includes(figure.text);
-    return [...tiers[at] ? [{ ...tiers[at], line }] : [], ...isStruck ? [] : [own]];
+  const cells: (Quantity | Figure)[] = [];
+  found.forEach((figure, at) => {
+    if (tiers[at]) cells.push({ line, ...tiers[at] });
+    if (line.unstruck.includes(figure.text)) cells.push({ line, between, at, ...figure });
   });
+  return cells;
 }
 
 /** The folded words that are about one figure of a line. Words about tax all lead their figures, or all follow. */
 function wordsOf({ between, at }: Figure): string {
+  if (between.every((words) => !words)) return "";
   const words = folded(between[taxInWords(folded(between[0])) === undefined ? at + 1 : at]);
   const verb = /(?:save|sparen sie) $/i.exec(between[at])?.[0] ?? "";
   return verb + words.replace(/(?:and |[(,&-] ?)(?:you )?save $/, "");
@@ -246,10 +249,9 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
     };
   };
   const columnAt = (column: number, isPercent: boolean): Column[] => {
-    const cells = rows.flatMap(({ from, figures }) => {
-      const figure = figures.filter((one) => !!one.isPercent === isPercent)[column];
-      return figure ? { from, figure } : [];
-    });
+    const cells = rows
+      .map(({ from, figures }) => ({ from, figure: figures.filter((one) => !!one.isPercent === isPercent)[column] }))
+      .filter(({ figure }) => figure);
     return cells.length > 0 ? [columnOf(cells)] : [];
   };
   const amounts = [0, 1, 2, 3].flatMap((column) => columnAt(column, false));
@@ -315,6 +317,7 @@ function headingOf(line: Line, isAcross: boolean, { page }: ItemRegion): string 
 
 /** `12,345 €` is twelve euros and a bit, in a column that also holds `9,87 €`. */
 function onOneMark(figures: Figure[]): Money[] {
+  if (!figures.some(({ text }) => /[.,]\d{3}/.test(text))) return figures.map(({ amount }) => amount);
   const readings = figures.map(({ text }) => readAmount(text)?.readings ?? {});
   const mark = ([".", ","] as const).filter((mark) => readings.every((one) => one[mark] !== undefined));
   return figures.map(({ amount }, at) => mark.length === 1 ? readings[at][mark[0]]! : amount);

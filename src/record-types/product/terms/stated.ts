@@ -3,7 +3,7 @@ import type { Money } from "../../../core/records.ts";
 import type { Sighting } from "../../../extract/candidates.ts";
 import { type Labelled, labelledValues, offerLabelled } from "../../../extract/labels.ts";
 import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
-import type { Line } from "../../../parse/html/lines.ts";
+import { foldedOn, type Line } from "../../../parse/html/lines.ts";
 import { firstCount } from "../../../parse/values/amounts.ts";
 import { anyOf, phrases } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
@@ -14,6 +14,7 @@ import type { ProductDraft } from "../weights.ts";
 import { agrees, ratesOf } from "./arithmetic.ts";
 import type { Figures } from "./reconcile.ts";
 import {
+  ABOUT_TAX,
   MINIMUM,
   nestedPacks,
   PACK,
@@ -96,7 +97,8 @@ const MAY_BE_NOTICE = /prices|preise|prix|pre[cçz]|prij|priser|ceny|цены|�
 /** "All prices include VAT" anywhere, or "Taxes included." beside the price. */
 function offerTaxNotice(draft: ProductDraft, line: Line, isByPrice: boolean): void {
   if (line.text.length >= 200 || !(isByPrice || MAY_BE_NOTICE.test(line.text))) return;
-  const said = folded(line.text);
+  const said = foldedOn(line);
+  if (!ABOUT_TAX.test(said)) return;
   const opening = said.split(/[.,;] (?=ship|deliv|vers|plus|zzgl)/, 1)[0];
   const isRemark = isByPrice && opening.length <= 25 && !/\d(?![\d.,]* ?%)|ship|deliv|vers|show/.test(opening);
   const priceIncludesTax = isRemark ? taxInWords(opening) : ALL_PRICES.test(said) ? taxInWords(said) : undefined;
@@ -130,7 +132,7 @@ export function offerNamedPack(draft: ProductDraft, heading?: Sighting): void {
 /** The name, a label or a short line may each say how many pieces are sold together. */
 function offerPack(draft: ProductDraft, region: ItemRegion, labelled: Labelled<Product>[], showings: Shown[]): void {
   const { heading, titles, page, locale, distanceOf } = region;
-  offerNamedPack(draft, heading && { ...heading, text: titles[0] });
+  offerNamedPack(draft, heading && { element: heading.element, text: titles[0] });
   const near = region.lines.filter((line) =>
     distanceOf(line) > 0 && distanceOf(line) <= PACK_REACH_LINES && line.text.length <= 60
   );
@@ -236,7 +238,11 @@ function offerLimits(draft: ProductDraft, region: ItemRegion, lines: Line[], isB
     if (/\b(?:reel|free|discount|save|trade|wholesale)/.test(said)) continue;
     for (const [field, , worded, bare] of LIMITS) {
       const [quoted, count] = worded.exec(said) ?? (isByPrice(line) ? bare.exec(said) : undefined) ?? [];
-      draft.offer({ [field]: count && firstCount(count) || undefined }, { ...line, text: quoted }, "labelled");
+      draft.offer(
+        { [field]: count && firstCount(count) || undefined },
+        { element: line.element, text: quoted },
+        "labelled",
+      );
     }
   }
   const box = elementsNamed(region, "input").find((element) => {

@@ -2,7 +2,7 @@
 import { firstCount } from "../../../parse/values/amounts.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
 import { findPrices } from "../../../parse/values/money.ts";
-import { anyOf, firstTerm, phrases, type Quote, terms } from "../../../parse/values/phrases.ts";
+import { anyOf, firstTerm, looselyAnyOf, phrases, type Quote, terms } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { asScale, type PriceBreaks } from "./arithmetic.ts";
 
@@ -27,10 +27,9 @@ export const MINIMUM = anyOf(`min(?:imum|\\.)?(?: (?:purchase|order|buy|ord\\.?|
   (?:cantidad|compra) minima, pedido minimo, quantita minima, ordine minimo, minimale (?:afname|bestelhoeveelheid),
   最少订单数量, 起订量`);
 
-const TAX = anyOf(
-  `vat, tax, taxes, gst, mwst, ust, mehrwertsteuer, tva, iva, btw, moms, mva, alv, dph, pdv, ddv, pvn,
-  pvm, kdv, áfa, ндс, пдв, ддс, φπα, 增值税`,
-);
+const TAX_WORDS = `vat, tax, taxes, gst, mwst, ust, mehrwertsteuer, tva, iva, btw, moms, mva, alv, dph, pdv, ddv, pvn,
+  pvm, kdv, áfa, ндс, пдв, ддс, φπα, 增值税`;
+const TAX = anyOf(TAX_WORDS);
 /** What can come between "including" and the tax: "inkl. gesetzl. 19% MwSt", "inclusive of all taxes". */
 const OF_THE_TAX = `[. ]{0,2}(of )?(all |ges[a-z]{0,12}[. ]{1,2}|l'|el |la )?(\\d\\d? ?% ?)?${TAX}`;
 const EXCLUDING = anyOf(`ex, exc, excl, excluding, excludes?, exclusive, without, before, plus, zzgl, zuzüglich, exkl,
@@ -44,8 +43,12 @@ export const WITHOUT_TAX = phrases(`${EXCLUDING}${OF_THE_TAX}, \\+${OF_THE_TAX},
 export const WITH_TAX = phrases(`${INCLUDING}${OF_THE_TAX}, ${TAX}\\.? (incl?[a-z]{0,6}|comprise?|dahil), ttc, tvac,
   brutto, gross price, 税込, 含(\\d\\d?%)?(增值)?税, 含稅`);
 
+/** A quick test that spares most words those two. */
+export const ABOUT_TAX = new RegExp(`${looselyAnyOf(TAX_WORDS)}|ht|net|ttc|brutto|gross|[税稅]`, "i");
+
 /** Whether folded words say that tax is included. Nothing if they say neither, or both. */
 export function taxInWords(words: string): boolean | undefined {
+  if (!ABOUT_TAX.test(words)) return undefined;
   const without = WITHOUT_TAX.exec(words);
   const included = WITH_TAX.test(without ? words.replace(without[0], "") : words);
   return included === (without !== null) ? undefined : included;
@@ -79,6 +82,7 @@ const UNIT_OPENING = new RegExp(`^(?:(?:price|sold|preis|prix) )?(?:${PER}|by th
 
 /** "Metre", "per kg", "/ m²", or a UN/CEFACT code such as `MTR`, at the start of the words. */
 export function readUnit(words: string): Unit | undefined {
+  if (!words) return undefined;
   const rest = folded(words).replace(UNIT_OPENING, "");
   const unit = firstTerm(UNITS, rest);
   return unit && rest.startsWith(unit.text) && !/^[\d³]/.test(rest.slice(unit.text.length)) ? unit.value : undefined;
@@ -94,7 +98,7 @@ const CONDITIONS = terms<Condition>({
 
 /** From words that are known to state it, or from a term of schema.org. */
 export function readCondition(words: string): Condition | undefined {
-  return firstTerm(CONDITIONS, folded(words))?.value;
+  return words ? firstTerm(CONDITIONS, folded(words))?.value : undefined;
 }
 
 export const PACK = anyOf(`(?:multi-?)?pack(?:et|age)?, pk[gt]?, box, bx, bag, case, cs, carton, ctn, tub, reel, strip,
@@ -150,9 +154,14 @@ export function readPackSize(text: string): Quote<number> | undefined {
   if (!/\d/.test(words)) return undefined;
   const nested = NESTED.exec(words);
   if (nested) return { value: Number(nested[1]) * Number(nested[2]), text: nested[0] };
-  const isSeveral = (count: Quote<number> | undefined): boolean => count !== undefined && count.value > 1;
-  return PACK_FORMS.values().map((form) => countIn(form, words)).find(isSeveral) ??
-    TIMES_FORMS.values().map((form) => countIn(form, written)).find(isSeveral);
+  return severalIn(PACK_FORMS, words) ?? severalIn(TIMES_FORMS, written);
+}
+
+function severalIn(forms: RegExp[], text: string): Quote<number> | undefined {
+  for (const form of forms) {
+    const count = countIn(form, text);
+    if (count && count.value > 1) return count;
+  }
 }
 
 const PACKS_IN_PACK = new RegExp(String.raw`${COUNT} ?(${PACK})(?:e?s)?(?: per | ?/ ?)(${PACK})\b`);
@@ -223,6 +232,9 @@ const RANGE = /^(\d{1,3}(?:[,. ]\d{3}){1,2}|\d{1,7})(?: *[-–—~〜] *|  +)?([
 
 export function readTier(text: string): Tier | undefined {
   if (text.length > 60 || !/\d/.test(text) || NO_TIER.test(text)) return undefined;
+  // The commonest two need none of the words.
+  const bare = /^([1-9]\d{0,6}) ?(\+?)$/.exec(text);
+  if (bare) return { from: Number(bare[1]), isWorded: bare[2] !== "" };
   const words = folded(text);
   const range = RANGE.exec(words.replace(TIER_WORDS, " ").replace(/^[ .,:;(/|*–-]+|[ .,:=@()!*–—-]+$/g, ""));
   if (!range || (range[2] && !/[-–—~〜] *[\d,.]+\D*$|to|bis| a /.test(words))) return undefined;
