@@ -1,41 +1,11 @@
-import { type Command, InvalidArgumentError } from "commander";
+// What several commands take or do.
+import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 
 export const DEFAULT_POLICY_FILE = "houseguest.toml";
 
-export interface CommonOptions {
-  config?: string;
-  json?: boolean;
-}
-
-/** Adds a command with the options that all of them take, and its example. */
-export function addCommand(parent: Command, usage: string, about: { does: string; example: string }): Command {
-  return parent.command(usage)
-    .description(about.does)
-    .option("--config <file>", `the policy file (default: ${DEFAULT_POLICY_FILE})`)
-    .option("--json", "print JSON, one value to a line")
-    .addHelpText("after", `\nExample:\n  houseguest ${about.example}`);
-}
-
-/** The command that only holds others, such as `optout`. It is added if it is not there. */
-export function addGroup(program: Command, name: string, about?: { does: string; example: string }): Command {
-  const group = program.commands.find((command) => command.name() === name) ?? program.command(name);
-  return about
-    ? group.description(about.does).addHelpText("after", `\nExample:\n  houseguest ${about.example}`)
-    : group;
-}
-
-export function wholeNumber(least: number): (typed: string) => number {
-  return (typed) => {
-    if (/^\d{1,15}$/.test(typed) && Number(typed) >= least) return Number(typed);
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
-  };
-}
-
-/** For an option that may be given more than once. */
-export function repeated(typed: string, earlier: string[] = []): string[] {
-  return [...earlier, typed];
-}
+/** `placeholder` is what help calls a flag's value. */
+export const PATH = z.string().meta({ placeholder: "file" });
 
 /** Reads the FIELD=VALUE settings of a flag. `spelt` gives a field's own spelling. */
 export function settingsIn(

@@ -1,6 +1,5 @@
 // Results go to stdout and everything else to stderr. Text for a terminal passes `printable` here, whoever wrote it.
 import { printable } from "../core/text.ts";
-import type { Columns } from "../operations/operation.ts";
 
 const BUFFER_CHARACTERS = 64 * 1024;
 const encoder = new TextEncoder();
@@ -42,30 +41,13 @@ async function send(bytes: Uint8Array): Promise<void> {
   }
 }
 
-export function print(line: string = ""): Promise<void> {
-  return write(`${printable(line)}\n`);
+export function print(...lines: string[]): Promise<void> {
+  return write(lines.map((line) => `${printable(line)}\n`).join(""));
 }
 
 /** One line of JSON. The escapes that `printable` adds are JSON's own, so the value is unchanged. */
 export function printJson(value: unknown): Promise<void> {
   return print(JSON.stringify(value));
-}
-
-export function printResult(json: boolean | undefined, value: unknown, line: string): Promise<void> {
-  return json ? printJson(value) : print(line);
-}
-
-/** The items as JSON, or in a table for people. */
-export async function printList<Item>(
-  json: boolean | undefined,
-  items: Iterable<Item> | AsyncIterable<Item>,
-  columns: Columns<Item>,
-): Promise<void> {
-  async function* rows(): AsyncGenerator<string[]> {
-    for await (const item of items) yield Object.values(columns).map((cell) => String(cell(item) ?? "-"));
-  }
-  if (!json) return await printTable(Object.keys(columns), rows());
-  for await (const item of items) await printJson(item);
 }
 
 /** Rows in aligned columns. Widths come from the first rows, so that a long table can stream. */

@@ -18,7 +18,7 @@ export async function runProgram(args: string[]): Promise<number> {
     .exitOverride();
   const asked = MODULES.filter(([names]) => names.includes(args[0]));
   const needed = asked.length > 0 || ["--version", "-V"].includes(args[0]) ? asked : MODULES;
-  for (const [, path] of needed) await addCommands(program, await load(path));
+  for (const [, path] of needed) (await load<typeof Declared>("./declared.ts")).addCommands(program, await load(path));
   try {
     try {
       await program.parseAsync(args, { from: "user" });
@@ -37,12 +37,6 @@ export async function runProgram(args: string[]): Promise<number> {
  */
 function load<Module>(path: string): Promise<Module> {
   return import(import.meta.url.endsWith(".ts") ? path : path.replace(/ts$/, "js"));
-}
-
-/** A module holds declared operations, or adds commands of its own. */
-export async function addCommands(program: Command, module: { register?(program: Command): void }): Promise<void> {
-  if (module.register) return module.register(program);
-  (await load<typeof Declared>("./declared.ts")).addDeclaredIn(program, module);
 }
 
 function exitStatusFor(error: unknown): number {

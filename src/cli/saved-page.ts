@@ -2,21 +2,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { FaultError, UsageError, VisitError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { parseAddress } from "../core/site.ts";
+import type { Terminal } from "../operations/operation.ts";
 import type { Policy, RecordTypeName } from "../policy/policy.ts";
 import { PRESETS } from "../policy/presets.ts";
-import type { CommonOptions } from "./command.ts";
-
-export interface SavedPageOptions extends CommonOptions {
-  type: RecordTypeName;
-  url: string;
-}
-
-export function pageAddress(options: Pick<SavedPageOptions, "url">): URL {
-  const url = parseAddress(options.url);
-  if (!url) throw new UsageError(`--url must be the page's http or https address, not "${options.url}".`);
-  return url;
-}
 
 export function readSaved<Result>(file: string, read: (bytes: Uint8Array) => Result): Result {
   try {
@@ -27,8 +15,8 @@ export function readSaved<Result>(file: string, read: (bytes: Uint8Array) => Res
 }
 
 /** Without `--config`, the promises are those of the preset that collects this type. */
-export async function policyForType({ config, type }: SavedPageOptions): Promise<Policy> {
-  if (config !== undefined) return (await import("../operations/policy.ts")).loadPolicy(config);
+export function policyForType(terminal: Terminal, type: RecordTypeName): Policy {
+  if (terminal.config !== undefined) return terminal.policy;
   return Object.values(PRESETS).find((preset) => preset.collect.includes(type))!;
 }
 

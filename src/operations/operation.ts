@@ -12,7 +12,8 @@ type Given<Fields extends Shape> = z.input<z.ZodObject<Fields>>;
 type Checked<Fields extends Shape> = z.output<z.ZodObject<Fields>>;
 type ItemOf<Result> = Result extends { items: (infer Item)[] } | (infer Item)[] ? Item : Result;
 
-export type Columns<Item> = Record<string, (item: Item) => string | number | undefined>;
+/** By its heading, each column's field or what makes its cell. */
+export type Columns<Item> = Record<string, (keyof Item & string) | ((item: Item) => string | number | undefined)>;
 
 export interface Context {
   /** Over the API, it acts as the token's holder. */
@@ -72,9 +73,12 @@ export interface Command<Input extends Shape, Result, Flags extends Shape> {
 /** What a command can do. Text from a site is safe to give to all but `write`. */
 export interface Terminal {
   json: boolean;
-  policy: Policy;
+  /** The file that `--config` names. */
+  config?: string;
+  /** Read on first use. */
+  readonly policy: Policy;
   /** Opens the database on first use. It is closed when the command ends. */
-  context(): Promise<Context>;
+  context(options?: { creates: boolean }): Promise<Context>;
   /** Runs an operation, and prints its result as JSON or for people. */
   show<Input extends Shape>(operation: { declared: { input: Input } }, input: Given<Input>): Promise<void>;
   print(...lines: string[]): Promise<void>;
@@ -101,6 +105,13 @@ export function operation<Input extends Shape, Output extends z.ZodType, Flags e
   const call = async (store: Store, policy: Policy, input: object = {}): Promise<z.output<Output>> =>
     await declared.run(checkInput(declared.input, input), { store, policy, front: "library", note() {} });
   return Object.assign(call, { declared });
+}
+
+/** A command that is no operation, so that no other front has it. Its arguments are among its `flags`. */
+export function command<Flags extends Shape = None>(
+  { summary, ...command }: Command<None, never, Flags> & { summary: string },
+): { declared: Pick<Declaration, "summary" | "input" | "command"> } {
+  return { declared: { summary, input: {}, command: command as Declaration["command"] } };
 }
 
 /** The declarations that a module exports, by their names. */

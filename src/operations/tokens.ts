@@ -31,9 +31,9 @@ export const listTokens = operation({
   command: {
     usage: "tokens list",
     columns: {
-      "NAME": ({ name }) => name,
-      "SCOPE": ({ scope }) => scope,
-      "MADE": ({ createdAt }) => createdAt,
+      "NAME": "name",
+      "SCOPE": "scope",
+      "MADE": "createdAt",
       "LAST USED": ({ lastUsedAt }) => lastUsedAt ?? "never",
     },
   },

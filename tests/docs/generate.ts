@@ -1,7 +1,7 @@
 // `deno task generate` rewrites all that follows from the declarations. generated.test.ts holds that it is current.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { Command } from "commander";
-import { addCommands } from "../../src/cli/program.ts";
+import { addCommands } from "../../src/cli/declared.ts";
 import * as OPERATIONS from "../../src/operations/all.ts";
 import { declarationsIn } from "../../src/operations/operation.ts";
 import { RECORD_TYPES } from "../../src/record-types/registry.ts";
@@ -57,7 +57,7 @@ export async function commandModules() {
   const modules = [];
   for (const path of paths) {
     const program = new Command();
-    await addCommands(program, await import(new URL(path, inCheckout("src/cli/")).href));
+    addCommands(program, await import(new URL(path, inCheckout("src/cli/")).href));
     if (program.commands.length > 0) modules.push({ path, commands: program.commands });
   }
   const place = ({ commands: [first] }) => `${[...FIRST, first.name()].indexOf(first.name())} ${first.name()}`;

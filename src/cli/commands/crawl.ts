@@ -1,55 +1,49 @@
-import { type Command, InvalidArgumentError } from "commander";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
-import { isoTime, type Milliseconds, parseDuration } from "../../core/time.ts";
+import { isoTime, type Milliseconds } from "../../core/time.ts";
 import type { Crawler } from "../../crawl/crawler.ts";
 import type { RunOptions, RunSummary } from "../../crawl/run-control.ts";
 import type { CrawlEvent } from "../../crawl/run.ts";
 import { createCrawler } from "../../crawler.ts";
 import { hasUrls } from "../../frontier/queue/seeding.ts";
 import { keysPath } from "../../net/keys.ts";
+import { DURATION } from "../../operations/fields.ts";
+import { command } from "../../operations/operation.ts";
 import { notDue } from "../../operations/refresh/refresh.ts";
 import { type Policy, userAgent } from "../../policy/policy.ts";
 import { urlsIn } from "../../policy/seeds.ts";
 import { addressRange, seed } from "../../policy/values.ts";
-import { addCommand, type CommonOptions, onShutdown, repeated, wholeNumber } from "../command.ts";
-import { policyFor, usingStore } from "../context.ts";
+import { onShutdown, PATH } from "../command.ts";
 import { CrawlDisplay, printSummary } from "../crawl-display.ts";
 import { following, restarting } from "../following.ts";
 import { flush, log, print, shellLine } from "../output.ts";
 
-interface Options extends CommonOptions {
-  seeds?: string;
-  for?: Milliseconds;
-  maxPages?: number;
-  allowPrivate?: string[];
-  site?: string;
-  keepRunning?: boolean;
-  verbose?: boolean;
-}
-
-export function register(program: Command): void {
-  addCommand(program, "crawl [urls...]", {
-    does: "fetch what is due",
-    example: "crawl https://shop.example/ --for 30m",
-  })
-    .option("--seeds <file>", "more seeds: a URL or host to a line, or a CSV with a URL column")
-    .option("--for <time>", "stop after this long; without it, when nothing is due within a minute", duration)
-    .option("--keep-running", "stay when nothing is due, until --for ends or for good, and take up new work at once")
-    .option("--site <site>", "fetch from this site alone")
-    .option("--max-pages <n>", "stop after this many requests for pages", wholeNumber(1))
-    .option("--allow-private <cidr>", "also reach this private range, for a test site of your own", repeated)
-    .option("--verbose", "log every visit")
-    .action(crawl);
-}
-
-async function crawl(urls: string[], options: Options): Promise<void> {
-  const adapted = (policy: Policy): Policy => withPrivateRanges(policy, options.allowPrivate ?? []);
-  const policy = adapted(policyFor(options));
-  const named = urls.map((url) => checked(seed, url, "A seed"));
-  const seeds = [...named, ...options.seeds ? urlsIn(options.seeds, "seeds", log) : []];
-  const { for: lasts, maxPages, site, keepRunning, verbose, json } = options;
-  using shutdown = onShutdown();
-  await usingStore(policy, async (store) => {
+export const crawl = command({
+  summary: "Fetch what is due",
+  usage: "crawl [urls...]",
+  example: "crawl https://shop.example/ --for 30m",
+  creates: true,
+  flags: {
+    urls: z.array(z.string()),
+    seeds: PATH.optional().describe("More seeds: a URL or host to a line, or a CSV with a URL column."),
+    for: DURATION.refine(Boolean, "Give a length of time above zero").meta({ placeholder: "time" }).optional()
+      .describe("Stop after this long; without it, when nothing is due within a minute."),
+    keepRunning: z.boolean().optional()
+      .describe("Stay when nothing is due, until --for ends or for good, and take up new work at once."),
+    site: z.string().optional().describe("Fetch from this site alone."),
+    maxPages: z.int().min(1).optional().describe("Stop after this many requests for pages."),
+    allowPrivate: z.array(z.string()).meta({ placeholder: "cidr" }).optional()
+      .describe("Also reach this private range, for a test site of your own."),
+    verbose: z.boolean().optional().describe("Log every visit."),
+  },
+  async run({ urls, seeds: file, allowPrivate = [], verbose, ...limits }, { policy: written, context, json }) {
+    const adapted = (policy: Policy): Policy => withPrivateRanges(policy, allowPrivate);
+    const policy = adapted(written);
+    const named = urls.map((url) => checked(seed, url, "A seed"));
+    const seeds = [...named, ...file ? urlsIn(file, "seeds", log) : []];
+    const { for: lasts, keepRunning } = limits;
+    using shutdown = onShutdown();
+    const { store } = await context();
     const crawlerFor = (edited: Policy): Crawler => createCrawler({ policy: adapted(edited), store });
     const crawler = following(policy, crawlerFor, [keysPath(policy)]);
     if (!keepRunning && seeds.length + policy.seeds.length === 0 && !await hasUrls(store)) {
@@ -68,12 +62,12 @@ async function crawl(urls: string[], options: Options): Promise<void> {
     const display = new CrawlDisplay(store, policy, { verbose, lasts, keepRunning });
     shutdown.signal.addEventListener("abort", () => display.say("Finishing the requests in flight."));
     const onEvent = (event: CrawlEvent): void => display.show(event);
-    const run = { seeds, for: lasts, maxPages, site, keepRunning, signal: shutdown.signal, onEvent };
+    const run = { ...limits, seeds, signal: shutdown.signal, onEvent };
     const summary = await (keepRunning ? runFollowing(crawler, run) : crawler().run(run))
       .finally(() => display[Symbol.dispose]());
     await printSummary(store, policy, summary, json);
-  });
-}
+  },
+});
 
 /** An edit to the policy or a new key ends one run and starts another, which gets what is left of the limits. */
 async function runFollowing(
@@ -106,10 +100,4 @@ function checked(kind: typeof seed, typed: string, name: string): string {
   const { data, error } = kind.safeParse(typed);
   if (error) throw new UsageError(`${name} ${error.issues[0].message}.`);
   return data;
-}
-
-function duration(typed: string): Milliseconds {
-  const length = parseDuration(typed);
-  if (!length) throw new InvalidArgumentError("Give a length of time with its unit, such as 90s, 30m or 2h.");
-  return length;
 }

@@ -1,37 +1,31 @@
-import type { Command } from "commander";
 import type { AuditReport } from "../../audit/audit.ts";
 import type { CrawlRecord, Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
+import { command } from "../../operations/operation.ts";
 import { fieldLabel, valueText } from "../../operations/review/values.ts";
 import { priceText } from "../../parse/values/money.ts";
 import type { Preset } from "../../policy/policy.ts";
 import { PRESETS } from "../../policy/presets.ts";
-import { addCommand, type CommonOptions, onShutdown } from "../command.ts";
+import { onShutdown } from "../command.ts";
 import { ExampleServer, LOOPBACK } from "../demo/server.ts";
 import { EXAMPLE_SITES } from "../demo/sites.ts";
 import { HASTE, type RefreshView, type SiteView, type Tour, tour } from "../demo/tour.ts";
 import { Exit, log, print, printJson, printTable } from "../output.ts";
 
-export function register(program: Command): void {
-  addCommand(program, "demo", {
-    does: "crawl example sites on this machine under each preset, and show the records and the audit",
-    example: "demo",
-  }).action(demo);
-}
-
-async function demo({ json }: CommonOptions): Promise<void> {
-  // The only variable that could reach a policy made in code. The demo must not sign with a real key.
-  Deno.env.delete("HOUSEGUEST_KEYS");
-  log(`Crawling ${EXAMPLE_SITES.length} example sites on ${LOOPBACK}, which takes a few seconds.`);
-  log(`For the demo only, the gaps between requests are 1/${HASTE} of each preset's real ones.`);
-  const tours = await tourAll();
-  for (const tour of tours) await (json ? printJson(tour) : showTour(tour));
-  if (!json) {
-    await print();
-    await print("Nothing was left on disk. For a bot of your own, see `houseguest init --help`.");
-  }
-  if (tours.some(({ audit }) => !audit.ok)) throw new Exit(1);
-}
+export const demo = command({
+  summary: "Crawl example sites on this machine under each preset, and show the records and the audit",
+  usage: "demo",
+  async run(_, { json }) {
+    // The only variable that could reach a policy made in code. The demo must not sign with a real key.
+    Deno.env.delete("HOUSEGUEST_KEYS");
+    log(`Crawling ${EXAMPLE_SITES.length} example sites on ${LOOPBACK}, which takes a few seconds.`);
+    log(`For the demo only, the gaps between requests are 1/${HASTE} of each preset's real ones.`);
+    const tours = await tourAll();
+    for (const tour of tours) await (json ? printJson(tour) : showTour(tour));
+    if (!json) await print("", "Nothing was left on disk. For a bot of your own, see `houseguest init --help`.");
+    if (tours.some(({ audit }) => !audit.ok)) throw new Exit(1);
+  },
+});
 
 async function tourAll(): Promise<Tour[]> {
   using shutdown = onShutdown();
@@ -58,8 +52,7 @@ const COLUMNS = {
 };
 
 async function showTour({ preset, gapMs, suggestions, records, refresh, sites, audit }: Tour): Promise<void> {
-  await print();
-  await print(`== ${preset}: ${BOTS[preset]} ==`);
+  await print("", `== ${preset}: ${BOTS[preset]} ==`, "");
   if (preset === "business") await showFactSheet(suggestions, records);
   else await showRecords(records, COLUMNS[preset]);
   if (refresh) await showRefresh(refresh);
@@ -68,7 +61,6 @@ async function showTour({ preset, gapMs, suggestions, records, refresh, sites, a
 }
 
 async function showRecords(records: CrawlRecord[], fields: string[]): Promise<void> {
-  await print();
   await printTable(
     fields.map((field) => fieldLabel(field).toUpperCase()),
     records.map(({ data }) => fields.map((field) => cell(data, field))),
@@ -82,16 +74,13 @@ function cell(data: Fields, field: string): string {
 }
 
 async function showFactSheet(suggestions: Tour["suggestions"], records: CrawlRecord[]): Promise<void> {
-  await print();
   await printTable(["FIELD", "SUGGESTION"], suggestions.map(({ field, value }) => [field, valueText(field, value)]));
-  await print();
-  await print("None of this is exported until the owner confirms it. The demo plays the owner, and gets:");
+  await print("", "None of this is exported until the owner confirms it. The demo plays the owner, and gets:");
   for (const { key, data } of records) await print(`  ${key}: a record with ${Object.keys(data).join(", ")}`);
 }
 
 async function showRefresh({ url, oldPrice, webhooks }: RefreshView): Promise<void> {
-  await print();
-  await print(`The shop cuts a price from ${oldPrice}, and the demo plays an app that asks for a refresh:`);
+  await print("", `The shop cuts a price from ${oldPrice}, and the demo plays an app that asks for a refresh:`);
   await print(`  Refresh     ${url}`);
   for (const { type, data, id, signature, afterMs } of webhooks) {
     const said = "record" in data ? `${data.key} is now ${priceText(data.record.data)}` : data.key;
@@ -104,8 +93,7 @@ async function showLog({ host, requests, leftAlone, stopped }: SiteView, promise
   const shortest = Math.min(...requests.flatMap(({ gapMs }) => gapMs ?? []));
   const signed = requests.every(({ isSigned }) => isSigned) ? ", all signed" : "";
   const agents = new Set(requests.map(({ userAgent }) => userAgent));
-  await print();
-  await print(`The log of ${host}: ${count(requests.length, "request")}${signed}`);
+  await print("", `The log of ${host}: ${count(requests.length, "request")}${signed}`);
   await print(`  From        ${[...agents].join(", ")}`);
   await print(
     `  Asked for   ${requests.map(({ path, status }) => status === 200 ? path : `${path} (${status})`).join("  ")}`,
@@ -118,8 +106,7 @@ async function showLog({ host, requests, leftAlone, stopped }: SiteView, promise
 async function showAudit({ requests, promises, breaches }: AuditReport): Promise<void> {
   const kept = promises.filter(({ status, checked }) => status === "kept" && checked > 0).map(({ promise }) => promise);
   const untried = promises.filter(({ promise, status }) => status !== "breached" && !kept.includes(promise));
-  await print();
-  await print(`Audit of ${count(requests, "request")} against ${count(promises.length, "promise")}`);
+  await print("", `Audit of ${count(requests, "request")} against ${count(promises.length, "promise")}`);
   await printList("Kept", kept);
   await printList("No evidence", untried.map(({ promise }) => promise));
   for (const { promise, owed, happened } of breaches) await print(`  BREACHED    ${promise}: ${owed}, but ${happened}`);

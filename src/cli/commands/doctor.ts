@@ -1,12 +1,13 @@
 // No check sends a request, or makes a database file that is not there yet.
 import { existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Command } from "commander";
+import * as z from "zod";
 import { FaultError, messageOf, UsageError } from "../../core/errors.ts";
 import { formatSize } from "../../core/sizes.ts";
 import { count } from "../../core/text.ts";
 import { formatDuration, isoTime, MINUTE, SECOND } from "../../core/time.ts";
 import { keyInForce, keysPath, readKeys } from "../../net/keys.ts";
+import { command, type Terminal } from "../../operations/operation.ts";
 import { failingWebhooks } from "../../operations/webhooks/status.ts";
 import { type Policy, userAgent } from "../../policy/policy.ts";
 import { isDatabaseFile } from "../../policy/values.ts";
@@ -14,50 +15,54 @@ import { countSites, damageIn, tryWriting } from "../../store/checks.ts";
 import { acceptClock, clockSetBack } from "../../store/clock-guard.ts";
 import type { Store } from "../../store/store.ts";
 import { signingKeysOf } from "../../web/webhooks.ts";
-import { addCommand, type CommonOptions } from "../command.ts";
-import { policyFor, usingStore, withStore } from "../context.ts";
-import { Exit, log, print, printJson, printList, shellLine } from "../output.ts";
+import { Exit, shellLine } from "../output.ts";
 
-export function register(program: Command): void {
-  addCommand(program, "doctor", {
-    does: "check the policy, key, database, disk space and clock, and say what to fix",
-    example: "doctor",
-  })
-    .option("--accept-clock", "take the present time as right, after a clock that was ahead has been corrected")
-    .action(doctor);
-}
-
-async function doctor(options: CommonOptions & { acceptClock?: boolean }): Promise<void> {
-  const policy = await Promise.try(policyFor, options).catch(async (error) => {
-    if (options.json && error instanceof UsageError) {
-      await printJson({ check: "policy", state: "problem", detail: error.message } satisfies Check);
+export const doctor = command({
+  summary: "Check the policy, key, database, disk space and clock, and say what to fix",
+  usage: "doctor",
+  flags: {
+    acceptClock: z.boolean().optional()
+      .describe("Take the present time as right, after a clock that was ahead has been corrected."),
+  },
+  async run(flags, terminal) {
+    const { json, print, printJson, list, note } = terminal;
+    const policy = await Promise.try(() => terminal.policy).catch(async (error) => {
+      if (json && error instanceof UsageError) await printJson({ check: "policy", ...problem(error.message) });
+      throw error;
+    });
+    const inStore = storeOf(terminal);
+    if (flags.acceptClock) {
+      await inStore(acceptClock);
+      note("Accepted the present time. Each robots.txt will be read again, and no site's wait is shortened.");
     }
-    throw error;
-  });
-  if (options.acceptClock) {
-    await withStore(options, acceptClock);
-    log("Accepted the present time. Each robots.txt will be read again, and no site's wait is shortened.");
-  }
-  const checks = await checkUp(policy);
-  const problems = checks.filter(({ state }) => state === "problem").length;
-  await printList(options.json, checks, {
-    CHECK: (row) => row.check,
-    STATE: (row) => row.state,
-    DETAIL: (row) => row.detail,
-  });
-  if (!options.json) await print(problems > 0 ? `${count(problems, "problem")} to fix.` : "No problems.");
-  if (problems > 0) throw new Exit(1);
+    const checks: (Result & { check: string })[] = [];
+    for (const [check, run] of Object.entries(CHECKS)) {
+      if (check === "webhooks" && policy.webhooks.length === 0) continue;
+      // One check's failure does not hide the others.
+      checks.push({ check, ...await Promise.try(run, policy, inStore).catch((error) => problem(messageOf(error))) });
+    }
+    const problems = checks.filter(({ state }) => state === "problem").length;
+    await list(checks, { CHECK: "check", STATE: "state", DETAIL: "detail" });
+    if (!json) await print(problems > 0 ? `${count(problems, "problem")} to fix.` : "No problems.");
+    if (problems > 0) throw new Exit(1);
+  },
+});
+
+type InStore = <Value>(work: (store: Store) => Promise<Value>) => Promise<Value>;
+
+function storeOf({ context }: Terminal): InStore {
+  return async (work) => {
+    const { store } = await context();
+    return await work(store).catch((error) => Promise.reject(store.engine.faultOf(error) ?? error));
+  };
 }
 
-interface Check {
-  check: "policy" | "identity" | "key" | "database" | "disk" | "clock" | "webhooks";
+interface Result {
   /** A problem stops a crawl or breaks a promise. A warning does neither yet. */
   state: "ok" | "warning" | "problem";
   /** What was found and, unless it is ok, what to do. */
   detail: string;
 }
-
-type Result = Omit<Check, "check">;
 
 const FREE_BYTES = { least: 100e6, comfortable: 1e9 };
 const MOST_SKEW = 5 * SECOND;
@@ -66,25 +71,16 @@ const ok = (detail: string): Result => ({ state: "ok", detail });
 const warning = (detail: string): Result => ({ state: "warning", detail });
 const problem = (detail: string): Result => ({ state: "problem", detail });
 
-/** In the order of the report. One check's failure does not hide the others. */
-async function checkUp(policy: Policy): Promise<Check[]> {
-  const checks: Record<Check["check"], (policy: Policy) => Result | Promise<Result>> = {
-    policy: checkPolicy,
-    identity: checkIdentity,
-    key: checkKey,
-    database: checkDatabase,
-    disk: checkDisk,
-    clock: checkClock,
-    webhooks: checkWebhooks,
-  };
-  const results: Check[] = [];
-  for (const check of Object.keys(checks) as Check["check"][]) {
-    if (check === "webhooks" && policy.webhooks.length === 0) continue;
-    const result = await Promise.try(checks[check], policy).catch((error) => problem(messageOf(error)));
-    results.push({ check, ...result });
-  }
-  return results;
-}
+/** In the order of the report. */
+const CHECKS: Record<string, (policy: Policy, inStore: InStore) => Result | Promise<Result>> = {
+  policy: checkPolicy,
+  identity: checkIdentity,
+  key: checkKey,
+  database: checkDatabase,
+  disk: checkDisk,
+  clock: checkClock,
+  webhooks: checkWebhooks,
+};
 
 function checkPolicy(policy: Policy): Result {
   return policy.file
@@ -110,10 +106,8 @@ function checkKey(policy: Policy): Result {
   return ok(`${path}: ${count(keys.length, "key")}, signing with ${keyInForce(keys, Date.now()).id}`);
 }
 
-async function checkWebhooks(policy: Policy): Promise<Result> {
-  const failing = isStillToBeMade(policy.database)
-    ? []
-    : await usingStore(policy, (store) => failingWebhooks(store, policy));
+async function checkWebhooks(policy: Policy, inStore: InStore): Promise<Result> {
+  const failing = isStillToBeMade(policy.database) ? [] : await inStore((store) => failingWebhooks(store, policy));
   const trouble = failing.map(({ words }) => words).join(" ");
   if (failing.some(({ state }) => state !== "behind")) return problem(trouble);
   policy.webhooks.forEach(signingKeysOf);
@@ -121,8 +115,7 @@ async function checkWebhooks(policy: Policy): Promise<Result> {
   return ok(`${count(policy.webhooks.length, "webhook")}, with no delivery failing`);
 }
 
-async function checkDatabase(policy: Policy): Promise<Result> {
-  const { database } = policy;
+async function checkDatabase({ database }: Policy, inStore: InStore): Promise<Result> {
   if (database === ":memory:") {
     return warning("It is in memory, so each run forgets the opt-outs, gaps and stops. Set `database` to a file.");
   }
@@ -132,7 +125,7 @@ async function checkDatabase(policy: Policy): Promise<Result> {
       ? ok(`${database} will be made by the first crawl.`)
       : problem(`${database} cannot be made, because ${folder} is not a folder that you can write to.`);
   }
-  return await usingStore(policy, async (store) => {
+  return await inStore(async (store) => {
     const { label } = store.engine;
     const damage = await damageIn(store);
     if (damage) return problem(`${label} is damaged (${damage}). Restore a backup.`);
@@ -154,10 +147,10 @@ function checkDisk({ database }: Policy): Result {
   return free < FREE_BYTES.comfortable ? warning(`Only ${found}. Free some space soon.`) : ok(found);
 }
 
-async function checkClock(policy: Policy): Promise<Result> {
+async function checkClock(policy: Policy, inStore: InStore): Promise<Result> {
   if (isStillToBeMade(policy.database)) return ok(`It says ${isoTime(Date.now())}.`);
   try {
-    return await usingStore(policy, compareClocks);
+    return await inStore(compareClocks);
   } catch (error) {
     if (error instanceof FaultError) return warning("Not checked, because the database cannot be used.");
     throw error;

@@ -1,33 +1,26 @@
-import type { Command } from "commander";
 import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
 import { getHealth, type HealthReport, verdictOf } from "../../operations/health/health.ts";
-import { type Declaration, operation, type Terminal } from "../../operations/operation.ts";
+import { command, type Terminal } from "../../operations/operation.ts";
 import { healthFile } from "../../web/health-view.ts";
-import { addDeclared } from "../declared.ts";
 
-const health = operation({
-  ...getHealth.declared,
-  command: {
-    usage: "health <site>",
-    example: "health bakery.example --format html",
-    flags: {
-      format: z.enum(["text", "html"]).default("text").describe("Text, or one HTML file to send to the owner."),
-    },
-    print: printHealth,
-    async run({ format, site }, terminal): Promise<void> {
-      if (format === "text") return await terminal.show(health, { site });
-      if (terminal.json) throw new UsageError("Give --json or --format html, not both.");
-      const { store, policy } = await terminal.context();
-      await terminal.write(await healthFile(await getHealth(store, policy, { site }), policy.identity));
-    },
+export const health = command({
+  summary: getHealth.declared.summary,
+  usage: "health <site>",
+  example: "health bakery.example --format html",
+  flags: {
+    site: getHealth.declared.input.site,
+    format: z.enum(["text", "html"]).default("text").describe("Text, or one HTML file to send to the owner."),
+  },
+  async run({ format, site }, terminal) {
+    if (terminal.json && format === "html") throw new UsageError("Give --json or --format html, not both.");
+    const { store, policy } = await terminal.context();
+    const report = await getHealth(store, policy, { site });
+    if (format === "html") await terminal.write(await healthFile(report, policy.identity));
+    else await (terminal.json ? terminal.printJson(report) : printHealth(report, terminal));
   },
 });
-
-export function register(program: Command): void {
-  addDeclared(program, health.declared as unknown as Declaration);
-}
 
 async function printHealth(report: HealthReport, { print }: Terminal): Promise<void> {
   const { site, pagesWaiting, lastVisitAt, findings, fixed } = report;

@@ -1,70 +1,59 @@
-import { type Command, InvalidArgumentError } from "commander";
 import type { Hono } from "hono";
+import * as z from "zod";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { SECOND } from "../../core/time.ts";
 import { keepDeadlines } from "../../crawl/housekeeping.ts";
+import { command, type Context } from "../../operations/operation.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { EXPIRY } from "../../records/expiry.ts";
 import { indexJob, VALUES, WORDS } from "../../records/search/indexes.ts";
 import { matchingJobs } from "../../site/profile/part-numbers.ts";
 import { JobRunner } from "../../store/jobs.ts";
-import { sharedSecret, type Store, watchFormat } from "../../store/store.ts";
+import { sharedSecret, watchFormat } from "../../store/store.ts";
 import { consoleApp } from "../../web/console/app.ts";
 import { listen } from "../../web/listen.ts";
 import { publicApp } from "../../web/public/app.ts";
 import { deliverWebhooks, signingKeysOf } from "../../web/webhooks.ts";
-import { addCommand, type CommonOptions, onShutdown } from "../command.ts";
-import { withStore } from "../context.ts";
+import { onShutdown } from "../command.ts";
 import { following, restarting } from "../following.ts";
-import { flush, log, logError, printJson, printResult } from "../output.ts";
+import { flush, log, logError, printJson } from "../output.ts";
 
 const QUIET_MS = 500;
 
-interface ServeOptions extends CommonOptions {
-  port: number;
-  consolePort: number;
-  host?: string;
-  showToken?: boolean;
-}
+const NO_PORT = "Give a port from 0 to 65535";
+const PORT = z.int(NO_PORT).min(0, NO_PORT).max(65535, NO_PORT);
 
-interface Token {
-  value: string;
-  /** Where the operator set it. Undefined for one that Houseguest made. */
-  setIn?: string;
-}
+export const serve = command({
+  summary: "Serve the public bot page and its forms, the operator's console and the API",
+  usage: "serve",
+  example: "serve --port 8080 --console-port 8081",
+  flags: {
+    port: PORT.default(8080).describe("The port of the public pages; 0 takes any free one."),
+    consolePort: PORT.default(8081).describe("The port of the console and the API."),
+    host: z.string().optional().describe("The address that the public pages listen on (default: serve.host)."),
+    showToken: z.boolean().optional().describe("Print the console token that Houseguest made, and exit."),
+  },
+  async run({ showToken, ...where }, { context, json, result }) {
+    const { store, policy } = await context({ creates: !showToken });
+    const token = await sharedSecret(store, "console-token");
+    if (!showToken) return await serveUntilStopped({ store, policy }, token, { ...where, json });
+    const { setIn } = givenToken(policy) ?? {};
+    if (setIn) throw new UsageError(`The console's token is the one that you set in ${setIn}, so it is not shown.`);
+    await result({ token }, token);
+  },
+});
 
-interface Apps {
-  policy: Policy;
-  pages: Hono;
-  console: Hono;
-}
-
-export function register(program: Command): void {
-  addCommand(program, "serve", {
-    does: "serve the public bot page and its forms, the operator's console and the API",
-    example: "serve --port 8080 --console-port 8081",
-  })
-    .option("--port <port>", "the port of the public pages; 0 takes any free one", portNumber, 8080)
-    .option("--console-port <port>", "the port of the console and the API", portNumber, 8081)
-    .option("--host <address>", "the address that the public pages listen on (default: serve.host)")
-    .option("--show-token", "print the console token that Houseguest made, and exit")
-    .action((options: ServeOptions) =>
-      withStore(
-        { ...options, create: !options.showToken },
-        (store, policy) => (options.showToken ? showToken : serve)(store, policy, options),
-      )
-    );
-}
-
-function portNumber(typed: string): number {
-  if (/^\d{1,5}$/.test(typed) && Number(typed) <= 65535) return Number(typed);
-  throw new InvalidArgumentError("Give a port from 0 to 65535.");
-}
-
-async function serve(store: Store, policy: Policy, options: ServeOptions): Promise<void> {
-  const { port, consolePort, host = policy.serve.host } = options;
+async function serveUntilStopped(
+  { store, policy }: Pick<Context, "store" | "policy">,
+  ownToken: string,
+  { port, consolePort, host = policy.serve.host, json }: {
+    port: number;
+    consolePort: number;
+    host?: string;
+    json: boolean;
+  },
+): Promise<void> {
   if (port !== 0 && port === consolePort) throw new UsageError("The console needs a port of its own.");
-  const ownToken = await sharedSecret(store, "console-token");
   using shutdown = onShutdown();
   const upgraded = new AbortController();
   const signal = AbortSignal.any([shutdown.signal, upgraded.signal]);
@@ -74,7 +63,7 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
   const whenQuiet = store.pausing(async () => {
     while (performance.now() - askedAt < QUIET_MS && !signal.aborted) await store.clock.sleep(QUIET_MS);
   });
-  const apps = following(policy, (policy): Apps => {
+  const apps = following(policy, (policy) => {
     policy.webhooks.forEach(signingKeysOf);
     const token = givenToken(policy)?.value ?? ownToken;
     return { policy, pages: publicApp({ store, policy }), console: consoleApp({ store, policy, token, whenQuiet }) };
@@ -92,8 +81,8 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
   log(`Public pages: ${pages.origin}/bot`);
   log(`Console:      ${operator.origin}/`);
   log(`API:          ${operator.origin}/api/v1/openapi.json`);
-  log(howToSignIn(await consoleToken(store, policy)));
-  if (options.json) await printJson({ public: pages.origin, console: operator.origin }).then(flush);
+  log(howToSignIn(policy, ownToken));
+  if (json) await printJson({ public: pages.origin, console: operator.origin }).then(flush);
 
   const onWarning = (message: string): void => log(`warning: ${message}`, "warning");
   const onError = (error: unknown): void => logError(messageOf(error));
@@ -108,11 +97,8 @@ async function serve(store: Store, policy: Policy, options: ServeOptions): Promi
   upgraded.signal.throwIfAborted();
 }
 
-async function consoleToken(store: Store, policy: Policy): Promise<Token> {
-  return givenToken(policy) ?? { value: await sharedSecret(store, "console-token") };
-}
-
-function givenToken({ serve }: Policy): Token | undefined {
+/** The token that the operator set, and where. */
+function givenToken({ serve }: Policy): { value: string; setIn: string } | undefined {
   const given = Deno.env.get("HOUSEGUEST_CONSOLE_TOKEN")?.trim();
   if (given && !/^[!-~]{16,}$/.test(given)) {
     throw new UsageError("HOUSEGUEST_CONSOLE_TOKEN must be at least 16 ASCII characters, with no spaces.");
@@ -121,16 +107,11 @@ function givenToken({ serve }: Policy): Token | undefined {
   if (serve.console_token) return { value: serve.console_token, setIn: "serve.console_token" };
 }
 
-function howToSignIn({ value, setIn }: Token): string {
+function howToSignIn(policy: Policy, ownToken: string): string {
+  const { setIn } = givenToken(policy) ?? {};
   if (setIn) return `Sign in to the console with the token in ${setIn}.`;
   // More people can read the journal than the database.
   return Deno.env.has("JOURNAL_STREAM") && !Deno.stderr.isTerminal()
     ? "Sign in to the console with the token that `houseguest serve --show-token` prints."
-    : `Sign in to the console with this token: ${value}`;
-}
-
-async function showToken(store: Store, policy: Policy, { json }: CommonOptions): Promise<void> {
-  const { value, setIn } = await consoleToken(store, policy);
-  if (setIn) throw new UsageError(`The console's token is the one that you set in ${setIn}, so it is not shown.`);
-  await printResult(json, { token: value }, value);
+    : `Sign in to the console with this token: ${ownToken}`;
 }

@@ -1,6 +1,8 @@
-import { type Command, Option } from "commander";
+import * as z from "zod";
 import { FaultError, UsageError } from "../../core/errors.ts";
 import { extractPage } from "../../crawl/extract-page.ts";
+import { ADDRESS } from "../../operations/fields.ts";
+import { command, type Terminal } from "../../operations/operation.ts";
 import { valueText } from "../../operations/review/values.ts";
 import { changesIn } from "../../operations/sites/sample.ts";
 import { teachPage } from "../../operations/sites/teaching.ts";
@@ -8,70 +10,63 @@ import { type Page, parsePage } from "../../parse/page.ts";
 import { RECORD_TYPE_NAMES, type RecordTypeName } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { ruleText, teachRule } from "../../site/teaching/teach.ts";
-import { addCommand, settingsIn } from "../command.ts";
-import { withStore } from "../context.ts";
-import { log, print, printJson, write } from "../output.ts";
-import { pageAddress, policyForType, readSaved, type SavedPageOptions } from "../saved-page.ts";
+import { PATH, settingsIn } from "../command.ts";
+import { policyForType, readSaved } from "../saved-page.ts";
 
-interface Options extends Omit<SavedPageOptions, "type"> {
-  type?: RecordTypeName;
-  set?: string[];
-  check?: string[];
-  item: boolean;
-  save?: boolean;
-}
+export const teach = command({
+  summary: "Make a rule from the right values for one page, which is a saved file or else the crawl's working copy",
+  usage: "teach [file]",
+  example: "teach --url https://shop.example/p/ab-12 --set price=4.20 --save",
+  flags: {
+    file: PATH.optional(),
+    type: z.enum(RECORD_TYPE_NAMES).optional().describe("What the page shows."),
+    url: ADDRESS.describe("The page's address."),
+    set: z.array(z.string()).meta({ placeholder: "field=value..." }).optional().describe("The right value of a field."),
+    noItem: z.boolean().optional().describe("Pages of this kind show no item."),
+    check: z.array(PATH).meta({ placeholder: "file..." }).optional()
+      .describe("Other saved pages of the same kind, which the rule should read too."),
+    save: z.boolean().optional().describe("Keep the rule in the database, where it is in force at once."),
+  },
+  async run({ file, type, url, set: settings = [], noItem = false, check = [], save }, terminal) {
+    const { json, print, printJson, note } = terminal;
+    const set = valuesOf(settings);
+    if (settings.length > 0 === noItem) throw new UsageError("Give either --set FIELD=VALUE or --no-item.");
+    if (check.length > 0 && !file) throw new UsageError("--check goes with a saved page. Name that file first.");
+    const files = file === undefined ? undefined : [file, ...check];
+    const pages = files?.map((file) => readSaved(file, (bytes) => parsePage(bytes, url.href)));
+    if (pages && !noItem && !save) return await printRule(pages, set, { type, check }, terminal);
 
-export function register(program: Command): void {
-  addCommand(program, "teach [file]", {
-    does: "make a rule from the right values for one page, which is a saved file or else the crawl's working copy",
-    example: "teach --url https://shop.example/p/ab-12 --set price=4.20 --save",
-  })
-    .addOption(new Option("--type <type>", "what the page shows").choices(RECORD_TYPE_NAMES))
-    .requiredOption("--url <url>", "the page's address")
-    .option("--set <field=value...>", "the right value of a field")
-    .option("--no-item", "pages of this kind show no item")
-    .option("--check <file...>", "other saved pages of the same kind, which the rule should read too")
-    .option("--save", "keep the rule in the database, where it is in force at once")
-    .action(teach);
-}
-
-async function teach(file: string | undefined, options: Options): Promise<void> {
-  const { type, check = [], item, save } = options;
-  const url = pageAddress(options);
-  const set = valuesOf(options.set ?? []);
-  if (!options.set === item) throw new UsageError("Give either --set FIELD=VALUE or --no-item.");
-  if (check.length > 0 && !file) throw new UsageError("--check goes with a saved page. Name that file first.");
-  const files = file === undefined ? undefined : [file, ...check];
-  const pages = files?.map((file) => readSaved(file, (bytes) => parsePage(bytes, url.href)));
-  if (pages && item && !save) return await printRule(pages, set, options);
-
-  const teaching = { url, type, set, noItem: !item, save, pages };
-  const taught = await withStore(options, (store, policy) => teachPage({ store, policy }, teaching));
-  const lines = taught.previews.map((preview) => `${preview.url}: ${changesIn(preview).join("; ") || "the same"}`);
-  if (options.json) await printJson(taught);
-  else for (const line of lines) await print(line);
-  if (taught.fetchAt) {
-    throw new FaultError(
-      `There is no working copy of the page, so it has been asked for, and is due at about ${taught.fetchAt}. ` +
-        "Once a crawl has fetched it, give this command again within an hour.",
-    );
-  }
-  if (!save) log("Add --save to keep it.");
-  else log(`Saved as rule ${taught.saved.join(" and ")}. A crawl reads the other pages again.`);
-}
+    const taught = await teachPage(await terminal.context(), { url, type, set, noItem, save, pages });
+    const lines = taught.previews.map((preview) => `${preview.url}: ${changesIn(preview).join("; ") || "the same"}`);
+    await (json ? printJson(taught) : print(...lines));
+    if (taught.fetchAt) {
+      throw new FaultError(
+        `There is no working copy of the page, so it has been asked for, and is due at about ${taught.fetchAt}. ` +
+          "Once a crawl has fetched it, give this command again within an hour.",
+      );
+    }
+    if (!save) note("Add --save to keep it.");
+    else note(`Saved as rule ${taught.saved.join(" and ")}. A crawl reads the other pages again.`);
+  },
+});
 
 /** It needs no database. */
-async function printRule([page, ...others]: Page[], values: Record<string, string>, options: Options): Promise<void> {
-  const { type, check = [] } = options;
+async function printRule(
+  [page, ...others]: Page[],
+  values: Record<string, string>,
+  { type, check }: { type?: RecordTypeName; check: string[] },
+  terminal: Terminal,
+): Promise<void> {
+  const { json, printJson, write, note } = terminal;
   if (!type) throw new UsageError(`Give --type, which is one of ${RECORD_TYPE_NAMES.join(", ")}.`);
-  const { promises } = await policyForType({ ...options, type });
+  const { promises } = policyForType(terminal, type);
   const rule = teachRule(RECORD_TYPES.get(type)!, page, values, others);
   const checks = others.map((other, index) => {
     const [found] = extractPage(other, { types: [type], rules: [rule], promises, structuredOnly: false }).findings;
     const read = Object.keys(values).filter((field) => found?.evidence[field]?.source === "rule");
     return { file: check[index], read: Object.fromEntries(read.map((field) => [field, found.data[field]])) };
   });
-  if (options.json) return await printJson({ rule, toml: ruleText(rule), checks });
+  if (json) return await printJson({ rule, toml: ruleText(rule), checks });
 
   // The policy's last line may have no line feed.
   await write(`\n${ruleText(rule)}\n`);
@@ -79,7 +74,7 @@ async function printRule([page, ...others]: Page[], values: Record<string, strin
     const found = Object.keys(values).map((field) =>
       field in read ? `${field}=${valueText(field, read[field])}` : `no ${field}`
     );
-    log(`${file}: ${found.join(", ")}`);
+    note(`${file}: ${found.join(", ")}`);
   }
 }
 

@@ -4,7 +4,9 @@ import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "nod
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
+import { parseDuration } from "../../core/time.ts";
 import { keysPath, readKeys } from "../../net/keys.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { isDatabaseFile } from "../../policy/values.ts";
@@ -16,15 +18,26 @@ const POSTGRES_SETTING = /^(HOUSEGUEST_DATABASE|PG[A-Z_]+)$/;
 /** With this timer the crawl runs all the time. Any other sets the hours in which it does. */
 export const ALL_DAY = "hourly";
 
-export interface Choices {
-  /** Starts the name of each unit and folder. */
-  name: string;
-  user?: boolean;
-  for: string;
-  onCalendar: string;
-  port: number;
-  consolePort: number;
-}
+const NO_PORT = "Give a port from 1024 to 65535. For 80 and 443, put a reverse proxy in front";
+const PORT = z.int(NO_PORT).min(1024, NO_PORT).max(65535, NO_PORT);
+
+export const CHOICES = {
+  user: z.boolean().optional().describe("Units for your own account, which need no root but have less of a sandbox."),
+  name: z.string().regex(
+    /^[a-z][a-z0-9-]{0,30}$/,
+    "Use up to 31 small letters, digits and hyphens, starting with a letter",
+  )
+    .default("houseguest").describe("The start of each unit's name, for a second bot on one machine."),
+  onCalendar: z.string()
+    .regex(/^[\w*][\w*:,./~+ -]*$/, 'Give a time such as daily or "*-*-* 02:00". `systemd-analyze calendar` checks one')
+    .trim().default(ALL_DAY).describe("Crawl only from these times, as systemd.time(7) writes them."),
+  for: z.string().refine(parseDuration, "Give a length of time with its unit, such as 55m or 6h")
+    .overwrite((typed) => typed.replace(/\s/g, "")).default("55m").describe("How long each run of the crawl lasts."),
+  port: PORT.default(8080).describe("The port of the public pages."),
+  consolePort: PORT.default(8081).describe("The port of the console."),
+};
+
+type Choices = z.output<z.ZodObject<typeof CHOICES>>;
 
 export interface Deployment extends Choices {
   installation: Installation;

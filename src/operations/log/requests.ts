@@ -50,12 +50,12 @@ export const REQUEST = z.object({
 export type LoggedRequest = z.output<typeof REQUEST>;
 
 export const REQUEST_COLUMNS: Columns<LoggedRequest> = {
-  STARTED: ({ startedAt }) => startedAt,
+  STARTED: "startedAt",
   TOOK: ({ startedAt, endedAt }) => endedAt && formatDuration(Date.parse(endedAt) - Date.parse(startedAt)),
-  STATUS: ({ status }) => status,
+  STATUS: "status",
   RESULT: ({ outcome, status }) => outcome ? wordsFor({ reason: outcome, status }) : "no answer logged",
-  FROM: ({ localAddress }) => localAddress,
-  URL: ({ url }) => url,
+  FROM: "localAddress",
+  URL: "url",
 };
 
 /** The matching requests, oldest first, in bounded memory. With `ip`, each says whether it came from there. */

@@ -86,14 +86,7 @@ export const listConsents = operation({
   command: {
     usage: "consent list",
     example: "consent list --all",
-    columns: {
-      HOST: ({ host }) => host,
-      KIND: ({ kind }) => kind,
-      SINCE: ({ since }) => since,
-      BY: ({ by }) => by,
-      UNTIL: ({ until }) => until,
-      NOTE: ({ note = "" }) => note,
-    },
+    columns: { HOST: "host", KIND: "kind", SINCE: "since", BY: "by", UNTIL: "until", NOTE: ({ note = "" }) => note },
   },
 });
 

@@ -80,9 +80,9 @@ export const listOptOuts = operation({
     usage: "optout list",
     example: "optout list --all",
     columns: {
-      HOST: ({ host }) => host,
-      SINCE: ({ since }) => since,
-      BY: ({ by }) => by,
+      HOST: "host",
+      SINCE: "since",
+      BY: "by",
       STATE: ({ verified, removedAt, removedBy, reason }) =>
         removedAt ? `removed ${removedAt} by ${removedBy}: ${reason}` : verified ? "verified" : "unverified",
     },

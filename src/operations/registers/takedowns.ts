@@ -114,8 +114,8 @@ export const listTakedowns = operation({
     usage: "takedown list",
     example: "takedown list --all",
     columns: {
-      REFERENCE: ({ reference }) => reference,
-      KIND: ({ kind }) => kind,
+      REFERENCE: "reference",
+      KIND: "kind",
       STATE: ({ outcome, state }) => outcome ?? state,
       NEXT: ({ next, overdue, replyDueAt, actDueAt }) =>
         next === "decide"

@@ -30,9 +30,9 @@ export const listAllSuggestions = operation({
     example: "review list cafe.example",
     group: "confirm, correct or reject what was suggested",
     columns: {
-      ID: ({ id }) => id,
-      RECORD: ({ key }) => key,
-      FIELD: ({ field }) => field,
+      ID: "id",
+      RECORD: "key",
+      FIELD: "field",
       STATE: ({ state, change }) => change === "new" ? state : change ?? state,
       SURE: ({ confidence }) => confidence.toFixed(2),
       PAGES: ({ urls }) => urls.length,

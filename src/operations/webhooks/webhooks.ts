@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { listedFrom, listOf, paging, text } from "../fields.ts";
-import { operation } from "../operation.ts";
+import { command, operation } from "../operation.ts";
 import * as status from "./status.ts";
 
 export const listWebhooks = operation({
@@ -14,13 +14,13 @@ export const listWebhooks = operation({
     usage: "webhooks list",
     group: "look after the policy's webhooks",
     columns: {
-      ID: ({ id }) => id,
-      URL: ({ url }) => url,
-      STATE: ({ state }) => state,
-      CURSOR: ({ cursor }) => cursor,
-      WAITING: ({ waiting }) => waiting,
-      OLDEST: ({ waitingSince }) => waitingSince,
-      "LAST DELIVERY": ({ deliveredAt }) => deliveredAt,
+      ID: "id",
+      URL: "url",
+      STATE: "state",
+      CURSOR: "cursor",
+      WAITING: "waiting",
+      OLDEST: "waitingSince",
+      "LAST DELIVERY": "deliveredAt",
       WHY: ({ why }) => why ?? "",
     },
   },
@@ -44,16 +44,11 @@ export const replayWebhook = operation({
   },
 });
 
-const newSecret = (): { secret: string } => ({ secret: `whsec_${randomBytes(32).toString("base64")}` });
-
-export const webhookSecret = operation({
+export const webhookSecret = command({
   summary: "Print a new secret for signing deliveries",
-  input: {},
-  output: z.object({ secret: z.string() }),
-  run: newSecret,
-  command: {
-    usage: "webhooks secret",
-    // It needs no database.
-    run: (_, { json, print, printJson }) => json ? printJson(newSecret()) : print(newSecret().secret),
+  usage: "webhooks secret",
+  run(_, { result }) {
+    const secret = `whsec_${randomBytes(32).toString("base64")}`;
+    return result({ secret }, secret);
   },
 });
