@@ -133,11 +133,18 @@ export class Listing<Data = Fields> {
   privateData?: Fields;
   /** When what the row says stops being true, as at the end of a sale. */
   endsAt = Infinity;
+  /** It will be read otherwise at some later time. */
+  isTimed = false;
 
   constructor(readonly feed: FeedContext, private readonly row: NamedRow) {}
 
-  get now(): number {
-    return this.feed.now;
+  /** Whether a span of time has begun and has not yet ended. It is the only way to ask what time it is. */
+  isWithin(startAt: number, endAt: number): boolean {
+    const { now } = this.feed;
+    const isOn = startAt <= now && now < endAt;
+    if (isOn) this.endsAt = Math.min(this.endsAt, endAt);
+    this.isTimed ||= now < startAt || (isOn && endAt < Infinity);
+    return isOn;
   }
 
   get format(): FeedFormat {

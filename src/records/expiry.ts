@@ -3,6 +3,7 @@ import type { Job } from "../store/jobs.ts";
 import { lockSites } from "../store/sites.ts";
 import { statement } from "../store/statement.ts";
 import { rereadPagesOf } from "./feeds/fed-records.ts";
+import { endSales } from "./feeds/sales.ts";
 import { TO_REGROUP } from "./matching/keys.ts";
 import { logWithdrawals } from "./withdrawals.ts";
 
@@ -20,6 +21,7 @@ const selectDue = statement((db, { now, most }: { now: number; most: number }) =
 );
 
 async function expireSome(tx: Tx): Promise<boolean> {
+  if (await endSales(tx)) return true;
   const due = await selectDue(tx, { now: tx.now, most: AT_ONCE });
   if (due.length === 0) return false;
   await lockSites(tx, due.map((record) => record.site));

@@ -31,17 +31,27 @@ export type Provenance = Omit<SourcePage, "urlId" | "expiresAt"> & {
   expiresAt: number | null;
   /** Set for a feed's row, which has no page either. */
   feedBranch?: string;
+  feedColumns?: FeedColumns;
 };
+
+export type FeedColumns = Pick<Row<"records">, "private_address" | "feed_stamp" | "after_sale">;
+
+/** For a record that is no longer as its feed's row gave it. */
+export const NOT_AS_FED = { feed_stamp: null, after_sale: null };
 
 export type RecordChange = "added" | "updated" | "unchanged";
 
-type Indexed = KeyColumns & SignColumns;
-type RecordValues = Omit<Row<"records">, "id" | "private_address" | keyof Indexed> & Partial<Indexed>;
+type Extras = KeyColumns & SignColumns & FeedColumns;
+type RecordValues = Omit<Row<"records">, "id" | keyof Extras> & Partial<Extras>;
 
 const findRecord = statement((db, { site, type, key }: Pick<RecordValues, "site" | "type" | "key">) =>
   db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type).where("key", "=", key)
 );
-const insertRecord = statement((db, row: RecordValues) => db.insertInto("records").values(row).returning("id"));
+const findId = statement((db, { site, type, key }: Pick<RecordValues, "site" | "type" | "key">) =>
+  db.selectFrom("records").select("id").where("site", "=", site).where("type", "=", type).where("key", "=", key)
+);
+/** With `returning`, SQLite would copy a page of each of the many indexes to a temporary file, for every row. */
+const insertRecord = statement((db, row: RecordValues) => db.insertInto("records").values(row));
 const updateRecord = statement((
   db,
   { id, site: _site, type: _type, key: _key, ...row }: RecordValues & { id: number },
@@ -89,18 +99,20 @@ export async function saveRecord(
     evidence: JSON.stringify(finding.evidence),
     signals: JSON.stringify(from.signals),
     feed_branch: from.feedBranch ?? null,
+    ...from.feedColumns,
   };
   const change = old?.state !== "live" ? "added" : differs(old, row) ? "updated" : "unchanged";
   // The same item on a second page is no news, so it keeps the address that it was announced under.
   if (change === "unchanged" && row.feed_branch === null && await isSourceOf(tx, old, finding.url)) {
     Object.assign(row, { url: old.url, host: old.host });
   }
+  if (old?.after_sale && !from.feedColumns) Object.assign(row, NOT_AS_FED);
   // Left out otherwise, so that confirming a record rewrites none of their indexes.
   if (change !== "unchanged") Object.assign(row, keyColumns(row, finding.data));
   const signs = signColumns(from.site, finding);
   if (change !== "unchanged" || signs.signs !== old.signs) Object.assign(row, signs);
-  const id = old ? old.id : (await insertRecord(tx, row))[0].id;
-  if (old) await updateRecord(tx, { id, ...row });
+  await (old ? updateRecord(tx, { id: old.id, ...row }) : insertRecord(tx, row));
+  const { id } = old ?? (await findId(tx, { site: from.site, type, key }))[0];
   const announced = change === "unchanged" && row.url !== old.url ? "updated" : change;
   if (announced !== "unchanged") await logChange(tx, announced, row, from.urlId, old?.data);
   await addSource(id);
@@ -122,7 +134,11 @@ async function isSourceOf(tx: Tx, record: Row<"records">, url: string): Promise<
 
 /** Has a record link to another of the pages that show it. */
 export async function moveRecord(tx: Tx, id: number, page: { id: number; url: string }): Promise<void> {
-  const moved = await tx.db.updateTable("records").set({ url: page.url, host: new URL(page.url).hostname })
+  const moved = await tx.db.updateTable("records").set({
+    url: page.url,
+    host: new URL(page.url).hostname,
+    ...NOT_AS_FED,
+  })
     .where("id", "=", id).where("url", "!=", page.url).returningAll().executeTakeFirst();
   if (moved?.state === "live") await logChange(tx, "updated", moved, page.id);
 }
@@ -135,7 +151,7 @@ export async function editRecord(
   before?: string,
 ): Promise<void> {
   const edited = await tx.db.updateTable("records")
-    .set({ data: JSON.stringify(data), evidence: JSON.stringify(evidence), ...keyColumns(old, data) })
+    .set({ data: JSON.stringify(data), evidence: JSON.stringify(evidence), ...keyColumns(old, data), ...NOT_AS_FED })
     .where("id", "=", old.id).where("data", "=", old.data).returningAll().executeTakeFirst();
   if (edited?.state !== "live") return;
   const page = await tx.db.selectFrom("record_sources").select("url_id").where("record_id", "=", old.id)

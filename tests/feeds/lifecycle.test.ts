@@ -4,6 +4,7 @@ import { audit } from "../../src/audit/audit.ts";
 import { DAY, MINUTE } from "../../src/core/time.ts";
 import { openStore } from "../../src/mod.ts";
 import { importStream } from "../../src/operations/feeds/import.ts";
+import { recordLifetime } from "../../src/policy/policy.ts";
 import { stoppedFeed } from "../../src/records/feeds/report.ts";
 import { finishErasures } from "../../src/records/holds/holds.ts";
 import { addOptOut, removeOptOut } from "../../src/registers/opt-outs.ts";
@@ -71,6 +72,13 @@ Deno.test("two branches may use one reference, and an advert may move between th
   assert.deepEqual(counts(await feed(bot, both)), [0, 0, 0, 3, 0]);
   assert.deepEqual(counts(await feed(bot, blm([...inBranch("1", "a"), ...inBranch("2", "a", "b")]))), [0, 0, 0, 3, 0]);
   assert.deepEqual(counts(await feed(bot, blm(inBranch("2", "a")))), [0, 0, 1, 1, 0]);
+});
+
+Deno.test("a row with no branch and one with a branch may share a reference", async () => {
+  await using bot = await testBot(AGENT);
+  const both = blm([...inBranch("1", "a"), { AGENT_REF: "a", BRANCH_ID: "", PRICE: "90000" }]);
+  assert.deepEqual(counts(await feed(bot, both)), [2, 0, 0, 0, 0]);
+  assert.deepEqual(counts(await feed(bot, both)), [0, 0, 0, 2, 0]);
 });
 
 testOnBothEngines("a takedown stays out, even by an address that the advert hides", async (database) => {
@@ -180,7 +188,14 @@ Deno.test("fed records expire when the feed stops, and quality warns first", asy
   assert.deepEqual(counts(await feed(bot, blm(["a"]))), [1, 0, 0, 0, 0]);
 });
 
-Deno.test("a price is not shown past the end of its sale, and the next feed brings the regular one", async () => {
+testOnBothEngines("offers give the regular price as soon as a sale has ended", async (database) => {
+  await using bot = await testBot({ database });
+  await feed(bot, `mpn,price,sale price,sale ends\nX100,5.00,4.00,${new Date(Date.now() + DAY).toISOString()}\n`);
+  await bot.store.write(({ db, now }) => db.updateTable("records").set({ expires_at: now - 1 }).execute());
+  assert.deepEqual((await bot.store.offers({ mpn: "X100" })).map(({ unitPrice }) => unitPrice), ["5.00"]);
+});
+
+Deno.test("a sale's price gives way to the regular one when the sale ends", async () => {
   await using bot = await testBot();
   const day = (days) => new Date(Date.now() + days * DAY).toISOString();
   const list = (days) =>
@@ -192,9 +207,12 @@ Deno.test("a price is not shown past the end of its sale, and the next feed brin
   assert.deepEqual(await prices(), ["2.00", "3.00", "4.00"]);
   assert.deepEqual(await stoppedFeed(bot.store.db, bot.policy, "site.example", await bot.store.now()), []);
   bot.skip(2 * DAY);
-  assert.deepEqual(await prices(), ["3.00"]);
-  await feed(bot, list(1));
   assert.deepEqual(await prices(), ["3.00", "5.00"]);
+  const news = (await bot.changes()).slice(3).map(({ change, key }) => `${change} ${key}`);
+  assert.deepEqual(news, ["updated sale", "withdrawn last"]);
+  // The sale's end does not confirm the record.
+  bot.skip(recordLifetime(bot.policy) - DAY);
+  assert.deepEqual(await prices(), []);
 });
 
 Deno.test("any message keeps the rest of its branch alive", async () => {

@@ -1,22 +1,23 @@
 // Invariant: each transaction takes a few rows, under the site's lock, and first asks the registers again.
+import { sql } from "kysely";
 import type { Finding } from "../../core/records.ts";
 import { addFoundOrigin } from "../../frontier/origins.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { type Entry, idInChannel } from "../../records/feeds/entries.ts";
 import { FeedForbidden } from "../../parse/feeds/feed.ts";
-import { feedHost, rereadPagesOf } from "../../records/feeds/fed-records.ts";
-import { keyInBranch, type Stock } from "../../records/feeds/stock.ts";
+import { feedHost, rereadPagesOf, senderHost } from "../../records/feeds/fed-records.ts";
+import { keyInBranch, type Stock, type Unchanged } from "../../records/feeds/stock.ts";
 import { isReplaced } from "../../records/identity/signs.ts";
-import { logChange, saveRecord } from "../../records/save-record.ts";
+import { hasUnsureTown } from "../../records/places/places.ts";
+import { type FeedColumns, logChange, NOT_AS_FED, saveRecord } from "../../records/save-record.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import { permissionFor } from "../../registers/permission.ts";
-import { keyedAddress, keyedBy } from "../../registers/takedowns/digests.ts";
+import { type AddressKey, keyedAddress } from "../../registers/takedowns/digests.ts";
 import { screenFindings } from "../../registers/takedowns/screening.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { addSites, lockSites } from "../../store/sites.ts";
 import { jsonRows, statement } from "../../store/statement.ts";
-import { secretIn } from "../../store/store.ts";
 
 export interface Sender {
   policy: Policy;
@@ -38,9 +39,14 @@ const findRecords = statement((db, { site, type, keys }: Record<"site" | "type" 
     .where("key", "in", db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value"))
 );
 
-const setPrivateAddress = statement((db, row: Record<"site" | "type" | "key", string> & { digests: string | null }) =>
-  db.updateTable("records").set({ private_address: row.digests })
-    .where("site", "=", row.site).where("type", "=", row.type).where("key", "=", row.key)
+const setFeedColumns = statement((db, { id, ...columns }: FeedColumns & { id: number }) =>
+  db.updateTable("records").set(columns).where("id", "=", id)
+);
+
+const renew = statement((db, { ids, ...times }: { ids: string; last_seen: number; expires_at: number }, engine) =>
+  db.updateTable("records").set(times).where(sql`state || ''`, "=", "live").where("feed_branch", "is not", null)
+    .where("id", "in", sql<number>`(select cast(value as bigint) from ${jsonRows(ids, engine)} as given)`)
+    .returning("feed_stamp")
 );
 
 /** robots.txt and a refusal of the crawler do not bind what a site sends. The registers do. */
@@ -68,13 +74,13 @@ async function addHost(tx: Tx, site: string, host: string): Promise<boolean> {
 /** Stores a few rows whose ids all differ, and says what became of each. */
 export async function applyEntries(
   tx: Tx,
-  sender: Sender & { type: string; stock: Stock },
+  sender: Sender & { type: string; stock: Stock; addressKey: AddressKey },
   entries: readonly Entry[],
 ): Promise<Outcome[]> {
-  const { policy, site, type, stock } = sender;
+  const { policy, site, type, stock, addressKey } = sender;
   await admit(tx, sender);
   const keys = entries.flatMap(({ id, branch, channel }) =>
-    (channel ? [id!, idInChannel(id!, channel)] : [id!]).flatMap((id) => branch ? [id, keyInBranch(branch, id)] : id)
+    (channel ? [id!, idInChannel(id!, channel)] : [id!]).flatMap((id) => [id, keyInBranch(branch, id)])
   );
   const stored = new Map(
     (await findRecords(tx, { site, type, keys: JSON.stringify(keys) })).map((row) => [row.key, row]),
@@ -87,7 +93,8 @@ export async function applyEntries(
   const expiresAt = tx.now + recordLifetime(policy);
   const [confirmed, removed]: number[][] = [[], []];
 
-  async function apply({ key, branch, finding: given, endsAt = Infinity }: Keyed): Promise<Outcome> {
+  async function apply(entry: Keyed): Promise<Outcome> {
+    const { key, branch, finding: given, privateData, digest, afterSale, endsAt = Infinity } = entry;
     const old = stored.get(key);
     const isOurs = old?.feed_branch === branch;
     if (!given) {
@@ -102,19 +109,30 @@ export async function applyEntries(
       hostBans.set(host, ban ?? (await addHost(tx, site, host) ? undefined : `${site} has too many hosts.`));
     }
     if (hostBans.get(host)) return { rejection: hostBans.get(host)! };
+    const isCorrected = finding !== given;
+    const feedColumns = {
+      // So that a takedown finds an advert by the address that it hides, without waiting for the next feed.
+      private_address: privateData ? keyedAddress(addressKey, privateData, old?.private_address) : null,
+      feed_stamp: digest && !isCorrected && !await hasUnsureTown(tx, finding) ? digest + stock.habitsDigest : null,
+      after_sale: afterSale && !isCorrected ? JSON.stringify(afterSale) : null,
+    };
     const isSame = isOurs && old.url === finding.url && old.data === JSON.stringify(finding.data);
-    if (isSame && old.state === "live" && endsAt >= expiresAt) return confirmed.push(old.id), "unchanged";
+    if (isSame && old.state === "live" && endsAt >= expiresAt) {
+      const isStale = Object.entries(feedColumns).some(([column, value]) => old[column as keyof FeedColumns] !== value);
+      if (isStale) await setFeedColumns(tx, { id: old.id, ...feedColumns });
+      confirmed.push(old.id);
+      return "unchanged";
+    }
     if (isOurs && isReplaced({ url: old.url, data: JSON.parse(old.data) }, finding)) {
       await withdrawRecords(tx, [old.id], "removed");
     }
     const signals = JSON.parse(old?.signals ?? "{}");
-    const from = { site, host: feedHost(host), signals, urlId: null, feedBranch: branch };
+    const from = { site, host: feedHost(host), signals, urlId: null, feedBranch: branch, feedColumns };
     return (await saveRecord(tx, finding, { ...from, expiresAt: Math.min(expiresAt, endsAt) })).change;
   }
 
   const outcomes: Outcome[] = [];
   for (const entry of keyed) outcomes.push(await apply(entry));
-  await keepPrivateAddresses(tx, { site, type }, keyed.filter(({ key }) => findings.has(key)), stored);
   await confirmRecords(tx, policy, confirmed);
   await letGo(tx, removed);
   return outcomes;
@@ -125,9 +143,10 @@ type Keyed = Entry & { key: string };
 /** An id is the key, unless another branch has an item of its own under it. Otherwise the item has moved branch. */
 function keyOf({ id, branch }: Entry, stored: ReadonlyMap<string, Stored>, stock: Stock): string {
   const holder = stored.get(id!);
-  if (!branch) return id!;
-  const isTaken = holder?.feed_branch && holder.feed_branch !== branch && holder.state === "live" &&
-    !stock.leavesOut({ ...holder, feed_branch: holder.feed_branch });
+  const other = holder?.state === "live" ? holder.feed_branch : null;
+  // A sender that starts or stops naming its branches still means the same items.
+  const isTaken = other !== null && other !== branch && ((other && branch) || stock.branches.has(other)) &&
+    !stock.leavesOut({ ...holder!, feed_branch: other });
   return isTaken || stored.has(keyInBranch(branch, id!)) ? keyInBranch(branch, id!) : id!;
 }
 
@@ -165,32 +184,32 @@ async function screened(tx: Tx, site: string, entries: readonly Keyed[]): Promis
   );
 }
 
-/** So that a takedown finds an advert by the address that it hides, without waiting for the next feed. */
-async function keepPrivateAddresses(
-  tx: Tx,
-  { site, type }: { site: string; type: string },
-  entries: readonly Keyed[],
-  stored: ReadonlyMap<string, Stored>,
-): Promise<void> {
-  const secret = entries.some(({ privateData }) => privateData) && await secretIn(tx, "secret");
-  for (const { key, privateData } of entries) {
-    const old = stored.get(key)?.private_address ?? null;
-    const digests = secret && privateData ? keyedAddress(keyedBy(secret), privateData, old) : null;
-    if (digests !== old) await setPrivateAddress(tx, { site, type, key, digests });
-  }
+/** Gives the stamps of those that are still live and fed. */
+export async function confirmRecords(tx: Tx, policy: Policy, ids: readonly number[]): Promise<(number | null)[]> {
+  if (ids.length === 0) return [];
+  const times = { last_seen: tx.now, expires_at: tx.now + recordLifetime(policy) };
+  return (await renew(tx, { ids: JSON.stringify(ids), ...times })).map((record) => record.feed_stamp);
 }
 
-export async function confirmRecords(tx: Tx, policy: Policy, ids: readonly number[]): Promise<void> {
-  if (ids.length === 0) return;
-  await tx.db.updateTable("records").set({ last_seen: tx.now, expires_at: tx.now + recordLifetime(policy) })
-    .where("id", "in", ids).where("feed_branch", "is not", null).execute();
+/** False if something has happened to one of them since they were compared, so that their rows must be read. */
+export async function confirmUnchanged(tx: Tx, sender: Sender, { ids, hosts }: Unchanged): Promise<boolean> {
+  await admit(tx, sender);
+  for (const host of hosts.map(senderHost)) {
+    if (host !== sender.host && await banOn(tx, sender.policy, host)) return false;
+  }
+  return (await confirmRecords(tx, sender.policy, ids)).filter(Boolean).length === ids.length;
 }
 
 /** An item is gone only when its last source is, so one that a page still shows goes back to that page. */
 export async function letGo(tx: Tx, ids: readonly number[]): Promise<void> {
   const pages = new Map((await rereadPagesOf(tx, ids)).map((page) => [page.record_id, page]));
   for (const [id, { url, url_id }] of pages) {
-    const record = await tx.db.updateTable("records").set({ feed_branch: null, url, host: new URL(url).hostname })
+    const record = await tx.db.updateTable("records").set({
+      feed_branch: null,
+      url,
+      host: new URL(url).hostname,
+      ...NOT_AS_FED,
+    })
       .where("id", "=", id).returningAll().executeTakeFirstOrThrow();
     if (record.state === "live") await logChange(tx, "updated", record, url_id);
   }

@@ -1,5 +1,5 @@
-// A feed is read twice. The first reading changes nothing, and finds what would make it unsafe to apply. The second
-// stores it in small transactions, so an import that is killed part way is finished by running it again.
+// A feed is read twice. The first reading changes nothing, and finds what would make it unsafe to apply, and which rows
+// have changed. The second stores those in small transactions, so an import that is killed can be run again.
 import type { FileHandle } from "node:fs/promises";
 import { sql } from "kysely";
 import { UsageError } from "../../core/errors.ts";
@@ -12,16 +12,20 @@ import { type Entry, FeedEntries } from "../../records/feeds/entries.ts";
 import { feedHost } from "../../records/feeds/fed-records.ts";
 import { addNote, emptyReport, type FeedReport, lastFeed, saveLastFeed } from "../../records/feeds/report.ts";
 import { openFile, spool } from "../../records/feeds/spool.ts";
-import { checkEnd, checkWithdrawals, fedRecords, Stock } from "../../records/feeds/stock.ts";
+import { checkEnd, checkWithdrawals, compare, fedRecords, Stock, type Unchanged } from "../../records/feeds/stock.ts";
 import { Turn } from "../../records/feeds/turns.ts";
 import { RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { registeredHost } from "../../registers/hosts.ts";
+import { type AddressKey, keyedBy } from "../../registers/takedowns/digests.ts";
+import { screeningVersion } from "../../registers/takedowns/screening.ts";
 import { groupAfterImport } from "../../site/profile/part-numbers.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { Store } from "../../store/store.ts";
-import { admit, applyEntries, banOn, confirmRecords, letGo, type Sender } from "./apply.ts";
+import { readMeta } from "../../store/meta.ts";
+import { secretIn, type Store } from "../../store/store.ts";
+import { admit, applyEntries, banOn, confirmRecords, confirmUnchanged, letGo, type Sender } from "./apply.ts";
 
-const ROWS_AT_ONCE = 100;
+const ROWS_AT_ONCE = 250;
+const NAMES_LOOKED_AT = 100;
 
 export interface ImportOptions {
   /** The site whose feed it is. Its links must be on that site. */
@@ -36,8 +40,8 @@ export interface ImportOptions {
   dryRun?: boolean;
   /** Applies a feed that would withdraw most of the site. */
   force?: boolean;
-  /** @internal Hears of each row, for an answer in the sender's own shape. */
-  onRow?(format: FeedFormat, entry: Entry): void;
+  /** @internal Hears of the last row, for an answer in the sender's own shape. */
+  onLastRow?(format: FeedFormat, entry: Entry): void;
 }
 
 /**
@@ -69,21 +73,29 @@ async function importFrom(
   const sender = { policy, site, host: parseHost(options.site)! };
   await checkSender(store, policy, sender.host);
   await using turn = new Turn(store, site);
-  if (!options.dryRun) await store.write((tx) => turn.join(tx));
+  const secret = options.dryRun
+    ? await readMeta(store.db, "secret") ?? ""
+    : await store.write(async (tx) => (await turn.join(tx), await secretIn(tx, "secret")));
   await using file = await open(turn);
   await turn.wait();
   const startedAt = await store.now();
   const remembered = (await lastFeed(store.db, site))?.link ?? null;
   const link = (options.link?.trim() ?? remembered) || undefined;
   const senderName = (type: string, field: string): Promise<string> => nameOfSite(store, site, type, field);
-  const feed = new FeedEntries(policy, { ...options, file, host: sender.host, link, senderName }, startedAt);
-  const run = new Import(store, sender, feed, turn, startedAt, options);
+  // With the secret in it, a row's digest gives no way to guess a private address.
+  const salt = `${secret} ${await screeningVersion(store.db)}`;
+  const feed = new FeedEntries(policy, { ...options, file, host: sender.host, link, salt, senderName }, startedAt);
+  const run = new Import(store, { ...sender, addressKey: keyedBy(secret) }, feed, turn, startedAt, options);
   try {
     const stock = await Stock.of(store, site, feed);
+    if (stock.last) options.onLastRow?.(feed.format!, stock.last);
     if (!options.force) await checkEnd(store, site, stock);
-    if (!options.force) await checkWithdrawals(store, site, stock, startedAt);
+    const comparison = await compare(store, site, stock, startedAt);
+    if (!options.force) checkWithdrawals(site, stock, comparison);
+    await run.confirmRows(stock, comparison.unchanged);
     await run.storeRows(stock);
-    await (stock.isWhole ? run.withdrawLeftOut(stock) : run.confirmBranches(stock));
+    if (comparison.leavesAnyOut) await run.withdrawLeftOut(stock);
+    if (!stock.isWhole) await run.confirmBranches(stock);
   } catch (error) {
     if (error instanceof UsageError && !(error instanceof FeedForbidden)) {
       await run.finish(remembered, printable(error.message));
@@ -106,7 +118,7 @@ async function checkSender(store: Store, policy: Policy, host: string): Promise<
 /** What the site's other records call it, if they agree, and otherwise its domain. */
 async function nameOfSite({ db }: Store, site: string, type: string, field: string): Promise<string> {
   const some = await db.selectFrom("records").select("data").where("site", "=", site).where("type", "=", type)
-    .where("state", "=", "live").where(RECORD_IS_SHOWN).orderBy("key").limit(ROWS_AT_ONCE).execute();
+    .where("state", "=", "live").where(RECORD_IS_SHOWN).orderBy("key").limit(NAMES_LOOKED_AT).execute();
   const [name, other] = new Set(
     some.map(({ data }) => JSON.parse(data)[field]).filter((name) => name && name !== site),
   );
@@ -118,12 +130,19 @@ class Import {
 
   constructor(
     private readonly store: Store,
-    private readonly sender: Sender,
+    private readonly sender: Sender & { addressKey: AddressKey },
     private readonly feed: FeedEntries,
     private readonly turn: Turn,
     private readonly startedAt: number,
     private readonly options: ImportOptions,
   ) {}
+
+  async confirmRows({ unread }: Stock, unchanged: readonly Unchanged[]): Promise<void> {
+    for (const some of unchanged) {
+      if (!await this.#write((tx) => confirmUnchanged(tx, this.sender, some))) continue;
+      for (const row of some.rows) if (unread.delete(row)) this.report.unchanged++;
+    }
+  }
 
   async storeRows(stock: Stock): Promise<void> {
     const batch = new Map<string, Entry>();
@@ -131,9 +150,8 @@ class Import {
       if (batch.size > 0) await this.#store(stock, [...batch.values()]);
       batch.clear();
     };
-    for await (const entry of this.feed.read()) {
+    for await (const entry of stock.unread.size > 0 ? this.feed.read(stock.unread) : []) {
       const { row, id } = entry;
-      this.options.onRow?.(this.feed.format!, entry);
       const firstRow = id === undefined ? row : stock.firstRowOf(entry);
       if (firstRow === undefined) throw new UsageError("The file changed while it was being read. Import it again.");
       const reason = stock.isWhole && firstRow !== row ? `It has the same id as row ${firstRow}.` : entry.rejection;

@@ -1,16 +1,18 @@
 // Reads a feed's rows as findings that keep the promises. It does not touch the store.
+import { hash } from "node:crypto";
 import type { FileHandle } from "node:fs/promises";
 import { UsageError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Fields, Finding } from "../../core/records.ts";
 import { parseAddress, siteOf } from "../../core/site.ts";
+import { VERSION } from "../../core/version.ts";
 import { readFlag } from "../../extract/fields.ts";
 import { boundedKey, keepingPromises } from "../../extract/findings.ts";
 import type { Feed, FeedFormat, FeedRow } from "../../parse/feeds/feed.ts";
 import { openFeed } from "../../parse/feeds/open.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { localeOf } from "../../parse/values/currencies.ts";
-import type { Policy } from "../../policy/policy.ts";
+import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import {
   BadRow,
   type Families,
@@ -24,6 +26,7 @@ import type { RecordType } from "../../record-types/record-type.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { ColumnNames } from "./columns.ts";
 import type { ColumnNote } from "./report.ts";
+import type { AfterSale } from "./sales.ts";
 
 const MAX_ID = 200;
 const MAX_BRANCH = 80;
@@ -50,6 +53,9 @@ export interface Entry {
   privateData?: Fields;
   /** When the finding stops being true. */
   endsAt?: number;
+  afterSale?: AfterSale;
+  /** Of the row and all else that its finding rests on, but for the feed's habits. None if it must be read each time. */
+  digest?: number;
   rejection?: string;
   warnings: string[];
   /** Of a row whose cells have moved: any of them may be its id. */
@@ -68,6 +74,8 @@ export interface FeedSource {
   host: string;
   /** With `{id}`, for rows that have no link. */
   link?: string;
+  /** Part of each row's digest. */
+  salt: string;
   /** The site's name, for rows that do not give it. */
   senderName?(type: string, field: string): Promise<string>;
 }
@@ -87,6 +95,8 @@ export class FeedEntries {
   /** Each branch's name as its records have it, by the lower case of what the feed calls it. */
   readonly branchNames: Map<string, string> = new Map();
   readonly #habits = new Habits();
+  /** By branch and id, that of the first row. */
+  readonly #channels = new Map<string, string>();
   readonly #home: URL;
   readonly #site: string;
   #reader?: Reader;
@@ -104,8 +114,14 @@ export class FeedEntries {
     return this.#entries(true);
   }
 
-  read(): AsyncGenerator<Entry> {
-    return this.#entries(false);
+  read(only?: ReadonlySet<number>): AsyncGenerator<Entry> {
+    return this.#entries(false, only);
+  }
+
+  /** A record's stamp is this plus its row's digest, since the habits are known only once all has been skimmed. */
+  get habitsDigest(): number {
+    const { marks, dateOrders } = this.#habits;
+    return digestOf([...marks, ...dateOrders].sort().join());
   }
 
   /** Empty for an item that has none of the fields that would tell it. */
@@ -137,7 +153,7 @@ export class FeedEntries {
     for await (const row of feed.rows) this.#families.learn(names.name(row, headings).values, row.number);
   }
 
-  async *#entries(isSkim: boolean): AsyncGenerator<Entry> {
+  async *#entries(isSkim: boolean, only?: ReadonlySet<number>): AsyncGenerator<Entry> {
     await using feed = await this.#open();
     if (!this.type) await this.#prepare(feed);
     const { type, mapping, names } = this.#reader!;
@@ -157,12 +173,28 @@ export class FeedEntries {
       columns,
       habits: this.#habits,
     };
-    const channels = new Map<string, string>();
+    const { salt, host, link } = this.source;
+    const setting = digestOf(
+      JSON.stringify([
+        salt,
+        VERSION,
+        type.name,
+        type.extractor.version,
+        this.policy.promises,
+        host,
+        link,
+        format,
+        headings,
+        note,
+      ]),
+    );
 
     let rows = 0;
     for await (const row of feed.rows) {
+      rows++;
+      if (only?.has(row.number) === false) continue;
       const entry: Entry = { row: row.number, branch: "", warnings: [] };
-      if (++rows === 1 && columns && !columns.values().some((column) => /^(?:price|salePrice)\b/.test(column))) {
+      if (rows === 1 && columns && !columns.values().some((column) => /^(?:price|salePrice)\b/.test(column))) {
         entry.warnings.push(NO_PRICES);
       }
       try {
@@ -189,13 +221,20 @@ export class FeedEntries {
           listing.valueIn("transaction", listing.peek("transaction")) as string;
         if (entry.channel && format !== "rightmove") {
           const name = `${entry.branch}\n${id}`;
-          if (!channels.has(name)) channels.set(name, entry.channel);
-          else if (channels.get(name) !== entry.channel) entry.id = idInChannel(id, entry.channel);
+          if (this.#channels.getOrInsert(name, entry.channel) !== entry.channel) {
+            entry.id = idInChannel(id, entry.channel);
+          }
         }
         entry.isRemoval = !isPublished(listing, named) || mapping.isOver?.(listing);
         if (!entry.isRemoval && !isSkim) {
           const { warnings, ...read } = this.#read(listing, id);
           Object.assign(entry, read).warnings.push(...new Set(warnings));
+          if (listing.endsAt < this.now + recordLifetime(this.policy)) {
+            entry.afterSale = this.#readAgain(new Listing({ ...context, now: listing.endsAt }, named), id);
+          }
+        }
+        if (!entry.isRemoval && !listing.isTimed && entry.warnings.length === 0 && format !== "rightmove") {
+          entry.digest = digestOf(JSON.stringify([setting, entry.branch, entry.id, this.#senderOf(listing), named]));
         }
       } catch (error) {
         if (!(error instanceof BadRow)) throw error;
@@ -233,13 +272,28 @@ export class FeedEntries {
     for (const field of given.filter((field) => !(field in item.data))) {
       listing.warn(`Its ${listing.heading(field)} is left out, since it may hold more than this bot promises to keep.`);
     }
-    const sender = mapping.senderField;
-    if (sender && this.#senderName && !listing.has(sender)) {
-      [item.data[sender], item.evidence[sender]] = [this.#senderName, { source: "feed", text: this.#senderName }];
-      item.confidence[sender] = 1;
+    for (const [field, text] of Object.entries(this.#senderOf(listing))) {
+      [item.data[field], item.evidence[field], item.confidence[field]] = [text, { source: "feed", text }, 1];
     }
     const { privateData, endsAt, warnings } = listing;
     return { finding: { type: type.name, key, url, ...item }, privateData, endsAt, warnings };
+  }
+
+  /** The sender's name under its field, for a row that has no such column. */
+  #senderOf(listing: Listing): Record<string, string> {
+    const field = this.#reader!.mapping.senderField;
+    return field && this.#senderName && !listing.has(field) ? { [field]: this.#senderName } : {};
+  }
+
+  /** What is left of a row at a later time, if anything is. */
+  #readAgain(later: Listing, key: string): AfterSale | undefined {
+    if (this.#reader!.mapping.isOver?.(later)) return undefined;
+    try {
+      const { data, evidence } = this.#read(later, key).finding!;
+      return { data, evidence, expiresAt: Math.min(later.endsAt, this.now + recordLifetime(this.policy)) };
+    } catch (error) {
+      if (!(error instanceof BadRow)) throw error;
+    }
   }
 
   /** Empty if the row is an item, but could be any. */
@@ -309,6 +363,11 @@ function isPublished(listing: Listing, { values }: NamedRow): boolean {
   if (isHidden({ ...values, published: flag })) return false;
   if (flag === undefined || SHOWN.test(flag) || readFlag(flag)) return true;
   throw new BadRow(`Its ${listing.heading("published")} is neither yes nor no.`);
+}
+
+/** A number, since a million of them are held at once. */
+export function digestOf(text: string): number {
+  return parseInt(hash("sha256", text).slice(0, 13), 16);
 }
 
 /** The id of a letting that shares a sale's, or the other way about. */

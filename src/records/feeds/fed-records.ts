@@ -13,6 +13,10 @@ export function feedHost(host: string): string {
   return `feed:${host}`;
 }
 
+export function senderHost(feedHost: string): string {
+  return feedHost.replace(/^feed:/, "");
+}
+
 /** A register's ban covers what these hosts have sent us too, so this adds the feed hosts that hold anything. */
 export async function withFeedHosts<Named extends { host: string }>(
   { db }: Tx,

@@ -1,17 +1,16 @@
-// What a feed lists, and so what it leaves out. Ids are held as numbers, which keeps a million rows to about 50 MB.
-import { hash } from "node:crypto";
+// What a feed lists, and so what it leaves out. Ids are held as digests, so that a million rows fit in memory.
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import { cutOff, TooManyWithdrawals } from "../../parse/feeds/feed.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
-import { type Entry, type FeedEntries, UNKNOWN_BRANCH } from "./entries.ts";
+import { digestOf, type Entry, type FeedEntries, UNKNOWN_BRANCH } from "./entries.ts";
 
 const RECORDS_AT_ONCE = 400;
 /** Fewer withdrawals than this are no sign of a broken export. */
 const SUSPICIOUS_WITHDRAWALS = 3;
 
-export type FedRecord = Pick<Row<"records">, "id" | "type" | "key" | "state" | "expires_at"> & {
+export type FedRecord = Pick<Row<"records">, "id" | "type" | "key" | "host" | "state" | "expires_at" | "feed_stamp"> & {
   feed_branch: string;
   /** Only where it was asked for. */
   data?: string;
@@ -23,8 +22,11 @@ export class Stock {
   readonly #rows = new Map<number, number>();
   /** Of the rows that have no id. */
   readonly likenesses: Set<string> = new Set();
-  /** The last row, if no line end follows it. */
-  openEnd?: Entry;
+  /** The rows that are still to be read in full. */
+  readonly unread: Set<number> = new Set();
+  readonly #rowsByDigest = new Map<number, number>();
+  habitsDigest = 0;
+  last?: Entry;
 
   /** Rightmove's messages each speak of one advert. Any other feed is the whole stock of the branches that it names. */
   private constructor(private readonly feed: FeedEntries) {}
@@ -47,14 +49,17 @@ export class Stock {
     for await (const entry of feed.skim()) {
       const { row, id, branch, isRemoval, cells, likeness } = entry;
       if (likeness !== undefined) stock.likenesses.add(likeness);
-      if (entry.openCell && id) stock.openEnd = entry;
-      for (const digest of (cells ?? (id ? [id] : [])).map((id) => digestOf(branch, id))) {
-        if (!stock.#rows.has(digest)) stock.#rows.set(digest, isRemoval ? -row : row);
+      stock.last = entry;
+      stock.unread.add(row);
+      for (const listed of cells ?? (id ? [id] : [])) {
+        const first = stock.#rows.getOrInsert(idDigest(branch, listed), isRemoval ? -row : row);
+        if (entry.digest && first === row) stock.#rowsByDigest.set(entry.digest, row);
         if (!stock.branches.has(branch)) stock.branches.add(structuredClone(branch));
       }
     }
     // An empty table or XML feed still says that there is nothing to show.
     if (stock.#rows.size === 0 && feed.format !== "blm") stock.branches.add("");
+    stock.habitsDigest = feed.habitsDigest;
     return stock;
   }
 
@@ -67,8 +72,13 @@ export class Stock {
   }
 
   firstRowOf({ id, branch }: Entry): number | undefined {
-    const row = this.#rows.get(digestOf(branch, id!));
+    const row = this.#rows.get(idDigest(branch, id!));
     return row && Math.abs(row);
+  }
+
+  /** The row that would give this record just as it is. */
+  unchangedRowOf({ state, feed_stamp }: FedRecord): number | undefined {
+    return state === "live" && feed_stamp ? this.#rowsByDigest.get(feed_stamp - this.habitsDigest) : undefined;
   }
 
   /** A rejected row still lists its item, which then stays as it was. */
@@ -78,7 +88,7 @@ export class Stock {
     if (!this.isWhole || type !== this.feed.type || !this.branches.has(branch)) return false;
     const ids = [...new Set([key, idOf({ key, feed_branch: branch })])];
     const branches = this.branches.has(UNKNOWN_BRANCH) ? [branch, UNKNOWN_BRANCH] : [branch];
-    const rows = ids.flatMap((id) => branches.flatMap((branch) => this.#rows.get(digestOf(branch, id)) ?? []));
+    const rows = ids.flatMap((id) => branches.flatMap((branch) => this.#rows.get(idDigest(branch, id)) ?? []));
     if (rows.length > 0) return rows.every((row) => row < 0);
     return !this.likenesses.has("") && !(data && this.likenesses.has(this.feed.likenessOf(JSON.parse(data))));
   }
@@ -89,8 +99,8 @@ export function keyInBranch(branch: string, id: string): string {
   return `${branch}/${id}`;
 }
 
-function digestOf(branch: string, id: string): number {
-  return parseInt(hash("sha1", `${branch}\n${id}`).slice(0, 13), 16);
+function idDigest(branch: string, id: string): number {
+  return digestOf(`${branch}\n${id}`);
 }
 
 export function idOf({ key, feed_branch }: Pick<FedRecord, "key" | "feed_branch">): string {
@@ -108,7 +118,7 @@ async function findRenames(
 ): Promise<boolean> {
   // A BLM's branches are numbers, which seldom change, so the prices must agree too.
   const markOf = (id: string, data: Fields): number =>
-    digestOf(id, `${feed.likenessOf(data)} ${feed.format === "blm" && data.price}`);
+    digestOf(`${id} ${feed.likenessOf(data)} ${feed.format === "blm" && data.price}`);
   const listedBy = new Map<number, string>();
   for await (const { id, branch, finding } of feed.read()) {
     if (finding && !known.includes(branch)) listedBy.set(markOf(id!, finding.data), branch);
@@ -147,7 +157,16 @@ export async function* fedRecords(
 ): AsyncGenerator<FedRecord[]> {
   const { db, clock } = store;
   for await (const name of branch === undefined ? fedBranches(store, site) : [branch]) {
-    const inBranch = db.selectFrom("records").select(["id", "type", "key", "state", "expires_at", "feed_branch"])
+    const inBranch = db.selectFrom("records").select([
+      "id",
+      "type",
+      "key",
+      "host",
+      "state",
+      "expires_at",
+      "feed_branch",
+      "feed_stamp",
+    ])
       .$if(withData, (query) => query.select("data")).where("site", "=", site).where("feed_branch", "=", name)
       .orderBy("id").limit(RECORDS_AT_ONCE).$narrowType<{ feed_branch: string }>();
     for (let after = 0, some; (some = await inBranch.where("id", ">", after).execute()).length > 0;) {
@@ -159,15 +178,43 @@ export async function* fedRecords(
   }
 }
 
-/** Refuses a feed that looks like a broken export. */
-export async function checkWithdrawals(store: Store, site: string, stock: Stock, now: number): Promise<void> {
-  if (!stock.isWhole) return;
-  let [live, leaving] = [0, 0];
-  for await (const some of fedRecords(store, site, { withData: stock.likenesses.size > 0 })) {
-    const shown = some.filter(({ state, expires_at }) => state === "live" && expires_at! > now);
-    live += shown.length;
-    leaving += shown.filter((record) => stock.leavesOut(record)).length;
+/** Some records whose rows have not changed. */
+export interface Unchanged {
+  ids: number[];
+  rows: number[];
+  hosts: string[];
+}
+
+/** How the site's fed records stand to the feed. */
+export interface Comparison {
+  unchanged: Unchanged[];
+  live: number;
+  /** Of those that are live. */
+  leaving: number;
+  leavesAnyOut: boolean;
+}
+
+export async function compare(store: Store, site: string, stock: Stock, now: number): Promise<Comparison> {
+  const found: Comparison = { unchanged: [], live: 0, leaving: 0, leavesAnyOut: false };
+  const isShown = ({ state, expires_at }: FedRecord): boolean => state === "live" && expires_at! > now;
+  for await (const some of stock.isWhole ? fedRecords(store, site, { withData: stock.likenesses.size > 0 }) : []) {
+    const { same = [], other = [] } = Object.groupBy(some, (record) => stock.unchangedRowOf(record) ? "same" : "other");
+    const leftOut = other.filter((record) => stock.leavesOut(record));
+    found.live += some.filter(isShown).length;
+    found.leaving += leftOut.filter(isShown).length;
+    found.leavesAnyOut ||= leftOut.length > 0;
+    if (same.length === 0) continue;
+    found.unchanged.push({
+      ids: same.map(({ id }) => id),
+      rows: same.map((record) => stock.unchangedRowOf(record)!),
+      hosts: [...new Set(same.map(({ host }) => host))],
+    });
   }
+  return found;
+}
+
+/** Refuses a feed that looks like a broken export. */
+export function checkWithdrawals(site: string, stock: Stock, { live, leaving }: Comparison): void {
   if (2 * leaving <= live || (leaving < SUSPICIOUS_WITHDRAWALS && !stock.isEmpty)) return;
   throw new TooManyWithdrawals(
     `The feed would withdraw ${leaving.toLocaleString("en")} of the ${count(live, "record")} that ${site} has sent, ` +
@@ -176,9 +223,9 @@ export async function checkWithdrawals(store: Store, site: string, stock: Stock,
 }
 
 /** A table has no end mark. A last cell with no line end, which is the start of what we hold, shows a cut. */
-export async function checkEnd({ db }: Store, site: string, { openEnd }: Stock): Promise<void> {
-  if (!openEnd) return;
-  const { row, id, branch, openCell: { column, text } } = openEnd as Required<Entry>;
+export async function checkEnd({ db }: Store, site: string, { last }: Stock): Promise<void> {
+  if (!last?.openCell || !last.id) return;
+  const { row, id, branch, openCell: { column, text } } = last as Required<Entry>;
   const record = await db.selectFrom("records").select(["url", "evidence"]).where("site", "=", site)
     .where("feed_branch", "=", branch).where("key", "in", [id, keyInBranch(branch, id)]).executeTakeFirst();
   const held: string = (column === "url" ? record?.url : JSON.parse(record?.evidence ?? "{}")[column]?.text) ?? "";

@@ -10,6 +10,7 @@ import { runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
+import { SALE_ENDS } from "../feeds/sales.ts";
 import { isLive, isUnexpired } from "../live-records.ts";
 import { KEY_COLUMNS, type KeyColumn, MATCH_KEYS, matchable, PLACES, readKnown } from "./keys.ts";
 
@@ -44,9 +45,9 @@ export class Groups {
     readonly withHeld: boolean,
   ) {}
 
-  /** Read records after this, since it may give them keys. Unless it `waits`, those without have no group. */
+  /** Read records after this, since it may give them keys or end their sales. Unless it `waits`, those without have no group. */
   static async of(store: Store, { waits = true, withHeld = false } = {}): Promise<Groups> {
-    if (waits) await runJobs(store, [MATCH_KEYS]).catch(unlessDiskIsFull);
+    if (waits) await runJobs(store, [SALE_ENDS, MATCH_KEYS]).catch(unlessDiskIsFull);
     return await Groups.at(store, await store.now(), withHeld);
   }
 

@@ -189,6 +189,12 @@ export async function withCentre<Found extends Item>(tx: Tx, site: string, item:
   return { ...item, data, evidence };
 }
 
+/** Whether its centre may depend on the site's other adverts. */
+export async function hasUnsureTown(tx: Tx, { data }: Item): Promise<boolean> {
+  const { town, district, point } = data as Whereabouts;
+  return !!town && !district && !point && (await importedPlaces(tx, placeName(town))).length > 1;
+}
+
 /** Of several towns of one name, the one that the first telling clue points to. Without such a clue there is none. */
 async function townMeant(tx: Tx, site: string, data: Whereabouts, before?: Json): Promise<Place | undefined> {
   const { town = "", address = "", postcode, district, currency } = data;

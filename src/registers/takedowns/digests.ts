@@ -1,5 +1,5 @@
 // An item's fingerprints of every format, as the digests that a takedown stores and looks up.
-import { createHmac } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Fields } from "../../core/records.ts";
 import type { Tx } from "../../store/engine.ts";
 import { readMeta } from "../../store/meta.ts";
@@ -104,7 +104,7 @@ export type AddressKey = (digest: string) => string;
 
 /** Addresses are few enough to guess, so one that is not public is kept only under the database's own key. */
 export function keyedBy(secret: string): AddressKey {
-  return (digest) => createHmac("sha256", secret).update(digest).digest("hex").slice(0, 16);
+  return (digest) => hash("sha256", secret + digest).slice(0, 16);
 }
 
 /** Undefined while nothing has needed one. */

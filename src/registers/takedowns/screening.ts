@@ -6,6 +6,7 @@ import type { Provenance } from "../../records/save-record.ts";
 import { forgetPages, NO_PROBLEMS, updatePages } from "../../records/source-pages.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import type { Tx } from "../../store/engine.ts";
+import type { Db } from "../../store/schema.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import { CORRECTED, correctionsInForce } from "./corrections.ts";
 import { correctionProbe, type ItemName, rememberAdvertised, removalProbe } from "./digests.ts";
@@ -56,6 +57,13 @@ export async function screenFindings(
     }
   }
   return kept;
+}
+
+/** It changes whenever a takedown is made or undone. */
+export async function screeningVersion(db: Db): Promise<string> {
+  const marks = await db.selectFrom("exclusions").where("kind", "=", "takedown")
+    .select(({ fn }) => [fn.countAll().as("made"), fn.count("removed_at").as("undone")]).executeTakeFirstOrThrow();
+  return `${marks.made} ${marks.undone}`;
 }
 
 interface InForce {

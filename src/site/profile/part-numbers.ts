@@ -1,5 +1,4 @@
 // What grouping shows: that a site's SKUs are part numbers, and that two brands are one maker.
-import { SECOND } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { isSameMaker } from "../../record-types/product/matching/makers.ts";
 import { numberKey } from "../../record-types/product/matching/numbers.ts";
@@ -23,7 +22,8 @@ export const NUMBERED_SKUS: Kind = {
 
 /** So many of a batch's listings are weighed for each site. */
 const SAMPLE = 5;
-const SHARE_OF_IMPORT = 0.05;
+/** What an import gives to grouping: a share of its own time, and always enough for a small feed. */
+const AFTER_IMPORT = { share: 0.05, steps: 5 };
 
 /** In order, the jobs that bring the stored groups up to date. */
 export function matchingJobs(policy: Policy): Job[] {
@@ -36,8 +36,11 @@ export function matchingJobs(policy: Policy): Job[] {
 
 /** A large import would take half as long again, so it leaves the rest to `serve` or the next crawl. */
 export async function groupAfterImport(store: Store, policy: Policy, startedAt: number): Promise<void> {
-  const endAt = store.clock.now() + Math.max(SECOND / 2, (await store.now() - startedAt) * SHARE_OF_IMPORT);
-  await runJobs(store, matchingJobs(policy), { mustEnd: () => store.clock.now() > endAt });
+  const endAt = store.clock.now() + (await store.now() - startedAt) * AFTER_IMPORT.share;
+  let steps = 0;
+  await runJobs(store, matchingJobs(policy), {
+    mustEnd: () => ++steps > AFTER_IMPORT.steps && store.clock.now() > endAt,
+  });
 }
 
 async function learnSkus(tx: Tx, policy: Policy, { rows, groups }: Batch): Promise<boolean> {

@@ -86,6 +86,9 @@ function records({ name, types: { id } }: Engine): string {
       or exists (select 1 from changes where type = 'property')
       or exists (select 1 from suggestions where type = 'property');
 
+    alter table records add column feed_stamp bigint;
+    alter table records add column after_sale text;
+    create index records_on_sale on records (expires_at) where after_sale is not null;
     alter table feeds add column link text;
     create table feed_turns (id ${id}, site text not null, token text not null, expires_at bigint not null);
 

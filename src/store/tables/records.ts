@@ -42,6 +42,10 @@ export interface RecordTables {
     feed_branch: string | null;
     /** Keyed digests of the full address that a feed gave and the advert hides, with spaces between them. */
     private_address: string | null;
+    /** A digest of the feed's row that gave it. Null if the same row could give another record next time. */
+    feed_stamp: number | null;
+    /** The `AfterSale` that a fed record becomes when it would otherwise expire. */
+    after_sale: Json | null;
     /** The `Signs` of the page that last gave it, and digests of its id and its name, by which its twins find it. */
     signs: Json | null;
     by_id: string | null;

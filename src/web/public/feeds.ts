@@ -55,7 +55,7 @@ export function feedRoutes(deps: WebDeps): Hono {
         link: c.req.query("link"),
         force: isOn(c, "force"),
         dryRun: isOn(c, "dry_run"),
-        onRow: (format, { row, id }) => Object.assign(message, { id, is: format === "rightmove" && row === 1 }),
+        onLastRow: (format, { row, id }) => Object.assign(message, { id, is: format === "rightmove" && row === 1 }),
       });
     } finally {
       uploads.set(site, uploads.get(site)! - 1);

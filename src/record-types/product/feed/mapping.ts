@@ -68,11 +68,9 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
   formats: { merchant: true },
 
   // Merchant's `ads` pauses only the advertising. A disabled product's status is 0.
-  isOver: (row) =>
-    /^all$/i.test(row.peek("pause") ?? "") || expiryOf(row) <= row.now || readFlag(row.peek("status")) === false,
+  isOver: (row) => /^all$/i.test(row.peek("pause") ?? "") || hasExpired(row) || readFlag(row.peek("status")) === false,
 
   read(row) {
-    row.endsAt = expiryOf(row);
     // A price list calls its items' names descriptions.
     const isNamed = row.has("name") || (row.peek("description") ?? "").length > MAX_NAME;
     const name = row.text(isNamed ? "name" : "description")?.replace(
@@ -98,8 +96,9 @@ export const PRODUCT_FEED: FeedMapping<Product> = {
   },
 };
 
-function expiryOf(row: Listing<Product>): number {
-  return spanOf(row.date("expirationDate") ?? "")[1] || Infinity;
+function hasExpired(row: Listing<Product>): boolean {
+  const date = row.date("expirationDate");
+  return !!date && !row.isWithin(-Infinity, spanOf(date)[1] || Infinity);
 }
 
 /** Merchant allows several. A spreadsheet drops a UPC's leading zero. */

@@ -163,11 +163,7 @@ function isOnSale(row: Row): boolean {
   const [from, until] = dates.map((part) => part.trim());
   const startAt = from ? spanOf(from)[0] : -Infinity;
   const endAt = until ? spanOf(until)[1] : Infinity;
-  if (dates.length === 2 && startAt < endAt) {
-    const isOn = startAt <= row.now && row.now < endAt;
-    if (isOn) row.endsAt = Math.min(row.endsAt, endAt);
-    return isOn;
-  }
+  if (dates.length === 2 && startAt < endAt) return row.isWithin(startAt, endAt);
   row.warn(`Its sale dates, ${quoted(dates.join("/"))}, are not START/END in ISO 8601, so the regular price is used.`);
   return false;
 }
