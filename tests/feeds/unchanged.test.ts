@@ -103,6 +103,11 @@ async function outcome(bot, { title, headings, rows, link }) {
   return { report, changes, records };
 }
 
+const step = (is, to = 1, column = "price") => ({ is, at: 0, column, to });
+/** What chance would seldom put in the right order. */
+const USUAL_STORY = [step("title", 0), step("link"), step("correct"), step("remove"), step("undo"), step("title")];
+const SALE_STORY = [step("cell"), step("cell", 1, "from"), step("cell", 2, "until"), ...Array(3).fill(step("wait", 2))];
+
 for (const [name, columns] of Object.entries({ PRODUCTS, VARIANTS, ADVERTS })) {
   Deno.test(`${name.toLowerCase()}: passing over unchanged rows gives what reading them all would`, async () => {
     const property = fc.asyncProperty(stepsFor(columns), async (steps) => {
@@ -117,7 +122,8 @@ for (const [name, columns] of Object.entries({ PRODUCTS, VARIANTS, ADVERTS })) {
         assert.deepEqual(await outcome(quick, file), await outcome(full, file));
       }
     });
-    await fc.assert(property, { seed: 27, numRuns: 5 });
+    const examples = [[USUAL_STORY], ...columns === PRODUCTS ? [[SALE_STORY]] : []];
+    await fc.assert(property, { seed: 27, numRuns: 5, examples });
   });
 }
 
