@@ -115,6 +115,7 @@ for (const [name, columns] of Object.entries({ PRODUCTS, VARIANTS, ADVERTS })) {
       await using full = await testBot(columns === ADVERTS ? AGENT : {});
       const usual = (part) => Object.fromEntries(Object.entries(columns).map(([name, all]) => [name, all[part][0]]));
       const rows = [..."abcde"].map((id, at) => ({ ...usual(1), id, door: `${at + 1}` }));
+      rows[4].price = columns.price[1][1];
       const file = { bots: [quick, full], columns, title: "", headings: usual(0), rows };
       for (const step of steps) {
         await STEPS[step.is](file, step);
