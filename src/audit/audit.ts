@@ -82,12 +82,11 @@ async function contextFor(store: Store, policy: Policy): Promise<AuditContext> {
   const { db } = store;
   const lastFullRun = await lastFullRunIn(store);
   const last = await db.selectFrom("requests").select("id").orderBy("id", "desc").limit(1).executeTakeFirst();
-  const lastId = last?.id ?? 0;
   return {
     db,
     policy,
     lastFullRun,
-    lastId,
+    lastId: last?.id ?? 0,
     now: await store.now(),
     runs: await termsByRun(db),
     walls: await wallsBySite(db),

@@ -42,8 +42,7 @@ export class RobotsCopies {
 
   async get(id: number, botName: string): Promise<Copy | undefined> {
     const key = `${id} ${botName}`;
-    const cached = this.#parsed.get(key);
-    if (cached) return cached;
+    if (this.#parsed.has(key)) return this.#parsed.get(key);
     const row = await this.db.selectFrom("robots_copies").select(["id", "origin", "first_read_at", "status", "body"])
       .where("id", "=", id).executeTakeFirst();
     if (!row) return undefined;

@@ -4,6 +4,7 @@ import { CORE_PROMISES, type Fault, OPTIONAL_PROMISES, type PromiseName } from "
 import { isoTime } from "../core/time.ts";
 
 const MOST_EXAMPLES = 20;
+const PROMISE_NAMES = [...CORE_PROMISES, ...OPTIONAL_PROMISES];
 
 /** What a check is about: a request, or something stored. */
 export interface Subject {
@@ -39,23 +40,23 @@ type Tally = Pick<PromiseResult, "checked" | "unchecked" | "breaches" | "example
 
 export class Ledger {
   readonly #tallies = new Map<PromiseName, Tally>(
-    [...CORE_PROMISES, ...OPTIONAL_PROMISES].map((name) => [
-      name,
-      { checked: 0, unchecked: 0, breaches: 0, examples: [] },
-    ]),
+    PROMISE_NAMES.map((name) => [name, { checked: 0, unchecked: 0, breaches: 0, examples: [] }]),
   );
 
   /** Counts one check, which passed unless there is a `fault`. */
-  check(promise: PromiseName, { site, url, at }: Subject, fault?: Fault | false): void {
-    const tally = this.#tallies.get(promise)!;
-    tally.checked++;
-    if (!fault || ++tally.breaches > MOST_EXAMPLES) return;
-    tally.examples.push({ promise, site, url, at: isoTime(at), ...fault });
+  check(promise: PromiseName, subject: Subject, fault?: Fault | false): void {
+    if (fault) this.breach(promise, subject, fault.owed, fault.happened);
+    else this.pass(promise);
   }
 
-  /** Counts checks that the database has made, and that passed. */
-  pass(promise: PromiseName, checks: number): void {
+  pass(promise: PromiseName, checks: number = 1): void {
     this.#tallies.get(promise)!.checked += checks;
+  }
+
+  breach(promise: PromiseName, { site, url, at }: Subject, owed: string, happened: string = "it was requested"): void {
+    const tally = this.#tallies.get(promise)!;
+    tally.checked++;
+    if (++tally.breaches <= MOST_EXAMPLES) tally.examples.push({ promise, site, url, at: isoTime(at), owed, happened });
   }
 
   cannotCheck(promise: PromiseName): void {

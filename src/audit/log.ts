@@ -1,16 +1,16 @@
 // Reads the request log, with the terms of the run that sent each request.
 import { setImmediate } from "node:timers/promises";
-import { sql } from "kysely";
+import { type Expression, sql, type SqlBool } from "kysely";
 import { DAY, type Milliseconds, MINUTE } from "../core/time.ts";
 import type { RunTerms } from "../store/runs.ts";
 import type { Db, Row } from "../store/schema.ts";
-import { paged } from "../store/statement.ts";
+import { rowsOf } from "../store/statement.ts";
 
 /** No policy keeps the log for less, so anything that is missing from this span was not pruned. */
 export const LOG_KEPT: Milliseconds = 35 * DAY;
 /** How long an answer may take to be committed, and so to reach the requests of another site or process. */
 export const SETTLING: Milliseconds = MINUTE;
-export const BATCH = 500;
+const IDS_AT_ONCE = 5000;
 
 // The gate's own figures, `gap_ms` among them, are left unread.
 // deno-fmt-ignore
@@ -34,30 +34,23 @@ export interface Sent extends LogRow {
   terms: RunTerms;
 }
 
-/** Like `paged`, but lets other work run between pages, which SQLite's synchronous queries never do. */
-export function politely<T>(page: (last: T | undefined) => Promise<T[]>): AsyncGenerator<T> {
-  return paged<T>(async (last) => (await setImmediate(), await page(last)));
-}
-
 /** Cuts a search that no index serves into pieces, with a turn for other work after each. */
-export function idRanges(db: Db, table: "requests" | "urls"): AsyncGenerator<{ from: number; until: number }> {
-  return politely(async (last) => {
-    const first = await db.selectFrom(table).select("id").where("id", ">=", last?.until ?? 0).orderBy("id").limit(1)
-      .execute();
-    return first.map(({ id }) => ({ from: id, until: id + 10 * BATCH }));
-  });
+export async function* idRanges(db: Db, table: "requests" | "urls"): AsyncGenerator<Expression<SqlBool>> {
+  for (let from = 0;; await setImmediate()) {
+    const first = await db.selectFrom(table).select("id").where("id", ">=", from).orderBy("id").limit(1)
+      .executeTakeFirst();
+    if (!first) return;
+    from = first.id + IDS_AT_ONCE;
+    yield sql`${sql.ref(`${table}.id`)} between ${first.id} and ${from - 1}`;
+  }
 }
 
 /** Each run's terms. Runs under one policy share one object. */
 export async function termsByRun(db: Db): Promise<Map<number, RunTerms>> {
   const distinct = new Map<string, RunTerms>();
   const byRun = new Map<number, RunTerms>();
-  const runs = politely<Pick<Row<"runs">, "id" | "terms">>((last) =>
-    db.selectFrom("runs").select(["id", "terms"]).where("id", ">", last?.id ?? 0).orderBy("id").limit(BATCH).execute()
-  );
-  for await (const { id, terms } of runs) {
-    if (!distinct.has(terms)) distinct.set(terms, JSON.parse(terms));
-    byRun.set(id, distinct.get(terms)!);
+  for await (const { id, terms } of rowsOf(db.selectFrom("runs").select(["id", "terms"]), ["id"])) {
+    byRun.set(id, distinct.getOrInsertComputed(terms, JSON.parse));
   }
   return byRun;
 }
@@ -81,23 +74,13 @@ export function siteLog(db: Db, site: string, lastId: number): AsyncGenerator<Lo
     .leftJoin("urls as referrers", "referrers.id", "urls.found_on")
     .select(COLUMNS.map((column) => `requests.${column}` as const))
     .select(["urls.found_at", "urls.depth", "referrers.url as referrer", "referrers.redirect_to as referrer_target"])
-    .where("site", "=", site).where("requests.id", "<=", lastId)
-    .orderBy("started_at").orderBy("requests.id").limit(BATCH);
-  return politely<LogRow>((last) =>
-    rows.$if(last !== undefined, (query) =>
-      query.where("started_at", ">=", last!.started_at)
-        .where((where) => where.or([where("started_at", ">", last!.started_at), where("requests.id", ">", last!.id)])))
-      .execute()
-  );
+    .where("site", "=", site).where("requests.id", "<=", lastId);
+  return rowsOf(rows, ["started_at", "requests.id"]);
 }
 
 export function asSent(row: LogRow, terms: RunTerms): Sent {
-  const sent = row as Sent;
-  sent.at = row.started_at;
-  sent.address = URL.parse(row.url);
-  sent.terms = terms;
-  if (row.ended_at === null) sent.status = sent.outcome = sent.retry_after_ms = null;
-  return sent;
+  if (row.ended_at === null) row.status = row.outcome = row.retry_after_ms = null;
+  return Object.assign(row, { at: row.started_at, address: URL.parse(row.url), terms });
 }
 
 /** The row's `purpose` alone does not exempt a request from the rules for pages. */

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { LIMITS } from "../core/limits.ts";
 import type { OptionalPromise } from "../core/promises.ts";
 import type { RunTerms } from "../store/runs.ts";
-import { Conduct } from "./checks/conduct.ts";
+import { checkConduct } from "./checks/conduct.ts";
 import { Pacing, Spending } from "./checks/pacing.ts";
 import { Pages, Refreshes } from "./checks/pages.ts";
 import { Refusals } from "./checks/refusals.ts";
@@ -20,7 +20,6 @@ export class SiteReplay {
   readonly refusals: Refusals;
   readonly pacing: Pacing = new Pacing();
   readonly pages: Pages = new Pages();
-  readonly #conduct = new Conduct();
   readonly #refreshes = new Refreshes();
   readonly #spending: Spending;
   readonly #registers = new LRUCache<string, HostRegisters>({ max: LIMITS.originsPerSite });
@@ -46,18 +45,18 @@ export class SiteReplay {
     await this.advanceTo(at);
     const registers = await this.registersOf(request.address?.hostname ?? this.site);
     const wasRead = this.pages.of(url) !== undefined;
-    // Conduct and robots.txt are the slowest checks, and teach nothing that a later request needs.
+    // Some checks teach nothing that a later request needs, so they are left out where nothing is reported.
     const isJudged = ledger === this.context.ledger;
 
-    if (isJudged) this.#conduct.see(ledger, request, this.context.runs.has(request.run_id));
-    checkRegisters(ledger, request, registers);
+    if (isJudged) checkConduct(this.context, request);
+    if (isJudged) checkRegisters(ledger, request, registers);
     this.pacing.see(ledger, request, this.robots.crawlDelayFor(request));
     this.refusals.see(ledger, request, wasRead && !isForRobots(request));
     if (isForRobots(request)) {
-      await checkRobotsRead(this.context, ledger, request);
+      if (isJudged) await checkRobotsRead(this.context, request);
       return await this.robots.learn(request);
     }
-    if (isJudged) await checkRobots(this.context, ledger, this.robots, request);
+    if (isJudged) await checkRobots(this.context, this.robots, request);
     // A request that calls itself a revisit is none if the page has never been read.
     const mayBeKnown = wasRead || this.pages.isFull || (request.found_at ?? Infinity) < this.#wholeFrom;
     this.#spending.see(ledger, request, {

@@ -86,12 +86,9 @@ export class RobotsHistory {
     if (read.robots_id === null || read.ended_at === null) return this.#set(origin, tried);
     const copy = await this.context.copies.get(read.robots_id, botName);
     const fresh = { readAt: read.started_at, triedAt: read.started_at, botName };
-    this.#set(
-      origin,
-      copy?.origin === origin
-        ? { ...fresh, copyId: copy.id, crawlDelay: copy.rules.crawlDelay ?? 0 }
-        : { ...fresh, crawlDelay: 0, isPruned: read.started_at < this.context.now - LOG_KEPT },
-    );
+    if (copy?.origin === origin) {
+      this.#set(origin, { ...fresh, copyId: copy.id, crawlDelay: copy.rules.crawlDelay ?? 0 });
+    } else this.#set(origin, { ...fresh, crawlDelay: 0, isPruned: read.started_at < this.context.now - LOG_KEPT });
   }
 
   #set(origin: string, rules: OriginRules): void {

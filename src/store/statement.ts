@@ -1,4 +1,5 @@
-import { type Compilable, type CompiledQuery, type RawBuilder, sql } from "kysely";
+import { setImmediate } from "node:timers/promises";
+import { type Compilable, type CompiledQuery, type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import type { Engine, Tx } from "./engine.ts";
 import type { Db } from "./schema.ts";
 
@@ -65,4 +66,31 @@ export function* chunks<T>(items: readonly T[], size: number = 200): Generator<T
 /** Reads a long result a page at a time, since a query inside an open Kysely stream hangs on SQLite. */
 export async function* paged<T>(page: (last: T | undefined) => Promise<T[]>): AsyncGenerator<T> {
   for (let rows = await page(undefined); rows.length > 0; rows = await page(rows.at(-1))) yield* rows;
+}
+
+/**
+ * A long result in batches, in the order of `key`: selected columns that are never null, and are unique together.
+ * Other work gets a turn between batches, which SQLite's synchronous queries never give it.
+ */
+export async function* batchesOf<Tables, From extends keyof Tables, Result>(
+  query: SelectQueryBuilder<Tables, From, Result>,
+  key: readonly string[],
+  { size = 500, after }: { size?: number; after?: unknown[] } = {},
+): AsyncGenerator<Result[]> {
+  const columns = sql.join(key.map((column) => sql.ref(column)));
+  const inOrder = query.orderBy(columns).limit(size);
+  for (;; await setImmediate()) {
+    const rows = await (after ? inOrder.where(sql<boolean>`(${columns}) > (${sql.join(after)})`) : inOrder).execute();
+    const last = rows[size - 1] as Record<string, unknown> | undefined;
+    after = last && key.map((column) => last[column.split(".").at(-1)!]);
+    if (rows.length > 0) yield rows;
+    if (!after) return;
+  }
+}
+
+/** The same, a row at a time. */
+export async function* rowsOf<Tables, From extends keyof Tables, Result>(
+  ...query: Parameters<typeof batchesOf<Tables, From, Result>>
+): AsyncGenerator<Result> {
+  for await (const rows of batchesOf(...query)) yield* rows;
 }

@@ -6,26 +6,28 @@ import { isGoogleProperty } from "../../net/google.ts";
 import { feedHost } from "../../records/feeds/fed-records.ts";
 import { deadlineOf } from "../../records/holds/holds.ts";
 import { isLive } from "../../records/live-records.ts";
+import { IS_GATHERED } from "../../store/conditions.ts";
+import type { Db } from "../../store/schema.ts";
 import type { AuditContext } from "../context.ts";
 import type { SiteReplay } from "../replay.ts";
+import type { Stop } from "./refusals.ts";
 import type { OptOut } from "./registers.ts";
 
 /** A site that has stopped answering is rested, and a robots.txt redirect may be waited for. */
 const DAILY_READ_SLACK = HOUR / 2;
 
-interface Block {
-  at: number;
-  cause: string;
-  eraseAt: number;
+type Host = { site: string; host: string };
+
+/** What has a host's data erased. */
+interface Block extends Pick<Stop, "at" | "cause" | "eraseAt"> {
   /** Whatever dates from before this must go. */
-  covers: number;
+  until: number;
   /** An opt-out binds what the site has sent us too. Refusing the crawler does not. */
   coversFeed?: boolean;
 }
 
 export async function checkErasure(context: AuditContext, replay: SiteReplay): Promise<void> {
-  const { db, ledger, now } = context;
-  const { site } = replay;
+  const [{ db, now }, { site, refusals: { stops } }] = [context, replay];
   for (const { host } of await db.selectFrom("origins").select("host").distinct().where("site", "=", site).execute()) {
     const { optOuts } = await replay.registersOf(host);
     const standing = optOuts.find(({ created_at, removed_at }) => removed_at === null && created_at <= now);
@@ -35,37 +37,25 @@ export async function checkErasure(context: AuditContext, replay: SiteReplay): P
       const stands = sql<SqlBool>`exists (select 1 from exclusions where id = ${id} and removed_at is null)`;
       await checkHidden(context, { site, host }, { at, cause: `${target} opted out` }, stands);
     }
-    const stop = replay.refusals.stops.at(-1);
-    if (stop && now < stop.until) await checkHidden(context, { site, host }, stop);
-    const blocks: Block[] = [
-      ...replay.refusals.stops.filter(({ eraseAt }) => eraseAt < Infinity).map((stop) => ({
-        ...stop,
-        covers: stop.until,
-      })),
-      ...optOuts.filter((optOut) => !wasUndone(optOut)).map(({ target, created_at, removed_at }) => ({
-        at: created_at,
-        cause: `the opt-out of ${target}`,
-        eraseAt: created_at + TERMS.heldFor,
-        covers: removed_at ?? now,
-        coversFeed: true,
-      })),
-    ];
-    for (const { at, cause, eraseAt, covers, coversFeed } of blocks) {
-      const left = await leftBehind(context, site, host, covers) ??
-        (coversFeed ? await leftBehind(context, site, feedHost(host), covers) : undefined);
-      const dueAt = eraseAt + TERMS.erasingTakes;
-      if (left && now <= dueAt) ledger.cannotCheck("withdraw");
-      else {
-        const owed = `erasure of what ${host} gave by ${isoTime(dueAt)}, after ${cause}`;
-        ledger.check(
-          "withdraw",
-          { site, at, url: left?.url },
-          left && { owed, happened: `${left.what} is still stored` },
-        );
-      }
+    if (now < replay.refusals.stoppedUntil) await checkHidden(context, { site, host }, stops.at(-1)!);
+    for (const stop of stops) if (stop.eraseAt < Infinity) await checkErased(context, { site, host }, stop);
+    for (const { target, created_at: at, removed_at } of optOuts.filter((optOut) => !wasUndone(optOut))) {
+      const block = { at, cause: `the opt-out of ${target}`, eraseAt: at + TERMS.heldFor, until: removed_at ?? now };
+      await checkErased(context, { site, host }, { ...block, coversFeed: true });
     }
   }
   await checkHeldPages(context, site);
+}
+
+async function checkErased({ db, ledger, now }: AuditContext, { site, host }: Host, block: Block): Promise<void> {
+  const { at, cause, eraseAt, until, coversFeed } = block;
+  const left = await leftBehind(db, { site, host }, until) ??
+    (coversFeed && await leftBehind(db, { site, host: feedHost(host) }, until));
+  const dueAt = eraseAt + TERMS.erasingTakes;
+  if (!left) return ledger.pass("withdraw");
+  if (now <= dueAt) return ledger.cannotCheck("withdraw");
+  const owed = `erasure of what ${host} gave by ${isoTime(dueAt)}, after ${cause}`;
+  ledger.breach("withdraw", { site, at, url: left.url }, owed, `${left.what} is still stored`);
 }
 
 /** The log cannot say which pages had records, so their holds are taken at their word. A deadline of 0 is unknown. */
@@ -75,10 +65,8 @@ async function checkHeldPages({ db, ledger, now }: AuditContext, site: string): 
     .where((where) => where.or([where("url", "is not", null), where("cause", "=", "disallowed")])).limit(1)
     .executeTakeFirst();
   if (!late) return;
-  ledger.check("withdraw", { site, at: late.erase_at!, url: late.url ?? undefined }, {
-    owed: `erasure by ${isoTime(late.erase_at! + TERMS.erasingTakes)} of what is on hold as ${late.cause}`,
-    happened: "it is still stored",
-  });
+  const owed = `erasure by ${isoTime(late.erase_at! + TERMS.erasingTakes)} of what is on hold as ${late.cause}`;
+  ledger.breach("withdraw", { site, at: late.erase_at!, url: late.url ?? undefined }, owed, "it is still stored");
 }
 
 /** Staff removed it while it only hid the records, so no erasure is owed. */
@@ -90,23 +78,20 @@ function wasUndone({ created_by, created_at, verified_at, removed_at }: OptOut):
 /** A hold puts erasure off, but nothing may be shown meanwhile. */
 async function checkHidden(
   { db, ledger, now }: AuditContext,
-  { site, host }: { site: string; host: string },
+  { site, host }: Host,
   { at, cause }: Pick<Block, "at" | "cause">,
   stands: Expression<SqlBool> = sql`true`,
 ): Promise<void> {
   const shown = await db.selectFrom("records").select("url").where("host", "=", host)
-    .where(sql`expires_at + 0`, "is not", null).where(isLive(now))
-    .where(stands)
-    .limit(1).executeTakeFirst();
+    .where(IS_GATHERED).where(isLive(now)).where(stands).limit(1).executeTakeFirst();
   const owed = `no record of ${host} on show, after ${cause} at ${isoTime(at)}`;
   ledger.check("withdraw", { site, at, url: shown?.url }, shown && { owed, happened: "one is exported" });
 }
 
 /** Facts that an owner confirmed have no expiry and no page, and they stay. */
 async function leftBehind(
-  { db }: AuditContext,
-  site: string,
-  host: string,
+  db: Db,
+  { site, host }: Host,
   before: number,
 ): Promise<{ what: string; url?: string } | undefined> {
   const record = await db.selectFrom("records").select("url").where("site", "=", site).where("host", "=", host)
@@ -146,23 +131,18 @@ export async function checkDailyRead(context: AuditContext, replay: SiteReplay):
     const isBanned = registers.hasErasedSince(triedAt) ||
       (terms.promises.consent && consent !== "owner" && !(consent && terms.budget.competitors)) ||
       (terms.promises["never-google"] && isGoogleProperty(host, terms.googleDomains));
-    if (isBanned || await mayHaveBeenSetAside(context, site, host, run.started_at)) ledger.cannotCheck("robots-fresh");
-    else {
-      ledger.check("robots-fresh", { site, url: `${origin}/robots.txt`, at: run.ended_at! }, {
-        owed: "a daily read while the site has records",
-        happened: `run ${run.id} ended with the last read ${formatDuration(run.ended_at! - triedAt)} old`,
-      });
+    if (isBanned || await mayHaveBeenSetAside(context, { site, host }, run.started_at)) {
+      ledger.cannotCheck("robots-fresh");
+    } else {
+      const subject = { site, url: `${origin}/robots.txt`, at: run.ended_at! };
+      const happened = `run ${run.id} ended with the last read ${formatDuration(subject.at - triedAt)} old`;
+      ledger.breach("robots-fresh", subject, "a daily read while the site has records", happened);
     }
   }
 }
 
 /** Whether the operator has paused or unlisted the host, or has woken it since `at`, as lifting either does. */
-async function mayHaveBeenSetAside(
-  { db, now }: AuditContext,
-  site: string,
-  host: string,
-  at: number,
-): Promise<boolean> {
+async function mayHaveBeenSetAside({ db, now }: AuditContext, { site, host }: Host, at: number): Promise<boolean> {
   const row = await db.selectFrom("sites").select(["paused_at", "due_at"]).where("site", "=", site).executeTakeFirst();
   const listing = await db.selectFrom("hosts").select("retired_at").where("host", "=", host).executeTakeFirst();
   const dueAt = row?.due_at ?? 0;

@@ -5,52 +5,50 @@ import { mayConnect } from "../../net/addresses.ts";
 import { isGoogleProperty } from "../../net/google.ts";
 import { forbiddenEvenIfGiven, forbiddenReason } from "../../parse/urls/forbidden-links.ts";
 import { wordsFor } from "../../store/reasons.ts";
+import type { AuditContext } from "../context.ts";
 import type { Ledger } from "../ledger.ts";
 import { isForRobots, type Sent } from "../log.ts";
 
 const PHOTOGRAPH = /\.(?:jpe?g|png|gif|webp|avif)$/i;
 
-export class Conduct {
-  /** Parsing an address is slow, and a site's next request nearly always has the same one. */
-  #cleared?: { ip: string; ranges: readonly string[] };
+/** Parsing an address is slow, and a site's next request nearly always has the same one. */
+let cleared: { ip: string; ranges: readonly string[] } | undefined;
 
-  /** `hasRun` is false if the request names a run that is not on record, so that its terms are only today's. */
-  see(ledger: Ledger, request: Sent, hasRun: boolean): void {
-    const { terms, address } = request;
-    ledger.check("identity", request, identityFault(request, hasRun));
-    ledger.check("public-only", request, publicOnlyFault(request));
-    this.#checkAddress(ledger, request);
-    if (terms.promises.signed) {
-      ledger.check("signed", request, !request.key_id && { owed: "a signature", happened: "no key signed it" });
-    }
-    if (terms.promises["never-google"] && address) {
-      const fault = isGoogleProperty(address.hostname, terms.googleDomains) &&
-        { owed: "no request to a Google property", happened: `${address.hostname} is one` };
-      ledger.check("never-google", request, fault);
-    }
-    if (terms.promises["no-photos"] && address && !isForRobots(request)) {
-      const fault = PHOTOGRAPH.test(address.pathname) &&
-        { owed: "no download of a photograph", happened: "it was requested" };
-      ledger.check("no-photos", request, fault);
-    }
+export function checkConduct({ ledger, runs }: AuditContext, request: Sent): void {
+  const { terms: { promises, googleDomains }, address, key_id } = request;
+  ledger.check("identity", request, identityFault(request, runs.has(request.run_id)));
+  ledger.check("public-only", request, publicOnlyFault(request));
+  checkAddress(ledger, request);
+  if (promises.signed) {
+    ledger.check("signed", request, !key_id && { owed: "a signature", happened: "no key signed it" });
   }
-
-  #checkAddress(ledger: Ledger, request: Sent): void {
-    const host = request.address?.hostname ?? "";
-    const ip = request.remote_address ?? (isIpLiteral(host) ? host : undefined);
-    if (ip === undefined) return ledger.cannotCheck("no-private");
-    const ranges = request.terms.allowPrivate;
-    if ((this.#cleared?.ip === ip && this.#cleared.ranges === ranges) || mayConnect(ip, ranges)) {
-      this.#cleared = { ip, ranges };
-      return ledger.check("no-private", request);
-    }
-    ledger.check("no-private", request, {
-      owed: "a public address, or one in network.allow_private",
-      happened: `it went to ${ip}`,
-    });
+  if (promises["never-google"] && address) {
+    if (!isGoogleProperty(address.hostname, googleDomains)) ledger.pass("never-google");
+    else ledger.breach("never-google", request, "no request to a Google property", `${address.hostname} is one`);
+  }
+  if (promises["no-photos"] && address && !isForRobots(request)) {
+    if (!PHOTOGRAPH.test(address.pathname)) ledger.pass("no-photos");
+    else ledger.breach("no-photos", request, "no download of a photograph");
   }
 }
 
+function checkAddress(ledger: Ledger, request: Sent): void {
+  const [host, ranges] = [request.address?.hostname ?? "", request.terms.allowPrivate];
+  const ip = request.remote_address ?? (isIpLiteral(host) ? host : undefined);
+  if (ip === undefined) return ledger.cannotCheck("no-private");
+  if (!(cleared?.ip === ip && cleared.ranges === ranges) && !mayConnect(ip, ranges)) {
+    return ledger.breach(
+      "no-private",
+      request,
+      "a public address, or one in network.allow_private",
+      `it went to ${ip}`,
+    );
+  }
+  cleared = { ip, ranges };
+  ledger.pass("no-private");
+}
+
+/** Without its run, a request's terms are only today's. */
 function identityFault({ terms, user_agent, run_id }: Sent, hasRun: boolean): Fault | false {
   if (!hasRun) return { owed: "a request from one of this bot's runs", happened: `run ${run_id} is not on record` };
   return user_agent !== terms.userAgent &&
@@ -59,7 +57,7 @@ function identityFault({ terms, user_agent, run_id }: Sent, hasRun: boolean): Fa
 
 function publicOnlyFault(request: Sent): Fault | false {
   const { address } = request;
-  if (address?.protocol !== "http:" && address?.protocol !== "https:") {
+  if (!address || !/^https?:$/.test(address.protocol)) {
     return { owed: "http or https only", happened: "the URL is neither" };
   }
   if (address.username || address.password) return { owed: "no credentials", happened: "the URL holds some" };
@@ -67,9 +65,7 @@ function publicOnlyFault(request: Sent): Fault | false {
   // A run whose terms have no `pace.refusal` is from before the bot promised to leave previews and tokens alone.
   const isLink = request.purpose !== "sitemap" && request.depth !== 0 && request.terms.pace.refusal !== undefined;
   const reason = isLink ? forbiddenReason(address) : forbiddenEvenIfGiven(address);
-  return (reason === "login" || reason === "action") &&
-    {
-      owed: "no link that logs in or out, acts, or carries a token",
-      happened: `this one is such a link (${wordsFor({ reason })})`,
-    };
+  if (reason !== "login" && reason !== "action") return false;
+  const happened = `this one is such a link (${wordsFor({ reason })})`;
+  return { owed: "no link that logs in or out, acts, or carries a token", happened };
 }

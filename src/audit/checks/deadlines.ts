@@ -1,5 +1,5 @@
 // The promises about time limits of our own: takedown, short-copies and traceable.
-import { type InferResult, sql } from "kysely";
+import { sql } from "kysely";
 import { type Fault, TERMS } from "../../core/promises.ts";
 import { parseHost, siteOf } from "../../core/site.ts";
 import { DAY, formatDuration, HOUR, isoTime, spellDuration } from "../../core/time.ts";
@@ -7,17 +7,14 @@ import { addressKey, removalProbe } from "../../registers/takedowns/digests.ts";
 import { isCaught } from "../../registers/takedowns/fingerprints-v1.ts";
 import { IS_BRIEF } from "../../store/conditions.ts";
 import type { Row } from "../../store/schema.ts";
+import { rowsOf } from "../../store/statement.ts";
 import type { AuditContext } from "../context.ts";
-import { BATCH, idRanges, LOG_KEPT, politely } from "../log.ts";
+import { idRanges, LOG_KEPT } from "../log.ts";
 
 /** A request that was taken is owed its answer, whatever the policy says today. */
 export async function checkTakedowns(context: AuditContext, only?: string): Promise<void> {
   const { db, ledger, now } = context;
-  const takedowns = politely<Row<"takedowns">>((last) =>
-    db.selectFrom("takedowns").selectAll().where("reference", ">", last?.reference ?? "").orderBy("reference")
-      .limit(BATCH).execute()
-  );
-  for await (const takedown of takedowns) {
+  for await (const takedown of rowsOf(db.selectFrom("takedowns").selectAll(), ["reference"])) {
     const host = takedown.url === null ? undefined : parseHost(takedown.url);
     const site = host && siteOf(host);
     if (only !== undefined && site !== only) continue;
@@ -47,20 +44,15 @@ async function checkRemovals({ db, ledger }: AuditContext, only?: string): Promi
   const key = await addressKey(db);
   const removals = new Map(marks.map(({ target, reference }) => [target, reference]));
   if (key) { for (const { target, reference } of marks) removals.set(key(target), reference); }
-  const records = politely<Row<"records">>((last) =>
-    db.selectFrom("records").selectAll().where("id", ">", last?.id ?? 0)
-      .$if(only !== undefined, (query) => query.where("site", "=", only!)).orderBy("id").limit(BATCH / 5).execute()
-  );
-  for await (const row of records) {
+  const records = db.selectFrom("records").selectAll().$if(only !== undefined, (all) => all.where("site", "=", only!));
+  for await (const row of rowsOf(records, ["id"], { size: 100 })) {
     const { sure, photos } = removalProbe({ ...row, urls: [row.url], data: JSON.parse(row.data) });
     const probe = { sure: [...sure, ...row.private_address?.split(" ") ?? []], photos };
     const reference = [...probe.sure, ...photos.flat()].flatMap((digest) => removals.get(digest) ?? [])
       .find((reference) => isCaught(probe, (digest) => removals.get(digest) === reference));
     if (!reference) continue;
-    ledger.check("takedown", { site: row.site, url: row.url, at: row.last_seen }, {
-      owed: `the removal of what ${reference} names, for good`,
-      happened: "its record is stored",
-    });
+    const subject = { site: row.site, url: row.url, at: row.last_seen };
+    ledger.breach("takedown", subject, `the removal of what ${reference} names, for good`, "its record is stored");
   }
 }
 
@@ -72,24 +64,20 @@ export async function checkCopies(context: AuditContext, only?: string): Promise
   // Every bot page says how long the pages that are fetched in full for teaching are kept.
   const promise = policy.promises["short-copies"] ? "short-copies" : "conditional";
   const sweptAt = Math.max(now - DAY, lastFullRun?.started_at ?? 0);
-  const rows = db.selectFrom("copies").leftJoin("urls", "urls.id", "url_id")
-    .select(["url_id", "url", "host", "taken_at", "expires_at"]).orderBy("url_id").limit(BATCH)
-    .$if(promise === "conditional", (all) => all.where(IS_BRIEF));
-  const copies = politely<InferResult<typeof rows>[number]>((last) =>
-    rows.where("url_id", ">", last?.url_id ?? 0).execute()
-  );
-  for await (const { url, host, taken_at, expires_at } of copies) {
+  const copies = db.selectFrom("copies").leftJoin("urls", "urls.id", "url_id")
+    .select(["url_id", "url", "host", "taken_at", "expires_at"]).$if(
+      promise === "conditional",
+      (all) => all.where(IS_BRIEF),
+    );
+  for await (const { url, host, taken_at, expires_at } of rowsOf(copies, ["url_id"])) {
     const site = siteOf(host);
     if (only !== undefined && site !== only) continue;
     const dueAt = Math.min(expires_at, taken_at + longest);
-    ledger.check(
-      promise,
-      { site, url: url ?? undefined, at: taken_at },
-      dueAt < sweptAt && {
-        owed: `deletion of the page's copy at ${isoTime(dueAt)}`,
-        happened: `it is still stored ${formatDuration(now - dueAt)} later; any crawl deletes it`,
-      },
-    );
+    const fault = dueAt < sweptAt && {
+      owed: `deletion of the page's copy at ${isoTime(dueAt)}`,
+      happened: `it is still stored ${formatDuration(now - dueAt)} later; any crawl deletes it`,
+    };
+    ledger.check(promise, { site, url: url ?? undefined, at: taken_at }, fault);
   }
 }
 
@@ -102,15 +90,13 @@ export async function checkLogIsWhole({ db, ledger, now, policy }: AuditContext,
   const isUnlogged = sql<boolean>`not exists (
     select 1 from requests where site = origins.site and started_at = urls.fetched_at and url = urls.url
   )`;
-  for await (const { from, until } of idRanges(db, "urls")) {
-    const some = fetched.where("urls.id", ">=", from).where("urls.id", "<", until);
-    const unlogged = await some.select(["url", "site", "fetched_at"]).where(isUnlogged).execute();
-    for (const { url, site, fetched_at } of unlogged) {
-      ledger.check("traceable", { site, url, at: fetched_at! }, {
-        owed: `a row in the log for ${spellDuration(LOG_KEPT)}`,
-        happened: "the log has none for this fetch",
-      });
-    }
+  const owed = `a row in the log for ${spellDuration(LOG_KEPT)}`;
+  for await (const isInRange of idRanges(db, "urls")) {
+    const some = fetched.where(isInRange);
+    const unlogged = await some.select(["url", "site", "fetched_at as at"]).where(isUnlogged).$narrowType<
+      { at: number }
+    >().execute();
+    for (const fetch of unlogged) ledger.breach("traceable", fetch, owed, "the log has none for this fetch");
     const { total } = await some.select(sql<number>`count(*)`.as("total")).executeTakeFirstOrThrow();
     ledger.pass("traceable", total - unlogged.length);
   }

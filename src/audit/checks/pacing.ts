@@ -25,9 +25,10 @@ export class Pacing {
 
   see(ledger: Ledger, request: Sent, crawlDelay: Milliseconds): void {
     const gap = Math.max(request.terms.pace.min_gap, crawlDelay);
-    const misfiled = this.#misfiled(request);
-    if (misfiled) ledger.check("one-at-a-time", request, misfiled);
-    else if (this.#last) this.#check(ledger, request, crawlDelay);
+    if (this.#isMisfiled(request)) {
+      const owed = `a turn in the queue of ${siteOf(request.address!.hostname)}`;
+      ledger.breach("one-at-a-time", request, owed, `it took a turn of ${request.site}`);
+    } else if (this.#last) this.#check(ledger, request, crawlDelay);
 
     const { status, retry_after_ms: retryAfter } = request;
     const endedAt = Math.max(request.ended_at ?? 0, request.at);
@@ -42,15 +43,11 @@ export class Pacing {
   #check(ledger: Ledger, request: Sent, crawlDelay: Milliseconds): void {
     const { request: last, endedAt } = this.#last!;
     const waited = request.at - endedAt;
-    ledger.check(
-      "one-at-a-time",
-      request,
-      waited < 0 && {
-        owed: `no request until ${last.url} had ended, at ${isoTime(endedAt)}`,
-        happened: `it began ${spellDuration(-waited)} before that`,
-      },
-    );
-    if (waited < 0) return;
+    if (waited < 0) {
+      const owed = `no request until ${last.url} had ended, at ${isoTime(endedAt)}`;
+      return ledger.breach("one-at-a-time", request, owed, `it began ${spellDuration(-waited)} before that`);
+    }
+    ledger.pass("one-at-a-time");
     const tooSoon = (owed: Milliseconds, cause: string): Fault | false =>
       waited < owed &&
       { owed: `${spellDuration(owed)} after ${last.url} (${cause})`, happened: `waited ${spellDuration(waited)}` };
@@ -70,35 +67,14 @@ export class Pacing {
   }
 
   /** A request that is logged under another site's name has not waited for its own site's turn. */
-  #misfiled({ address, site }: Sent): Fault | undefined {
-    const host = address?.hostname;
-    if (!host || host === this.#knownHost) return undefined;
-    if (siteOf(host) === site) return void (this.#knownHost = host);
-    return { owed: `a turn in the queue of ${siteOf(host)}`, happened: `it took a turn of ${site}` };
+  #isMisfiled({ address, site }: Sent): boolean {
+    if (address && address.hostname !== this.#knownHost && siteOf(address.hostname) !== site) return true;
+    this.#knownHost = address?.hostname;
+    return false;
   }
 }
 
 // budget, and the competitors' share of consent: so many requests in any 31 days.
-
-/** The times of the last few requests: no more than the largest limit needs. */
-class Window {
-  #times: number[] = [];
-
-  constructor(private readonly length: number) {}
-
-  add(at: number): void {
-    if (this.#times.push(at) > 2 * this.length) this.#times = this.#times.slice(-this.length);
-  }
-
-  /** The fault in one more request at `at`, if `most` are allowed. */
-  overflow(at: number, most: number, noun: string): Fault | false {
-    const oldest = most === 0 ? at : this.#times.at(-most);
-    return oldest !== undefined && at - oldest < TERMS.budgetWindow && {
-      owed: `at most ${count(most, noun)} in any ${spellDuration(TERMS.budgetWindow)}`,
-      happened: `this made ${most + 1} since ${isoTime(oldest)}`,
-    };
-  }
-}
 
 export function largestLimit(policies: Iterable<RunTerms>): number {
   return [...new Set(policies)].reduce(
@@ -108,27 +84,35 @@ export function largestLimit(policies: Iterable<RunTerms>): number {
 }
 
 export class Spending {
-  readonly #all: Window;
-  readonly #discoveries: Window;
+  /** The times of the last few requests: no more than the largest limit needs. */
+  readonly #all: number[] = [];
+  readonly #discoveries: number[] = [];
 
-  constructor(largestLimit: number) {
-    this.#all = new Window(largestLimit);
-    this.#discoveries = new Window(largestLimit);
-  }
+  constructor(private readonly largestLimit: number) {}
 
   /** For any request but those for robots.txt, which are free. */
   see(ledger: Ledger, request: Sent, is: { competitor: boolean; discovery: boolean }): void {
     const { at, terms: { promises, budget } } = request;
     if (is.competitor && budget.competitors) {
-      const fault = this.#all.overflow(at, budget.competitor_pages, "competitor's page");
+      const fault = overflow(this.#all, at, budget.competitor_pages, "competitor's page");
       if (fault) ledger.check("consent", request, fault);
     }
     if (promises.budget) {
-      const fault = this.#all.overflow(at, budget.requests, "request") ||
-        (is.discovery && this.#discoveries.overflow(at, budget.discovery, "discovery request"));
+      const fault = overflow(this.#all, at, budget.requests, "request") ||
+        (is.discovery && overflow(this.#discoveries, at, budget.discovery, "discovery request"));
       ledger.check("budget", request, fault);
     }
-    this.#all.add(at);
-    if (is.discovery) this.#discoveries.add(at);
+    for (const times of is.discovery ? [this.#all, this.#discoveries] : [this.#all]) {
+      if (times.push(at) > 2 * this.largestLimit) times.splice(0, this.largestLimit);
+    }
   }
+}
+
+/** The fault in one more request at `at`, if `most` are allowed. */
+function overflow(times: readonly number[], at: number, most: number, noun: string): Fault | false {
+  const oldest = most === 0 ? at : times.at(-most);
+  return oldest !== undefined && at - oldest < TERMS.budgetWindow && {
+    owed: `at most ${count(most, noun)} in any ${spellDuration(TERMS.budgetWindow)}`,
+    happened: `this made ${most + 1} since ${isoTime(oldest)}`,
+  };
 }

@@ -1,4 +1,5 @@
-// conditional, nofollow and the wait before a check, which rest on what the same page, or the page that linked to it, last answered.
+// conditional, nofollow and the waits before a check or a refresh. These rest on what the same page, or the page that
+// linked to it, last answered.
 import { isoTime, spellDuration } from "../../core/time.ts";
 import type { Ledger } from "../ledger.ts";
 import type { Sent } from "../log.ts";
@@ -46,12 +47,10 @@ export class Pages {
     const page = this.#pages.get(referrer);
     if (!page) return this.isFull ? ledger.cannotCheck("directives") : undefined;
     // A URL that was pruned and found again was found after its old requests, perhaps somewhere else.
-    ledger.check(
-      "directives",
-      request,
-      request.found_at! >= (page.nofollowSince ?? Infinity) && request.found_at! <= request.at &&
-        { owed: `no link followed from ${referrer}, which said nofollow`, happened: "this URL was found there" },
-    );
+    const foundAt = request.found_at!;
+    if (foundAt < (page.nofollowSince ?? Infinity) || foundAt > request.at) return ledger.pass("directives");
+    const owed = `no link followed from ${referrer}, which said nofollow`;
+    ledger.breach("directives", request, owed, "this URL was found there");
   }
 
   #remember(ledger: Ledger, request: Sent, page: PageMemory | undefined): void {
@@ -62,7 +61,7 @@ export class Pages {
       page.readAt = at;
       page.noindex ||= noindex;
     } else if ((status === 200 || status === 203) && outcome === "read") {
-      if (noindex) ledger.check("directives", request);
+      if (noindex) ledger.pass("directives");
       if (!page && this.isFull) return;
       if (!page) this.#bytes += url.length + BYTES_BESIDE_URL;
       const nofollowSince = isPage && request.nofollow === 1 ? page?.nofollowSince ?? at : undefined;
@@ -74,8 +73,8 @@ export class Pages {
 
 function checkUnread(ledger: Ledger, request: Sent): void {
   const { status, bytes } = request;
-  const fault = { owed: "no more than a file's first byte", happened: `${bytes} bytes were read` };
-  ledger.check("conditional", request, (status ?? 0) < 300 && (bytes ?? 0) > 1 && fault);
+  if ((status ?? 0) >= 300 || (bytes ?? 0) <= 1) ledger.pass("conditional");
+  else ledger.breach("conditional", request, "no more than a file's first byte", `${bytes} bytes were read`);
 }
 
 /** A request that only checks a belief must not make a page's visits more frequent than `revisit.min`. */
@@ -86,17 +85,14 @@ function checkWait(ledger: Ledger, request: Sent, { readAt }: PageMemory): void 
 }
 
 function checkConditional(ledger: Ledger, request: Sent, page: PageMemory, registers: HostRegisters): void {
-  if (request.conditional === 1) return ledger.check("conditional", request);
+  if (request.conditional === 1) return ledger.pass("conditional");
   // A 304 is of no use once the page's data is erased or the extractors are new. The log has only the crawler's word.
   if (request.refetch !== null || registers.hasErasedSince(page.readAt)) return ledger.cannotCheck("conditional");
-  ledger.check("conditional", request, {
-    owed: `the ETag or Last-Modified that the page gave at ${isoTime(page.readAt)}`,
-    happened: "it carried neither",
-  });
+  const owed = `the ETag or Last-Modified that the page gave at ${isoTime(page.readAt)}`;
+  ledger.breach("conditional", request, owed, "it carried neither");
 }
 
-// A page is fetched on request no sooner than `revisit.on_request` after it was last read. That is part of the gap.
-
+/** A page is fetched on request no sooner than `revisit.on_request` after it was last read. That is part of the gap. */
 export class Refreshes {
   /** The pages that were read within that time, oldest first. */
   readonly #readAt = new Map<string, number>();
@@ -111,10 +107,8 @@ export class Refreshes {
     }
     const readAt = this.#readAt.get(url);
     if (requested && readAt !== undefined) {
-      ledger.check("gap", request, {
-        owed: `${spellDuration(least)} before the page is fetched again on request (revisit.on_request)`,
-        happened: `waited ${spellDuration(at - readAt)}`,
-      });
+      const owed = `${spellDuration(least)} before the page is fetched again on request (revisit.on_request)`;
+      ledger.breach("gap", request, owed, `waited ${spellDuration(at - readAt)}`);
     }
     if (outcome !== "read" && outcome !== "not-modified") return;
     this.#readAt.delete(url);

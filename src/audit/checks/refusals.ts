@@ -10,10 +10,9 @@ import { idRanges, isForRobots, type Sent, SETTLING } from "../log.ts";
 
 export async function wallsBySite(db: Db): Promise<Map<string, Wall[]>> {
   const walls: (Wall & { site: string })[] = [];
-  for await (const { from, until } of idRanges(db, "requests")) {
+  for await (const isInRange of idRanges(db, "requests")) {
     const rows = await db.selectFrom("requests").select(["id", "run_id", "site", "url", "detail", "ended_at"])
-      .where("id", ">=", from).where("id", "<", until).where("outcome", "=", "login-wall")
-      .where("ended_at", "is not", null).execute();
+      .where(isInRange).where("outcome", "=", "login-wall").where("ended_at", "is not", null).execute();
     for (const { id, run_id, site, url, detail, ended_at } of rows) {
       const walled = URL.parse(detail?.split(" ")[0] ?? "");
       walls.push({ id, runId: run_id, url, at: ended_at!, site: walled ? siteOf(walled.hostname) : site });
@@ -71,11 +70,8 @@ export class Refusals {
       (request.outcome === "read" || request.outcome === "not-modified");
     if (stop && isPageRead && request.at >= stop.until && request.at < stop.eraseAt) stop.eraseAt = Infinity;
     if (stop && request.at < stop.until) {
-      ledger.check("stop-on-refusal", request, {
-        owed: `no request until ${isoTime(stop.until)}, after ${stop.cause}`,
-        happened: "it was requested",
-      });
-    } else if (refusal || isDenied) ledger.check("stop-on-refusal", request);
+      ledger.breach("stop-on-refusal", request, `no request until ${isoTime(stop.until)}, after ${stop.cause}`);
+    } else if (refusal || isDenied) ledger.pass("stop-on-refusal");
     if (!refusal) return;
     const at = request.ended_at!;
     this.#stop({ at, until: at + request.terms.pace.stop_for, cause: `${refusal} at ${request.url}` });
@@ -83,12 +79,7 @@ export class Refusals {
 
   #seeFile(ledger: Ledger, request: Sent): void {
     const origin = request.address?.origin;
-    if (this.#withoutFiles.has(origin)) {
-      ledger.check("stop-on-refusal", request, {
-        owed: "no file, since one was refused",
-        happened: "it was requested",
-      });
-    }
+    if (this.#withoutFiles.has(origin)) ledger.breach("stop-on-refusal", request, "no file, since one was refused");
     if (request.outcome === "denied" || request.outcome === "challenge") this.#withoutFiles.add(origin);
   }
 

@@ -51,14 +51,12 @@ export class HostRegisters {
 export function checkRegisters(ledger: Ledger, request: Sent, registers: HostRegisters): void {
   const { at, terms } = request;
   const optOut = registers.optOutAt(at);
-  ledger.check(
-    "opt-out",
-    request,
-    optOut && {
-      owed: `no request, since ${optOut.target} opted out at ${isoTime(optOut.created_at)}`,
-      happened: "it was requested",
-    },
-  );
+  if (!optOut) ledger.pass("opt-out");
+  else {ledger.breach(
+      "opt-out",
+      request,
+      `no request, since ${optOut.target} opted out at ${isoTime(optOut.created_at)}`,
+    );}
   if (!terms.promises.consent) return;
   const kind = registers.consentAt(at);
   const happened = !kind

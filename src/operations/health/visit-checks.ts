@@ -1,5 +1,4 @@
 // What the last visit to one address shows to be wrong.
-import { setImmediate } from "node:timers/promises";
 import { sql } from "kysely";
 import * as z from "zod";
 import { LIMITS } from "../../core/limits.ts";
@@ -10,11 +9,11 @@ import { linkDigest, type Survey, type Surveyed, wasRead } from "../../site/heal
 import { DROPPED, QUEUED, WAITING } from "../../store/conditions.ts";
 import { wordsFor } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
+import { batchesOf } from "../../store/statement.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
 import { type HealthKind, KINDS } from "./kinds.ts";
 
 const SLOW: Milliseconds = 3 * SECOND;
-const VISITS_AT_ONCE = 500;
 
 // deno-fmt-ignore
 export const BROKEN: readonly (UrlReason | null)[] = ["not-found", "gone", "http-error", "redirect-loop", "too-many-redirects",
@@ -37,16 +36,10 @@ export async function* visitsTo(db: Db, origin: Row<"origins">): AsyncGenerator<
     where site = ${origin.site} and started_at = urls.fetched_at and url = urls.url
   )`;
   const fetched = db.selectFrom("urls").selectAll().select(took.as("took")).where("origin_id", "=", origin.id)
-    .where("fetched_at", "is not", null).limit(VISITS_AT_ONCE);
+    .where("fetched_at", "is not", null);
   // An origin's URLs are indexed by state, and within each by another column.
   for (const [state, column] of [[WAITING, "due_at"], [QUEUED, "priority"], [DROPPED, "reason"]] as const) {
-    const inOrder = fetched.where(state).orderBy(column).orderBy("id");
-    for (let some = await inOrder.execute(); some.length > 0; await setImmediate()) {
-      yield* some.toSorted((a, b) => a.id - b.id);
-      const last = some[VISITS_AT_ONCE - 1];
-      if (!last) break;
-      some = await inOrder.where(sql<boolean>`(${sql.ref(column)}, id) > (${last[column]}, ${last.id})`).execute();
-    }
+    for await (const some of batchesOf(fetched.where(state), [column, "id"])) yield* some.sort((a, b) => a.id - b.id);
   }
 }
 

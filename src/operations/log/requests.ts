@@ -1,7 +1,7 @@
 // The request log, as a site's owner would ask about it.
 import { isIP } from "node:net";
 import * as z from "zod";
-import { BATCH, politely, termsByRun } from "../../audit/log.ts";
+import { termsByRun } from "../../audit/log.ts";
 import { FieldError } from "../../core/errors.ts";
 import { parseAddress, parseHost, siteOf } from "../../core/site.ts";
 import { formatDuration, isoTime } from "../../core/time.ts";
@@ -10,6 +10,7 @@ import { comparablePath } from "../../policy/url-pattern.ts";
 import { wordsFor } from "../../store/reasons.ts";
 import type { RunTerms } from "../../store/runs.ts";
 import type { Row } from "../../store/schema.ts";
+import { rowsOf } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import type { RequestOutcome } from "../../store/tables/log.ts";
 import { notASite, TIME, word } from "../fields.ts";
@@ -68,13 +69,8 @@ export async function* requestLog(
   const ip = query.ip === undefined ? undefined : pastedAddress(query.ip);
   const runs = ip === undefined ? undefined : await termsByRun(db);
   const log = db.selectFrom("requests").selectAll().$if(site !== undefined, (rows) => rows.where("site", "=", site!))
-    .where("started_at", "<=", until).orderBy("started_at").orderBy("id").limit(BATCH);
-  const rows = politely<Row<"requests">>((last) => {
-    const { started_at, id } = last ?? { started_at: from, id: 0 };
-    return log.where("started_at", ">=", started_at)
-      .where((where) => where.or([where("started_at", ">", started_at), where("id", ">", id)])).execute();
-  });
-  for await (const row of rows) {
+    .where("started_at", "<=", until);
+  for await (const row of rowsOf(log, ["started_at", "id"], { after: [from, 0] })) {
     if (!matches(row.url)) continue;
     yield { ...toLoggedRequest(row), address: ip === undefined ? undefined : cameFrom(ip, row, runs?.get(row.run_id)) };
   }
