@@ -10,7 +10,6 @@ import { settleVanished } from "../records/vanished.ts";
 import { matchingJobs } from "../site/profile/part-numbers.ts";
 import { RECALL } from "../site/profile/resting.ts";
 import { checkQuality } from "../site/quality/check.ts";
-import { SPREAD_RULE } from "../site/teaching/rules.ts";
 import { type Job, JobRunner, runJobs, startJob } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { newRules } from "./commit/new-rules.ts";
@@ -19,7 +18,7 @@ import type { Run } from "./run.ts";
 
 /** The jobs that a crawl and `serve` both keep up with, the most urgent first. */
 export function standingJobs(policy: Policy): Job[] {
-  return [newRules(policy.identity.name), holdsJob, RECALL, SPREAD_RULE, pruneCopies(policy), DUPLICATES, CENTRES];
+  return [newRules(policy.identity.name), holdsJob, RECALL, pruneCopies(policy), DUPLICATES, CENTRES];
 }
 
 /**

@@ -48,7 +48,7 @@ export async function saveCopy(
 /** The copies whose time lasts, with their pages, where the page was last seen to be there and to allow indexing. */
 export function liveCopies(
   db: Db,
-  { keep }: Policy,
+  { keep }: Pick<Policy, "keep">,
   now: number,
 ): SelectQueryBuilder<Schema, "copies" | "urls" | "origins", object> {
   return db.selectFrom("copies").innerJoin("urls", "urls.id", "copies.url_id")

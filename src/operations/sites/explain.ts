@@ -71,7 +71,7 @@ export async function explainUrl(store: Store, policy: Policy, typed: URL): Prom
   const { url, row } = await lookUp(db, typed);
   const siteName = siteOf(url.hostname);
   const origin = await db.selectFrom("origins").selectAll().where("origin", "=", url.origin).executeTakeFirst();
-  const robots = origin && await robotsAnswer(db, policy, origin, url, now);
+  const robots = await robotsAnswer(db, policy, { url, origin, now });
   const asked = row &&
     await db.selectFrom("refreshes").select("due_at").where("url_id", "=", row.id).executeTakeFirst();
   // A refresh brings a page forward without moving it in the queue.
@@ -122,15 +122,14 @@ async function lookUp(db: Db, typed: URL): Promise<Pick<Known, "url" | "row">> {
 async function robotsAnswer(
   db: Db,
   { identity }: Policy,
-  { origin, robots_id }: Row<"origins">,
-  url: URL,
-  now: number,
+  { url, origin, now }: Known,
 ): Promise<RobotsAnswer | undefined> {
-  const copy = await db.selectFrom("robots_copies").selectAll().where("id", "=", robots_id ?? 0).executeTakeFirst();
+  const copy = await db.selectFrom("robots_copies").selectAll().where("id", "=", origin?.robots_id ?? 0)
+    .executeTakeFirst();
   if (!copy) return undefined;
   const rules = parseRobots(copy.body, identity.name);
   return {
-    url: `${origin}/robots.txt`,
+    url: `${url.origin}/robots.txt`,
     ...rules.decide(url.href),
     status: copy.status,
     readAt: isoTime(copy.last_read_at),
@@ -146,9 +145,11 @@ function pastOf(row: Row<"urls"> | undefined, last: Row<"requests"> | undefined)
   // The URL's own reason says more (noindex, a duplicate), unless it has been refused since.
   const isRefused = row?.reason && ["disallowed", "excluded", "past-max-depth", "capped"].includes(row.reason);
   const fate = row?.reason && !(isRefused && last) ? row : last && { ...last, reason: last.outcome };
-  return `Fetched at ${isoTime(at)}: ${wordsFor(fate ?? { reason: "read" })}${
-    fate?.detail ? ` (${fate.detail})` : ""
-  }.`;
+  return `Fetched at ${isoTime(at)}: ${inFull(fate ?? { reason: "read", detail: null })}.`;
+}
+
+function inFull(fate: Parameters<typeof wordsFor>[0] & { detail: string | null }): string {
+  return `${wordsFor(fate)}${fate.detail ? ` (${fate.detail})` : ""}`;
 }
 
 function futureOf(
@@ -160,9 +161,7 @@ function futureOf(
   const lasting = obstacles.find(({ until }) => until === undefined);
   if (lasting) return { future: `It will not be fetched: ${lasting.why}.` };
   if (isRobotsFile(url)) return { future: "It is read before any page, and daily while the site has live records." };
-  if (row?.state === "dropped") {
-    return { future: `It will not be fetched: ${wordsFor(row)}${row.detail ? ` (${row.detail})` : ""}.` };
-  }
+  if (row?.state === "dropped") return { future: `It will not be fetched: ${inFull(row)}.` };
   if (!row) {
     return {
       future: isSeed(policy, url) ? "It is a seed, so the next crawl takes it up." : "It can be fetched once a link " +

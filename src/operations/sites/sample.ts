@@ -13,15 +13,15 @@ import { isLive } from "../../records/live-records.ts";
 import { updatePages } from "../../records/source-pages.ts";
 import { withHeaderSignals } from "../../robots/signals.ts";
 import { bytesOf, FOR_TEACHING, liveCopies } from "../../site/copies.ts";
-import { beliefsOf, unformed } from "../../site/profile/beliefs.ts";
-import { CHOOSING_KINDS } from "../../site/profile/kinds.ts";
-import { restsOn } from "../../site/profile/resting.ts";
+import { type Belief, unformed } from "../../site/profile/beliefs.ts";
+import { lessonsFor } from "../../site/reading/lessons.ts";
 import type { Lesson } from "../../site/teaching/rules.ts";
 import { fieldsAtStake } from "../../site/teaching/taught.ts";
 import { HAS_FINDINGS } from "../../store/conditions.ts";
 import { wordsFor } from "../../store/reasons.ts";
-import type { Row } from "../../store/schema.ts";
+import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
+import type { RefreshAccepted, RefreshRefused } from "../refresh/forecast.ts";
 import { refreshEach } from "../refresh/refresh.ts";
 import { differencesOf, differenceText, fieldLabel } from "../review/values.ts";
 
@@ -69,26 +69,24 @@ export class Sample {
 
   /** Asks for the page and a few like it to be fetched whole and kept. Gives when the page itself is expected. */
   async askForPages(): Promise<string> {
-    const { store, policy, url: { href } } = this;
+    const { store, url: { href } } = this;
     const read = store.db.selectFrom("urls").select("url").where("origin_id", "=", this.origin.id)
       .where("url", "!=", href).where("reason", "in", ["read", "not-modified"]).orderBy("id").limit(LIKE_PAGES);
     const like = read.where("pattern", "=", this.pattern);
     const others = [...await like.where(HAS_FINDINGS).execute(), ...await like.execute()].map(({ url }) => url);
-    let fetchAt = "";
-    for (const urls of [[href], [...new Set(others)].slice(0, LIKE_PAGES)].filter(({ length }) => length > 0)) {
-      const mark = (): Promise<unknown> =>
-        store.write(({ db }) => updatePages(db, { read_as: FOR_TEACHING }).where("url", "in", urls).execute());
-      // A running crawl may send the request at once, and a page that is new has no row until it is asked for.
-      await mark();
-      const [first] = await Array.fromAsync(refreshEach(store, policy, { urls }));
-      if (fetchAt) break;
-      if (!("fetchAt" in first)) throw new UsageError(`${href} cannot be fetched: ${first.why}.`);
-      fetchAt = first.fetchAt;
-      await store.write(({ db }) =>
-        updatePages(db, { read_as: FOR_TEACHING }).where("url", "=", href).where("fetched_at", "is", null).execute()
-      );
-    }
-    return fetchAt;
+    const [first] = await this.#askFor([href]);
+    if (!("fetchAt" in first)) throw new UsageError(`${href} cannot be fetched: ${first.why}.`);
+    if (others.length > 0) await this.#askFor([...new Set(others)].slice(0, LIKE_PAGES));
+    return first.fetchAt;
+  }
+
+  async #askFor(urls: string[]): Promise<(RefreshAccepted | RefreshRefused)[]> {
+    const marked = (db: Db) => updatePages(db, { read_as: FOR_TEACHING }).where("url", "in", urls);
+    // A running crawl may send the request at once, and a page that is new has no row until it is asked for.
+    await this.store.write(({ db }) => marked(db).execute());
+    const answers = await Array.fromAsync(refreshEach(this.store, this.policy, { urls }));
+    await this.store.write(({ db }) => marked(db).where("fetched_at", "is", null).execute());
+    return answers;
   }
 
   /** From when the page may be fetched, if it has been asked for, and what went wrong the last time, if anything. */
@@ -110,32 +108,24 @@ export class Sample {
     );
     const options = { ...new ExtractionPlan(policy, []).optionsFor(signals), forModel: false };
     if (options.structuredOnly) throw new UsageError("The site says ai-input=no, so no rule may read its pages.");
-    const added = lessons.map(({ kind, subject, claim }) => ({
+    const known = await lessonsFor(store, { ...row, origin_id: origin.id });
+    const added = lessons.map(({ kind, subject, claim }): Belief => ({
       ...unformed(kind, subject, claim),
-      state: "pinned" as const,
+      state: "pinned",
     }));
-    const beliefs = (await beliefsOf(store, origin.id, CHOOSING_KINDS))
-      .filter((old) => !added.some(({ kind, subject }) => kind === old.kind && subject === old.subject));
-    const site = {
-      beliefs: [...beliefs, ...added],
-      restedOn: row ? await restsOn(store, { page: row.id }) : [],
-      pattern: patternOf(page.url).pattern,
-      hadItem: !!row?.findings,
-      isReread: true,
-    };
+    const kept = known.beliefs.filter((old) =>
+      !added.some(({ kind, subject }) => kind === old.kind && subject === old.subject)
+    );
+    const site = { ...known, beliefs: [...kept, ...added], pattern: patternOf(page.url).pattern, isReread: true };
     return extractPage(page, { ...options, site }).findings;
   }
 
   /** A line for each record that the page gives or would give. */
   async preview(page: Page, lessons: readonly Lesson[], fields: string[]): Promise<Preview[]> {
     const [before, after] = [await this.read(page), await this.read(page, lessons)];
+    const given = this.store.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id").select("record_id");
     const rows = await this.store.db.selectFrom("records").select("data").where(isLive(await this.store.now()))
-      .where(
-        "id",
-        "in",
-        this.store.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
-          .select("record_id").where("urls.url", "=", page.url.href),
-      ).orderBy("id").execute();
+      .where("id", "in", given.where("urls.url", "=", page.url.href)).orderBy("id").execute();
     const stored = rows.map(({ data }): Fields => JSON.parse(data));
     // A page that has stopped giving its record still has the one that is held.
     const now = before.length > 0 && !before[0].isByRuleAlone ? before.map(({ data }) => data) : stored;

@@ -9,7 +9,7 @@ import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { isLive, SOURCE_PAGE } from "../../records/live-records.ts";
 import { RECALL } from "../../site/profile/resting.ts";
 import { checkQuality } from "../../site/quality/check.ts";
-import { forgetRule, type Lesson, SAVED_RULE, savedRules, saveRules, SPREAD_RULE } from "../../site/teaching/rules.ts";
+import { forgetRule, type Lesson, SAVED_RULE, savedRules, saveRules } from "../../site/teaching/rules.ts";
 import { kindOfPage, NO_ITEM, TAUGHT_FIELD } from "../../site/teaching/taught.ts";
 import { ruleText, teachRule } from "../../site/teaching/teach.ts";
 import { runJobs } from "../../store/jobs.ts";
@@ -138,7 +138,7 @@ export async function teachPage(
 async function applyToCopies(store: Store, policy: Policy, site: string): Promise<void> {
   const endAt = store.clock.monotonic() + APPLYING_MS;
   const mustEnd = (): boolean => store.clock.monotonic() > endAt;
-  await runJobs(store, [RECALL, SPREAD_RULE], { mustEnd });
+  await runJobs(store, [RECALL], { mustEnd });
   await new CopyReader(store, policy, new ExtractionPlan(policy, [])).readOutdated(mustEnd);
   await checkQuality(store, policy, { site, maxAgeMs: 0, isMended: true });
 }

@@ -8,6 +8,8 @@ export interface Parameter {
   name: string;
   value: string;
   role: ParameterRole;
+  /** The name and the value as they are written. */
+  pair: string;
 }
 
 const ID_NAME = longPattern()`
@@ -55,7 +57,7 @@ function parametersOf(url: URL): Parameter[] {
     const spelled = before("=", pair);
     const name = decoded(spelled).toLowerCase();
     const value = decoded(pair.slice(spelled.length + 1)).toLowerCase();
-    return { name, value, role: roleOf(name, value, url) };
+    return { name, value, role: roleOf(name, value, url), pair };
   });
 }
 
@@ -64,6 +66,11 @@ function roleOf(name: string, value: string, url: URL): ParameterRole {
   if (name === "p") return url.pathname !== "/" && /^\d{1,3}$/.test(value) ? "paging" : "id";
   if (PAGING_NAME.test(name) && /^\d{1,6}$/.test(value)) return "paging";
   return ID_NAME.test(name) ? "id" : "other";
+}
+
+/** The address with another path, or only some of its parameters. */
+export function rebuilt({ origin }: URL, path: string, pairs: readonly string[]): string {
+  return `${origin}${path}${pairs.length > 0 ? "?" : ""}${pairs.join("&")}`;
 }
 
 /** `contact.html` gives `contact`. */

@@ -1,7 +1,7 @@
 // The beliefs that a URL is only another address of a page: by its shape, or by a parameter that changes nothing.
 import { patternOf, routeOf } from "../../parse/urls/patterns.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
-import { partsOf } from "../../parse/urls/url-parts.ts";
+import { before, partsOf, rebuilt } from "../../parse/urls/url-parts.ts";
 import { isFactSheet } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
@@ -149,21 +149,16 @@ async function plainerPages(tx: Tx, url: URL): Promise<{ page: Page; kind: Kind<
   const spare = parameters.filter(({ role, value }) => role !== "paging" || value === "1");
   const noIds = spare.filter(({ role }) => role !== "id");
   const choices = [...spare.map((one) => [one]), noIds, ...spare.map((one) => [...new Set([...noIds, one])])];
-  const pairs = url.search.slice(1).split("&").filter(Boolean);
   const addresses = new Map(
     choices.filter(({ length }) => length > 0).map((dropped) => {
-      const query = pairs.filter((_, index) => !dropped.includes(parameters[index])).join("&");
-      return [
-        `${url.origin}${url.pathname}${query && "?"}${query}`,
-        dropped.map((one) => pairs[parameters.indexOf(one)]),
-      ];
+      const kept = parameters.filter((one) => !dropped.includes(one)).map(({ pair }) => pair);
+      return [rebuilt(url, url.pathname, kept), [...new Set(dropped.map(({ pair }) => before("=", pair)))]];
     }),
   );
   const pages = await pagesAt(tx, [...addresses.keys()]);
-  return [...addresses].filter(([address]) => pages.has(address)).map(([address, dropped]) => {
-    const page = pages.get(address)!;
-    const subjects = [...new Set(dropped.map((pair) => pair.split("=")[0]))];
-    return { page, kind: page.findings > 0 ? ITEM_VIEW : LIST_VIEW, subjects };
+  return [...addresses].flatMap(([address, subjects]) => {
+    const page = pages.get(address);
+    return page ? { page, kind: page.findings > 0 ? ITEM_VIEW : LIST_VIEW, subjects } : [];
   });
 }
 
@@ -199,7 +194,7 @@ export function rewritten(alias: URL, { segments, parameters }: Rewrite): string
   const path = segments === undefined ? alias.pathname : segmentsOf(alias).slice(-segments).join("");
   const query = parameters.filter(({ name }) => values.has(name))
     .map(({ name, tail }) => `${name}=${tail ? VALUE_TAIL.exec(values.get(name)!)![0] : values.get(name)}`);
-  return `${alias.origin}${path}${query.length > 0 ? "?" : ""}${query.join("&")}`;
+  return rebuilt(alias, path, query);
 }
 
 /** Each with the slash before it, and the last with any slash after it. */
@@ -209,8 +204,5 @@ function segmentsOf({ pathname }: URL): string[] {
 
 /** As they are written, since an address is known by its spelling. */
 function pairsOf({ search }: URL): [name: string, value: string][] {
-  return search.slice(1).split("&").filter(Boolean).map((pair) => {
-    const [name, ...value] = pair.split("=");
-    return [name, value.join("=")];
-  });
+  return Array.from(search.slice(1).matchAll(/(?=[^&])([^&=]*)=?([^&]*)/g), ([, name, value]) => [name, value]);
 }

@@ -101,7 +101,9 @@ export async function weigh<Claim>(
     await askToCheck(tx, await someResting(profile, after, CHECKS_ON_DOUBT), profile.policy.revisit.min);
   }
   const hasTurned = isHeld(before) !== isHeld(after);
-  if (hasTurned && (isHeld(before) || kind.does === "choose")) await recallPages(profile, after, kind.does);
+  if (hasTurned && (isHeld(before) || kind.does === "choose")) {
+    await recallPages(profile, { kind: kind.name, subject }, kind.does);
+  }
   return after;
 }
 
@@ -125,9 +127,8 @@ export async function noteCheck(profile: Profile, beliefs: readonly Belief[]): P
 
 /** What the operator teaches is held whatever the pages say. Pinning a subject again replaces its claim. */
 export async function pin<Claim>(profile: Profile, kind: Kind<Claim>, subject: string, claim: Claim): Promise<void> {
-  const belief = { ...unformed(kind, subject, claim), state: "pinned" as const, checked_at: profile.tx.now };
-  await save(profile, belief);
-  await recallPages(profile, belief, kind.does);
+  await save(profile, { ...unformed(kind, subject, claim), state: "pinned", checked_at: profile.tx.now });
+  await recallPages(profile, { kind: kind.name, subject }, kind.does);
 }
 
 /** Deletes a belief, pinned or not, and undoes what it saved. */

@@ -15,25 +15,10 @@ import { BARREN } from "./patterns.ts";
 import { restsOn } from "./resting.ts";
 import { SAME_CHECKSUM } from "./unchanged.ts";
 
-const KINDS: readonly Kind[] = [
-  BARREN,
-  ALIAS,
-  LIST_VIEW,
-  ITEM_VIEW,
-  QUIET_CARDS,
-  TRUE_ALARMS,
-  SAME_CHECKSUM,
-  PLACE,
-  DECOY,
-  CURRENCY,
-  STEADY_IDS,
-  NUMBERED_SKUS,
-  TAUGHT_FIELD,
-  NO_ITEM,
-];
-
 /** These go to the reader with each page. */
-export const CHOOSING_KINDS: readonly Kind[] = KINDS.filter((kind) => kind.does === "choose" && kind !== STEADY_IDS);
+export const CHOOSING_KINDS: readonly Kind[] = [PLACE, DECOY, CURRENCY, NUMBERED_SKUS, TAUGHT_FIELD, NO_ITEM];
+const SKIPPING_KINDS: readonly Kind[] = [BARREN, ALIAS, LIST_VIEW, ITEM_VIEW, QUIET_CARDS, TRUE_ALARMS, SAME_CHECKSUM];
+const KINDS: readonly Kind[] = [...CHOOSING_KINDS, ...SKIPPING_KINDS, STEADY_IDS];
 
 export interface Explained {
   kind: string;
@@ -54,13 +39,13 @@ export async function beliefsBehind(
   // It bears on all of a site's items, so no page is noted as resting on it.
   if ("findings" in page && page.findings > 0) names.push({ kind: NUMBERED_SKUS.name, subject: "" });
   const stored = await beliefsOf(tx, origin.id, KINDS, names.map(({ subject }) => subject));
-  const beliefs = names.flatMap(({ kind: name, subject }): Explained[] => {
+  const beliefs = names.flatMap(({ kind: name, subject }): Explained | [] => {
     const kind = KINDS.find((kind) => kind.name === name);
-    const belief = kind &&
-      (stored.find((one) => one.kind === name && one.subject === subject) ?? unformed(kind, subject, null));
-    if (!kind || !belief || !isHeld(belief)) return [];
-    const checkedAt = belief.checked_at > 0 ? isoTime(belief.checked_at) : undefined;
-    return [{ kind: name, says: kind.describe(subject, belief.claim), state: belief.state, checkedAt }];
+    if (!kind) return [];
+    const { state, claim, checked_at } = stored.find((one) => one.kind === name && one.subject === subject) ??
+      unformed(kind, subject, null);
+    const checkedAt = checked_at > 0 ? isoTime(checked_at) : undefined;
+    return isHeld({ state }) ? { kind: name, says: kind.describe(subject, claim), state, checkedAt } : [];
   });
   if (origin.down_since === null) return beliefs;
   const last = await tx.db.selectFrom("requests").select("started_at").where("site", "=", origin.site)

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import type { Card } from "../../core/links.ts";
 import type { Finding } from "../../core/records.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
-import { partsOf } from "../../parse/urls/url-parts.ts";
+import { partsOf, rebuilt } from "../../parse/urls/url-parts.ts";
 import { type PageChanges, updateEach } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";
 import { pageNamedBy } from "../../store/reasons.ts";
@@ -257,10 +257,6 @@ async function itemsOf(profile: Profile, pageId: number, cards: readonly Card[])
 
 /** One address for all the pages of a list, since its items move between them. */
 export function withoutPage(url: URL): string {
-  const { parameters } = partsOf(url);
-  const query = url.search.slice(1).split("&").filter(Boolean).filter((_, index) =>
-    parameters[index].role !== "paging"
-  );
-  const path = url.pathname.replace(NAMED_PAGE, "").replace(/\/$/, "") || "/";
-  return `${url.origin}${path}${query.length > 0 ? `?${query.join("&")}` : ""}`;
+  const kept = partsOf(url).parameters.filter(({ role }) => role !== "paging").map(({ pair }) => pair);
+  return rebuilt(url, url.pathname.replace(NAMED_PAGE, "").replace(/\/$/, "") || "/", kept);
 }

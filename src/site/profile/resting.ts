@@ -1,12 +1,12 @@
 // Which pages rest on which beliefs. That is how a belief is checked, undone and explained. It only makes pages due.
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { Milliseconds } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { updatePages } from "../../records/source-pages.ts";
+import { type PageChanges, updatePages } from "../../records/source-pages.ts";
 import { WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { addTask, type Job, startTask } from "../../store/jobs.ts";
-import type { Row } from "../../store/schema.ts";
+import type { Db, Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
 import { chunks, statement } from "../../store/statement.ts";
 import { liveCopies } from "../copies.ts";
@@ -21,12 +21,15 @@ export interface Profile {
   origin: Pick<Row<"origins">, "id" | "site">;
 }
 
-interface Recall extends Name {
+/** The pages that rest on a belief, or those that a new rule bears on: all with a pattern, and perhaps every item's. */
+export type Reach = Name | { pattern: string; everyItem: boolean };
+
+interface Recall {
   origin: number;
+  reach: Reach;
   does: "skip" | "choose";
-  min: Milliseconds;
-  keepsCopies: Milliseconds;
-  /** The last page that has been recalled. */
+  policy: Pick<Policy, "revisit" | "keep">;
+  /** The last page that has been looked at. */
   after: number;
 }
 
@@ -37,6 +40,7 @@ export const READ_COPY = "read-copy";
 /** Behind the pages that are new, so that one more request takes in all the lessons that those bring. */
 const REREAD_PRIORITY = -60;
 const PAGES_AT_ONCE = 200;
+const IDS_AT_ONCE = 10_000;
 
 const deleteResting = statement((db, { page, kinds }: { page: number; kinds: string[] }) =>
   db.deleteFrom("belief_pages").where("url_id", "=", page).where("kind", "in", kinds)
@@ -65,54 +69,73 @@ export async function release(tx: Tx, page: number, kinds: readonly { name: stri
   await deleteResting(tx, { page, kinds: kinds.map(({ name }) => name) });
 }
 
+const restingOn = (db: Db, origin: number, { kind, subject }: Name) =>
+  db.selectFrom("belief_pages").select("url_id as id").where("origin_id", "=", origin).where("kind", "=", kind)
+    .where("subject", "=", subject);
+
 /** Up to `most` of the pages that rest on a belief, the latest to be found first. */
-export async function someResting({ tx, origin }: Profile, { kind, subject }: Name, most: number): Promise<number[]> {
-  const pages = await tx.db.selectFrom("belief_pages").select("url_id").where("origin_id", "=", origin.id)
-    .where("kind", "=", kind).where("subject", "=", subject).orderBy("url_id", "desc").limit(most).execute();
-  return pages.map(({ url_id }) => url_id);
+export async function someResting({ tx, origin }: Profile, name: Name, most: number): Promise<number[]> {
+  return (await restingOn(tx.db, origin.id, name).orderBy("url_id", "desc").limit(most).execute()).map(({ id }) => id);
 }
 
 /** Has pages fetched as soon as `revisit.min` allows, whatever is believed of them. */
 export async function askToCheck(tx: Tx, pages: readonly number[], min: Milliseconds): Promise<void> {
-  if (pages.length === 0) return;
-  const dueAt = sql<number>`coalesce(fetched_at + ${min}, ${tx.now})`;
-  await updatePages(tx.db, { is_check: 1 }).set("due_at", dueAt).where("id", "in", pages).where(WAITING)
+  if (pages.length > 0) await bringForward(tx, pages, sql`${min}`, { is_check: 1 });
+}
+
+/** Makes waiting pages due no later than `wait` after their last fetch. */
+async function bringForward(
+  tx: Tx,
+  pages: readonly number[],
+  wait: RawBuilder<number>,
+  changes: PageChanges = {},
+): Promise<void> {
+  const dueAt = sql<number>`coalesce(fetched_at + ${wait}, ${tx.now})`;
+  await updatePages(tx.db, changes).set("due_at", dueAt).where("id", "in", pages).where(WAITING)
     .where("due_at", ">", dueAt).execute();
 }
 
-/** Has all the pages that rest on a belief visited as they would have been without it, or read again. */
-export async function recallPages(profile: Profile, { kind, subject }: Name, does: Recall["does"]): Promise<void> {
-  const { tx, policy: { revisit: { min }, keep }, origin: { id, site } } = profile;
-  const state = { kind, subject, origin: id, does, min, keepsCopies: keep.copies, after: 0 };
-  await startTask(tx, RECALL, { subject: `${id} ${kind} ${subject}`, site, state });
+/** Has pages visited as they would have been without a belief, or read again. */
+export async function recallPages(profile: Profile, reach: Reach, does: Recall["does"]): Promise<void> {
+  const { tx, policy: { revisit, keep }, origin: { id, site } } = profile;
+  const state = { origin: id, reach, does, policy: { revisit, keep }, after: 0 };
+  await startTask(tx, RECALL, { subject: `${id} ${Object.values(reach).join(" ")}`, site, state });
 }
 
 export const RECALL: Job<Recall, void> = {
   name: "recall",
   async step(tx, { site, state }) {
-    const { origin, kind, subject, after, min } = state;
-    const rows = await tx.db.selectFrom("belief_pages").select("url_id").where("origin_id", "=", origin)
-      .where("kind", "=", kind).where("subject", "=", subject).where("url_id", ">", after).orderBy("url_id")
-      .limit(PAGES_AT_ONCE).execute();
-    const pages = rows.map(({ url_id }) => url_id);
-    if (pages.length === 0) return false;
-    if (state.does === "choose") await readAgain(tx, site!, pages, state.keepsCopies);
-    else await bringForward(tx, pages, sql`coalesce(fetched_at + coalesce(interval_ms, ${min}), ${tx.now})`);
-    await wakeSites(tx, [site!]);
-    return pages.length === PAGES_AT_ONCE && { state: { ...state, after: pages.at(-1)! } };
+    const { found, until } = await nextPages(tx.db, state);
+    const [pages, after] = [found.map(({ id }) => id), found[PAGES_AT_ONCE - 1]?.id ?? until];
+    if (pages.length > 0) {
+      if (state.does === "choose") await readAgain(tx, site!, pages, state.policy);
+      else await bringForward(tx, pages, sql`coalesce(interval_ms, ${state.policy.revisit.min})`);
+      await wakeSites(tx, [site!]);
+    }
+    return after !== undefined && { state: { ...state, after } };
   },
 };
 
-async function bringForward(tx: Tx, pages: number[], dueAt: ReturnType<typeof sql<number>>): Promise<void> {
-  await updatePages(tx.db, {}).set("due_at", dueAt).where("id", "in", pages).where(WAITING).where("due_at", ">", dueAt)
-    .execute();
+/** No index has a pattern's pages, so a step looks for those only `until` a later id, if there is one. */
+async function nextPages(
+  db: Db,
+  { origin, reach, after }: Recall,
+): Promise<{ found: { id: number }[]; until?: number }> {
+  if ("kind" in reach) {
+    const resting = restingOn(db, origin, reach).where("url_id", ">", after).orderBy("url_id");
+    return { found: await resting.limit(PAGES_AT_ONCE).execute() };
+  }
+  const later = db.selectFrom("urls").select("id").where("id", ">", after).orderBy("id");
+  const until = (await later.offset(IDS_AT_ONCE).limit(1).executeTakeFirst())?.id;
+  const found = await later.where("id", "<=", until ?? Number.MAX_SAFE_INTEGER).where("origin_id", "=", origin)
+    .where(sql<boolean>`(pattern = ${reach.pattern} or (${sql.lit(reach.everyItem)} and findings > 0))`)
+    .limit(PAGES_AT_ONCE).execute();
+  return { found, until };
 }
 
 /** A page with a working copy is read from that when the run tidies up. Any other is fetched once more. */
-export async function readAgain(tx: Tx, site: string, pages: number[], copies: Milliseconds): Promise<void> {
-  const copied = await liveCopies(tx.db, { keep: { copies } } as Policy, tx.now).select("urls.id")
-    .where("urls.id", "in", pages)
-    .execute();
+async function readAgain(tx: Tx, site: string, pages: number[], policy: Recall["policy"]): Promise<void> {
+  const copied = await liveCopies(tx.db, policy, tx.now).select("urls.id").where("urls.id", "in", pages).execute();
   for (const { id } of copied) await addTask(tx, { name: READ_COPY } as Job, { subject: String(id), site });
   const reread = updatePages(tx.db, { read_as: READ_BEFORE_LESSON }).where("id", "in", pages)
     .where("reason", "in", ["read", "not-modified"]);

@@ -25,10 +25,6 @@ const STATES = new RegExp(
   "g",
 );
 
-export function digestOf(text: string): number {
-  return crc32(text) | 0;
-}
-
 export function cardsOf(page: Page): Card[] {
   const locale = localeOf(page.url, page.language);
   const found = new Cards(page, { locale }).all();
@@ -54,7 +50,7 @@ export function cardsOf(page: Page): Card[] {
       pricesOn(line, locale)
     ).slice(0, 4)
       .map(({ amount, currency }) => ({ amount, currency }));
-    cards.set(url, { url, digest: digestOf(summaryOf(page, box, lines, locale)), prices });
+    cards.set(url, { url, digest: crc32(summaryOf(page, box, lines, locale)) | 0, prices });
   }
   return [...cards.values()];
 }

@@ -6,11 +6,12 @@ import type { Row } from "../../store/schema.ts";
 import { CHOOSING_KINDS } from "../profile/kinds.ts";
 import { AWAITED, type Learnt, type Lessons } from "./site-reading.ts";
 
-export async function lessonsFor(tx: Pick<Tx, "db" | "engine">, row: Row<"urls">): Promise<Lessons> {
-  const beliefs = await beliefsOf(tx, row.origin_id, CHOOSING_KINDS);
-  const hadItem = row.findings > 0;
-  const restedOn = row.public_at !== null && beliefs.some(isHeld) ? await restsOn(tx, { page: row.id }) : [];
-  return { beliefs, restedOn, pattern: row.pattern, hadItem, isReread: row.read_as === READ_BEFORE_LESSON };
+/** A page that the crawl has not found has only its origin. */
+export async function lessonsFor(tx: Pick<Tx, "db" | "engine">, row: Partial<Row<"urls">>): Promise<Lessons> {
+  const { id, origin_id, pattern = "", findings, public_at, read_as } = row;
+  const beliefs = await beliefsOf(tx, origin_id!, CHOOSING_KINDS);
+  const restedOn = public_at && beliefs.some(isHeld) ? await restsOn(tx, { page: id! }) : [];
+  return { beliefs, restedOn, pattern, hadItem: !!findings, isReread: read_as === READ_BEFORE_LESSON };
 }
 
 export async function saveLearnt(profile: Profile, row: Row<"urls">, { evidence, restsOn }: Learnt): Promise<void> {
