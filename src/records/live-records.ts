@@ -1,9 +1,9 @@
-import { type Expression, type ExpressionBuilder, sql, type SqlBool } from "kysely";
+import { type Expression, type ExpressionBuilder, type RawBuilder, sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../core/records.ts";
 import { isoTime } from "../core/time.ts";
 import { IS_CONFIRMED } from "../store/conditions.ts";
 import type { Row, Schema } from "../store/schema.ts";
-import { RECORD_IS_SHOWN } from "./holds/hidden.ts";
+import { COVERED_RECORDS, RECORD_IS_SHOWN } from "./holds/hidden.ts";
 
 export interface RecordQuery {
   type?: string;
@@ -14,13 +14,16 @@ type Condition = (where: ExpressionBuilder<Schema, "records">) => Expression<Sql
 
 /** The condition for a record to be shown. Expiry and erasure hold to the moment, with or without a crawl. */
 export function isLive(now: number | Expression<number>): Condition {
-  return (where) => where.and([isCurrent(now)(where), RECORD_IS_SHOWN]);
+  // As an expression, so that SQLite does not take the expiry index and read every site's records.
+  return (where) => where.and([where(sql`state || ''`, "=", "live"), isUnexpired(now)(where), RECORD_IS_SHOWN]);
 }
 
-/** The same but for erasures, and much quicker to count by. */
-export function isCurrent(now: number | Expression<number>): Condition {
-  // As an expression, so that SQLite does not take the expiry index and read every site's records.
-  return (where) => where.and([where(sql`state || ''`, "=", "live"), isUnexpired(now)(where)]);
+/** For a row of `sites`, how many of its records are live: its kept count, less those that a job has yet to take out. */
+export function liveCount(now: number): RawBuilder<number> {
+  return sql`(sites.record_count
+    - (select count(*) from records where records.site = sites.site and records.state = 'live' and expires_at <= ${now})
+    - (select count(*) from records where id in (${COVERED_RECORDS})
+      and records.state || '' = 'live' and expires_at + 0 > ${now} and not ${RECORD_IS_SHOWN}))`;
 }
 
 /** Live, or on hold and able to return. */

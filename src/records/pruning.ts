@@ -6,6 +6,7 @@ import type { Tx } from "../store/engine.ts";
 import { type Job, startJob } from "../store/jobs.ts";
 import { writeMeta } from "../store/meta.ts";
 import type { Db, Schema } from "../store/schema.ts";
+import { lockSites } from "../store/sites.ts";
 import type { Store } from "../store/store.ts";
 import { numberChanges } from "./changes.ts";
 import { RECORD_IS_SHOWN } from "./holds/hidden.ts";
@@ -78,10 +79,12 @@ async function pruneRequests({ db }: Tx, before: number): Promise<boolean> {
   return deleted.numDeletedRows === BigInt(AT_ONCE.copies);
 }
 
-async function pruneSuggestions({ db }: Tx, before: number): Promise<boolean> {
-  const stale = await db.selectFrom("suggestions").select("url_id").where("expires_at", "<", before)
+async function pruneSuggestions(tx: Tx, before: number): Promise<boolean> {
+  const { db } = tx;
+  const stale = await db.selectFrom("suggestions").select(["url_id", "site"]).where("expires_at", "<", before)
     .orderBy("expires_at").limit(AT_ONCE.suggestions).execute();
   if (stale.length === 0) return false;
+  await lockSites(tx, stale.map(({ site }) => site));
   const pages = [...new Set(stale.map((suggestion) => suggestion.url_id))];
   await updatePages(db, NOTHING_KEPT).where("id", "in", pages).execute();
   await db.deleteFrom("suggestions").where("url_id", "in", pages).where(sql`expires_at + 0`, "<", before).execute();
@@ -89,9 +92,10 @@ async function pruneSuggestions({ db }: Tx, before: number): Promise<boolean> {
 }
 
 async function pruneRecords(tx: Tx, before: number): Promise<boolean> {
-  const records = await tx.db.selectFrom("records").select("id").where("state", "=", "expired")
+  const records = await tx.db.selectFrom("records").select(["id", "site"]).where("state", "=", "expired")
     .where("expires_at", "<", before).limit(AT_ONCE.records).execute();
   if (records.length === 0) return false;
+  await lockSites(tx, records.map(({ site }) => site));
   // What is on hold stays until the hold ends.
   const held = await tx.db.updateTable("records").set({ expires_at: tx.now }).where(({ not }) => not(RECORD_IS_SHOWN))
     .where("id", "in", records.map(({ id }) => id)).returning("id").execute();

@@ -3,14 +3,18 @@ import { type Kysely, sql } from "kysely";
 import { FaultError, UsageError } from "../core/errors.ts";
 import { formatDuration, SECOND } from "../core/time.ts";
 import type { Db } from "./schema.ts";
+import { paged } from "./statement.ts";
 import type { Store } from "./store.ts";
 
 type Cells = Record<string, string | number | Uint8Array | null>;
 
-/** The tables are read from the file, so that one added by a later migration cannot be forgotten here. */
 type AnyDb = Kysely<Record<string, Cells>>;
 
-const BATCH = { rows: 500, bytes: 4 * 1024 * 1024 };
+type Sequence = { name: string; seq: number | null };
+
+const BATCH = { rows: 400, bytes: 4 * 1024 * 1024 };
+/** Few, because a row may hold a page. */
+const FETCHED_AT_ONCE = 100;
 const MOST_SKEW_MS = 2 * SECOND;
 
 /** Copies a SQLite crawl into an empty PostgreSQL database. Gives the number of rows in each table. */
@@ -36,6 +40,27 @@ export async function replaceRows<Result>(from: Db, to: Db, prepare: () => Promi
   return result;
 }
 
+/** Copies a PostgreSQL crawl into a new SQLite one. A crawl can carry on meanwhile. */
+export async function copyToSqlite(postgres: Db, target: Store): Promise<void> {
+  await postgres.transaction().setIsolationLevel("repeatable read").setAccessMode("read only").execute((from) =>
+    target.writeSynced(async ({ db: to }) => {
+      for (const table of await tablesOf(to)) {
+        await sql`delete from ${sql.table(table)}`.execute(to);
+        await insertAll(to, table, fetchRows(from, table));
+      }
+      // So that a restored crawl never gives out the id of a deleted row.
+      const { rows: sequences } = await sql<Sequence>`
+        select table_name as name, pg_sequence_last_value(pg_get_serial_sequence(table_name, 'id')) as seq
+        from information_schema.columns where table_schema = current_schema() and is_identity = 'YES'
+        and table_name in (${sql.join(await tablesOf(to))})`.execute(from);
+      await sql`delete from sqlite_sequence`.execute(to);
+      for (const { name, seq } of sequences) {
+        await sql`insert into sqlite_sequence (name, seq) values (${name}, cast(${seq ?? 0} as integer))`.execute(to);
+      }
+    })
+  );
+}
+
 /** The sites' waits were set by this machine's clock, and will be read by the server's. */
 async function checkClocks(source: Store, target: Store): Promise<void> {
   const [before, theirs, after] = [await source.now(), await target.now(), await source.now()];
@@ -57,10 +82,19 @@ async function checkIdle(db: Db, now: number): Promise<void> {
   );
 }
 
+/**
+ * They are read from the file, so that one added by a later migration cannot be forgotten here. Each comes after those
+ * that it refers to, and `sites` is last, so that the triggers add nothing to the counts that its rows bring.
+ */
+async function tablesOf(sqlite: Db): Promise<string[]> {
+  const query = sql<{ name: string }>`select name from sqlite_master where type = 'table' and name not like 'sqlite%'
+    order by name = 'sites', rowid`;
+  return (await query.execute(sqlite)).rows.map((row) => row.name);
+}
+
 /** Keeps other writers out of the target, and gives the tables' names. */
 async function lockTables(from: Db, to: Db): Promise<string[]> {
-  const query = sql<{ name: string }>`select name from sqlite_master where type = 'table' and name not like 'sqlite%'`;
-  const tables = (await query.execute(from)).rows.map((row) => row.name);
+  const tables = await tablesOf(from);
   await sql`lock table ${sql.join(tables.map(sql.table))} in exclusive mode`.execute(to);
   return tables;
 }
@@ -76,19 +110,28 @@ async function checkEmpty(db: AnyDb, tables: string[], label: string): Promise<v
 async function copyTables(from: Db, to: Db, tables: string[]): Promise<Record<string, number>> {
   await sql`truncate ${sql.join(tables.map(sql.table))}`.execute(to);
   const copied: Record<string, number> = {};
-  for (const table of tables) copied[table] = await copyTable(from as unknown as AnyDb, to as unknown as AnyDb, table);
+  for (const table of tables) {
+    copied[table] = await insertAll(to, table, (from as unknown as AnyDb).selectFrom(table).selectAll().stream());
+  }
   await copySequences(from, to);
   await sql`analyze ${sql.join(tables.map(sql.table))}`.execute(to);
   return copied;
 }
 
-async function copyTable(from: AnyDb, to: AnyDb, table: string): Promise<number> {
-  let copied = 0;
-  for await (const rows of inBatches(from.selectFrom(table).selectAll().stream())) {
-    await to.insertInto(table).values(rows).execute();
-    copied += rows.length;
+async function* fetchRows(postgres: Db, table: string): AsyncGenerator<Cells> {
+  await sql`declare backup cursor for select * from ${sql.table(table)}`.execute(postgres);
+  const fetch = sql<Cells>`fetch ${sql.lit(FETCHED_AT_ONCE)} from backup`;
+  yield* paged(async () => (await fetch.execute(postgres)).rows);
+  await sql`close backup`.execute(postgres);
+}
+
+async function insertAll(to: Db, table: string, all: AsyncIterable<Cells>): Promise<number> {
+  let inserted = 0;
+  for await (const rows of inBatches(all)) {
+    await (to as unknown as AnyDb).insertInto(table).values(rows).execute();
+    inserted += rows.length;
   }
-  return copied;
+  return inserted;
 }
 
 async function* inBatches(rows: AsyncIterable<Cells>): AsyncGenerator<Cells[]> {
@@ -105,7 +148,7 @@ async function* inBatches(rows: AsyncIterable<Cells>): AsyncGenerator<Cells[]> {
 
 /** From the last id ever given, not the highest that is left: the log may still point at a deleted row. */
 async function copySequences(from: Db, to: Db): Promise<void> {
-  const sequences = sql<{ name: string; seq: number }>`select name, seq from sqlite_sequence where seq > 0`;
+  const sequences = sql<Sequence>`select name, seq from sqlite_sequence where seq > 0`;
   for (const { name, seq } of (await sequences.execute(from)).rows) {
     // Never backwards, since a rollback would not undo it.
     await sql`select setval(ids, greatest(${seq}, pg_sequence_last_value(ids)))

@@ -9,7 +9,7 @@ import { tokenHolder } from "../../src/registers/tokens.ts";
 import { chanceFrom } from "../simulation/chance.ts";
 import { transportTo } from "../simulation/web.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
-import { rowsOf } from "./fixtures.ts";
+import { assertCountsAreTrue, rowsOf } from "./fixtures.ts";
 import { advert, AGENT, LARGE_SHOP, part, SALON, shops } from "./released/format-2-sites.ts";
 import { format2, TOKENS, WEBHOOK_URL } from "./released/format-2.ts";
 
@@ -87,6 +87,7 @@ testOnBothEngines("format 2 opens whole, after a migration that was killed", asy
     assert.deepEqual(kept.map(text).filter((row) => !opened.has(row)), [], table);
   }
 
+  await assertCountsAreTrue(store);
   const bySite = Map.groupBy(await recordsOf(store), ({ site }) => site);
   for (const [site, total] of Object.entries(SHOWN)) assert.equal(bySite.get(site).length, total, site);
   const changes = await Array.fromAsync(store.changes({ after: 0 }));

@@ -8,6 +8,7 @@ import { openStoreOn } from "../../src/records/record-store.ts";
 import { reviews } from "../../src/records/review.ts";
 import { optOutCovering } from "../../src/registers/opt-outs.ts";
 import { finished, scratchFolder, spawnCommand } from "../support/bot.ts";
+import { assertCountsAreTrue } from "./fixtures.ts";
 import { tablesOf } from "./released/format-2.ts";
 import { ADVERTS, agentPages, crawlSites, policyFor, SALON } from "./released/sites.ts";
 
@@ -44,6 +45,7 @@ for (const name of readdirSync(RELEASED).filter((name) => name.startsWith("forma
         records.map(({ key, data }) => [key, data]),
         written.get("records").map(({ key, data }) => [key, JSON.parse(data)]),
       );
+      await assertCountsAreTrue(store);
       assert.equal(new Set(records.map((record) => record.type)).size, name === "format-1.db.gz" ? 3 : 2);
       assert.equal((await Array.fromAsync(store.changes())).length, written.get("changes").length);
       assert.ok(await optOutCovering(store.db, "www.private.example"));

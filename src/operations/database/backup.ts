@@ -14,21 +14,16 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { backup, DatabaseSync } from "node:sqlite";
 import { pipeline } from "node:stream/promises";
-import { type Kysely, sql } from "kysely";
 import { systemClock } from "../../core/clock.ts";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { openStore } from "../../records/record-store.ts";
 import { damageIn } from "../../store/checks.ts";
-import { replaceRows } from "../../store/copy.ts";
+import { copyToSqlite, replaceRows } from "../../store/copy.ts";
 import { checkFormat, NewerFormatError } from "../../store/migrations/migrate.ts";
 import type { Db } from "../../store/schema.ts";
 import { openSqlite } from "../../store/sqlite.ts";
 import { isPostgres, Store } from "../../store/store.ts";
 
-type Cells = Record<string, unknown>;
-
-/** Few, because a row may hold a page. */
-const ROWS_AT_ONCE = 100;
 /** A draft, with its lock and whatever SQLite keeps beside it. */
 const DRAFT = /^(.+\.[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\.partial)(-lock|-journal|-wal|-shm)?$/;
 
@@ -144,35 +139,5 @@ async function copyPages(from: string, to: string): Promise<void> {
 
 async function copyRows(postgres: Db, file: string): Promise<void> {
   await using target = await openStore(file);
-  // In the order that they were made, so that each comes after those that it refers to.
-  const { rows: tables } = await sql<{ name: string; hasSequence: number }>`
-    select name, sql like '%autoincrement%' as "hasSequence" from sqlite_master
-    where type = 'table' and name not like 'sqlite%' order by rowid`.execute(target.db);
-  await postgres.transaction().setIsolationLevel("repeatable read").setAccessMode("read only").execute((from) =>
-    target.writeSynced(async ({ db: to }) => {
-      for (const { name, hasSequence } of tables) {
-        await copyTable(from, to as unknown as Kysely<Record<string, Cells>>, name);
-        if (hasSequence) await copySequence(from, to, name);
-      }
-    })
-  );
-}
-
-async function copyTable(from: Db, to: Kysely<Record<string, Cells>>, table: string): Promise<void> {
-  await to.deleteFrom(table).execute();
-  await sql`declare backup cursor for select * from ${sql.table(table)}`.execute(from);
-  for (;;) {
-    const { rows } = await sql<Cells>`fetch ${sql.lit(ROWS_AT_ONCE)} from backup`.execute(from);
-    if (rows.length === 0) break;
-    await to.insertInto(table).values(rows).execute();
-  }
-  await sql`close backup`.execute(from);
-}
-
-/** So that a restored crawl never gives out the id of a deleted row. */
-async function copySequence(from: Db, to: Db, table: string): Promise<void> {
-  const query = sql<{ id: number | null }>`select pg_sequence_last_value(pg_get_serial_sequence(${table}, 'id')) as id`;
-  const [{ id }] = (await query.execute(from)).rows;
-  await sql`delete from sqlite_sequence where name = ${table}`.execute(to);
-  await sql`insert into sqlite_sequence (name, seq) values (${table}, cast(${id ?? 0} as integer))`.execute(to);
+  await copyToSqlite(postgres, target);
 }

@@ -32,7 +32,7 @@ export function stateAt(now: number): RawBuilder<SiteState> {
 export const REFUSED_FEED_AT: RawBuilder<number | null> = sql`(
   select received_at from feeds where feeds.site = sites.site and refusal is not null)`;
 
-const OWN_ORIGINS = sql`select id from origins where origins.site = sites.site`;
+export const OWN_ORIGINS: RawBuilder<number> = sql`select id from origins where origins.site = sites.site`;
 
 const IS_OPTED_OUT = sql`exists (
   select 1 from exclusions where kind = 'opt-out' and target = sites.site and removed_at is null)`;

@@ -1,5 +1,5 @@
 // Each site's state and counts, with the reasons in words.
-import { type SelectQueryBuilder, sql, type SqlBool } from "kysely";
+import { sql, type SqlBool } from "kysely";
 import * as z from "zod";
 import { NotFoundError } from "../../core/errors.ts";
 import { TERMS } from "../../core/promises.ts";
@@ -8,19 +8,19 @@ import { count } from "../../core/text.ts";
 import { formatDuration, isoTime } from "../../core/time.ts";
 import { patternText } from "../../parse/urls/patterns.ts";
 import { holdsOn, holdWords } from "../../records/holds/describe.ts";
-import { SITE_HAS_HIDDEN } from "../../records/holds/hidden.ts";
-import { isCurrent, isLive } from "../../records/live-records.ts";
+import { SITE_HAS_HOLDS } from "../../records/holds/hidden.ts";
+import { liveCount } from "../../records/live-records.ts";
 import { BARREN } from "../../site/profile/patterns.ts";
-import { mayBeBehind, outagesOf, PACE_CLUES, whyBehind } from "../../site/quality/capacity.ts";
-import { containing, HAS_FINDINGS, QUEUED } from "../../store/conditions.ts";
+import { outagesOf, PACE_CLUES, type PacedSite, whyBehind } from "../../site/quality/capacity.ts";
+import { containing } from "../../store/conditions.ts";
 import { NOT_FOLLOWED, WHY_BANNED, wordsFor } from "../../store/reasons.ts";
 import type { RunTerms } from "../../store/runs.ts";
-import type { Db, Row, Schema } from "../../store/schema.ts";
-import { paged, statement } from "../../store/statement.ts";
+import type { Db, Row } from "../../store/schema.ts";
+import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { type Page, type Paging, siteNamed, TIME, word } from "../fields.ts";
+import { type Page, pageOf, type Paging, siteNamed, TIME, word } from "../fields.ts";
 import { spendingOf } from "./site-detail.ts";
-import { REFUSED_FEED_AT, type SiteState, stateAt } from "./site-state.ts";
+import { OWN_ORIGINS, REFUSED_FEED_AT, type SiteState, stateAt } from "./site-state.ts";
 
 export const SITE_STATUS = z.object({
   site: z.string(),
@@ -42,41 +42,57 @@ export const SITE_STATUS = z.object({
 }).meta({ id: "Site" });
 export type SiteStatus = z.output<typeof SITE_STATUS>;
 
-type CountedSite =
-  & Row<"sites">
-  & { current: SiteState; quality: string | null }
-  & Record<"queued" | "records" | "giving" | "capped" | "crawlDelay" | "downSince" | "oldestRead", number | null>
-  & { refusedFeedAt: number | null; hasHolds: SqlBool };
+/** All that most sites need, which one query gives. */
+interface CountedSite extends PacedSite {
+  current: SiteState;
+  quality: string | null;
+  records: number;
+  hasHolds: SqlBool;
+  hasCaps: SqlBool;
+  refusedFeedAt: number | null;
+}
 
+/** `text` is part of a name, or any address on the site. */
+export type SiteQuery = Partial<Paging<string>> & { site?: string; text?: string; state?: string };
+
+const SITES_AT_ONCE = 200;
 const IS_CAP = sql<boolean>`kind = ${BARREN.name} and beliefs.state = 'held'`;
 const GIVING_NO_PAGE: readonly SiteState[] = ["failing", "stopped", "robots-failed"];
 
-/** Every site in name order, in bounded memory. */
-export async function* siteStatuses(store: Store): AsyncGenerator<SiteStatus> {
-  const now = await store.now();
-  const sites = paged<CountedSite>((last) =>
-    countedSites(store.db, now).where("site", ">", last?.site ?? "").orderBy("site").limit(200).execute()
-  );
-  const terms = await latestTerms(store.db);
-  for await (const site of sites) yield await statusOf(store.db, site, now, terms);
-}
-
-export async function siteStatus(store: Store, name: string): Promise<SiteStatus | undefined> {
-  return (await Array.fromAsync(statusesOf(store, [name])))[0];
-}
-
-const selectCounted = statement((db, { site, now }: { site: string; now: number }) =>
-  countedSites(db, now).where("site", "=", site)
-);
-
-/** Those of these sites that are in the crawl. Each is counted only when it is asked for. */
-export async function* statusesOf(store: Store, names: readonly string[]): AsyncGenerator<SiteStatus> {
-  const [now, terms] = [await store.now(), await latestTerms(store.db)];
-  for (const name of names) {
-    for (const site of await selectCounted(store, { site: name, now })) {
-      yield await statusOf(store.db, site, now, terms);
-    }
+/** In name order, and in bounded memory. `limit` is how many are likely to be read. */
+export async function* siteStatuses(store: Store, query: SiteQuery = {}): AsyncGenerator<SiteStatus> {
+  const { site, text, state, after = "", limit = Infinity } = query;
+  const [db, now] = [store.db, await store.now()];
+  const sites = db.selectFrom("sites").selectAll().select([
+    stateAt(now).as("current"),
+    sql<string | null>`(select warnings from site_quality where site_quality.site = sites.site)`.as("quality"),
+    liveCount(now).as("records"),
+    sql<SqlBool>`${SITE_HAS_HOLDS}`.as("hasHolds"),
+    sql<SqlBool>`exists (select 1 from beliefs where origin_id in (${OWN_ORIGINS}) and ${IS_CAP})`.as("hasCaps"),
+    REFUSED_FEED_AT.as("refusedFeedAt"),
+    PACE_CLUES.crawlDelay.as("crawlDelay"),
+    PACE_CLUES.downSince.as("downSince"),
+    PACE_CLUES.oldestRead.as("oldestRead"),
+  ])
+    .$if(site !== undefined, (all) => all.where("site", "=", site!))
+    .$if(
+      !!text,
+      (all) => all.where(sql<boolean>`(${containing("site", text!)} or site = ${siteOf(parseHost(text!) ?? "")})`),
+    )
+    .$if(!!state, (all) => all.where(stateAt(now), "=", state as SiteState))
+    .orderBy("site").limit(Math.min(limit + 1, SITES_AT_ONCE));
+  const terms = await latestTerms(db);
+  for await (const one of paged<CountedSite>((last) => sites.where("site", ">", last?.site ?? after).execute())) {
+    yield await statusOf(db, one, now, terms);
   }
+}
+
+export function listSites(store: Store, query: SiteQuery & Paging<string>): Promise<Page<SiteStatus, string>> {
+  return pageOf(siteStatuses(store, query), query.limit, ({ site }) => site);
+}
+
+export async function siteStatus(store: Store, site: string): Promise<SiteStatus | undefined> {
+  for await (const status of siteStatuses(store, { site })) return status;
 }
 
 async function latestTerms(db: Db): Promise<RunTerms | undefined> {
@@ -84,41 +100,15 @@ async function latestTerms(db: Db): Promise<RunTerms | undefined> {
   return run && JSON.parse(run.terms);
 }
 
-/** All that most sites need, in one query. */
-function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", CountedSite> {
-  const isOwn = sql<boolean>`origin_id in (select id from origins where origins.site = sites.site)`;
-  const urls = db.selectFrom("urls").where(isOwn);
-  const origins = db.selectFrom("origins").where(sql<boolean>`origins.site = sites.site`);
-  const total = sql<number>`count(*)`.as("total");
-  const records = db.selectFrom("records").select(total).where(sql<boolean>`records.site = sites.site`);
-  // Counting all and taking off the expired is much the quickest way, and is right unless some are due to expire.
-  const due = db.selectFrom("records").select("id").where("state", "=", "live").where("expires_at", "<=", now);
-  return db.selectFrom("sites").selectAll().select([
-    stateAt(now).as("current"),
-    db.selectFrom("site_quality").select("warnings").where(sql<boolean>`site_quality.site = sites.site`).as("quality"),
-    sql<SqlBool>`${SITE_HAS_HIDDEN}`.as("hasHolds"),
-    REFUSED_FEED_AT.as("refusedFeedAt"),
-    urls.select(total).where(QUEUED).as("queued"),
-    urls.select("urls.id").where(HAS_FINDINGS).limit(1).as("giving"),
-    sql<number>`case when ${SITE_HAS_HIDDEN} then ${records.where(isLive(now))}
-      when exists ${due} then ${records.where(isCurrent(now))}
-      else ${records} - ${records.where(sql<boolean>`records.state = 'expired'`)} end`.as("records"),
-    db.selectFrom("beliefs").select(total).where(isOwn).where(IS_CAP).as("capped"),
-    PACE_CLUES.crawlDelay.as("crawlDelay"),
-    origins.select((origin) => origin.fn.min("down_since").as("first")).as("downSince"),
-    PACE_CLUES.oldestRead.as("oldestRead"),
-  ]);
-}
-
 async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms): Promise<SiteStatus> {
-  const { current: state, queued, records, giving, capped } = site;
+  const { current: state, records } = site;
   const quality: { code: string; detail: string }[] = JSON.parse(site.quality ?? "[]");
-  const caps = !capped ? [] : await db.selectFrom("beliefs").innerJoin("origins", "origins.id", "origin_id")
+  const caps = !site.hasCaps ? [] : await db.selectFrom("beliefs").innerJoin("origins", "origins.id", "origin_id")
     .select(["origin", "subject as pattern"]).where("site", "=", site.site).where(IS_CAP).limit(20).execute();
   const skipped = caps.map(({ origin, pattern }) => patternText(origin, pattern)).join(", ");
 
   const outages = site.downSince === null ? [] : await outagesOf(db, site.site);
-  const behind = terms && mayBeBehind(site, terms, now) ? await whyBehind(db, terms, site.site, now) : undefined;
+  const behind = terms && await whyBehind(db, terms, site, now);
   const why = state === "failing" && outages.length > 0
     ? "it seems to be down, so it is only probed now and then"
     : await whyInState(db, site, now);
@@ -131,17 +121,17 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
     state,
     why,
     nextRequestAt: isPlanned ? isoTime(Math.max(nextAt, site.lease_token ? 0 : site.next_at)) : undefined,
-    queued: queued ?? 0,
+    queued: site.queued_count,
     requests: site.request_count,
-    records: records ?? 0,
+    records,
     ...site.revisit_count > 0 && { hitRate: site.unchanged_count / site.revisit_count },
-    whyNothing: records || (giving && holds.length === 0) ? undefined : why ?? await whyNoFindings(db, site),
+    whyNothing: records || (site.giving_count && holds.length === 0) ? undefined : why ?? await whyNoFindings(db, site),
     ...holds.length > 0 && { holds },
     warnings: [
       ...holds.map((hold) => holdWords(hold, now)),
       ...site.warning ? [site.warning] : [],
       ...outages,
-      ...behind ? [behind.detail] : [],
+      ...behind ? [behind] : [],
       ...site.refusedFeedAt ? [`its last feed, at ${isoTime(site.refusedFeedAt)}, was refused`] : [],
       ...quality.filter(({ code }) => !alreadySaid.includes(code)).map(({ detail }) => detail)
         .filter((detail) => detail !== site.warning && !outages.includes(detail)),
@@ -222,24 +212,6 @@ async function whyNoFindings(db: Db, { site, current: state }: CountedSite): Pro
   }).join("; ");
 }
 
-/** Names in order, from `after`. `text` is part of a name, or any address on the site. */
-export async function findSites(
-  store: Store,
-  { text, state, after = "", limit }: { text?: string; state?: string; after?: string; limit: number },
-): Promise<string[]> {
-  let sites = store.db.selectFrom("sites").select("site").where("site", ">", after).orderBy("site").limit(limit);
-  if (text) {
-    sites = sites.where((where) =>
-      where.or([containing("site", text), where("site", "=", siteOf(parseHost(text) ?? ""))])
-    );
-  }
-  if (state) sites = sites.where(stateAt(await store.now()), "=", state as SiteState);
-  return (await sites.execute()).map(({ site }) => site);
-}
-
-/** A status counts its site's records and queue. A page ends once it has counted this many. */
-const MOST_COUNTED = 100_000;
-
 export async function getSite(store: Store, typed: string): Promise<SiteStatus> {
   const site = siteNamed(typed);
   return ofKnownSite(site, await siteStatus(store, site));
@@ -249,20 +221,4 @@ export async function getSite(store: Store, typed: string): Promise<SiteStatus> 
 export function ofKnownSite<Report>(site: string, report: Report | undefined): Report {
   if (report !== undefined) return report;
   throw new NotFoundError(`${site} is not in this crawl. \`houseguest status\` lists the sites that are.`);
-}
-
-/** In name order. `text` is part of a name. */
-export async function listSites(
-  store: Store,
-  { limit, ...query }: Paging<string> & { text?: string; state?: string },
-): Promise<Page<SiteStatus, string>> {
-  const items: SiteStatus[] = [];
-  let counted = 0;
-  const names = await findSites(store, { ...query, limit: limit + 1 });
-  for await (const status of statusesOf(store, names.slice(0, limit))) {
-    items.push(status);
-    counted += status.records + status.queued;
-    if (counted >= MOST_COUNTED) break;
-  }
-  return { items, next: items.length < names.length ? items.at(-1)!.site : undefined };
 }

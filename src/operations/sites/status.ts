@@ -63,7 +63,7 @@ export const listSites = operation({
     usage: "status [site]",
     example: "status shop.example",
     flags: { site: SITE.optional() },
-    items: ({ text, state }, { store }) => text || state ? undefined : siteStatuses(store),
+    items: ({ text, state }, { store }) => siteStatuses(store, { text, state }),
     columns: {
       "SITE": ({ site }) => shownHost(site),
       "STATE": ({ state }) => state,

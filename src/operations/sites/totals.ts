@@ -2,9 +2,9 @@
 import { sql } from "kysely";
 import { type Milliseconds, SECOND } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { isAnyHidden, RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
+import { liveCount } from "../../records/live-records.ts";
+import { PACE_CLUES } from "../../site/quality/capacity.ts";
 import { countSites } from "../../store/checks.ts";
-import { IS_CONFIRMED, QUEUED } from "../../store/conditions.ts";
 import { readMeta } from "../../store/meta.ts";
 import type { Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
@@ -29,18 +29,14 @@ export interface Totals {
 export async function totalsOf(store: Store): Promise<Totals> {
   const { db } = store;
   const now = await store.now();
-  const total = sql<number>`count(*)`.as("total");
   const states = await db.selectFrom("sites").select([
     stateAt(now).as("current"),
-    total,
+    sql<number>`count(*)`.as("total"),
     sql<number>`sum(request_count)`.as("requests"),
+    sql<number>`sum(${liveCount(now)})`.as("records"),
   ]).groupBy("current").execute();
-  const live = db.selectFrom("records").select(total).where("state", "=", "live")
-    .$if(await isAnyHidden(db), (records) => records.where(RECORD_IS_SHOWN));
   const times = db.selectFrom("requests").select("started_at").limit(1);
-  const { expiring, lasting, openRun, lastEndAt, ...log } = await db.selectNoFrom([
-    live.where("expires_at", ">", now).as("expiring"),
-    live.where(IS_CONFIRMED).as("lasting"),
+  const { openRun, lastEndAt, ...log } = await db.selectNoFrom([
     db.selectFrom("runs").select("id").where("ended_at", "is", null).limit(1).as("openRun"),
     db.selectFrom("runs").select((run) => run.fn.max("ended_at").as("at")).as("lastEndAt"),
     times.orderBy("started_at").as("firstRequestAt"),
@@ -53,7 +49,7 @@ export async function totalsOf(store: Store): Promise<Totals> {
     ...log,
     sites: Object.fromEntries(states.map(({ current, total }) => [current, total])),
     requests: states.reduce((sum, { requests }) => sum + requests, 0),
-    liveRecords: expiring! + lasting!,
+    liveRecords: states.reduce((sum, { records }) => sum + records, 0),
     lastRun,
     running: openRun !== null && markedAt > Math.max(now - LONGEST_SILENCE, lastEndAt ?? 0),
   };
@@ -75,23 +71,20 @@ export interface Backlog {
 /** What is left to do, as far as the queues show. */
 export async function backlogOf(store: Store, { pace }: Policy): Promise<Backlog> {
   const { db } = store;
-  const state = stateAt(await store.now());
-  const queues = db.selectFrom("sites").innerJoin("origins", "origins.site", "sites.site")
-    .groupBy("sites.site").select([
-      "sites.site",
-      sql<number>`sum(${
-        db.selectFrom("urls").select(sql`count(*)`.as("n")).where(sql<boolean>`origin_id = origins.id`).where(QUEUED)
-      })`.as("queued"),
-      sql<number>`max(case when back_off_ms > crawl_delay_ms then back_off_ms else crawl_delay_ms end)`.as("delay"),
-    ]).as("queues");
+  const queues = db.selectFrom("sites").where("queued_count", ">", 0).select([
+    stateAt(await store.now()).as("current"),
+    "queued_count as queued",
+    sql`case when back_off_ms > ${PACE_CLUES.crawlDelay} then back_off_ms else ${PACE_CLUES.crawlDelay} end`.as(
+      "delay",
+    ),
+  ]);
   const gap = sql.lit(Math.round((pace.min_gap + pace.max_gap) / 2));
-  const groups = await db.selectFrom(queues).innerJoin("sites", "sites.site", "queues.site").where("queued", ">", 0)
-    .select([
-      state.as("current"),
-      sql<number>`count(*)`.as("sites"),
-      sql<number>`sum(queued)`.as("queued"),
-      sql<number>`max(queued * case when delay > ${gap} then delay else ${gap} end)`.as("timeLeft"),
-    ]).groupBy("current").execute();
+  const groups = await db.selectFrom(queues.as("queues")).select([
+    "current",
+    sql<number>`count(*)`.as("sites"),
+    sql<number>`sum(queued)`.as("queued"),
+    sql<number>`max(queued * case when delay > ${gap} then delay else ${gap} end)`.as("timeLeft"),
+  ]).groupBy("current").execute();
   const backlog = { sites: await countSites(store), active: 0, waiting: 0, held: 0, timeLeft: 0 };
   for (const { current, sites, queued, timeLeft } of groups) {
     if (!BEING_FETCHED.includes(current)) backlog.held += queued;

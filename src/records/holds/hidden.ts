@@ -36,8 +36,14 @@ export const RECORD_IS_SHOWN: Expression<SqlBool> = sql`(
   or ${hostIsShown("records.host")} and ${HAS_OPEN_SOURCE}
 )`;
 
-/** For a row of `sites`. Without this, `RECORD_IS_SHOWN` holds for all of its records. */
-export const SITE_HAS_HIDDEN: Expression<SqlBool> = sql`exists (select 1 from holds where holds.site = sites.site)`;
+const SITES_HOLDS = sql`from holds where holds.site = sites.site`;
+
+export const SITE_HAS_HOLDS: Expression<SqlBool> = sql`exists (select 1 ${SITES_HOLDS})`;
+
+/** For a row of `sites`, ids among which are all of its records that are hidden but not yet withdrawn. */
+export const COVERED_RECORDS: Expression<number> = sql`
+  select id from records where records.state = 'live' and host in (select host ${SITES_HOLDS} and url_id = ${WHOLE})
+  union all select record_id from record_sources where url_id in (select url_id ${SITES_HOLDS})`;
 
 /** A hidden item's versions are all hidden, also those from a page that it had before. */
 export const CHANGE_IS_SHOWN: Expression<SqlBool> = sql`(
@@ -54,7 +60,6 @@ export async function isBeingErased(db: Db, site: string): Promise<boolean> {
     .where("stage", "!=", "restoring").limit(1).executeTakeFirst();
 }
 
-/** Usually nothing is, and a count can then be read from an index alone. */
 export async function isAnyHidden(db: Db): Promise<boolean> {
   return !!await db.selectFrom("holds").select("site").limit(1).executeTakeFirst();
 }

@@ -9,7 +9,7 @@ import { WHY_BANNED } from "../../store/reasons.ts";
 import type { Row } from "../../store/schema.ts";
 import { readSideBySide } from "../../store/side-by-side.ts";
 import type { Store } from "../../store/store.ts";
-import { mayBeBehind, PACE_CLUES, whyBehind } from "./capacity.ts";
+import { PACE_CLUES, whyBehind } from "./capacity.ts";
 import { againstCards } from "./cards.ts";
 import {
   emptiedPages,
@@ -154,7 +154,7 @@ async function judge(reader: Reader, policy: Policy, site: Site, isMended: boole
   const changes = isComparable ? suddenChanges(before, figures, before.isWhole) : [];
   const moves = isComparable ? pricesMovedTogether(before, figures) : [];
   const pages = isWanted ? await recentPages(reader, site.site) : [];
-  const behind = isWanted && mayBeBehind(site, policy, now) && await whyBehind(db, policy, site.site, now);
+  const behind = isWanted && await whyBehind(db, policy, site, now);
   const { records } = figures;
   const cards = isWanted && site.hasCards && records > 0 ? await againstCards(reader, site.site) : undefined;
   const said = (clauses: string[], fix?: string): Fault[] => clauses.map((detail) => ({ detail, fix }));
@@ -179,7 +179,7 @@ async function judge(reader: Reader, policy: Policy, site: Site, isMended: boole
       ...said(site.hasUpdates && records > 0 ? await overwrittenKeys(reader, policy, site.site) : []),
     ],
     "behind": [
-      ...said(behind ? [behind.detail] : []),
+      ...said(behind ? [behind] : []),
       ...said(site.isFed ? await stoppedFeed(db, policy, site.site, now) : [], "Ask the site to send its feed again"),
     ],
   };

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import type { Fields, Signs } from "../../core/records.ts";
 import { fieldNamesOf } from "../../record-types/registry.ts";
-import { isLive } from "../../records/live-records.ts";
+import { isLive, liveCount } from "../../records/live-records.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
@@ -58,7 +58,9 @@ const liveRecords = (db: Db, { site, now }: OfSite) =>
 const COLUMNS = ["id", "type", "key", "url", "data", "evidence", "signs", "by_name", "feed_branch"] as const;
 const TICKET = sql<number>`id * ${sql.lit(TICKETS.step)} % ${sql.lit(TICKETS.range)}`;
 
-const countRecords = statement((db, of: OfSite) => liveRecords(db, of).select(sql<number>`count(*)`.as("records")));
+const countRecords = statement((db, { site, now }: OfSite) =>
+  db.selectFrom("sites").select(liveCount(now).as("records")).where("site", "=", site)
+);
 const selectSample = statement((db, { below, ...of }: OfSite & { below: number }) =>
   liveRecords(db, of).select(COLUMNS).where(TICKET, "<", below).limit(sql.lit(2 * SAMPLE_RECORDS))
 );

@@ -2,7 +2,7 @@
 import type { Engine } from "../engine.ts";
 
 export function format3(engine: Engine): string {
-  return [jobs, holds, records, search, sites].map((part) => part(engine)).join(";");
+  return [jobs, holds, records, search, sites, counts].map((part) => part(engine)).join(";");
 }
 
 /** The work that format 2 had pending carries on as jobs. */
@@ -144,7 +144,6 @@ function search({ name }: Engine): string {
     create index search_values_point on search_values (lat, lon${covered}) where lat is not null;
     ${[...ordered, ...probed].join(";")};
     create index records_key on records (key);
-    create index records_expired on records (site) where state = 'expired';
     create table places (
       name text not null, district text not null, county text, lat integer not null, lon integer not null,
       primary key (name, district)
@@ -195,4 +194,49 @@ function sites(): string {
     create index urls_checked on urls (origin_id) where problems is not null;
     create table health_reports (site text not null, scope text not null, places text not null, primary key (site, scope));
     create table health_notices (site text primary key, mark text not null, kinds text not null)`;
+}
+
+/** Many statements move records and URLs from state to state, so triggers keep each site's counts. */
+function counts({ name }: Engine): string {
+  const ofRecords = keptCounts(name, "records", "state", "ROW.site", { record_count: "ROW.state = 'live'" });
+  const urlSite = "(select site from origins where id = ROW.origin_id)";
+  const ofUrls = keptCounts(name, "urls", "state, kind, fetched_at, findings", urlSite, {
+    queued_count: "ROW.state = 'queued'",
+    unread_count: "ROW.state = 'queued' and ROW.kind = 'page' and ROW.fetched_at is null",
+    giving_count: "ROW.findings > 0",
+  });
+  const urls = "select count(*) from urls where origin_id in (select id from origins where site = sites.site)";
+  return `
+    drop index records_site;
+    create index records_site on records (site, id);
+    create index records_live on records (site, expires_at) where state = 'live';
+    ${ofRecords}; ${ofUrls};
+    update sites set record_count = (select count(*) from records where site = sites.site and state = 'live'),
+      queued_count = (${urls} and state = 'queued'), giving_count = (${urls} and findings > 0),
+      unread_count = (${urls} and state = 'queued' and kind = 'page' and fetched_at is null)`;
+}
+
+/** Adds a column of `sites` for each test, which counts the rows that pass it. The tests read only `columns`. */
+function keptCounts(
+  engine: Engine["name"],
+  table: string,
+  columns: string,
+  site: string,
+  tests: Record<string, string>,
+): string {
+  const events = { insert: ["new"], delete: ["old"], [`update of ${columns}`]: ["new", "old"] };
+  const triggers = Object.entries(events).map(([event, rows]) => {
+    const changeIn = (test: string): string =>
+      rows.map((row) => `${row === "new" ? "+" : "-"} cast(${test.replaceAll("ROW", row)} as integer)`).join(" ");
+    const sums = Object.entries(tests).map(([count, test]) => `${count} = ${count} ${changeIn(test)}`);
+    const update = `update sites set ${sums} where site = ${site.replace("ROW", rows[0])}`;
+    const name = `count_${table}_${event.split(" ")[0]}`;
+    const trigger = `create trigger ${name} after ${event} on ${table} for each row
+      when (${Object.values(tests).map((test) => `${changeIn(test)} != 0`).join(" or ")})`;
+    return engine === "sqlite" ? `${trigger} begin ${update}; end` : `
+      create function ${name}() returns trigger language plpgsql as $$ begin ${update}; return null; end $$;
+      ${trigger} execute function ${name}()`;
+  });
+  const added = Object.keys(tests).map((count) => `alter table sites add column ${count} bigint not null default 0`);
+  return [...added, ...triggers].join(";");
 }

@@ -12,6 +12,9 @@ import { format3 } from "./format-3.ts";
 /** Each entry takes the schema up one format. A released entry never changes: add another. */
 const MIGRATIONS: ((engine: Engine) => string)[] = [({ types }) => format1(types), format2, format3];
 
+/** A semicolon, but not one in the body of a trigger. */
+const STATEMENT_END = /;(?! return| end)/;
+
 export class NewerFormatError extends FaultError {}
 
 const selectFormat = statement((db, _: object) => db.selectFrom("meta").select("value").where("key", "=", "schema"));
@@ -25,7 +28,7 @@ export async function migrate(engine: Engine): Promise<void> {
     await engine.lock(db, "schema");
     const format = await formatOf(db, engine);
     if (format === 0) await sql`create table meta (key text primary key, value text not null)`.execute(db);
-    const statements = MIGRATIONS.slice(format).flatMap((migration) => migration(engine).split(";"));
+    const statements = MIGRATIONS.slice(format).flatMap((migration) => migration(engine).split(STATEMENT_END));
     for (const statement of statements.filter(Boolean)) await sql.raw(statement).execute(db);
     await writeMeta(db, "schema", String(MIGRATIONS.length));
   }, { alone: seen > 0 });

@@ -37,6 +37,12 @@ export interface SiteTables {
     lease_until: number | null;
     url_count: Generated<number>;
     request_count: Generated<number>;
+    /** Triggers keep these four. The first is of records whose state is `live`, some of which may not be shown. */
+    record_count: Generated<number>;
+    queued_count: Generated<number>;
+    /** The queued pages that have never been fetched, and the pages that have findings. */
+    unread_count: Generated<number>;
+    giving_count: Generated<number>;
     /** Revisits that brought a whole page, and those of them that were known to be unchanged without parsing. */
     revisit_count: Generated<number>;
     unchanged_count: Generated<number>;

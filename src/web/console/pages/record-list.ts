@@ -9,7 +9,7 @@ import { listed, pageOf, paging } from "../../../operations/fields.ts";
 import { checkInput } from "../../../operations/operation.ts";
 import { POSITION } from "../../../operations/records/export.ts";
 import { fieldLabel, valueText } from "../../../operations/review/values.ts";
-import { findSites } from "../../../operations/sites/site-status.ts";
+import { siteStatus } from "../../../operations/sites/site-status.ts";
 import { priceText } from "../../../parse/values/money.ts";
 import { KM_IN_A_DEGREE, kmBetween, type Point } from "../../../parse/values/points.ts";
 import type { Policy } from "../../../policy/policy.ts";
@@ -110,8 +110,7 @@ function conditionsIn(c: Context, field: string, type: string | undefined): stri
 async function resultsOf(c: Context, { store, policy }: WebDeps): Promise<Html> {
   const [text, type, host] = [parameter(c, "q"), parameter(c, "type"), hostParameter(c, "site")];
   if (host && /[\s/@,]/.test(host)) throw new FieldError("site", "That is not a site's name, or part of one.");
-  const named = host && siteOf(host);
-  const site = named && (await findSites(store, { text: named, limit: 1000 })).find((site) => site === named);
+  const site = host && (await siteStatus(store, siteOf(host)))?.site;
   const query = { text, type, site, siteText: site ? undefined : host, limit: ON_A_PAGE };
   if (isByField(c) && host && !site) throw new FieldError("site", "Give the whole name of a site in this crawl.");
   if (isByField(c)) return await resultsByField(c, store, query);

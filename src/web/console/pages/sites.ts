@@ -14,7 +14,7 @@ import {
   timelineOf,
 } from "../../../operations/sites/site-detail.ts";
 import type { SiteState } from "../../../operations/sites/site-state.ts";
-import { findSites, getSite, ofKnownSite, type SiteStatus } from "../../../operations/sites/site-status.ts";
+import { getSite, listSites, ofKnownSite, type SiteStatus } from "../../../operations/sites/site-status.ts";
 import {
   headingsOf,
   type LastFeed,
@@ -60,12 +60,12 @@ export function sitesRoutes(app: Hono, { store, policy }: WebDeps): void {
   app.get("/sites", async (c) => {
     const now = await store.now();
     const [typed, state] = [hostParameter(c, "q"), parameter(c, "state")];
-    const names = await findSites(store, { text: typed, state, after: parameter(c, "after"), limit: ON_A_PAGE + 1 });
-    const rows: Cell[][] = [];
-    for (const site of names.slice(0, ON_A_PAGE)) {
-      await store.clock.sleep(0);
-      rows.push(rowOf(await getSite(store, site), now));
-    }
+    const { items, next } = await listSites(store, {
+      text: typed,
+      state,
+      after: parameter(c, "after"),
+      limit: ON_A_PAGE,
+    });
     const states = Object.keys(STATE_TONES).map((state) => [state, stateLabel(state as SiteState)]);
     const content = html`
       <h1>Sites</h1>
@@ -77,10 +77,10 @@ export function sitesRoutes(app: Hono, { store, policy }: WebDeps): void {
         `)}
       ${table(
         ["Site", "State", "#Records", "#Queued", "#Requests", "Next request"],
-        rows,
+        items.map((status) => rowOf(status, now)),
         typed || state ? "No site matches." : "There are no sites yet. They appear when a crawl starts.",
       )}
-      ${pager(c, "after", names.length > ON_A_PAGE ? names[ON_A_PAGE - 1] : undefined)}
+      ${pager(c, "after", next)}
     `;
     return c.html(consolePage(c, policy, { title: "Sites" }, content));
   });
