@@ -1,7 +1,9 @@
 // A backup knows nothing of the wishes that came after it, so they are taken from the database that it replaces.
 import { sql } from "kysely";
 import { TERMS } from "../core/promises.ts";
+import type { Policy } from "../policy/policy.ts";
 import { hold, holdsJob, hostsWhere } from "../records/holds/holds.ts";
+import { carryDecisions } from "../records/later-decisions.ts";
 import { deleteCopiesWithoutRecord } from "../records/pruning.ts";
 import { runJobs } from "../store/jobs.ts";
 import { readMeta } from "../store/meta.ts";
@@ -28,7 +30,7 @@ export interface Carried {
 type Exclusion = Omit<Row<"exclusions">, "id">;
 
 /** Entries keep their own dates and history. It can be run again. */
-export async function carryOver(from: Db, to: Store): Promise<Carried> {
+export async function carryOver(from: Db, to: Store, policy: Policy): Promise<Carried> {
   const takedowns = await copyTakedowns(from, to);
   const { "opt-out": optOuts = [], takedown: digests = [] } = Object.groupBy(
     await copyExclusions(from, to),
@@ -38,6 +40,9 @@ export async function carryOver(from: Db, to: Store): Promise<Carried> {
   if (digests.some(isActive)) await actOn(to, digests.filter(isActive));
   await copyWaits(from, to);
   await endPermissions(from, to);
+  const isOneCrawl = await sharePast(from, to.db);
+  if (isOneCrawl) await copyTokens(from, to);
+  await carryDecisions(from, to, policy, isOneCrawl);
   await runJobs(to, [holdsJob]);
   return { optOuts: optOuts.length, takedowns };
 }
@@ -135,7 +140,7 @@ async function copyWaits(from: Db, to: Store): Promise<void> {
   }
 }
 
-/** Consents that have ended, owners' links that were revoked, and tokens that were removed. */
+/** Consents that have ended, and owners' links that were revoked. */
 async function endPermissions(from: Db, to: Store): Promise<void> {
   const standing = to.db.selectFrom("consents").select("host").where("withdrawn_at", "is", null);
   const ended = await from.selectFrom("consents").select("host").groupBy("host")
@@ -146,10 +151,16 @@ async function endPermissions(from: Db, to: Store): Promise<void> {
   for (const row of await from.selectFrom("link_revocations").selectAll().execute()) {
     await to.write(({ db }) => db.replaceInto("link_revocations").values(row).execute());
   }
-  // A database that was made anew lacks the backup's tokens too, though nobody removed them.
-  const last = await to.db.selectFrom("runs").select("started_at").orderBy("id", "desc").limit(1).executeTakeFirst();
+}
+
+/** A database that was made anew lacks the backup's tokens and facts too, though nobody removed them. */
+async function sharePast(from: Db, to: Db): Promise<boolean> {
+  const last = await to.selectFrom("runs").select("started_at").orderBy("id", "desc").limit(1).executeTakeFirst();
   const earlier = from.selectFrom("runs").select("id").where("started_at", "<=", last?.started_at ?? 0).limit(1);
-  if (!await earlier.executeTakeFirst()) return;
+  return !!await earlier.executeTakeFirst();
+}
+
+async function copyTokens(from: Db, to: Store): Promise<void> {
   const tokens = await from.selectFrom("tokens").selectAll().execute();
   await to.write(async ({ db }) => {
     await db.deleteFrom("tokens").execute();

@@ -18,11 +18,14 @@ import {
   removeToken,
   restore,
 } from "../../src/mod.ts";
+import { confirmBest, confirmSuggestions, rejectSuggestions, reviews } from "../../src/records/review.ts";
+import { addFact, correctSuggestion } from "../../src/records/typed-facts.ts";
 import { isPostgres } from "../../src/store/store.ts";
 import { agentSite } from "../support/adverts.ts";
 import { testBot } from "../support/bot.ts";
 import { mockSite, productPage } from "../support/mock-site.ts";
 import { freshDatabase, testOnBothEngines } from "../support/postgres.ts";
+import { crawledSalon, MAIN_PHONE, OTHER_PHONE } from "../support/salon.ts";
 import { receiver } from "../webhooks/receiver.ts";
 import { inBrief, pageOf, rowsOf } from "./fixtures.ts";
 import { format2 } from "./released/format-2.ts";
@@ -146,6 +149,65 @@ testOnBothEngines("restore keeps later opt-outs, takedowns, refusals and removal
   assert.deepEqual([leaver.log, unverified.log, refuser.log], [[], [], []]);
   assert.deepEqual([agent.pages().includes("/property/GONE1"), (await state()).records], [true, before.records]);
   assert.equal((await bot.run("audit")).code, 0);
+});
+
+/** A salon whose best suggestions were confirmed before `backup.db` was taken. Its store is closed by `restored`. */
+async function backedUpSalon(database) {
+  const salon = await crawledSalon({ database });
+  const { store, policy, folder } = salon.bot;
+  const owner = { by: "owner", policy };
+  await confirmBest(store, "willow.example", owner);
+  await operations.backup(store, policy, { file: folder.file("backup.db") });
+  const stateOf = async (store) => ({
+    data: (await Array.fromAsync(store.records())).map(({ data }) => data),
+    decisions: (await rowsOf(store, "decisions")).map(({ id, verdict, decided_by }) => [id, verdict, decided_by])
+      .sort(),
+  });
+  async function restored(file = "backup.db", into = policy) {
+    await store.close();
+    await restore(into, folder.file(file));
+    await using opened = await openStore(into);
+    const entries = (await Array.fromAsync(reviews(opened.db, await opened.now()))).flatMap(({ entries }) => entries);
+    return { state: await stateOf(opened), entries };
+  }
+  return { ...salon, store, policy, folder, owner, restored, state: () => stateOf(store) };
+}
+
+testOnBothEngines("restore keeps owners' later rejections, corrections and withdrawals", async (database) => {
+  await using salon = await backedUpSalon(database);
+  const { store, owner, idOf } = salon;
+  await rejectSuggestions(store, [await idOf(OTHER_PHONE)], owner);
+  await correctSuggestion(store, await idOf("Willow Hair"), "Willow Hair Studio", owner);
+  await salon.recrawl({ price: "20", email: "" });
+  await confirmSuggestions(store, [await idOf('"20"')], owner);
+  // The site has dropped it, so this leaves no row.
+  await rejectSuggestions(store, [await idOf("hello@")], owner);
+  const before = await salon.state();
+  const [{ name, phones, emails, services }] = before.data;
+  assert.deepEqual([name, phones, emails], ["Willow Hair Studio", [MAIN_PHONE], undefined]);
+  assert.ok(services.some(({ price }) => price === "20"));
+
+  const { state, entries } = await salon.restored();
+  assert.deepEqual(state, before);
+  assert.equal(entries.find(({ value }) => value === OTHER_PHONE).state, "rejected");
+});
+
+Deno.test("a backup's decisions outlive a database that is older, or was made anew", async () => {
+  await using salon = await backedUpSalon("houseguest.db");
+  const { store, policy, folder, owner, idOf } = salon;
+  await salon.recrawl({ email: "" });
+  await rejectSuggestions(store, [await idOf("hello@"), await idOf(OTHER_PHONE)], owner);
+  await operations.backup(store, policy, { file: folder.file("later.db") });
+  const later = await salon.state();
+  assert.deepEqual((await salon.restored("later.db", { ...policy, database: folder.file("backup.db") })).state, later);
+
+  const anew = { ...policy, database: folder.file("anew.db") };
+  {
+    await using store = await openStore(anew);
+    await addFact(store, { host: "willow.example", field: "name" }, "Willow Two", owner);
+  }
+  const { state } = await salon.restored("later.db", anew);
+  assert.deepEqual(state.data, [{ ...later.data[0], name: "Willow Two" }]);
 });
 
 testOnBothEngines("restore changes nothing if the file is no backup, or the database is in use", async (database) => {

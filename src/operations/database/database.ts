@@ -56,14 +56,14 @@ export const backup = operation({
 });
 
 /**
- * Puts a backup in place of the policy's database, whose opt-outs and takedowns are carried over. Nothing else may
- * have that database open, so it takes no store.
+ * Puts a backup in place of the policy's database, whose opt-outs, takedowns and review decisions are carried
+ * over. Nothing else may have that database open, so it takes no store.
  */
 export async function restore(policy: Policy, file: string): Promise<Carried> {
   const { database } = policy;
   return await putBack(resolve(file), database, async (replaced, restored) => {
     await carrySpending(replaced, restored, policy);
-    return await carryOver(replaced, restored);
+    return await carryOver(replaced, restored, policy);
   }).catch((error) => {
     if (error instanceof InUseError) {
       throw new FaultError(`${error.message} Stop every crawl and \`serve\` on it, then restore again.`);
