@@ -47,11 +47,7 @@ type RecordValues = Omit<Row<"records">, "id" | keyof Extras> & Partial<Extras>;
 const findRecord = statement((db, { site, type, key }: Pick<RecordValues, "site" | "type" | "key">) =>
   db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type).where("key", "=", key)
 );
-const findId = statement((db, { site, type, key }: Pick<RecordValues, "site" | "type" | "key">) =>
-  db.selectFrom("records").select("id").where("site", "=", site).where("type", "=", type).where("key", "=", key)
-);
-/** With `returning`, SQLite would copy a page of each of the many indexes to a temporary file, for every row. */
-const insertRecord = statement((db, row: RecordValues) => db.insertInto("records").values(row));
+const insertRecord = statement((db, row: RecordValues) => db.insertInto("records").values(row).returning("id"));
 const updateRecord = statement((
   db,
   { id, site: _site, type: _type, key: _key, ...row }: RecordValues & { id: number },
@@ -111,8 +107,8 @@ export async function saveRecord(
   if (change !== "unchanged") Object.assign(row, keyColumns(row, finding.data));
   const signs = signColumns(from.site, finding);
   if (change !== "unchanged" || signs.signs !== old.signs) Object.assign(row, signs);
-  await (old ? updateRecord(tx, { id: old.id, ...row }) : insertRecord(tx, row));
-  const { id } = old ?? (await findId(tx, { site: from.site, type, key }))[0];
+  const id = old ? old.id : (await insertRecord(tx, row))[0].id;
+  if (old) await updateRecord(tx, { id, ...row });
   const announced = change === "unchanged" && row.url !== old.url ? "updated" : change;
   if (announced !== "unchanged") await logChange(tx, announced, row, from.urlId, old?.data);
   await addSource(id);

@@ -182,12 +182,20 @@ function fileIdentity(path: string): number | undefined {
   return path === ":memory:" ? undefined : statSync(path, { throwIfNoEntry: false })?.ino;
 }
 
+/**
+ * A failed write ends its transaction anyway. Told so, SQLite does not first copy each page that the write touches, as
+ * it otherwise does for one with a trigger, `returning` or several rows. That costs four times the write itself.
+ */
+function withoutJournal(text: string): string {
+  return text.replace(/^(?:\/\*.*?\*\/)?\s*(?:insert|update) (?!or )/, "$&or rollback ");
+}
+
 /** `node:sqlite` in the shape that Kysely's dialect expects. */
 function withCachedStatements(database: DatabaseSync): SqliteDatabase {
   const statements = new LRUCache<string, SqliteStatement>({
     max: 400,
     memoMethod(text: string): SqliteStatement {
-      const statement = database.prepare(text);
+      const statement = database.prepare(withoutJournal(text));
       const names = statement.columns().map(({ name }) => name);
       // The driver's own rows are hash tables, which are slow to make, to read and to copy.
       const blank = Object.fromEntries(names.map((name) => [name, null]));
