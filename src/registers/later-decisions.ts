@@ -7,9 +7,9 @@ import type { Db, Row } from "../store/schema.ts";
 import { addSites } from "../store/sites.ts";
 import { chunks, paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
-import { slotOf } from "./entries.ts";
-import { publish } from "./fact-sheets.ts";
-import type { RecordName } from "./suggestions.ts";
+import { slotOf } from "../records/entries.ts";
+import { publish } from "../records/fact-sheets.ts";
+import type { RecordName } from "../records/suggestions.ts";
 
 type Decision = Row<"decisions">;
 
