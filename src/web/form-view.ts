@@ -1,7 +1,7 @@
 // Draws forms. One that was refused comes back with what was typed, and with the box at fault marked and focused.
 import { randomBytes } from "node:crypto";
 import type { Context } from "hono";
-import { html } from "hono/html";
+import { html, raw } from "hono/html";
 import { capitalised } from "../core/text.ts";
 import { type Form, type Refusal, refusalOf } from "./forms.ts";
 import type { Html } from "./shell.ts";
@@ -20,7 +20,8 @@ export interface Box {
   choices?: Record<string, string>;
 }
 
-export type FormContent = Html | ((box: (box: Box) => Html) => Html);
+/** A form is a list of these. `wrap` puts some inside an element, and what is false is left out. */
+export type Part = Box | Html | { parts: Part[]; wrap(parts: Html): Html } | false | undefined;
 
 export interface FormOptions {
   style?: string;
@@ -36,28 +37,25 @@ export interface FormOptions {
 /** What forms carry for the server's sake, and nobody typed. */
 const UNTYPED = new Set(["csrf", "once", "form", "seen", "ids", "verdict", "record", "field", "next", "held"]);
 
-export function postForm(c: Context, path: string, content: FormContent, options: FormOptions = {}): Html {
+export function button(words: string, style?: string): Html {
+  return html`<button class="${style}">${words}</button>`;
+}
+
+export function postForm(c: Context, path: string, parts: Part[], options: FormOptions = {}): Html {
   const { style = "actions", id, hidden, folded, hasFile } = options;
   const refusal = refusalFor(c, id ?? path.split(/[?#]/)[0]);
   const carried = { csrf: c.get("csrf"), once: randomBytes(9).toString("base64url"), form: id, ...hidden };
-  const encoding = hasFile && html`
-    enctype="multipart/form-data"
-  `;
-  const form = html`
-    <form method="post" action="${path}" class="${style}" ${encoding}>${hiddenFields(carried)}${drawn(
-      content,
-      refusal,
-      refusal?.typed,
-    )}</form>
-  `;
+  const encoding = hasFile && raw('enctype="multipart/form-data"');
+  const inside = [hiddenFields(carried), drawn(parts, refusal, refusal?.typed)];
+  const form = html`<form method="post" action="${path}" class="${style}" ${encoding}>${inside}</form>`;
   if (!folded) return form;
   const { summary, label = summary } = folded;
   return html`<details ${refusal && "open"}><summary aria-label="${label}">${summary}</summary>${form}</details>`;
 }
 
 /** A form that only reads. Its boxes hold what the page's address asks for, and `lookUp` gives it its errors. */
-export function searchForm(c: Context, content: FormContent, style: string = "filters"): Html {
-  const boxes = drawn(content, refusalFor(c, "search"), c.req.query());
+export function searchForm(c: Context, parts: Part[], style: string = "filters"): Html {
+  const boxes = drawn(parts, refusalFor(c, "search"), c.req.query());
   return html`<form action="${c.req.path}" class="${style}" role="search">${boxes}</form>`;
 }
 
@@ -79,13 +77,15 @@ export function formAgain(c: Context, typed: Form): Html {
   const { pathname, search } = new URL(c.req.url);
   const hidden = Object.fromEntries(Object.entries(typed).filter(([name]) => UNTYPED.has(name)));
   hidden.csrf = c.get("csrf") ?? typed.csrf;
-  return postForm(c, pathname.replace(/^\/+/, "/") + search, (box) =>
-    html`
-      ${typedEntries(typed).map(([name, value]) =>
-        box({ name, value, label: capitalised(name), kind: /\n|.{80}/.test(value) ? "lines" : "text" })
-      )}
-      <button autofocus>Send it again</button>
-    `, { style: "card", hidden });
+  const boxes = typedEntries(typed)
+    .map(([name, value]): Box => ({
+      name,
+      value,
+      label: capitalised(name),
+      kind: /\n|.{80}/.test(value) ? "lines" : "text",
+    }));
+  const path = pathname.replace(/^\/+/, "/") + search;
+  return postForm(c, path, [...boxes, html`<button autofocus>Send it again</button>`], { style: "card", hidden });
 }
 
 function typedEntries(typed: Form): [string, string][] {
@@ -104,14 +104,21 @@ function hiddenFields(fields: Form): Html[] {
 }
 
 /** The message stands by the box at fault, where a phone will scroll to. Without one, it takes the focus itself. */
-function drawn(content: FormContent, refusal: Refusal | undefined, typed: Form | undefined): Html {
+function drawn(parts: Part[], refusal: Refusal | undefined, typed: Form | undefined): Html {
   let isMarked = false;
-  const boxes = typeof content !== "function" ? content : content((box) => {
-    const isAtFault = refusal?.field === box.name;
+  function draw(part: Part): Html {
+    if (part && "wrap" in part) return part.wrap(html`${part.parts.map(draw)}`);
+    if (!part || !("name" in part)) {
+      return html`
+        ${part}
+      `;
+    }
+    const isAtFault = refusal?.field === part.name;
     isMarked ||= isAtFault;
-    const value = box.kind === "password" ? "" : typed?.[box.name] ?? (typed && box.kind === "tick" ? "" : box.value);
-    return boxView({ ...box, value }, isAtFault ? refusal.message : undefined);
-  });
+    const value = typed?.[part.name] ?? (typed && part.kind === "tick" ? "" : part.value);
+    return boxView({ ...part, value }, isAtFault ? refusal.message : undefined);
+  }
+  const boxes = parts.map(draw);
   return html`${refusal && !isMarked && alert(refusal)}${boxes}`;
 }
 
@@ -124,12 +131,10 @@ function boxView(box: Box, fault: string | undefined): Html {
   const id = `${name}-${randomBytes(4).toString("hex")}`;
   const marks = fault !== undefined && html`aria-invalid="true" aria-describedby="${id}-fault" autofocus`;
   const message = fault !== undefined && html`<p class="fault" id="${id}-fault" role="alert">${fault}</p>`;
-  const choice = (type: string, choice: string, words: string, isChosen: boolean): Html =>
-    html`
-      <label
-        class="choice"><input type="${type}" name="${name}" value="${choice}" ${isChosen &&
-          "checked"} ${marks}>${words}</label>
-    `;
+  function choice(type: string, key: string, words: string, isChosen: boolean): Html {
+    const input = html`<input type="${type}" name="${name}" value="${key}" ${isChosen && "checked"} ${marks}>`;
+    return html`<label class="choice">${input}${words}</label>`;
+  }
   if (kind === "tick") return html`<div class="field">${choice("checkbox", "on", label, !!value)}${message}</div>`;
   if (kind === "radio") {
     const options = Object.entries(choices).map(([key, words]) => choice("radio", key, words, key === value));

@@ -32,7 +32,7 @@ export interface FormHandling<Result> {
   limit?: MiddlewareHandler;
   /** Sending it again is meant to act again, as with a check. */
   isRepeatable?: boolean;
-  act(form: Form, c: Context): Promise<Result>;
+  act(form: Form, c: Context): Result | Promise<Result>;
   done(result: Result, c: Context): Response | Promise<Response>;
   /** Brings the form back. A script that accepts JSON gets the error instead. */
   refused(refusal: Refusal, c: Context): Response | Promise<Response>;
@@ -72,13 +72,17 @@ export function handleForm<Result>(
   };
 }
 
-/** Runs a search form's `work`. If what was typed is wrong, it gives nothing, and the form says why. */
-export async function lookUp<Result>(c: Context, work: () => Result | Promise<Result>): Promise<Result | undefined> {
+/** Runs the `work` of a form that only reads. If what was typed is wrong, it gives nothing, and the form says why. */
+export async function lookUp<Result>(
+  c: Context,
+  work: () => Result | Promise<Result>,
+  typed: Form = { ...c.req.query(), form: "search" },
+): Promise<Result | undefined> {
   try {
     return await work();
   } catch (error) {
     if (!(error instanceof UsageError) || wantsJson(c)) throw error;
-    c.status(refuse(c, { ...c.req.query(), form: "search" }, error).status);
+    c.status(refuse(c, typed, error).status);
   }
 }
 

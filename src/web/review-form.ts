@@ -119,6 +119,7 @@ async function view(
   if (isEmpty && !after) shown.push(...[emptyFactSheet(policy, { host, key }) ?? []].flat());
   const path = pathOf(c) + (after ? `?${new URLSearchParams({ after })}` : "");
   const records = shown.map((review) => recordView(c, path, review, shown.length > 1 || !isFactSheet(review.type)));
+  const again = html`<button name="verdict" value="rescan" class="quiet">Read the site again</button>`;
   return html`
     <div class="review" id="top">
       ${savedNotice(c, shown)}
@@ -127,9 +128,7 @@ async function view(
       ${next && html`<p><a class="button quiet" href="?${new URLSearchParams({ after: next })}">More</a></p>`}
       <h2>Has the site changed?</h2>
       <p class="muted">It is read again every so often. If that should not wait, ask now.</p>
-      ${postForm(c, path, html`<button name="verdict" value="rescan" class="quiet">Read the site again</button>`, {
-        id: "rescan",
-      })}
+      ${postForm(c, path, [again], { id: "rescan" })}
     </div>
   `;
 }

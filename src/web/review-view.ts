@@ -11,7 +11,7 @@ import { type Entry, proposalsIn } from "../records/entries.ts";
 import { type Decision, type Review, slotVersion } from "../records/review.ts";
 import { isList } from "../records/suggestions.ts";
 import { boxesFor, editorOf } from "../records/typed-values.ts";
-import { type FormContent, postForm } from "./form-view.ts";
+import { type Part, postForm } from "./form-view.ts";
 import { type Asset, asset, type Html, notice, safeLink } from "./shell.ts";
 
 export const REVIEW_STYLE: Asset = asset(
@@ -88,7 +88,7 @@ export function recordView(c: Context, path: string, review: ShownReview, isName
     .filter((field) => !present.includes(field) && !(hasBranches && BRANCH_FIELDS.includes(field)))
     .flatMap((field) => addForm(c, path, review, field, `Add ${fieldLabel(field).toLowerCase()}`) ?? []);
   const allOf = (some: Entry[], verdict: string, words: string): Html | false =>
-    some.length > 1 && postForm(c, path, html`<button name="verdict" value="${verdict}">${words}</button>`, {
+    some.length > 1 && postForm(c, path, [html`<button name="verdict" value="${verdict}">${words}</button>`], {
       id: `${verdict} ${key}`,
       hidden: { ids: some.map(({ id }) => id).join(" ") },
     });
@@ -125,7 +125,7 @@ function changeView(c: Context, path: string, review: Review, entry: Entry, hasB
   const { id, field, change, replaces } = entry;
   const [kind, accept, decline] = CHANGES[change!];
   const hidden = { ids: id, seen: slotVersion(review, entry) };
-  const buttons = html`${button(entry, accept[0], accept[1])} ${button(entry, decline[0], decline[1], "quiet")}`;
+  const buttons = [button(entry, accept[0], accept[1]), button(entry, decline[0], decline[1], "quiet")];
   const whole = hasBranches && BRANCH_FIELDS.includes(field) ? " for the whole business" : "";
   const was = replaces && linesOf(replaces).filter((line) => !linesOf(entry).includes(line)).join(", ");
   return html`
@@ -146,14 +146,14 @@ function entryView(c: Context, path: string, review: ShownReview, entry: Entry, 
   const { id, state, change } = entry;
   const decision = review.decisions?.get(id);
   const form = { id: `decide ${id}`, hidden: { ids: id, seen: slotVersion(review, entry) } };
-  const buttons = html`
-    ${button(entry, "confirm", "Confirm", change ? "" : "quiet")}
-    ${state === "suggested" && button(entry, "reject", "Reject", "quiet")}
-  `;
-  const withdrawal = html`
-    <p class="hint">It stops being used, and is not suggested again. What was typed in is not kept.</p>
-    ${button(entry, "reject", "Yes, withdraw")}
-  `;
+  const buttons = [
+    button(entry, "confirm", "Confirm", change ? "" : "quiet"),
+    state === "suggested" && button(entry, "reject", "Reject", "quiet"),
+  ];
+  const withdrawal = [
+    html`<p class="hint">It stops being used, and is not suggested again. What was typed in is not kept.</p>`,
+    button(entry, "reject", "Yes, withdraw"),
+  ];
   const folded = { summary: "Withdraw", label: `Withdraw ${linesOf(entry)[0]}` };
   const [tone, badge] = state !== "suggested"
     ? [state === "confirmed" && "good", capitalised(state)]
@@ -184,13 +184,8 @@ function linesOf({ field, value }: Pick<Entry, "field" | "value">): string[] {
 
 function valueView(entry: Entry, badge?: Html): Html {
   const [first, ...rest] = linesOf(entry);
-  return html`<strong>${first}</strong> ${badge} ${
-    rest.map((line) =>
-      html`
-        <span class="line">${line}</span>
-      `
-    )
-  }`;
+  const lines = rest.map((line) => html`<span class="line">${line}</span>`);
+  return html`<strong>${first}</strong> ${badge} ${lines}`;
 }
 
 function button(entry: Entry, verdict: string, words: string, style = ""): Html {
@@ -219,18 +214,16 @@ function addForm(c: Context, path: string, { type, key }: Review, field: string,
     postForm(c, path, content, { id: `add ${field} ${key}`, style: "typing", hidden: { record: key, field }, folded });
 }
 
-function typingForm(type: string, field: string, value: unknown, verdict: string): FormContent | undefined {
+function typingForm(type: string, field: string, value: unknown, verdict: string): Part[] | undefined {
   const values = boxesFor(type, field, value);
   const { parts } = editorOf(type, field);
   const boxes = parts?.boxes ?? [{ name: "value", label: "It should be", required: true }];
-  return values && ((box) =>
-    html`
-      ${parts?.hint && html`<p class="hint">${parts.hint}</p>`}
-      <div class="${boxes.length > 4 ? "rows" : "parts"}">${boxes.map((part) =>
-        box({ ...part, value: values[part.name] })
-      )}</div>
-      <button name="verdict" value="${verdict}">Save and confirm</button>
-    `);
+  const wrap = (inside: Html): Html => html`<div class="${boxes.length > 4 ? "rows" : "parts"}">${inside}</div>`;
+  return values && [
+    !!parts?.hint && html`<p class="hint">${parts.hint}</p>`,
+    { parts: boxes.map((box) => ({ ...box, value: values[box.name] })), wrap },
+    html`<button name="verdict" value="${verdict}">Save and confirm</button>`,
+  ];
 }
 
 function originOf(entry: Entry): Html | string {

@@ -95,6 +95,30 @@ export function notice(tone: "good" | "warn" | "bad", content: Html | string): H
   return html`<div class="notice ${tone}" role="${tone === "bad" ? "alert" : "status"}">${content}</div>`;
 }
 
+export type Cell = Html | string | number | false | null | undefined;
+export type Tone = "good" | "warn" | "bad" | "plain";
+
+export function badge(tone: Tone, words: Cell): Html {
+  return html`<span class="badge ${tone}">${words}</span>`;
+}
+
+/** Small print under a value. Without words, there is none. */
+export function hint(words: Cell): Cell {
+  return words && html`<span class="hint">${words}</span>`;
+}
+
+/** Terms and their values. Those without a value are left out. */
+export function facts(entries: Record<string, Cell> | [term: string, value: Cell][]): Html {
+  const all = Array.isArray(entries) ? entries : Object.entries(entries);
+  const rows = all.map(([term, value]) =>
+    (value || value === 0) && html`
+      <dt>${term}</dt>
+      <dd>${value}</dd>
+    `
+  );
+  return html`<dl class="facts">${rows}</dl>`;
+}
+
 /** `25 December 2026`, in UTC. */
 export function longDate(at: number | string): string {
   return new Date(at).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });

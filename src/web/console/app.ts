@@ -15,7 +15,7 @@ import { Background, type ConsoleDeps } from "./background.ts";
 import { barePage, CONSOLE_ASSETS, consolePage, sessionOf } from "./frame.ts";
 import { metricsRoutes } from "./metrics.ts";
 import { auditRoutes } from "./pages/audit.ts";
-import { offersRoutes, QUOTE_PATH, quoteRoutes } from "./pages/offers.ts";
+import { offersRoutes, QUOTE_PATH } from "./pages/offers.ts";
 import { overviewRoutes } from "./pages/overview.ts";
 import { qualityRoutes } from "./pages/quality.ts";
 import { recordsRoutes } from "./pages/record-list.ts";
@@ -23,7 +23,7 @@ import { recordRoutes } from "./pages/records.ts";
 import { consentRoutes, optOutRoutes } from "./pages/registers.ts";
 import { requestsRoutes } from "./pages/requests.ts";
 import { reviewRoutes } from "./pages/review.ts";
-import { healthRoutes, siteRoutes, sitesRoutes } from "./pages/sites.ts";
+import { siteRoutes } from "./pages/sites.ts";
 import { takedownRoutes } from "./pages/takedowns.ts";
 import { teachRoutes } from "./pages/teach.ts";
 import { requireSignIn } from "./sign-in.ts";
@@ -31,21 +31,16 @@ import { requireSignIn } from "./sign-in.ts";
 const ANY_REQUEST: Rate = { burst: 600, every: 20 };
 
 // deno-fmt-ignore
-const PAGES = [overviewRoutes, sitesRoutes, siteRoutes, healthRoutes, recordsRoutes, recordRoutes, offersRoutes, reviewRoutes,
-  auditRoutes, requestsRoutes, optOutRoutes, consentRoutes, takedownRoutes, metricsRoutes,
-  qualityRoutes, quoteRoutes, teachRoutes];
+const PAGES = [overviewRoutes, siteRoutes, recordsRoutes, recordRoutes, offersRoutes, reviewRoutes, auditRoutes,
+  requestsRoutes, optOutRoutes, consentRoutes, takedownRoutes, metricsRoutes, qualityRoutes, teachRoutes];
 
 export function consoleApp(deps: WebDeps & { token: string } & Pick<ConsoleDeps, "whenQuiet">): Hono {
   const { store, policy, whenQuiet } = deps;
   const app = new Hono({ strict: false });
-  showErrors(
-    app,
-    deps,
-    (title, content, c) =>
-      sessionOf(c)
-        ? consolePage(c, policy, { title }, content)
-        : barePage(policy, title, html`${content}<p><a href="/">Back to the overview</a></p>`),
-  );
+  showErrors(app, deps, (title, content, c) => {
+    if (sessionOf(c)) return consolePage(c, title, content);
+    return barePage(policy, title, html`${content}<p><a href="/">Back to the overview</a></p>`);
+  });
   // It has guards and error answers of its own.
   app.route(API_PATH, apiApp(deps));
   const [forms, uploads] = [sizeLimit(), sizeLimit(BILL_LIMITS.uploadBytes / 1024)];

@@ -1,14 +1,15 @@
 // What every console page and form has in common.
-import type { Context, Handler } from "hono";
+import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import type { Policy } from "../../policy/policy.ts";
 import { fieldNamesOf, isFactSheet } from "../../record-types/registry.ts";
-import { postForm, strayRefusal } from "../form-view.ts";
+import { strayRefusal } from "../form-view.ts";
 import { type Form, handleForm, type Refusal } from "../forms.ts";
 import { HEALTH_STYLE } from "../health-view.ts";
 import { REVIEW_STYLE } from "../review-view.ts";
 import { type Asset, type Html, notice, page, type Shell } from "../shell.ts";
 import { SHARED_ASSETS } from "../stylesheet.ts";
+import { buttonForm } from "./parts.ts";
 import { CONSOLE_STYLE } from "./stylesheet.ts";
 
 export const CONSOLE_ASSETS: readonly Asset[] = [...SHARED_ASSETS, REVIEW_STYLE, HEALTH_STYLE, CONSOLE_STYLE];
@@ -47,7 +48,8 @@ export interface Session {
 export type Done = string | { warn: string };
 
 /** Gives a request its session, and the outcome that was waiting for its page. */
-export function holdSession(c: Context, session: Session): void {
+export function holdSession(c: Context, session: Session, policy: Policy): void {
+  c.set("policy", policy);
   c.set("session", session);
   c.set("csrf", session.csrf);
   const { outcome } = session;
@@ -61,30 +63,33 @@ export function sessionOf(c: Context): Session | undefined {
   return c.get("session");
 }
 
-export function consolePage(
-  c: Context,
-  policy: Policy,
-  { title, refreshSeconds }: { title: string; refreshSeconds?: number },
-  content: Html,
-): Html {
+/** A page that is waiting for something reloads itself after `refreshSeconds`. */
+export function consolePage(c: Context, title: string, content: Html, refreshSeconds?: number | false): Html {
+  const policy: Policy = c.get("policy");
   const done: Done | undefined = c.get("done");
   const outcome = done && (typeof done === "string" ? notice("good", done) : notice("warn", done.warn));
   const section = `/${c.req.path.split("/")[1]}`;
   return page({
     ...shellOf(policy, title),
-    nav: Object.entries(PAGES).filter(([href]) => href === section || isUsed(href, policy)).map(([href, label]) => ({
-      href,
-      label,
-      current: href === section,
-    })),
-    head: refreshSeconds === undefined ? undefined : html`<meta http-equiv="refresh" content="${refreshSeconds}">`,
+    nav: Object.entries(PAGES).filter(([href]) => href === section || isUsed(href, policy))
+      .map(([href, label]) => ({ href, label, current: href === section })),
+    head: !refreshSeconds ? undefined : html`<meta http-equiv="refresh" content="${refreshSeconds}">`,
     footer: html`
       <div class="closing">
         <span>Times are in UTC. <a href="/metrics">Metrics</a></span>
-        ${postForm(c, "/sign-out", html`<button class="quiet small">Sign out</button>`)}
+        ${buttonForm(c, "/sign-out", "Sign out")}
       </div>
     `,
   }, html`${outcome}${strayRefusal(c)}${content}`);
+}
+
+export function show(
+  c: Context,
+  title: string,
+  content: Html,
+  refreshSeconds?: number | false,
+): Response | Promise<Response> {
+  return c.html(consolePage(c, title, content, refreshSeconds));
 }
 
 /** For whoever may not have signed in. */
@@ -97,15 +102,20 @@ function shellOf({ identity }: Policy, title: string): Shell {
   return { title: `${title} · ${name}`, brand: { name, href: "/" }, assets: CONSOLE_ASSETS, wide: true };
 }
 
-/** Handles a console form. The page `back` then shows what `work` says that it did, or the form with its refusal. */
-export function action(back: (c: Context) => string, work: (form: Form, c: Context) => Promise<Done>): Handler {
+/** Takes a console form. The page `back` then shows what `work` says that it did, or the form with its refusal. */
+export function post(
+  app: Hono,
+  path: string,
+  back: string | ((c: Context) => string),
+  work: (form: Form, c: Context) => Promise<Done>,
+): void {
   function goBack(c: Context, outcome: { done: Done } | { refusal: Refusal }): Response {
-    sessionOf(c)!.outcome = { path: back(c).split(/[?#]/)[0], ...outcome };
-    return c.redirect(back(c), 303);
+    const page = typeof back === "string" ? back : back(c);
+    sessionOf(c)!.outcome = { path: page.split(/[?#]/)[0], ...outcome };
+    return c.redirect(page, 303);
   }
-  return handleForm({
-    act: work,
-    done: (done, c) => goBack(c, { done }),
-    refused: (refusal, c) => goBack(c, { refusal }),
-  });
+  app.post(
+    path,
+    handleForm({ act: work, done: (done, c) => goBack(c, { done }), refused: (refusal, c) => goBack(c, { refusal }) }),
+  );
 }

@@ -6,12 +6,9 @@ import { parseHost, shownHost, siteOf, withoutWww } from "../../core/site.ts";
 import { capitalised } from "../../core/text.ts";
 import { formatDuration, isoTime, SECOND } from "../../core/time.ts";
 import type { SiteState } from "../../operations/sites/site-state.ts";
-import { postForm } from "../form-view.ts";
+import { button, postForm } from "../form-view.ts";
 import type { Form } from "../forms.ts";
-import { type Html, safeLink } from "../shell.ts";
-
-export type Cell = Html | string | number | false | null | undefined;
-export type Tone = "good" | "warn" | "bad" | "plain";
+import { badge, type Cell, type Html, safeLink, type Tone } from "../shell.ts";
 
 export const STATE_TONES: Readonly<Record<SiteState, Tone>> = {
   crawling: "good",
@@ -32,10 +29,6 @@ export const STATE_TONES: Readonly<Record<SiteState, Tone>> = {
 
 const MAX_PARAMETER = 2047;
 
-export function badge(tone: Tone, words: string): Html {
-  return html`<span class="badge ${tone}">${words}</span>`;
-}
-
 export function stateBadge(state: SiteState): Html {
   return badge(STATE_TONES[state], stateLabel(state));
 }
@@ -50,10 +43,6 @@ export function sitePath(site: string): string {
 
 export function siteLink(site: string): Html {
   return html`<a href="${sitePath(site)}">${shownHost(site)}</a>`;
-}
-
-export function number(amount: number): string {
-  return amount.toLocaleString("en");
 }
 
 /** `2026-12-25 20:19`, or with `seconds`, `2026-12-25 20:19:37`. */
@@ -82,7 +71,7 @@ export function sentence(clause: string): Html {
 
 /** A heading that begins with `#` marks a column of numbers. On a phone, each row becomes a block with its labels. */
 export function table(headings: readonly string[], rows: readonly Cell[][], whenEmpty: string = ""): Html {
-  if (rows.length === 0) return html`<p class="empty">${whenEmpty}</p>`;
+  if (rows.length === 0) return empty(whenEmpty);
   const columns = headings.map((heading) => (
     { label: heading.replace(/^#/, ""), style: heading.startsWith("#") ? "number" : "text" }
   ));
@@ -99,21 +88,6 @@ export function table(headings: readonly string[], rows: readonly Cell[][], when
       </table>
     </div>
   `;
-}
-
-/** Terms and their values. Those without a value are left out. */
-export function facts(entries: Record<string, Cell> | [term: string, value: Cell][]): Html {
-  const known = (Array.isArray(entries) ? entries : Object.entries(entries)).filter(([, value]) =>
-    value || value === 0
-  );
-  return html`<dl class="facts">${
-    known.map(([term, value]) =>
-      html`
-        <dt>${term}</dt>
-        <dd>${value}</dd>
-      `
-    )
-  }</dl>`;
 }
 
 /** A value from the query string. An empty one counts as none. */
@@ -153,15 +127,13 @@ export function withParameters(c: Context, changes: Record<string, string | numb
 export function pager(c: Context, name: string, next: string | number | undefined, words: string = "Next page"): Html {
   const link = (place: string | number | undefined, words: string): Html =>
     html`<a class="button quiet small" href="${withParameters(c, { [name]: place })}">${words}</a>`;
-  return html`<p class="actions">${parameter(c, name) && link(undefined, "First page")} ${
-    next !== undefined &&
-    link(next, words)
-  }</p>`;
+  const links = [parameter(c, name) && link(undefined, "First page"), " ", next !== undefined && link(next, words)];
+  return html`<p class="actions">${links}</p>`;
 }
 
-/** Small print under a value. Without words, there is none. */
-export function hint(words: Cell): Cell {
-  return words && html`<span class="hint">${words}</span>`;
+/** Stands in place of what is not there. */
+export function empty(words: string): Html {
+  return html`<p class="empty">${words}</p>`;
 }
 
 /** Text from a site, which may have to break anywhere. */
@@ -182,5 +154,5 @@ export function siteIn(c: Context): string {
 
 /** A form that is only a small button. */
 export function buttonForm(c: Context, path: string, words: string, hidden?: Form): Html {
-  return postForm(c, path, html`<button class="quiet small">${words}</button>`, { hidden });
+  return postForm(c, path, [button(words, "quiet small")], { hidden });
 }

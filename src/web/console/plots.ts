@@ -1,8 +1,8 @@
 // Plots are inline SVG that stretches to its box. Their labels are HTML, so that text keeps its size on a phone.
 import { html } from "hono/html";
+import { figure } from "../../core/text.ts";
 import { DAY, isoTime } from "../../core/time.ts";
 import type { Html } from "../shell.ts";
-import { number } from "./parts.ts";
 
 const WIDTH = 1000;
 const HEIGHT = 100;
@@ -98,7 +98,7 @@ export function roundedUp(value: number): number {
 
 /** `1.5k`. */
 export function compact(value: number): string {
-  return value < 1000 ? number(value) : value < 1e6 ? `${number(value / 1e3)}k` : `${number(value / 1e6)}M`;
+  return value < 1000 ? figure(value) : value < 1e6 ? `${figure(value / 1e3)}k` : `${figure(value / 1e6)}M`;
 }
 
 function rectangle(style: string, ...box: number[]): Html {

@@ -10,7 +10,7 @@ import { FieldError } from "../../core/errors.ts";
 import { HOUR, SECOND } from "../../core/time.ts";
 import { sameSecret } from "../../registers/signed.ts";
 import type { WebDeps } from "../deps.ts";
-import { postForm } from "../form-view.ts";
+import { button, postForm } from "../form-view.ts";
 import { type Form, handleForm, readForm } from "../forms.ts";
 import { bearerOf, clientAddress, clientKey, type Rate, rateLimit } from "../guards.ts";
 import { type Html, notice } from "../shell.ts";
@@ -46,9 +46,9 @@ export function requireSignIn(app: Hono, deps: WebDeps & { token: string }): voi
       deps,
       limit: rateLimit(deps, GUESSES),
       isRepeatable: true,
-      act(form): Promise<Form> {
-        if (sameSecret(form.token ?? "", token)) return Promise.resolve(form);
-        return Promise.reject(new FieldError("token", "That is not the token."));
+      act(form): Form {
+        if (sameSecret(form.token ?? "", token)) return form;
+        throw new FieldError("token", "That is not the token.");
       },
       done: startSession,
       refused: ({ typed, status }, c) => c.html(signInPage(c, deps, typed), status === 400 ? 401 : status),
@@ -93,7 +93,7 @@ export function requireSignIn(app: Hono, deps: WebDeps & { token: string }): voi
     if (bearer !== undefined && c.req.path === "/metrics") return await checkBearer(c, bearer).then(next);
     const session = sessions.get(getCookie(c, COOKIE) ?? "");
     if (!session || session.expiresAt <= store.clock.now()) return await turnAway(c);
-    holdSession(c, session);
+    holdSession(c, session, policy);
     const isReading = c.req.method === "GET" || c.req.method === "HEAD";
     if (!isReading && !sameSecret((await readForm(c)).csrf ?? "", session.csrf)) {
       throw new HTTPException(403, {
@@ -143,12 +143,11 @@ function randomText(): string {
 
 function signInPage(c: Context, { policy }: WebDeps, { next, held }: Form): Html {
   const hint = html`If you have not set one, <code class="whole">houseguest serve --show-token</code> prints it.`;
-  const form = postForm(c, "/sign-in", (box) =>
-    html`
-      <h1>Sign in</h1>
-      ${held && notice("warn", "Your sign-in had ended, so your form is waiting. Sign in, and it will be sent.")}
-      ${box({ name: "token", label: "Console token", hint, kind: "password", required: true })}
-      <button>Sign in</button>
-    `, { style: "card sign-in", hidden: { next: ownPath(next), held } });
+  const form = postForm(c, "/sign-in", [
+    html`<h1>Sign in</h1>`,
+    !!held && notice("warn", "Your sign-in had ended, so your form is waiting. Sign in, and it will be sent."),
+    { name: "token", label: "Console token", hint, kind: "password", required: true },
+    button("Sign in"),
+  ], { style: "card sign-in", hidden: { next: ownPath(next), held } });
   return barePage(policy, "Sign in", form);
 }

@@ -18,10 +18,10 @@ import {
 } from "../../registers/opt-outs.ts";
 import { signed } from "../../registers/signed.ts";
 import type { WebDeps } from "../deps.ts";
-import { postForm } from "../form-view.ts";
+import { type Box, button, postForm } from "../form-view.ts";
 import { handleForm, refusalOf, wantsJson } from "../forms.ts";
 import { type Rate, rateLimit } from "../guards.ts";
-import { type Html, longDate, notice } from "../shell.ts";
+import { facts, type Html, longDate, notice } from "../shell.ts";
 import { PATHS, publicPage } from "./frame.ts";
 
 /** Enough to send and then verify several dozen hosts in one sitting. */
@@ -46,19 +46,22 @@ export function optOutRoutes(deps: WebDeps): Hono {
         isRepeatable: true,
         async act({ host, form }) {
           if (!host) throw new FieldError("host", "Enter your site’s name, such as example.com.");
-          return { ...await optOut(deps, registeredHost(host)), isCheck: form === "check" };
+          return await optOut(deps, registeredHost(host), form === "check");
         },
-        done: ({ lookup, isCheck, erasesAt, ...answer }, c) =>
-          wantsJson(c) ? c.json(answer) : c.html(optOutAnswer(c, policy, answer, { lookup, isCheck, erasesAt })),
+        done: (outcome, c) => wantsJson(c) ? c.json(outcome.state) : c.html(optOutAnswer(c, policy, outcome)),
         refused: ({ status }, c) => c.html(optOutForm(c, policy), status),
       }),
     );
 }
 
-async function optOut(
-  deps: WebDeps,
-  host: string,
-): Promise<OptOutState & { txt: TxtRecord; lookup: Lookup; erasesAt?: number }> {
+interface Outcome {
+  state: OptOutState & { txt: TxtRecord };
+  lookup: Lookup;
+  isCheck: boolean;
+  erasesAt?: number;
+}
+
+async function optOut(deps: WebDeps, host: string, isCheck: boolean): Promise<Outcome> {
   const { store } = deps;
   const add = (proved: boolean): Promise<OptOutState> => addOptOut(store, host, { by: "form", proved });
   let state = await add(false);
@@ -68,7 +71,7 @@ async function optOut(
   const covering = await optOutCovering(store.db, host);
   const hiddenUntil = covering && !state.verified ? reversibleUntil(covering) : 0;
   const erasesAt = hiddenUntil > await store.now() ? hiddenUntil : undefined;
-  return { ...state, active: covering !== undefined, txt, lookup, erasesAt };
+  return { state: { ...state, active: covering !== undefined, txt }, lookup, isCheck, erasesAt };
 }
 
 /** The same each time, and different for each host and each crawler. */
@@ -109,24 +112,24 @@ const NOT_YET: Record<Exclude<Lookup, "found">, string> = {
 function optOutForm(c: Context, policy: Policy): Html {
   const { name } = policy.identity;
   const hint = "Such as example.com. You can paste the address of any of its pages.";
+  const box: Box = {
+    name: "host",
+    label: "Your site",
+    hint,
+    value: c.req.query("host"),
+    required: true,
+    kind: "address",
+  };
+  const [fate, heldFor] = [erasureWords(policy, "hidden at once, and then erased"), spellDuration(TERMS.heldFor)];
   const content = html`
     <h1>Opt your site out</h1>
-    <p class="lead">${name} stops fetching your site as soon as you send this form. Your site’s ${erasureWords(
-      policy,
-      "hidden at once, and then erased",
-    )}</p>
-    ${postForm(c, PATHS.optOut, (box) =>
-      html`
-        ${box({ name: "host", label: "Your site", hint, value: c.req.query("host"), required: true, kind: "address" })}
-        <button>Opt out</button>
-      `, { style: "card", id: refusalOf(c)?.typed.form })}
+    <p class="lead">${name} stops fetching your site as soon as you send this form. Your site’s ${fate}</p>
+    ${postForm(c, PATHS.optOut, [box, button("Opt out")], { style: "card", id: refusalOf(c)?.typed.form })}
     <h2>How it works</h2>
     <ol>
       <li>Fetching stops at once, for the name that you enter, its subdomains and its <code>www</code> twin.</li>
       <li>We show you a DNS record. If you add it and send the form again, the opt-out is verified as the owner’s.</li>
-      <li>What is hidden is erased when you verify it, or otherwise after ${spellDuration(
-        TERMS.heldFor,
-      )}.</li>
+      <li>What is hidden is erased when you verify it, or otherwise after ${heldFor}.</li>
       <li>Our staff can remove an unverified opt-out, and must give a reason. They cannot remove a verified one.</li>
       <li>Once they have removed one, that site can opt out again only with the DNS record in place.</li>
     </ol>
@@ -134,12 +137,7 @@ function optOutForm(c: Context, policy: Policy): Html {
   return publicPage(policy, { title: "Opt your site out", path: PATHS.optOut }, content);
 }
 
-function optOutAnswer(
-  c: Context,
-  policy: Policy,
-  state: OptOutState & { txt: TxtRecord },
-  { lookup, isCheck, erasesAt }: { lookup: Lookup; isCheck: boolean; erasesAt?: number },
-): Html {
+function optOutAnswer(c: Context, policy: Policy, { state, lookup, isCheck, erasesAt }: Outcome): Html {
   const { host, active, verified } = state;
   const title = `${shownHost(host)} ${active ? "has opted out" : "has not opted out yet"}`;
   const day = erasesAt && longDate(erasesAt);
@@ -176,7 +174,13 @@ function endingWarning(host: string): Html | undefined {
   );
 }
 
-function proof(c: Context, { host, active, txt }: OptOutState & { txt: TxtRecord }, progress: string): Html {
+function proof(c: Context, { host, active, txt }: Outcome["state"], progress: string): Html {
+  const record = facts({
+    Type: html`<code>TXT</code>`,
+    Name: html`<code class="copy" id="txt-name">${txt.name}</code>`,
+    Value: html`<code class="copy" id="txt-value">${txt.value}</code>`,
+  });
+  const parts = [record, html`<p class="muted">${progress}</p>`, button("Check the record")];
   return html`
     <h2>${active ? "Make it permanent" : "Show that the site is yours"}</h2>
     <p>
@@ -184,22 +188,6 @@ function proof(c: Context, { host, active, txt }: OptOutState & { txt: TxtRecord
         "This step is optional. Until it is done, our staff could remove the opt-out as a mistake or a prank."}
       Add this record wherever your domain’s DNS is managed, then check it.
     </p>
-    ${postForm(
-      c,
-      PATHS.optOut,
-      html`
-        <dl class="facts">
-          <dt>Type</dt>
-          <dd><code>TXT</code></dd>
-          <dt>Name</dt>
-          <dd><code class="copy" id="txt-name">${txt.name}</code></dd>
-          <dt>Value</dt>
-          <dd><code class="copy" id="txt-value">${txt.value}</code></dd>
-        </dl>
-        <p class="muted">${progress}</p>
-        <button>Check the record</button>
-      `,
-      { style: "card", id: "check", hidden: { host } },
-    )}
+    ${postForm(c, PATHS.optOut, parts, { style: "card", id: "check", hidden: { host } })}
   `;
 }

@@ -2,13 +2,13 @@ import type { Hono } from "hono";
 import { html } from "hono/html";
 import type { AuditReport } from "../../../audit/audit.ts";
 import type { Breach, PromiseResult } from "../../../audit/ledger.ts";
-import { count } from "../../../core/text.ts";
+import { count, figure } from "../../../core/text.ts";
 import { HOUR, type Milliseconds } from "../../../core/time.ts";
 import { latestRequests } from "../../../operations/log/requests.ts";
-import { type Html, notice } from "../../shell.ts";
+import { badge, type Cell, type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps, Latest } from "../background.ts";
-import { action, consolePage } from "../frame.ts";
-import { badge, buttonForm, type Cell, long, number, relativeTime, sentence, table, time, urlCell } from "../parts.ts";
+import { post, show } from "../frame.ts";
+import { buttonForm, empty, long, relativeTime, sentence, table, time, urlCell } from "../parts.ts";
 
 const AUDIT_LASTS: Milliseconds = HOUR;
 const WHOLE_CRAWL = "";
@@ -23,27 +23,22 @@ export async function latestAudit(
 }
 
 export function auditRoutes(app: Hono, deps: ConsoleDeps): void {
-  const { store, policy } = deps;
   app.get("/audit", async (c) => {
     const { done, working } = await latestAudit(deps);
+    const now = await deps.store.now();
     const content = html`
       <div class="heading">
         <h1>Audit</h1>
         ${working ? badge("warn", "Running now") : buttonForm(c, "/audit", "Run it again")}
       </div>
       <p class="about">Each promise, checked against the request log and against what is stored.</p>
-      ${done
-        ? reportView(done.result, await store.now())
-        : html`<p class="empty">The audit is running. This page refreshes until it is done.</p>`}
+      ${done ? reportView(done.result, now) : empty("The audit is running. This page refreshes until it is done.")}
     `;
-    return c.html(consolePage(c, policy, { title: "Audit", refreshSeconds: working ? 2 : undefined }, content));
+    return show(c, "Audit", content, working && 2);
   });
-  app.post(
-    "/audit",
-    action(() => "/audit", async () => {
-      return (await latestAudit(deps, 0)).working ? "The audit has started." : "The audit has run again.";
-    }),
-  );
+  post(app, "/audit", "/audit", async () => {
+    return (await latestAudit(deps, 0)).working ? "The audit has started." : "The audit has run again.";
+  });
 }
 
 export function auditSummary({ audits }: ConsoleDeps, now: number, hasRequests: boolean): Html {
@@ -53,9 +48,8 @@ export function auditSummary({ audits }: ConsoleDeps, now: number, hasRequests: 
   if (ok && requests === 0) {
     return badge("plain", hasRequests ? "Not run since the crawl began" : "No requests to audit");
   }
-  return html`<span class="badge ${ok ? "good" : "bad"}">${ok ? "No breach" : breaches(breachCount)}, ${
-    relativeTime(Date.parse(at), now)
-  }</span>`;
+  const when = relativeTime(Date.parse(at), now);
+  return badge(ok ? "good" : "bad", html`${ok ? "No breach" : breaches(breachCount)}, ${when}`);
 }
 
 function reportView(report: AuditReport, now: number): Html {
@@ -80,11 +74,11 @@ function promiseRow({ promise, status, checked, unchecked, breaches: broken, not
     breached: badge("bad", breaches(broken)),
     "not-checkable": badge("plain", "Not checked"),
   };
-  const unsettled = unchecked > 0 && `${number(unchecked)} could not be settled.`;
+  const unsettled = unchecked > 0 && `${figure(unchecked)} could not be settled.`;
   return [
     html`<b class="whole">${promise}</b>`,
     verdict[status],
-    number(checked),
+    figure(checked),
     (note || unsettled) && html`<span class="long hint">${note && sentence(note)} ${unsettled}</span>`,
   ];
 }
@@ -94,5 +88,5 @@ function breachRow({ promise, site, url, at, owed, happened }: Breach): Cell[] {
 }
 
 function breaches(total: number): string {
-  return total === 1 ? "1 breach" : `${number(total)} breaches`;
+  return total === 1 ? "1 breach" : `${figure(total)} breaches`;
 }

@@ -13,16 +13,25 @@ import { type NumberedOffer, numberedOffers, type OfferQuery } from "../../../re
 import { adoptBrands } from "../../../records/matching/stored-groups.ts";
 import type { Store } from "../../../store/store.ts";
 import type { WebDeps } from "../../deps.ts";
-import { postForm, searchForm } from "../../form-view.ts";
-import { type Form, handleForm, lookUp } from "../../forms.ts";
-import { type Html, safeLink } from "../../shell.ts";
-import { consolePage } from "../frame.ts";
-import { badge, type Cell, parameter, siteLink, table } from "../parts.ts";
+import { type Box, button, postForm, searchForm } from "../../form-view.ts";
+import { lookUp, readForm } from "../../forms.ts";
+import { badge, type Cell, type Html, safeLink } from "../../shell.ts";
+import { show } from "../frame.ts";
+import { parameter, siteLink, table } from "../parts.ts";
 import { type Ink, plot, priceAxes } from "../plots.ts";
+
+export const QUOTE_PATH = "/offers/quote";
 
 const INKS: readonly Ink[] = ["main", "blue", "amber", "red", "grey", "pale"];
 
 const CONDITIONS = { "": "New", refurbished: "New or refurbished", any: "Any" };
+const BOXES: Box[] = [
+  { name: "mpn", label: "Part number", placeholder: "6205-2RS" },
+  { name: "brand", label: "Brand" },
+  { name: "gtin", label: "Or GTIN" },
+  { name: "quantity", label: "Quantity", placeholder: "1" },
+  { name: "condition", label: "Condition", kind: "menu", choices: CONDITIONS },
+];
 
 export function offersRoutes(app: Hono, { store, policy }: WebDeps): void {
   app.get("/offers", async (c) => {
@@ -39,14 +48,7 @@ export function offersRoutes(app: Hono, { store, policy }: WebDeps): void {
       <h1>Offers</h1>
       <p class="about">Who has a part, at what price each. VAT is taken off where a shop says that its price includes
         it. Currencies are never converted.</p>
-      ${searchForm(c, (box) =>
-        html`
-          ${box({ name: "mpn", label: "Part number", placeholder: "6205-2RS" })}
-          ${box({ name: "brand", label: "Brand" })} ${box({ name: "gtin", label: "Or GTIN" })}
-          ${box({ name: "quantity", label: "Quantity", placeholder: "1" })}
-          ${box({ name: "condition", label: "Condition", kind: "menu", choices: CONDITIONS })}
-          <button>Compare</button>
-        `)}
+      ${searchForm(c, [...BOXES, button("Compare")])}
       ${offers && table(
         ["Shop", "Part", "#Each", "#Total", "Tax", "Stock", "Delivery", "Found by", "Seen"],
         offers.map((offer) => rowOf(offer, now)),
@@ -54,7 +56,22 @@ export function offersRoutes(app: Hono, { store, policy }: WebDeps): void {
       )}
       ${plots} ${quoteForm(c)}
     `;
-    return c.html(consolePage(c, policy, { title: "Offers" }, content));
+    return show(c, "Offers", content);
+  });
+
+  app.get(QUOTE_PATH, (c) => show(c, "Offers", quoteForm(c)));
+  app.post(QUOTE_PATH, async (c) => {
+    const [form, { file }] = [await readForm(c), await c.req.parseBody()];
+    const priced = await lookUp(c, () => {
+      if (!(file instanceof File) || file.size === 0) throw new FieldError("file", "Choose a CSV file or a workbook.");
+      const terms = { sheet: form.sheet || undefined, refresh: !!form.refresh };
+      return blaming("file", quote(store, policy, { file: file.stream(), ...terms }));
+    }, form);
+    if (!priced || form.format === "page") {
+      return show(c, "Offers", html`${quoteForm(c)}${priced && resultOf(priced, await store.now())}`);
+    }
+    c.header("content-disposition", 'attachment; filename="quote.csv"');
+    return c.body(quoteAsCsv(priced), 200, { "content-type": "text/csv; charset=utf-8" });
   });
 }
 
@@ -88,11 +105,10 @@ async function historyPlot(store: Store, offers: NumberedOffer[], quantity: numb
   const prices = points.flatMap(({ unitPrice }) => unitPrice ?? []);
   const axes = priceAxes(prices, Math.min(...points.map(({ at }) => at)), await store.now());
   const currency = shown[0].currency ?? undefined;
+  const some = offers.length > shown.length ? `, the cheapest ${shown.length} offers` : "";
   return plot({
     title: `Price each in ${currency ?? "an unknown currency"}`,
-    summary: `for ${count(quantity, "piece")}${
-      offers.length > shown.length ? `, the cheapest ${shown.length} offers` : ""
-    }`,
+    summary: `for ${count(quantity, "piece")}${some}`,
     ...axes,
     write: (amount) => priceText({ price: amount.toFixed(Math.max(...prices) < 1 ? 4 : 2), currency })!,
     legend: shown.map(({ record, tax }, index) => ({
@@ -106,48 +122,14 @@ async function historyPlot(store: Store, offers: NumberedOffer[], quantity: numb
   });
 }
 
-export const QUOTE_PATH = "/offers/quote";
-
-export function quoteRoutes(app: Hono, deps: WebDeps): void {
-  const { store, policy } = deps;
-  const page = (c: Context, result?: Html): Html =>
-    consolePage(c, policy, { title: "Offers" }, html`${quoteForm(c)}${result}`);
-
-  async function act(form: Form, c: Context): Promise<{ priced: PricedBill; isDownload: boolean }> {
-    const { file } = await c.req.parseBody();
-    if (!(file instanceof File) || file.size === 0) throw new FieldError("file", "Choose a CSV file or a workbook.");
-    const terms = { sheet: form.sheet || undefined, refresh: !!form.refresh };
-    const priced = await blaming("file", quote(store, policy, { file: file.stream(), ...terms }));
-    return { priced, isDownload: form.format !== "page" };
-  }
-
-  app.get(QUOTE_PATH, (c) => c.html(page(c)));
-  app.post(
-    QUOTE_PATH,
-    handleForm({
-      isRepeatable: true,
-      act,
-      async done({ priced, isDownload }, c): Promise<Response> {
-        if (!isDownload) return c.html(page(c, resultOf(priced, await store.now())));
-        const disposition = 'attachment; filename="quote.csv"';
-        return c.body(quoteAsCsv(priced), 200, {
-          "content-type": "text/csv; charset=utf-8",
-          "content-disposition": disposition,
-        });
-      },
-      refused: ({ status }, c) => c.html(page(c), status),
-    }),
-  );
-}
-
 function quoteForm(c: Context): Html {
-  const form = postForm(c, QUOTE_PATH, (box) =>
-    html`
-      ${box({ name: "file", kind: "file", label: "CSV or Excel file", hint: "with MPN, Brand and Quantity columns" })}
-      ${box({ name: "sheet", label: "Sheet", hint: "if the workbook has several" })}
-      ${box({ name: "refresh", kind: "tick", label: "Check the best prices first, for up to two minutes" })}
-      <button name="format" value="page">Price it</button> <button name="format" value="csv">Get a spreadsheet</button>
-    `, { style: "card", hasFile: true });
+  const form = postForm(c, QUOTE_PATH, [
+    { name: "file", kind: "file", label: "CSV or Excel file", hint: "with MPN, Brand and Quantity columns" },
+    { name: "sheet", label: "Sheet", hint: "if the workbook has several" },
+    { name: "refresh", kind: "tick", label: "Check the best prices first, for up to two minutes" },
+    html`<button name="format" value="page">Price it</button>`,
+    html`<button name="format" value="csv">Get a spreadsheet</button>`,
+  ], { style: "card", hasFile: true });
   return html`<h2>Price a bill of materials</h2>${form}`;
 }
 

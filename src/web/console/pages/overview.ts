@@ -1,16 +1,16 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
-import { capitalised, count } from "../../../core/text.ts";
+import { capitalised, count, figure } from "../../../core/text.ts";
 import { DAY, formatDuration, HOUR, isoTime, type Milliseconds, MINUTE } from "../../../core/time.ts";
 import { type Answer, ANSWERS, type Period, SAMPLE_SIZE, Traffic } from "../../../operations/log/traffic.ts";
 import type { SiteState } from "../../../operations/sites/site-state.ts";
 import { type Backlog, backlogOf, type Totals, totalsOf } from "../../../operations/sites/totals.ts";
 import { failingWebhooks } from "../../../operations/webhooks/status.ts";
 import { dueTakedowns } from "../../../registers/takedowns/register.ts";
-import { type Html, notice } from "../../shell.ts";
+import { badge, type Cell, type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
-import { consolePage } from "../frame.ts";
-import { badge, type Cell, number, parameter, relativeTime, stateBadge, withParameters } from "../parts.ts";
+import { show } from "../frame.ts";
+import { parameter, relativeTime, stateBadge, withParameters } from "../parts.ts";
 import { compact, type Ink, plot, roundedUp } from "../plots.ts";
 import { auditSummary } from "./audit.ts";
 import { burstWarning } from "./registers.ts";
@@ -47,10 +47,10 @@ export function overviewRoutes(app: Hono, deps: ConsoleDeps): void {
   // Counted ahead, so that the first view is as quick as the rest. If it fails, that view will too, and say why.
   const ahead = traffic.through(deps.whenQuiet ?? deps.store);
   Array.fromAsync(Object.values(RANGES), ({ period, periods }) => ahead.periods(period, periods)).catch(() => {});
-  app.get("/", async (c) => c.html(await overviewPage(c, deps, traffic)));
+  app.get("/", (c) => overviewPage(c, deps, traffic));
 }
 
-async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Promise<Html> {
+async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Promise<Response> {
   const { store, policy } = deps;
   const now = await store.now();
   const totals = await totalsOf(store);
@@ -72,8 +72,8 @@ async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Pr
     ${await burstWarning(store)}
     ${(await failingWebhooks(store, policy)).map(({ words }) => notice("bad", words))}
     <div class="tiles">
-      ${tile("Requests", number(sent), `in the last ${range}; ${number(totals.requests)} ever`)}
-      ${tile("Live records", number(totals.liveRecords), html`<a href="/records">Search them</a>`)}
+      ${tile("Requests", figure(sent), `in the last ${range}; ${figure(totals.requests)} ever`)}
+      ${tile("Live records", figure(totals.liveRecords), html`<a href="/records">Search them</a>`)}
       ${backlogTile(await backlogOf(store, policy))} ${tile("Last request", lastRequest, runNote(totals, now))}
     </div>
     <div class="pair">
@@ -87,8 +87,7 @@ async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Pr
       </section>
     </div>
   `;
-  const refreshSeconds = !isLive ? undefined : totals.running ? 5 : 30;
-  return consolePage(c, policy, { title: "Overview", refreshSeconds }, content);
+  return show(c, "Overview", content, isLive && (totals.running ? 5 : 30));
 }
 
 function tile(label: string, value: Cell, note: Cell): Html {
@@ -98,9 +97,9 @@ function tile(label: string, value: Cell, note: Cell): Html {
 function backlogTile({ waiting, held, active, timeLeft }: Backlog): Html {
   const notes = [
     waiting > 0 && `on ${count(active, "site")}; at least ${formatDuration(timeLeft)} to go`,
-    held > 0 && `${number(held)}${waiting > 0 ? " more" : ""} held on sites that are not being fetched`,
+    held > 0 && `${figure(held)}${waiting > 0 ? " more" : ""} held on sites that are not being fetched`,
   ];
-  return tile("URLs waiting", number(waiting), notes.filter(Boolean).join("; ") || "Nothing is queued");
+  return tile("URLs waiting", figure(waiting), notes.filter(Boolean).join("; ") || "Nothing is queued");
 }
 
 async function takedownLines({ store, policy }: ConsoleDeps, now: number): Promise<Html[]> {
@@ -114,11 +113,10 @@ async function takedownLines({ store, policy }: ConsoleDeps, now: number): Promi
 }
 
 function rangeTabs(c: Context, current: string): Html[] {
-  return Object.keys(RANGES).map((range) =>
-    html`<a href="${withParameters(c, { range })}" aria-current="${String(range === current)}">${
-      capitalised(range)
-    }</a>`
-  );
+  return Object.keys(RANGES).map((range) => {
+    const [href, isCurrent] = [withParameters(c, { range }), String(range === current)];
+    return html`<a href="${href}" aria-current="${isCurrent}">${capitalised(range)}</a>`;
+  });
 }
 
 function runNote({ lastRun, running }: Totals, now: number): Html {
@@ -147,7 +145,7 @@ function plots(periods: Period[], { each, label }: Range): Html[] {
     const totals = periods.map((period) => series.reduce((sum, { of }) => sum + of(period), 0));
     const bars = periods.map((period, index) => ({
       tip: `${timeOf(period, [0, 16])}: ${
-        series.filter(({ of }) => of(period) > 0).map(({ label, of }) => `${number(of(period))} ${label}`).join(", ") ||
+        series.filter(({ of }) => of(period) > 0).map(({ label, of }) => `${figure(of(period))} ${label}`).join(", ") ||
         "none"
       }`,
       parts: series.map(({ ink, of }) => ({ ink, value: asShares ? 100 * of(period) / totals[index] : of(period) })),

@@ -1,7 +1,7 @@
 import type { Hono } from "hono";
 import { html } from "hono/html";
 import { shownHost } from "../../../core/site.ts";
-import { capitalised, count } from "../../../core/text.ts";
+import { capitalised, count, figure } from "../../../core/text.ts";
 import { MINUTE } from "../../../core/time.ts";
 import { fieldLabel } from "../../../operations/review/values.ts";
 import {
@@ -16,18 +16,14 @@ import { removeRule } from "../../../operations/sites/teaching.ts";
 import { RECORD_TYPES } from "../../../record-types/registry.ts";
 import { percent } from "../../../site/quality/figures.ts";
 import { savedRules } from "../../../site/teaching/rules.ts";
-import { type Html, notice } from "../../shell.ts";
+import { badge, type Cell, facts, hint, type Html, notice } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
-import { action, consolePage } from "../frame.ts";
+import { post, show } from "../frame.ts";
 import {
-  badge,
   buttonForm,
-  type Cell,
-  facts,
-  hint,
+  empty,
   idParameter,
   long,
-  number,
   pager,
   sentence,
   siteIn,
@@ -66,7 +62,7 @@ export function qualityRoutes(app: Hono, deps: ConsoleDeps): void {
     const shown = await lastQualities(store, { offset, limit: ON_A_PAGE });
     const worst = offset === 0 ? shown.splice(0, Math.min(warned, WORST)) : [];
     const summary = warned > 0
-      ? notice("warn", `Warnings stand against ${number(warned)} of ${count(sites, "site")}.`)
+      ? notice("warn", `Warnings stand against ${figure(warned)} of ${count(sites, "site")}.`)
       : sites > 0 && notice("good", "No site has a warning.");
     const content = html`
       <h1>Quality</h1>
@@ -77,7 +73,7 @@ export function qualityRoutes(app: Hono, deps: ConsoleDeps): void {
       ${(worst.length === 0 || shown.length > 0) && sitesTable(shown)}
       ${pager(c, "from", offset + ON_A_PAGE < sites ? offset + ON_A_PAGE : undefined)}
     `;
-    return c.html(consolePage(c, policy, { title: "Quality", refreshSeconds: isChecking ? 2 : undefined }, content));
+    return show(c, "Quality", content, isChecking && 2);
   });
 
   app.get("/sites/:site/quality", async (c) => {
@@ -92,33 +88,27 @@ export function qualityRoutes(app: Hono, deps: ConsoleDeps): void {
       time(savedAt),
       buttonForm(c, `${sitePath(site)}/rules/${id}/remove`, "Remove"),
     ]);
+    const query = new URLSearchParams({ site });
     const content = html`
       <p class="crumb">${siteLink(site)}</p>
       <h1>Quality</h1>
       ${quality.warnings.length > 0 ? quality.warnings.map(warningView) : notice("good", "Nothing looks wrong.")}
       <h2>Fields of its ${count(quality.records, "record")}</h2>
       <p class="about">To have a missing or wrong field read, open one of
-        <a href="/records?site=${encodeURIComponent(
-          site,
-        )}">its records</a> and teach the right value, or name any of its pages.</p>
+        <a href="/records?${query}">its records</a> and teach the right value, or name any of its pages.</p>
       <form action="/teach" class="filters">
         <div class="field address"><label for="url">Page</label><input id="url" name="url" inputmode="url" required></div>
         <button class="quiet">Teach from it</button>
       </form>
-      ${fields.length > 0
-        ? html`<div class="card">${facts(fields)}</div>`
-        : html`<p class="empty">It has no records.</p>`}
+      ${fields.length > 0 ? html`<div class="card">${facts(fields)}</div>` : empty("It has no records.")}
       ${rules.length > 0 && html`<h2>Saved rules</h2> ${table(["Rule", "Saved", ""], rules)}`}
     `;
-    return c.html(consolePage(c, policy, { title: `Quality of ${site}` }, content));
+    return show(c, `Quality of ${site}`, content);
   });
 
-  app.post(
-    "/sites/:site/rules/:id/remove",
-    action((c) => `${sitePath(siteIn(c))}/quality`, async (_, c) => {
-      return `Removed the rule that ${(await removeRule(store, policy, { id: c.req.param("id")! })).says}.`;
-    }),
-  );
+  post(app, "/sites/:site/rules/:id/remove", (c) => `${sitePath(siteIn(c))}/quality`, async (_, c) => {
+    return `Removed the rule that ${(await removeRule(store, policy, { id: c.req.param("id")! })).says}.`;
+  });
 }
 
 function warningView({ code, detail, fix, examples }: SiteQuality["warnings"][number]): Html {
@@ -141,7 +131,7 @@ function rowOf({ site, records, fill, warnings }: SiteQuality, fields: readonly 
   return [
     html`<a href="${sitePath(site)}/quality">${shownHost(site)}</a>`,
     lines.length > 0 ? html`${lines}` : "None",
-    number(records),
+    figure(records),
     ...fields.map((field) => field in fill ? percent(fill[field]) : ""),
   ];
 }

@@ -20,11 +20,11 @@ import { KM, Search } from "../../../records/search/search.ts";
 import { pointOf } from "../../../records/search/values.ts";
 import { type Found, searchRecords, searchWithdrawn } from "../../../records/search/words.ts";
 import type { WebDeps } from "../../deps.ts";
-import { type Box, searchForm } from "../../form-view.ts";
+import { type Box, button, searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";
-import { type Html, notice } from "../../shell.ts";
-import { consolePage } from "../frame.ts";
-import { type Cell, hostParameter, idParameter, pager, parameter, relativeTime, siteLink, table } from "../parts.ts";
+import { type Cell, hint, type Html, notice } from "../../shell.ts";
+import { show } from "../frame.ts";
+import { hostParameter, idParameter, pager, parameter, relativeTime, siteLink, table } from "../parts.ts";
 import { titleOf } from "./records.ts";
 
 const ON_A_PAGE = 30;
@@ -42,12 +42,11 @@ export function recordsRoutes(app: Hono, deps: WebDeps): void {
     const results = (isIndexed || !isByField(c)) && await lookUp(c, () => resultsOf(c, deps));
     const content = html`
       <h1>Records</h1>
-      ${formFor(c, deps.policy)} ${!isIndexed &&
-        notice("warn", "Some records are not in the index yet. This page refreshes until they are.")} ${results}
+      ${formFor(c, deps.policy)}
+      ${!isIndexed && notice("warn", "Some records are not in the index yet. This page refreshes until they are.")}
+      ${results}
     `;
-    return c.html(
-      consolePage(c, deps.policy, { title: "Records", refreshSeconds: isIndexed ? undefined : 2 }, content),
-    );
+    return show(c, "Records", content, !isIndexed && 2);
   });
 }
 
@@ -65,9 +64,7 @@ function formFor(c: Context, { collect }: Policy): Html {
   const [types, filtered] = [type ? [type] : collect, filteredFields(c)];
   const fields = [...new Set([...types.flatMap(searchableIn), ...filtered])];
   const hasPoints = !!c.req.query("near") || types.some((type) => RECORD_TYPES.get(type)?.fields.point);
-  const orders = fields.flatMap((
-    field,
-  ) => [[field, `${fieldLabel(field)} ↑`], [`-${field}`, `${fieldLabel(field)} ↓`]]);
+  const orders = fields.flatMap((name) => [[name, `${fieldLabel(name)} ↑`], [`-${name}`, `${fieldLabel(name)} ↓`]]);
   const menu = (name: string, label: string, choices: string[][], blank: string = "Any"): Box => (
     { name, label, kind: "menu", choices: { ...Object.fromEntries([["", blank], ...choices]), "": blank } }
   );
@@ -75,23 +72,26 @@ function formFor(c: Context, { collect }: Policy): Html {
     const { kind = "date", choices = kind === "boolean" ? ["true", "false"] : undefined } = fieldNamed(name) ?? {};
     return choices ? menu(name, fieldLabel(name), choices.map((is) => [is, is])) : { name, label: fieldLabel(name) };
   };
-  return searchForm(c, (box) =>
+  const folded = (boxes: Html): Html =>
     html`
-      ${box({ name: "q", label: "Words", placeholder: "A name, part number, postcode or URL" })}
-      ${box({ name: "site", label: "Site", kind: "address" })}
-      ${box(menu("type", "Type", [...collect, type].map((type) => [type, capitalised(type)])))}
-      ${box(menu("sort", "Order", orders, c.req.query("near") ? "Nearest first" : "Newest first"))}
-      ${hasPoints && box({ name: "near", label: "Near", placeholder: "A town, a postcode or LAT,LON" })}
-      ${hasPoints && box({ name: "km", label: "Within, in km", placeholder: String(KM.usual) })}
-      ${box(menu("distinct", "Listed on several sites", [["true", "Show once"]], "Show each"))}
-      ${filtered.map((field) => box(boxFor(field)))}
-      <button>Search</button>
       <details>
         <summary>Filter by field</summary>
         <p class="hint">Type a value, several with commas between them, or limits such as &gt;=2 &lt;5.</p>
-        <div class="boxes">${fields.map((field) => !filtered.includes(field) && box(boxFor(field)))}</div>
+        <div class="boxes">${boxes}</div>
       </details>
-    `);
+    `;
+  return searchForm(c, [
+    { name: "q", label: "Words", placeholder: "A name, part number, postcode or URL" },
+    { name: "site", label: "Site", kind: "address" },
+    menu("type", "Type", [...collect, type].map((type) => [type, capitalised(type)])),
+    menu("sort", "Order", orders, c.req.query("near") ? "Nearest first" : "Newest first"),
+    hasPoints && { name: "near", label: "Near", placeholder: "A town, a postcode or LAT,LON" },
+    hasPoints && { name: "km", label: "Within, in km", placeholder: String(KM.usual) },
+    menu("distinct", "Listed on several sites", [["true", "Show once"]], "Show each"),
+    ...filtered.map(boxFor),
+    button("Search"),
+    { parts: fields.filter((field) => !filtered.includes(field)).map(boxFor), wrap: folded },
+  ]);
 }
 
 /** A box holds a condition without its field, or two of them. */
@@ -120,9 +120,9 @@ async function resultsOf(c: Context, { store, policy }: WebDeps): Promise<Html> 
   const rowsOf = ({ records }: Found, path: string): Cell[][] =>
     records.map((record) => [...cellsOf(record, path), relativeTime(Date.parse(record.lastSeen), now)]);
   const nothing = text || type || host ? "No live record matches." : "There are no live records.";
-  const hint = policy.promises["owner-confirms"] ? " Suggestions become records once they are confirmed." : "";
+  const why = policy.promises["owner-confirms"] ? " Suggestions become records once they are confirmed." : "";
   return html`
-    ${pointPlot(live.records)} ${table([...COLUMNS, "Last seen"], rowsOf(live, "/records"), nothing + hint)}
+    ${pointPlot(live.records)} ${table([...COLUMNS, "Last seen"], rowsOf(live, "/records"), nothing + why)}
     ${pager(c, "before", live.next)} ${!!withdrawn?.records.length && html`
       <h2>Withdrawn</h2>
       ${table([...COLUMNS, "Last changed"], rowsOf(withdrawn, "/records/withdrawn"))}
@@ -159,23 +159,15 @@ async function resultsByField(
     ...near ? [record.km!.toFixed(1)] : [],
     relativeTime(Date.parse(record.firstSeen), now),
   ]);
-  return html`
-    ${pointPlot(records, search.area)}
-    ${table(
-      [...COLUMNS, ...fields.map(fieldLabel), ...near ? ["#km"] : [], "First seen"],
-      rows,
-      "No live record matches.",
-    )}
-    ${pager(c, "after", next ?? undefined)}
-  `;
+  const headings = [...COLUMNS, ...fields.map(fieldLabel), ...near ? ["#km"] : [], "First seen"];
+  const list = table(headings, rows, "No live record matches.");
+  return html`${pointPlot(records, search.area)} ${list} ${pager(c, "after", next ?? undefined)}`;
 }
 
 function cellsOf(record: Match, path: string): Cell[] {
+  const name = html`<a class="long" href="${path}/${record.id}">${titleOf(record)}</a>`;
   return [
-    html`
-      <a class="long" href="${path}/${record.id}">${titleOf(record)}</a>
-      <span class="hint">${capitalised(record.type)} · ${record.key}</span>
-    `,
+    html`${name} ${hint(`${capitalised(record.type)} · ${record.key}`)}`,
     priceText(record.data),
     siteLink(record.site),
   ];

@@ -1,5 +1,5 @@
 // The opt-outs, with their bursts, and the consents.
-import type { Context, Handler, Hono } from "hono";
+import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { FieldError, UsageError } from "../../../core/errors.ts";
 import { TERMS } from "../../../core/promises.ts";
@@ -25,71 +25,64 @@ import {
 import type { Row } from "../../../store/schema.ts";
 import type { Store } from "../../../store/store.ts";
 import type { WebDeps } from "../../deps.ts";
-import { type FormOptions, postForm, searchForm } from "../../form-view.ts";
-import { type Html, notice } from "../../shell.ts";
-import { action, consolePage } from "../frame.ts";
-import { badge, type Cell, hostParameter, idParameter, pager, parameter, table, time } from "../parts.ts";
+import { type Box, button, type FormOptions, postForm, searchForm } from "../../form-view.ts";
+import { badge, type Cell, hint, type Html, notice } from "../../shell.ts";
+import { post, show } from "../frame.ts";
+import { hostParameter, idParameter, pager, parameter, table, time } from "../parts.ts";
 
 const ON_A_PAGE = 50;
 const FILTERS = { style: "filters" };
 const HOST_BOX = { name: "host", kind: "address", required: true } as const;
+const REASON = { name: "reason", label: "Reason", required: true };
+const TICK = "host:";
 
 export function optOutRoutes(app: Hono, { store, policy }: WebDeps): void {
-  const back = (): string => "/opt-outs";
   app.get("/opt-outs", async (c) => {
     const rows = await listOptOuts(store.db, pageAskedFor(c));
+    const now = await store.now();
+    const bursts = (await optOutBursts(store)).map((burst) => burstForm(c, burst, now));
+    const box = { ...HOST_BOX, label: "Host to opt out", placeholder: "shop.example" };
+    const about = `An opt-out stops a host and its subdomains at once. Its ${erasureWords(policy)} An unverified one ` +
+      `from the public form only hides them for its first ${spellDuration(TERMS.heldFor)}. One that its owner has ` +
+      "verified through DNS cannot be removed.";
     const content = html`
       <h1>Opt-outs</h1>
-      <p
-        class="about">An opt-out stops a host and its subdomains at once. Its ${erasureWords(
-          policy,
-        )} An unverified one from the public form only hides them for its first ${spellDuration(
-          TERMS.heldFor,
-        )}. One that its owner has verified through DNS cannot be removed.</p>
-      ${postForm(c, "/opt-outs", (box) =>
-        html`
-          ${box({ ...HOST_BOX, label: "Host to opt out", placeholder: "shop.example" })}
-          <button>Opt out and erase</button>
-        `, FILTERS)}
-      ${await burstForms(c, store)}
+      <p class="about">${about}</p>
+      ${postForm(c, "/opt-outs", [box, button("Opt out and erase")], FILTERS)} ${bursts}
       ${register(c, ["Host", "State", "Since", "Sent by", "Removal"], rows, (row) => optOutRow(c, row))}
     `;
-    return c.html(consolePage(c, policy, { title: "Opt-outs" }, content));
+    return show(c, "Opt-outs", content);
   });
-  app.post(
-    "/opt-outs",
-    action(back, async ({ host = "" }) => optedOutWords(policy, (await addOptOut(store, host, { by: "staff" })).host)),
-  );
-  app.post("/opt-outs/remove", removeSeveral(store));
-  app.post(
-    "/opt-outs/:host/remove",
-    action(back, async ({ reason = "", seen }, c) => {
-      const removal = await afterRemoval(store.db, await removeOptOut(store, c.req.param("host")!, reason, seen));
-      return removal.active ? { warn: removedWords(removal) } : removedWords(removal);
-    }),
-  );
+  post(app, "/opt-outs", "/opt-outs", async ({ host = "" }) => {
+    return optedOutWords(policy, (await addOptOut(store, host, { by: "staff" })).host);
+  });
+  post(app, "/opt-outs/:host/remove", "/opt-outs", async ({ reason = "", seen }, c) => {
+    const removal = await afterRemoval(store.db, await removeOptOut(store, c.req.param("host")!, reason, seen));
+    return removal.active ? { warn: removedWords(removal) } : removedWords(removal);
+  });
+  post(app, "/opt-outs/remove", "/opt-outs", async ({ reason = "", seen = "", ...ticks }) => {
+    const hosts = Object.keys(ticks).filter((name) => name.startsWith(TICK)).map((name) => name.slice(TICK.length));
+    if (hosts.length === 0) throw new FieldError("hosts", "Tick at least one opt-out to remove.");
+    const { removed, refused } = await removeOptOuts(store, hosts, reason, seen);
+    if (removed.length === 0) throw new UsageError(refused.join(" "));
+    const done = `Removed ${count(removed.length, "opt-out")}.`;
+    return refused.length === 0 ? done : { warn: `${done} ${refused.join(" ")}` };
+  });
 }
 
 function optOutRow(c: Context, row: OptOutRow): Cell[] {
   const { target, removed_at, verified_at } = row;
-  const removal = (): Html =>
-    postForm(c, `/opt-outs/${encodeURIComponent(target)}/remove`, (box) =>
-      html`
-        ${box({ name: "reason", label: "Reason", required: true })}
-        <button class="small">Remove the opt-out</button>
-      `, removing(target, versionOf(row)));
+  const path = `/opt-outs/${encodeURIComponent(target)}/remove`;
+  const state = verified_at === null ? badge("warn", "Unverified") : badge("good", "Verified");
   return [
     shownHost(target),
-    removed_at !== null
-      ? badge("plain", "Removed")
-      : verified_at !== null
-      ? badge("good", "Verified")
-      : badge("warn", "Unverified"),
+    removed_at !== null ? badge("plain", "Removed") : state,
     time(row.created_at),
     row.actor ?? (row.created_by === "form" ? "the public form" : "staff"),
     removed_at !== null
-      ? html`${timeBy(removed_at, row.removed_by)} <span class="hint">${row.removed_reason}</span>`
-      : verified_at === null && removal(),
+      ? html`${timeBy(removed_at, row.removed_by)} ${hint(row.removed_reason)}`
+      : verified_at === null &&
+        postForm(c, path, [REASON, button("Remove the opt-out", "small")], removing(target, versionOf(row))),
   ];
 }
 
@@ -98,17 +91,14 @@ function timeBy(at: number, token: string | null): Cell {
 }
 
 export function consentRoutes(app: Hono, { store, policy }: WebDeps): void {
-  const back = (): string => "/consents";
   app.get("/consents", async (c) => {
     const rows = await listConsents(store.db, pageAskedFor(c));
-    const kinds = { owner: "Owner's own", competitor: "Competitor" };
-    const form = postForm(c, "/consents", (box) =>
-      html`
-        ${box({ ...HOST_BOX, label: "Host that has agreed", placeholder: "cafe.example" })}
-        ${box({ name: "note", label: "Note (optional)", placeholder: "Agreed at sign-up" })}
-        ${box({ name: "kind", label: "Kind", kind: "menu", choices: kinds })}
-        <button>Record consent</button>
-      `, FILTERS);
+    const form = postForm(c, "/consents", [
+      { ...HOST_BOX, label: "Host that has agreed", placeholder: "cafe.example" },
+      { name: "note", label: "Note (optional)", placeholder: "Agreed at sign-up" },
+      { name: "kind", label: "Kind", kind: "menu", choices: { owner: "Owner's own", competitor: "Competitor" } },
+      button("Record consent"),
+    ], FILTERS);
     const content = html`
       <h1>Consents</h1>
       <p
@@ -119,44 +109,33 @@ export function consentRoutes(app: Hono, { store, policy }: WebDeps): void {
       ${form}
       ${register(c, ["Host", "State", "Since", "Removal"], rows, (row) => consentRow(c, row))}
     `;
-    return c.html(consolePage(c, policy, { title: "Consents" }, content));
+    return show(c, "Consents", content);
   });
-  app.post(
-    "/consents",
-    action(back, async ({ host: typed = "", kind: chosen, note }) => {
-      const kind = chosen === "competitor" ? chosen : "owner";
-      const host = await addConsent(store, typed, { kind, note: note || undefined });
-      if (kind === "owner") return `Recorded the consent of ${host}.`;
-      return `Recorded ${host} as a competitor.${
-        policy.budget.competitors ? "" : " It is not fetched until budget.competitors is true."
-      }`;
-    }),
-  );
-  app.post(
-    "/consents/:host/remove",
-    action(back, async ({ seen }, c) => {
-      const removal = await removeConsent(store, c.req.param("host")!, { seen });
-      const words = `Removed the consent of ${removal.host}. ${removalWords(removal)}`;
-      return removal.coveredBy ? { warn: words } : words;
-    }),
-  );
+  post(app, "/consents", "/consents", async ({ host: typed = "", kind: chosen, note }) => {
+    const kind = chosen === "competitor" ? chosen : "owner";
+    const host = await addConsent(store, typed, { kind, note: note || undefined });
+    if (kind === "owner") return `Recorded the consent of ${host}.`;
+    const proviso = policy.budget.competitors ? "" : " It is not fetched until budget.competitors is true.";
+    return `Recorded ${host} as a competitor.${proviso}`;
+  });
+  post(app, "/consents/:host/remove", "/consents", async ({ seen }, c) => {
+    const removal = await removeConsent(store, c.req.param("host")!, { seen });
+    const words = `Removed the consent of ${removal.host}. ${removalWords(removal)}`;
+    return removal.coveredBy ? { warn: words } : words;
+  });
 }
 
 function consentRow(c: Context, row: Row<"consents">): Cell[] {
   const { id, host, kind, note, given_at, withdrawn_at } = row;
   const path = `/consents/${encodeURIComponent(host)}/remove`;
-  const button = html`<button class="small danger">Remove and erase</button>`;
+  const state = kind === "owner" ? badge("good", "Agreed") : badge("warn", "Competitor");
   return [
-    html`${shownHost(host)} ${note && html`<span class="hint">${note}</span>`}`,
-    withdrawn_at !== null
-      ? badge("plain", "Ended")
-      : kind === "owner"
-      ? badge("good", "Agreed")
-      : badge("warn", "Competitor"),
+    html`${shownHost(host)} ${hint(note)}`,
+    withdrawn_at !== null ? badge("plain", "Ended") : state,
     timeBy(given_at, row.given_by),
     withdrawn_at !== null
       ? timeBy(withdrawn_at, row.withdrawn_by)
-      : postForm(c, path, button, removing(host, String(id))),
+      : postForm(c, path, [button("Remove and erase", "small danger")], removing(host, String(id))),
   ];
 }
 
@@ -175,8 +154,7 @@ function register<Entry extends { id: number }>(
   const isSearch = parameter(c, "q") !== undefined;
   return html`
     <h2>The register</h2>
-    ${(isSearch || rows.length > 10) &&
-      searchForm(c, (box) => html`${box({ name: "q", label: "Find a host" })} <button class="quiet">Find</button>`)}
+    ${(isSearch || rows.length > 10) && searchForm(c, [{ name: "q", label: "Find a host" }, button("Find", "quiet")])}
     ${table(headings, shown.map(rowOf), isSearch ? "No entry matches." : "The register is empty.")}
     ${pager(c, "before", rows.length > ON_A_PAGE ? shown.at(-1)!.id : undefined)}
   `;
@@ -187,21 +165,11 @@ function pageAskedFor(c: Context): RegisterPage {
   return { text: hostParameter(c, "q") ?? "", before, limit: ON_A_PAGE + 1 };
 }
 
-const TICK = "host:";
-
 /** For the overview, while removing a burst would still bring its records back. */
 export async function burstWarning(store: Store): Promise<Html | undefined> {
   const now = await store.now();
   const burst = (await optOutBursts(store)).find(([newest]) => reversibleUntil(newest) > now);
   return burst && notice("warn", html`${summaryOf(burst, now)} <a href="/opt-outs">Look at them</a>.`);
-}
-
-async function burstForms(c: Context, store: Store): Promise<Html> {
-  const now = await store.now();
-  const forms = (await optOutBursts(store)).map((burst) =>
-    html`${notice("warn", summaryOf(burst, now))} ${removalForm(c, burst)}`
-  );
-  return html`${forms}`;
 }
 
 function summaryOf(burst: OptOutRow[], now: number): Html {
@@ -214,31 +182,20 @@ function summaryOf(burst: OptOutRow[], now: number): Html {
   `;
 }
 
-function removalForm(c: Context, burst: OptOutRow[]): Html {
+function burstForm(c: Context, burst: OptOutRow[], now: number): Html {
   const options = {
     style: "card",
     id: `burst-${burst.at(-1)!.id}`,
     hidden: { seen: burst.map(versionOf).join(" ") },
     folded: { summary: "Remove several together" },
   };
-  return postForm(c, "/opt-outs/remove", (box) =>
-    html`
-      <p class="hint">Untick any that may have come from the site's owner.</p>
-      <div class="ticks">
-        ${burst.map(({ target }) => box({ name: TICK + target, label: shownHost(target), kind: "tick", value: "on" }))}
-      </div>
-      ${box({ name: "reason", label: "Reason", required: true })}
-      <button>Remove the ticked opt-outs</button>
-    `, options);
-}
-
-function removeSeveral(store: Store): Handler {
-  return action(() => "/opt-outs", async ({ reason = "", seen = "", ...ticks }) => {
-    const hosts = Object.keys(ticks).filter((name) => name.startsWith(TICK)).map((name) => name.slice(TICK.length));
-    if (hosts.length === 0) throw new FieldError("hosts", "Tick at least one opt-out to remove.");
-    const { removed, refused } = await removeOptOuts(store, hosts, reason, seen);
-    if (removed.length === 0) throw new UsageError(refused.join(" "));
-    const done = `Removed ${count(removed.length, "opt-out")}.`;
-    return refused.length === 0 ? done : { warn: `${done} ${refused.join(" ")}` };
-  });
+  const ticks = burst
+    .map(({ target }): Box => ({ name: TICK + target, label: shownHost(target), kind: "tick", value: "on" }));
+  const form = postForm(c, "/opt-outs/remove", [
+    html`<p class="hint">Untick any that may have come from the site's owner.</p>`,
+    { parts: ticks, wrap: (ticks) => html`<div class="ticks">${ticks}</div>` },
+    REASON,
+    button("Remove the ticked opt-outs"),
+  ], options);
+  return html`${notice("warn", summaryOf(burst, now))} ${form}`;
 }

@@ -9,12 +9,12 @@ import { type Answer, answerOf } from "../../../operations/log/traffic.ts";
 import type { TimedRequest } from "../../../operations/sites/site-detail.ts";
 import { wordsFor } from "../../../store/reasons.ts";
 import type { Row } from "../../../store/schema.ts";
-import { searchForm } from "../../form-view.ts";
+import { button, searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";
-import { type Html, notice } from "../../shell.ts";
+import { badge, type Cell, hint, type Html, notice, type Tone } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
-import { consolePage } from "../frame.ts";
-import { badge, type Cell, hint, parameter, table, time, type Tone, urlCell } from "../parts.ts";
+import { show } from "../frame.ts";
+import { empty, parameter, table, time, urlCell } from "../parts.ts";
 import { plot, roundedUp } from "../plots.ts";
 
 const LATEST_SHOWN = 30;
@@ -27,7 +27,7 @@ const DIFFERENCES: Record<NearMiss["differs"], string> = {
   time: "At another time",
 };
 
-export function requestsRoutes(app: Hono, { store, policy, background }: ConsoleDeps): void {
+export function requestsRoutes(app: Hono, { store, background }: ConsoleDeps): void {
   const traces = background.jobs((store, query) => traceRequest(store, JSON.parse(query)));
   app.get("/requests", async (c) => {
     let refreshSeconds: number | undefined;
@@ -39,47 +39,42 @@ export function requestsRoutes(app: Hono, { store, policy, background }: Console
       }
       const { done, working } = await traces.latest(JSON.stringify(query), 10 * SECOND);
       if (working) refreshSeconds = 1;
-      return working ? html`<p class="empty">Searching the log…</p>` : traceView(done!.result);
+      return working ? empty("Searching the log…") : traceView(done!.result);
     });
-    const form = searchForm(c, (box) =>
-      html`
-        ${box({ name: "line", label: "A whole line of their log", kind: "lines" })}
-        ${box({ name: "at", label: "Time", placeholder: "25/Dec/2026:19:35:48" })}
-        ${box({ name: "url", label: "URL or path", placeholder: "/p/ab-12", kind: "address" })}
-        ${box({ name: "site", label: "Site, for a path", placeholder: "shop.example", kind: "address" })}
-        ${box({ name: "ip", label: "From IP address", placeholder: "203.0.113.7" })}
-        <button>Look it up</button>
-      `);
+    const form = searchForm(c, [
+      { name: "line", label: "A whole line of their log", kind: "lines" },
+      { name: "at", label: "Time", placeholder: "25/Dec/2026:19:35:48" },
+      { name: "url", label: "URL or path", placeholder: "/p/ab-12", kind: "address" },
+      { name: "site", label: "Site, for a path", placeholder: "shop.example", kind: "address" },
+      { name: "ip", label: "From IP address", placeholder: "203.0.113.7" },
+      button("Look it up"),
+    ]);
     const content = html`
       <h1>Was this request ours?</h1>
       <p class="about">Paste the line that a site's owner sent you, or give the time and what else you have.</p>
       ${form} ${result}
     `;
-    return c.html(consolePage(c, policy, { title: "Was this request ours?", refreshSeconds }, content));
+    return show(c, "Was this request ours?", content, refreshSeconds);
   });
 }
 
 function traceView({ answer, why, notes, requests, nearMisses }: Trace): Html {
+  const verdict = html`<b>${capitalised(answer)}.</b> ${[why, ...notes].join(" ")}`;
   return html`
-    <div tabindex="-1" autofocus>${notice(
-      TONES[answer],
-      html`<b>${capitalised(answer)}.</b> ${[why, ...notes].join(" ")}`,
-    )}</div>
+    <div tabindex="-1" autofocus>${notice(TONES[answer], verdict)}</div>
     ${requests.length > 0 && requestTable(requests)}
     ${nearMisses.length > 0 && html`<h2>Near misses</h2>${requestTable(nearMisses)}`}
   `;
 }
 
 function requestTable(requests: (LoggedRequest & Partial<NearMiss>)[]): Html {
-  const rows = requests.map((
-    { url, outcome = null, status = null, startedAt, localAddress, remoteAddress, keyId, differs },
-  ): Cell[] => [
-    html`${urlCell(url)} ${hint(differs && DIFFERENCES[differs])}`,
-    answerCell({ outcome, status }),
-    time(startedAt, { seconds: true }),
-    localAddress,
-    remoteAddress,
-    keyId ? "yes" : "no",
+  const rows = requests.map((request): Cell[] => [
+    html`${urlCell(request.url)} ${hint(request.differs && DIFFERENCES[request.differs])}`,
+    answerCell({ outcome: request.outcome ?? null, status: request.status ?? null }),
+    time(request.startedAt, { seconds: true }),
+    request.localAddress,
+    request.remoteAddress,
+    request.keyId ? "yes" : "no",
   ]);
   return table(["URL", "Answer", "Sent", "From", "To", "Signed"], rows, "The log is empty.");
 }

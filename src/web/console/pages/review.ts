@@ -1,6 +1,7 @@
 import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { shownHost, withoutWww } from "../../../core/site.ts";
+import { figure } from "../../../core/text.ts";
 import { type Milliseconds, spellDuration } from "../../../core/time.ts";
 import { getSite } from "../../../operations/sites/site-status.ts";
 import { isFactSheet } from "../../../record-types/registry.ts";
@@ -9,24 +10,21 @@ import { customersOn } from "../../../records/sheet-keys.ts";
 import { registeredHost } from "../../../registers/hosts.ts";
 import { LINK_LIFETIME, makeReviewLink, revokeLinks } from "../../../registers/review-links.ts";
 import type { WebDeps } from "../../deps.ts";
-import { searchForm } from "../../form-view.ts";
+import { button, searchForm } from "../../form-view.ts";
 import { cursorOf, readCursor, reviewHandler } from "../../review-form.ts";
-import { type Html, notice } from "../../shell.ts";
-import { action, consolePage } from "../frame.ts";
-import { buttonForm, type Cell, hostParameter, number, pager, parameter, table } from "../parts.ts";
+import { type Cell, hint, type Html, notice } from "../../shell.ts";
+import { consolePage, post, show } from "../frame.ts";
+import { buttonForm, hostParameter, pager, parameter, table } from "../parts.ts";
 
 const ON_A_PAGE = 30;
 const LISTING_TIMEOUT_MS: Milliseconds = 120;
 
 export function reviewRoutes(app: Hono, deps: WebDeps): void {
-  app.get("/review", async (c) => c.html(await queuePage(c, deps)));
-  app.post(
-    "/review/:host/revoke",
-    action((c) => reviewPath(c.req.param("host")!), async (_, c) => {
-      const host = await revokeLinks(deps.store, c.req.param("host")!);
-      return `Every link made so far for ${host} has stopped working. The one below is new.`;
-    }),
-  );
+  app.get("/review", async (c) => show(c, "Review", await queueView(c, deps)));
+  post(app, "/review/:host/revoke", (c) => reviewPath(c.req.param("host")!), async (_, c) => {
+    const host = await revokeLinks(deps.store, c.req.param("host")!);
+    return `Every link made so far for ${host} has stopped working. The one below is new.`;
+  });
   const answer = reviewHandler(deps);
   app.on(["GET", "POST"], "/review/:host", async (c, next) => {
     const host = registeredHost(c.req.param("host"));
@@ -41,20 +39,19 @@ export function reviewRoutes(app: Hono, deps: WebDeps): void {
       <h1>Review of ${shownHost(host)}</h1>
       <div class="review">${links} ${revoke}</div>
     `;
-    const frame = (content: Html): Html =>
-      consolePage(c, deps.policy, { title: `Review of ${host}` }, html`${heading} ${content}`);
+    const frame = (content: Html): Html => consolePage(c, `Review of ${host}`, html`${heading} ${content}`);
     return await answer(c, next, { reviewer: { by: "staff", host }, frame });
   });
 }
 
 function linkView(id: string, link: string, customer?: string): Html {
+  const reach = `For ${
+    spellDuration(LINK_LIFETIME)
+  }, whoever has it can do what you can do below, for this site alone.`;
+  const fix = !URL.canParse(link) && html`Set <code>serve.public_url</code> to get its whole address.`;
   return html`
     <div class="field">
-      <label for="${id}">The owner's link ${customer && `for ${customer}`}
-        <span class="hint">For ${spellDuration(
-          LINK_LIFETIME,
-        )}, whoever has it can do what you can do below, for this site alone.
-          ${!URL.canParse(link) && html`Set <code>serve.public_url</code> to get its whole address.`}</span></label>
+      <label for="${id}">The owner's link ${customer && `for ${customer}`} ${hint(html`${reach} ${fix}`)}</label>
       <input id="${id}" readonly value="${link}">
     </div>
   `;
@@ -64,7 +61,7 @@ function reviewPath(host: string): string {
   return `/review/${encodeURIComponent(host)}`;
 }
 
-async function queuePage(c: Context, { store, policy }: WebDeps): Promise<Html> {
+async function queueView(c: Context, { store, policy }: WebDeps): Promise<Html> {
   const typed = hostParameter(c, "site");
   const query = { text: typed, after: readCursor(parameter(c, "after")) };
   const showsAll = parameter(c, "show") === "all";
@@ -79,28 +76,19 @@ async function queuePage(c: Context, { store, policy }: WebDeps): Promise<Html> 
     last = review;
     await store.clock.sleep(0);
   }
-  const content = html`
+  const form = searchForm(c, [
+    { name: "site", label: "Site", kind: "address" },
+    { name: "show", label: "Show", kind: "menu", choices: { "": "Those waiting", all: "All" } },
+    button("Find"),
+  ]);
+  const exported = "This policy does not promise owner-confirms, so suggestions are exported until they are rejected.";
+  const nothing = next || typed ? "Nothing is waiting among these sites." : "Nothing is waiting for review.";
+  return html`
     <h1>Review</h1>
     <p class="about">What the crawl has suggested. Decide it here, or open a site to get a link for its owner.</p>
-    ${!policy.promises["owner-confirms"] &&
-      notice(
-        "warn",
-        "This policy does not promise owner-confirms, so suggestions are exported until they are rejected.",
-      )}
-    ${searchForm(c, (box) =>
-      html`
-        ${box({ name: "site", label: "Site", kind: "address" })}
-        ${box({ name: "show", label: "Show", kind: "menu", choices: { "": "Those waiting", all: "All" } })}
-        <button>Find</button>
-      `)}
-    ${table(
-      ["Site", "#Waiting", "#Confirmed", "#Rejected"],
-      rows,
-      next || typed ? "Nothing is waiting among these sites." : "Nothing is waiting for review.",
-    )}
-    ${pager(c, "after", next)}
+    ${!policy.promises["owner-confirms"] && notice("warn", exported)} ${form}
+    ${table(["Site", "#Waiting", "#Confirmed", "#Rejected"], rows, nothing)} ${pager(c, "after", next)}
   `;
-  return consolePage(c, policy, { title: "Review" }, content);
 }
 
 /** A site may have many records, so the link leads on from the one before. */
@@ -113,6 +101,6 @@ function rowOf({ type, key, host, entries }: Review, before: Review | undefined)
       <a href="${reviewPath(withoutWww(host))}${place}">${shownHost(withoutWww(host))}</a>
       <span class="hint">${name ?? (!isFactSheet(type) && key)}</span>
     `,
-    ...(["waiting", "confirmed", "rejected"] as const).map((state) => number(states.get(state)?.length ?? 0)),
+    ...(["waiting", "confirmed", "rejected"] as const).map((state) => figure(states.get(state)?.length ?? 0)),
   ];
 }

@@ -3,7 +3,7 @@ import type { Context, Hono } from "hono";
 import { html } from "hono/html";
 import { TERMS } from "../../../core/promises.ts";
 import { shownHost } from "../../../core/site.ts";
-import { count } from "../../../core/text.ts";
+import { count, figure } from "../../../core/text.ts";
 import { isoTime, MINUTE, spellDuration } from "../../../core/time.ts";
 import { siteHealth } from "../../../operations/health/health.ts";
 import {
@@ -25,20 +25,17 @@ import {
 } from "../../../records/feeds/report.ts";
 import { pausedAt, pauseSite, resumeSite } from "../../../registers/pauses.ts";
 import type { WebDeps } from "../../deps.ts";
-import { searchForm } from "../../form-view.ts";
+import { button, searchForm } from "../../form-view.ts";
 import { healthFile, healthView } from "../../health-view.ts";
-import { type Html, notice, safeLink } from "../../shell.ts";
+import { type Cell, facts, hint, type Html, notice, safeLink } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
-import { action, consolePage } from "../frame.ts";
+import { post, show } from "../frame.ts";
 import {
   buttonForm,
-  type Cell,
   dueTime,
-  facts,
-  hint,
+  empty,
   hostParameter,
   idParameter,
-  number,
   pager,
   parameter,
   relativeTime,
@@ -56,34 +53,61 @@ import { gapPlot, timelineTable } from "./requests.ts";
 
 const ON_A_PAGE = 30;
 
-export function sitesRoutes(app: Hono, { store, policy }: WebDeps): void {
-  app.get("/sites", async (c) => {
-    const now = await store.now();
-    const [typed, state] = [hostParameter(c, "q"), parameter(c, "state")];
-    const { items, next } = await listSites(store, {
-      text: typed,
-      state,
-      after: parameter(c, "after"),
-      limit: ON_A_PAGE,
-    });
-    const states = Object.keys(STATE_TONES).map((state) => [state, stateLabel(state as SiteState)]);
-    const content = html`
-      <h1>Sites</h1>
-      ${searchForm(c, (box) =>
-        html`
-          ${box({ name: "q", label: "Name or address", kind: "address" })}
-          ${box({ name: "state", label: "State", kind: "menu", choices: { "": "Any", ...Object.fromEntries(states) } })}
-          <button>Find</button>
-        `)}
-      ${table(
-        ["Site", "State", "#Records", "#Queued", "#Requests", "Next request"],
-        items.map((status) => rowOf(status, now)),
-        typed || state ? "No site matches." : "There are no sites yet. They appear when a crawl starts.",
-      )}
-      ${pager(c, "after", next)}
-    `;
-    return c.html(consolePage(c, policy, { title: "Sites" }, content));
+export function siteRoutes(app: Hono, deps: ConsoleDeps): void {
+  const { store, policy } = deps;
+  const back = (c: Context): string => sitePath(siteIn(c));
+  app.get("/sites", async (c) => show(c, "Sites", await listView(c, deps)));
+  app.get("/sites/:site", async (c) => show(c, siteIn(c), await siteView(c, deps, siteIn(c))));
+  post(app, "/sites/:site/pause", back, async (_, c) => `Paused ${await pauseSite(store, siteIn(c))}.`);
+  post(app, "/sites/:site/resume", back, async ({ seen }, c) => {
+    const { site, wasPaused, stoppedUntil, optedOut } = await resumeSite(store, siteIn(c), { seen });
+    const { why } = await getSite(store, site);
+    const words = [
+      wasPaused ? `Resumed ${site}.` : `${site} was not paused.`,
+      stoppedUntil && `It refused us, so it stays stopped until ${isoTime(stoppedUntil).slice(0, 10)}.`,
+      optedOut && "It has opted out, so it is still not fetched.",
+    ].filter(Boolean).join(" ");
+    return stoppedUntil || optedOut ? { warn: words } : why ? { warn: `${words} However, ${why}.` } : words;
   });
+
+  const reports = deps.background.jobs(siteHealth);
+  app.get("/sites/:site/health", async (c) => {
+    const site = siteIn(c);
+    const { done, working } = await reports.latest(site, MINUTE);
+    const report = done && ofKnownSite(site, done.result);
+    if (report && c.req.query("format") === "html") {
+      c.header("content-disposition", 'attachment; filename="health.html"');
+      return c.html(healthFile(report, policy.identity));
+    }
+    const content = report
+      ? html`${healthView(report)}<p><a href="?format=html">Save it as one file, to send to the owner</a></p>`
+      : empty("Reading the site's visits. This page refreshes until that is done.");
+    const heading = html`
+      <p class="crumb">${siteLink(site)}</p>
+      <h1>Health</h1>
+    `;
+    return show(c, `Health of ${site}`, html`${heading} ${content}`, working && 2);
+  });
+}
+
+async function listView(c: Context, { store }: WebDeps): Promise<Html> {
+  const now = await store.now();
+  const [typed, state] = [hostParameter(c, "q"), parameter(c, "state")];
+  const after = parameter(c, "after");
+  const { items, next } = await listSites(store, { text: typed, state, after, limit: ON_A_PAGE });
+  const rows = items.map((status) => rowOf(status, now));
+  const states = Object.keys(STATE_TONES).map((state) => [state, stateLabel(state as SiteState)]);
+  const form = searchForm(c, [
+    { name: "q", label: "Name or address", kind: "address" },
+    { name: "state", label: "State", kind: "menu", choices: { "": "Any", ...Object.fromEntries(states) } },
+    button("Find"),
+  ]);
+  const nothing = typed || state ? "No site matches." : "There are no sites yet. They appear when a crawl starts.";
+  return html`
+    <h1>Sites</h1>
+    ${form} ${table(["Site", "State", "#Records", "#Queued", "#Requests", "Next request"], rows, nothing)}
+    ${pager(c, "after", next)}
+  `;
 }
 
 function rowOf(status: SiteStatus, now: number): Cell[] {
@@ -92,7 +116,7 @@ function rowOf(status: SiteStatus, now: number): Cell[] {
   return [
     html`${siteLink(site)} ${remark && hint(sentence(remark))}`,
     stateBadge(state),
-    ...[records, queued, requests].map(number),
+    ...[records, queued, requests].map(figure),
     nextRequestAt ? dueTime(Date.parse(nextRequestAt), now) : "none",
   ];
 }
@@ -105,27 +129,7 @@ const SPENT_ON: Record<Spending["what"], string> = {
   competitor: "pages of a competitor",
 };
 
-export function siteRoutes(app: Hono, deps: WebDeps): void {
-  const { store } = deps;
-  const back = (c: Context): string => sitePath(siteIn(c));
-  app.get("/sites/:site", async (c) => c.html(await sitePage(c, deps, siteIn(c))));
-  app.post("/sites/:site/pause", action(back, async (_, c) => `Paused ${await pauseSite(store, siteIn(c))}.`));
-  app.post(
-    "/sites/:site/resume",
-    action(back, async ({ seen }, c) => {
-      const { site, wasPaused, stoppedUntil, optedOut } = await resumeSite(store, siteIn(c), { seen });
-      const { why } = await getSite(store, site);
-      const words = [
-        wasPaused ? `Resumed ${site}.` : `${site} was not paused.`,
-        stoppedUntil && `It refused us, so it stays stopped until ${isoTime(stoppedUntil).slice(0, 10)}.`,
-        optedOut && "It has opted out, so it is still not fetched.",
-      ].filter(Boolean).join(" ");
-      return stoppedUntil || optedOut ? { warn: words } : why ? { warn: `${words} However, ${why}.` } : words;
-    }),
-  );
-}
-
-async function sitePage(c: Context, { store, policy }: WebDeps, site: string): Promise<Html> {
+async function siteView(c: Context, { store, policy }: WebDeps, site: string): Promise<Html> {
   const { db } = store;
   const status = await getSite(store, site);
   const now = await store.now();
@@ -137,7 +141,8 @@ async function sitePage(c: Context, { store, policy }: WebDeps, site: string): P
   const seen = (await pausedAt(store, site))?.toString();
   const [verb, label] = seen === undefined ? ["pause", "Pause this site"] : ["resume", "Resume this site"];
   const query = new URLSearchParams({ site });
-  const content = html`
+  const rest = `And ${count(more, "more origin")}.`;
+  return html`
     <div class="heading">
       <h1>${shownHost(site)}</h1>
       ${stateBadge(status.state)}
@@ -152,8 +157,8 @@ async function sitePage(c: Context, { store, policy }: WebDeps, site: string): P
           "Next request": nextAt
             ? html`${dueTime(nextAt, now)} <span class="muted">(${time(nextAt, { seconds: true })})</span>`
             : "None is planned",
-          "URLs waiting": number(status.queued),
-          "Requests": `${number(status.requests)} so far`,
+          "URLs waiting": figure(status.queued),
+          "Requests": `${figure(status.requests)} so far`,
           "Budget": spending.length > 0 ? budgetView(spending) : "No limit",
           "Records": html`<a href="/records?${query}">${count(status.records, "live record")}</a>
           ${!status.why && status.whyNothing && hint(sentence(status.whyNothing))}`,
@@ -168,21 +173,18 @@ async function sitePage(c: Context, { store, policy }: WebDeps, site: string): P
         ${origins.map((origin) => rulesView(origin, policy.identity.name, now))}
         ${origins.length === 0 && html`<p class="muted">Its robots.txt has not been read.</p>`}
         ${more > 0 &&
-          html`<p class="muted">And ${
-            count(more, "more origin")
-          }. <code>houseguest explain URL</code> gives the rule for any address.</p>`}
+          html`<p class="muted">${rest} <code>houseguest explain URL</code> gives the rule for any address.</p>`}
       </section>
     </div>
     ${feed && lastFeedView(feed, now)}
     <h2>Timeline</h2>
     ${gapPlot(requests)} ${timelineTable(requests)} ${pager(c, "before", next, "Earlier requests")}
   `;
-  return consolePage(c, policy, { title: site }, content);
 }
 
 function budgetView(spending: Spending[]): Html {
   const meters = spending.map(({ what, spent, allowed }) => {
-    const words = `${number(spent)} of ${number(allowed)} ${SPENT_ON[what]}`;
+    const words = `${figure(spent)} of ${figure(allowed)} ${SPENT_ON[what]}`;
     return html`${words} <meter value="${spent}" max="${allowed}" aria-label="${words}"></meter>`;
   });
   return html`${meters} <span class="hint">in the last ${spellDuration(TERMS.budgetWindow)}</span>`;
@@ -249,28 +251,4 @@ function notesView(title: string, notes: RowNote[]): Html | undefined {
     ${rest.length > 0 &&
       html`<details><summary>The next ${count(rest.length, "row")}</summary>${listOf(rest)}</details>`}
   `;
-}
-
-export function healthRoutes(app: Hono, { policy, background }: ConsoleDeps): void {
-  const reports = background.jobs(siteHealth);
-  app.get("/sites/:site/health", async (c) => {
-    const site = siteIn(c);
-    const { done, working } = await reports.latest(site, MINUTE);
-    const report = done && ofKnownSite(site, done.result);
-    if (report && c.req.query("format") === "html") {
-      return c.html(healthFile(report, policy.identity), 200, {
-        "content-disposition": 'attachment; filename="health.html"',
-      });
-    }
-    const content = html`
-      <p class="crumb">${siteLink(site)}</p>
-      <h1>Health</h1>
-      ${report
-        ? html`${healthView(report)}<p><a href="?format=html">Save it as one file, to send to the owner</a></p>`
-        : html`<p class="empty">Reading the site's visits. This page refreshes until that is done.</p>`}
-    `;
-    return c.html(
-      consolePage(c, policy, { title: `Health of ${site}`, refreshSeconds: working ? 2 : undefined }, content),
-    );
-  });
 }

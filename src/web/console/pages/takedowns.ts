@@ -23,12 +23,12 @@ import {
   withNextStep,
 } from "../../../registers/takedowns/register.ts";
 import { amendTakedown, undoTakedown } from "../../../registers/takedowns/undo.ts";
-import { type Box, type FormContent, type FormOptions, postForm } from "../../form-view.ts";
+import { type Box, button, type Part, postForm } from "../../form-view.ts";
 import type { Form } from "../../forms.ts";
-import { type Html, safeLink } from "../../shell.ts";
+import { badge, type Cell, facts, type Html } from "../../shell.ts";
 import type { ConsoleDeps } from "../background.ts";
-import { action, consolePage, type Done } from "../frame.ts";
-import { badge, type Cell, facts, idParameter, pager, relativeTime, siteLink, table, time } from "../parts.ts";
+import { type Done, post, show } from "../frame.ts";
+import { idParameter, pager, relativeTime, siteLink, table, time, urlCell } from "../parts.ts";
 import { titleOf } from "./records.ts";
 
 const REASON: Box = { name: "reason", label: "Reason", hint: "It is kept in the register.", required: true };
@@ -40,35 +40,31 @@ export function takedownRoutes(app: Hono, deps: ConsoleDeps): void {
   const referenceIn = (c: Context): string => c.req.param("reference")!;
   const back = (c: Context): string => `/takedowns/${encodeURIComponent(referenceIn(c))}`;
   const step = (name: string, work: (form: Form, reference: string) => Promise<Done>): unknown =>
-    app.post(`/takedowns/:reference/${name}`, action(back, (form, c) => work(form, referenceIn(c))));
+    post(app, `/takedowns/:reference/${name}`, back, (form, c) => work(form, referenceIn(c)));
 
-  app.get("/takedowns", async (c) => c.html(await listPage(c, deps)));
+  app.get("/takedowns", async (c) => show(c, "Takedowns", await listView(c, deps)));
   app.get("/takedowns/:reference", async (c) => {
     const takedown = await findTakedown(store.db, referenceIn(c));
     if (!takedown) throw new HTTPException(404, { message: "No request has that reference." });
     const now = await store.now();
     const { items, others = [], earlier } = takedown.closed_at === null ? await preview(store, takedown) : {};
+    const touched = earlier
+      ? html`<p>Nothing: ${takedownLink({ reference: earlier })} has removed it already.</p>`
+      : items && previewView(items);
+    const forms = formsFor(c, takedown, back(c));
     const content = html`
       <div class="heading">
         <h1>${takedown.reference}</h1>
         ${items ? nextStep(withNextStep(takedown, now), now) : outcomeBadge(takedown)}
       </div>
       <section class="card">${requestFacts(takedown)}</section>
-      ${items &&
-        html`<h2>What it would touch</h2> ${
-          earlier
-            ? html`<p>Nothing: ${takedownLink({ reference: earlier })} has removed it already.</p>`
-            : previewView(items)
-        }`}
-      ${others.length > 0 && othersView(others)}
+      ${items && html`<h2>What it would touch</h2> ${touched}`} ${others.length > 0 && othersView(others)}
       <div class="pair">
-        <div class="stack">${items
-          ? confirmForms(c, takedown, items, others, back(c))
-          : undoForm(c, takedown, back(c))}</div>
-        <div class="stack">${otherForms(c, takedown, back(c))}</div>
+        <div class="stack">${items ? confirmForms(c, takedown, items, others, back(c)) : forms.undo}</div>
+        <div class="stack">${forms.others}</div>
       </div>
     `;
-    return c.html(consolePage(c, policy, { title: `Takedown ${takedown.reference}` }, content));
+    return show(c, `Takedown ${takedown.reference}`, content);
   });
   step("confirm", async ({ form, correction = "", key, remove, others: chosen, note, seen }, reference) => {
     if (form === CORRECT_INSTEAD && !correction) throw new FieldError("correction", "Give the right values.");
@@ -100,7 +96,7 @@ function requestFacts(takedown: Takedown): Html {
   const said = (text: string | null): Html | undefined => text ? html`<span class="said">${text}</span>` : undefined;
   return facts({
     "Asks to": capitalised(kind),
-    "Page": url && html`<span class="long">${safeLink(url)}</span>`,
+    "Page": url && urlCell(url),
     "Address": said(address),
     "Sender": said([role && capitalised(role), contact].filter(Boolean).join(", ")),
     "Message": said(message),
@@ -127,13 +123,9 @@ function othersView(others: Item[]): Html {
 function previewView(items: Item[]): Html {
   const rows = items.map((item) => {
     const values = Object.entries(item.data).filter(([field]) => !fieldNamed(field)?.holdsLinks)
-      .map(([field, value]) =>
-        html`
-          <code>${field}=${valueText(field, value)}</code>
-        `
-      );
+      .map(([field, value]) => [html`<code>${field}=${valueText(field, value)}</code>`, " "]);
     return [
-      html`<span class="long">${safeLink(item.urls[0], titleOf(item))}</span>`,
+      urlCell(item.urls[0], titleOf(item)),
       html`<div class="long chips">${values}</div>`,
       siteLink(item.site),
       html`<code class="whole">${item.key}</code>`,
@@ -148,23 +140,21 @@ function confirmForms(c: Context, takedown: Takedown, items: Item[], others: Ite
   const hint = "One to a line, such as bedrooms=3. An empty value takes the field out.";
   const values: Box = { name: "correction", label: "The right values", hint, kind: "lines" };
   const which = `If only one of the ${count(items.length, "record")} above is meant.`;
-  const common: Box[] = [
-    ...items.length > 1 ? [{ name: "key", label: "Key (optional)", hint: which }] : [],
+  const common: Part[] = [
+    items.length > 1 && { name: "key", label: "Key (optional)", hint: which },
     { name: "note", label: "Note (optional)", hint: "How you checked who sent it." },
   ];
   const options = { style: "card", hidden: { seen: previewVersion(takedown, items, others) } };
-  const confirm: FormContent = (box) =>
-    html`
-      <h2>Confirm</h2>
-      <p class="muted">It acts at once, and holds through every recrawl. A correction ends when the site changes the
-        value that it corrected.</p>
-      ${kind === "correct" && [box(values), box({ name: "remove", label: "Remove the record instead", kind: "tick" })]}
-      ${others.length > 0 && box({ name: "others", label: "Other agents' adverts", kind: "radio", choices: OTHERS })}
-      ${common.map(box)}
-      <button class="${kind === "remove" && "danger"}">Confirm and ${kind}</button>
-    `;
-  const correct: FormContent = (box) =>
-    html`${[values, ...common].map(box)}<button>Correct, and keep the record</button>`;
+  const ending = "A correction ends when the site changes the value that it corrected.";
+  const confirm: Part[] = [
+    about("Confirm", `It acts at once, and holds through every recrawl. ${ending}`),
+    kind === "correct" && values,
+    kind === "correct" && { name: "remove", label: "Remove the record instead", kind: "tick" },
+    others.length > 0 && { name: "others", label: "Other agents' adverts", kind: "radio", choices: OTHERS },
+    ...common,
+    button(`Confirm and ${kind}`, kind === "remove" ? "danger" : ""),
+  ];
+  const correct = [values, ...common, button("Correct, and keep the record")];
   const folded = { summary: "Correct it instead" };
   return [
     postForm(c, `${path}/confirm`, confirm, options),
@@ -172,55 +162,39 @@ function confirmForms(c: Context, takedown: Takedown, items: Item[], others: Ite
   ];
 }
 
-function undoForm(c: Context, takedown: Takedown, path: string): Html {
-  const effect = takedown.state === "declined"
+/** The forms of the other steps that it can take. */
+function formsFor(c: Context, takedown: Takedown, path: string): { undo: Cell; others: Cell[] } {
+  const { state, matched, replied_at, closed_at, url, address } = takedown;
+  const options = { style: "card", hidden: { seen: versionOf(takedown) } };
+  const form = (step: string, words: string, submit: string, ...boxes: Box[]): Html =>
+    postForm(c, `${path}/${step}`, [about(capitalised(step), words), ...boxes, button(submit, "quiet")], options);
+  const undoing = state === "declined"
     ? "This opens the request again."
     : "This opens the request again and lifts what it did. Erased history stays erased, but a crawl may bring the " +
       "advert back as its site shows it.";
-  return postForm(c, `${path}/undo`, (box) =>
-    html`
-      <h2>Undo</h2>
-      <p class="muted">${effect}</p>
-      ${box(REASON)}
-      <button class="quiet">Undo and reopen</button>
-    `, asCard(takedown));
-}
-
-function otherForms(c: Context, takedown: Takedown, path: string): Cell[] {
-  const { state, matched, replied_at, url, address } = takedown;
-  const reply = html`
-    <h2>Reply</h2>
-    <p class="muted">Houseguest sends no mail. Once you have written to the sender, record that here.</p>
-    <button class="quiet">I have replied</button>
-  `;
-  const amend: FormContent = (box) =>
-    html`
-      <h2>Amend</h2>
-      <p class="muted">If the sender's words miss the advert. The notes keep what they wrote.</p>
-      ${box({ name: "url", label: "The advert's page", kind: "address", value: url ?? "" })}
-      ${box({ name: "address", label: "Postal address", value: address ?? "" })}
-      <button class="quiet">Amend the request</button>
-    `;
-  const decline: FormContent = (box) =>
-    html`
-      <h2>Decline</h2>
-      ${box(REASON)}
-      <button class="quiet">Decline the request</button>
-    `;
-  return [
-    replied_at === null && postForm(c, `${path}/reply`, reply, asCard(takedown)),
-    (state === "received" || matched === 0) && postForm(c, `${path}/amend`, amend, asCard(takedown)),
-    state === "received" && postForm(c, `${path}/decline`, decline, asCard(takedown)),
+  const replying = "Houseguest sends no mail. Once you have written to the sender, record that here.";
+  const amending = "If the sender's words miss the advert. The notes keep what they wrote.";
+  const target: Box[] = [
+    { name: "url", label: "The advert's page", kind: "address", value: url ?? "" },
+    { name: "address", label: "Postal address", value: address ?? "" },
   ];
+  return {
+    undo: closed_at !== null && form("undo", undoing, "Undo and reopen", REASON),
+    others: [
+      replied_at === null && form("reply", replying, "I have replied"),
+      (state === "received" || matched === 0) && form("amend", amending, "Amend the request", ...target),
+      state === "received" && form("decline", "", "Decline the request", REASON),
+    ],
+  };
 }
 
-function asCard(takedown: Takedown): FormOptions {
-  return { style: "card", hidden: { seen: versionOf(takedown) } };
+function about(heading: string, words: string): Html {
+  return html`<h2>${heading}</h2> ${words && html`<p class="muted">${words}</p>`}`;
 }
 
 const ON_A_PAGE = 50;
 
-async function listPage(c: Context, { store, policy }: ConsoleDeps): Promise<Html> {
+async function listView(c: Context, { store, policy }: ConsoleDeps): Promise<Html> {
   const now = await store.now();
   const due = await dueTakedowns(store.db, now);
   const skipped = idParameter(c, "skip") ?? 0;
@@ -230,13 +204,10 @@ async function listPage(c: Context, { store, policy }: ConsoleDeps): Promise<Htm
   const openUntil = openFrom + ON_A_PAGE;
   const open = due.slice(openFrom, openUntil).map((takedown) => [...cellsOf(takedown), nextStep(takedown, now)]);
   const done = closed.slice(0, ON_A_PAGE).map((takedown) => [...cellsOf(takedown), outcomeBadge(takedown)]);
-  const content = html`
+  const deadlines = `Reply within ${count(reply_days, "working day")}, and act within ${act_days} of confirming.`;
+  return html`
     <h1>Takedowns</h1>
-    <p
-      class="about">Requests to remove or correct a record. Reply within ${count(
-        reply_days,
-        "working day",
-      )}, and act within ${act_days} of confirming. Nothing changes until you confirm.</p>
+    <p class="about">Requests to remove or correct a record. ${deadlines} Nothing changes until you confirm.</p>
     <h2>Open</h2>
     ${table(["Request", "Asks to", "Received", "Next step"], open, "Nothing is due.")}
     ${pager(c, "open", due.length > openUntil ? openUntil : undefined, `Next page of ${due.length} open`)}
@@ -244,7 +215,6 @@ async function listPage(c: Context, { store, policy }: ConsoleDeps): Promise<Htm
     ${table(["Request", "Asks to", "Received", "Outcome"], done, "None has been closed.")}
     ${pager(c, "skip", closed.length > ON_A_PAGE ? skipped + ON_A_PAGE : undefined)}
   `;
-  return consolePage(c, policy, { title: "Takedowns" }, content);
 }
 
 function cellsOf(takedown: Takedown): Cell[] {
@@ -258,9 +228,8 @@ export function takedownLink({ reference }: Pick<Takedown, "reference">): Html {
 
 export function nextStep({ step, dueAt, overdue }: DueTakedown, now: number): Html {
   if (dueAt === null) return badge("plain", "Awaits your decision");
-  return html`<span class="badge ${overdue ? "bad" : "warn"}">${capitalised(step)} ${overdue ? "was due" : "due"} ${
-    relativeTime(dueAt, now)
-  }</span>`;
+  const words = `${capitalised(step)} ${overdue ? "was due" : "due"}`;
+  return badge(overdue ? "bad" : "warn", html`${words} ${relativeTime(dueAt, now)}`);
 }
 
 function outcomeBadge(takedown: Takedown): Html {

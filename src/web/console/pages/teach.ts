@@ -11,11 +11,11 @@ import { pageOfRecord, type Taught, type Teaching, teachPage } from "../../../op
 import { totalsOf } from "../../../operations/sites/totals.ts";
 import { fieldNamesOf } from "../../../record-types/registry.ts";
 import type { WebDeps } from "../../deps.ts";
-import { postForm, searchForm } from "../../form-view.ts";
+import { button, postForm, searchForm } from "../../form-view.ts";
 import { type Form, lookUp } from "../../forms.ts";
-import { type Html, notice, safeLink } from "../../shell.ts";
-import { action, consolePage } from "../frame.ts";
-import { badge, facts, long, parameter, sitePath, table, time, urlCell, withParameters } from "../parts.ts";
+import { badge, facts, type Html, notice, safeLink } from "../../shell.ts";
+import { post, show } from "../frame.ts";
+import { empty, long, parameter, sitePath, table, time, urlCell, withParameters } from "../parts.ts";
 
 export function teachPath(url: string, field?: string): string {
   return `/teach?${new URLSearchParams({ url, ...field && { field } })}`;
@@ -27,27 +27,21 @@ export function teachRoutes(app: Hono, deps: WebDeps): void {
   app.get("/records/:id{[0-9]{1,15}}/teach", async (c) => {
     const url = await pageOfRecord(store, Number(c.req.param("id")));
     if (!url) throw new NotFoundError("There is no such record from a page. It may have been withdrawn, or fed.");
-    return await show(c, url);
+    return await teachingPage(c, url);
   });
-  app.get("/teach", (c) => show(c, addressIn(c)));
-  app.post(
-    "/teach/fetch",
-    action((c) => teachPath(addressIn(c).href, parameter(c, "field")), async (_, c) => {
-      await (await Sample.of(store, policy, addressIn(c))).askForPages();
-      return "Asked for the page, and for a few like it.";
-    }),
-  );
-  app.post(
-    "/teach/save",
-    action(qualityPath, async (form, c) => {
-      const { saved } = await teachPage(deps, { ...teachingIn(addressIn(c), form), save: true });
-      return saved.length > 0
-        ? "The rule is saved and in force. A crawl will read the site's other pages again."
-        : { warn: "Nothing was saved, since the page's copy has expired. It has been asked for again." };
-    }),
-  );
+  app.get("/teach", (c) => teachingPage(c, addressIn(c)));
+  post(app, "/teach/fetch", (c) => teachPath(addressIn(c).href, parameter(c, "field")), async (_, c) => {
+    await (await Sample.of(store, policy, addressIn(c))).askForPages();
+    return "Asked for the page, and for a few like it.";
+  });
+  post(app, "/teach/save", qualityPath, async (form, c) => {
+    const { saved } = await teachPage(deps, { ...teachingIn(addressIn(c), form), save: true });
+    return saved.length > 0
+      ? "The rule is saved and in force. A crawl will read the site's other pages again."
+      : { warn: "Nothing was saved, since the page's copy has expired. It has been asked for again." };
+  });
 
-  async function show(c: Context, url: URL): Promise<Response> {
+  async function teachingPage(c: Context, url: URL): Promise<Response> {
     const sample = await Sample.of(store, policy, url);
     const [page] = await sample.pages(1);
     const { dueAt, failure } = page ? {} : await sample.progress();
@@ -58,7 +52,7 @@ export function teachRoutes(app: Hono, deps: WebDeps): void {
       ${failure && notice("warn", `Its last visit gave nothing to teach from: ${failure}.`)}
       ${page ? await lessonView(c, deps, url, (await sample.read(page))[0]) : await waitingView(c, deps, url, dueAt)}
     `;
-    return c.html(consolePage(c, policy, { title: "Teach a value", refreshSeconds: dueAt && 2 }, content));
+    return show(c, "Teach a value", content, dueAt && 2);
   }
 }
 
@@ -74,21 +68,14 @@ function teachingIn(url: URL, { field = "", value, none }: Form): Teaching {
 
 async function waitingView(c: Context, { store }: WebDeps, url: URL, dueAt?: number): Promise<Html> {
   if (dueAt === undefined) {
-    return html`
-      <p
-        class="about">There is no working copy of it. The crawl can fetch it and a few like it, and keep them to teach from.</p>
-      ${postForm(
-        c,
-        teachPath(url.href, parameter(c, "field")).replace("?", "/fetch?"),
-        html`<button autofocus>Fetch the pages</button>`,
-      )}
-    `;
+    const path = teachPath(url.href, parameter(c, "field")).replace("?", "/fetch?");
+    const words =
+      "There is no working copy of it. The crawl can fetch it and a few like it, and keep them to teach from.";
+    return html`<p class="about">${words}</p> ${postForm(c, path, [html`<button autofocus>Fetch the pages</button>`])}`;
   }
   const start = !(await totalsOf(store)).running && html`No crawl is running, so run <code>houseguest crawl</code>.`;
-  return notice(
-    "warn",
-    html`It may be fetched from ${time(dueAt, { seconds: true })}. ${start} This page waits for it.`,
-  );
+  const from = time(dueAt, { seconds: true });
+  return notice("warn", html`It may be fetched from ${from}. ${start} This page waits for it.`);
 }
 
 async function lessonView(c: Context, deps: WebDeps, url: URL, item?: Finding): Promise<Html> {
@@ -96,26 +83,19 @@ async function lessonView(c: Context, deps: WebDeps, url: URL, item?: Finding): 
   const taught = (asked.value || asked.none) && await lookUp(c, () => teachPage(deps, teachingIn(url, asked)));
   const fields = fieldNamesOf(item?.type ?? deps.policy.collect[0]) ?? [];
   const choices = Object.fromEntries(fields.map((name) => [name, fieldLabel(name)]));
-  const values = Object.entries(item?.data ?? {}).map((
-    [name, value],
-  ): [string, Html] => [fieldLabel(name), long(valueText(name, value))]);
-  const save = postForm(c, teachPath(url.href).replace("?", "/save?"), html`<button>Save the rule</button>`, {
-    hidden: asked,
-  });
-  return html`
-    ${searchForm(c, (box) =>
-      html`
-        <input type="hidden" name="url" value="${url.href}">
-        ${box({ name: "field", label: "Field", kind: "menu", choices })}
-        ${box({ name: "value", label: "Right value", required: true })}
-        <button>Preview</button>
-        <a class="button quiet" href="${withParameters(c, { value: undefined, none: 1 })}">This is no item</a>
-      `)}
-    ${taught ? html`${previewView(taught)} ${save}` : html`
-      <h2>What it gives now</h2>
-      ${item ? html`<div class="card">${facts(values)}</div>` : html`<p class="empty">It gives no record.</p>`}
-    `}
-  `;
+  const form = searchForm(c, [
+    html`<input type="hidden" name="url" value="${url.href}">`,
+    { name: "field", label: "Field", kind: "menu", choices },
+    { name: "value", label: "Right value", required: true },
+    button("Preview"),
+    html`<a class="button quiet" href="${withParameters(c, { value: undefined, none: 1 })}">This is no item</a>`,
+  ]);
+  const save = postForm(c, teachPath(url.href).replace("?", "/save?"), [button("Save the rule")], { hidden: asked });
+  if (taught) return html`${form} ${previewView(taught)} ${save}`;
+  const values = Object.entries(item?.data ?? {})
+    .map(([name, value]): [string, Html] => [fieldLabel(name), long(valueText(name, value))]);
+  const now = item ? html`<div class="card">${facts(values)}</div>` : empty("It gives no record.");
+  return html`${form} <h2>What it gives now</h2> ${now}`;
 }
 
 function previewView({ toml, previews }: Taught): Html {
