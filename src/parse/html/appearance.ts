@@ -29,10 +29,9 @@ const TELLING_NAME = /hid|d-none|strike|through|crossed|head|nav|footer|sidebar/
 export function isPlain({ name, attribs }: Element): boolean {
   // Elements have too many sets of attributes for a look-up by name to be quick.
   for (const key in attribs) {
-    const tells = key === "class" || key === "id"
-      ? TELLING_NAME.test(attribs[key])
-      : key === "style" || key === "hidden" || key === "role";
-    if (tells) return false;
+    const value = attribs[key];
+    if (key === "style" || key === "hidden" || key === "role") return false;
+    if ((key === "class" || key === "id") && TELLING_NAME.test(value)) return false;
   }
   return !TELLING_TAG.has(name);
 }

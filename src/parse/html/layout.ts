@@ -67,7 +67,8 @@ interface Place {
 }
 
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\0]/g;
-const UNTIDY = new RegExp(`[^\\S ]| {2}|${INVISIBLE.source}`);
+/** A space that is not single and plain, or an invisible character. Spelt out, since `\s` is half as fast. */
+const UNTIDY = /[\0\t-\r\u00a0\u00ad\u1680\u2000-\u200f\u2028\u2029\u202f\u205f\u2060\u3000\ufeff]| {2}/;
 const SPACE_FIRST = new RegExp(`^${INVISIBLE.source}*\\s`);
 const SPACE_LAST = new RegExp(`(?<=\\s${INVISIBLE.source}*)`, "y");
 

@@ -29,6 +29,7 @@ export interface PairSearch {
   enough?: number;
 }
 
+const HAS_COLON = /[:：]/;
 const always = (): boolean => true;
 
 export function findPairs(lines: readonly Line[], search: PairSearch = {}): Pair[] {
@@ -46,7 +47,7 @@ export function findPairs(lines: readonly Line[], search: PairSearch = {}): Pair
     const next = lines.at(index + 1);
     const isOwn = isWanted(line);
     const isNextWanted = next !== undefined && isWanted(next);
-    if (isOwn) pairsWithin(line).forEach(add);
+    if (isOwn && (line.runs.length > 1 || HAS_COLON.test(line.text))) pairsWithin(line).forEach(add);
     if (!isOwn && !isNextWanted) continue;
     const label = line.text.length > MAX_LABEL && line.runs.length > 1 ? withoutTooltip(line) : line;
     if (label.text.length > MAX_LABEL || !isSought(withoutColon(label.text))) continue;
@@ -89,11 +90,9 @@ const MAX_PAIRS_PER_LINE = 12;
 function pairsWithin(line: Line): Pair[] {
   const { text, runs } = line;
   const labels: { start: number; end: number; valueStart: number }[] = [];
-  if (text.includes(":") || text.includes("：")) {
-    for (const { index: end, 0: colon } of matchesIn(text, COLON, MAX_PAIRS_PER_LINE)) {
-      const start = labelStart(line, labels.at(-1)?.valueStart, end);
-      if (start < end && isLabel(text.slice(start, end))) labels.push({ start, end, valueStart: end + colon.length });
-    }
+  for (const { index: end, 0: colon } of matchesIn(text, COLON, MAX_PAIRS_PER_LINE)) {
+    const start = labelStart(line, labels.at(-1)?.valueStart, end);
+    if (start < end && isLabel(text.slice(start, end))) labels.push({ start, end, valueStart: end + colon.length });
   }
   if (labels.length > 0) {
     return labels.map(({ start, end, valueStart }, index) => {

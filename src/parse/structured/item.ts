@@ -21,7 +21,8 @@ export class Item {
   constructor(readonly source: "json-ld" | "microdata" | "rdfa", readonly element?: Element) {}
 
   is(...types: string[]): boolean {
-    return this.types.some((own) => types.some((type) => type.toLowerCase() === own.toLowerCase()));
+    const isSame = (a: string, b: string): boolean => a.length === b.length && a.toLowerCase() === b.toLowerCase();
+    return this.types.some((own) => types.some((type) => isSame(type, own)));
   }
 
   values(property: string): readonly Value[] {
@@ -36,7 +37,7 @@ export class Item {
   }
 
   text(property: string): string | undefined {
-    const [first] = this.values(property);
+    const first = this.values(property).at(0);
     return first instanceof Item ? this.texts(property)[0] : first;
   }
 

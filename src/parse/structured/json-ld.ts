@@ -69,6 +69,7 @@ class Graph {
     const isBare = (value: Value): boolean =>
       value instanceof Item && value.id !== undefined && value.properties.size === 0;
     const items = this.#items.filter((item) => !isBare(item));
+    if (items.length === this.#items.length) return items;
     const byId = new Map(items.toReversed().map((item) => [item.id, item]));
     const target = (value: Value): Value | Value[] => {
       if (!isBare(value)) return value;
@@ -90,7 +91,8 @@ class Graph {
     owner?.adopt(property, item);
     const id = node["@id"];
     if (typeof id === "string" && id) item.id = /^[#/]/.test(id) ? URL.parse(id, this.base)?.href ?? id : id;
-    for (const type of [node["@type"] ?? node.type].flat()) if (typeof type === "string") item.addType(type);
+    const types = node["@type"] ?? node.type;
+    for (const type of Array.isArray(types) ? types : [types]) if (typeof type === "string") item.addType(type);
     for (const name in node) if (!name.startsWith("@")) this.read(node[name], depth + 1, item, name);
   }
 }

@@ -153,19 +153,25 @@ const LABELS = Map.groupBy(
   ({ key }) => key,
 );
 
-/** How a label can start: as a key does, with "number" spelt any way, or with something that folding changes. */
-const OPENINGS = new Set([...LABELS.keys()].map((key) => key.slice(0, 3).replace(/no$/, "n.")));
+/** How a label can start: as a key does, with "number" spelt any way, or with something that `keyOf` changes. */
+const OPENINGS = new Set([...LABELS.keys()].map((key) => /^[a-z]{0,4}/.exec(key.replace(/no$/, ""))![0]));
 const MAY_BE_LABEL = new RegExp(
-  `^(?:${[...OPENINGS].filter((start) => /^\w/.test(start)).join("|")}|(?![a-z]{3}|\d))`,
+  `^(?:${[...OPENINGS].filter(Boolean).join("|")}|[a-z]{0,3}[^\\w£$€ ]|[a-z]{1,3}[ _]|[ _])`,
   "i",
 );
 
 /** What follows a shop's name in a label for its own code: "Acme No.", "Acme part number". */
 const OWN_CODE = /^(?:part|stock|item|order|product|artikel|bestell|teile)?(?:no|code|id|sku|ref|pn)$/;
 
+const NO_MEANINGS: readonly Label[] = [];
+
 /** What a label may stand for. "Mfr" comes before a name or a code, so there can be two meanings. */
 export function meaningsOf(label: string, shop: string): readonly Label[] {
-  if (!MAY_BE_LABEL.test(label) && (label.charCodeAt(0) | 32) !== shop.charCodeAt(0)) return [];
+  const mayBeOwn = label.length > shop.length && (label.charCodeAt(0) | 32) === shop.charCodeAt(0);
+  return mayBeOwn || MAY_BE_LABEL.test(label) ? lookUp(label, shop) : NO_MEANINGS;
+}
+
+function lookUp(label: string, shop: string): readonly Label[] {
   const key = keyOf(label);
   const isOwn = shop.length > 1 && key.startsWith(shop) && OWN_CODE.test(key.slice(shop.length));
   if (isOwn) return [{ field: "sku", cue: "labelled with the shop's name" }];

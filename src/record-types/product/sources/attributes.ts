@@ -44,11 +44,11 @@ export function offerAttributes(draft: ProductDraft, region: ItemRegion, name: s
   const found = new ProductDraft();
   for (const element of elementsOf(region)) {
     if (found.candidates.length >= MAX_CANDIDATES) break;
-    const { attribs } = element;
     let mayBeNamed = false;
-    for (const key in attribs) {
-      if (key === "class" || key === "id" || key === "itemprop") mayBeNamed ||= FIELD_HINT.test(attribs[key]);
-      else if (key === "href") mayBeNamed ||= BRAND_ADDRESS.test(attribs[key]);
+    for (const key in element.attribs) {
+      const value = element.attribs[key];
+      if (key === "class" || key === "id" || key === "itemprop") mayBeNamed ||= FIELD_HINT.test(value);
+      else if (key === "href") mayBeNamed ||= BRAND_ADDRESS.test(value);
       else if (key.length > 7 && DATA_HINT.test(key)) offerData(found, element, key, region);
     }
     if (element.name === "input") offerInput(found, element, region);

@@ -55,7 +55,7 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
     // Some shops put their code in brackets under the name, inside the heading.
     const code = distanceOf(line) === 1 && !hasMarkedSku && BRACKETED.exec(line.text)?.[1];
     if (code) offer({ label: "code", value: code, line, element: line.element }, true);
-    for (const [labels, value] of inlineLabels(line)) {
+    for (const { labels, value } of inlineLabels(line)) {
       labels.some((label) => offer({ label, value, line, element: line.element }, isNear(line), "within a line"));
     }
   }
@@ -67,14 +67,17 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
 }
 
 /** Each code on a line, with the words before it that may be its label, longest first: "Item # 4471 | MFR # AB-12". */
-function inlineLabels({ text }: Line): [labels: string[], value: string][] {
+function inlineLabels({ text }: Line): { labels: string[]; value: string }[] {
   if (text.length > MAX_INLINE || !/\d/.test(text)) return [];
   return matchesIn(text, CODE_START, 4).map(({ index }) => {
     const words = text.slice(0, index).split(/[|•·,(] ?|\d\S{0,40} /).at(-1)!.replace(/[: ]+$/, "").trim().split(" ");
     const labels = words.map((_, skipped) => words.slice(skipped).join(" ")).slice(-MAX_LABEL_WORDS);
     // In the middle of a sentence, one plain word such as "item" is no label.
     const standsAlone = words.length === 1 && !/\d\S* \p{Ll}+ $/u.test(text.slice(0, index));
-    return [labels.filter((label) => standsAlone || !/^\p{L}\p{Ll}*$/u.test(label)), text.slice(index)];
+    return {
+      labels: labels.filter((label) => standsAlone || !/^\p{L}\p{Ll}*$/u.test(label)),
+      value: text.slice(index),
+    };
   });
 }
 

@@ -45,11 +45,8 @@ export function buyButtons(region: ItemRegion): Element[] {
 
 function isButton({ name, attribs, children }: Element): boolean {
   if (name === "button" || name === "input" && /^(?:submit|button|image)$/i.test(attribs.type ?? "")) return true;
-  for (const key in attribs) {
-    const mayTell = key === "class" && children.length === 1 || name === "a" && (key === "class" || key === "href");
-    if (mayTell ? BUTTON_CLASS.test(attribs[key]) : key === "role" && attribs[key] === "button") return true;
-  }
-  return false;
+  if (name === "a" && BUTTON_CLASS.test(attribs.href ?? "")) return true;
+  return attribs.role === "button" || (name === "a" || children.length === 1) && BUTTON_CLASS.test(attribs.class ?? "");
 }
 
 /** A line with these is about stock in general, a branch or a service. */

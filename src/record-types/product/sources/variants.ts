@@ -83,9 +83,9 @@ export function platformVariants(region: ItemRegion, name: string): Variant[] {
     if (source.length > MAX_SOURCE) continue;
     const variants = state.name === "data-product_variations"
       ? wooCommerce(state, region)
-      : source.includes('"optionPrices"')
+      : /"optionPrices"/.test(source)
       ? magento(state, region)
-      : source.includes('"variants"')
+      : /"variants"/.test(source)
       ? listed(state, region, name)
       : [];
     // Shopify repeats its product for analytics, with less in it.
@@ -129,9 +129,10 @@ function listed(state: State, { page, locale }: ItemRegion, name: string): Varia
   const words = keywordsOf(name);
   for (const { object } of objectsIn(state.value, 3000)) {
     const variants = objects(object.variants);
-    const title = cleanName(scalar(object.title ?? object.name ?? variants[0]?.name)) ?? "";
+    if (variants.length === 0) continue;
+    const title = cleanName(scalar(object.title ?? object.name ?? variants[0].name)) ?? "";
     const own = keywordsOf(title);
-    if (variants.length === 0 || Math.min(coverage(words, own), coverage(own, words) + 0.5) < 0.9) continue;
+    if (Math.min(coverage(words, own), coverage(own, words) + 0.5) < 0.9) continue;
     return variants.map((variant) => {
       const isShopify = "public_title" in variant || "option1" in variant;
       const inUnits = (value: Json): Json => isShopify && typeof value === "number" ? (value / 100).toFixed(2) : value;
