@@ -3,10 +3,10 @@ import { closest, namesOf, rankOf } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Country } from "../../parse/values/phones.ts";
-import { phrases } from "../../parse/values/phrases.ts";
+import { anyOf, phrases } from "../../parse/values/phrases.ts";
 import { findPostcodes, type Postcode } from "../../parse/values/postcodes-v1.ts";
-import { hiddenText, isInPost, isSomeoneElses, type JoinedLines, shownText, siteCountry } from "./region.ts";
-import { PREMISES, STREET_TYPE } from "./vocabulary.ts";
+import { STREET_WORDS } from "../../parse/values/streets.ts";
+import { hiddenText, isInPost, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import type { BusinessDraft } from "./weights.ts";
 import { isStockPage } from "./wording.ts";
 
@@ -25,8 +25,8 @@ export function offerAddresses(draft: BusinessDraft, site: ItemRegion): Address[
   const shown = addressesOn(shownText(page), siteCountry(page));
   const joined = shown.length > 0 ? shownText(page) : hiddenText(page);
   const own = (shown.length > 0 ? shown : addressesOn(joined, siteCountry(page)))
-    .filter(({ first }) => !isSomeoneElses(joined, first, 0) && !isInPost(page, first.element))
-    .filter(({ first, text }) => !isSomeoneElses(joined, first, Math.max(0, first.text.indexOf(text.split(",")[0]))));
+    .filter(({ first }) => !joined.isSomeoneElses(first, 0) && !isInPost(page, first.element))
+    .filter(({ first, text }) => !joined.isSomeoneElses(first, Math.max(0, first.text.indexOf(text.split(",")[0]))));
   for (const { text, postcode, hasStreet, first, isElsewhere } of own) {
     const repeats = own.filter((other) => other.postcode.code === postcode.code).length - 1;
     const around = joined.text.slice(Math.max(0, postcode.start - MAX_ADDRESS), postcode.end + 60);
@@ -67,6 +67,10 @@ const MAX_PART = 60;
 const LOOK_BACK = 160;
 /** "Leeds ls1 4ap" and "Tampa, Fl 33602", which are believed only after a street. */
 const CARELESS_CODE = /\b[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}\b|\b[a-z]{2}(?=\.?,? \d{5}\b)/gi;
+/** A business's address may name a building or an estate in place of a street. */
+const STREET_TYPE = anyOf(`${STREET_WORDS}, sq, estate, yard, house, farm, centre, center, mill,
+  \\p{L}{2,20}str`);
+const PREMISES = anyOf("units?, suite, ste, flat, floor, studio, shop, p\\.? ?o\\.? box, box");
 export const STREET_START = new RegExp(
   `(?<![\\p{L}\\d:.#/-])(?:${PREMISES}\\.? #?[a-z]?\\d|` +
     `\\d{1,6}[a-z]?(?: ?[-–/&] ?\\d{1,5}[a-z]?)?,? (?:[\\p{L}\\d.'’-]{1,20} ){0,4}${STREET_TYPE}(?!\\p{L}))`,
@@ -121,23 +125,15 @@ function addressEndingIn(joined: JoinedLines, postcode: Postcode): Address {
     if (street?.index || (boundary && (rest.trim() || streetParts > 0) && !/post ?code|zip/i.test(words))) break;
   }
   const text = parts.slice(-(streetParts || 1)).map(tidied).filter(Boolean).join(", ");
-  return {
-    text,
-    postcode,
-    hasStreet: streetParts > 0,
-    first,
-    joined,
-    isElsewhere: isElsewhere(joined, first, postcode),
-  };
+  const hasStreet = streetParts > 0;
+  return { text, postcode, hasStreet, first, joined, isElsewhere: isElsewhere(joined, first, postcode) };
 }
 
 /** By the words that introduce it, which reach up to a heading, or by a remark after it. */
 function isElsewhere({ lines, text }: JoinedLines, first: Line, { start, end }: Postcode): boolean {
   const above = lines.slice(Math.max(0, first.index - 3), first.index);
   const top = above.findLastIndex(({ text, element }) => /\d/.test(text) || rankOf(element) > 0);
-  const intro = above.slice(Math.max(0, top)).filter(({ text }) => !/\d/.test(text)).map(({ text }) =>
-    text.slice(-MAX_PART)
-  );
+  const intro = above.slice(Math.max(0, top)).flatMap(({ text }) => /\d/.test(text) ? [] : text.slice(-MAX_PART));
   const own = text.slice(Math.max(text.lastIndexOf(first.text, start), start - LOOK_BACK), start);
   const lead = [...intro, own].join("\n").split(OWN_ADDRESS).at(-1)!;
   const since = findPostcodes(lead).findLast(({ form }) => form === "unit")?.end ?? 0;

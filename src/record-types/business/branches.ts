@@ -9,11 +9,19 @@ import { findPhones, parsePhone } from "../../parse/values/phones.ts";
 import { type Address, POST_BOX } from "./addresses.ts";
 import { schedulesOn, type Stated } from "./hours.ts";
 import { hoursKey, nameKey, nameWords } from "./identities-v1.ts";
-import { isSamePlace, type Location, locationOf, locationText, mergeLocations, placeNamesIn } from "./locations.ts";
+import {
+  BRANCH_WORDS,
+  isSamePlace,
+  type Location,
+  locationOf,
+  locationText,
+  mergeLocations,
+  namesBranches,
+  placeNamesIn,
+} from "./locations.ts";
 import type { MarkedLocation } from "./markup.ts";
 import { anchorsOf, type Cell, cellOf, type JoinedLines, shownText, siteCountry } from "./region.ts";
 import type { Service } from "./services/price-lists.ts";
-import { BRANCH_WORDS, namesBranches } from "./vocabulary.ts";
 import type { BusinessDraft } from "./weights.ts";
 import { isStockPage } from "./wording.ts";
 
@@ -33,6 +41,7 @@ const MAX_SLUG_WORDS = 4;
 const TIMES = /\d ?[ap]m\b|\d[:.]\d\d\b|\d ?[-–] ?\d\d?\b/i;
 const DETAIL = new RegExp(`\\d{3}.?\\d{3}|${TIMES.source}`, "i");
 const OF_ALL = /\b(?:all|both|every) (?:of )?(?:our|branch|location)|head office/i;
+const ABOUT_PREMISES = /^(?:contact|find|visit|location|branch)/;
 const NO_TITLE = /\d{3}|@|[.!?]$|\b(?:address|closed|hours|open\w*|tel\w*|phone|e-?mail|directions|map|book|view)\b/i;
 
 /** Offers the branches that a page lists, or the one whose page it is. Says whether it lists several. */
@@ -46,12 +55,12 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
   const isBranchPage = blocks.some(({ first, place }) => partOf(first) === "main" && isPageOf(page, place));
   if (!isBranchPage && blocks.length + marked.length < 2) return false;
   const shown = readBlocks(draft, page, [...blocks, ...mainBlock(page, blocks)]);
-  const declared = marked.filter(({ location }) => !elsewhere.some((one) => isSamePlace(one, location)));
+  const declared = marked.filter((location) => !elsewhere.some((one) => isSamePlace(one, location)));
   // One address in the markup and another on the page is a move, and no second branch.
-  const isListed = mergeLocations(declared.map(({ location }) => location)).length > 1;
+  const isListed = mergeLocations(declared).length > 1;
   const isShown = (location: Location): boolean => shown.some((one) => isSamePlace(one, location));
-  const added = declared.map(({ location }) => location).filter((location) => isListed || isShown(location));
-  const branches = mergeLocations([...shown, ...added.map((one) => ({ ...one, ...fullerThan(one, shown) }))]);
+  const added = declared.filter((one) => isListed || isShown(one)).map((one) => withoutShown(one, shown));
+  const branches = mergeLocations([...shown, ...added]);
 
   const isSeveral = branches.length > 1;
   if (!isSeveral && !isBranchPage) return false;
@@ -64,12 +73,10 @@ export function offerBranches(draft: BusinessDraft, page: Page, all: Address[], 
 }
 
 /** What visitors see of a place beats its markup. */
-function fullerThan(marked: Location, shown: Location[]): Partial<Location> {
+function withoutShown(marked: Location, shown: Location[]): Location {
   const same = shown.filter((one) => isSamePlace(one, marked));
-  return {
-    ...same.some(({ phones }) => phones) && { phones: [] },
-    ...same.some(({ hours }) => hours) && { hours: undefined },
-  };
+  const [hasPhones, hasHours] = [same.some(({ phones }) => phones), same.some(({ hours }) => hours)];
+  return { ...marked, phones: hasPhones ? [] : marked.phones, hours: hasHours ? undefined : marked.hours };
 }
 
 /** Splits a page's lines among its addresses, which stand in a table's columns, in cards, or one after another. */
@@ -157,9 +164,7 @@ function isTitle({ text }: Pick<Line, "text">): boolean {
 /** A page of stockists or of nearby hotels lists addresses too. */
 function isOwn(page: Page, { first, title, place }: Block): boolean {
   const words = `${page.url.pathname} ${page.title}`.toLowerCase().split(/[^a-z]+/);
-  const isAboutPremises = words.some((word) =>
-    BRANCH_WORDS.has(word) || /^(?:contact|find|visit|location|branch)/.test(word)
-  );
+  const isAboutPremises = words.some((word) => BRANCH_WORDS.has(word) || ABOUT_PREMISES.test(word));
   const isNamedByPlace = placeNamesIn(place).some((name) => nameKey(name) === nameKey(title?.text ?? ""));
   return partOf(first) !== "main" || isHomePage(page.url) || isAboutPremises || isNamedByPlace || isPageOf(page, place);
 }
@@ -210,9 +215,8 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
     for (const detail of detailsOn(draft, page, joined)) {
       const { line, offset } = detail;
       const around = blocks.keys().filter((at) => blocks[at].lines.includes(line)).toArray();
-      const label = nameWords(
-        line.text.slice(0, offset).split(/\d|\|/).at(-1) || (joined.lines[line.index - 1]?.text ?? ""),
-      );
+      const lead = line.text.slice(0, offset).split(/\d|\|/).at(-1) || joined.lines[line.index - 1]?.text;
+      const label = nameWords(lead ?? "");
       const named = label.length > 3 ? [] : blocks.keys().filter((at) => label.includes(keys[at])).toArray();
       const isOnePlace = mergeLocations(named.map((at) => blocks[at].place)).length === 1;
       // Several branches may be written on one line.
@@ -221,10 +225,8 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
     }
   }
   return blocks.map(({ place }, at) => {
-    const [phones, hours] = [
-      owned[at].flatMap(({ phones }) => phones ?? []),
-      owned[at].find(({ hours }) => hours)?.hours,
-    ];
+    const phones = owned[at].flatMap(({ phones }) => phones ?? []);
+    const hours = owned[at].find(({ hours }) => hours)?.hours;
     return locationOf({ ...place, name: names[at], phones, hours });
   });
 }
@@ -233,9 +235,8 @@ function readBlocks(draft: BusinessDraft, page: Page, blocks: Block[]): Location
 function keepOneBranch(draft: BusinessDraft, branches: Location[]): void {
   const [best] = draft.candidates.filter(({ field }) => field === "address").sort((a, b) => b.weight - a.weight);
   const main = branches.find((branch) => isSamePlace(branch, { address: "", ...best?.together })) ?? branches[0];
-  const marksOf = (
-    { phones = [], hours }: Partial<Location>,
-  ): string[] => [...phones, ...hours ? [hoursKey(hours)] : []];
+  const marksOf = ({ phones = [], hours }: Partial<Location>): string[] =>
+    hours ? [...phones, hoursKey(hours)] : phones;
   const foreign = new Set(branches.flatMap(marksOf)).difference(new Set(marksOf(main)));
   draft.candidates = draft.candidates.filter(({ field, value, together }) => {
     if (field === "address" || field === "postcode") return isSamePlace(main, { address: "", ...together });

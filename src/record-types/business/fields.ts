@@ -1,4 +1,12 @@
-import { type FieldsOf, objectSchema, POSTCODE, STRINGS_SCHEMA, STRUCTURED, TEXT } from "../../extract/fields.ts";
+import {
+  type Field,
+  type FieldsOf,
+  objectSchema,
+  POSTCODE,
+  STRINGS_SCHEMA,
+  STRUCTURED,
+  TEXT,
+} from "../../extract/fields.ts";
 import { localeOf } from "../../parse/values/currencies.ts";
 import { findSchedules, type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
 import { WEEK } from "../../parse/values/hours/vocabulary.ts";
@@ -37,24 +45,19 @@ const SERVICE_SCHEMA = objectSchema({ name: "string" }, {
   priceIncludesTax: "boolean",
 });
 
+function listOf(items: object): Field<never> {
+  return { ...STRUCTURED, jsonSchema: { type: "array", items }, reviewedByEntry: true };
+}
+
 export const BUSINESS_FIELDS: FieldsOf<Business> = {
   name: { ...TEXT, fromWords: verbatim },
   phones: {
-    ...STRUCTURED,
+    ...listOf(STRING),
     about: "A list in E.164, the main one first",
-    jsonSchema: STRINGS_SCHEMA,
-    reviewedByEntry: true,
     example: "+44 20 7946 0123",
     fromWords: phonesIn,
   },
-  emails: {
-    ...STRUCTURED,
-    about: "A list",
-    jsonSchema: STRINGS_SCHEMA,
-    reviewedByEntry: true,
-    example: "hello@example.com",
-    fromWords: findEmails,
-  },
+  emails: { ...listOf(STRING), about: "A list", example: "hello@example.com", fromWords: findEmails },
   address: { ...TEXT, labels: /^(?:our )?address$/i, fromWords: verbatim },
   postcode: { ...POSTCODE, example: "LS1 4AP" },
   hours: {
@@ -68,19 +71,15 @@ export const BUSINESS_FIELDS: FieldsOf<Business> = {
     fromWords: (words) => findSchedules(`Hours: ${words}`)[0]?.hours,
   },
   locations: {
-    ...STRUCTURED,
+    ...listOf(LOCATION_SCHEMA),
     label: "Branches",
     about: "`[{name, address, postcode, phones, hours}]`, where there are several",
-    jsonSchema: { type: "array", items: LOCATION_SCHEMA },
-    reviewedByEntry: true,
     example: '"York | 3 Stonegate, York YO1 8AN | 01904 496000 | Mon-Fri 9am-5pm"',
     describe: locationText,
   },
   services: {
-    ...STRUCTURED,
+    ...listOf(SERVICE_SCHEMA),
     about: "`[{name, group, price, currency, priceIsFrom, priceMax, per, priceIncludesTax}]`",
-    jsonSchema: { type: "array", items: SERVICE_SCHEMA },
-    reviewedByEntry: true,
     example: '"Dry cut £18"',
     fromWords(words, page): Service[] {
       const [price] = findStatedPrices(words, localeOf(page.url, page.language));

@@ -10,7 +10,7 @@ import { comesRound, isHoliday, type Season, seasonIn, turnsOf } from "../../par
 import { readSpan, type Span, TIME, WHOLE_DAY } from "../../parse/values/hours/spans.ts";
 import { tokenise } from "../../parse/values/hours/tokens.ts";
 import type { Quote } from "../../parse/values/phrases.ts";
-import { hiddenText, isInPost, isSomeoneElses, shownText } from "./region.ts";
+import { hiddenText, isInPost, shownText } from "./region.ts";
 import type { BusinessDraft } from "./weights.ts";
 
 const MAX_SCHEDULES = 40;
@@ -24,8 +24,8 @@ const [shownSchedules, hiddenSchedules] = [shownText, hiddenText].map((textOf) =
     const joined = textOf(page);
     return findSchedules(joined.text).slice(0, MAX_SCHEDULES).flatMap((schedule, at, all) => {
       const { start, end } = schedule;
-      const { line, offset } = joined.locate(start);
-      if (isSomeoneElses(joined, line, offset) || isInPost(page, line.element)) return [];
+      const line = joined.ownLineAt(start);
+      if (!line || isInPost(page, line.element)) return [];
       const season = seasonIn(joined.text.slice(Math.max(all[at - 1]?.end ?? 0, start - SEASON_REACH), start));
       return { ...schedule, line, text: joined.text.slice(start, end).replaceAll("\n", " "), season };
     });
@@ -89,7 +89,7 @@ function specifiedHours(specifications: Item[], draft: BusinessDraft): Quote<Hou
     // A season's hours come first, and replace the usual ones on its days.
     const isSeasonal = entry.text("validThrough") !== undefined;
     const days = daysOf(entry).filter((day) => isSeasonal || !seasonal.has(day));
-    if (isSeasonal) { for (const day of days) seasonal.add(day); }
+    for (const day of isSeasonal ? days : []) seasonal.add(day);
     for (const day of days) week.set(day, [...week.get(day) ?? [], ...spans]);
     read.push(`${days.join(",")} ${opens}-${closes}`);
   }
@@ -99,12 +99,12 @@ function specifiedHours(specifications: Item[], draft: BusinessDraft): Quote<Hou
 /** The entries for the day's season, or else the undated ones. A holiday's are never the usual hours. */
 function inForce(entries: Item[], draft: BusinessDraft): Item[] {
   const { today } = draft;
-  const periods = entries.map((entry) => {
-    const [from, through] = ["validFrom", "validThrough"].map((name) =>
-      DATE.read(entry.text(name)?.slice(0, 10) ?? "")
-    );
-    return { entry, from: from ?? "", through: through ?? "" };
-  });
+  const dateOf = (entry: Item, name: string): string => DATE.read(entry.text(name)?.slice(0, 10) ?? "") ?? "";
+  const periods = entries.map((entry) => ({
+    entry,
+    from: dateOf(entry, "validFrom"),
+    through: dateOf(entry, "validThrough"),
+  }));
   const usual = periods.filter(({ through }) => !through);
   const seasons = periods.filter((period) => period.through && !isHoliday(period));
   for (const period of [...usual, ...seasons]) noteTurns(draft, period);

@@ -2,7 +2,7 @@ import { type Parameter, wordSet } from "../../parse/urls/url-parts.ts";
 import { folded } from "../../parse/values/text.ts";
 import { HINT } from "../link-hints.ts";
 import type { LinkHints } from "../record-type.ts";
-import { BRANCH_WORDS, namesBranches } from "./vocabulary.ts";
+import { BRANCH_WORDS, namesBranches } from "./locations.ts";
 
 /** The pages that hold a business's facts, by the words that name them. */
 const TOPICS: [hint: number, words: ReadonlySet<string>][] = [

@@ -1,5 +1,6 @@
 // A business's branches, from what its pages say of each.
 import type { Finding } from "../../core/records.ts";
+import { wordSet } from "../../parse/urls/url-parts.ts";
 import { type Hours, hoursText } from "../../parse/values/hours/schedules.ts";
 import { readStreetAddress } from "../../parse/values/street-address-v1.ts";
 import type { Suggested } from "../record-type.ts";
@@ -12,6 +13,18 @@ export interface Location {
   postcode?: string;
   phones?: string[];
   hours?: Hours;
+}
+
+/** What a business calls its premises, when it has several. */
+export const BRANCH_WORDS = wordSet(
+  `branches locations practices surgeries clinics salons stores shops offices showrooms
+  studios centres centers restaurants cafes gyms clubs garages depots nurseries venues filialen standorte agences`,
+);
+
+/** Whether a part of a path, such as `our-salons` or `branch`, is a folder of branches. */
+export function namesBranches(segment: string): boolean {
+  const word = segment.toLowerCase().replace(/^our[-_]?/, "");
+  return BRANCH_WORDS.has(word) || /^(?:branch|location|find-us|contact(?:-us)?)$/.test(word);
 }
 
 /** In one order and without empty members, since a suggestion's id is made from its JSON. */

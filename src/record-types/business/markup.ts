@@ -8,18 +8,26 @@ import type { Item } from "../../parse/structured/item.ts";
 import { wordSet } from "../../parse/urls/url-parts.ts";
 import { machineAmount } from "../../parse/values/money.ts";
 import { type Country, parsePhone } from "../../parse/values/phones.ts";
+import { anyOf } from "../../parse/values/phrases.ts";
 import { normalisePostcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
 import type { Business } from "./fields.ts";
 import { markedHours } from "./hours.ts";
 import { type Location, locationOf } from "./locations.ts";
 import { type PriceTerms, termsAtStart } from "./services/prices.ts";
 import { namesAmong } from "./services/vocabulary.ts";
-import { BUSINESS_TYPE } from "./vocabulary.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
 import { cleanName, findEmails, isSlogan, partsOf } from "./wording.ts";
 
 const MAX_ITEMS = 200;
 const MAX_BUSINESSES = 40;
+const TYPE_ENDING = anyOf(`Organization, Business, Corporation, Store, Shop, Restaurant, Salon, Contractor, Agency,
+  Clinic, Dentist, Plumber, Electrician, Attorney, Physician, Locksmith,
+  (?:Legal|Professional|Accounting|Financial|Emergency)Service, Bakery, BarOrPub, Brewery, Distillery, Winery,
+  Establishment, Hotel, Motel, Hostel, BedAndBreakfast, Campground, Resort, Auto(?:Dealer|Repair|Rental|Wash),
+  Motorcycle(?:Dealer|Repair), DaySpa, HealthClub, ExerciseGym, Parlor, HousePainter, MovingCompany, RealEstateAgent,
+  Notary, Optician, Pharmacy, VeterinaryCare, Florist, ChildCare, DryCleaningOrLaundry, SelfStorage`);
+/** How the names of schema.org's business types end. Any other type counts if it has an address, a phone or hours. */
+const BUSINESS_TYPE = new RegExp(`${TYPE_ENDING}$`, "i");
 const NOT_A_BUSINESS = wordSet(
   "Person Event Product Offer PostalAddress ContactPoint Service JobPosting WebPage WebSite",
 );
@@ -46,11 +54,8 @@ export function offerMarkup(draft: BusinessDraft, page: Page, seenCountry: Count
   for (const item of addresses) offerAddress(draft, postalAddress(item), item);
   const [site] = page.itemsOfType("WebSite");
   if (site) offerName(draft, sightingOf(site, "name"), "the markup's name for the website");
-  offerName(
-    draft,
-    { source: "meta", text: page.meta("og:site_name") },
-    "a contact point or the site's name in the markup",
-  );
+  const siteName = { source: "meta", text: page.meta("og:site_name") } as const;
+  offerName(draft, siteName, "a contact point or the site's name in the markup");
   offerMetaContacts(draft, page, country);
   offerServices(draft, page.items.filter(isService).slice(0, MAX_ITEMS));
   // A plain organisation's address is often its head or registered office.
@@ -59,22 +64,16 @@ export function offerMarkup(draft: BusinessDraft, page: Page, seenCountry: Count
       const { address, postcode } = addressOf(item) ?? {};
       const phones = item.texts("telephone").slice(0, 5).flatMap((text) => parsePhone(text, country)?.number ?? []);
       const [name, hours] = [item.text("name"), markedHours(item, draft)?.value];
-      return address ? { location: locationOf({ name, address, postcode, phones, hours }), source: item.source } : [];
+      return address ? { ...locationOf({ name, address, postcode, phones, hours }), source: item.source } : [];
     });
 }
 
-export interface MarkedLocation {
-  location: Location;
-  source: Source;
-}
+export type MarkedLocation = Location & { source: Source };
 
 function isOwnBusiness(item: Item, page: Page): boolean {
-  const hasPremises = ["address", "telephone", "openingHours", "openingHoursSpecification"].some((name) =>
-    item.values(name).length > 0
-  );
-  if (!item.types.some((type) => BUSINESS_TYPE.test(type)) && (!hasPremises || item.is(...NOT_A_BUSINESS))) {
-    return false;
-  }
+  const hasPremises = ["address", "telephone", "openingHours", "openingHoursSpecification"]
+    .some((name) => item.values(name).length > 0) && !item.is(...NOT_A_BUSINESS);
+  if (!hasPremises && !item.types.some((type) => BUSINESS_TYPE.test(type))) return false;
   if (!item.parent) return true;
   const home = URL.parse(item.text("url") ?? "");
   const isElsewhere = home && siteOf(home.hostname) !== siteOf(page.url.hostname);

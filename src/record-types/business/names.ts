@@ -8,32 +8,27 @@ import { isInPost } from "./region.ts";
 import type { BusinessDraft, Cue } from "./weights.ts";
 import { cleanName, copyrightHolders, hasLegalForm, isSlogan, likenessToDomain, partsOf } from "./wording.ts";
 
-interface Clue {
-  place: Cue;
-  written: string;
-}
-
 /** What a place is worth to a longer or shorter form of the name that stands there. */
 const VARIANT_SHARE = 0.5;
 const MAX_CLUES_PER_PLACE = 8;
 
 /** No one place is reliable, so a name gains weight from each that gives it, and from its likeness to the domain. */
 export function offerNames(draft: BusinessDraft, site: ItemRegion, addresses: Line[]): void {
-  const sightings = cluesOn(site, addresses).flatMap(({ place, written }) => {
-    const name = cleanName(written);
-    return name && nameKey(name) ? [{ place, written, name, words: nameWords(name) }] : [];
-  });
+  const sightings = Object.entries(cluesOn(site, addresses)).flatMap(([place, all]) =>
+    [...new Set(all)].slice(0, MAX_CLUES_PER_PLACE).flatMap((written) => {
+      const name = cleanName(written);
+      return name && nameKey(name) ? { place: place as Cue, written, name, words: nameWords(name) } : [];
+    })
+  );
   for (const group of Map.groupBy(sightings, ({ name }) => nameKey(name)).values()) {
     const { name, words, written } = group.find(({ name }) => /\p{Lu}/u.test(name) && /\p{Ll}/u.test(name)) ?? group[0];
     const places = new Set(group.map(({ place }) => place));
     // "Smith Plumbing" and "Smith Plumbing & Heating" speak for each other.
     const nearPlaces = new Set(sightings.filter((other) => areVariants(words, other.words)).map(({ place }) => place));
-    // A domain often holds only the start of a name.
-    const isFragment = places.size === 1 && places.has("spells the domain") && nearPlaces.size > 2;
-    // It may also be one word of it, such as the trade.
-    const isPart = places.size === 1 && places.has("spells the domain") &&
-      sightings.some((other) => other.place !== "spells the domain" && endsName(words, other));
-    if (isFragment || isPart) continue;
+    // A domain often holds only the start of a name, or one word of it, such as the trade.
+    const isFragment = places.size === 1 && places.has("spells the domain") &&
+      (nearPlaces.size > 2 || sightings.some((other) => !places.has(other.place) && endsName(words, other)));
+    if (isFragment) continue;
     const likeness = likenessToDomain(name, domainWordOf(site.page.url));
     const isDomainName = /\.(?:com|net|org|biz|co\.uk)$/i.test(name);
     draft.offer(
@@ -58,7 +53,8 @@ function areVariants(a: string[], b: string[]): boolean {
   return long.length - short.length <= 3 && short.every((word, index) => word === long[index]);
 }
 
-function cluesOn(site: ItemRegion, addresses: Line[]): Clue[] {
+/** The words in each place where a name may stand. */
+function cluesOn(site: ItemRegion, addresses: Line[]): Partial<Record<Cue, string[]>> {
   const { page } = site;
   const word = domainWordOf(page.url);
   const titles = [page.title, page.meta("og:title")].flatMap((title) => partsOf(title ?? ""));
@@ -69,7 +65,7 @@ function cluesOn(site: ItemRegion, addresses: Line[]): Clue[] {
   const pictures = page.byTag("img").slice(0, 40).filter(({ attribs }) => attribs.alt);
   const logos = pictures.filter((picture) => isLogo(site, picture)).slice(0, 1);
   const brandLines = page.lines.slice(0, 60).filter((line) => isInNamed(line.runs[0].element, BRANDING, 2)).slice(0, 1);
-  const found: Partial<Record<Cue, string[]>> = {
+  return {
     "in the copyright line": page.lines.flatMap((line) => copyrightHolders(line.text)),
     "on the logo": [
       ...logos.flatMap(({ attribs }) => partsOf(attribs.alt).slice(0, 2)),
@@ -85,9 +81,6 @@ function cluesOn(site: ItemRegion, addresses: Line[]): Clue[] {
     "in a heading": headings.map(({ text }) => text),
     "on a picture": pictures.map(({ attribs }) => attribs.alt),
   };
-  return Object.entries(found).flatMap(([place, all]) =>
-    [...new Set(all)].slice(0, MAX_CLUES_PER_PLACE).map((written) => ({ place: place as Cue, written }))
-  );
 }
 
 /** "Smith & Son, Leeds" and "Plumbing by Smith & Son" each hold a name. */

@@ -4,7 +4,17 @@ import { childrenOf, closest, isInNamed, parentOf, sizeOf } from "../../parse/ht
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Country } from "../../parse/values/phones.ts";
-import { CREDIT, OUTSIDE_BODY, POST_CLASS, POST_PATH, QUOTING_CLASS } from "./vocabulary.ts";
+import { phrases } from "../../parse/values/phrases.ts";
+import { CREDIT } from "./wording.ts";
+
+/** Bodies whose details a business gives for complaints and emergencies. */
+const OUTSIDE_BODY = phrases(`ombudsman, information commissioner['’]?s?, regulation authority,
+  conduct authority, (?:dental|medical|optical|osteopathic) council, quality commission, complaints service,
+  trading standards, citizens advice, national grid, gas emergency (?:service|number|line),
+  nhs (?:direct|111|england|24), samaritans, poison control, crisis (?:line|lifeline), department of,
+  our (?:supplier|partner)s?, manufacturer,
+  (?:emergenc(?:y|ies)|out of hours)(?: \\w+){1,3} (?:seen|covered|provided|handled) by(?! our| us| the| one| an? )`);
+const CREDIT_REACH = 90;
 
 /** Lines as one text, for what is written across several of them. */
 export class JoinedLines {
@@ -25,6 +35,22 @@ export class JoinedLines {
     const row = this.#starts.findLastIndex((start) => start <= index);
     return { line: this.lines[row], offset: index - this.#starts[row] };
   }
+
+  /** That line, unless what stands there is someone else's. */
+  ownLineAt(index: number): Line | undefined {
+    const { line, offset } = this.locate(index);
+    return this.isSomeoneElses(line, offset) ? undefined : line;
+  }
+
+  /** Whether what stands at `offset` of a line is a designer's, a regulator's or a customer's. */
+  isSomeoneElses(line: Line, offset: number): boolean {
+    const before = line.text.slice(Math.max(0, offset - CREDIT_REACH), offset).split("|").at(-1)!;
+    const above = offset < 20 ? this.lines.slice(Math.max(0, line.index - 2), line.index) : [];
+    return CREDIT.test(before) || OUTSIDE_BODY.test(before) || isQuoted(line.element) ||
+      above.some(({ text }) =>
+        text.length < 50 && OUTSIDE_BODY.test(text) && !/regulated|member|registered/i.test(text)
+      );
+  }
 }
 
 export interface Anchor {
@@ -35,7 +61,6 @@ export interface Anchor {
 
 const MAX_ANCHORS = 1500;
 const MAX_ANCHOR_ELEMENTS = 40;
-const CREDIT_REACH = 90;
 
 /** A business speaks on all of its page, header and footer too, apart from posts and quotations. */
 export function businessRegion(page: Page): ItemRegion {
@@ -59,6 +84,10 @@ export const siteCountry: (page: Page) => Country | undefined = once((page) => {
   return countryOf({ url: page.url, language: page.language, text: [page.text, ...dialled].join("\n") });
 });
 
+const QUOTING_CLASS = /testimonial|review-(?:item|text|card|content|body)|comment-(?:body|content|list)/;
+const POST_CLASS = /\b(?:entry|post|blog)-(?:content|body)/;
+const POST_PATH = /(?:blogs?|news|articles?|posts?)\/[^/]|\/(?:19|20)\d\d\/\d\d\//i;
+
 /** SEO plug-ins call every page an Article, so that type says nothing. */
 const isPost = once((page: Page) =>
   POST_PATH.test(page.url.pathname) || /\bsingle-post\b/.test(page.byTag("body")[0]?.attribs.class ?? "") ||
@@ -76,14 +105,6 @@ export function isQuoted(element: Element): boolean {
   return isInNamed(element, QUOTING_CLASS, 4);
 }
 
-/** Whether what stands at `offset` of a line is a designer's, a regulator's or a customer's. */
-export function isSomeoneElses({ lines }: JoinedLines, line: Line, offset: number): boolean {
-  const before = line.text.slice(Math.max(0, offset - CREDIT_REACH), offset).split("|").at(-1)!;
-  const above = offset < 20 ? lines.slice(Math.max(0, line.index - 2), line.index) : [];
-  return CREDIT.test(before) || OUTSIDE_BODY.test(before) || isQuoted(line.element) ||
-    above.some(({ text }) => text.length < 50 && OUTSIDE_BODY.test(text) && !/regulated|member|registered/i.test(text));
-}
-
 /** Where a line stands in a table. */
 export interface Cell {
   table: Element | undefined;
@@ -97,21 +118,17 @@ export interface Cell {
 }
 
 const MAX_COLUMNS = 30;
-const CELLS = new WeakMap<Line, Cell | undefined>();
 
-export function cellOf(line: Line): Cell | undefined {
-  return CELLS.getOrInsertComputed(line, () => {
-    const cell = closest(line.element, ({ name }) => name === "td" || name === "th", 2) ??
-      closest(line.element, isGridCell, 1);
-    const row = cell && parentOf(cell);
-    if (!row || row.children.length > 2 * MAX_COLUMNS) return undefined;
-    const cells = childrenOf(row);
-    const width = (some: Element[]): number => some.reduce((sum, { attribs }) => sum + (+attribs.colspan || 1), 0);
-    const [column, fromEnd] = [cells.slice(0, cells.indexOf(cell)), cells.slice(cells.indexOf(cell) + 1)].map(width);
-    const table = row.name === "tr" ? closest(row, ({ name }) => name === "table", 2) : parentOf(row);
-    return { table, row, column, fromEnd, isHeading: cell.name === "th", isAlone: cells.length === 1 };
-  });
-}
+export const cellOf: (line: Line) => Cell | undefined = once(({ element }) => {
+  const cell = closest(element, ({ name }) => name === "td" || name === "th", 2) ?? closest(element, isGridCell, 1);
+  const row = cell && parentOf(cell);
+  if (!row || row.children.length > 2 * MAX_COLUMNS) return undefined;
+  const cells = childrenOf(row);
+  const width = (some: Element[]): number => some.reduce((sum, { attribs }) => sum + (+attribs.colspan || 1), 0);
+  const [column, fromEnd] = [cells.slice(0, cells.indexOf(cell)), cells.slice(cells.indexOf(cell) + 1)].map(width);
+  const table = row.name === "tr" ? closest(row, ({ name }) => name === "table", 2) : parentOf(row);
+  return { table, row, column, fromEnd, isHeading: cell.name === "th", isAlone: cells.length === 1 };
+});
 
 /** Site builders draw tables with boxes: a row of headings, then as many cells in a row with several prices. */
 function isGridCell(cell: Element): boolean {
@@ -125,9 +142,7 @@ export function firstWords(element: Element, depth = 5): string {
   for (const child of element.children.slice(0, 6)) {
     const words = "data" in child
       ? child.data.slice(0, 300).trim()
-      : depth > 0
-      ? firstWords(child as Element, depth - 1)
-      : "";
+      : depth > 0 && firstWords(child as Element, depth - 1);
     if (words) return words;
   }
   return "";

@@ -2,13 +2,31 @@
 import { parse } from "tldts";
 import { countryOf, type PageText } from "../../extract/region.ts";
 import { findPhones, parsePhone } from "../../parse/values/phones.ts";
-import { anyOf } from "../../parse/values/phrases.ts";
+import { anyOf, phrases } from "../../parse/values/phrases.ts";
 import { type Postcode, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
 import { LEGAL_FORM, nameWords, TRAILING_LEGAL_FORM } from "./identities-v1.ts";
-import { CREDIT, PLACEHOLDER_EMAIL, STOCK_PAGE } from "./vocabulary.ts";
 
 const MAX_LENGTH = 70;
 const MAX_WORDS = 8;
+/** What a page is called on any site. None of these is a business's name or one of its services. */
+const STOCK_PAGE = anyOf(`home(?: ?page)?, main(?: page| menu)?, index, default, untitled(?: document| page)?,
+  welcome(?: to (?:our|my) .{1,15})?, start(?:seite)?, willkommen, accueil, inicio, welkom, kontakt, impressum,
+  about(?: .{1,30})?, contact(?:s|ing)?(?: .{1,30})?, get in touch, (?:how to )?find us, visit(?: us)?,
+  (?:our )?locations?, (?:maps?|hours|locations?) (?:&|and) \\w+, (?:driving )?directions, maps?,
+  (?:opening |business |office |store )?(?:hours|times), (?:our |the |latest )?(?:blog|news)(?: .{1,12})?, articles?,
+  (?:\\w+ )?galler(?:y|ies), photos?, videos?, portfolio, (?:our |recent )?(?:work|projects), case studies,
+  (?:\\w+ )?(?:testimonials?|reviews?), feedback, faq['’]?s?, frequently asked questions, help, support, resources,
+  (?:useful |quick )?links, careers?, jobs?, vacancies, employment,
+  (?:our |the |meet )(?:the |our )?(?:team|staff|story|people), team, staff, history, who we are, why .{1,30},
+  meet .{1,30}, (?:our |all |other |more )?(?:services?|products?|treatments), what we do,
+  (?:our )?(?:prices?|pricing|rates|fees)(?: list)?, (?:our )?menus?, shop, store, (?:shopping )?(?:cart|basket),
+  checkout, (?:my )?account, (?:\\w+ )?log ?(?:in|out), sign (?:in|up), register, search, site ?map,
+  (?:privacy|cookies?|terms|legal|accessibility|copyright|disclaimer)(?: .{1,25})?, .{1,25} policy, enquir(?:y|ies),
+  (?:special |current )?(?:offers?|specials|promotions?|deals), coupons, financ(?:e|ing),
+  gift (?:cards?|vouchers?|certificates?), events?, tags, (?:our )?partners, overview, more, back, top, close, next,
+  previous, (?:page )?not found, error, 404, thank you, customer (?:services?|care), facebook, twitter, instagram,
+  linkedin, youtube, pinterest, google\\+?, yelp, tiktok, rss, (?:site |company |header |footer |main )?logo, image,
+  banner, header, my (?:site|website|blog)(?: \\d+)?, mysite, wordpress, all rights reserved`);
 const IS_STOCK_PAGE = new RegExp(`^${STOCK_PAGE}$`, "i");
 const LEAD_IN = anyOf(`welcome to, contact(?:ing)?(?: us| details| information| info)?(?: at| for|:)?, about(?: us)?,
   home(?: ?page)? of, logo (?:of|for), (?:directions|back|return) to`);
@@ -64,6 +82,10 @@ export function likenessToDomain(name: string, domainWord: string): number {
   return domainShare * leads * (0.5 + 0.5 * used.length / Math.max(1, words.length));
 }
 
+/** Introduces whoever made or hosts the site. */
+export const CREDIT = phrases(`(?:designed|developed|powered|hosted|created|site (?:built|maintained|managed|made)) by,
+  (?:web ?site|site|design|development|marketing|seo|theme|template|photos?|photography|hosting) by,
+  web ?design(?:ers?)?, website design, webmaster(?!@)`);
 const COPYRIGHT_MARK = /©|\(c\)|\bcopyright\b/i;
 const YEARS = "(?<!\\d)(?:19|20)\\d\\d(?: ?[-–] ?(?:\\d{2,4}|present))?";
 const COPYRIGHT_NOISE = new RegExp(
@@ -82,13 +104,12 @@ const COPYRIGHT_END = new RegExp(
 /** The name after a copyright mark, or failing that the one before it. */
 export function copyrightHolders(text: string): string[] {
   const mark = COPYRIGHT_MARK.exec(text);
-  if (
-    !mark || text.length > 400 || /openstreetmap|map data|google|shutterstock/i.test(text.slice(0, mark.index + 30))
-  ) return [];
+  if (!mark || text.length > 400) return [];
+  if (/openstreetmap|map data|google|shutterstock/i.test(text.slice(0, mark.index + 30))) return [];
   const phrasesOf = (words: string): string[] =>
-    words.split(CREDIT)[0].replace(COPYRIGHT_NOISE, "|").split(COPYRIGHT_END).map((part) => part.trim()).filter((
-      part,
-    ) => cleanName(part));
+    words.split(CREDIT)[0].replace(COPYRIGHT_NOISE, "|").split(COPYRIGHT_END).map((part) => part.trim()).filter(
+      cleanName,
+    );
   const [before, after] = [text.slice(0, mark.index), text.slice(mark.index)];
   if (CREDIT.test(before)) return [];
   const holder = phrasesOf(after.split(/all rights/i)[0])[0] ?? phrasesOf(before).at(-1) ?? phrasesOf(after)[0];
@@ -102,6 +123,12 @@ const EMAIL = new RegExp(
   `(?<![\\w.+%'-])([a-z\\d][\\w.+'-]{0,63})(?:${AT})([a-z\\d-]{1,63}(?:(?:\\.|${DOT})[a-z\\d-]{1,63}){1,5})`,
   "gi",
 );
+const SAMPLE_MAILBOX = anyOf(`no-?reply, you, your-?(?:name|email), name, user(?:name)?, someone, example,
+  email(?=@example), filler, john\\.?doe`);
+const SAMPLE_HOST = anyOf(`(?:your|my)-?(?:domain|site|website|company|email)\\.[a-z.]+,
+  (?:domain|address|company|website|mailservice)\\.com`);
+/** Left in by a template, or shown in a form as an example. */
+const PLACEHOLDER_EMAIL = new RegExp(`^${SAMPLE_MAILBOX}@|@${SAMPLE_HOST}$`);
 const SPELLED_DOT = new RegExp(DOT, "gi");
 
 /** The addresses in a text, also those written as "name [at] host [dot] com". */
@@ -127,9 +154,7 @@ export function phonesIn(words: string, page: PageText): string[] {
 
 /** People type postcodes in small letters too, and a district counts only at the end: "Unit B1" is none. */
 export function postcodeIn(address: string): Postcode | undefined {
-  const [written, raised] = [address, address.replace(/[a-z]/g, (letter) => letter.toUpperCase())].map(
-    postcodeOfAddress,
-  );
-  const found = raised?.form === "unit" ? raised : written ?? raised;
+  const raised = postcodeOfAddress(address.replace(/[a-z]/g, (letter) => letter.toUpperCase()));
+  const found = raised?.form === "unit" ? raised : postcodeOfAddress(address) ?? raised;
   return found?.form !== "outward" || found.end === address.length ? found : undefined;
 }

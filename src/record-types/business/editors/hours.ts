@@ -1,11 +1,11 @@
+import { isDeepStrictEqual } from "node:util";
 import { FieldError } from "../../../core/errors.ts";
 import type { Weekday } from "../../../core/records.ts";
 import { capitalised } from "../../../core/text.ts";
+import type { Hours, Week } from "../../../parse/values/hours/schedules.ts";
+import { formatSpan, overlaps, type Span, WHOLE_DAY } from "../../../parse/values/hours/spans.ts";
 import { DAY_INITIALS, DAY_NAMES, WEEK } from "../../../parse/values/hours/vocabulary.ts";
 import type { Editor } from "../../editor.ts";
-import type { Business } from "../fields.ts";
-
-type Hours = NonNullable<Business["hours"]>;
 
 const DAY_WORDS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const UNTIL = String.raw`\s*(?:[-–—]|(?:to|till?|until)(?!\p{L}))\s*`;
@@ -35,7 +35,7 @@ export const HOURS_EDITOR: Editor<Hours> = {
       if (days.length === 0) throw new FieldError(WEEK[0], "Give the hours of at least one day.");
       return Object.fromEntries(days.map((day) => {
         const { spans, rest } = timesAt(typed[day]!.replaceAll(";", ","), day);
-        if (spans && !rest) return [day, spans];
+        if (spans && !rest) return [day, spans.map(formatSpan)];
         throw new FieldError(day, `"${rest || typed[day]}" cannot be read. Write it like 09:00-17:00, or closed.`);
       }));
     },
@@ -46,24 +46,24 @@ export const HOURS_EDITOR: Editor<Hours> = {
 function readLine(typed: string): Hours {
   const stated = typed.split(/[;\n|]/).flatMap(statementsIn).sort((a, b) => b.days.length - a.days.length);
   if (stated.length === 0) throw unreadable(typed);
-  const hours: Hours = {};
+  const week: Week = new Map();
   for (const day of WEEK) {
     let breadth = Infinity;
     for (const { days, spans } of stated.filter(({ days }) => days.includes(day))) {
-      const earlier = hours[day];
-      const isMore = earlier?.length && spans.length && !spans.some((a) => earlier.some((b) => overlap(a, b)));
-      if (!isMore && days.length === breadth && String(earlier) !== String(spans)) {
+      const earlier = week.get(day);
+      const isMore = earlier?.length && spans.length && !spans.some((a) => earlier.some((b) => overlaps(a, b)));
+      if (!isMore && days.length === breadth && !isDeepStrictEqual(earlier, spans)) {
         throw new FieldError("value", `${capitalised(day)} is given twice, with different hours. Keep one.`);
       }
-      hours[day] = isMore ? [...earlier, ...spans].sort() : spans;
+      week.set(day, isMore ? [...earlier, ...spans].sort((a, b) => a.opens - b.opens) : spans);
       breadth = days.length;
     }
   }
-  return hours;
+  return Object.fromEntries(week.entries().map(([day, spans]) => [day, spans.map(formatSpan)]));
 }
 
 /** Days and then their times, over and over to the end of the text. */
-function statementsIn(part: string): { days: Weekday[]; spans: string[] }[] {
+function statementsIn(part: string): { days: Weekday[]; spans: Span[] }[] {
   const statements = [];
   for (let text = part.replace(SEPARATOR, ""); text;) {
     const { days, rest: times } = daysAt(text);
@@ -102,17 +102,17 @@ function daysCalled(written: string): readonly Weekday[] | undefined {
 }
 
 /** The spans that the text starts with, where closed is none. */
-function timesAt(text: string, box: string): { spans?: string[]; rest: string } {
-  let spans: string[] | undefined;
+function timesAt(text: string, box: string): { spans?: Span[]; rest: string } {
+  let spans: Span[] | undefined;
   let rest = text.replace(SEPARATOR, "");
   for (let match; (match = TIMES.exec(rest)); rest = rest.slice(match[0].length).replace(SEPARATOR, "")) {
     const { closed, allDay, from, to } = match.groups!;
     if (spans && (closed || spans.length === 0)) break;
-    const span = allDay ? "00:00-24:00" : from && spanOf(from, to, spans?.at(-1));
+    const span = allDay ? WHOLE_DAY : from && spanOf(from, to, spans?.at(-1));
     if (!closed && !span) {
       throw new FieldError(box, `"${match[0]}" is not clear. Write it like 09:00-17:00, or with am and pm.`);
     }
-    if (span && spans?.some((earlier) => overlap(earlier, span))) {
+    if (span && spans?.some((earlier) => overlaps(earlier, span))) {
       throw new FieldError(box, `"${match[0]}" overlaps the hours before it. Join them, or write am and pm.`);
     }
     spans = span ? [...spans ?? [], span] : [];
@@ -121,20 +121,20 @@ function timesAt(text: string, box: string): { spans?: string[]; rest: string } 
 }
 
 /** `9-5` ends in the afternoon, and so does the `2-6` that follows `9-1`. `09:00-05:00` means what it says. */
-function spanOf(from: string, to: string, before: string | undefined): string | undefined {
-  // Closing at midnight ends the day, unless it is written as 00:00.
-  const ends = readingsOf(to).map((end) => end === 0 && !to.startsWith("0") ? DAY_MINUTES : end);
-  const start = startOf(from, to, before);
-  if (start === undefined || start === DAY_MINUTES) return undefined;
-  const end = ends.find((end) => end > start) ?? Math.min(...ends);
-  return ends.length === 0 || end === start ? undefined : `${clock(start)}-${clock(end)}`;
+function spanOf(from: string, to: string, before: Span | undefined): Span | undefined {
+  const [opens, ends] = [startOf(from, to, before), readingsOf(to)];
+  if (opens === undefined || opens === DAY_MINUTES || ends.length === 0) return undefined;
+  const closes = ends.find((end) => end > opens) ?? Math.min(...ends) + DAY_MINUTES;
+  // The same time twice is a slip, but for "midnight to midnight".
+  const isSlip = closes === opens + DAY_MINUTES && (opens > 0 || to.startsWith("0"));
+  return isSlip ? undefined : { opens, closes };
 }
 
 /** Undefined where the morning and the afternoon are both likely, as in `2-6` and `5-11`. */
-function startOf(from: string, to: string, before: string | undefined): number | undefined {
+function startOf(from: string, to: string, before: Span | undefined): number | undefined {
   const [first, second] = readingsOf(from);
   if (second === undefined || first >= NOON || /^(?:0\d|1[3-9]|2\d)\b/.test(to)) return first;
-  if (before) return first >= minutesOf(before.slice(0, 5)) ? first : second;
+  if (before) return first >= before.opens ? first : second;
   const [end, laterEnd] = readingsOf(to);
   if (/p\.?m/i.test(to) && second < end) return first < 6 * 60 ? second : undefined;
   if (/a\.?m|noon|midday/i.test(to) && first < end) return first;
@@ -154,20 +154,6 @@ function readingsOf(written: string): number[] {
   if (half) return [minutes % NOON + (half === "p" ? NOON : 0)];
   if (hour.startsWith("0") || Number(hour) > 12) return [minutes];
   return hour === "12" ? [minutes, minutes - NOON] : [minutes, minutes + NOON];
-}
-
-function overlap(a: string, b: string): boolean {
-  const [[aFrom, aTo], [bFrom, bTo]] = [a, b].map((span) => span.split("-").map(minutesOf))
-    .map(([from, to]) => [from, to > from ? to : to + DAY_MINUTES]);
-  return aFrom < bTo && bFrom < aTo;
-}
-
-function minutesOf(time: string): number {
-  return Number(time.slice(0, 2)) * 60 + Number(time.slice(3));
-}
-
-function clock(minutes: number): string {
-  return [Math.floor(minutes / 60), minutes % 60].map((part) => String(part).padStart(2, "0")).join(":");
 }
 
 function unreadable(part: string): FieldError {

@@ -13,8 +13,8 @@ import { cleanServiceName, namesAmong, OTHER_SECTION, SERVICES_FOLDER, SERVICES_
 
 /** Call it after the names have been offered, since a link that bears the business's name is not a service. */
 export function offerServices(draft: BusinessDraft, site: ItemRegion): void {
-  for (const { service, line, text } of findPricedLines(site.lines, site.locale)) {
-    if (site.owns(line.element)) draft.offer({ services: [service] }, { ...line, text }, "in a price list");
+  for (const { value, line, text } of findPricedLines(site.lines, site.locale)) {
+    if (site.owns(line.element)) draft.offer({ services: [value] }, { ...line, text }, "in a price list");
   }
   const grouped = draft.valuesOf("services").flat().filter(({ group }) => group).map(({ name }) => name);
   const taken = new Set([...draft.valuesOf("name", "clear"), ...grouped].map(nameKey));
@@ -24,7 +24,7 @@ export function offerServices(draft: BusinessDraft, site: ItemRegion): void {
   }
 }
 
-export interface Mention {
+interface Mention {
   name: string;
   cues: Cues<Cue>;
 }
@@ -48,8 +48,7 @@ function linkedServices(site: ItemRegion): Mention[] {
     const isUnderServices = parents.some((label) => SERVICES_HEADING.test(label));
     const isUnderOther = parents.length > 0 && OTHER_SECTION.test(parents[0]) && !SERVICES_HEADING.test(parents[0]);
     const namesWork = menu.filter(({ name }) => WORK.test(name)).length >= Math.max(2, menu.length / 3);
-    return menu.flatMap(({ name, path }): Mention[] => {
-      if (isUnderOther) return [];
+    return (isUnderOther ? [] : menu).flatMap(({ name, path }): Mention[] => {
       const isWork = WORK.test(name);
       const bonus = isWork && "names a kind of work";
       if (isUnderServices) return [{ name, cues: ["in the menu of services", bonus] }];
@@ -90,15 +89,10 @@ const SENTENCE = /\b(?:we (?:offer|provide)|speciali[sz](?:e|es|ing) in|services
 /** The bullets or subheadings that follow a heading such as "Our services". */
 function listedServices(site: ItemRegion): Mention[] {
   const { lines } = site.page;
-  const headings = lines.filter((line) => opensSection(line) && !isInPost(site.page, line.element)).slice(
-    0,
-    MAX_SECTIONS,
-  );
-  return headings.flatMap((heading) => {
+  const headings = lines.filter((line) => opensSection(line) && !isInPost(site.page, line.element));
+  return headings.slice(0, MAX_SECTIONS).flatMap((heading) => {
     const following = lines.slice(heading.index + 1, heading.index + 1 + MAX_SECTION_LINES);
-    const names = namesAmong(entriesOf(heading, following).map(({ text }) => text)).filter((name) =>
-      name !== undefined
-    );
+    const names = namesAmong(entriesOf(heading, following).map(({ text }) => text)).flatMap((name) => name ?? []);
     const isWork = names.some((name) => WORK.test(name));
     const cue = isWork
       ? "in a list of work under a heading for services"
@@ -133,20 +127,16 @@ function entriesOf(heading: Line, following: Line[]): Line[] {
   const isEntry = (line: Line): boolean => isBullet(line) || rankOf(line.element) > 0 && !!cleanServiceName(line.text);
   const start = following.slice(0, 4).findIndex(isEntry);
   const rest = following.slice(Math.max(start, 0));
-  const until = (ends: (line: Line) => boolean): Line[] => rest.slice(0, [...rest.map(ends), true].indexOf(true));
-  if (start < 0) {
-    return until(({ text, region }) => !cleanServiceName(text) || region !== heading.region).filter(({ text }) =>
-      WORK.test(text)
-    );
-  }
-  if (isBullet(rest[0])) return until((line) => !isBullet(line) || line.region !== heading.region);
+  const until = (ends: (line: Line) => boolean): Line[] =>
+    rest.slice(0, [...rest.map((line) => line.region !== heading.region || ends(line)), true].indexOf(true));
+  const work = (lines: Line[]): Line[] => lines.filter(({ text }) => WORK.test(text));
+  if (start < 0) return work(until(({ text }) => !cleanServiceName(text)));
+  if (isBullet(rest[0])) return until((line) => !isBullet(line));
   const level = rankOf(rest[0].element);
-  const cards = until((line) =>
-    line.region !== heading.region || (rankOf(line.element) > 0 && rankOf(line.element) < level)
-  )
-    .filter((line) => rankOf(line.element) === level);
+  const cards = until(({ element }) => rankOf(element) > 0 && rankOf(element) < level)
+    .filter(({ element }) => rankOf(element) === level);
   // Headings of the section's own rank may just as well open the next section.
-  return level > rankOf(heading.element) ? cards : cards.filter(({ text }) => WORK.test(text));
+  return level > rankOf(heading.element) ? cards : work(cards);
 }
 
 function isBullet({ element, text }: Line): boolean {

@@ -2,6 +2,7 @@
 import { closest, rankOf } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
+import type { Quote } from "../../../parse/values/phrases.ts";
 import { serviceKey } from "../identities-v1.ts";
 import { type Cell, cellOf } from "../region.ts";
 import { findStatedPrices, type PriceTerms, type StatedPrice, termsAtStart, termsIn, termsText } from "./prices.ts";
@@ -15,12 +16,6 @@ export interface Service extends PriceTerms {
 /** The same for a service at any price. */
 export function serviceSlot({ name, group }: Service): string {
   return group ? `${serviceKey(name)}: ${serviceKey(group)}` : serviceKey(name);
-}
-
-export interface PricedLine {
-  service: Service;
-  line: Line;
-  text: string;
 }
 
 /** One price, before it is compared with the others on its page. */
@@ -48,7 +43,7 @@ const OTHER_UNIT = /^ ?(?:per |\/ ?)(\p{L}[\p{L}\d². ]{0,14}?)(?= ?(?:$|[,(+*/]
 const NO_GROUP = /\b(?:our |standard )?(?:prices?|costs?|fees?|rates?|charges?|amount)\b|\p{Sc}|[()*:]/giu;
 
 /** The entries of price lists, tables and menus: a name, then its price on the same line or soon after. */
-export function findPricedLines(lines: readonly Line[], locale: Locale): PricedLine[] {
+export function findPricedLines(lines: readonly Line[], locale: Locale): (Quote<Service> & { line: Line })[] {
   const all = lines.values().filter(({ text }) => text.length <= MAX_LINE && /\d/.test(text))
     .flatMap((line) => entriesOn(lines, line, locale)).take(MAX_ENTRIES).toArray();
   const names = namesAmong(all.map(({ words }) => words));
@@ -64,8 +59,8 @@ export function findPricedLines(lines: readonly Line[], locale: Locale): PricedL
     const { name, unit, terms, column, line, label } = entry;
     const group = [sections.get(entry), column].filter(Boolean).join(", ");
     const tax = priceIncludesTax !== undefined && { priceIncludesTax };
-    const service = { name: unit ? `${name} (per ${unit})` : name, ...group && { group }, ...tax, ...terms };
-    return { service, line, text: label === line ? line.text : `${label.text} ${line.text}` };
+    const value = { name: unit ? `${name} (per ${unit})` : name, ...group && { group }, ...tax, ...terms };
+    return { value, line, text: label === line ? line.text : `${label.text} ${line.text}` };
   });
 }
 
@@ -165,9 +160,8 @@ function sectionsOf(lines: readonly Line[], entries: (Entry & { name: string })[
   const labels = new Set(entries.map(({ label }) => label));
   const headings = lines.slice(0, entries.at(-1)!.line.index).filter((line) => !labels.has(line) && isHeading(line));
   const sections = new Map<Entry, string>();
-  for (
-    const same of Map.groupBy(entries, ({ name, column, unit }) => [serviceKey(name), column, unit].join()).values()
-  ) {
+  const namesakes = Map.groupBy(entries, ({ name, column, unit }) => [serviceKey(name), column, unit].join());
+  for (const same of namesakes.values()) {
     if (new Set(same.map(({ terms }) => termsText(terms))).size < 2) continue;
     const paths = same.map(({ label, note }) => [note?.slice(0, MAX_GROUP), ...headingsOver(headings, label)]);
     const levels = paths[0].map((_, level) => paths.map((path) => path[level]));

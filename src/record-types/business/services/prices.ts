@@ -14,7 +14,6 @@ const PERIODS = {
   person: "(?:per|a|/) ?(?:person|head|guest), p[/.]?p",
 };
 type Per = keyof typeof PERIODS;
-export const PER = Object.keys(PERIODS) as Per[];
 
 export interface PriceTerms {
   price?: Money;
@@ -43,7 +42,7 @@ const FROM = "(?:(?:prices? )?start(?:s|ing)? (?:from|at)|(?:prices? )?from|fr\\
 const QUALIFIERS: [PriceTerms, string][] = [
   [{ priceIncludesTax: false }, WITHOUT_TAX],
   [{ priceIncludesTax: true }, WITH_TAX],
-  ...PER.map((per): [PriceTerms, string] => [{ per }, anyOf(PERIODS[per])]),
+  ...Object.entries(PERIODS).map(([per, words]): [PriceTerms, string] => [{ per: per as Per }, anyOf(words)]),
   [{ priceIsFrom: true }, "\\+(?= ?$| ?[^\\s\\p{L}\\p{Sc}\\d]| per | an? )|upwards|onwards|(?:and|&) (?:up|over)"],
   [{}, "each|(?:per|a|/) ?(?:session|visit|treatment|appointment|lesson|class)"],
 ];
