@@ -1,10 +1,10 @@
 /** Tells an address from the words around it, and reads its street, town and district. */
 import { longPattern } from "../../core/long-pattern.ts";
 import { findPrices } from "../../parse/values/money.ts";
-import { exactly, looselyAnyOf } from "../../parse/values/phrases.ts";
+import { exactly, looselyAnyOf, phrases } from "../../parse/values/phrases.ts";
 import { districtOf, findPostcodes, postcodeOfAddress } from "../../parse/values/postcodes-v1.ts";
 import { STREET, STREET_WORDS } from "../../parse/values/streets.ts";
-import { NOT_AN_ADDRESS, NUMBERED_ADDRESS, PROSE } from "./vocabulary/layout.ts";
+import { NUMBERED_ADDRESS, PROSE } from "./vocabulary/layout.ts";
 import { BRANCH } from "./vocabulary/people.ts";
 import { describesHome } from "./wording.ts";
 
@@ -15,15 +15,17 @@ export const COORDINATE = /(?<![\w.])\d{1,3}\.(?:\d{4}|\d{3}(?:,|%2C) ?-?\d{1,3}
 /** The address in a headline or a line, without the words around it: "2 bed flat to rent in Mill Lane, Ely - £900". */
 export function readAddress(text: string): string | undefined {
   if (text.length > 2 * MAX_ADDRESS) return undefined;
-  const unpriced = findPrices(text).reduceRight(
-    (rest, { start, end }) => `${rest.slice(0, start)}|${rest.slice(end)}`,
-    text,
-  );
-  return unpriced.split(/\|| [–—·•-] (?<!\b\d{4,5} . )(?!\d{6}\b)/).map(withoutDescription).find((part) =>
+  return withoutAll(findPrices(text), text, "|").split(/\|| [–—·•-] (?<!\b\d{4,5} . )(?!\d{6}\b)/).map(
+    withoutDescription,
+  ).find((part) =>
     part.length <= MAX_ADDRESS && isAddressLike(part) &&
     (postcodeOfAddress(part) !== undefined || STREET.test(part) && /,|^\d/.test(part) || NUMBERED_ADDRESS.test(part) ||
       /^\p{Lu}[^,]+, \p{Lu}/u.test(part))
   );
+}
+
+function withoutAll(found: { start: number; end: number }[], text: string, mark: string): string {
+  return found.reduceRight((rest, { start, end }) => rest.slice(0, start) + mark + rest.slice(end), text);
 }
 
 export function namesStreet(text: string): boolean {
@@ -47,6 +49,10 @@ function withoutDescription(part: string): string {
   if (code && code.start > 0) rest = rest.slice(0, code.end + Number(rest[code.end] === ")"));
   return rest.replace(/^[\s,:–-]{1,5}|[\s,:(–-]{1,5}$/g, "");
 }
+
+const NOT_AN_ADDRESS = phrases(
+  "agents?, receptions?, sq\\.? (?:ft|m), m², square (?:feet|met(?:re|er)s), (?<=\\d )acres?",
+);
 
 /** Not a sentence, and free of contact details and coordinates. */
 export function isAddressLike(text: string): boolean {
@@ -99,10 +105,7 @@ const BUILDING =
 
 /** The parts between commas, without the postcode. */
 function partsOf(address: string): string[] {
-  const rest = findPostcodes(address).reduceRight(
-    (text, { start, end }) => `${text.slice(0, start)},${text.slice(end)}`,
-    address,
-  );
+  const rest = withoutAll(findPostcodes(address), address, ",");
   const parts = rest.split(/[,()]| [-–] /).map((part) => part.replace(/^[\s.]*(?:n(?:ea)?r\.? )?|[\s.]+$/gi, ""));
   return parts.filter(Boolean).flatMap((part) => STREET_END.test(part) ? part : part.split(UNPARTED));
 }
@@ -113,12 +116,8 @@ function isStreet(part: string): boolean {
 
 /** Whether the advert shows as much as a pin would, once that is rounded: a street, or a full postcode. */
 export function mayKeepPin({ address = "", postcode = "" }: { address?: string; postcode?: string }): boolean {
-  return showsStreet(address) || partsOf(address).some((part) => RARER_STREET.test(part)) ||
+  return partsOf(address).some((part) => isStreet(part) || RARER_STREET.test(part)) ||
     showsStreetInSuburb(address) || districtOf(postcode) !== postcode;
-}
-
-function showsStreet(address: string): boolean {
-  return partsOf(address).some(isStreet);
 }
 
 /** In a town, such a name may be a suburb. In a suburb or a village, it is a street: "Holly Hill, Hampstead NW3". */
@@ -137,7 +136,7 @@ export function townOf(address: string): string | undefined {
   const hasCounty = at < parts.length - 1;
   const isPlain = at >= 0 && !AREA_END.test(parts[at]) &&
     (at > 0 || !STREET.test(parts[at]) && postcodeOfAddress(address));
-  return at >= 0 && (hasCounty || isPlain || showsStreet(address)) ? readTown(parts[at]) : undefined;
+  return at >= 0 && (hasCounty || isPlain || parts.some(isStreet)) ? readTown(parts[at]) : undefined;
 }
 
 /** Words that are known to be a town's name, in its usual letter case. */

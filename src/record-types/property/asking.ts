@@ -1,9 +1,53 @@
 /** Reads an asking price and its terms from a few words, wherever they came from. */
 import type { Locale } from "../../parse/values/currencies.ts";
 import { findPrices, type FoundPrice, readPrice } from "../../parse/values/money.ts";
-import { firstTerm, type Quote } from "../../parse/values/phrases.ts";
+import { exactly, firstTerm, phrases, type Quote, terms } from "../../parse/values/phrases.ts";
 import { COORDINATE, PHONE_LIKE } from "./addresses.ts";
-import { LABELS, OTHER_SUM, OTHER_SUM_AFTER, PER_PERSON, QUALIFIERS, RENT_PERIODS } from "./vocabulary/facts.ts";
+
+export const QUALIFIERS = terms({
+  "POA": `poa, p\\.o\\.a, (?:price|rent|guide) (?:up)?on (?:application|request), contact (?:agent|us) for (?:a )?price,
+    ask for price, precio a consultar, prix sur demande, preis auf anfrage, prijs op aanvraag, trattativa riservata`,
+  "guide price": "guide price, price guide, guide, amv",
+  "offers over": "offers? (?:over|above|from), o/o",
+  "offers in excess of": "(?:offers? )?in excess of, oieo, oeo",
+  "offers in the region of": "(?:offers? )?in (?:the )?region of, offers? around, oiro, oro",
+  "offers invited": "offers? invited, or near(?:est)? offer, ono",
+  "asking price": "asking price",
+  "fixed price": "fixed price",
+  "starting bid": "(?:starting|opening|minimum) bid",
+  "shared ownership": "shared ownership, \\d\\d% share",
+  "from": "from, starting at, (?:starting|base) price, desde, [àa] partir de, vanaf",
+});
+/** "Half yearly" and "four times a year" are no years. */
+export const YEARLY =
+  "(?<!(?:half|twice|times|bi|semi)\\W?)(?:(?:per|a|/|each) (?:annum|year|yr)|yearly|annual(?:ly)?)";
+export const RENT_PERIODS = terms({
+  week: "p?pp?w, p/w, p\\.w, (?:per|a|/) (?:week|wk), weekly, semana",
+  month: `p?pcm, pppc?m, p\\.c\\.m, pm, p/m, (?:per|a|/) (?:calendar )?(?:month|mth|mo), monthly, m[eê]s, mese, mois,
+    monat, maand, mnd, kaltmiete`,
+  quarter: "pq, p\\.q, p/q, (?:per|a|/) (?:calendar )?(?:quarter|qtr), quarterly",
+  year: `pax?, p\\.a, p/a, ${YEARLY}`,
+});
+export const PER_PERSON = phrases(
+  "pppw, pppc?m, pp, p\\.p, (?:per|a|/) (?:person|tenant|student|head|occupant|sharer)",
+);
+/** Words beside a sum that is not what the property costs. */
+const OTHER_SUM = phrases(`ground rent, service charges?, (?:estate|management|maintenance) charges?, deposit,
+  bond(?! st), fees?, buyer.?s premium, council tax, tax(?:es)?, stamp duty, sdlt, rates, rateable, levy, levies, hoa,
+  insurance, mortgage, repayments?, payments?, borrow, loan, own (?:this|it), est, estimated?, zestimate, valuation,
+  valued, average, avg, median, income, producing, generating, let at, (?:current|passing) rent(?:al)?, rent reserved,
+  yield, salary, was, previously, reduced (?:by|from), last sold, sold (?:in|on), save, saving, worth, cashback,
+  contribution, incentives?, up to, max(?:imum)?, min, budget, under, price (?:cut|drop|reduction),
+  (?:current|last|highest) bid, (?:per|/) (?:sq(?:ft|m)?|square|m2|m²|acre), full (?:market )?(?:value|price), costs?,
+  comunidad, gastos, hipoteca, cuota, spese, mutuo, charges, honoraires, nebenkosten, hausgeld, kaution, provision,
+  servicekosten`);
+/** Those that also count after the sum: "£500 deposit". */
+const OTHER_SUM_AFTER = phrases(`^ (?:holding |security )?deposit, ^ ground rent, ^ service charge,
+  ^ (?:admin |reservation )?fee, ^ (?:off|cashback|towards|psf),
+  ^ (?:per|/) (?:sq(?:ft|m)?|square|m2|m²|ft|acre|night)`);
+
+export const PRICE_LABEL = exactly(`(?:asking |guide |sale |list(?:ing)? |purchase |rental |fixed )?price,
+  (?:monthly |weekly |asking )?rent, precio, pre[cç]o, prezzo, prix, loyer, kaufpreis, kaltmiete, (?:vraag|huur|koop)?prijs`);
 
 /** A price with what is said around it. */
 export interface Asking {
@@ -33,11 +77,8 @@ interface Setting {
 }
 
 /** The sums in a text that could be the property's price. */
-export function readAskings(
-  text: string,
-  locale: Locale,
-  { above = "", below = "", mayBeRent }: Setting = {},
-): Asking[] {
+export function readAskings(text: string, locale: Locale, setting: Setting = {}): Asking[] {
+  const { above = "", below = "", mayBeRent } = setting;
   const found = findPrices(text, locale).slice(0, 6);
   const unsigned = found.length === 0 && UNSIGNED_RENT.exec(text);
   if (unsigned) {
@@ -83,7 +124,7 @@ function askingOf(sum: FoundPrice, before: string, following: string): Asking {
     period,
     perPerson,
     qualifier: qualifier?.value === "POA" ? undefined : qualifier,
-    isLabelled: LABELS.price.test(before.trim()) || /\b(?:price|rent) ?: ?$/i.test(before),
+    isLabelled: PRICE_LABEL.test(before.trim()) || /\b(?:price|rent) ?: ?$/i.test(before),
   };
 }
 

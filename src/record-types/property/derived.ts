@@ -2,7 +2,7 @@
 import type { Resolved } from "../../extract/extractor.ts";
 import { LONDON_DISTRICT, readDistrict, townOf } from "./addresses.ts";
 import type { Property } from "./fields.ts";
-import { TIMES_A_YEAR } from "./vocabulary/particulars.ts";
+import { TIMES_A_YEAR } from "./particulars.ts";
 
 /** A buyer's deposit is a mortgage's or an auction's. */
 export const LETTING_FIELDS = ["deposit", "furnishing"] as const;

@@ -10,11 +10,12 @@ import { firmIdentity } from "./identities-v1.ts";
 import { keepPromises } from "./promises.ts";
 import { isAdvert } from "./recognition.ts";
 import { advertOf } from "./region.ts";
+import { isSideView } from "./side-views.ts";
 import { offerAdvertiser, offerBranchPhone } from "./sources/advertiser.ts";
 import { offerDescription } from "./sources/description.ts";
 import { offerEmbedded } from "./sources/embedded.ts";
 import { offerMarkup } from "./sources/markup.ts";
-import { offerAuction, offerMarkedParticulars, offerParticulars, uniqueReference } from "./sources/particulars.ts";
+import { offerAuction, offerParticulars, uniqueReference } from "./sources/particulars.ts";
 import { galleryOf, MAX_PHOTOS, offerPhotos } from "./sources/photos.ts";
 import { offerPin } from "./sources/pin.ts";
 import { offerPlace } from "./sources/place.ts";
@@ -38,7 +39,7 @@ export const propertyExtractor: Extractor<Property> = {
     imageUrls: { gathers: MAX_PHOTOS, identity: (url) => url },
   },
   read,
-  accepts: (item, page) => isAdvert(item, advertOf(page)),
+  accepts: (item, page) => isAdvert(item, advertOf(page)) && !isSideView(advertOf(page)),
   key: ({ reference }, page) => uniqueReference(advertOf(page), reference),
   likeness: PROPERTY_LIKENESS,
   readField: (field, words, page) =>
@@ -53,7 +54,6 @@ function read(page: Page, { structuredOnly }: ReadOptions): PropertyDraft[] {
   const isRent = labelled.some(({ field }) => field === "rentPeriod");
   const isPriceWithheld = !structuredOnly && offerShownPrices(draft, advert, isRent);
   offerMarkup(draft, advert, isPriceWithheld);
-  offerMarkedParticulars(draft, advert);
   offerPin(draft, advert, structuredOnly);
   if (structuredOnly) return [draft];
   offerEmbedded(draft, advert, isPriceWithheld);

@@ -22,28 +22,29 @@ import { parsePhone } from "../../parse/values/phones.ts";
 import { exactly, firstTerm, looselyAnyOf, verbatim } from "../../parse/values/phrases.ts";
 import type { Point } from "../../parse/values/points.ts";
 import { readAddress, readDistrict, readTown } from "./addresses.ts";
-import { readAsking } from "./asking.ts";
-import { PER_PERSON, QUALIFIERS, RENT_PERIODS, STATUSES } from "./vocabulary/facts.ts";
-import { NAMES } from "./vocabulary/particulars.ts";
+import { PER_PERSON, QUALIFIERS, readAsking, RENT_PERIODS } from "./asking.ts";
 import {
   readBand,
-  readBareTransaction,
   readCharge,
-  readCount,
   readFloorArea,
   readFurnishing,
-  readKnownStatus,
-  readKnownType,
   readLeaseYears,
-  readPhone,
-  readPhoto,
   readRecentDay,
   readShare,
   readSum,
+} from "./particulars.ts";
+import { NAMES } from "./vocabulary/particulars.ts";
+import {
+  readBareTransaction,
+  readCount,
+  readKnownStatus,
+  readKnownType,
+  readPhone,
+  readPhoto,
   readTenure,
-  readYes,
   ROOM_LABEL,
   type RoomField,
+  STATUSES,
 } from "./wording.ts";
 
 export interface Property {
@@ -104,7 +105,12 @@ const RECENT_DATE: Field<string> = {
   ...DATE,
   fromWords: (words, page) => readRecentDay(words, Date.now()) ?? DATE.fromWords!(words, page),
 };
-const YES: Field<boolean> = { ...FLAG, about: "`true`, or left out", onlyTrue: true, fromWords: readYes };
+const YES: Field<boolean> = {
+  ...FLAG,
+  about: "`true`, or left out",
+  onlyTrue: true,
+  fromWords: (words) => readFlag(words) || undefined,
+};
 
 export const PROPERTY_FIELDS: FieldsOf<Property> = {
   transaction: {

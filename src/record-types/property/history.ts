@@ -7,8 +7,8 @@ import { mayKeepPin } from "./addresses.ts";
 import { isPriceChange } from "./derived.ts";
 import type { Property } from "./fields.ts";
 import { isListedAgain } from "./matching.ts";
+import { readRecentDay } from "./particulars.ts";
 import { PLOT } from "./vocabulary/layout.ts";
-import { readRecentDay } from "./wording.ts";
 
 /** A builder's pages word a development's address in several ways. */
 function nameOf({ data: { address, town, district, bedrooms, transaction } }: { data: Property }): string {

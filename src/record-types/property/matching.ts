@@ -12,10 +12,9 @@ const NAMES_UNIT =
   /\bflat (?:\d+[a-z]?|[a-z])\b|^\d+ .*\b(?:ct|hse|mansions|building|tower|point|heights|apartments)\b/;
 const PART_OF_PLOT = /\b(?:land|garages?|parking|annexe?|adjacent|adjoining|rear|next to|opposite|room)\b/i;
 
-export interface Home extends Partial<StreetAddress>, Omit<Matchable<Property>, "isFed"> {
+export interface Home extends Partial<StreetAddress>, Matchable<Property> {
   /** A site's pages are one source, and its feed is another. */
   source: string;
-  isFed: boolean;
   /** A new-build plot's number, or "" for a plot without one. */
   plot?: string;
   /** Whether `door` is this home's alone, and not that of its block or of the house next to it. */
@@ -41,18 +40,15 @@ function homeOf(record: Matchable<Property>): Home {
 }
 
 /** The door; the street with the price; and on one site, the number in the agent's reference. */
-function keysOfHome({ site, key, door, street, data: { price, bedrooms } }: Home): MatchKeys {
-  const number = referenceNumber(key);
+function keysOf(record: Matchable<Property>): MatchKeys {
+  const { site, key, door, street, data: { price, bedrooms } } = homeOf(record);
+  // `347614` for the feed's `2559_347614`, and for a page whose key is `https://agent.example/homes/347614`.
+  const number = key.replace(/^https?:\/\/[^/]+/, "").match(/\d{3,}/g)?.at(-1);
   return [
     door && `door ${door}`,
     street && price ? `street ${street} ${Number(price)} ${bedrooms}` : undefined,
     number && `reference ${site} ${number}`,
   ];
-}
-
-/** `347614` for the feed's `2559_347614`, and for a page whose key is `https://agent.example/homes/347614`. */
-function referenceNumber(key: string): string | undefined {
-  return key.replace(/^https?:\/\/[^/]+/, "").match(/\d{3,}/g)?.at(-1);
 }
 
 /** Two agents may ask different prices for one home, but not this different. */
@@ -64,7 +60,7 @@ const FIGURES = ["councilTaxBand", "epcRating", "tenure", "bathrooms"] as const;
 type Evidence = "certain" | "likely" | undefined;
 
 export const HOME_MATCHER: Matcher<Property, Home> = {
-  keys: (record) => keysOfHome(homeOf(record)),
+  keys: keysOf,
   traits: homeOf,
   links: (a, b) => evidenceFor(a, b) !== undefined || sharesPhotos(a, b) || mayBeOne(a, b),
 

@@ -1,6 +1,5 @@
 /** The last word on what is kept of an advert: its data, its evidence and its working copy. */
 import type { PromiseSwitches } from "../../core/promises.ts";
-import type { CrawlRecord } from "../../core/records.ts";
 import type { Resolved } from "../../extract/extractor.ts";
 import { quoteField } from "../../extract/fields.ts";
 import type { PageText } from "../../extract/region.ts";
@@ -9,6 +8,7 @@ import { anyOf } from "../../parse/values/phrases.ts";
 import { districtOf, findPostcodes } from "../../parse/values/postcodes-v1.ts";
 import { STREET, STREET_WORDS } from "../../parse/values/streets.ts";
 import { wordsOf } from "../../parse/values/text.ts";
+import type { Version } from "../record-type.ts";
 import { COORDINATE, isAddressLike, isBranchAddress, mayKeepPin, readDistrict } from "./addresses.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
 import { isBranchLine, isPlainlyFirm, readFirm } from "./sources/advertiser.ts";
@@ -32,11 +32,7 @@ function namesStaff(address: string, { evidence }: Resolved<Property>): boolean 
     evidence.address?.source !== "feed" && /^\p{L}+ [\p{L}'’-]+$/u.test(address) && !STREET.test(address);
 }
 
-function replace(
-  item: Resolved<Property>,
-  field: "address" | "postcode" | "advertiser",
-  value: string | undefined,
-): void {
+function replace(item: Resolved<Property>, field: "address" | "postcode" | "advertiser", value?: string): void {
   if (value === item.data[field]) return;
   if (!value) return void delete item.data[field];
   item.data[field] = value;
@@ -50,7 +46,7 @@ function replace(
 function keepToShownPlace(item: Resolved<Property>, page: PageText): void {
   const { data, evidence } = item;
   const [district, districtSource] = [readDistrict(data.postcode), evidence.postcode?.source];
-  const isUnseen = (field: "address" | "postcode" | "town" | "district"): boolean =>
+  const isUnseen = (field: keyof Property): boolean =>
     field in data && !["text", "meta", "feed"].includes(evidence[field]?.source);
   if ((["address", "postcode", "town", "district"] as const).some(isUnseen)) {
     const shown = shownWords(page);
@@ -99,10 +95,8 @@ function givesPlaceAway(url: string, { address = "", postcode }: Property): bool
   const words = wordsOf(url.replaceAll("%20", " ")).join(" ");
   const district = postcode && districtOf(postcode);
   const hasFullerCode = findPostcodes(words.toUpperCase())
-    .some(({ code, country, form }) =>
-      form === "unit" && country === "GB" && code !== postcode &&
-      (!district || districtOf(code) === district)
-    );
+    .filter(({ country, form }) => form === "unit" && country === "GB")
+    .some(({ code }) => code !== postcode && (!district || districtOf(code) === district));
   const shown = ` ${wordsOf(address).join(" ")}`;
   const hasNumber = words.matchAll(/ [1-9]\d{0,2}[a-z]? (?!bed)[a-z]{2,20}(?=((?: [a-z]{2,20}){1,2}))/g)
     .some(([numbered, rest]) => STREET.test(rest) && !shown.includes(numbered));
@@ -117,9 +111,7 @@ function keepToBranch(item: Resolved<Property>, page: PageText): void {
 }
 
 /** Release 0.2.0 took a name with no sign of a firm from a page's words, and a single word from any source. */
-export function unfitFields(
-  { url, data, evidence }: Pick<CrawlRecord<Property>, "url" | "data" | "evidence">,
-): string[] {
+export function unfitFields({ url, data, evidence }: Omit<Version<Property>, "key">): string[] {
   const { advertiser } = data;
   if (!advertiser || evidence.advertiser?.text === "corrected on request") return [];
   const wasUnchecked = evidence.advertiser?.source === "text" || !/^\S+(?: \S+){1,3}$/.test(advertiser);

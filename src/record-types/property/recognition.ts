@@ -1,27 +1,36 @@
 /** Tells an advert from a list of adverts, an agent's home page and an article. */
 import type { Element } from "domhandler";
+import { longPattern } from "../../core/long-pattern.ts";
 import { reaches } from "../../extract/candidates.ts";
 import { leadIn, templateOf } from "../../extract/cards.ts";
 import type { Resolved } from "../../extract/extractor.ts";
 import type { ItemRegion } from "../../extract/region.ts";
 import { closest, parentOf, rankOf, sizeOf } from "../../parse/html/elements.ts";
+import { exactly, phrases } from "../../parse/values/phrases.ts";
 import { namesStreet, readAddress } from "./addresses.ts";
 import { readAskings } from "./asking.ts";
 import type { Property } from "./fields.ts";
 import { factLinesOf, isShell, isSpelledByHost, MAX_TITLE } from "./region.ts";
-import { isSideView } from "./side-views.ts";
 import { listingItems } from "./sources/markup.ts";
 import { shownReference } from "./sources/particulars.ts";
-import {
-  BASKET,
-  EXAMPLE_PATH,
-  NO_ADVERT_PATH,
-  PLOT,
-  PLURAL_HEADLINE,
-  RESULTS_HEADLINE,
-  TITLE_SEPARATOR,
-} from "./vocabulary/layout.ts";
+import { PLOT, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 import { describesHome, readRooms, readStatedType } from "./wording.ts";
+
+/** The headline of a list of properties. */
+const RESULTS_HEADLINE = phrases(
+  "search results?, ^(?:sold )?house prices, \\d+ (?:results?|properties|listings|lots)",
+);
+/** Usually heads a list too, though an advert may be headed by its category. */
+const PLURAL_HEADLINE = phrases(`^(?:property|real estate) (?:for|to|search), ^(?:for sale|to let|to rent)$,
+  properties, homes, houses, flats, apartments, bungalows, listings, lots, catalogue, pisos, casas, viviendas, maisons,
+  appartements, wohnungen, h[aä]user, woningen, estate agents?, letting agents?`);
+/** Articles, and an agent's terms. */
+const NO_ADVERT_PATH = longPattern("i")`
+  \/(?:blogs?|news|articles?|insights|(?:area-)?guides?|advice|press|case-stud(?:y|ies))\/
+  |\/(?:[a-z]{1,12}-)?(?:fees|valuation|landlords|tenants)(?:\.\w+|\/)?$`;
+/** Where a builder shows a design or an incentive, with the price of an example. */
+const EXAMPLE_PATH = /\/(?:house-?(?:types?|styles)|offers|incentives|ways-to-buy|part-exchange)(?:\/|$)/i;
+const BASKET = exactly("add to (?:basket|cart|bag|trolley)");
 
 /** Beside its price, an advert may show one like sum: a deposit, a loan or a former price. */
 const MAX_OWN_PRICES = 2;
@@ -46,7 +55,7 @@ export function isAdvert({ data, confidence, evidence }: Resolved<Property>, adv
   const isPlaced = count("address", "postcode") > 0;
   const facts = count("propertyType", "bedrooms", "bathrooms", "tenure", "auctionDate");
 
-  if (RESULTS_HEADLINE.test(heading) || NO_ADVERT_PATH.test(page.url.pathname) || isSideView(advert)) return false;
+  if (RESULTS_HEADLINE.test(heading) || NO_ADVERT_PATH.test(page.url.pathname)) return false;
   if (PLOT.test(data.address ?? "") && data.newBuild && (isPriced || data.status)) return true;
   if (!isPlaced && !isListed && EXAMPLE_PATH.test(page.url.pathname)) return false;
   if (!isPlaced && advert.lines.some(({ text }) => BASKET.test(text))) return false;

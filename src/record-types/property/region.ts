@@ -7,11 +7,11 @@ import { childrenOf, closest, contains, namesOf, rankOf, sizeOf } from "../../pa
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
 import type { Locale } from "../../parse/values/currencies.ts";
+import { looselyAnyOf, phrases } from "../../parse/values/phrases.ts";
 import { STREET } from "../../parse/values/streets.ts";
 import { unaccented, wordsOf } from "../../parse/values/text.ts";
 import { readPoa } from "./asking.ts";
-import { ASIDE_CLASS, ASIDE_HEADING, NUMBERED_ADDRESS, PLOT, PROSE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
-import { PORTAL, PORTAL_HINT } from "./vocabulary/people.ts";
+import { NUMBERED_ADDRESS, PLOT, PROSE, TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 import { describesHome, readStatus, readType } from "./wording.ts";
 
 /** No advert states its facts further from its headline. */
@@ -152,15 +152,23 @@ export function cardLines(page: Page, card: Element, most = Infinity): string[] 
   });
 }
 
+const HOMES = looselyAnyOf("propert(?:y|ies), homes?, houses, listings?, lots, plots, flats, apartments, rooms, ads");
+const OTHER = looselyAnyOf("similar, related, recommended, featured, other, nearby, latest, recent, comparable");
+/** A heading over other properties, or over sums that are only examples. */
+const ASIDE_HEADING = phrases(`${OTHER} ${HOMES},
+  more ${HOMES} (?:like|in|near|from), you (?:may|might) (?:also )?(?:like|be interested),
+  also (?:viewed|browsed|like), recently (?:viewed|browsed|sold|added), ${HOMES} (?:nearby|near), of the (?:week|month),
+  (?:price|sales?|property|tax) history, sold prices, (?:mortgage|stamp duty|affordability) calculator, your mortgage,
+  similares, simili, similaires, [aä]hnliche, vergelijkbare`);
+const ASIDE_CLASS =
+  /similar|related|recommend|nearby|recently|also-?like|(?:other|featured)[-_]?(?:propert|listing)|calculator|cookie/;
+
 /** Stretches of element positions, such as "Similar properties" or a mortgage calculator. */
 function findAsides(page: Page, headline: Line | undefined): [first: number, last: number][] {
   const holdsHeadline = (box: Element): boolean => headline !== undefined && contains(box, headline.element);
   const named = page.elements.values()
-    .filter((box) =>
-      sizeOf(box) > 3 && box.name !== "body" && box.name !== "html" &&
-      ASIDE_CLASS.test(namesOf(box)) &&
-      !holdsHeadline(box)
-    )
+    .filter((box) => sizeOf(box) > 3 && !["body", "html"].includes(box.name) && ASIDE_CLASS.test(namesOf(box)))
+    .filter((box) => !holdsHeadline(box))
     .map((box): [number, number] => [box.startIndex!, box.endIndex!]);
   const headed = page.lines.values()
     .filter((line) => line !== headline && isHeading(line) && ASIDE_HEADING.test(line.text))
@@ -187,8 +195,7 @@ function isHeading(line: Line): boolean {
 export function isSpelledByHost(name: string, url: URL, wholly = false): boolean {
   const domain = domainWordOf(url);
   const spelled = (text: string): string[] =>
-    wordsOf(unaccented(text.replace(/(?:\.[a-z]{2,3}){1,2}$|’s$/i, "")))
-      .filter((word) => word !== "the");
+    wordsOf(unaccented(text.replace(/(?:\.[a-z]{2,3}){1,2}$|’s$/i, ""))).filter((word) => word !== "the");
   const words = spelled(name);
   if (words.length === 0) return false;
   if ([words, spelled(name.replace("&", "and"))].some((all) => domain.includes(all.join("")))) return true;
@@ -196,10 +203,18 @@ export function isSpelledByHost(name: string, url: URL, wholly = false): boolean
     words.length > 1 && domain.startsWith(words.map((word) => word[0]).join("")));
 }
 
+/** A site that carries other firms' adverts invites them. */
+const PORTAL = phrases(`find (?:estate )?agents, agent directory, by (?:a )?private (?:landlord|seller),
+  (?:place|post) (?:an? |your |free )?(?:ad|advert|classified|property|listing), advertise (?:with us|your property),
+  publica(?:r)? (?:tu )?anuncio, pubblica annuncio, d[eé]poser une annonce, inserieren`);
+const PORTAL_HINT = phrases(`find (?:an? )?(?:estate )?(?:agent|realtor),
+  (?:call|email|contact|message) (?:the )?(?:agent|dealer|advertiser), (?:agent|advertiser) (?:log in|sign in),
+  sold (?:house )?prices, list your property, profesional, anunciante, inserzionista, anbieter`);
+
 /** A portal carries other firms' adverts. A large agent's own site can read like one, and is "unsure". */
-export function kindOfSite(page: Page): "portal" | "unsure" | "own" {
+export const kindOfSite: (page: Page) => "portal" | "unsure" | "own" = once((page) => {
   const says = (words: RegExp): boolean => page.lines.some(({ text }) => text.length < 200 && words.test(text));
   if (says(PORTAL)) return "portal";
   const goesByDomain = /\w\.(?:com|net|co\.[a-z]{2}|[a-z]{2})\b/.test(`${page.meta("og:site_name")} ${page.title}`);
   return goesByDomain || says(PORTAL_HINT) ? "unsure" : "own";
-}
+});

@@ -1,7 +1,7 @@
 import { longPattern } from "../../core/long-pattern.ts";
 import { PROPERTY_SECTIONS } from "../../parse/urls/url-sections.ts";
 import { itemLinkHint, PRICE, type Signs } from "../link-hints.ts";
-import type { LinkHints, RecordType } from "../record-type.ts";
+import type { RecordType } from "../record-type.ts";
 import { ADVERT_CHECKS } from "./audit.ts";
 import { propertyExtractor } from "./extractor.ts";
 import { type Property, PROPERTY_FIELDS } from "./fields.ts";
@@ -23,17 +23,15 @@ const SIGNS: Signs = {
   listText: /\b(?:for sale|to rent|to let|properties|lettings|new homes|auctions?)\b/,
 };
 
-const PROPERTY_LINKS: LinkHints = {
-  hint: (clues) => itemLinkHint(clues, SIGNS),
-  itemSections: PROPERTY_SECTIONS,
-  sitemapName: /propert|listing|development|lettings|(?<![a-z])(?:p?lots?|sales?|rent(?:als)?)(?![a-z])/,
-};
-
 export const PROPERTY: RecordType<Property> = {
   name: "property",
   fields: PROPERTY_FIELDS,
   extractor: propertyExtractor,
-  links: PROPERTY_LINKS,
+  links: {
+    hint: (clues) => itemLinkHint(clues, SIGNS),
+    itemSections: PROPERTY_SECTIONS,
+    sitemapName: /propert|listing|development|lettings|(?<![a-z])(?:p?lots?|sales?|rent(?:als)?)(?![a-z])/,
+  },
   learntFields: ["address", "price", "postcode", "bedrooms", "bathrooms", "propertyType", "tenure", "status"],
   keyFields: [["address", "postcode"], ["price", "priceQualifier"]],
   identitiesV1: IDENTITIES_V1,

@@ -1,45 +1,27 @@
-/** Reads one fact from a few words, wherever they came from. */
-import { MONTHS } from "../../core/dates.ts";
+/** Reads one fact from a few words: in English, then Spanish, Portuguese, Italian, French, German and Dutch. */
 import { longPattern } from "../../core/long-pattern.ts";
-import type { Money } from "../../core/records.ts";
-import { DAY, isoTime } from "../../core/time.ts";
-import { readFlag } from "../../extract/fields.ts";
-import { countryOf, localeOfPage, type PageText } from "../../extract/region.ts";
+import { countryOf, type PageText } from "../../extract/region.ts";
 import { isTooLong, webAddress } from "../../parse/html/address.ts";
-import { findPrices } from "../../parse/values/money.ts";
 import { parsePhone } from "../../parse/values/phones.ts";
-import { firstTerm, type Quote } from "../../parse/values/phrases.ts";
-import {
-  BARE_TRANSACTIONS,
-  ENDINGS,
-  EXTRAS,
-  HOUSE_STYLE,
-  NUMBER_WORDS,
-  OTHER_ROOM_WORDS,
-  PROPERTY_TYPES,
-  ROOM_ADJECTIVES,
-  ROOM_WORDS,
-  STATUSES,
-  TENURES,
-  TRANSACTIONS,
-} from "./vocabulary/facts.ts";
+import { firstTerm, looselyAnyOf, phrases, type Quote, terms } from "../../parse/values/phrases.ts";
 import { NOT_A_PHOTO } from "./vocabulary/layout.ts";
-import {
-  AREA,
-  AREA_UNITS,
-  CHARGE_PERIODS,
-  FURNISHINGS,
-  GUESS,
-  RECENT_DAY,
-  SEVERAL_PAYMENTS,
-  TIMES_A_YEAR,
-} from "./vocabulary/particulars.ts";
+
+const NUMBER_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+const ROOM_WORDS = {
+  bedrooms: looselyAnyOf(`bed room(?:s|ed|\\(s\\))?, bed(?:s|ded|\\(s\\))?, bdrms?, bdr, bds?, br, bhk, dormitorios?,
+    dorm, habitaci[oó]n(?:es)?, habs?, rec[aá]maras?, quartos?, camer[ae](?: da letto)?, chambre(?:s|\\(s\\))?,
+    schlafzimmer, slaapkamers?`),
+  bathrooms: looselyAnyOf(`bath room(?:s|\\(s\\))?, bath(?:s|\\(s\\))?, ba, ba[ñn]os?, casas? de banho, banheiros?,
+    bagn[oi], salle(?:s|\\(s\\))? (?:de bain(?:s|\\(s\\))?|d.eau), badezimmer, b[aä]der, badkamers?`),
+};
+/** Counted beside bedrooms and bathrooms, in the same row. */
+const OTHER_ROOM_WORDS = looselyAnyOf("receptions?(?: rooms?)?, living rooms?, garages?, cars?, parking");
+const ROOM_ADJECTIVES = looselyAnyOf(
+  "double, large, spacious, good sized?, generous, full, total, modern, luxury, x",
+);
 
 export type RoomField = keyof typeof ROOM_WORDS;
 export const ROOM_FIELDS: readonly RoomField[] = ["bedrooms", "bathrooms"];
-
-type Transaction = typeof TRANSACTIONS[number][0];
-type PropertyType = typeof PROPERTY_TYPES[number][0];
 
 /** The second half of a postcode: "YO7 6BR" has no bedrooms, and "BA1 2BA" no bathrooms. */
 const INWARD_CODE = "(?<=\\b[a-z]{1,2}\\d[a-z\\d]? )\\d[a-z]{2}\\b";
@@ -91,6 +73,20 @@ function countOf(written: string): number {
   return NUMBER_WORDS.indexOf(written.toLowerCase()) + 1 || Number(written);
 }
 
+const TRANSACTIONS = terms({
+  sale: `for sale, to buy, sale in, sold stc, sstc, sale agreed, by auction, ^auction$, en venta, venta de, se vende,
+    [àa] venda, para venda, in vendita, vendesi, [àa] vendre, vente, achat, zu verkaufen, zum kauf, kaufen, te koop`,
+  let: `to let, to rent, for rent, for lease, to lease, rent in, let agreed, house share, flat share, en alquiler,
+    alquiler de, se alquila, en renta, para arrendar, para alugar, in affitto, affittasi, [àa] louer,
+    location (?:appartement|maison|studio), zu vermieten, zur miete, mieten, te huur`,
+});
+/** Enough in a URL, a labelled value or a script, though not in a sentence. */
+const BARE_TRANSACTIONS = terms({
+  sale: "sales?, resale, buy, sell, venta, comprar, venda, vendita, vente, acheter, kauf, koop",
+  let: "let, lettings?, rent, rentals?, lease, alquiler, alquilar, arrendar, affitto, louer, miete, huur",
+});
+type Transaction = typeof TRANSACTIONS[number][0];
+
 /** Nothing where both are named, as in "Homes for sale and to let". */
 export function readTransaction(text: string): Quote<Transaction> | undefined {
   return TRANSACTIONS.every(([, pattern]) => pattern.test(text)) ? undefined : firstTerm(TRANSACTIONS, text);
@@ -101,6 +97,34 @@ export function readBareTransaction(text: string): Quote<Transaction> | undefine
   return readTransaction(text) ??
     (BARE_TRANSACTIONS.every(([, pattern]) => pattern.test(text)) ? undefined : firstTerm(BARE_TRANSACTIONS, text));
 }
+
+const PROPERTY_TYPES = terms({
+  room: `room (?:to|for) (?:rent|let), (?:double|single|en suite|furnished) room(?! (?:flat|apartment)), room in,
+    room only, house share, flat share, shared (?:house|flat|accommodation), habitaci[oó]n en, wg zimmer, colocation`,
+  bungalow: "(?:chalet )?bungalows?",
+  flat: `flats?, apartments?, maisonettes?, penthouses?, studio, bedsit, condo apt, condos?, ^unit$, condominium, co op,
+    duplex, piso, apartamento, [aá]tico, estudio, appartamento, attico, (?:mono|bi|tri|quadri)locale, appartement,
+    (?:eigentums|etagen|dachgeschoss|erdgeschoss|miet)?wohnung, bovenwoning`,
+  house: `houses?, town (?:house|home)s?, farm house, cottage, villas?, barn conversion, converted barn, mansion, manor,
+    single family(?: residen(?:ce|tial)| home)?, family home, chalet, casa, adosad[oa], finca, cortijo, moradia,
+    villetta, rustico, maison, ch[aâ]teau, (?:einfamilien|zweifamilien|reihen|reihenmittel|reihenend)?haus,
+    doppelhaush[aä]lfte, (?:woon)?huis, (?:eengezins|tussen|hoek)woning`,
+  land: `land(?! (?:rover|cruiser|registry|size|area)), (?:building|development) (?:plot|site),
+    plot(?! (?:no\\.? )?\\d), residential development, paddock, woodland, farmland, vacant lot, terreno, parcela,
+    terrain, grundst[uü]ck, bouwgrond`,
+  commercial: `commercial, offices?, retail, shop, warehouse, industrial, workshop, restaurant, public house, pub,
+    hotel, guest house, mixed use, business for sale, local comercial, oficina, negozio, ufficio, bureaux?, b[uü]ro,
+    kantoor`,
+  other: `garage, parking space, park home, mobile home, manufactured, house boat, mooring, beach hut, static caravan,
+    block of (?:flats|apartments), garaje`,
+});
+type PropertyType = typeof PROPERTY_TYPES[number][0];
+/** A house, unless a noun says otherwise: "detached bungalow". */
+export const HOUSE_STYLE = phrases(
+  "(?:semi |link )?detached, terraced, (?:end|mid) (?:of )?terraced?, semi d, mews (?:home|property)",
+);
+/** What a home comes with, rather than what it is. */
+const EXTRAS = /\b(?:with|plus|including|set in|close to|near|con|avec|mit|met)\b.*/i;
 
 /** The first type that the text mentions. */
 export function readType(text: string): Quote<PropertyType> | undefined {
@@ -138,16 +162,48 @@ export function describesHome(text: string): boolean {
   return COUNT_FIRST.bedrooms.test(text) || readTransaction(text) !== undefined;
 }
 
+const TENURES = terms({
+  "share of freehold": "share (?:of|in) (?:the )?freehold, shared freehold",
+  "freehold": "freehold, fee simple",
+  "leasehold": "leasehold",
+  "commonhold": "commonhold",
+});
+
 export function readTenure(text: string): Quote<string> | undefined {
   return /leasehold/i.test(text) && /share (?:of|in)/i.test(text)
     ? firstTerm(TENURES.slice(0, 1), text)
     : firstTerm(TENURES, text);
 }
 
+export const STATUSES = terms({
+  "available": "available(?: now)?, active",
+  "coming soon": "coming soon",
+  "under offer": "under offer, under contract, (?:sale )?pending, contingent, offer accepted",
+  "reserved": "reserved",
+  "sold STC": "(?:sold|sale agreed) \\(?(?:stcm?|s\\.t\\.c|subject to contract)\\)?, sstc, sale agreed",
+  "sold": "sold(?: prior| after| at auction)?, (?:contracts )?exchanged",
+  "let agreed": "let agreed, let stc, let by",
+  "let": "(?:now )?let, rented, leased",
+  "withdrawn": "withdrawn(?: prior)?, no longer (?:on the market|available), off market",
+});
+
 export function readStatus(text: string): Quote<string> | undefined {
   return firstTerm(STATUSES, text.replace(/\b(?:to let|not (?:currently |yet )?\w+)/gi, ""));
 }
 
+const OFFERED = looselyAnyOf("available, on the market, for sale, to let, listed, advertised, marketed");
+/** How a notice goes on after "This property is" or "has been". */
+const ENDINGS = terms({
+  "withdrawn":
+    `(?:no longer|not currently|currently not) (?:being )?${OFFERED}(?! (?:for view|to view|to st|with|until)),
+    (?:currently |temporarily )?(?:unavailable|off (?:the )?market), withdrawn, expired, archived,
+    (?:removed|taken) (?:from|off) the market, removed(?= by|\\W*$), not (?:available|on the market)(?=\\W*$)`,
+  "sold STC": "sold \\(?(?:stc|subject to contract)\\)?",
+  "sold": "sold(?=\\W*$)",
+  "under offer": "under offer",
+  "let agreed": "let agreed",
+  "let": "let(?=\\W*$)",
+});
 const NOTICE = longPattern("i")`
   (?:^|[.!:,–-] |that )(?:this|the) (?:property|home|house|flat|apartment|listing|advert(?:isement)?|ad|lot|plot|room)
   (?: you[\w' ]{3,25}?)? (?:is|has)(?: now)?(?: been)?(?: now)? ([^.!]{3,60})`;
@@ -177,147 +233,4 @@ export function readPhone(text: string | undefined, page: PageText): Quote<strin
 export function readPhoto(address: string, base: URL): string | undefined {
   const url = address.trim() && webAddress(address, base.href);
   return url && !isTooLong(url) && !NOT_A_PHOTO.test(url.slice(url.indexOf("/", 8))) ? url : undefined;
-}
-
-const SQ_M_IN_SQ_FT = 0.092903;
-const LEAST_FLOOR_AREA = 6;
-/** A smaller service charge that names no period may well be a month's. */
-const LEAST_YEARLY_CHARGE = 400;
-/** Not the article or the pronoun, a part of a word or one end of a range. */
-const LETTER = "(?![AI] [a-z])([A-I])(?![A-Za-z'’]\\w|[A-Za-z]| ?(?:[/&–-]|to|or) ?[A-I]\\b)";
-const BAND = new RegExp(`(?:^(?:\\d{1,3}\\b|an? )?|\\b(?:[Bb]and(?:ing)?|BAND|[Rr]ating|[Cc]urrent))\\W{0,4}${LETTER}`);
-
-/** "D", "Band D (£2,100)" or "72 C, potential B". */
-export function readBand(words: string, letters: RegExp): Quote<string> | undefined {
-  const [current] = words.replace(/^[a-i](?=$|[.,;])/, (letter) => letter.toUpperCase()).split(/potential/i, 1);
-  const match = BAND.exec(current);
-  if (!match || !letters.test(match[1]) || isGuess(current, match.index + match[0].length)) return undefined;
-  return { value: match[1], text: match[1] };
-}
-
-/** Whether the words up to the value's end, or the few after it, call it an estimate. */
-function isGuess(words: string, end: number): boolean {
-  return GUESS.test(words.slice(0, end) + /^\W*\w*/.exec(words.slice(end))![0].split(/[.|;]/)[0]);
-}
-
-/** Square metres, where both are given. The unit may be in the label. */
-export function readFloorArea(words: string, _: PageText, label = ""): Quote<number> | undefined {
-  const text = /^[\d,.]+$/.test(words) ? `${words} ${firstTerm(AREA_UNITS, label)?.text}` : words;
-  const areas = [...text.matchAll(new RegExp(AREA, "gi"))].slice(0, 2).map(([text, figure, unit]) => {
-    const isMetric = firstTerm(AREA_UNITS, unit)?.value === "metres";
-    // "1.200 m²" has no decimals, and "85,5 m²" has.
-    const amount = Number(figure.replace(/[.,](?=\d{3}\b)/g, "").replace(",", "."));
-    return { value: Math.round(amount * (isMetric ? 1 : SQ_M_IN_SQ_FT)), text, isMetric };
-  });
-  const [first] = areas;
-  if (!first || first.value < LEAST_FLOOR_AREA || isGuess(text, text.indexOf(first.text) + first.text.length)) return;
-  const { value, text: quoted } = areas.find((area) => area.isMetric && Math.abs(area.value - first.value) < 3) ??
-    first;
-  return { value, text: quoted };
-}
-
-/** "125 years from 2005" is the whole term, and not what is left of it. */
-export function readLeaseYears(words: string): Quote<number> | undefined {
-  const match = /\b(\d{1,4}) ?(?:years?|yrs?)?\W{0,2}(?:remain\w*|left|unexpired)/i.exec(words) ??
-    /^\D{0,20}?(\d{1,3})\b(?! ?(?:years?|yrs?)?(?: lease)?\W{0,3}(?:from|commenc|start|less)|[/.,]\d|\w| [A-Z][a-z]+ \d)/
-      .exec(words.replace(/\byears?\b/i, "years"));
-  return match && Number(match[1]) > 0 ? { value: Number(match[1]), text: `${match[1]} years` } : undefined;
-}
-
-export function readShare(words: string, _: PageText, label = ""): Quote<number> | undefined {
-  // "Share" also heads a row of buttons.
-  if (/^share$/i.test(label) && !words.includes("%")) return undefined;
-  const match = /^\D{0,25}?([1-9]\d?)(?:\.\d+)?(?: ?%(?! ?(?:-|–|to) ?\d)|$)/.exec(words);
-  return match ? { value: Number(match[1]), text: `${match[1]}%` } : undefined;
-}
-
-/** The sum that opens the words, with or without its sign, and the words after it. */
-function openingSum(words: string, page: PageText): Quote<Money> & { rest: string } | undefined {
-  const text = words.replace(/^(?=[\d,]+(?:\.\d+)?(?:$| ?(?:p[acmqw]|per|\w+ly|annual)))/i, "£");
-  const [sum, next] = findPrices(text, localeOfPage(page));
-  if (
-    !sum || sum.start > 35 || isGuess(text, sum.end) ||
-    /holding|includ|option|alternat|replac|under|over|than|[.|] [A-Z]/.test(text.slice(0, sum.start))
-  ) {
-    return;
-  }
-  const rest = text.slice(sum.end, next?.start).slice(0, 50);
-  // Neither a range nor the sums of several years give one value.
-  if (next && /^ ?(?:-|–|to) ?$|^[;,] 20\d\d[/-]\d+:? $/.test(rest)) return;
-  return { value: money(Number(sum.amount)), text: sum.text, rest };
-}
-
-function money(amount: number): Money {
-  return amount.toFixed(2).replace(/\.00$/, "");
-}
-
-export function readSum(words: string, page: PageText): Quote<Money> | undefined {
-  const sum = openingSum(words, page);
-  return sum && Number(sum.value) > 0 ? { value: sum.value, text: sum.text } : undefined;
-}
-
-const MONTH = `(?:\\b(${MONTHS.join("|")})[a-z]*|\\b\\d\\d?[/.](\\d\\d?)(?=[/.]\\d\\d))`;
-const SPAN = new RegExp(`${MONTH}[\\d/., ]{0,8}(?:[-–—]|to|until) ?(?:\\d\\d?(?:st|nd|rd|th)? )?${MONTH}`, "i");
-
-/** "1 Jan - 30 Jun" is one bill, which does not say what the year's others come to. */
-function isForPartOfYear(words: string): boolean {
-  const [from, to] = SPAN.exec(words)?.slice(1).filter(Boolean)
-    .map((month) => Number(month) || MONTHS.indexOf(month.toLowerCase()) + 1) ?? [];
-  return from ? (to - from + 12) % 12 % 11 > 0 : /\bfor (?:the \w+ )?(?:[1-9]|three|four|nine) months/i.test(words);
-}
-
-/** Opens the words that say when a sum is paid. In "£125 paid twice yearly", they say what it is paid for too. */
-const SCHEDULE =
-  /\b(?:paid(?! (?:twice|\w+ times|each|every|per)\b)|payable|billed|collected|due|(?:in|by)(?= .*instal))\b(.*)/i;
-
-/** A service charge or a ground rent, for a year. */
-export function readCharge(words: string, page: PageText, label = ""): Quote<Money> | undefined {
-  const nothing = /^(?:an? )?(?:peppercorn|nil|zero|none)\b/i.exec(words)?.[0];
-  if (nothing) return { value: "0", text: nothing };
-  const sum = openingSum(words, page);
-  if (!sum || /^ ?(?:per|\/) ?(?:sq|m2|m²)|^ ?psf/i.test(sum.rest)) return undefined;
-  const lead = `${label} ${words.split(sum.text, 1)[0]}`;
-  const [said] = sum.rest.split(/[|;]|\. (?!Pa(?:id|yable))[A-Z]|\b(?:review|doubl|ris|increas)/);
-  const [own, schedule = ""] = said.split(SCHEDULE);
-  const periods = [own, lead].map((text) => firstTerm(CHARGE_PERIODS, text));
-  const period = /\bpaid\b/i.test(own) ? periods[1] ?? periods[0] : periods[0] ?? periods[1];
-  const amount = Number(sum.value);
-  // "£1,200 payable quarterly" may be the year's charge or one payment.
-  const isOnePayment = (firstTerm(CHARGE_PERIODS, schedule)?.value ?? "year") !== "year";
-  const isTotal = /^[^\d£]*\b(?:in|by) .*instal/i.test(said);
-  if (SEVERAL_PAYMENTS.test(lead) && (period?.value ?? "year") === "year") return undefined;
-  if (!period && !isTotal && (isOnePayment || SEVERAL_PAYMENTS.test(said))) return undefined;
-  if (!period && isForPartOfYear(words.split(/\||\. [A-Z][a-z]{3}/)[0])) return undefined;
-  if (!period && /service|maint/i.test(label) && amount > 0 && amount < LEAST_YEARLY_CHARGE) return undefined;
-  return {
-    value: money(amount * TIMES_A_YEAR[period?.value ?? "year"]),
-    text: `${sum.text} ${period?.text ?? ""}`.trim(),
-  };
-}
-
-/** Nothing where the tenant may choose. */
-export function readFurnishing(
-  words: string,
-  _: PageText,
-  label = "",
-): Quote<typeof FURNISHINGS[number][0]> | undefined {
-  const flag = /^furnished/i.test(label) ? readFlag(words) : undefined;
-  if (flag !== undefined) return { value: flag ? "furnished" : "unfurnished", text: words };
-  const term = firstTerm(FURNISHINGS, words);
-  return term && !/furnished|optional|flexible/i.test(words.replace(term.text, "")) ? term : undefined;
-}
-
-/** For a field that is `true` or left out. */
-export function readYes(words: string): true | undefined {
-  return readFlag(words) || undefined;
-}
-
-const OPENS_WITH_RECENT_DAY = new RegExp(`^${RECENT_DAY}`, "i");
-
-/** "Today", "yesterday" or "3 days ago", as of `now`. */
-export function readRecentDay(words: string, now: number): Quote<string> | undefined {
-  const text = OPENS_WITH_RECENT_DAY.exec(words)?.[0];
-  if (!text) return undefined;
-  const daysAgo = /yesterday/i.test(text) ? 1 : parseInt(text) || 0;
-  return { value: isoTime(now - daysAgo * DAY).slice(0, 10), text };
 }

@@ -427,6 +427,8 @@ Deno.test("one payment of several is never taken for the year's charge", () => {
     ["Ground rent: £250 in two instalments", "250"],
     ["Ground rent: £250 paid annually", "250"],
     ["Ground rent: £250, reviewed every 10 years", "250"],
+    ["Ground rent: £250 including weekly cleaning", "250"],
+    ["Ground rent: £25 including water per month", "300"],
     ["Ground rent: £125 payable half-yearly"],
     ["Ground rent: £125. Paid quarterly"],
     ["Ground rent: £125 paid in January and July"],

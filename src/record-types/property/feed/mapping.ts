@@ -9,8 +9,8 @@ import { declaredColumns, type FeedMapping, type Listing, quoted } from "../../f
 import { mayKeepPin, readDistrict, readTown } from "../addresses.ts";
 import { LETTING_FIELDS } from "../derived.ts";
 import { type Property, PROPERTY_FIELDS } from "../fields.ts";
+import { CHARGE_PERIODS } from "../particulars.ts";
 import { MAX_PHOTOS } from "../sources/photos.ts";
-import { CHARGE_PERIODS } from "../vocabulary/particulars.ts";
 import { fromBlm, fromMessage } from "./rightmove.ts";
 
 const COLUMNS = declaredColumns(PROPERTY_FIELDS);

@@ -1,37 +1,19 @@
 /** The firm that placed the advert, and its branch's phone: the firm credited on a portal, or else the site's owner. */
 import type { Element } from "domhandler";
+import { longPattern } from "../../../core/long-pattern.ts";
 import type { Cues, Sighting } from "../../../extract/candidates.ts";
 import { pairsOf } from "../../../extract/labels.ts";
 import { countryOf, type ItemRegion, type PageText } from "../../../extract/region.ts";
 import { closest, isInNamed } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { findPhones, parsePhone, type Phone } from "../../../parse/values/phones.ts";
-import { type Quote, verbatim } from "../../../parse/values/phrases.ts";
+import { exactly, looselyAnyOf, phrases, type Quote, verbatim } from "../../../parse/values/phrases.ts";
 import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
 import { wordsOf } from "../../../parse/values/text.ts";
 import { COORDINATE, PHONE_LIKE, readAddress } from "../addresses.ts";
 import { isSpelledByHost, kindOfSite, MAX_TITLE, proseOf, remoteness } from "../region.ts";
 import { PROSE, TITLE_SEPARATOR } from "../vocabulary/layout.ts";
-import {
-  AGENT_BOX,
-  AGENT_PAGE,
-  ALSO_PERSONAL,
-  BY_FIRM,
-  CREDIT,
-  CREDIT_IN_PROSE,
-  DEPARTMENT,
-  FIRM_ENDING,
-  FIRM_LABEL,
-  HONORIFIC,
-  JOB_TITLE,
-  LEGAL_FORM,
-  NO_ONE,
-  NOT_A_NAME,
-  OFFICE_LINE,
-  PERSONAL_LINE,
-  PRESENTS,
-  TRADE,
-} from "../vocabulary/people.ts";
+import { FIRM_LABEL, JOB_TITLE, TRADE } from "../vocabulary/people.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
 
 const MAX_NAME = 60;
@@ -39,6 +21,21 @@ const MAX_IMAGES = 300;
 const COPYRIGHT =
   /(?:©|\(c\)|copyright)(?:[\s©,.–-]|\d{4}|copyright){0,12}([^|©.]{3,60}?)(?: \d{4}|[.|]| all rights| [-–] |$)/i;
 
+const LEGAL_FORM = /\b(?:ltd|limited|llp|plc|llc|inc)\b/i;
+const HONORIFIC = /^(?:mr|mrs|ms|miss|mx|dr|herr|frau|mme|sra?)\b/i;
+/** Words of `TRADE` that also join people's names or are surnames, and so are no sign of a firm by themselves. */
+const ALSO_PERSONAL = / (?:and|&|land|sales|son)(?= |$)/gi;
+/** Follows a firm's name where a page gives it in full. */
+const FIRM_ENDING = /^,? (?:ltd|limited|llp|& co|estates|(?:estate|letting) agen(?:ts|cy)|lettings|real estate)\b/i;
+/** Stands where a name would, and is not one. */
+const NOT_A_NAME = phrases(`by$, whatsapp, ^visit, ^see, website, private, owner, landlord, particular,
+  privat[eo]?, contact, email, e-mail, phone, logo, continue, close, send, submit, next, back, details, profile,
+  request, enquire, more, view, share, save, unknown, null, n/a, for sale, to rent, to let, bed(?:room)?s?`);
+/** A trade with no name to it: "Estate Agents", "Our Agent". */
+const NO_ONE = exactly(
+  `(?:the |our |all |local |super )?(?:real )?(?:estate |letting |listing )?` +
+    `(?:agents?|agency|brokers?|developers?|builders?)`,
+);
 const BETWEEN_NAMES = /, (?!ltd|llc|inc|llp)| [|/–—•·-] |: | \(| (?:on behalf of|of|at|with|from) (?=\p{Lu})/iu;
 
 /**
@@ -52,9 +49,8 @@ export function readFirm(text: string | undefined, page: PageText, isFirmsPlace 
     const name = part.trim().replace(/(?<!\b(?:co|inc|ltd))[.,:]$/i, "");
     const isName = name.length > 1 && name.length <= MAX_NAME && /\p{L}{2}/u.test(name) && wordsOf(name).length <= 7 &&
       !PROSE.test(name.replace(/^your /i, "")) && !NOT_A_NAME.test(name) && !NO_ONE.test(name) &&
-      !/[@:£$€_]/.test(name) &&
-      !PHONE_LIKE.test(name) && !COORDINATE.test(name) && !(/\d/.test(name) && readAddress(name)) &&
-      !normalisePostcode(name) && !isPhrase(name);
+      !isPhrase(name) && !/[@:£$€_]/.test(name) && !PHONE_LIKE.test(name) && !COORDINATE.test(name) &&
+      !(/\d/.test(name) && readAddress(name)) && !normalisePostcode(name);
     if (!isName || index > 0 && (!TRADE.test(name) || JOB_TITLE.test(name))) return undefined;
     return isFirm(name, page, isFirmsPlace) ? verbatim(name) : undefined;
   }).find(Boolean);
@@ -82,6 +78,34 @@ export function isPlainlyFirm(name: string, url: URL): boolean {
   return TRADE.test(name.replace(ALSO_PERSONAL, "")) || /\d|^\S+ & \S+$/.test(name) || isSpelledByHost(name, url, true);
 }
 
+/** Comes before the advertiser's name, on its line or the line above. */
+const CREDIT = new RegExp(
+  `^(?:this (?:property|home|listing) is )?${
+    looselyAnyOf(
+      `(?:marketed|listed|advertised|presented|offered|brokered|provided|built|developed|auctioned|managed) by,
+      listing (?:provided )?(?:courtesy of|by), courtesy of, about (?:this|the) (?:agent|agency|developer|builder),
+      (?:listing|selling|letting|estate|managing) agent(?=:|$), agent(?=:), advertiser(?=:|$),
+      contact (?:the )?(?:agent|agency|dealer)(?=:|$),
+      (?:agent|agency|dealer|broker|advertiser) (?:details|information)(?=:|$), anunciante, profesional, inserzionista,
+      anbieter, aangeboden door, propos[eé] par`,
+    )
+  }(?![a-z]) ?:? ?`,
+  "i",
+);
+const CREDIT_IN_PROSE = longPattern("u")`
+  \b(?:materials?|information|advertisement|particulars) (?:is |are )?(?:provided
+  |supplied)(?: and maintained)? by (\p{Lu}[^.]{2,80})`;
+/** How a description or a summary opens: "Acme Homes are delighted to offer", "…for sale by Acme Homes". */
+const PRESENTS = /^(.{3,50}?) (?:(?:are|is) (?:very )?(?:delighted|pleased|proud|excited) to|(?:proudly )?presents?) /i;
+const BY_FIRM = / (?:by|from|with) (\p{Lu}[\p{L}&' ]{2,50})(?:[.,]|$)/u;
+/** A part of a firm, which its own site names alone: "Thame Sales". */
+const DEPARTMENT = /\b(?:sales|lettings|office|branch|team|department)$|^(?:find|meet|see|other|estate agents? in)\b/i;
+/** The class of the box that presents the advertiser, and the path of its page on a portal. */
+const AGENT_BOX = /agen(?:t|c)|broker|branch|advertiser|dealer|anunciante|makelaar/;
+const AGENT_PAGE = longPattern("i")`
+  \/(?:[a-z-]{0,15}(?:agents?|agenc(?:y|ies|es?)|brokers?)\/|pro\/|(?:inmobiliarias?|agenzie|makelaars?
+  |anbieter)[/-])[^/]`;
+
 type OfferFirm = (firm: Quote<string> | undefined, at: Sighting, ...cues: Cues<Cue>) => void;
 
 export function offerAdvertiser(draft: PropertyDraft, advert: ItemRegion): void {
@@ -104,9 +128,8 @@ export function offerAdvertiser(draft: PropertyDraft, advert: ItemRegion): void 
     if (line.text.length > 200) continue;
     const credit = CREDIT.exec(line.text)?.[0];
     if (credit) {
-      const following = page.lines.slice(line.index + 1, line.index + 4).filter(({ runs }) =>
-        runs[0].element.name !== "button"
-      ).map(({ text }) => text);
+      const following = page.lines.slice(line.index + 1, line.index + 4)
+        .flatMap(({ runs, text }) => runs[0].element.name === "button" ? [] : text);
       const firms = [line.text.slice(credit.length), ...following].filter(Boolean)
         .map((text) => readFirm(text, page, FIRM_LABEL.test(credit.replace(/[ :]{1,3}$/, ""))));
       const firm = firms[0] ?? firms.find((firm) => firm && TRADE.test(firm.value));
@@ -124,8 +147,7 @@ export function offerAdvertiser(draft: PropertyDraft, advert: ItemRegion): void 
     }
   }
   for (const summary of [page.meta("description"), ...proseOf(advert).slice(0, 2)]) {
-    const firm = readFirm(PRESENTS.exec(summary ?? "")?.[1], page);
-    offer(firm, {}, "presents the property");
+    offer(readFirm(PRESENTS.exec(summary ?? "")?.[1], page), {}, "presents the property");
   }
   const summarised = readFirm(BY_FIRM.exec(page.meta("description")?.slice(0, 300) ?? "")?.[1], page);
   if (summarised && TRADE.test(summarised.value)) offer(summarised, {}, "credited in the summary");
@@ -148,10 +170,9 @@ function offerAgentBox(advert: ItemRegion, mayBePortal: boolean, offer: OfferFir
     if (!AGENT_BOX.test(markup.toLowerCase()) && !linksToAgent(image) && !isInNamed(image, AGENT_BOX, 3)) continue;
     const name = image.attribs.alt.replace(/(?:(?:estate )?agen(?:t|cy) )?logo(?: of| for)?:?/i, "");
     const firm = readFirm(name, page, true);
-    if (isOther(firm)) {
-      offer(firm, { element: image }, "on the agent's logo");
-      break;
-    }
+    if (!isOther(firm)) continue;
+    offer(firm, { element: image }, "on the agent's logo");
+    break;
   }
   for (const line of advert.lines) {
     const { element, end } = line.runs[0];
@@ -174,15 +195,12 @@ function offerSiteOwner(draft: PropertyDraft, page: Page, isLastResort: boolean)
     draft.offer({ advertiser }, {}, cue, isSpelled && "spelled by the domain", doubt);
   };
   offerOwner(page.meta("og:site_name"), "the site's name");
-  const [opening = "", ...rest] = page.title?.slice(0, MAX_TITLE).split(TITLE_SEPARATOR) ?? [];
-  if (isSpelledByHost(opening, page.url, !TRADE.test(opening) || /\d/.test(opening))) {
-    offerOwner(opening, "a firm in the title");
-  }
-  for (const part of rest) {
-    if (isSpelledByHost(part, page.url) || /\b(?:estates?|lettings|homes|realty|&)\b/i.test(part)) {
-      offerOwner(part, "a firm in the title");
-    }
-  }
+  const namesOwner = (part: string, at: number): boolean =>
+    at === 0
+      ? isSpelledByHost(part, page.url, !TRADE.test(part) || /\d/.test(part))
+      : isSpelledByHost(part, page.url) || /\b(?:estates?|lettings|homes|realty|&)\b/i.test(part);
+  const parts = page.title?.slice(0, MAX_TITLE).split(TITLE_SEPARATOR) ?? [];
+  for (const part of parts.filter(namesOwner)) offerOwner(part, "a firm in the title");
   const notice = page.lines.slice(-60).map(({ text }) => COPYRIGHT.exec(text.slice(0, 300))?.[1]).find(Boolean);
   offerOwner(notice, "holds the copyright");
   const logo = page.byTag("img").slice(0, 5).find(({ attribs }) =>
@@ -191,6 +209,8 @@ function offerSiteOwner(draft: PropertyDraft, page: Page, isLastResort: boolean)
   offerOwner(logo?.attribs.alt?.replace(/\blogo\b/i, ""), "on the site's logo");
 }
 
+const OFFICE_LINE = phrases("office, branch, company, brokerage, main, switchboard, sales cent(?:re|er)");
+const PERSONAL_LINE = phrases("direct, ddi, dd, agent phone, mobile, mob, cell, whatsapp, text");
 const MAX_PHONE_LINES = 8;
 const MAX_MENTIONS = 10;
 /** On a portal, a line this far above the headline is the portal's own. */
@@ -224,10 +244,7 @@ export function offerBranchPhone(draft: PropertyDraft, advert: ItemRegion): void
   for (const [order, line] of [...withPhones.take(MAX_PHONE_LINES)].entries()) {
     const isBesideStaff = JOB_TITLE.test(page.lines[line.index - 1]?.text.slice(0, 60) ?? "");
     const isBelow = line.index > (advert.heading?.index ?? 0) && remoteness(advert, line) < Infinity;
-    const place = [
-      isBelow ? "a number in the advert" : "the site's number",
-      isBelow ? remoteness(advert, line) : 1,
-    ] as const;
+    const place: Cues<Cue>[0] = isBelow ? ["a number in the advert", remoteness(advert, line)] : "the site's number";
     for (const [index, phone] of findPhones(line.text, country).slice(0, 2).entries()) {
       offerPhone(phone, line, place, isBesideStaff && "beside a job title", ["after others", order + index / 2]);
     }

@@ -1,4 +1,5 @@
 /** What the property is, and on what terms: type, transaction, tenure and status. */
+import { longPattern } from "../../../core/long-pattern.ts";
 import type { Cues } from "../../../extract/candidates.ts";
 import { type Labelled, offerLabelled } from "../../../extract/labels.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
@@ -8,10 +9,10 @@ import { STREET } from "../../../parse/values/streets.ts";
 import { isBranchAddress } from "../addresses.ts";
 import type { Property } from "../fields.ts";
 import { isControl, proseOf, remoteness, titleSighting } from "../region.ts";
-import { HOUSE_STYLE, TYPE_ADJECTIVES } from "../vocabulary/facts.ts";
 import { NUMBERED_ADDRESS } from "../vocabulary/layout.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
 import {
+  HOUSE_STYLE,
   readBareTransaction,
   readNotice,
   readStatedType,
@@ -29,6 +30,10 @@ const TRANSACTION_OF: Record<string, Property["transaction"]> = {
   "let": "let",
   "let agreed": "let",
 };
+/** Words that only place or praise a home, so that "Ground Floor Flat" is still just a type. */
+const TYPE_ADJECTIVES = longPattern("i")`
+  ^(?:(?:an?|ground|first|second|third|top|upper|lower|floor|garden|purpose|built|converted|period|modern|new
+  |retirement|victorian|edwardian|georgian|extended|spacious|luxury|residential)[ -]){1,4}`;
 const RESULT_REACH = 3;
 const MAX_BADGE = 45;
 /** Badges further from the headline belong to something else. */
@@ -76,16 +81,12 @@ function offerTitles(draft: PropertyDraft, advert: ItemRegion): void {
 }
 
 function cuesOfLabel({ field, quote, value, kind, line, isHidden }: Labelled<Property>, advert: ItemRegion): Cues<Cue> {
-  const distance = remoteness(advert, line);
+  const [distance, isDoubtful] = [remoteness(advert, line), kind === "sibling" || isHidden];
   // A count stands above its word as often as below, and a closed search form asks for one too.
-  if (field === "bedrooms" || field === "bathrooms") {
-    return kind === "sibling" || isHidden ? [] : [["labelled as rooms", distance]];
-  }
+  if (field === "bedrooms" || field === "bathrooms") return isDoubtful ? [] : [["labelled as rooms", distance]];
   // A form asks for a town, and a branch has one.
-  if (
-    field === "town" &&
-    (kind === "sibling" || isHidden || isBranchAddress(advert.page.lines.map(({ text }) => text), line.index))
-  ) return [];
+  const isBranch = (): boolean => isBranchAddress(advert.page.lines.map(({ text }) => text), line.index);
+  if (field === "town" && (isDoubtful || isBranch())) return [];
   // Many sites leave "Status: For sale" standing under a "Sold" ribbon.
   if (field === "status" && quote.value === "available" && !readStatus(value)) return ["labelled as on the market"];
   return [["labelled", distance], field === "tenure" && "a label with one meaning"];

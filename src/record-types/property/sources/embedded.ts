@@ -7,20 +7,49 @@ import { BED } from "../../../parse/html/checksum.ts";
 import { isJsonObject, type Json } from "../../../parse/structured/json.ts";
 import { currencyOf } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
-import { firstTerm, verbatim } from "../../../parse/values/phrases.ts";
+import { exactly, firstTerm, type Quote, verbatim } from "../../../parse/values/phrases.ts";
 import { normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
 import { isAddressLike } from "../addresses.ts";
-import { readAsking } from "../asking.ts";
-import { PROPERTY_FIELDS } from "../fields.ts";
+import { readAsking, RENT_PERIODS } from "../asking.ts";
+import { type Property, PROPERTY_FIELDS } from "../fields.ts";
 import { isShell } from "../region.ts";
-import { RENT_PERIODS } from "../vocabulary/facts.ts";
-import { STATE_KEYS } from "../vocabulary/layout.ts";
 import { FIRM_LABEL, TRADE } from "../vocabulary/people.ts";
 import type { PropertyDraft } from "../weights.ts";
-import { describesHome, readBareTransaction, readCount, readTenure, readType, ROOM_FIELDS } from "../wording.ts";
+import { describesHome, readBareTransaction, readType } from "../wording.ts";
 import { readFirm } from "./advertiser.ts";
 import { readSummary } from "./markup.ts";
 import { offerAsking } from "./price.ts";
+
+/** Keys of framework state, and the branches of it that are not about the advert. */
+const STATE_KEYS = {
+  price: exactly(
+    "(?:list(?:ing)?|asking|sale|selling|display|primary|property|market|guide|current|formatted|rent(?:al)?)?" +
+      ` price(?: raw| value| actual| amount| text| label| display| formatted)?,
+    (?:monthly )?rent(?: amount)?, precio, prezzo, prix, kaufpreis`,
+  ),
+  currency: exactly("(?:price )?currency(?: code)?"),
+  rentPeriod: exactly("(?:rent(?:al)? |price )?(?:frequency|period)"),
+  headline: exactly("(?:listing|property|page|seo|meta)? (?:title|headline|heading)"),
+  bedrooms: exactly(
+    "(?:num(?:ber)?(?: of)?|nb|no of|total|property)? bed(?:room)?s(?: total| count)?, bed(?:room)? count",
+  ),
+  bathrooms: exactly(
+    "(?:num(?:ber)?(?: of)?|nb|no of|total|property)? bath(?:room)?s(?: total| count)?, bath(?:room)? count",
+  ),
+  propertyType: exactly("(?:property|prop|home|estate|dwelling) (?:sub )?(?:type|style)(?: name)?, building type"),
+  looseType: exactly("(?:sub )?type, style, category, typology"),
+  transaction: exactly(`channel, department, operation, purpose,
+    (?:transaction|trans|listing|offering|offer|sale|deal|contract) type, (?:listing|home) status`),
+  tenure: exactly("tenure(?: type)?"),
+  postcode: exactly("post(?:al)? code, zip(?: code)?, outcode"),
+  address: exactly("(?:display|full|formatted) address"),
+  firm: exactly("(?:brand|agency|broker|brokerage|office|developer|builder|branch display|company) name"),
+  firmObject: exactly(`agents?, agency, agencies, brokers?, brokerage, branch, office, customers?, advertisers?, seller,
+    developer, builder`),
+  elsewhere: longPattern("i")`
+    similar|related|recommend|nearby|nearest|recent|featured|history|trend|avg|average|compar|filter|search|facet
+    |translation|i18n|messages|locale|school|mortgage|menu|footer|^user$`,
+};
 
 /** A short value in the state. */
 interface Entry {
@@ -32,15 +61,8 @@ interface Entry {
   isOfFirm: boolean;
 }
 
-/** Their keys are spelt like their labels. */
-const STATED_FACTS = [
-  "councilTaxBand",
-  "epcRating",
-  "leaseYears",
-  "serviceCharge",
-  "groundRent",
-  "furnishing",
-] as const;
+/** The fields whose keys are spelt like their labels. */
+const LABELLED = ["councilTaxBand", "epcRating", "leaseYears", "serviceCharge", "groundRent", "furnishing"] as const;
 const MAX_OBJECTS = 3000;
 const RELEVANT_KEY = longPattern("i")`
   pr[eiz]|rent|bed|bath|typ|style|category|title|head|curr|freq|period|channel|department|operation|purpose
@@ -56,11 +78,17 @@ export function offerEmbedded(draft: PropertyDraft, advert: ItemRegion, isPriceW
     return own.map(({ text }) => read(text)).find(Boolean);
   };
   const typeOf = (keys: RegExp): ReturnType<typeof readType> => first(keys, (text) => readType(spaced(text)));
+  // Here 0 stands for "not given".
+  const declared = (field: keyof Property, keys = PROPERTY_FIELDS[field].labels!): Quote<unknown> | undefined =>
+    first(
+      keys,
+      (text) => [quoteField(PROPERTY_FIELDS[field], text, page)].find((quote) => text !== "0" && quote?.value),
+    );
 
-  for (const field of ROOM_FIELDS) {
-    const count = first(STATE_KEYS[field], (text) => [readCount(field, text)].find((count) => count?.value));
-    draft.offer({ [field]: count }, at, "in the page's data");
+  for (const field of ["bedrooms", "bathrooms", "tenure"] as const) {
+    draft.offer({ [field]: declared(field, STATE_KEYS[field]) }, at, "in the page's data");
   }
+  for (const field of LABELLED) draft.offer({ [field]: declared(field) }, at, "loosely, in the page's data");
   draft.offer({ propertyType: typeOf(STATE_KEYS.propertyType) }, at, "in the page's data");
   const transaction = first(STATE_KEYS.transaction, (text) => readBareTransaction(spaced(text)));
   draft.offer({ transaction }, at, "loosely, in the page's data");
@@ -68,12 +96,6 @@ export function offerEmbedded(draft: PropertyDraft, advert: ItemRegion, isPriceW
     draft.offer({ propertyType: typeOf(STATE_KEYS.looseType) }, at, "loosely, in the page's data");
     const title = first(STATE_KEYS.headline, (text) => describesHome(text) ? text : undefined);
     draft.offer(readSummary(title), at, "a title in the page's data");
-  }
-  draft.offer({ tenure: first(STATE_KEYS.tenure, readTenure) }, at, "in the page's data");
-  for (const field of STATED_FACTS) {
-    // Here 0 stands for "not given".
-    const read = (text: string): unknown => text !== "0" && quoteField(PROPERTY_FIELDS[field], text, page);
-    draft.offer({ [field]: first(PROPERTY_FIELDS[field].labels!, read) }, at, "loosely, in the page's data");
   }
   const postcode = verbatim(first(STATE_KEYS.postcode, normalisePostcode));
   const address = verbatim(first(STATE_KEYS.address, (text) => isAddressLike(text) ? text : undefined));

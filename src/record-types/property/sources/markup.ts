@@ -1,27 +1,20 @@
 /** What schema.org items and meta tags say about the advert. */
 import { type Offered, type Sighting, sightingOf } from "../../../extract/candidates.ts";
-import type { ItemRegion } from "../../../extract/region.ts";
+import { quoteField } from "../../../extract/fields.ts";
+import { type ItemRegion, once } from "../../../extract/region.ts";
+import { Page } from "../../../parse/page.ts";
 import { Item, shortName } from "../../../parse/structured/item.ts";
 import { wordSet } from "../../../parse/urls/url-parts.ts";
 import { currencyOf } from "../../../parse/values/currencies.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
-import { verbatim } from "../../../parse/values/phrases.ts";
+import { firstTerm, verbatim } from "../../../parse/values/phrases.ts";
 import { districtOf, normalisePostcode } from "../../../parse/values/postcodes-v1.ts";
 import { isAddressLike, readTown } from "../addresses.ts";
 import { readAskings } from "../asking.ts";
-import type { Property } from "../fields.ts";
+import { type Property, PROPERTY_FIELDS } from "../fields.ts";
 import { isShell, kindOfSite, MAX_TITLE } from "../region.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
-import {
-  readCount,
-  readPhone,
-  readRooms,
-  readStatedType,
-  readTransaction,
-  readType,
-  ROOM_FIELDS,
-  type RoomField,
-} from "../wording.ts";
+import { readPhone, readRooms, readStatedType, readTransaction, readType, ROOM_FIELDS } from "../wording.ts";
 import { readFirm } from "./advertiser.ts";
 import { offerPhotos } from "./photos.ts";
 import { postcodeOfTitle } from "./place.ts";
@@ -39,25 +32,23 @@ const LISTING_TYPES = [
 ];
 const FIRM_TYPES = ["RealEstateAgent", "LocalBusiness", "Organization", "HomeAndConstructionBusiness"];
 const PARTS = ["mainEntity", "about", "itemOffered", "offers", "priceSpecification"];
-const PERIOD_CODES: Record<string, Property["rentPeriod"]> = {
-  mon: "month",
-  wee: "week",
-  ann: "year",
-  yea: "year",
-  qan: "quarter",
-  qua: "quarter",
-};
-const ROOM_PROPERTIES: [RoomField, string, Cue][] = [
+/** UN/CEFACT's codes, and the words that sites write in their place. */
+const PERIOD_CODES = [["month", /mon/i], ["week", /wee/i], ["year", /ann|yea/i], ["quarter", /qan|^qua/i]] as const;
+const AREA_CODES: Record<string, string> = { MTK: "sq m", FTK: "sq ft" };
+/** The properties that are read as a labelled value is. */
+const STATED: [keyof Property, string, Cue][] = [
   ["bedrooms", "numberOfBedrooms", "in the markup"],
   ["bedrooms", "numberOfRooms", "loosely, in the markup"],
   ["bathrooms", "numberOfBathroomsTotal", "in the markup"],
   ["bathrooms", "numberOfBathrooms", "in the markup"],
   ["bathrooms", "numberOfFullBathrooms", "the markup's full bathrooms"],
+  ["floorAreaSqM", "floorSize", "in the markup's name, category or offer"],
+  ["listedOn", "datePosted", "in the markup's name, category or offer"],
 ];
 const MAX_ITEMS = 12;
 
 /** The items that describe the page's own property. */
-export function listingItems({ page, owns }: ItemRegion): Item[] {
+export const listingItems: (advert: ItemRegion) => Item[] = once(({ page, owns }) => {
   const isElsewhere = (item: Item): boolean => {
     const url = item.text("url");
     const path = url && page.resolve(url)?.pathname.replace(/\/$/, "");
@@ -73,20 +64,18 @@ export function listingItems({ page, owns }: ItemRegion): Item[] {
     for (const part of PARTS) if (items.size < MAX_ITEMS && item.item(part)) items.add(item.item(part)!);
   }
   return [...items];
-}
+});
 
 export function offerMarkup(draft: PropertyDraft, advert: ItemRegion, isPriceWithheld: boolean): void {
   const { page, locale } = advert;
   for (const item of listingItems(advert)) {
-    offerHome(draft, item);
+    offerHome(draft, page, item);
     draft.offer(readSummary(item.text("name")), sightingOf(item, "name"), "in the markup's name, category or offer");
     draft.offer(readSummary(item.text("description")), sightingOf(item, "description"), "loosely, in the markup");
     if (!isPriceWithheld) offerPrice(draft, advert, item);
-    const images = [...item.values("image"), ...item.values("photo")];
-    const addresses = images.map((image) =>
-      image instanceof Item ? image.text("url") ?? image.text("contentUrl") : image
-    );
-    offerPhotos(draft, addresses.filter((address) => address !== undefined), page.base, item.source);
+    const images = [...item.values("image"), ...item.values("photo")]
+      .flatMap((image) => image instanceof Item ? image.text("url") ?? image.text("contentUrl") ?? [] : image);
+    offerPhotos(draft, images, page.base, item.source);
     for (const role of ["seller", "offeredBy", "provider", "broker", "agent"]) {
       offerFirm(draft, advert, item.item(role), "in the markup");
     }
@@ -118,16 +107,18 @@ export function readSummary(summary: string | undefined): Offered<Property> {
   return { transaction: readTransaction(text), propertyType: readStatedType(text), bedrooms, bathrooms };
 }
 
-function offerHome(draft: PropertyDraft, item: Item): void {
+function offerHome(draft: PropertyDraft, page: Page, item: Item): void {
   const { source } = item;
   const type = Object.keys(HOME_TYPES).find((type) => item.is(type));
   const typeCue = "the markup's type, which templates seldom change";
   if (type) draft.offer({ propertyType: HOME_TYPES[type] }, { source, text: type }, typeCue);
   const category = readType(item.text("accommodationCategory")?.slice(0, 60) ?? "");
   draft.offer({ propertyType: category }, { source }, "in the markup's name, category or offer");
-  for (const [field, name, cue] of ROOM_PROPERTIES) {
-    const count = (item.item(name)?.text("value") ?? item.text(name) ?? "").slice(0, 30);
-    draft.offer({ [field]: readCount(field, count) }, sightingOf(item, name), cue);
+  for (const [field, name, cue] of STATED) {
+    const quantity = item.item(name);
+    const unit = name === "floorSize" && (AREA_CODES[quantity?.text("unitCode") ?? ""] ?? quantity?.text("unitText"));
+    const words = `${quantity?.text("value") ?? item.text(name) ?? ""} ${unit || ""}`;
+    draft.offer({ [field]: quoteField(PROPERTY_FIELDS[field], words, page) }, sightingOf(item, name), cue);
   }
   const text = shortName(item.text("businessFunction") ?? "");
   const transaction = /^sell$/i.test(text) ? "sale" : /^leaseout$/i.test(text) ? "let" : undefined;
@@ -146,8 +137,8 @@ function offerPrice(draft: PropertyDraft, { locale }: ItemRegion, item: Item): v
   const price = machineAmount(written, { ...locale, currency })?.replace(/\.00$/, "");
   if (!price || Number(price) < 30) return;
   const unit = item.text("unitCode") ?? item.text("unitText") ?? item.item("referenceQuantity")?.text("unitCode") ?? "";
-  const code = /mon|wee|ann|yea|qan|^qua/i.exec(unit)?.[0];
-  const period = code ? { value: PERIOD_CODES[code.toLowerCase()]!, text: unit.slice(0, 12) } : undefined;
+  const code = firstTerm(PERIOD_CODES, unit);
+  const period = code && { ...code, text: unit.slice(0, 12) };
   const asking = { price, currency, period, text: price };
   offerAsking(draft, asking, sightingOf(item, "price"), "in the markup's name, category or offer");
 }
@@ -158,11 +149,8 @@ function offerFirm(draft: PropertyDraft, { page }: ItemRegion, item: Item | unde
   // Sites mark up their staff as `RealEstateAgent` too, with a portrait or a mobile where a firm has a logo.
   const isPersonal = firm.values("logo").length === 0 &&
     (firm.values("image").length > 0 || /^(?:\+44 ?|0)7/.test(firm.text("telephone") ?? ""));
-  const advertiser = readFirm(
-    firm.text("name"),
-    page,
-    firm.is("Organization") || firm.is(...FIRM_TYPES) && !isPersonal,
-  );
+  const isSurelyFirm = firm.is("Organization") || firm.is(...FIRM_TYPES) && !isPersonal;
+  const advertiser = readFirm(firm.text("name"), page, isSurelyFirm);
   draft.offer({ advertiser }, sightingOf(firm, "name"), cue);
   const branchPhone = advertiser && readPhone(firm.text("telephone"), page);
   draft.offer({ branchPhone }, sightingOf(firm, "telephone"), "a firm in the markup");

@@ -6,30 +6,18 @@ import type { Line } from "../../../parse/html/lines.ts";
 import { pairAbove } from "../../../parse/html/pairs.ts";
 import { readDate } from "../../../parse/values/dates.ts";
 import { findPrices } from "../../../parse/values/money.ts";
-import { verbatim } from "../../../parse/values/phrases.ts";
+import { phrases, verbatim } from "../../../parse/values/phrases.ts";
 import { PROPERTY_FIELDS } from "../fields.ts";
+import { GUESS, OTHER_AREA, SHARED_OWNERSHIP } from "../particulars.ts";
 import { isControl, kindOfSite, MAX_FACT_LINE, remoteness } from "../region.ts";
-import { REFERENCE_LABEL } from "../vocabulary/facts.ts";
-import {
-  FULL_VALUE,
-  GUESS,
-  MENTIONS,
-  NAME_ALONE,
-  NOT_OF_HOME,
-  OTHER_AREA,
-  type Particular,
-  PARTICULAR_WORD,
-  SHARED_OWNERSHIP,
-  SOLD_AS_SHARE,
-} from "../vocabulary/particulars.ts";
+import { REFERENCE_LABEL } from "../vocabulary/layout.ts";
+import { HOME, MENTIONS, NAME_ALONE, type Particular, PARTICULAR_WORD } from "../vocabulary/particulars.ts";
 import type { PropertyDraft } from "../weights.ts";
-import { listingItems } from "./markup.ts";
 import { plotRows } from "./plots.ts";
 
 const MAX_PROSE = 3000;
 /** How many lines from the headline its price, and what is said of that, can be. */
 const PRICE_REACH = 12;
-const AREA_CODES: Record<string, string> = { MTK: "sq m", FTK: "sq ft" };
 /** A description says "was" and "added" of other things. */
 const NOT_IN_PROSE = new Set<Particular>(["listedOn", "previousPrice", "priceChangedOn"]);
 
@@ -47,6 +35,11 @@ export function offerParticulars(draft: PropertyDraft, advert: ItemRegion): void
   offerShare(draft, advert);
 }
 
+/** Words just before a mention that make it no fact of this home. */
+const NOT_OF_HOME = phrases(`no, not, non, zero, up to, min(?:imum)?, max(?:imum)?, ideal(?:ly)?, perfect, suit~,
+  holding, reservation, pet, planning, permission, consent, could, can be, near(?:by)?, close to, other, ground rent (?:and|&) $,
+  (?:adjacent to|next to|opposite) (?:an?|the) $, (?:bought|purchased) as, must (?:meet|reach|achieve)`);
+
 function offerMentions(draft: PropertyDraft, advert: ItemRegion, line: Line): void {
   // A heading, or a label that ends in a line break, has its value on the next line.
   const below = /^\D{3,30}$/.test(line.text) && NAME_ALONE.test(line.text) && advert.page.lines[line.index + 1]?.text;
@@ -54,6 +47,7 @@ function offerMentions(draft: PropertyDraft, advert: ItemRegion, line: Line): vo
     ? `${line.text} ${below}`
     : line.text.slice(0, MAX_PROSE);
   const isProse = text.length > MAX_FACT_LINE;
+  const cue = [isProse ? "a fact in a sentence" : "near the headline", remoteness(advert, line)] as const;
   for (const { field, pattern } of MENTIONS) {
     for (const { index, 0: mention, groups } of isProse && NOT_IN_PROSE.has(field) ? [] : text.matchAll(pattern)) {
       // A bare value may have its label on the line above.
@@ -61,21 +55,21 @@ function offerMentions(draft: PropertyDraft, advert: ItemRegion, line: Line): vo
       const lead = above.length < 25 && /^\D+$/.test(above) && field === "floorAreaSqM"
         ? above
         : text.slice(Math.max(0, index - 30), index).split(/(?<!approx)[.;|•] |, (?=\D)/i).at(-1)!;
-      if (GUESS.test(lead) || NOT_OF_HOME.test(lead) || /^\W*(?:no|n\/a)\b/i.test(text.slice(index + mention.length))) {
-        continue;
-      }
+      const isDenied = /^\W*(?:no|n\/a)\b/i.test(text.slice(index + mention.length));
+      if (isDenied || GUESS.test(lead) || NOT_OF_HOME.test(lead)) continue;
       const subject = `${lead} ${mention.split(/\b(?:with|and|plus|in\w*|ex\w+|set|on)\b|,(?!\d)/)[0]}`;
       if (field === "floorAreaSqM" && OTHER_AREA.test(subject)) continue;
       const quote = groups?.words !== undefined
         ? quoteField(PROPERTY_FIELDS[field], groups.words, advert.page, groups.label)
         : { value: true, text: mention };
-      draft.offer({ [field]: quote }, line, [
-        isProse ? "a fact in a sentence" : "near the headline",
-        remoteness(advert, line),
-      ]);
+      draft.offer({ [field]: quote }, line, cue);
     }
   }
 }
+
+/** In a description, which may also speak of a site's other homes, or of a scheme that is only on offer. */
+const SOLD_AS_SHARE = phrases(`shared ownership (?:basis|lease|resale|${HOME}), ^shared ownership(?=[.:!])`);
+const FULL_VALUE = phrases("full (?:market |purchase |property )?(?:value|price), 100% (?:value|price|share)");
 
 /** The price of a share is marked as one, whatever else is said of it. The whole home's price has no share. */
 function offerShare(draft: PropertyDraft, advert: ItemRegion): void {
@@ -94,23 +88,8 @@ function offerShare(draft: PropertyDraft, advert: ItemRegion): void {
   );
   if (isWhole) draft.candidates = draft.candidates.filter(({ field }) => field !== "sharePercent");
   else if (price && transaction !== "let") {
-    draft.offer(
-      { priceQualifier: "shared ownership" },
-      { text: "shared ownership", beside: { price } },
-      "the price of a share",
-    );
-  }
-}
-
-export function offerMarkedParticulars(draft: PropertyDraft, advert: ItemRegion): void {
-  for (const item of listingItems(advert)) {
-    const size = item.item("floorSize");
-    const unit = AREA_CODES[size?.text("unitCode") ?? ""] ?? size?.text("unitText");
-    const area = size ? `${size.text("value")} ${unit}` : item.text("floorSize");
-    for (const [field, words] of [["floorAreaSqM", area], ["listedOn", item.text("datePosted")]] as const) {
-      const quote = quoteField(PROPERTY_FIELDS[field], words ?? "", advert.page);
-      draft.offer({ [field]: quote }, { source: item.source }, "in the markup's name, category or offer");
-    }
+    const priceQualifier = verbatim("shared ownership");
+    draft.offer({ priceQualifier }, { beside: { price } }, "the price of a share");
   }
 }
 
@@ -146,10 +125,8 @@ function referenceOn(line: Line, lines: readonly Line[]): string | undefined {
 /** On a portal, two agents can use the same reference. Only the portal's own, which is in the URL, is unique. */
 export function uniqueReference(advert: ItemRegion, reference = shownReference(advert)): string | undefined {
   // A development's reference is shared by all its plots.
-  if (reference && plotRows(advert).length > 0) return undefined;
-  return reference && (kindOfSite(advert.page) === "own" || advert.page.url.href.includes(reference))
-    ? reference
-    : undefined;
+  if (!reference || plotRows(advert).length > 0) return undefined;
+  return kindOfSite(advert.page) === "own" || advert.page.url.href.includes(reference) ? reference : undefined;
 }
 
 const AUCTION = /\bauction(?!eer)|\bbidding (?:ends|closes)|\bdate of sale\b/i;

@@ -3,7 +3,7 @@ import type { Element } from "domhandler";
 import type { Source } from "../../../core/records.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { isInNamed, namesOf } from "../../../parse/html/elements.ts";
-import { NOT_A_PHOTO, PHOTO_BOX } from "../vocabulary/layout.ts";
+import { NOT_A_PHOTO } from "../vocabulary/layout.ts";
 import type { PropertyDraft } from "../weights.ts";
 import { readPhoto } from "../wording.ts";
 
@@ -11,6 +11,7 @@ export const MAX_PHOTOS = 40;
 const MAX_IMAGES = 300;
 /** Lazy loaders keep the real address in the first of these, and a stand-in in `src`. */
 const SOURCE_ATTRIBUTES = ["data-src", "data-lazy-src", "data-lazy", "data-original", "src"];
+const PHOTO_BOX = /galler|slide|carousel|swiper|photo|lightbox|fancybox|fotorama|hero|(?:property|listing)[-_]?im/;
 const PEOPLE_BOX = /agent|staff|team|negotiator|author|contact|testimonial|review/;
 
 export function offerPhotos(draft: PropertyDraft, addresses: readonly string[], base: URL, source: Source): void {

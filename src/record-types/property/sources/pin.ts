@@ -1,4 +1,5 @@
 /** The advert's own pin. It is rounded as it is read, so no candidate or evidence holds it exactly. */
+import { isDeepStrictEqual } from "node:util";
 import type { Element } from "domhandler";
 import type { Source } from "../../../core/records.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
@@ -40,12 +41,10 @@ export function offerPin(draft: PropertyDraft, advert: ItemRegion, structuredOnl
   // The shallowest is the likeliest to be the advert's own.
   const own = inState.find(({ isOfFirm, holder, point }) => point && !isOfFirm && !OF_ANOTHER.test(holder));
   if (own) return offer(own.point, "embedded", "in the page's data");
-  const offices = [...inState.map(({ point }) => point), ...page.items.map(pointOf)].map((point) =>
-    JSON.stringify(point)
-  );
+  const offices = [...inState.map(({ point }) => point), ...page.items.map(pointOf)];
   // Where maps disagree they tie, and the point is left out.
   for (const point of mapPins(advert)) {
-    if (!offices.includes(JSON.stringify(point))) offer(point, "embedded", "on a map");
+    if (!offices.some((office) => isDeepStrictEqual(office, point))) offer(point, "embedded", "on a map");
   }
 }
 

@@ -4,13 +4,12 @@ import { pairsOf } from "../../../extract/labels.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { isInNamed } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
-import { verbatim } from "../../../parse/values/phrases.ts";
+import { exactly, verbatim } from "../../../parse/values/phrases.ts";
 import { districtOf, findPostcodes, normalisePostcode, postcodeOfAddress } from "../../../parse/values/postcodes-v1.ts";
 import { wordsOf } from "../../../parse/values/text.ts";
 import { isBranchAddress, MAX_ADDRESS, namesStreet, PHONE_LIKE, readAddress, townOf } from "../addresses.ts";
 import { isControl, isSpelledByHost, remoteness, titleSighting } from "../region.ts";
-import { LABELS, REFERENCE_LABEL } from "../vocabulary/facts.ts";
-import { PROSE, TITLE_SEPARATOR } from "../vocabulary/layout.ts";
+import { PROSE, REFERENCE_LABEL, TITLE_SEPARATOR } from "../vocabulary/layout.ts";
 import { BRANCH } from "../vocabulary/people.ts";
 import type { Cue, PropertyDraft } from "../weights.ts";
 import { describesHome, readStatus } from "../wording.ts";
@@ -18,13 +17,19 @@ import { describesHome, readStatus } from "../wording.ts";
 /** An address further from the headline needs a label, or the headline's words, to be taken for the property's. */
 const ADDRESS_REACH = 8;
 const OPENS_WITH_REFERENCE = new RegExp(`^${REFERENCE_LABEL}\\W{1,3}\\S+$`, "i");
+const ADDRESS_LABEL = exactly(
+  "(?:property |full |site |lot )?address, location, direcci[oó]n, indirizzo, adresse, adres, ubicaci[oó]n",
+);
+const POSTCODE_LABEL = exactly(
+  "post(?:al)? code, zip(?: code)?, zip / postal code, eircode, c[oó]digo postal, code postal, cap, plz",
+);
+
 export function offerPlace(draft: PropertyDraft, advert: ItemRegion): void {
   // What markup and scripts say the postcode is only vouches for one that is shown.
   const hiddenCodes = new Set(draft.valuesOf("postcode"));
-  const { heading } = advert;
   const offerTitle = (text: string, cue: Cue): void =>
     offerAddress(draft, { ...titleSighting(advert, text), text }, postcodeOfTitle(text), cue);
-  if (heading) offerTitle(heading.text, "the transaction or place in the headline");
+  if (advert.heading) offerTitle(advert.heading.text, "the transaction or place in the headline");
   advert.titles.at(-1)?.split(TITLE_SEPARATOR).forEach((part, index) => {
     const cue = index === 0 ? "stated in the headline" : "a place late in the title";
     if (!BRANCH.test(part) || describesHome(part)) offerTitle(part, cue);
@@ -55,7 +60,7 @@ function offerLines(draft: PropertyDraft, advert: ItemRegion, hiddenCodes: Reado
   const isElsewhere = (code: string): boolean =>
     siteCodes.has(code) || districts.length > 0 && !districts.includes(districtOf(code));
   const labelled = new Map(
-    pairsOf(advert).filter(({ label }) => LABELS.address.test(label) || LABELS.postcode.test(label))
+    pairsOf(advert).filter(({ label }) => ADDRESS_LABEL.test(label) || POSTCODE_LABEL.test(label))
       .map((pair) => [pair.line, pair]),
   );
   lines.forEach((line, index) => {
@@ -68,7 +73,7 @@ function offerLines(draft: PropertyDraft, advert: ItemRegion, hiddenCodes: Reado
     const pair = labelled.get(line);
     const isNear = remoteness(advert, line) <= ADDRESS_REACH;
     const text = pair ? withNextLine(pair.value, page.lines[line.index + 1]) : line.text;
-    const code = pair && LABELS.postcode.test(pair.label) ? normalisePostcode(pair.value) : codeOnLine(text, line);
+    const code = pair && POSTCODE_LABEL.test(pair.label) ? normalisePostcode(pair.value) : codeOnLine(text, line);
     if (code ? isElsewhere(code) : !isNear && !pair && line.element.name !== "h1") return;
 
     const street = wordsOf(text.split(",", 1)[0]);

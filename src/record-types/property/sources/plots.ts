@@ -2,11 +2,11 @@
 import { leadIn } from "../../../extract/cards.ts";
 import type { ItemRegion } from "../../../extract/region.ts";
 import { readAskings } from "../asking.ts";
+import { OTHER_AREA, readFloorArea, readShare, SHARED_OWNERSHIP } from "../particulars.ts";
 import { cardLines } from "../region.ts";
 import { PLOT } from "../vocabulary/layout.ts";
-import { OTHER_AREA, SHARED_OWNERSHIP } from "../vocabulary/particulars.ts";
 import { PropertyDraft } from "../weights.ts";
-import { readFloorArea, readRooms, readShare, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
+import { readRooms, readStatus, readType, ROOM_FIELDS } from "../wording.ts";
 import { offerAsking } from "./price.ts";
 
 const OF_DEVELOPMENT = ["address", "postcode", "town", "point", "advertiser", "branchPhone", "tenure"];

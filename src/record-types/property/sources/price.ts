@@ -2,10 +2,9 @@ import { type Cues, type Sighting, weigh } from "../../../extract/candidates.ts"
 import type { ItemRegion } from "../../../extract/region.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import type { Locale } from "../../../parse/values/currencies.ts";
-import { type Asking, readAsking, readAskings, readPoa } from "../asking.ts";
+import { type Asking, PRICE_LABEL, readAsking, readAskings, readPoa } from "../asking.ts";
 import type { Property } from "../fields.ts";
 import { isControl, MAX_FACT_LINE, remoteness } from "../region.ts";
-import { LABELS } from "../vocabulary/facts.ts";
 import { type Cue, type PropertyDraft, WEIGHTS } from "../weights.ts";
 import { readTransaction } from "../wording.ts";
 
@@ -83,7 +82,7 @@ function askingsOn({ page, locale, heading }: ItemRegion, line: Line, mayBeRent:
   const askings = readAskings(text, locale, { above: label, below: neighbour(1), mayBeRent });
   if (askings.length > 0 || text.length > 40) return askings;
   const [name, value] = text.includes(":") ? text.split(":") : [label, text];
-  const bare = LABELS.price.test(name) ? readAsking(value.trim(), locale) : undefined;
+  const bare = PRICE_LABEL.test(name) ? readAsking(value.trim(), locale) : undefined;
   return bare ? [{ ...bare, isLabelled: true }] : [];
 }
 

@@ -1,44 +1,7 @@
 /** How adverts word the further facts that searchers filter by. */
-import { MONTHS } from "../../../core/dates.ts";
 import { longPattern } from "../../../core/long-pattern.ts";
-import { anyOf, exactly, looselyAnyOf, phrases, terms } from "../../../parse/values/phrases.ts";
-import { YEARLY } from "./facts.ts";
-
-/** Words that make a value someone's estimate, and not the advert's fact. */
-export const GUESS = phrases(
-  "estimat~, est, predict~, potential, expected, anticipated, likely, average, typical, tbc",
-);
-
-const SQUARE_FEET = "sq\\.? f(?:ee)?t, square f(?:ee|oo)t(?:age)?, ft[²2]";
-const SQUARE_METRES = "sq\\.? m(?:et(?:re|er)s?|trs?|t)?, square met(?:re|er)s?, m[²2]";
-export const AREA_UNITS = terms({ feet: SQUARE_FEET, metres: SQUARE_METRES });
-/** A figure and its unit. It is no price, and no end of a range. */
-export const AREA = `(?<![\\w.,£$€]|\\b\\d (?=\\d{3} )|\\d(?: ?sq\\.? ?ft)? ?(?:-|–|to) ?(?=[\\d,]{3,6} ?sq\\.? ?f))` +
-  `(\\d[\\d,.]{0,8}) ?(${
-    looselyAnyOf(`${SQUARE_FEET}, ${SQUARE_METRES}`)
-  })(?![a-z]|(?<=ft) ?(?:-|–|to) ?[\\d,]+ ?sq\\.? ?f)`;
-
-export const TIMES_A_YEAR = { "week": 52, "month": 12, "quarter": 4, "half year": 2, "year": 1 };
-export const CHARGE_PERIODS = terms({
-  "week": "pw, (?:per|a|/) week, (?<!(?:bi|two|four|\\d)\\W?)weekly",
-  "month": "pcm, pm, p/m, (?:per|a|/|each|every) (?:calendar )?(?:month|mth), (?<!(?:bi|two|2)\\W?)monthly",
-  "quarter":
-    `pq, (?:per|a|/|each|every) (?:quarter|qtr), quarterly, (?:3|three) monthly, (?:per|each|every) (?:3|three) months,
-    (?:4|four) times (?:a|per|each) (?:year|annum)`,
-  "half year": `half year(?:ly)?, (?:6|six) month(?:s|ly), (?:bi|semi) annual(?:ly)?,
-    (?:twice|(?:2|two) times) (?:(?:a|per|each) (?:year|annum)|yearly|annually)`,
-  "year": `pa, p\\.a, p/a, ${YEARLY}`,
-});
-/** Any other way to say that a sum may be only one of a year's payments. */
-export const SEVERAL_PAYMENTS = phrases(`instal~, twice, times, fortnight~, (?:bi|two|2|four|4) (?:month|week)ly,
-  every (?:\\w+ )?(?:month|week)s, ^ [x×] \\d, \\d [x×] $, payments of,
-  (?:${MONTHS.join("|")})[a-z]* (?:and|&)`);
-
-export const FURNISHINGS = terms({
-  "part furnished": "(?:part(?:ly|ially)?|semi) furnished, ^part(?:ly)?$",
-  "unfurnished": "un furnished, not furnished",
-  "furnished": "furnished",
-});
+import { anyOf, exactly, looselyAnyOf } from "../../../parse/values/phrases.ts";
+import { AREA, RECENT_DAY } from "../particulars.ts";
 
 const PERIOD = "(?:annual|yearly|monthly|quarterly|current)";
 const ENERGY = "epc, energy (?:performance|efficiency)(?: certificate)?(?: \\(epc\\))?";
@@ -76,12 +39,11 @@ const SUM = "[£€$] ?\\d+(?:[,.]\\d+)*";
 /** A sum and its period, before the name: "£500 per annum ground rent". */
 const before = (name: string): string =>
   `(?<words>${SUM}(?: (?:per|a) \\w+| ?p\\.?(?:a|cm)\\.?)?)(?: approx\\.?)? (?<label>${name})(?!\\W*(?:of )?[£€$])`;
-export const RECENT_DAY = "(?:today|yesterday|\\d\\d? days? ago)\\b";
 /** A name and its date. A recent day counts only where it opens its words: "12 homes added today" is the site's news. */
 const dated = (
   name: string,
 ): string[] => [after(name, "(?=\\d(?!\\d? days? ago))"), `(?<![a-z] )${after(name, `(?=${RECENT_DAY})`)}`];
-const HOME = anyOf("home, house, property, flat, apartment, bungalow, townhouse, maisonette, development");
+export const HOME = anyOf("home, house, property, flat, apartment, bungalow, townhouse, maisonette, development");
 
 /** How running text states each fact. `words` are read as a labelled value is. Without them, the fact is `true`. */
 const PHRASINGS = {
@@ -135,17 +97,3 @@ export const MENTIONS = Object.entries(PHRASINGS).flatMap(([field, phrasings]) =
 export const PARTICULAR_WORD = longPattern("i")`
   tax|band|epc|energy|sq|m[²2]|ft[²2]|lease|y(?:ea)?rs|%|charge|ground|peppercorn|deposit|furnish|new|retire|over.[567]
   |age[d -]|added|listed|posted|market|was|previous|reduc|price`;
-
-/** Words just before a mention that make it no fact of this home. */
-export const NOT_OF_HOME = phrases(`no, not, non, zero, up to, min(?:imum)?, max(?:imum)?, ideal(?:ly)?, perfect, suit~,
-  holding, reservation, pet, planning, permission, consent, could, can be, near(?:by)?, close to, other, ground rent (?:and|&) $,
-  (?:adjacent to|next to|opposite) (?:an?|the) $, (?:bought|purchased) as, must (?:meet|reach|achieve)`);
-/** What else has an area. */
-export const OTHER_AREA = phrases(`gardens?, plot, site, land, grounds, garages?, terrace(?! house), balcony, patio,
-  out buildings?, workshop, annexe?, barn, cellar, loft, extension, kitchen, lounge, (?<!\\w )bedroom, room, per, from,
-  (?:ground|first|second|top) floor(?=(?: area)?[\\s:(–-]+(?:approx\\w*\\W*)?\\d[\\d,.]+ ?(?:sq|m|ft))`);
-
-export const SHARED_OWNERSHIP = phrases("shared ownership, part buy\\W{1,3}part rent");
-/** In a description, which may also speak of a site's other homes, or of a scheme that is only on offer. */
-export const SOLD_AS_SHARE = phrases(`shared ownership (?:basis|lease|resale|${HOME}), ^shared ownership(?=[.:!])`);
-export const FULL_VALUE = phrases("full (?:market |purchase |property )?(?:value|price), 100% (?:value|price|share)");
