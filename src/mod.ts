@@ -19,7 +19,7 @@ export type { CrawlRecord, Evidence, Signals } from "./core/records.ts";
 export type { Business } from "./record-types/business/fields.ts";
 export type { Property } from "./record-types/property/fields.ts";
 export type { Product } from "./record-types/product/fields.ts";
-export { type PolicyInput } from "./policy/define.ts";
+export { type PolicyInput } from "./policy/policy.ts";
 export { definePolicy } from "./operations/policy.ts";
 export { loadPolicy } from "./operations/policy.ts";
 export type { Policy } from "./policy/policy.ts";

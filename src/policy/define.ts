@@ -8,8 +8,6 @@ import { type FieldNames, strayFields } from "./rules.ts";
 import { keysOf, SCHEMA } from "./schema.ts";
 import { isDatabaseFile, isDate, writeDuration } from "./values.ts";
 
-export type { PolicyInput };
-
 const DISCOVERY_SHARE = 0.6;
 
 /** A published bot must say who it is, so a file cannot leave these to the preset. */
@@ -17,7 +15,9 @@ const REQUIRED_IN_A_FILE = { name: "ExampleBot", info_url: "https://example.com/
 
 /** Checks a policy and fills it in from its preset. `fieldNamesOf` is needed only where it has rules. */
 export function policyFrom(input: PolicyInput, file?: string, fieldNamesOf: FieldNames = () => undefined): Policy {
-  const { given, problems } = checkKeys(input, fieldNamesOf);
+  const problems: Problem[] = [];
+  const given = read(SCHEMA, input, [], problems) as Given ?? {};
+  for (const { path, message } of strayFields(input?.rules, fieldNamesOf)) problems.push(problemAt(path, message));
   const policy = overlay(structuredClone(PRESETS[given.preset ?? "parts"]), given);
   followGivenKeys(policy, given);
 
@@ -63,17 +63,14 @@ function followGivenKeys({ preset, pace, revisit, budget, identity, signing, ser
   }
 }
 
-/** A problem that may lie between two keys. */
-type Conflict = Problem & { against?: string };
-
-function missingIdentity({ identity = {} }: Given): Conflict[] {
+function missingIdentity({ identity = {} }: Given): Problem[] {
   return Object.entries(REQUIRED_IN_A_FILE).filter(([key]) => !(key in identity)).map(([key, example]) => ({
     key: `identity.${key}`,
     message: `is missing. Under [identity], add a line such as ${key} = "${example}"`,
   }));
 }
 
-function* conflicts({ pace, revisit, budget, ai }: Policy): Generator<Conflict> {
+function* conflicts({ pace, revisit, budget, ai }: Policy): Generator<Problem> {
   const bounds = [
     ["pace.min_gap", pace.min_gap, "pace.max_gap", pace.max_gap, writeDuration],
     ["revisit.min", revisit.min, "revisit.max", revisit.max, writeDuration],
@@ -104,6 +101,8 @@ interface Problem {
   key: string;
   /** Follows the key in a sentence. */
   message: string;
+  /** The other key, where it lies between two. */
+  against?: string;
 }
 
 type Path = readonly PropertyKey[];
@@ -114,13 +113,6 @@ const KNOWN_KEYS: string[][] = Object.entries(SCHEMA.shape).flatMap(([name, sche
 ]);
 
 /** One key at a time, so that a bad key hides no other problem. */
-function checkKeys(input: unknown, fieldNamesOf: FieldNames): { given: Given; problems: Problem[] } {
-  const problems: Problem[] = [];
-  const given = read(SCHEMA, input, [], problems) as Given ?? {};
-  const strays = strayFields((input as { rules?: unknown } | null)?.rules, fieldNamesOf);
-  return { given, problems: [...problems, ...strays.map(({ path, message }) => problemAt(path, message))] };
-}
-
 function read(schema: z.ZodType, input: unknown, path: string[], problems: Problem[]): unknown {
   const keys = keysOf(schema);
   if (!keys) {

@@ -1,7 +1,7 @@
 // A site's health, from the visits that the crawl has made. It sends no request.
 import { sql } from "kysely";
 import * as z from "zod";
-import { hostAndParents, siteOf, withoutWww } from "../../core/site.ts";
+import { siteOf } from "../../core/site.ts";
 import { count } from "../../core/text.ts";
 import { DAY, isoTime, type Milliseconds } from "../../core/time.ts";
 import { customersOn } from "../../records/sheet-keys.ts";
@@ -79,13 +79,9 @@ export async function partOwned({ db }: Store, { host, key = host }: { host: str
 /** The report without its comparison to the last one, which it leaves as it is. */
 export async function examine(store: Store, part: string): Promise<HealthReport | undefined> {
   const { db } = store;
-  const [, host, folder] = /^([^/]*)(.*)/.exec(part)!;
-  const owns = (url: string): boolean => {
-    const { hostname, pathname } = new URL(url);
-    return hostAndParents(hostname).includes(withoutWww(host)) && `${pathname.toLowerCase()}/`.startsWith(`${folder}/`);
-  };
-  const facts = await factsAbout(db, siteOf(host), await store.now(), { folder, owns });
+  const facts = await factsAbout(db, part, await store.now());
   if (!facts) return undefined;
+  const { owns } = facts;
   const found = new Map<HealthKind, Pick<HealthFinding, "count" | "places">>();
   const lastAt = new Map<HealthKind, string>();
   const note = (kind: HealthKind, places: Place[]): void => {
@@ -127,7 +123,7 @@ export async function examine(store: Store, part: string): Promise<HealthReport 
   }
 
   const isWhole = facts.site.state !== "crawling" || basis.pagesWaiting === 0;
-  for (const business of unread ? [] : await businessesOn(db, host, facts, isWhole)) {
+  for (const business of unread ? [] : await businessesOn(db, facts, isWhole)) {
     for (const [kind, check] of Object.entries(PAGE_CHECKS)) note(kind as HealthKind, check(business));
   }
   // What stands in for a site says noindex, and is right to.
@@ -154,10 +150,8 @@ async function unvisited(db: Db, origin: Row<"origins">): Promise<number> {
 type Listed = { kind: HealthKind; url: string; linkedFrom?: string; fixedAt?: number };
 
 /** Compares the report with the last one, and keeps it for the next. A fault that is only out of sight is not fixed. */
-async function noteFixed(
-  store: Store,
-  { site: scope, at, unread, findings }: HealthReport,
-): Promise<HealthReport["fixed"]> {
+async function noteFixed(store: Store, report: HealthReport): Promise<HealthReport["fixed"]> {
+  const { site: scope, at, unread, findings } = report;
   const [site, now] = [siteOf(scope.split("/")[0]), Date.parse(at)];
   const last = await store.db.selectFrom("health_reports").select("places").where("site", "=", site)
     .where("scope", "=", scope).executeTakeFirst();

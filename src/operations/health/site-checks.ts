@@ -1,7 +1,7 @@
 // What only the whole site shows to be wrong: that it cannot be read, or that its pages disagree.
 import { sql } from "kysely";
 import { LIMITS } from "../../core/limits.ts";
-import { siteOf, withoutWww } from "../../core/site.ts";
+import { hostAndParents, siteOf, withoutWww } from "../../core/site.ts";
 import { capitalised } from "../../core/text.ts";
 import { DAY, formatDuration, HOUR, isoTime, type Milliseconds } from "../../core/time.ts";
 import { isHomePage } from "../../extract/findings.ts";
@@ -18,7 +18,7 @@ import { IS_SEED } from "../../store/conditions.ts";
 import { WHY_BANNED } from "../../store/reasons.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { HealthKind } from "./kinds.ts";
-import { BROKEN, fateOf, type Place } from "./visit-checks.ts";
+import { BROKEN, fateOf, type Place, targetOf } from "./visit-checks.ts";
 
 /** Automatic renewal is usually due with 30 days left. */
 const CERTIFICATE_NOTICE: Milliseconds = 28 * DAY;
@@ -33,6 +33,9 @@ const UNSOUGHT = /privacy|terms|cookie|legal|polic|thank|search|sitemap|impressu
 /** All that the checks look at. */
 export interface SiteFacts {
   now: number;
+  host: string;
+  /** Whether an address is in the part of the site that is asked about. */
+  owns(url: string): boolean;
   site: Row<"sites">;
   /** Nothing that an origin gave may be shown while it is on hold. */
   origins: (Row<"origins"> & { robots: Uint8Array | null; isOnHold: number })[];
@@ -41,12 +44,14 @@ export interface SiteFacts {
   pages: Surveyed[];
 }
 
-export async function factsAbout(
-  db: Db,
-  name: string,
-  now: number,
-  { folder, owns }: { folder: string; owns(url: string): boolean },
-): Promise<SiteFacts | undefined> {
+/** `part` is a site, or a host with any folder. Undefined if it is not in the crawl. */
+export async function factsAbout(db: Db, part: string, now: number): Promise<SiteFacts | undefined> {
+  const [, host, folder] = /^([^/]*)(.*)/.exec(part)!;
+  const name = siteOf(host);
+  const owns = (url: string): boolean => {
+    const { hostname, pathname } = new URL(url);
+    return hostAndParents(hostname).includes(withoutWww(host)) && `${pathname.toLowerCase()}/`.startsWith(`${folder}/`);
+  };
   const site = await db.selectFrom("sites").selectAll().where("site", "=", name).executeTakeFirst();
   const all = await db.selectFrom("origins").leftJoin("robots_copies", "robots_copies.id", "robots_id")
     .selectAll("origins").select("body as robots")
@@ -59,8 +64,7 @@ export async function factsAbout(
   const homes: Row<"urls">[] = [];
   for (let home of seeds.filter(({ url }) => owns(url)).slice(0, 20)) {
     for (let hops = 0; home.reason === "redirect" && hops <= LIMITS.redirects; hops++) {
-      const next = await db.selectFrom("urls").selectAll().where("url", "=", home.redirect_to).executeTakeFirst();
-      home = next ?? { ...home, reason: null };
+      home = await targetOf(db, home) ?? { ...home, reason: null };
     }
     if (!homes.some(({ id }) => id === home.id)) homes.push(home);
   }
@@ -68,7 +72,7 @@ export async function factsAbout(
   for (const { id, origin } of origins.filter(({ isOnHold }) => !isOnHold)) {
     pages.push(...(await surveyedPages(db, id, origin + folder)).filter(({ url }) => owns(url)));
   }
-  return { now, site, origins, homes, pages };
+  return { now, host, owns, site, origins, homes, pages };
 }
 
 /** Why the site's pages cannot be vouched for, if they cannot. */
@@ -93,10 +97,8 @@ export function isBanned({ state }: Row<"sites">): boolean {
   return state in WHY_BANNED;
 }
 
-type Check = (facts: SiteFacts) => Place[];
-
 /** These quote no page, so they stand while a site is on hold. */
-export const ACCESS_CHECKS: Partial<Record<HealthKind, Check>> = {
+export const ACCESS_CHECKS: Partial<Record<HealthKind, (facts: SiteFacts) => Place[]>> = {
   unreachable,
   parked,
   refused,
@@ -117,10 +119,10 @@ interface Business {
 }
 
 /** A site is one business's, unless its hosts or folders are several customers'. */
-export async function businessesOn(db: Db, host: string, facts: SiteFacts, isWhole: boolean): Promise<Business[]> {
+export async function businessesOn(db: Db, facts: SiteFacts, isWhole: boolean): Promise<Business[]> {
   const pages = facts.pages.filter(({ seen }) => !seen.problems.some(({ kind }) => kind === "soft-404"));
   if (pages.length === 0) return [];
-  const folders = await customersOn(db, host);
+  const folders = await customersOn(db, facts.host);
   const changes = await db.selectFrom("suggestions").innerJoin("urls", "urls.id", "url_id")
     .select(["url_id", "first_seen"]).where("url_id", "in", pages.slice(0, 1000).map(({ id }) => id))
     .where("field", "in", ["hours", "postcode", "phones"]).where(sql<boolean>`first_seen > found_at + ${sql.lit(DAY)}`)
