@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { DAY, HOUR, MINUTE } from "../../src/core/time.ts";
 import { operations } from "../../src/mod.ts";
 import { testBot } from "../support/bot.ts";
+import { fillSite } from "../support/large-site.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
 import { served, wordsOf } from "../web/console/support.ts";
@@ -42,6 +43,23 @@ async function crawled(routes, settings = {}) {
     [Symbol.asyncDispose]: () => stack.disposeAsync(),
   };
 }
+
+testOnBothEngines("a rule reaches its pages in steps, however many other sites' lie between", async (database) => {
+  await using shop = await crawled(routesOf(branded), { database, revisit: { on_request: "1ms" } });
+  await using other = await mockSite({ "/": links() });
+  const { site, bot } = shop;
+  await bot.crawl([other.url()]);
+  await fillSite(bot.store, other.url(), { products: 10_100, versions: 0 });
+  await bot.store.db.deleteFrom("record_sources").where("site", "=", other.address).execute();
+  await bot.store.db.deleteFrom("records").where("site", "=", other.address).execute();
+  site.routes["/p/9"] = withTag(branded(9));
+  await bot.crawl([site.url("/p/9")]);
+  await shop.teach("/p/1", { set: { brand: "Acme 1" }, save: true });
+  await bot.crawl();
+  const { items } = await shop.call("listRecords", { site: site.address });
+  assert.deepEqual(items.map(({ data }) => data.brand).sort(), [...NUMBERS, 9].map((n) => `Acme ${n}`));
+  assert.deepEqual(other.pages(), ["/"]);
+});
 
 testOnBothEngines("with no copies kept, the console fetches a few pages, previews and saves", async (database) => {
   await using shop = await crawled(routesOf(branded), { preset: "parts", database, revisit: { on_request: "1ms" } });

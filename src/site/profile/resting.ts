@@ -8,7 +8,7 @@ import type { Tx } from "../../store/engine.ts";
 import { addTask, type Job, startTask } from "../../store/jobs.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { wakeSites } from "../../store/sites.ts";
-import { chunks, statement } from "../../store/statement.ts";
+import { statement } from "../../store/statement.ts";
 import { liveCopies } from "../copies.ts";
 
 /** Names a belief within its origin. */
@@ -56,11 +56,8 @@ export const restOne = statement((db, row: Row<"belief_pages">) =>
 
 /** Notes that each of the pages rests on each of the beliefs. */
 export async function rest({ tx, origin }: Profile, pages: readonly number[], names: readonly Name[]): Promise<void> {
-  const rows = pages.flatMap((url_id) =>
-    names.map(({ kind, subject }) => ({ url_id, origin_id: origin.id, kind, subject }))
-  );
-  for (const some of chunks(rows)) {
-    await tx.db.insertInto("belief_pages").values(some).onConflict((row) => row.doNothing()).execute();
+  for (const url_id of pages) {
+    for (const { kind, subject } of names) await restOne(tx, { url_id, origin_id: origin.id, kind, subject });
   }
 }
 
