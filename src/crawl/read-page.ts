@@ -6,7 +6,6 @@ import type { Directives } from "../core/links.ts";
 import type { Finding } from "../core/records.ts";
 import type { ExtractOptions } from "../extract/extraction.ts";
 import { storable } from "../extract/findings.ts";
-import type { Summed } from "../parse/html/checksum.ts";
 import { combineDirectives } from "../parse/html/directives.ts";
 import { type Outline, outlineOf } from "../parse/outline.ts";
 import { type Page, parsePage } from "../parse/page.ts";
@@ -40,7 +39,6 @@ export interface ResponseContext {
   knownHash: string | null;
   /** For its stamp. */
   context: number;
-  summed?: Summed;
   keepCopy: boolean;
   /** It is kept whatever it shows. */
   isForTeaching?: boolean;
@@ -88,7 +86,7 @@ export function readPage(bytes: Uint8Array, { url, contentType, options, respons
   // The request log must say of each answer that it forbade following.
   const stamp = outline.directives.nofollow
     ? undefined
-    : guarded(() => stampOf(bytes, { page, options, outline, extraction }, response.context, response.summed));
+    : guarded(() => stampOf(bytes, { page, options, outline, extraction }, response.context));
   const rereadAt = guarded(() => nextChangeOf(page, extraction.findings, response.now));
   const result = { hash, outline, extraction, survey, stamp, rereadAt };
   if (!response.keepCopy) return result;

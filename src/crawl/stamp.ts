@@ -4,7 +4,7 @@ import type { Finding } from "../core/records.ts";
 import { siteOf } from "../core/site.ts";
 import { DAY } from "../core/time.ts";
 import { isSparse } from "../parse/challenges/challenge.ts";
-import { checksumOf, type LeftOut, type Summed } from "../parse/html/checksum.ts";
+import { checksumOf, type LeftOut } from "../parse/html/checksum.ts";
 import type { Outline } from "../parse/outline.ts";
 import type { Page } from "../parse/page.ts";
 import { forbiddenReason } from "../parse/urls/forbidden-links.ts";
@@ -21,15 +21,13 @@ interface Reading {
   extraction: PageExtraction;
 }
 
-/** `known` saves summing the bytes again. */
-export function stampOf(bytes: Uint8Array, reading: Reading, context: number, known?: Summed): Stamp {
-  const most = mostToLeaveOut(reading.page, reading.options);
-  const summed = known?.leftOut === most ? known : checksumOf(bytes, most);
+export function stampOf(bytes: Uint8Array, reading: Reading, context: number): Stamp {
+  const summed = checksumOf(bytes, mostToLeaveOut(reading.page, reading.options));
   const result = resultOf(reading, summed.tokens);
   // A token that was read, as in a picture's signed address, is part of the page.
-  const { leftOut, checksum } = holdsAny(result, summed.tokens) ? checksumOf(bytes, "comments") : summed;
+  const { checksum } = holdsAny(result, summed.tokens) ? checksumOf(bytes, "comments") : summed;
   const lessons = crc32(JSON.stringify(reading.extraction.learnt?.restsOn ?? []));
-  return { leftOut, checksum, context, lessons, result: crc32(result) };
+  return { checksum, context, lessons, result: crc32(result) };
 }
 
 /** Whether a page that had its checksum has read as it did. Other lessons would explain a difference. */

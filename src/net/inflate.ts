@@ -63,6 +63,11 @@ export function gunzipIfPacked(body: Bytes, maxBytes: number): Bytes {
   return capped(unpacked(body, unzipIfGzip), maxBytes, "once unpacked");
 }
 
+/** Frees the decoder's buffers behind chunks that are done with. Left to pile up, they bring on full collections. */
+export function freeInflated(chunks: readonly Uint8Array[]): void {
+  for (const { buffer } of chunks) if (buffer.byteLength === chunkSize) (buffer as ArrayBuffer).transfer(0);
+}
+
 async function* capped(body: Bytes, maxBytes: number, stage: string): Bytes {
   let room = maxBytes;
   for await (const chunk of body) {

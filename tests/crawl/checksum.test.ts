@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
 import { readPage } from "../../src/crawl/read-page.ts";
 import { defineExtractor } from "../../src/extract/define.ts";
-import { checksumOf } from "../../src/parse/html/checksum.ts";
+import { checksumOf, hasChecksum } from "../../src/parse/html/checksum.ts";
 import { forbiddenReason } from "../../src/parse/urls/forbidden-links.ts";
 import { tidyUrl } from "../../src/parse/urls/tidy-url.ts";
 import { links, productPage } from "../support/mock-site.ts";
@@ -111,7 +111,7 @@ function tryEdits(pages, numRuns) {
       const { stamp, gives } = firstReads.get(page);
       const html = edited(page.html, edit);
       if (!stamp || html === page.html) return;
-      const isSame = checksumOf(bytesOf(html), stamp.leftOut).checksum === stamp.checksum;
+      const isSame = hasChecksum(bytesOf(html), stamp.checksum);
       counts[isSame ? "same" : "changed"]++;
       if (isSame) assert.deepEqual(read({ ...page, html }).gives, gives);
     }),
@@ -161,19 +161,24 @@ Deno.test("the usual tokens do not count", () => {
     (token) => `<script>window.__CF$cv$params={r:'${token}'};</script>`,
   ];
   for (const view of views) {
-    const [first, second] = ["ab1700000001", "cd1700000002"].map((token) =>
-      read(asServed({ ...ownPages[1], html: ownPages[1].html + view(token) })).stamp
+    const [first, ...later] = ["ab1700000001", "cd1700000002", "ef170000000300"].map((token) =>
+      asServed({ ...ownPages[1], html: ownPages[1].html + view(token) })
     );
-    assert.deepEqual(second, first, view("…"));
+    const { checksum, result } = read(first).stamp;
+    for (const page of later) {
+      assert.ok(hasChecksum(bytesOf(page.html), checksum), view("…"));
+      assert.equal(read(page).stamp.result, result, view("…"));
+    }
   }
 });
 
 Deno.test("nor does a token that happens to spell a word", () => {
-  const sumWith = (id) => checksumOf(bytesOf(`<script>trace({view: "${id}"});</script>`), "scripts").checksum;
+  const page = (id) => bytesOf(`<script>trace({view: "${id}"});</script>`);
+  const isAlike = (before, after) => hasChecksum(page(after), checksumOf(page(before), "scripts").checksum);
   for (const id of ["bed0123456789abc", "012345bed6789abc", "0123456789abcbed"]) {
-    assert.equal(sumWith(id), sumWith("0123456789abcdef"), id);
+    assert.ok(isAlike(id, "0123456789abcdef") && isAlike("0123456789abcdef", id), id);
   }
-  assert.notEqual(sumWith("3 beds"), sumWith("4 beds"));
+  assert.ok(!isAlike("3 beds", "4 beds") && !isAlike("3 nuts", "4 beds"));
 });
 
 Deno.test("a token is known by each of its names", () => {

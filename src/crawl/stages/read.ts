@@ -3,7 +3,7 @@ import { header } from "../../core/http.ts";
 import type { Signals } from "../../core/records.ts";
 import { hintOf } from "../../frontier/hints.ts";
 import type { UrlVisit } from "../../frontier/host-frontier.ts";
-import { checksumOf } from "../../parse/html/checksum.ts";
+import { hasChecksum } from "../../parse/html/checksum.ts";
 import { headerDirectives } from "../../parse/html/directives.ts";
 import type { Share } from "../../politeness/memory-budget.ts";
 import { type Ended, type Stage, stage } from "../../politeness/stage.ts";
@@ -69,8 +69,7 @@ async function readHtml(inflated: Inflated, run: Run, memory: Share): Promise<Re
   const knownHash = isReadAlike ? row.hash : null;
   const stamp = knownHash === null ? undefined : stored;
   const hasSameBytes = knownHash === pageHash(bytes, options.structuredOnly);
-  const summed = stamp && !hasSameBytes ? checksumOf(bytes, stamp.leftOut) : undefined;
-  const hasSameSum = !!stamp && summed?.checksum === stamp.checksum;
+  const hasSameSum = !!stamp && !hasSameBytes && hasChecksum(bytes, stamp.checksum);
   if (stamp && (hasSameBytes || hasSameSum) && admission.shortcut.maySkip && run.random() >= CHECKED_SHARE) {
     freePage(bytes);
     return { ...inflated, outcome: { kind: "same-page" } };
@@ -88,7 +87,6 @@ async function readHtml(inflated: Inflated, run: Run, memory: Share): Promise<Re
       now: admission.at,
       knownHash,
       context,
-      summed,
       keepCopy,
       isForTeaching,
       isItemExpected: keepCopy && (row.findings > 0 || hintOf({ url: row.url }, url, policy.collect) >= HINT.item),

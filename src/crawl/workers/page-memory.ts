@@ -1,4 +1,5 @@
 import { LIMITS } from "../../core/limits.ts";
+import { freeInflated } from "../../net/inflate.ts";
 import type { Share } from "../../politeness/memory-budget.ts";
 
 /** About what a tag costs once it is an element with its text and its place in the layout. */
@@ -12,13 +13,17 @@ const SAMPLE_STRIDE = 61;
 /** Reads a body no faster than the budget has room for it. */
 export async function wholeBody(body: AsyncIterable<Uint8Array>, memory: Share): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
-  // The first chunk may be a whole inflated page, so it is not asked for while the budget is spent.
+  // Nothing is inflated while the budget is spent.
   await memory.take("body", 0);
   for await (const chunk of body) {
     chunks.push(chunk);
     await memory.take("body", chunk.length);
   }
-  return inOwnBuffer(chunks);
+  // Not a `Buffer`, which may be a view of a pool, and whose `indexOf` is three times as slow in Deno.
+  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+  freeInflated(chunks);
+  return bytes;
 }
 
 /** What to set aside for parsing a page, or 0 for an ordinary one. */
@@ -37,16 +42,4 @@ export function largeTreeBytes(page: Uint8Array): number {
 export function freePage(page: Uint8Array): void {
   if (largeTreeBytes(page) > 0) (globalThis as { gc?(): void }).gc?.();
   (page.buffer as ArrayBuffer).transfer(0);
-}
-
-/** A chunk may be a view of a socket's or a pool's buffer. One larger than any of those was inflated into its own. */
-function inOwnBuffer(chunks: Uint8Array[]): Uint8Array {
-  const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-  if (chunks.length === 1 && size > 128 * 1024 && chunks[0].buffer.byteLength <= size + 1) {
-    // Not as a `Buffer`, whose `indexOf` is three times as slow in Deno.
-    return new Uint8Array(chunks[0].buffer, chunks[0].byteOffset, size);
-  }
-  const bytes = new Uint8Array(size);
-  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
-  return bytes;
 }

@@ -1,5 +1,5 @@
-// A checksum of a page's bytes without the parts that change on every view. It builds no tree, but it finds tags,
-// comments and raw text as the tokenizer does. Invariant: where it is in doubt, the bytes count.
+// A checksum of a page's bytes, with gaps for the parts that change on every view. Making one finds tags, comments and
+// raw text as the tokenizer does. Checking one looks only into its gaps. Invariant: where in doubt, the bytes count.
 import { Buffer } from "node:buffer";
 import { crc32 } from "node:zlib";
 import { longPattern } from "../../core/long-pattern.ts";
@@ -8,7 +8,7 @@ import { longPattern } from "../../core/long-pattern.ts";
 export type LeftOut = "comments" | "tokens" | "scripts";
 
 export interface Summed {
-  leftOut: LeftOut;
+  /** Each gap as the bytes that count before it, its kind and its length, and last the rest and the CRC of all. */
   checksum: string;
   /** The values that were left out. */
   tokens: string[];
@@ -44,7 +44,21 @@ const DATA = longPattern("i")`
 /** Not by chance among the digits of a hexadecimal token. */
 export const BED = /bed(?![\da-f]{3})(?<![\da-f]{8}(?![g-z]))/i;
 const FRAMEWORK_ADDRESS = /(?:url|uri|href|link|path|next)\\?["']?:/i;
-const SHORT_SCRIPT = 4000;
+
+/**
+ * What may fill a comment, a style sheet, a script or a token, and leave the rest of the page to be read as it was.
+ * Longer style sheets and scripts change only with the site's software, and are quicker to sum than to check.
+ */
+const FILLING = {
+  c: /(?!-?>)[^]*?(?=--!?>)/y,
+  s: /[^<]{0,16000}(?=<\/style)/iy,
+  j: /(?:[^<]|<(?!\/|!--)){0,4000}(?=<\/script)/iy,
+  t: new RegExp(OPAQUE, "y"),
+};
+type Gap = keyof typeof FILLING;
+const MOST_GAPS = 1000;
+/** How much longer than twice its last length a gap may grow. */
+const GROWTH = 200;
 
 export function checksumOf(bytes: Uint8Array, leftOut: LeftOut): Summed {
   const scan = new Scan(bytes, leftOut);
@@ -52,18 +66,44 @@ export function checksumOf(bytes: Uint8Array, leftOut: LeftOut): Summed {
   return scan.end();
 }
 
+/** Whether the page differs only in its gaps from the one that `checksum` was made of. */
+export function hasChecksum(bytes: Uint8Array, checksum: string): boolean {
+  let [at, crc] = [0, 0];
+  for (const [, counted, kind, length] of checksum.matchAll(/(\d+)([a-z])(\d+) /g)) {
+    const start = at + Number(counted);
+    const filling = fillingAt(kind as Gap, latin1(bytes.subarray(start, start + 2 * Number(length) + GROWTH)), 0);
+    if (filling === undefined) return false;
+    crc = crc32(bytes.subarray(at, start), crc);
+    at = start + filling.length;
+  }
+  return checksum.endsWith(ending(bytes.subarray(at), crc));
+}
+
+function ending(rest: Uint8Array, crc: number): string {
+  return `+${rest.length}.${crc32(rest, crc)}`;
+}
+
+function fillingAt(kind: Gap, html: string, at: number): string | undefined {
+  const filling = matchAt(FILLING[kind], html, at)?.[0];
+  return kind === "j" && filling && mayHoldData(filling) ? undefined : filling;
+}
+
+/** One character for each byte. */
+function latin1(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+}
+
 class Scan {
-  /** One character for each byte. */
   readonly #html: string;
   readonly #tokens = new Set<string>();
+  readonly #gaps: string[] = [];
   #crc = 0;
-  #length = 0;
   #summedTo = 0;
   #tokensMet = 0;
   #nextToken: RegExpExecArray | null;
 
   constructor(private readonly bytes: Uint8Array, private readonly leftOut: LeftOut) {
-    this.#html = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+    this.#html = latin1(bytes);
     this.#nextToken = leftOut === "comments" ? null : matchAt(TOKEN, this.#html, 0);
   }
 
@@ -76,13 +116,14 @@ class Scan {
     const from = NOT_PLAIN.lastIndex;
     if (opening[1]) return this.#rawText(opening[1].toLowerCase(), html.indexOf("<", start), from);
     const end = matchAt(COMMENT_END, html, /^-?>/.test(html.slice(from, from + 2)) ? from - 2 : from);
-    if (end && end.index > from) this.#leaveOut(from, end.index);
+    // Times, ids and servers' names have digits. Most comments are labels, which would only lengthen the checksum.
+    if (end && /\d/.test(html.slice(from, end.index))) this.#leaveOut("c", from);
     return end ? COMMENT_END.lastIndex : undefined;
   }
 
   end(): Summed {
-    this.#leaveOut(this.bytes.length, this.bytes.length);
-    return { leftOut: this.leftOut, checksum: `${this.#length}.${this.#crc}`, tokens: [...this.#tokens] };
+    const checksum = this.#gaps.join("") + ending(this.bytes.subarray(this.#summedTo), this.#crc);
+    return { checksum, tokens: [...this.#tokens] };
   }
 
   #rawText(name: string, tagStart: number, from: number): number | undefined {
@@ -94,14 +135,14 @@ class Scan {
     this.#leaveOutTokens(tagStart, from);
     // Inside `<svg>` these may close themselves, or hold tags.
     if (tag.endsWith("/>")) return end.index;
-    if (name === "style" && !text.includes("<")) this.#leaveOut(from, end.index);
+    if (name === "style") this.#leaveOut("s", from);
     if (name !== "script") return end.index;
     // An open comment can keep an end tag from ending its script.
     const comment = text.includes("<!--") ? text.slice(text.lastIndexOf("-->") + 1) : "";
     if (comment.includes("<!--") && /<script/i.test(comment)) return undefined;
-    const isIdle = this.leftOut === "scripts" && text.length < SHORT_SCRIPT && !mayHoldData(tag + text);
-    if (isIdle) this.#leaveOut(from, end.index);
-    else if (!/ld\+json/i.test(tag)) this.#leaveOutTokens(from, end.index);
+    const mayBeIdle = this.leftOut === "scripts" && !mayHoldData(tag) && !tag.includes("__");
+    if (mayBeIdle && this.#leaveOut("j", from)) return end.index;
+    if (!/ld\+json/i.test(tag)) this.#leaveOutTokens(from, end.index);
     return end.index;
   }
 
@@ -112,15 +153,18 @@ class Scan {
       this.#nextToken = ++this.#tokensMet < MOST_TOKENS ? matchAt(TOKEN, this.#html, after) : null;
       if (index < start || after > end || isPlace?.(this.#html, index) === false) continue;
       this.#tokens.add(value);
-      this.#leaveOut(after - value.length, after);
+      this.#leaveOut("t", after - value.length);
     }
     return end;
   }
 
-  #leaveOut(start: number, end: number): void {
+  #leaveOut(kind: Gap, start: number): boolean {
+    const filling = this.#gaps.length < MOST_GAPS && fillingAt(kind, this.#html, start);
+    if (!filling) return false;
     this.#crc = crc32(this.bytes.subarray(this.#summedTo, start), this.#crc);
-    this.#length += start - this.#summedTo;
-    this.#summedTo = end;
+    this.#gaps.push(`${start - this.#summedTo}${kind}${filling.length} `);
+    this.#summedTo = start + filling.length;
+    return true;
   }
 }
 
@@ -136,6 +180,5 @@ function isInTag(html: string, at: number): boolean {
 }
 
 function mayHoldData(script: string): boolean {
-  if (DATA.test(script) || BED.test(script)) return true;
-  return script.includes("</") || (script.includes("__") && FRAMEWORK_ADDRESS.test(script));
+  return DATA.test(script) || BED.test(script) || (script.includes("__") && FRAMEWORK_ADDRESS.test(script));
 }

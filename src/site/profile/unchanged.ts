@@ -1,6 +1,5 @@
 // The belief that a page whose checksum is as it was would read as it did, so that it need not be parsed.
 import { sql } from "kysely";
-import type { LeftOut } from "../../parse/html/checksum.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
@@ -9,7 +8,6 @@ import { type Profile, release, restOne, restsOn } from "./resting.ts";
 
 /** What is kept of a page's last full reading, to know it again. It holds none of its text. */
 export interface Stamp {
-  leftOut: LeftOut;
   checksum: string;
   /** Of the headers and settings that it was read under, of the beliefs that it rested on, and of all that it gave. */
   context: number;
