@@ -45,17 +45,16 @@ const DATA = longPattern("i")`
 export const BED = /bed(?![\da-f]{3})(?<![\da-f]{8}(?![g-z]))/i;
 const FRAMEWORK_ADDRESS = /(?:url|uri|href|link|path|next)\\?["']?:/i;
 
-/**
- * What may fill a comment, a style sheet, a script or a token, and leave the rest of the page to be read as it was.
- * Longer style sheets and scripts change only with the site's software, and are quicker to sum than to check.
- */
+/** What may fill a comment, a style sheet, a script or a token, and leave the rest of the page to be read as it was. */
 const FILLING = {
   c: /(?!-?>)[^]*?(?=--!?>)/y,
-  s: /[^<]{0,16000}(?=<\/style)/iy,
-  j: /(?:[^<]|<(?!\/|!--)){0,4000}(?=<\/script)/iy,
+  s: /[^<]*(?=<\/style)/iy,
+  j: /[^<]*(?:<(?!\/|!--)[^<]*)*(?=<\/script)/iy,
   t: new RegExp(OPAQUE, "y"),
 };
 type Gap = keyof typeof FILLING;
+/** Longer ones change only with the site's software, and are quicker to sum than to check. */
+const [SHORT_STYLE, SHORT_SCRIPT] = [16_000, 4000];
 const MOST_GAPS = 1000;
 /** How much longer than twice its last length a gap may grow. */
 const GROWTH = 200;
@@ -100,11 +99,9 @@ class Scan {
   #crc = 0;
   #summedTo = 0;
   #tokensMet = 0;
-  #nextToken: RegExpExecArray | null;
 
   constructor(private readonly bytes: Uint8Array, private readonly leftOut: LeftOut) {
     this.#html = latin1(bytes);
-    this.#nextToken = leftOut === "comments" ? null : matchAt(TOKEN, this.#html, 0);
   }
 
   /** Gives where to go on from, or nothing if all the rest counts. */
@@ -135,25 +132,25 @@ class Scan {
     this.#leaveOutTokens(tagStart, from);
     // Inside `<svg>` these may close themselves, or hold tags.
     if (tag.endsWith("/>")) return end.index;
-    if (name === "style") this.#leaveOut("s", from);
+    if (name === "style" && text.length < SHORT_STYLE) this.#leaveOut("s", from);
     if (name !== "script") return end.index;
     // An open comment can keep an end tag from ending its script.
     const comment = text.includes("<!--") ? text.slice(text.lastIndexOf("-->") + 1) : "";
     if (comment.includes("<!--") && /<script/i.test(comment)) return undefined;
-    const mayBeIdle = this.leftOut === "scripts" && !mayHoldData(tag) && !tag.includes("__");
-    if (mayBeIdle && this.#leaveOut("j", from)) return end.index;
+    const mayBeIdle = this.leftOut === "scripts" && text !== "" && text.length < SHORT_SCRIPT;
+    if (mayBeIdle && !mayHoldData(tag) && !tag.includes("__") && this.#leaveOut("j", from)) return end.index;
     if (!/ld\+json/i.test(tag)) this.#leaveOutTokens(from, end.index);
     return end.index;
   }
 
   #leaveOutTokens(start: number, end: number, isPlace?: (html: string, at: number) => boolean): number {
-    while (this.#nextToken && this.#nextToken.index < end) {
-      const { index, 0: whole, 1: value } = this.#nextToken;
-      const after = index + whole.length;
-      this.#nextToken = ++this.#tokensMet < MOST_TOKENS ? matchAt(TOKEN, this.#html, after) : null;
-      if (index < start || after > end || isPlace?.(this.#html, index) === false) continue;
-      this.#tokens.add(value);
-      this.#leaveOut("t", after - value.length);
+    const part = this.leftOut === "comments" ? "" : this.#html.slice(start, end);
+    for (let token, after = 0; this.#tokensMet < MOST_TOKENS && (token = matchAt(TOKEN, part, after));) {
+      const value = token[1];
+      after = TOKEN.lastIndex;
+      this.#tokensMet++;
+      if (isPlace?.(part, token.index) === false) continue;
+      if (this.#leaveOut("t", start + after - value.length)) this.#tokens.add(value);
     }
     return end;
   }
