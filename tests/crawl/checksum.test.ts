@@ -38,6 +38,7 @@ const ownPages = [
 /** Each edit goes where one of these ends. Most are in or beside what the checksum leaves out. */
 const PLACES = [
   /<!--/g,
+  /<!--(?=[^>]*\d)/g,
   /<script[^>]*>/gi,
   /(?=<\/script)/gi,
   /<script/gi,

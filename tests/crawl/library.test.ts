@@ -59,22 +59,21 @@ Deno.test("a run whose signal has already aborted ends at once, and sends nothin
 });
 
 Deno.test("a Worker starts under lasting load, and not for a burst, a trickle or a wait for a core", async () => {
-  const context = {
-    url: "https://shop.example/a",
-    options: new ExtractionPlan(library.definePolicy(), []).optionsFor({}),
-  };
+  const options = new ExtractionPlan(library.definePolicy(), []).optionsFor({});
   async function workersAfter(pages, { cpuMs, gapMs }) {
-    let [now, started] = [0, 0];
+    let [now, used, started] = [0, 0, 0];
+    // Each reading takes 100 ms.
+    const extract = () => (now += 100, used += cpuMs * 1000, []);
+    const context = { url: "https://shop.example/a", options: { ...options, custom: [{ type: "note", extract }] } };
     const real = { Worker, cpuUsage: process.cpuUsage };
     performance.now = () => now;
-    // It is asked before and after each reading, which takes 100 ms.
-    process.cpuUsage = () => (now += 100, { user: cpuMs * 1000 });
+    process.cpuUsage = (since) => ({ user: used - (since?.user ?? 0) });
     globalThis.Worker = class {
       postMessage = () => started++;
     };
     try {
       const pool = new WorkerPool(2);
-      for (let page = 0; page < pages; page++, now += gapMs - 100) {
+      for (let page = 0; page < pages; page++, now += gapMs) {
         const body = new TextEncoder().encode("<p>Hello");
         await pool.read(body, context, new MemoryBudget(1e6).open(Promise.resolve()));
       }

@@ -16,7 +16,7 @@ import { pageHash } from "../page-hash.ts";
 import type { PageResult } from "../read-page.ts";
 import type { Run } from "../run.ts";
 import { readsAlike } from "../stamp.ts";
-import { freePage, wholeBody } from "../workers/page-memory.ts";
+import { freeBody, wholeBody } from "../workers/page-memory.ts";
 import { challengeIn, readStart } from "./classify.ts";
 import type { Inflated } from "./inflate.ts";
 import { downloadSitemap, sitemapBehind404 } from "./sitemap-download.ts";
@@ -71,7 +71,7 @@ async function readHtml(inflated: Inflated, run: Run, memory: Share): Promise<Re
   const hasSameBytes = knownHash === pageHash(bytes, options.structuredOnly);
   const hasSameSum = !!stamp && !hasSameBytes && hasChecksum(bytes, stamp.checksum);
   if (stamp && (hasSameBytes || hasSameSum) && admission.shortcut.maySkip && run.random() >= CHECKED_SHARE) {
-    freePage(bytes);
+    freeBody(bytes);
     return { ...inflated, outcome: { kind: "same-page" } };
   }
 

@@ -41,5 +41,9 @@ export function largeTreeBytes(page: Uint8Array): number {
  */
 export function freePage(page: Uint8Array): void {
   if (largeTreeBytes(page) > 0) (globalThis as { gc?(): void }).gc?.();
-  (page.buffer as ArrayBuffer).transfer(0);
+  freeBody(page);
+}
+
+export function freeBody({ buffer }: Uint8Array): void {
+  (buffer as ArrayBuffer).transfer(0);
 }

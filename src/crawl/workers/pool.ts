@@ -11,6 +11,8 @@ import { PageWorker } from "./page-worker.ts";
 const SPARE_SHARE = 0.15;
 /** A Worker costs memory and seconds of compiling, so one starts only when reading has taken this much more. */
 const LASTING_LOAD: Milliseconds = 10 * SECOND;
+/** The load is weighed this often, since asking for the CPU time costs as much as a query. */
+const SPELL: Milliseconds = 250;
 /** A tree of this size would hold this thread up for too long, however light the load. */
 const HUGE_TREE_BYTES = 32 * 1024 * 1024;
 /** With this many pages waiting for every Worker, this thread reads the next one itself. */
@@ -19,7 +21,8 @@ const FULL_BACKLOG = 20;
 /** Reads pages on this thread while that is cheap, and shares them with up to `most` Workers once it is not. */
 export class WorkerPool {
   readonly #workers: PageWorker[] = [];
-  #load = { at: 0, ms: 0 };
+  #loadMs = 0;
+  #spell = newSpell();
   #turn = Promise.resolve();
 
   constructor(private readonly most: number) {}
@@ -60,19 +63,30 @@ export class WorkerPool {
   }
 
   #readHere(bytes: Uint8Array, context: PageContext): PageResult {
-    const [startedAt, usage] = [performance.now(), process.cpuUsage()];
+    const startedAt = performance.now();
     const result = readPage(bytes, context);
     result.outline = detached(result.outline);
     freePage(bytes);
-    const [at, before] = [performance.now(), this.#load];
-    // Time spent waiting for a core does not count, since a Worker would wait too.
-    const tookMs = Math.min(at - startedAt, process.cpuUsage(usage).user / 1000);
-    this.#load = { at, ms: Math.max(0, before.ms - (at - before.at) * SPARE_SHARE) + tookMs };
-    const mayGrow = this.#workers.length < this.most && this.#workers.every((worker) => worker.isReady);
-    if (mayGrow && this.#load.ms > LASTING_LOAD) {
-      this.#workers.push(new PageWorker());
-      this.#load.ms /= 2;
-    }
+    const now = performance.now();
+    this.#spell.readingMs += now - startedAt;
+    if (now - this.#spell.startedAt >= SPELL) this.#weighSpell(now);
     return result;
   }
+
+  #weighSpell(now: number): void {
+    const { startedAt, usage, readingMs } = this.#spell;
+    // Time spent waiting for a core does not count, since a Worker would wait too.
+    const tookMs = Math.min(readingMs, process.cpuUsage(usage).user / 1000);
+    this.#spell = newSpell();
+    this.#loadMs = Math.max(0, this.#loadMs + tookMs - (now - startedAt) * SPARE_SHARE);
+    const mayGrow = this.#workers.length < this.most && this.#workers.every((worker) => worker.isReady);
+    if (mayGrow && this.#loadMs > LASTING_LOAD) {
+      this.#workers.push(new PageWorker());
+      this.#loadMs /= 2;
+    }
+  }
+}
+
+function newSpell(): { startedAt: number; usage: NodeJS.CpuUsage; readingMs: Milliseconds } {
+  return { startedAt: performance.now(), usage: process.cpuUsage(), readingMs: 0 };
 }
