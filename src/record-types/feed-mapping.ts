@@ -100,12 +100,18 @@ export class Habits {
   readonly marks: Set<DecimalMark> = new Set();
   readonly dateOrders: Set<"day" | "month"> = new Set();
 
-  learn({ values }: NamedRow, locale: Locale): void {
-    for (const column in values) {
-      const cell = values[column] ?? "";
-      const [, first, second] = /key|sku|mpn|name|address/i.test(column) ? [] : NUMERIC_DATE.exec(cell) ?? [];
-      if (+first > 12 !== +second > 12) this.dateOrders.add(+first > 12 ? "day" : "month");
-      const readings = /^(?:price|salePrice|surcharge)\b/.test(column) && readAmount(cell, locale)?.readings;
+  learn(row: Columns): void {
+    for (const column in row) {
+      const cell = row[column] ?? "";
+      const date = NUMERIC_DATE.exec(cell);
+      if (date && +date[1] > 12 !== +date[2] > 12 && !/key|sku|mpn|name|address/i.test(column)) {
+        this.dateOrders.add(+date[1] > 12 ? "day" : "month");
+      }
+      // Once the point is known to be the mark, most prices need not be read.
+      if (!/^(?:price|salePrice|surcharge)\b/.test(column) || (this.marks.has(".") && /^\D*\d+\.\d\d\D*$/.test(cell))) {
+        continue;
+      }
+      const readings = readAmount(cell)?.readings;
       if (readings && !(readings["."] && readings[","])) this.marks.add(readings["."] ? "." : ",");
     }
   }
@@ -122,13 +128,14 @@ export interface FeedContext {
   /** A table's columns. */
   columns?: ReadonlySet<string>;
   habits: Habits;
+  /** What the lines above a table say of its prices. */
   note: string;
 }
 
 /** One row while it is being read. What it has been given then passes the promises, as a page's item does. */
 export class Listing<Data = Fields> {
   readonly item: Resolved<Fields> = { data: {}, evidence: {}, confidence: {} };
-  readonly warnings: string[] = [];
+  readonly warnings: Set<string> = new Set();
   /** What a visitor may not see. Takedowns are checked against it, and it is never stored. */
   privateData?: Fields;
   /** When what the row says stops being true, as at the end of a sale. */
@@ -145,15 +152,6 @@ export class Listing<Data = Fields> {
     if (isOn) this.endsAt = Math.min(this.endsAt, endAt);
     this.isTimed ||= now < startAt || (isOn && endAt < Infinity);
     return isOn;
-  }
-
-  get format(): FeedFormat {
-    return this.feed.format;
-  }
-
-  /** What the lines above a table say of its prices. */
-  get note(): string {
-    return this.feed.note;
   }
 
   /** Those in which this row has a value. */
@@ -273,14 +271,16 @@ export class Listing<Data = Fields> {
 
   /** Sets the fields that are not set yet. */
   set(values: Partial<Data>, text: string | undefined): void {
-    const { data, evidence, confidence } = this.item;
-    for (const [name, value] of Object.entries(values)) {
+    const { data, evidence } = this.item;
+    for (const name in values) {
+      const value = values[name];
       if (value === undefined || name in data) continue;
-      [data[name], evidence[name], confidence[name]] = [value, { source: "feed", text: text ?? "" }, 1];
+      data[name] = value;
+      evidence[name] = { source: "feed", text: text ?? "" };
     }
   }
 
   warn(message: string): void {
-    this.warnings.push(message);
+    this.warnings.add(message);
   }
 }

@@ -38,15 +38,23 @@ export const SOURCE_PAGE = sql<string | null>`(select urls.url from record_sourc
 type Exported = "type" | "site" | "key" | "url" | "first_seen" | "last_seen" | "signals" | "data" | "evidence";
 
 export function toRecord(row: Pick<Row<"records">, Exported>): CrawlRecord {
+  return { ...headOf(row), data: JSON.parse(row.data), evidence: JSON.parse(row.evidence) };
+}
+
+/** The same as JSON, without parsing its two long parts only to write them again. */
+export function toRecordJson(row: Pick<Row<"records">, Exported>): string {
+  return `${JSON.stringify(headOf(row)).slice(0, -1)},"data":${row.data},"evidence":${row.evidence}}`;
+}
+
+function headOf(row: Pick<Row<"records">, Exported>): Omit<CrawlRecord, "data" | "evidence"> {
+  const { type, site, key, url, first_seen, last_seen, signals } = row;
   return {
-    type: row.type,
-    site: row.site,
-    key: row.key,
-    url: row.url,
-    firstSeen: isoTime(row.first_seen),
-    lastSeen: isoTime(row.last_seen),
-    signals: JSON.parse(row.signals),
-    data: JSON.parse(row.data),
-    evidence: JSON.parse(row.evidence),
+    type,
+    site,
+    key,
+    url,
+    firstSeen: isoTime(first_seen),
+    lastSeen: isoTime(last_seen),
+    signals: JSON.parse(signals),
   };
 }

@@ -9,7 +9,7 @@ import { statement } from "../store/statement.ts";
 import { FROM_FEED } from "../store/tables/records.ts";
 import { withHistory } from "./identity/history.ts";
 import { type SignColumns, signColumns } from "./identity/signs.ts";
-import { toRecord } from "./live-records.ts";
+import { toRecordJson } from "./live-records.ts";
 import { type KeyColumns, keyColumns, TO_REGROUP } from "./matching/keys.ts";
 import { withCentre } from "./places/places.ts";
 
@@ -102,7 +102,7 @@ export async function saveRecord(
   if (change === "unchanged" && row.feed_branch === null && await isSourceOf(tx, old, finding.url)) {
     Object.assign(row, { url: old.url, host: old.host });
   }
-  if (old?.after_sale && !from.feedColumns) Object.assign(row, NOT_AS_FED);
+  if (typeof old?.feed_branch === "string" && !from.feedColumns) Object.assign(row, NOT_AS_FED);
   // Left out otherwise, so that confirming a record rewrites none of their indexes.
   if (change !== "unchanged") Object.assign(row, keyColumns(row, finding.data));
   const signs = signColumns(from.site, finding);
@@ -179,7 +179,7 @@ export async function logChange(
     key,
     host,
     url_id: row.feed_branch === null ? urlId : FROM_FEED,
-    record: JSON.stringify(toRecord(row)),
+    record: toRecordJson(row),
     previous: change === "updated" ? JSON.stringify(earlierValues(JSON.parse(before), JSON.parse(row.data))) : null,
     by_name: RECORD_TYPES.get(type)?.history && row.by_name || null,
   });

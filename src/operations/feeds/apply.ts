@@ -43,12 +43,6 @@ const setFeedColumns = statement((db, { id, ...columns }: FeedColumns & { id: nu
   db.updateTable("records").set(columns).where("id", "=", id)
 );
 
-const renew = statement((db, { ids, ...times }: { ids: string; last_seen: number; expires_at: number }, engine) =>
-  db.updateTable("records").set(times).where(sql`state || ''`, "=", "live").where("feed_branch", "is not", null)
-    .where("id", "in", sql<number>`(select cast(value as bigint) from ${jsonRows(ids, engine)} as given)`)
-    .returning("feed_stamp")
-);
-
 /** robots.txt and a refusal of the crawler do not bind what a site sends. The registers do. */
 export async function banOn(tx: Pick<Tx, "db" | "engine">, policy: Policy, host: string): Promise<string | undefined> {
   const { ban } = await permissionFor(tx, policy, host);
@@ -74,16 +68,15 @@ async function addHost(tx: Tx, site: string, host: string): Promise<boolean> {
 /** Stores a few rows whose ids all differ, and says what became of each. */
 export async function applyEntries(
   tx: Tx,
-  sender: Sender & { type: string; stock: Stock; addressKey: AddressKey },
+  sender: Sender & { stock: Stock; addressKey: AddressKey },
   entries: readonly Entry[],
 ): Promise<Outcome[]> {
-  const { policy, site, type, stock, addressKey } = sender;
-  await admit(tx, sender);
+  const { policy, site, stock, addressKey } = sender;
   const keys = entries.flatMap(({ id, branch, channel }) =>
     (channel ? [id!, idInChannel(id!, channel)] : [id!]).flatMap((id) => [id, keyInBranch(branch, id)])
   );
   const stored = new Map(
-    (await findRecords(tx, { site, type, keys: JSON.stringify(keys) })).map((row) => [row.key, row]),
+    (await findRecords(tx, { site, type: stock.feed.type, keys: JSON.stringify(keys) })).map((row) => [row.key, row]),
   );
   const keyed = entries.map((entry) =>
     withKey(entry, keyOf({ ...entry, id: idOf(entry, stored, stock) }, stored, stock))
@@ -152,7 +145,7 @@ function keyOf({ id, branch }: Entry, stored: ReadonlyMap<string, Stored>, stock
 
 /** A message is about its own channel's advert, and the other channel's may have had the id first. */
 function idOf({ id, branch, channel }: Entry, stored: ReadonlyMap<string, Stored>, stock: Stock): string {
-  if (stock.isWhole || !channel) return id!;
+  if (stock.feed.isWhole || !channel) return id!;
   const held = (id: string): Stored | undefined =>
     [id, keyInBranch(branch, id)].map((key) => stored.get(key)).find((old) => old?.feed_branch === branch);
   const first = held(id!);
@@ -184,20 +177,25 @@ async function screened(tx: Tx, site: string, entries: readonly Keyed[]): Promis
   );
 }
 
-/** Gives the stamps of those that are still live and fed. */
-export async function confirmRecords(tx: Tx, policy: Policy, ids: readonly number[]): Promise<(number | null)[]> {
-  if (ids.length === 0) return [];
-  const times = { last_seen: tx.now, expires_at: tx.now + recordLifetime(policy) };
-  return (await renew(tx, { ids: JSON.stringify(ids), ...times })).map((record) => record.feed_stamp);
+/** Gives how many it confirmed: those that are still live and `fed`. */
+export async function confirmRecords(
+  { db, now }: Tx,
+  policy: Policy,
+  ids: readonly number[],
+  fed: "feed_branch" | "feed_stamp" = "feed_branch",
+): Promise<number> {
+  if (ids.length === 0) return 0;
+  const done = await db.updateTable("records").set({ last_seen: now, expires_at: now + recordLifetime(policy) })
+    .where("id", "in", ids).where(sql`state || ''`, "=", "live").where(fed, "is not", null).executeTakeFirst();
+  return Number(done.numUpdatedRows);
 }
 
 /** False if something has happened to one of them since they were compared, so that their rows must be read. */
 export async function confirmUnchanged(tx: Tx, sender: Sender, { ids, hosts }: Unchanged): Promise<boolean> {
-  await admit(tx, sender);
   for (const host of hosts.map(senderHost)) {
     if (host !== sender.host && await banOn(tx, sender.policy, host)) return false;
   }
-  return (await confirmRecords(tx, sender.policy, ids)).filter(Boolean).length === ids.length;
+  return await confirmRecords(tx, sender.policy, ids, "feed_stamp") === ids.length;
 }
 
 /** An item is gone only when its last source is, so one that a page still shows goes back to that page. */

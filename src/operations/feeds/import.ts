@@ -10,9 +10,10 @@ import { FEED_LIMITS, FeedForbidden, type FeedFormat } from "../../parse/feeds/f
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { type Entry, FeedEntries } from "../../records/feeds/entries.ts";
 import { feedHost } from "../../records/feeds/fed-records.ts";
+import { checkTemplate } from "../../records/feeds/links.ts";
 import { addNote, emptyReport, type FeedReport, lastFeed, saveLastFeed } from "../../records/feeds/report.ts";
 import { openFile, spool } from "../../records/feeds/spool.ts";
-import { checkEnd, checkWithdrawals, compare, fedRecords, Stock, type Unchanged } from "../../records/feeds/stock.ts";
+import { checkEnd, checkWithdrawals, compare, fedRecords, Stock } from "../../records/feeds/stock.ts";
 import { Turn } from "../../records/feeds/turns.ts";
 import { RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { registeredHost } from "../../registers/hosts.ts";
@@ -84,18 +85,10 @@ async function importFrom(
   const senderName = (type: string, field: string): Promise<string> => nameOfSite(store, site, type, field);
   // With the secret in it, a row's digest gives no way to guess a private address.
   const salt = `${secret} ${await screeningVersion(store.db)}`;
-  const feed = new FeedEntries(policy, { ...options, file, host: sender.host, link, salt, senderName }, startedAt);
-  const run = new Import(store, { ...sender, addressKey: keyedBy(secret) }, feed, turn, startedAt, options);
+  if (link) checkTemplate(link, sender.host);
+  const run = new Import(store, { ...sender, addressKey: keyedBy(secret) }, turn, startedAt, options);
   try {
-    const stock = await Stock.of(store, site, feed);
-    if (stock.last) options.onLastRow?.(feed.format!, stock.last);
-    if (!options.force) await checkEnd(store, site, stock);
-    const comparison = await compare(store, site, stock, startedAt);
-    if (!options.force) checkWithdrawals(site, stock, comparison);
-    await run.confirmRows(stock, comparison.unchanged);
-    await run.storeRows(stock);
-    if (comparison.leavesAnyOut) await run.withdrawLeftOut(stock);
-    if (!stock.isWhole) await run.confirmBranches(stock);
+    await run.apply(await FeedEntries.open({ ...options, ...sender, file, now: startedAt, link, salt, senderName }));
   } catch (error) {
     if (error instanceof UsageError && !(error instanceof FeedForbidden)) {
       await run.finish(remembered, printable(error.message));
@@ -127,34 +120,47 @@ async function nameOfSite({ db }: Store, site: string, type: string, field: stri
 
 class Import {
   readonly report: FeedReport = emptyReport();
+  #format: FeedFormat | null = null;
 
   constructor(
     private readonly store: Store,
     private readonly sender: Sender & { addressKey: AddressKey },
-    private readonly feed: FeedEntries,
     private readonly turn: Turn,
     private readonly startedAt: number,
     private readonly options: ImportOptions,
   ) {}
 
-  async confirmRows({ unread }: Stock, unchanged: readonly Unchanged[]): Promise<void> {
-    for (const some of unchanged) {
-      if (!await this.#write((tx) => confirmUnchanged(tx, this.sender, some))) continue;
-      for (const row of some.rows) if (unread.delete(row)) this.report.unchanged++;
+  async apply(feed: FeedEntries): Promise<void> {
+    const { store, sender, options } = this;
+    this.#format = feed.format;
+    const stock = await Stock.of(store, sender.site, feed);
+    if (stock.last) options.onLastRow?.(feed.format, stock.last);
+    if (!options.force) await checkEnd(store, sender.site, stock);
+    const comparison = await compare(store, sender.site, stock, this.startedAt);
+    if (!options.force) checkWithdrawals(sender.site, stock, comparison);
+    for (const some of comparison.unchanged) {
+      if (!await this.#write((tx) => confirmUnchanged(tx, sender, some))) continue;
+      for (const row of some.rows) if (stock.unread.delete(row)) this.report.unchanged++;
     }
+    if (stock.unread.size > 0) await this.#storeRows(stock);
+    if (comparison.leavesAnyOut) await this.#withdrawLeftOut(stock);
+    if (!feed.isWhole) await this.#confirmBranches(stock);
+    if (feed.columns) this.report.columns = feed.columns;
   }
 
-  async storeRows(stock: Stock): Promise<void> {
+  async #storeRows(stock: Stock): Promise<void> {
     const batch = new Map<string, Entry>();
     const flush = async (): Promise<void> => {
       if (batch.size > 0) await this.#store(stock, [...batch.values()]);
       batch.clear();
     };
-    for await (const entry of stock.unread.size > 0 ? this.feed.read(stock.unread) : []) {
+    for await (const entry of stock.feed.read(stock.unread)) {
       const { row, id } = entry;
       const firstRow = id === undefined ? row : stock.firstRowOf(entry);
       if (firstRow === undefined) throw new UsageError("The file changed while it was being read. Import it again.");
-      const reason = stock.isWhole && firstRow !== row ? `It has the same id as row ${firstRow}.` : entry.rejection;
+      const reason = stock.feed.isWhole && firstRow !== row
+        ? `It has the same id as row ${firstRow}.`
+        : entry.rejection;
       if (reason) addNote(this.report, "rejected", { row, reason });
       else {
         if (batch.size === ROWS_AT_ONCE || batch.has(id!)) await flush();
@@ -163,28 +169,25 @@ class Import {
     }
     await flush();
     this.report.rejected.sort((a, b) => a.row - b.row);
-    if (this.feed.columns) this.report.columns = this.feed.columns;
   }
 
   async #store(stock: Stock, entries: Entry[]): Promise<void> {
-    const sender = { ...this.sender, type: this.feed.type!, stock };
-    const outcomes = await this.#write((tx) => applyEntries(tx, sender, entries));
+    const outcomes = await this.#write((tx) => applyEntries(tx, { ...this.sender, stock }, entries));
     entries.forEach(({ row, warnings }, index) => {
       const outcome = outcomes[index];
       if (typeof outcome === "object") return addNote(this.report, "rejected", { row, reason: outcome.rejection });
       // A dry run's records are all still there for `withdrawLeftOut` to count.
-      const isCountedLater = outcome === "withdrawn" && stock.isWhole && this.options.dryRun;
+      const isCountedLater = outcome === "withdrawn" && stock.feed.isWhole && this.options.dryRun;
       if (outcome !== "ignored" && !isCountedLater) this.report[outcome]++;
       for (const reason of warnings) addNote(this.report, "warnings", { row, reason });
     });
   }
 
-  async withdrawLeftOut(stock: Stock): Promise<void> {
+  async #withdrawLeftOut(stock: Stock): Promise<void> {
     for await (const some of fedRecords(this.store, this.sender.site, { withData: stock.likenesses.size > 0 })) {
       const ids = some.filter((record) => stock.leavesOut(record)).map((record) => record.id);
       if (ids.length === 0) continue;
       this.report.withdrawn += await this.#write(async (tx) => {
-        await admit(tx, this.sender);
         const leaving = await tx.db.selectFrom("records").select(["id", "state"]).where("id", "in", ids)
           .where("feed_branch", "is not", null).execute();
         await letGo(tx, leaving.map((record) => record.id));
@@ -194,7 +197,7 @@ class Import {
   }
 
   /** Messages come only when an advert changes, so any one shows that the rest of its branch still holds. */
-  async confirmBranches({ branches }: Stock): Promise<void> {
+  async #confirmBranches({ branches }: Stock): Promise<void> {
     const { policy, site } = this.sender;
     const freshFrom = this.startedAt + recordLifetime(policy) - DAY / 4;
     for (const branch of branches) {
@@ -203,29 +206,24 @@ class Import {
           state === "live" && expires_at! > this.startedAt && expires_at! < freshFrom
         )
           .map((record) => record.id);
-        if (ids.length === 0) continue;
-        await this.#write(async (tx) => {
-          await admit(tx, this.sender);
-          await confirmRecords(tx, policy, ids);
-        });
+        if (ids.length > 0) await this.#write((tx) => confirmRecords(tx, policy, ids));
       }
     }
   }
 
   finish(link: string | null, refusal?: string): Promise<void> {
     const { site, host } = this.sender;
-    const outcome = { format: this.feed.format ?? null, refusal: refusal ?? null, link };
-    return this.#write(async (tx) => {
-      await admit(tx, this.sender);
-      await saveLastFeed(tx, { site, host: feedHost(host), ...outcome, report: refusal ? undefined : this.report });
-    });
+    const outcome = { format: this.#format, refusal: refusal ?? null, link, report: refusal ? undefined : this.report };
+    return this.#write((tx) => saveLastFeed(tx, { site, host: feedHost(host), ...outcome }));
   }
 
   /** A dry run does the same work and takes it back, so that it cannot differ from the real one. */
   #write<Result>(work: (tx: Tx) => Promise<Result>): Promise<Result> {
-    if (!this.options.dryRun) return this.store.write(async (tx) => (await this.turn.keep(tx), await work(tx)));
+    const { dryRun } = this.options;
     return this.store.write(async (tx) => {
-      await sql`savepoint dry_run`.execute(tx.db);
+      await (dryRun ? sql`savepoint dry_run`.execute(tx.db) : this.turn.keep(tx));
+      await admit(tx, this.sender);
+      if (!dryRun) return await work(tx);
       const result = await work({ ...tx, afterCommit: () => {} });
       await sql`rollback to savepoint dry_run`.execute(tx.db);
       return result;

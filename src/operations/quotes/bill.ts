@@ -72,7 +72,7 @@ async function linesIn(source: Source, options: Options): Promise<BillLine[]> {
       throw new UsageError(`A bill may have ${count(BILL_LIMITS.lines, "line")} at most. Split it.`);
     }
   }
-  const hasDecimalCommas = rows.some(({ values }) => /\d,\d\d?(?!\d)/.test(values?.[columns.quantity!] ?? ""));
+  const hasDecimalCommas = rows.some(({ values }) => /\d,\d\d?(?!\d)/.test(values[columns.quantity!] ?? ""));
   const lines = rows.flatMap((row) => lineOf(row, columns, hasDecimalCommas) ?? []);
   if (lines.length === 0) throw new UsageError("The bill has no lines under its headings.");
   return lines;
@@ -89,7 +89,7 @@ function columnsOf(headings: readonly string[]): Columns {
 }
 
 /** A plain list means one of each, but a column of counts under another heading must not be passed over. */
-function checkHasNoCounts(headings: string[], columns: Columns, { values = [] }: FeedRow): void {
+function checkHasNoCounts(headings: string[], columns: Columns, { values }: FeedRow): void {
   const at = values.findIndex((value, at) => !Object.values(columns).includes(at) && QUANTITY.test(value.trim()));
   if (at < 0) return;
   throw new UsageError(`The bill has no column headed Quantity or Qty. If "${headings[at] ?? ""}" is it, rename it.`);
@@ -97,7 +97,7 @@ function checkHasNoCounts(headings: string[], columns: Columns, { values = [] }:
 
 /** Undefined for a section's title, a note or a total. */
 function lineOf(
-  { number: row, values = [], problem }: FeedRow,
+  { number: row, values, problem }: FeedRow,
   columns: Columns,
   hasDecimalCommas: boolean,
 ): BillLine | undefined {

@@ -1,7 +1,7 @@
 // Rightmove's BLM, versions 3 and 3i: the sections #HEADER#, #DEFINITION#, #DATA# and #END#.
 import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
-import { cellsOf, cutOff, FEED_LIMITS, type FeedRow, rowTooLong } from "./feed.ts";
+import { cutOff, FEED_LIMITS, type FeedRow, rowTooLong } from "./feed.ts";
 
 interface Layout {
   fieldEnd: string;
@@ -88,7 +88,7 @@ function rowOf(text: string, number: number, layout: Layout): FeedRow {
     ? undefined
     : `It has ${count(lengthOf(values), "value")} for ${count(columns.length, "column")}. ` +
       `One of them may hold a ${fieldEnd} or a ${rowEnd}.`;
-  return { number, cells: cellsOf(columns, values), problem };
+  return { number, names: columns, values, problem };
 }
 
 /** A stray separator moves private values into public columns, so a row of the wrong length is not read. */

@@ -72,7 +72,7 @@ async function* rowsOf(text: AsyncIterable<string>, layout: Layout): AsyncGenera
     if (!(error instanceof CsvError)) throw error;
     throw (error.code === "CSV_MAX_RECORD_SIZE" ? rowTooLong : openQuote)(parser.info.records + 1);
   }
-  if (last && isOpenEnded && last.values!.length <= layout.headings.findLastIndex(Boolean)) {
+  if (last && isOpenEnded && last.values.length <= layout.headings.findLastIndex(Boolean)) {
     throw cutOff(`it ends in the middle of row ${number}`);
   }
   if (last) yield { ...last, isOpenEnded };

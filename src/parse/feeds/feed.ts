@@ -23,12 +23,11 @@ export type FeedFormat = "blm" | "rightmove" | "merchant" | "table";
 export interface FeedRow {
   /** From 1: a table's row as a spreadsheet numbers it, and otherwise the item's place in the file. */
   number: number;
-  /** By heading, element or JSON path. Values are trimmed, and empty ones are left out. */
-  cells: Map<string, string>;
+  /** Its cells' headings, elements or JSON paths. Two may be the same. */
+  names: readonly string[];
+  values: string[];
   /** Why its cells cannot be trusted. */
   problem?: string;
-  /** A table's cells by position, since two columns may share a heading. */
-  values?: string[];
   /** The file ends in this row with no line end, so its last cell may be cut short. */
   isOpenEnded?: boolean;
   /** A workbook's row holds a true number that is not whole, which is written with a decimal point. */
@@ -56,7 +55,8 @@ export function rowTooLong(number: number): UsageError {
   return new FeedTooLarge(`Row ${number} of the feed runs to over 1 MiB, so it is damaged or is not a feed.`);
 }
 
-export function cellsOf(names: readonly string[], values: readonly string[]): Map<string, string> {
+/** The first value under each name, trimmed. Empty ones are left out. */
+export function cellsOf({ names, values }: FeedRow): Map<string, string> {
   const cells = new Map<string, string>();
   names.forEach((name, column) => {
     const value = values[column]?.trim();

@@ -6,10 +6,10 @@ import { cutOff, FEED_LIMITS, type FeedRow, rowTooLong } from "./feed.ts";
 const MAX_NESTING = 256;
 const ITEMS = new Set(["item", "entry", "product"]);
 /** The attributes whose parts we read, as a table would write them. */
-const COMPOUNDS: Record<string, (parts: Record<string, string>) => string | undefined> = {
-  bulk_price: ({ min_quantity, price }) => price && `${min_quantity}:${price}`,
-  structured_title: ({ content }) => content,
-};
+const COMPOUNDS = new Map<string, (parts: Record<string, string>) => string | undefined>([
+  ["bulk_price", ({ min_quantity, price }) => price && `${min_quantity}:${price}`],
+  ["structured_title", ({ content }) => content],
+]);
 
 /** htmlparser2 knows only XML's five entities and numeric references, so a DTD can expand nothing. */
 export async function* readMerchant(text: AsyncIterable<string>): AsyncGenerator<FeedRow> {
@@ -32,23 +32,29 @@ class ItemReader {
   depth = 0;
   itemCount = 0;
   readonly #googlePrefixes = new Set(["g"]);
-  /** An attribute in Google's namespace wins over RSS's or Atom's own element of that name. */
-  #item?: { depth: number; google: Map<string, string>; plain: Map<string, string>; problem?: string };
+  #item?: {
+    depth: number;
+    names: string[];
+    values: string[];
+    places: Map<string, number>;
+    prefixes: string[];
+    problem?: string;
+  };
   #text = "";
   #parts: Record<string, string> = {};
   #partStart = 0;
 
   onopentag(tag: string, attributes: Record<string, string>): void {
     if (++this.depth > MAX_NESTING) throw new UsageError(`The feed's XML is nested over ${MAX_NESTING} deep.`);
-    for (const [name, value] of Object.entries(attributes)) {
-      if (name.startsWith("xmlns:") && value.includes("base.google.com/ns")) {
+    for (const name in attributes) {
+      if (name.startsWith("xmlns:") && attributes[name].includes("base.google.com/ns")) {
         this.#googlePrefixes.add(name.slice("xmlns:".length).toLowerCase());
       }
     }
     const name = tag.slice(tag.indexOf(":") + 1);
     this.root ??= name;
     if (!this.#item) {
-      if (ITEMS.has(name)) this.#item = { depth: this.depth, google: new Map(), plain: new Map() };
+      if (ITEMS.has(name)) this.#item = { depth: this.depth, names: [], values: [], places: new Map(), prefixes: [] };
     } else if (tag === "item" || tag === "entry") {
       throw new UsageError(`The feed's XML is damaged: item ${this.itemCount + 1} is never closed.`);
     } else if (this.depth === this.#item.depth + 1) {
@@ -64,18 +70,22 @@ class ItemReader {
 
   onclosetag(tag: string, isImplied: boolean): void {
     const [item, depth] = [this.#item, this.depth--];
-    if (depth === item?.depth) {
-      const cells = new Map([...item.plain, ...item.google]);
-      this.rows.push({ number: ++this.itemCount, cells, problem: item.problem });
+    if (!item) return;
+    const colon = tag.indexOf(":");
+    const [prefix, name] = [tag.slice(0, Math.max(colon, 0)), tag.slice(colon + 1)];
+    if (depth === item.depth) {
+      this.rows.push({ number: ++this.itemCount, names: item.names, values: item.values, problem: item.problem });
       this.#item = undefined;
-    } else if (item && depth === item.depth + 1) {
-      const [name, prefix] = tag.split(":").reverse();
-      const cells = !prefix ? item.plain : this.#googlePrefixes.has(prefix) ? item.google : undefined;
-      const value = (Object.hasOwn(COMPOUNDS, name) && COMPOUNDS[name](this.#parts)) || this.#text.trim();
+    } else if (depth === item.depth + 1) {
+      const value = COMPOUNDS.get(name)?.(this.#parts) || this.#text.trim();
       // An element that closes itself is implied too, but has no text of its own.
       if (isImplied && value && name !== "link") item.problem = `Its <${tag.slice(0, 30)}> is never closed.`;
-      if (value && !cells?.has(name)) cells?.set(name, value);
-      else if (name === "bulk_price") cells?.set(name, `${cells.get(name)}; ${value}`);
-    } else if (item) this.#parts[tag.slice(tag.indexOf(":") + 1)] = this.#text.slice(this.#partStart).trim();
+      if (!value || (prefix && !this.#googlePrefixes.has(prefix))) return;
+      const at = item.places.getOrInsert(name, item.names.length);
+      // An attribute in Google's namespace wins over RSS's or Atom's own element of that name.
+      if (at === item.names.length || (prefix && !item.prefixes[at])) {
+        [item.names[at], item.values[at], item.prefixes[at]] = [name, value, prefix];
+      } else if (name === "bulk_price") item.values[at] += `; ${value}`;
+    } else this.#parts[name] = this.#text.slice(this.#partStart).trim();
   }
 }

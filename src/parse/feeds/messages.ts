@@ -35,12 +35,15 @@ export async function* readMessages(text: AsyncIterable<string>): AsyncGenerator
 }
 
 function rowOf(message: unknown, number: number): FeedRow {
-  const cells = new Map<string, string>();
+  const row = { number, names: [] as string[], values: [] as string[] };
   function flatten(value: unknown, path: string[]): void {
-    if (value === null) return;
-    if (typeof value !== "object") return void (String(value).trim() && cells.set(path.join("."), `${value}`.trim()));
-    if (path.length < MAX_DEPTH) { for (const [name, part] of Object.entries(value)) flatten(part, [...path, name]); }
+    if (typeof value !== "object") {
+      row.names.push(path.join("."));
+      row.values.push(String(value));
+    } else if (value && path.length < MAX_DEPTH) {
+      for (const [name, part] of Object.entries(value)) flatten(part, [...path, name]);
+    }
   }
   flatten(message, []);
-  return { number, cells };
+  return row;
 }

@@ -1,7 +1,7 @@
 // What CSV files and workbooks share: headings under a title, perhaps in two rows, and rows that are only filler.
 import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/text.ts";
-import { cellsOf, FEED_LIMITS, type FeedRow, FeedTooLarge } from "./feed.ts";
+import { FEED_LIMITS, type FeedRow, FeedTooLarge } from "./feed.ts";
 
 /** The headings are looked for in this many rows. */
 export const TOP_ROWS = 50;
@@ -73,5 +73,5 @@ export function tableRow({ headings, height }: Header, number: number, values: s
   if (number > 2 * FEED_LIMITS.rows) throw new FeedTooLarge(`The feed has over ${count(number - 1, "line")}.`);
   const isFiller = number <= height || values.every((value) => /^[\s=_-]*$/.test(value)) ||
     headings.every((heading, column) => heading === (values[column] ?? "").trim());
-  return isFiller ? undefined : { number, cells: cellsOf(headings, values), values };
+  return isFiller ? undefined : { number, names: headings, values };
 }

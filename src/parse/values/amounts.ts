@@ -41,7 +41,9 @@ export function readAmount(cell: string, locale: Locale = {}): Amount | undefine
 
 /** `GBP` for `Price (£)` or `gbp`. Among other words, a code must be in capitals: `all` and `top` are codes too. */
 export function currencyIn(words: string, locale: Locale = {}): string | undefined {
-  const signs = [words, ...words.match(/\b[A-Z]{3}\b|\b(?:gbp|eur|usd)\b/g) ?? [], ...words.match(/\p{Sc}/gu) ?? []];
+  const whole = currencyOf(words, locale);
+  if (whole || !/[A-Z]{3}|gbp|eur|usd|\p{Sc}/u.test(words)) return whole;
+  const signs = [...words.match(/\b[A-Z]{3}\b|\b(?:gbp|eur|usd)\b/g) ?? [], ...words.match(/\p{Sc}/gu) ?? []];
   return signs.values().map((sign) => currencyOf(sign, locale)).find(Boolean);
 }
 

@@ -1,9 +1,12 @@
-// Finds a record type's columns among a sender's headings.
+// Finds which record type a feed holds, and that type's columns among the sender's headings.
 import { LRUCache } from "lru-cache";
 import { UsageError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
-import type { FeedRow } from "../../parse/feeds/feed.ts";
+import type { Feed, FeedRow } from "../../parse/feeds/feed.ts";
+import type { Policy } from "../../policy/policy.ts";
 import { type FeedMapping, type NamedRow, quoted } from "../../record-types/feed-mapping.ts";
+import type { RecordType } from "../../record-types/record-type.ts";
+import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { ColumnNote } from "./report.ts";
 
 /** What a heading may add to a price's name: `Price ex VAT`, `Rent pcm`, `Price GBP`, `Price per 100`. */
@@ -12,13 +15,40 @@ const PRICE_NOTES =
 /** `Price (cost)` and `Price (£000s)` are not the price. */
 const OTHER_FIGURE = /[([](?:.*\b(?:cost|was|old|previous)\b|\W*(?:000s?|k)\W*$|\p{Sc}m\W*$)/iu;
 
+export interface Reader {
+  type: RecordType;
+  mapping: FeedMapping<Fields>;
+  names: ColumnNames;
+}
+
+export async function allReaders(): Promise<Reader[]> {
+  const readers: Reader[] = [];
+  for (const type of RECORD_TYPES.values()) {
+    const mapping = await type.feeds?.loadMapping();
+    if (mapping) readers.push({ type, mapping, names: new ColumnNames(mapping) });
+  }
+  return readers;
+}
+
+/** A table is of the type that has most of its columns. */
+export function readerFor({ format, headings }: Feed, readers: Reader[], { collect }: Policy): Reader {
+  const isCollected = ({ type }: Reader): boolean => collect.some((name) => name === type.name);
+  const fit = (reader: Reader): number =>
+    headings
+      ? reader.names.among(headings).size + 1.5 * Number(isCollected(reader))
+      : Number(format in reader.mapping.formats);
+  const [best] = readers.toSorted((a, b) => fit(b) - fit(a));
+  if (isCollected(best)) return best;
+  throw new UsageError(`The feed holds ${best.type.name} records, which this bot's policy does not collect.`);
+}
+
 interface Meaning {
   column: string;
   /** Between two headings for one column, the lower wins. */
   rank: number;
 }
 
-export class ColumnNames {
+class ColumnNames {
   readonly #spellings = new Map<string, Meaning>();
   readonly #meanings = new LRUCache<string, Partial<Meaning>>({
     max: 1000,
@@ -33,7 +63,7 @@ export class ColumnNames {
   }
 
   columnOf(heading: string): string | undefined {
-    return heading.length <= 100 ? this.#meanings.memo(heading).column : undefined;
+    if (heading.length <= 100) return (this.#meanings.get(heading) ?? this.#meanings.memo(heading)).column;
   }
 
   /** The columns that a table has. */
@@ -43,35 +73,38 @@ export class ColumnNames {
 
   /** How each heading is read, for the report. */
   explain(headings: readonly string[]): ColumnNote[] {
-    const named = headings.filter(Boolean).slice(0, 500).map((heading) => ({
-      heading,
-      readAs: this.columnOf(heading) ?? null,
-    }));
-    return named.map(({ heading, readAs }, _, all) => {
-      const rankOf = (note: { heading: string }): number => this.#meanings.memo(note.heading).rank!;
-      const rivals = readAs && !this.#isList(readAs) ? all.filter((other) => other.readAs === readAs) : [];
-      const first = rivals.sort((a, b) => rankOf(a) - rankOf(b))[0]?.heading ?? heading;
+    return headings.filter(Boolean).slice(0, 500).map((heading, _, all) => {
+      const readAs = this.columnOf(heading) ?? null;
+      const rivals = readAs && !this.#isList(readAs) ? all.filter((other) => this.columnOf(other) === readAs) : [];
+      const [first = heading] = rivals.sort((a, b) => this.#rankOf(a) - this.#rankOf(b));
       return { heading: heading.slice(0, 100), readAs, ...first !== heading && { ifEmpty: first } };
     });
   }
 
-  name({ cells, values, number }: FeedRow, headings?: readonly string[]): NamedRow {
-    const row: NamedRow = { values: {}, headings: {} };
-    const ranks: Record<string, number> = {};
-    for (const [heading, value] of headings?.map((heading, at) => [heading, values![at]?.trim()]) ?? cells) {
-      const column = value && this.columnOf(heading);
-      if (!column) continue;
-      const rank = this.#meanings.memo(heading).rank!;
-      if (column in ranks && this.#isList(column)) row.values[column] += `\n${value}`;
-      else if (value !== cells.get(heading)) {
+  name(row: FeedRow): NamedRow {
+    const { values, headings }: NamedRow = { values: {}, headings: {} };
+    row.names.forEach((heading, at) => {
+      const column = this.columnOf(heading);
+      const value = column && row.values[at]?.trim();
+      if (!value) return;
+      const rival = headings[column];
+      if (rival && this.#isList(column)) values[column] += `\n${value}`;
+      else if (rival === heading && value !== values[column]) {
         throw new UsageError(
-          `Two of the feed's columns are headed ${quoted(heading)}, and differ in row ${number}. Rename or remove one.`,
+          `Two of the feed's columns are headed ${
+            quoted(heading)
+          }, and differ in row ${row.number}. Rename or remove one.`,
         );
-      } else if (rank < (ranks[column] ?? Infinity)) {
-        [row.values[column], row.headings[column], ranks[column]] = [value, heading, rank];
+      } else if (!rival || this.#rankOf(heading) < this.#rankOf(rival)) {
+        values[column] = value;
+        headings[column] = heading;
       }
-    }
-    return row;
+    });
+    return { values, headings };
+  }
+
+  #rankOf(heading: string): number {
+    return this.#meanings.memo(heading).rank!;
   }
 
   #isList(column: string): boolean {

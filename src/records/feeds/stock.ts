@@ -28,8 +28,7 @@ export class Stock {
   habitsDigest = 0;
   last?: Entry;
 
-  /** Rightmove's messages each speak of one advert. Any other feed is the whole stock of the branches that it names. */
-  private constructor(private readonly feed: FeedEntries) {}
+  private constructor(readonly feed: FeedEntries) {}
 
   /** Reads the feed to its end, so that one that is cut off is refused before anything has changed. */
   static async of(store: Store, site: string, feed: FeedEntries): Promise<Stock> {
@@ -39,7 +38,7 @@ export class Stock {
     // Its ids may be those of a branch that we hold under another name.
     const absent = known.filter((name) => name && !stock.branches.has(name));
     const isNew = stock.branches.values().some((name) => name.trim() && !known.includes(name));
-    const isRenamed = stock.isWhole && isNew && absent.length > 0 &&
+    const isRenamed = feed.isWhole && isNew && absent.length > 0 &&
       await findRenames(store, site, feed, known, absent);
     return isRenamed ? await Stock.#skimmed(feed) : stock;
   }
@@ -63,10 +62,6 @@ export class Stock {
     return stock;
   }
 
-  get isWhole(): boolean {
-    return this.feed.format !== "rightmove";
-  }
-
   get isEmpty(): boolean {
     return this.#rows.size === 0;
   }
@@ -85,7 +80,7 @@ export class Stock {
   leavesOut(
     { type, key, feed_branch: branch, data }: Pick<FedRecord, "type" | "key" | "feed_branch" | "data">,
   ): boolean {
-    if (!this.isWhole || type !== this.feed.type || !this.branches.has(branch)) return false;
+    if (!this.feed.isWhole || type !== this.feed.type || !this.branches.has(branch)) return false;
     const ids = [...new Set([key, idOf({ key, feed_branch: branch })])];
     const branches = this.branches.has(UNKNOWN_BRANCH) ? [branch, UNKNOWN_BRANCH] : [branch];
     const rows = ids.flatMap((id) => branches.flatMap((branch) => this.#rows.get(idDigest(branch, id)) ?? []));
@@ -197,7 +192,7 @@ export interface Comparison {
 export async function compare(store: Store, site: string, stock: Stock, now: number): Promise<Comparison> {
   const found: Comparison = { unchanged: [], live: 0, leaving: 0, leavesAnyOut: false };
   const isShown = ({ state, expires_at }: FedRecord): boolean => state === "live" && expires_at! > now;
-  for await (const some of stock.isWhole ? fedRecords(store, site, { withData: stock.likenesses.size > 0 }) : []) {
+  for await (const some of stock.feed.isWhole ? fedRecords(store, site, { withData: stock.likenesses.size > 0 }) : []) {
     const { same = [], other = [] } = Object.groupBy(some, (record) => stock.unchangedRowOf(record) ? "same" : "other");
     const leftOut = other.filter((record) => stock.leavesOut(record));
     found.live += some.filter(isShown).length;

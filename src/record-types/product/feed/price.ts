@@ -57,7 +57,7 @@ export function readPrice(row: Row, name: string | undefined): void {
   row.set({ currency }, row.text(column));
   const taxIn = (words: string): boolean | undefined =>
     /vat|tax/i.test(words) ? row.valueIn("priceIncludesTax", words.replaceAll("_", " ")) : undefined;
-  const basis = [price.words, row.heading(column), row.heading(usual), row.note].find((words) =>
+  const basis = [price.words, row.heading(column), row.heading(usual), row.feed.note].find((words) =>
     taxIn(words) !== undefined
   );
   if (basis) row.set({ priceIncludesTax: taxIn(basis) }, basis);
@@ -84,7 +84,8 @@ function isMerchant(row: Row): boolean {
   const hasAttributes = /^(?:g:)?id (?:g:)?title (?:g:)?price$/i.test(
     ["key", "name", "price"].map((column) => row.heading(column)).join(" "),
   );
-  return row.format === "merchant" || (hasAttributes && row.has("url") && /[A-Z]{3}/.test(row.peek("price") ?? ""));
+  return row.feed.format === "merchant" ||
+    (hasAttributes && row.has("url") && /[A-Z]{3}/.test(row.peek("price") ?? ""));
 }
 
 /** Wix gives a variant's surcharge, and then a discount as an amount or in per cent. */
@@ -107,7 +108,7 @@ function readMeasure(row: Row, name: string | undefined, beside: (string | undef
   const measure = /^(?:(\d+) ?ct|1 ?([a-z]+))$/i.exec(row.text("measure") ?? "")?.slice(1).join("");
   const said = beside.map((words) => PER.exec(words ?? "")?.slice(1).join("")).find(Boolean);
   const stated = row.text("per") ?? said ?? row.text("unit") ?? measure ??
-    /\bper (\d[\d,]*\d|\d)(?=\W*$|[.,;] | (?:and|unless|ex|inc|p))/i.exec(row.note)?.[1];
+    /\bper (\d[\d,]*\d|\d)(?=\W*$|[.,;] | (?:and|unless|ex|inc|p))/i.exec(row.feed.note)?.[1];
   const per = stated?.replace(/^(?:per\b|\/) ?/i, "") ?? "";
   if (row.text("per") === "M" && /per$/i.test(row.heading("per"))) {
     throw new BadRow('Its price is per "M", which could be a metre or a thousand. Write metre or 1000.');

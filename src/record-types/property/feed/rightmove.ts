@@ -85,7 +85,8 @@ const COMING_SOON = "16";
 
 export function fromBlm(cells: Cells): Columns {
   const cell = (name: string): string | undefined => cells.get(name);
-  const all = (names: RegExp): string[] => [...cells].filter(([name]) => names.test(name)).map(([, value]) => value);
+  const all = (names: RegExp): string[] =>
+    [...cells.keys()].filter((name) => names.test(name)).map((name) => cells.get(name)!);
   const transaction = transactionOf(cell("TRANS_TYPE_ID"));
   // Other rows often hold a frequency that means nothing.
   const frequency = transaction === "let" ? cell("LET_RENT_FREQUENCY") ?? "1" : undefined;
