@@ -2,7 +2,7 @@
 import { html } from "hono/html";
 import { capitalised, count } from "../core/text.ts";
 import { type HealthFinding, type HealthReport, verdictOf } from "../operations/health/health.ts";
-import { type Asset, asset, type Html, longDate, notice, pageAsFile, safeLink } from "./shell.ts";
+import { type Asset, asset, badge, hint, type Html, longDate, notice, pageAsFile, safeLink } from "./shell.ts";
 import { SHARED_ASSETS } from "./stylesheet.ts";
 
 export const HEALTH_STYLE: Asset = asset(
@@ -27,10 +27,9 @@ export function healthView(report: HealthReport): Html {
   const [worst] = findings;
   const tone = worst?.severity === "grave" ? "bad" : worst || report.unread ? "warn" : "good";
   const mended = [...Map.groupBy(fixed, ({ title }) => title)].map(([title, places]) =>
-    html`<li>${title} <span class="hint">${
-      places.length > 1 ? count(places.length, "place") : nameOf(places[0].url, site)
-    }</span></li>`
+    html`<li>${title} ${hint(places.length > 1 ? count(places.length, "place") : nameOf(places[0].url, site))}</li>`
   );
+  const heading = html`${badge("good", "Fixed")}<h2>Fixed since the last report</h2>`;
   return html`
     <div class="health">
       ${notice(tone, capitalised(verdictOf(report)))}
@@ -40,10 +39,7 @@ export function healthView(report: HealthReport): Html {
         ${pagesWaiting > 0 && `Not visited yet: ${count(pagesWaiting, "page")}.`}
       </p>
       ${findings.map((finding) => findingView(finding, site))}
-      ${fixed.length > 0 && html`
-        <section
-          class="card"><span class="badge good">Fixed</span><h2>Fixed since the last report</h2><ul>${mended}</ul></section>
-      `}
+      ${fixed.length > 0 && html`<section class="card">${heading}<ul>${mended}</ul></section>`}
     </div>
   `;
 }

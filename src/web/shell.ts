@@ -39,8 +39,8 @@ export interface Shell {
   assets: readonly Asset[];
   /** For tables and plots. Prose is kept to a readable measure. */
   wide?: boolean;
-  head?: Html;
-  footer?: Html;
+  head?: Cell;
+  footer?: Cell;
 }
 
 export function page({ title, brand, nav = [], assets, wide, head, footer }: Shell, content: Html): Html {

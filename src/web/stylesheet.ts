@@ -82,7 +82,6 @@ pre {
 .facts { display: grid; grid-template-columns: fit-content(13rem) minmax(0, 1fr); gap: .6rem 1.75rem; }
 .facts dt { color: var(--muted); }
 .facts dd { margin: 0; }
-.scroll { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-size: .95rem; }
 th, td { padding: .5rem 1rem .5rem 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
 th { color: var(--muted); font-size: .85rem; font-weight: 600; }

@@ -4,6 +4,7 @@ import { LRUCache } from "lru-cache";
 import { HOUR, type Milliseconds, MINUTE } from "../../core/time.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import type { Store } from "../../store/store.ts";
+import type { RequestOutcome } from "../../store/tables/log.ts";
 
 export const ANSWERS = ["read", "unchanged", "redirect", "missing", "refused", "failed"] as const;
 export type Answer = typeof ANSWERS[number];
@@ -26,65 +27,49 @@ export interface Period {
   changes: Record<Row<"changes">["change"], number>;
 }
 
-type Settled = LRUCache<string, Period>;
-type Logged = Pick<Row<"requests">, "outcome" | "status">;
+export type Logged = Partial<Pick<Row<"requests">, "outcome" | "status">>;
+
+const ANSWER_TO: Partial<Record<RequestOutcome, Answer>> = {
+  "read": "read",
+  "not-a-page": "read",
+  "not-modified": "unchanged",
+  "redirect": "redirect",
+  "login": "redirect",
+  "throttled": "refused",
+  "denied": "refused",
+  "challenge": "refused",
+  "login-wall": "refused",
+};
 
 export function answerOf({ outcome, status }: Logged): Answer | undefined {
-  switch (outcome) {
-    case null:
-      return undefined;
-    case "read":
-    case "not-a-page":
-      return "read";
-    case "not-modified":
-      return "unchanged";
-    case "redirect":
-    case "login":
-      return "redirect";
-    case "throttled":
-    case "denied":
-    case "challenge":
-    case "login-wall":
-      return "refused";
-    default:
-      return status === 404 || status === 410 ? "missing" : "failed";
-  }
+  return outcome ? ANSWER_TO[outcome] ?? (status === 404 || status === 410 ? "missing" : "failed") : undefined;
 }
 
 /** Counts each finished period once, so that a page that refreshes reads only the last hour. */
 export class Traffic {
-  readonly #settled: Settled;
+  readonly #settled = new LRUCache<string, Period>({ max: 500 });
 
-  constructor(private readonly store: Store, settled: Settled = new LRUCache({ max: 500 })) {
-    this.#settled = settled;
+  constructor(private readonly store: Store) {}
+
+  /** The last `count` periods, oldest first. The last one is still going on. `store` may be another view of it. */
+  async periods(length: Milliseconds, count: number, store: Store = this.store): Promise<Period[]> {
+    const now = await store.now();
+    return await Array.fromAsync({ length: count }, (_, index) => {
+      const startAt = (Math.floor(now / length) + 1 + index - count) * length;
+      return this.#period(store, startAt, startAt + length, now - SETTLED_AFTER);
+    });
   }
 
-  /** The same counts, read through another view of the store. */
-  through(store: Store): Traffic {
-    return new Traffic(store, this.#settled);
-  }
-
-  /** The last `count` periods, oldest first. The last one is still going on. */
-  async periods(length: Milliseconds, count: number): Promise<Period[]> {
-    const now = await this.store.now();
-    const periods: Period[] = [];
-    for (let ago = count - 1; ago >= 0; ago--) {
-      const startAt = (Math.floor(now / length) - ago) * length;
-      periods.push(await this.#period(startAt, startAt + length, now - SETTLED_AFTER));
-    }
-    return periods;
-  }
-
-  async #period(startAt: number, endAt: number, settledUntil: number): Promise<Period> {
+  async #period(store: Store, startAt: number, endAt: number, settledUntil: number): Promise<Period> {
     if (endAt <= settledUntil) {
       const key = `${startAt} ${endAt}`;
-      const period = this.#settled.get(key) ?? await periodOf(this.store, startAt, endAt);
+      const period = this.#settled.get(key) ?? await periodOf(store, startAt, endAt);
       this.#settled.set(key, period);
       return period;
     }
     const splitAt = Math.floor(settledUntil / HOUR) * HOUR;
-    if (splitAt <= startAt) return await periodOf(this.store, startAt, endAt);
-    return joined(await this.#period(startAt, splitAt, settledUntil), await periodOf(this.store, splitAt, endAt));
+    if (splitAt <= startAt) return await periodOf(store, startAt, endAt);
+    return joined(await this.#period(store, startAt, splitAt, settledUntil), await periodOf(store, splitAt, endAt));
   }
 }
 

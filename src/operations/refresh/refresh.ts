@@ -3,7 +3,7 @@ import * as z from "zod";
 import { FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { parseAddress, siteOf } from "../../core/site.ts";
-import { count } from "../../core/text.ts";
+import { count, figure } from "../../core/text.ts";
 import { KEY_PATTERN } from "../../frontier/queue/key-pages.ts";
 import { addAskedPage, askFor } from "../../frontier/queue/refreshes.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
@@ -11,13 +11,21 @@ import type { Policy } from "../../policy/policy.ts";
 import { urlsIn } from "../../policy/seeds.ts";
 import { HAS_FINDINGS, QUEUED, WAITING } from "../../store/conditions.ts";
 import type { Db, Row } from "../../store/schema.ts";
-import { chunks } from "../../store/statement.ts";
+import { batchesOf, chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { ADDRESS, SITE, siteNamed } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { planNow } from "../sites/add-site.ts";
 import { isSeed } from "../sites/obstacles.ts";
-import { ACCEPTED, type Asked, Forecast, type RefreshAccepted, type RefreshRefused, REFUSED } from "./forecast.ts";
+import {
+  ACCEPTED,
+  type Asked,
+  type Forecast,
+  forecastFor,
+  type RefreshAccepted,
+  type RefreshRefused,
+  REFUSED,
+} from "./forecast.ts";
 
 export type { RefreshAccepted, RefreshRefused };
 
@@ -84,7 +92,7 @@ async function showEach(request: RefreshRequest, { context, json, print, printJs
     else await print(`${page.url}: will not be fetched: ${page.why}${page.until ? `, until ${page.until}` : ""}`);
   }
   note(
-    `Queued ${count(accepted, "page")}${refused > 0 ? `, and refused ${refused.toLocaleString("en")}` : ""}.` +
+    `Queued ${count(accepted, "page")}${refused > 0 ? `, and refused ${figure(refused)}` : ""}.` +
       (accepted > 0 ? " A crawl that is running takes them up; otherwise run `houseguest crawl`." : ""),
   );
 }
@@ -101,12 +109,15 @@ export async function* refreshEach(
   const origins = site === undefined ? [] : await originsOf(store.db, site);
   if (site !== undefined && origins.length === 0) named.push(...listedSeeds(policy, site));
 
-  for await (const some of namedPages(store.db, named)) yield* ask(store, policy, some, new Map());
-  const forecasts = new Map<string, Forecast>();
-  const isBudgeted = origins.length > 0 && (await forecastFor(store, policy, site!, true, forecasts)).isBudgeted;
-  for await (const some of pagesOf(store, origins, isBudgeted)) {
-    const wanted = some.filter(({ url }) => only(url));
-    yield* ask(store, policy, wanted, forecasts, true);
+  for await (const some of namedPages(store.db, named)) {
+    for (const [site, own] of Map.groupBy(some, ({ url }) => siteOf(url.hostname))) {
+      yield* await ask(store, policy, own, await forecastFor(store, policy, site, false));
+    }
+  }
+  if (origins.length === 0) return;
+  const forecast = await forecastFor(store, policy, site!, true);
+  for await (const some of pagesOf(store, origins, forecast.isBudgeted)) {
+    yield* await ask(store, policy, some.filter(({ url }) => only(url)), forecast);
   }
 }
 
@@ -146,7 +157,7 @@ async function* namedPages(db: Db, urls: readonly string[]): AsyncGenerator<Aske
 async function* pagesOf(store: Store, origins: readonly number[], isBudgeted: boolean): AsyncGenerator<Asked[]> {
   const startedAt = await store.now();
   // A page that a running crawl fetches meanwhile moves along the index, and would be met again.
-  const pages = store.db.selectFrom("urls").selectAll().where("kind", "=", "page").limit(AT_ONCE)
+  const pages = store.db.selectFrom("urls").selectAll().where("kind", "=", "page")
     .where((where) => where.or([where("fetched_at", "is", null), where("fetched_at", "<=", startedAt)]));
   const barren = pages.where("findings", "=", 0);
   const waiting = barren.where(WAITING).where((where) =>
@@ -157,59 +168,40 @@ async function* pagesOf(store: Store, origins: readonly number[], isBudgeted: bo
     ])
   );
   // Each follows an index.
-  const scans: ((last?: Row<"urls">) => typeof pages)[] = [
-    (last) => pages.where(HAS_FINDINGS).where("id", ">", last?.id ?? 0).orderBy("id"),
-    (last) => barren.where(QUEUED).where("depth", "=", 0).where("id", ">", last?.id ?? 0).orderBy("id"),
-    (last) =>
-      waiting.where(({ eb, refTuple, tuple }) =>
-        eb(refTuple("due_at", "id"), ">", tuple(last?.due_at ?? 0, last?.id ?? 0))
-      )
-        .orderBy("due_at").orderBy("id"),
-  ];
-  for (const scan of scans) {
+  const scans = [
+    [pages.where(HAS_FINDINGS), ["id"]],
+    [barren.where(QUEUED).where("depth", "=", 0), ["id"]],
+    [waiting, ["due_at", "id"]],
+  ] as const;
+  for (const [scan, key] of scans) {
     for (const origin of origins) {
-      const after = (last?: Row<"urls">): Promise<Row<"urls">[]> =>
-        scan(last).where("origin_id", "=", origin).execute();
-      for (let rows = await after(); rows.length > 0; rows = await after(rows.at(-1))) {
+      const order = { size: AT_ONCE, after: key.map(() => 0) };
+      for await (const rows of batchesOf(scan.where("origin_id", "=", origin), key, order)) {
         yield rows.map((row) => ({ url: new URL(row.url), row }));
       }
     }
   }
 }
 
-async function forecastFor(
-  store: Store,
-  policy: Policy,
-  site: string,
-  wholeSite: boolean,
-  known: Map<string, Forecast>,
-): Promise<Forecast> {
-  if (!known.has(site)) known.set(site, await Forecast.of(store, policy, site, wholeSite));
-  return known.get(site)!;
-}
-
-async function* ask(
+async function ask(
   store: Store,
   policy: Policy,
   pages: readonly Asked[],
-  forecasts: Map<string, Forecast>,
-  wholeSite: boolean = false,
-): AsyncGenerator<RefreshAccepted | RefreshRefused> {
-  for (const [site, own] of Map.groupBy(pages, ({ url }) => siteOf(url.hostname))) {
-    const answers = await (await forecastFor(store, policy, site, wholeSite, forecasts)).answer(own);
-    const accepted = own.filter((_, index) => "fetchAt" in answers[index]);
-    const unstored = accepted.length === 0 ? [] : await store.write(async (tx) => {
-      const rows: (Row<"urls"> | undefined)[] = [];
-      for (const { url, row } of accepted) {
-        rows.push(row ?? await addAskedPage(tx, url, isSeed(policy, url) ? 0 : Math.min(1, policy.scope.max_depth)));
-      }
-      if (rows.some(Boolean)) await askFor(tx, policy, site, rows.filter((row) => !!row), wholeSite);
-      await planNow(tx, policy, site);
-      return accepted.filter((_, index) => !rows[index]).map(({ url }) => url.href);
-    });
-    const why = "its site already has as many hosts and ports as are kept";
-    yield* answers.map((page) => unstored.includes(page.url) ? { url: page.url, site, reason: "capped", why } : page);
-  }
+  { site, wholeSite, answer }: Forecast,
+): Promise<(RefreshAccepted | RefreshRefused)[]> {
+  const answers = await answer(pages);
+  const accepted = pages.filter((_, index) => "fetchAt" in answers[index]);
+  const unstored = accepted.length === 0 ? [] : await store.write(async (tx) => {
+    const rows: (Row<"urls"> | undefined)[] = [];
+    for (const { url, row } of accepted) {
+      rows.push(row ?? await addAskedPage(tx, url, isSeed(policy, url) ? 0 : Math.min(1, policy.scope.max_depth)));
+    }
+    if (rows.some(Boolean)) await askFor(tx, policy, site, rows.filter((row) => !!row), wholeSite);
+    await planNow(tx, policy, site);
+    return accepted.filter((_, index) => !rows[index]).map(({ url }) => url.href);
+  });
+  const why = "its site already has as many hosts and ports as are kept";
+  return answers.map((page) => unstored.includes(page.url) ? { url: page.url, site, reason: "capped", why } : page);
 }
 
 /** Those of these pages that a crawl would leave alone because they are not due, with when they will be. */

@@ -73,7 +73,7 @@ export function consolePage(c: Context, title: string, content: Html, refreshSec
     ...shellOf(policy, title),
     nav: Object.entries(PAGES).filter(([href]) => href === section || isUsed(href, policy))
       .map(([href, label]) => ({ href, label, current: href === section })),
-    head: !refreshSeconds ? undefined : html`<meta http-equiv="refresh" content="${refreshSeconds}">`,
+    head: !!refreshSeconds && html`<meta http-equiv="refresh" content="${refreshSeconds}">`,
     footer: html`
       <div class="closing">
         <span>Times are in UTC. <a href="/metrics">Metrics</a></span>

@@ -27,13 +27,11 @@ export interface Plot {
   slots?: number;
   /** From left to right, each stacked from the bottom. */
   bars?: { tip: string; parts: { value: number; ink: Ink }[] }[];
-  steps?: Step[];
-  /** Several such lines, each in its own colour. */
-  lines?: { ink: Ink; steps: Step[] }[];
+  lines?: { ink?: Ink; steps: Step[] }[];
 }
 
 export function plot(
-  { title, summary, range: [low, high], write, times, legend = [], bars = [], slots, steps, lines = [] }: Plot,
+  { title, summary, range: [low, high], write, times, legend = [], bars = [], slots, lines = [] }: Plot,
 ): Html {
   const y = (value: number): number => HEIGHT * (1 - (Math.min(Math.max(value, low), high) - low) / (high - low));
   const slot = WIDTH / (slots ?? bars.length);
@@ -51,17 +49,15 @@ export function plot(
       const start = steps[index - 1]?.value === undefined ? `M${rounded(from * WIDTH)} ` : "V";
       return `${start}${rounded(y(value))}H${rounded((steps[index + 1]?.from ?? 1) * WIDTH)}`;
     }).join("");
+  const values = [high, (low + high) / 2, low].map((at) => html`<span>${write(at)}</span>`);
   return html`
     <figure class="plot">
       <figcaption><b>${title}</b> <span>${summary}</span></figcaption>
-      <div class="values" aria-hidden="true">${[high, (low + high) / 2, low].map((at) =>
-        html`<span>${write(at)}</span>`
-      )}</div>
+      <div class="values" aria-hidden="true">${values}</div>
       <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none" role="img"
         aria-label="${title}: ${summary}">
         <path class="grid" d="M0 0H${WIDTH}M0 ${HEIGHT / 2}H${WIDTH}M0 ${HEIGHT}H${WIDTH}" />
-        ${columns} ${steps && html`<path class="line" d="${pathOf(steps)}" />`}
-        ${lines.map(({ ink, steps }) => html`<path class="line ${ink}" d="${pathOf(steps)}" />`)}
+        ${columns} ${lines.map(({ ink, steps }) => html`<path class="line ${ink}" d="${pathOf(steps)}" />`)}
       </svg>
       <div class="times" aria-hidden="true">${times.map((words) => html`<span>${words}</span>`)}</div>
       <div class="legend">${legend.map(({ label, ink }) => html`<span class="${ink}">${label}</span>`)}</div>

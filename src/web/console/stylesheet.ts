@@ -63,7 +63,6 @@ meter::-moz-meter-bar { background: var(--main); }
 .pair > * { min-width: 0; margin: 0; }
 .stack { display: grid; align-content: start; gap: 1rem; }
 .stack > * { margin: 0; }
-.halves td { width: 50%; }
 h2 .badge { font-family: system-ui, sans-serif; vertical-align: middle; }
 .tile, .plot, .sheet { border: 1px solid var(--line); border-radius: .75rem; background: var(--card); }
 .tile { display: grid; align-content: start; padding: .8rem 1.1rem; }
@@ -142,7 +141,6 @@ ${["main", "pale", "blue", "grey", "amber", "red"].map((ink) => `.plot .${ink} {
   .sheet tbody tr + tr { border-top: 1px solid var(--line); }
   .sheet tbody :is(td, .number + .text) { max-width: 100%; padding: 0; border: 0; text-align: left; }
   .sheet td:first-child { flex-basis: 100%; }
-  .halves td { width: auto; }
   .sheet td:empty { display: none; }
   .sheet td:not(:first-child, :has(> :is(.badge, details, .long):first-child))::before {
     content: attr(data-label) " "; color: var(--muted); font-size: .85rem;

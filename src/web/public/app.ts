@@ -1,7 +1,6 @@
 // Every route of the public port. The console is another app on another port, so none of its routes is here.
 import { Hono } from "hono";
 import { DIRECTORY_PATH } from "../../net/signing.ts";
-import { REVIEW_PATH } from "../../registers/review-links.ts";
 import type { WebDeps } from "../deps.ts";
 import { type Rate, rateLimit, securityHeaders, showErrors, sizeLimit } from "../guards.ts";
 import { serveAssets } from "../shell.ts";
@@ -30,5 +29,5 @@ export function publicApp(deps: WebDeps): Hono {
     .get(DIRECTORY_PATH, (c) => keyDirectory(c, deps))
     .route(PATHS.optOut, optOutRoutes(deps))
     .route(PATHS.remove, removeRoutes(deps))
-    .route(REVIEW_PATH, ownerReviewRoutes(deps));
+    .route("/", ownerReviewRoutes(deps));
 }

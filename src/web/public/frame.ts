@@ -47,16 +47,12 @@ export function publicShell({ identity, promises }: Policy, { title, path, style
     { label: "Opt out", href: PATHS.optOut },
     ...promises.takedown ? [{ label: "Remove or correct", href: PATHS.remove }] : [],
   ];
+  const runBy = operator && `${name} is run by ${operator.replace(/\.$/, "")}.`;
   return {
     title: `${title} · ${name}`,
     brand: { name, href: PATHS.bot },
     nav: nav.map((link) => ({ ...link, current: link.href === path })),
     assets: [...PUBLIC_ASSETS, ...styles],
-    footer: contact === undefined ? undefined : html`
-      <p>${operator &&
-        `${name} is run by ${
-          operator.replace(/\.$/, "")
-        }.`} Questions? Write to <a href="mailto:${contact}">${contact}</a>.</p>
-    `,
+    footer: contact && html`<p>${runBy} Questions? Write to <a href="mailto:${contact}">${contact}</a>.</p>`,
   };
 }

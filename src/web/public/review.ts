@@ -16,15 +16,12 @@ import { REVIEW_STYLE } from "../review-view.ts";
 import { type Html, longDate, serveAssets } from "../shell.ts";
 import { publicPage } from "./frame.ts";
 
-/** To be mounted at `REVIEW_PATH`. No cookie is involved, so another site cannot forge a form without the link. */
+/** No cookie is involved, so another site cannot forge a form without the link. */
 export function ownerReviewRoutes(deps: WebDeps): Hono {
   const app = new Hono();
   const answer = reviewHandler(deps);
-  serveAssets(
-    app,
-    [REVIEW_STYLE, HEALTH_STYLE].map((style) => ({ ...style, path: style.path.slice(REVIEW_PATH.length) })),
-  );
-  app.on(["GET", "POST"], "/:token", rateLimit(deps, { burst: 120, every: SECOND }), async (c, next) => {
+  serveAssets(app, [REVIEW_STYLE, HEALTH_STYLE]);
+  app.on(["GET", "POST"], `${REVIEW_PATH}/:token`, rateLimit(deps, { burst: 120, every: SECOND }), async (c, next) => {
     // The address is the key, so it must reach no other site and no search engine.
     c.header("referrer-policy", "no-referrer");
     c.header("x-robots-tag", "noindex, nofollow");

@@ -45,8 +45,8 @@ const DUE_SHOWN = 5;
 export function overviewRoutes(app: Hono, deps: ConsoleDeps): void {
   const traffic = new Traffic(deps.store);
   // Counted ahead, so that the first view is as quick as the rest. If it fails, that view will too, and say why.
-  const ahead = traffic.through(deps.whenQuiet ?? deps.store);
-  Array.fromAsync(Object.values(RANGES), ({ period, periods }) => ahead.periods(period, periods)).catch(() => {});
+  Array.fromAsync(Object.values(RANGES), ({ period, periods }) => traffic.periods(period, periods, deps.whenQuiet))
+    .catch(() => {});
   app.get("/", (c) => overviewPage(c, deps, traffic));
 }
 
@@ -143,22 +143,15 @@ function plots(periods: Period[], { each, label }: Range): Html[] {
     asShares: boolean = false,
   ): Html {
     const totals = periods.map((period) => series.reduce((sum, { of }) => sum + of(period), 0));
+    const amountsIn = (period: Period): string[] =>
+      series.filter(({ of }) => of(period) > 0).map(({ label, of }) => `${figure(of(period))} ${label}`);
     const bars = periods.map((period, index) => ({
-      tip: `${timeOf(period, [0, 16])}: ${
-        series.filter(({ of }) => of(period) > 0).map(({ label, of }) => `${figure(of(period))} ${label}`).join(", ") ||
-        "none"
-      }`,
+      tip: `${timeOf(period, [0, 16])}: ${amountsIn(period).join(", ") || "none"}`,
       parts: series.map(({ ink, of }) => ({ ink, value: asShares ? 100 * of(period) / totals[index] : of(period) })),
     }));
-    return plot({
-      title,
-      summary,
-      times,
-      bars,
-      range: [0, asShares ? 100 : roundedUp(Math.max(...totals))],
-      write: asShares ? (share) => `${share}%` : compact,
-      legend: series.length > 1 ? series : [],
-    });
+    const write = asShares ? (share: number): string => `${share}%` : compact;
+    const top = asShares ? 100 : roundedUp(Math.max(...totals));
+    return plot({ title, summary, times, bars, range: [0, top], write, legend: series.length > 1 ? series : [] });
   }
 
   const sampling = periods.some(({ sampled }) => sampled) ? `, from samples of ${SAMPLE_SIZE}` : "";

@@ -119,6 +119,8 @@ function pricePlot(record: CrawlRecord, revisions: Revision[]): Html | undefined
   // Earlier versions may have been pruned, erased or left off.
   const isWhole = unbroken.length === revisions.length && revisions[0].at === Date.parse(record.firstSeen);
   const since = isWhole ? "it was first seen" : isoTime((unbroken[0] ?? priced.at(-1)!).at).slice(0, 10);
+  const steps = revisions.slice(revisions.indexOf(priced[0]))
+    .map((each) => ({ from: axes.placeOf(each.at), value: isPlotted(each) ? Number(each.price) : undefined }));
   const gaps = priced.length < revisions.length ? ", with gaps" : "";
   const range = `now; from ${priceText(least)} to ${priceText(most)}${gaps}`;
   return plot({
@@ -126,9 +128,6 @@ function pricePlot(record: CrawlRecord, revisions: Revision[]): Html | undefined
     summary: `${priceText(record.data)} ${least.price === most.price ? `since ${since}` : range}`,
     ...axes,
     write: (amount) => priceText({ price: amount.toFixed(Math.min(decimals, 10)), currency })!,
-    steps: revisions.slice(revisions.indexOf(priced[0])).map((revision) => ({
-      from: axes.placeOf(revision.at),
-      value: isPlotted(revision) ? Number(revision.price) : undefined,
-    })),
+    lines: [{ steps }],
   });
 }

@@ -5,10 +5,9 @@ import { capitalised, count } from "../../../core/text.ts";
 import { formatDuration, isoTime, type Milliseconds, SECOND } from "../../../core/time.ts";
 import { latestRequests, type LoggedRequest } from "../../../operations/log/requests.ts";
 import { type NearMiss, type Trace, traceRequest } from "../../../operations/log/trace.ts";
-import { type Answer, answerOf } from "../../../operations/log/traffic.ts";
+import { type Answer, answerOf, type Logged } from "../../../operations/log/traffic.ts";
 import type { TimedRequest } from "../../../operations/sites/site-detail.ts";
 import { wordsFor } from "../../../store/reasons.ts";
-import type { Row } from "../../../store/schema.ts";
 import { button, searchForm } from "../../form-view.ts";
 import { lookUp } from "../../forms.ts";
 import { badge, type Cell, hint, type Html, notice, type Tone } from "../../shell.ts";
@@ -70,7 +69,7 @@ function traceView({ answer, why, notes, requests, nearMisses }: Trace): Html {
 function requestTable(requests: (LoggedRequest & Partial<NearMiss>)[]): Html {
   const rows = requests.map((request): Cell[] => [
     html`${urlCell(request.url)} ${hint(request.differs && DIFFERENCES[request.differs])}`,
-    answerCell({ outcome: request.outcome ?? null, status: request.status ?? null }),
+    answerCell(request),
     time(request.startedAt, { seconds: true }),
     request.localAddress,
     request.remoteAddress,
@@ -120,7 +119,7 @@ export function gapPlot(requests: readonly TimedRequest[]): Html | undefined {
         ink: isShort(request) ? "red" : request.gap! > top ? "pale" : "main",
       }],
     })),
-    steps: timed.map(({ promised }, index) => ({ from: index / slots, value: promised })),
+    lines: [{ steps: timed.map(({ promised }, index) => ({ from: index / slots, value: promised })) }],
   });
 }
 
@@ -139,10 +138,10 @@ export function timelineTable(requests: readonly TimedRequest[]): Html {
   return table(["URL", "Answer", "Sent", "#Took", "#Gap before", "#Promised"], rows, "No request is in the log.");
 }
 
-function answerCell({ outcome, status }: Pick<Row<"requests">, "outcome" | "status">): Html {
+function answerCell({ outcome, status }: Logged): Html {
   const answer = answerOf({ outcome, status });
   if (!answer) return badge("plain", "no answer yet");
-  return html`${badge(ANSWER_TONES[answer], String(status ?? "failed"))} ${wordsFor({ reason: outcome })}`;
+  return html`${badge(ANSWER_TONES[answer], String(status ?? "failed"))} ${wordsFor({ reason: outcome! })}`;
 }
 
 function isShort({ gap, promised }: TimedRequest): boolean {
