@@ -6,18 +6,23 @@ import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { fieldNamed } from "../../record-types/registry.ts";
 import { isLive, SOURCE_PAGE } from "../../records/live-records.ts";
-import { checkQuality, type QualityWarning, type WarningCode, WARNINGS } from "../../site/quality/check.ts";
+import {
+  checkQuality,
+  type QualityWarning,
+  severityOf,
+  WARNING_CODES,
+  type WarningCode,
+  WARNINGS,
+} from "../../site/quality/check.ts";
 import { percent } from "../../site/quality/figures.ts";
 import { unlessDiskIsFull } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
-import { chunks, paged } from "../../store/statement.ts";
+import { chunks } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { listed, listOf, paging, SITE, word } from "../fields.ts";
 import { operation } from "../operation.ts";
 import { briefText, fieldLabel } from "../review/values.ts";
 import { ofKnownSite } from "./site-status.ts";
-
-const WARNING_CODES = Object.keys(WARNINGS) as WarningCode[];
 
 const EXAMPLE = z.object({
   url: z.string(),
@@ -53,6 +58,7 @@ export interface QualityTotals {
 type Verdict = Pick<Row<"site_quality">, "site" | "records" | "fill" | "warnings" | "severity">;
 
 const LARGEST_SITES = 1000;
+const SITES_AT_ONCE = 2000;
 const COLUMNS = ["site", "records", "fill", "warnings", "severity"] as const;
 
 export const getQuality = operation({
@@ -120,12 +126,11 @@ export async function siteQuality(store: Store, policy: Policy, site: string): P
 /** Checks every site now, and gives those that most need attention first. */
 export async function* siteQualities(store: Store, policy: Policy): AsyncGenerator<SiteQuality> {
   await checkQuality(store, policy, { maxAgeMs: 0 }).catch(unlessDiskIsFull);
-  let offset = 0;
-  yield* paged<SiteQuality>(async () => {
-    const page = await lastQualities(store, { offset, limit: 2000 });
-    offset += page.length;
-    return page;
-  });
+  for (let offset = 0;; offset += SITES_AT_ONCE) {
+    const page = await lastQualities(store, { offset, limit: SITES_AT_ONCE });
+    if (page.length === 0) return;
+    yield* page;
+  }
 }
 
 /** As they were last checked, in the same order. Among equals, the site with more records at stake comes first. */
@@ -145,8 +150,7 @@ export async function qualityTotals(store: Store): Promise<QualityTotals> {
     .groupBy("severity").execute();
   const sitesWith = (test: (severity: number) => boolean): number =>
     sumOf(groups.filter(({ severity }) => test(severity)), "sites");
-  // Each code's severity is a bit of its own.
-  const byCode = WARNING_CODES.map((code) => [code, sitesWith((severity) => (severity & WARNINGS[code].severity) > 0)]);
+  const byCode = WARNING_CODES.map((code) => [code, sitesWith((severity) => (severity & severityOf(code)) > 0)]);
   return {
     sites: sitesWith(() => true),
     warned: sitesWith((severity) => severity > 0),

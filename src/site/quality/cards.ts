@@ -2,13 +2,12 @@
 import { sql } from "kysely";
 import type { Card } from "../../core/links.ts";
 import type { Fields } from "../../core/records.ts";
-import { count } from "../../core/text.ts";
 import { HOUR } from "../../core/time.ts";
 import { isLive } from "../../records/live-records.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { jsonRows, statement } from "../../store/statement.ts";
-import type { Fault, Reader } from "./figures.ts";
+import { among, type Fault, type Reader } from "./figures.ts";
 
 type Shown = Pick<Card, "url" | "prices">;
 
@@ -43,7 +42,7 @@ const selectLists = statement((db, { site }: { site: string }) =>
     .orderBy("seen_at", "desc").limit(sql.lit(KEPT.lists))
 );
 const selectPages = statement((db, { urls, now }: { urls: string; now: number }, engine) =>
-  db.selectFrom("urls").select(["urls.url", "fetched_at", "findings", "facts_digest", "page_of_list"])
+  db.selectFrom("urls").select(["urls.url", "fetched_at", "findings", "facts_digest"])
     .leftJoin("record_sources", "url_id", "urls.id").select("record_id")
     .select((page) =>
       page.selectFrom("records").select("data").whereRef("records.id", "=", "record_id").where(isLive(now)).as("data")
@@ -51,42 +50,42 @@ const selectPages = statement((db, { urls, now }: { urls: string; now: number },
     .where("urls.url", "in", db.selectFrom(jsonRows(urls, engine).as("card")).select("card.value"))
     // A takedown has removed or corrected what such a page shows.
     .where(sql<boolean>`not exists (select 1 from takedown_pages where takedown_pages.url_id = urls.id)`)
-    .where("reason", "in", ["read", "not-modified"]).limit(sql.lit(2000))
+    .where("page_of_list", "is", null).where("reason", "in", ["read", "not-modified"]).limit(sql.lit(2000))
 );
 
-/** The cards whose price is not their record's, and those whose page was read and gave nothing. */
-export async function againstCards(reader: Reader, site: string): Promise<Record<"mispriced" | "unread", Fault[]>> {
-  const lists = (await selectLists(reader, { site })).reverse();
-  const cards = new Map(
-    lists.flatMap(({ seen_at: at, cards }) =>
-      (JSON.parse(cards) as Shown[]).map(({ url, prices }) => [url, { at, prices }] as const)
-    ),
-  );
+/** A page that a list offers, with its card, and with its records unless it has none. */
+type CardedPage = Shown & { shownAt: number; rows: Awaited<ReturnType<typeof selectPages>> };
+export type CardFacts = { cards: CardedPage[] };
+
+export async function pagesOfCards(reader: Reader, site: string): Promise<CardedPage[]> {
+  const cards = new Map<string, Omit<CardedPage, "rows">>();
+  for (const { seen_at: shownAt, cards: shown } of (await selectLists(reader, { site })).reverse()) {
+    for (const card of JSON.parse(shown) as Shown[]) cards.set(card.url, { ...card, shownAt });
+  }
   const rows = await selectPages(reader, { urls: JSON.stringify([...cards.keys()]), now: reader.now });
-  const pages = [...Map.groupBy(rows.filter((row) => row.page_of_list === null), ({ url }) => url).values()];
+  return [...Map.groupBy(rows, ({ url }) => url)].map(([url, rows]) => ({ ...cards.get(url)!, rows }));
+}
+
+export function mispricedCards({ cards }: CardFacts): Fault[] {
   // A page that was last read well before its card may just be due.
-  const compared = pages.filter(([{ url, data, fetched_at }]) => data && fetched_at! > cards.get(url)!.at - HOUR);
-  const mispriced = compared.filter((all) =>
-    !all.some(({ url, data }) => agrees(JSON.parse(data ?? "{}"), cards.get(url)!.prices))
+  const compared = cards.filter(({ shownAt, rows: [{ data, fetched_at }] }) => data && fetched_at! > shownAt - HOUR);
+  const wrong = compared.filter(({ rows, prices }) =>
+    !rows.some(({ data }) => agrees(JSON.parse(data ?? "{}"), prices))
   );
+  if (!isMany(wrong, compared)) return [];
+  const detail = `${among(wrong, compared, "item")} have a price on their card that their record lacks`;
+  return [{ detail, field: "price", records: wrong.map(({ rows }) => ({ id: rows[0].record_id! })) }];
+}
+
+export function unreadCards({ cards }: CardFacts): Fault[] {
   // A page in another language or currency shows an item, though another page speaks for it.
-  const unread = pages.filter(([{ findings, facts_digest }]) => findings === 0 && facts_digest === null);
-  const isMany = (some: unknown[], all: unknown[]): boolean =>
-    some.length >= Math.max(MANY.cards, all.length * MANY.share);
-  return {
-    mispriced: !isMany(mispriced, compared) ? [] : [{
-      detail: `${mispriced.length} of ${
-        count(compared.length, "item")
-      } have a price on their card that their record lacks`,
-      field: "price",
-      records: mispriced.map(([{ record_id }]) => ({ id: record_id! })),
-    }],
-    unread: !isMany(unread, pages) ? [] : [{
-      detail: `${unread.length} of ${count(pages.length, "page")} that its lists offer at a price gave no record`,
-      field: "price",
-      pages: unread.map(([{ url }]) => url),
-    }],
-  };
+  const unread = cards.filter(({ rows: [{ findings, facts_digest }] }) => findings === 0 && facts_digest === null);
+  const detail = `${among(unread, cards, "page")} that its lists offer at a price gave no record`;
+  return isMany(unread, cards) ? [{ detail, field: "price", pages: unread.map(({ url }) => url) }] : [];
+}
+
+function isMany(some: unknown[], all: unknown[]): boolean {
+  return some.length >= Math.max(MANY.cards, all.length * MANY.share);
 }
 
 function agrees({ price, currency, packSize = 1, priceBreaks = [] }: Fields, shown: Card["prices"]): boolean {

@@ -1,16 +1,20 @@
-// What a site's records are like, from a count and a sample.
-import { sql } from "kysely";
+// All that the checks know of a site: its row, and what its records are like, from a count and a sample.
+import { type InferResult, sql, type SqlBool } from "kysely";
 import type { Fields, Signs } from "../../core/records.ts";
+import { count } from "../../core/text.ts";
+import type { Policy } from "../../policy/policy.ts";
 import { fieldNamesOf } from "../../record-types/registry.ts";
 import { isLive, liveCount } from "../../records/live-records.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
+import { PACE_CLUES } from "./capacity.ts";
 
 export type Reader = Pick<Tx, "db" | "engine" | "now">;
 
+export const MOST_CHANGES = 2000;
 /** A larger site is judged by about this many of its records. */
-export const SAMPLE_RECORDS = 400;
+const SAMPLE_RECORDS = 400;
 const WATCHED_PRICES = 50;
 /** A record's ticket is its id scattered over this range, so that a sample is both even and the same next time. */
 const TICKETS = { range: 100_003, step: 61_805 };
@@ -37,6 +41,8 @@ export interface Fault {
   /** Where it shows. */
   records?: readonly { id: number }[];
   pages?: readonly string[];
+  /** It is a change from the baseline, which then stands for a while. */
+  isChange?: boolean;
 }
 
 /** Small enough to keep, for the next check to compare with. */
@@ -50,6 +56,43 @@ export interface Figures {
   /** By record id, the binary logarithm of its price to three decimals. */
   priceLevels: Record<number, number>;
 }
+
+export interface Baseline extends Figures {
+  /** The crawl had read the whole site. */
+  isWhole: boolean;
+  /** When a sudden change from these figures was first seen. */
+  changedAt?: number;
+  /** When a rule was saved or removed, while its pages are still being read again. */
+  mendedAt?: number;
+}
+
+export interface Facts extends Reader, Awaited<ReturnType<typeof measureSite>> {
+  policy: Policy;
+  site: Site;
+  /** Missing where there is nothing to compare with. */
+  before?: Baseline;
+}
+
+const OF_SITE = sql`origin_id in (select id from origins where origins.site = sites.site)`;
+
+/** With clues that spare most sites most of the queries. */
+export const sitesIn = (db: Db) =>
+  db.selectFrom("sites").leftJoin("site_quality as last", "last.site", "sites.site").selectAll("sites").select([
+    "last.baseline as lastBaseline",
+    sql<number | null>`(select min(started_at) from requests where requests.site = sites.site)`.as("firstAt"),
+    sql<SqlBool>`exists (select 1 from hosts where hosts.site = sites.site)`.as("isListed"),
+    sql<SqlBool>`exists (select 1 from feeds where feeds.site = sites.site)`.as("isFed"),
+    sql<SqlBool>`exists (select 1 from record_sources as held
+      where held.site = sites.site and missing_at is not null)`.as("hasEmptied"),
+    sql<SqlBool>`exists (select 1 from urls where ${OF_SITE} and stated is not null)`.as("hasCounts"),
+    sql<SqlBool>`exists (select 1 from shown_cards where ${OF_SITE})`.as("hasCards"),
+    sql<SqlBool>`exists (select 1 from (select change from changes where changes.site = sites.site
+      limit ${sql.lit(MOST_CHANGES)}) as first where change = 'updated')`.as("hasUpdates"),
+    PACE_CLUES.crawlDelay.as("crawlDelay"),
+    PACE_CLUES.downSince.as("downSince"),
+    PACE_CLUES.oldestRead.as("oldestRead"),
+  ]);
+export type Site = InferResult<ReturnType<typeof sitesIn>>[number];
 
 type OfSite = { site: string; now: number };
 
@@ -138,6 +181,11 @@ function fillOf(sample: readonly Sampled[]): Figures["fill"] {
 
 export function largestGroup<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[] {
   return Map.groupBy(items, keyOf).values().reduce((best, group) => group.length > best.length ? group : best, []);
+}
+
+/** `3 of 20 records`. */
+export function among(some: readonly unknown[], all: readonly unknown[], noun: string): string {
+  return `${some.length} of ${count(all.length, noun)}`;
 }
 
 export function percent(share: number): string {

@@ -1,10 +1,9 @@
 // Whether a site's records could be true. Each test needs several records to fail it, or one that fails it plainly.
 import type { Fields } from "../../core/records.ts";
-import { count } from "../../core/text.ts";
 import { longPattern } from "../../core/long-pattern.ts";
 import { patternOf } from "../../parse/urls/patterns.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { type Fault, largestGroup, percent, type Sampled } from "./figures.ts";
+import { among, type Facts, type Fault, largestGroup, percent, type Sampled } from "./figures.ts";
 
 /** Two records that give different values for one of these are two items, however alike. */
 const TELLING = ["sku", "gtin", "mpn", "reference", "packSize", "condition", "bedrooms", "transaction"];
@@ -23,40 +22,22 @@ const KIND_OF_HOME = longPattern("i")`
   ^(?:\d+ bed\w* )?(?:(?:semi-?|end of )?(?:detached|terraced?) )?(?:house|flat|apartment|bungalow|property)
   (?: for sale| to (?:let|rent))?,?(?: [a-z]{1,2}\d\w?(?: \d[a-z]{2})?)?$`;
 
-interface Oddity {
-  field: string;
-  /** Completes "3 of its records…". */
-  says: string;
-  isOdd(data: Fields): boolean;
-}
+/** A field, what completes "3 of its records…", and which records those are. */
+type Oddity = [field: string, says: string, isOdd: (data: Fields) => boolean];
 
 const ODDITIES: readonly Oddity[] = [
-  ...["name", "address", "brand", "sku", "mpn", "reference"].map((field) => ({
+  ...["name", "address", "brand", "sku", "mpn", "reference"].map((
     field,
-    says: `have a heading as their ${field}`,
-    isOdd: (data: Fields) => HEADING.test(String(data[field] ?? "")),
-  })),
-  {
-    field: "address",
-    says: "have a kind of home as their address",
-    isOdd: ({ address = "" }) => KIND_OF_HOME.test(`${address}`),
-  },
-  {
-    field: "rentPeriod",
-    says: "are rents with no period",
-    isOdd: ({ transaction, price, rentPeriod }) => transaction === "let" && !!price && !rentPeriod,
-  },
-  {
-    field: "price",
-    says: "are for sale at the price of a rent",
-    isOdd: ({ transaction, price }) => transaction === "sale" && Number(price) < 3000,
-  },
-  {
-    field: "price",
-    says: "are to let at the price of a sale",
-    isOdd: ({ rentPeriod, price }) => (rentPeriod === "week" || rentPeriod === "month") && Number(price) > 60_000,
-  },
-  { field: "bedrooms", says: "have over 20 bedrooms", isOdd: ({ bedrooms }) => Number(bedrooms) > 20 },
+  ): Oddity => [field, `have a heading as their ${field}`, (data) => HEADING.test(String(data[field] ?? ""))]),
+  ["address", "have a kind of home as their address", ({ address = "" }) => KIND_OF_HOME.test(`${address}`)],
+  ["rentPeriod", "are rents with no period", (data) => data.transaction === "let" && !!data.price && !data.rentPeriod],
+  ["price", "are for sale at the price of a rent", (data) => data.transaction === "sale" && Number(data.price) < 3000],
+  [
+    "price",
+    "are to let at the price of a sale",
+    ({ rentPeriod, price }) => (rentPeriod === "week" || rentPeriod === "month") && Number(price) > 60_000,
+  ],
+  ["bedrooms", "have over 20 bedrooms", ({ bedrooms }) => Number(bedrooms) > 20],
 ];
 
 /** The field that names an item. */
@@ -76,8 +57,8 @@ function itemsByType(sample: readonly Sampled[]): Sampled[][] {
   return [...Map.groupBy(items, ({ type }) => type).values()];
 }
 
-export function duplicates(sample: readonly Sampled[]): Fault[] {
-  return itemsByType(sample).flatMap((records) => {
+export function duplicates({ sample, namesakes }: Facts): Fault[] {
+  return itemsByType([...sample, ...namesakes]).flatMap((records) => {
     const named = Map.groupBy(records.filter(nameOf), nameOf).values();
     const pairs = named.flatMap((alike) =>
       alike.flatMap((record, index) => {
@@ -86,10 +67,7 @@ export function duplicates(sample: readonly Sampled[]): Fault[] {
       })
     ).toArray();
     if (pairs.length === 0 || pairs.length < records.length / 100) return [];
-    return {
-      detail: `${pairs.length} of ${count(records.length, "record")} seem to repeat another`,
-      records: pairs.flat(),
-    };
+    return { detail: `${among(pairs, records, "record")} seem to repeat another`, records: pairs.flat() };
   });
 }
 
@@ -101,18 +79,12 @@ function mayBeOne(a: Sampled, b: Sampled): boolean {
   return a.url !== b.url && !isRepriced && !isOther && !TELLING.some((field) => differ(({ data }) => data[field]));
 }
 
-export function implausibleRecords(sample: readonly Sampled[]): Fault[] {
+export function implausibleRecords({ sample }: Facts): Fault[] {
   return itemsByType(sample).flatMap((records) => {
     const pages = [...Map.groupBy(records, ({ url }) => url).values()];
     const firsts = pages.map(([first]) => first);
-    const alone = pages.filter(({ length }) => length === 1).flat();
-    return [
-      ...oneValue(firsts),
-      ...oddities(records),
-      ...mixedCurrencies(records),
-      ...strays(alone, firsts),
-      ...labelsAsVariants(pages),
-    ];
+    return [oneValue(firsts), oddities(records), mixedCurrencies(records), strays(pages), labelsAsVariants(pages)]
+      .flat();
   });
 }
 
@@ -124,23 +96,18 @@ function oneValue(pages: Sampled[]): Fault[] {
     const limit = field === "price" ? ONE_VALUE.price : ONE_VALUE.name;
     const least = field === "price" && same[0]?.isPriceStated ? ONE_VALUE.price.statedPages : limit.pages;
     if (same.length < least || same.length < pages.length * limit.share) return [];
-    return {
-      detail: `${percent(same.length / pages.length)} of its pages give one and the same ${field}`,
-      field,
-      records: same,
-    };
+    const share = percent(same.length / pages.length);
+    return { detail: `${share} of its pages give one and the same ${field}`, field, records: same };
   });
 }
 
 function oddities(records: Sampled[]): Fault[] {
-  return ODDITIES.flatMap(({ field, says, isOdd }) => {
+  return ODDITIES.flatMap(([field, says, isOdd]) => {
     const odd = records.filter(({ data }) => isOdd(data));
     const isSeveral = odd.length >= Math.max(SEVERAL.records, records.length * SEVERAL.share);
     // One name that is a heading is one false record.
     const isFault = isSeveral || (odd.length > 0 && field === namingField(odd[0]));
-    return isFault
-      ? { detail: `${odd.length} of ${count(records.length, "record")} ${says}`, field, records: odd }
-      : [];
+    return isFault ? { detail: `${among(odd, records, "record")} ${says}`, field, records: odd } : [];
   });
 }
 
@@ -151,7 +118,7 @@ function mixedCurrencies(records: Sampled[]): Fault[] {
   if (others.length === 0 || others.length < priced.length / 100) return [];
   const codes = [...new Set(others.map(({ data }) => data.currency))].slice(0, 3).join(" or ");
   return [{
-    detail: `${others.length} of ${count(priced.length, "price")} are in ${codes}, and the rest in ${usual}`,
+    detail: `${among(others, priced, "price")} are in ${codes}, and the rest in ${usual}`,
     fix: "Leave the other currencies' pages out with `scope.exclude`, or teach the currency",
     field: "currency",
     records: others,
@@ -174,24 +141,25 @@ function labelsAsVariants(pages: Sampled[][]): Fault[] {
 }
 
 /** Records from the home page, from a list's later page, or from an odd kind of page that lacks what items have. */
-function strays(alone: Sampled[], pages: Sampled[]): Fault[] {
-  if (pages.length <= ONE_VALUE.price.pages) return [];
-  const kindOf = ({ url }: Sampled): string => URL.canParse(url) ? patternOf(new URL(url)).pattern : "";
-  const kinds = Map.groupBy(pages, kindOf);
-  const usual = largestGroup(pages, kindOf);
+function strays(pages: Sampled[][]): Fault[] {
+  const patterns = new Map(
+    pages.map(([first]) => [first, URL.canParse(first.url) ? patternOf(new URL(first.url)) : undefined]),
+  );
+  const kindOf = (record: Sampled): string => patterns.get(record)?.pattern ?? "";
+  const [kinds, usual] = [Map.groupBy(patterns.keys(), kindOf), largestGroup([...patterns.keys()], kindOf)];
   if (usual.length < ONE_VALUE.price.pages) return [];
   const marks = ["price", "sku", "reference"]
     .filter((field) => usual.filter(({ data }) => field in data).length >= usual.length * 0.9);
   const isBare = ({ data }: Sampled): boolean => marks.some((field) => !(field in data));
-  const odd = alone.filter((record) => {
-    const [url, kind] = [URL.parse(record.url), kinds.get(kindOf(record))!];
-    if (!url || record.isFed || kind.length === usual.length) return false;
-    return url.pathname + url.search === "/" || patternOf(url).paging ||
-      (kind.length < usual.length / 3 && kind.every(isBare));
+  const odd = pages.filter(({ length }) => length === 1).flat().filter((record) => {
+    const [pattern, kind] = [patterns.get(record), kinds.get(kindOf(record))!];
+    if (!pattern || record.isFed || kind.length === usual.length) return false;
+    const { pathname, search } = new URL(record.url);
+    return pathname + search === "/" || pattern.paging || (kind.length < usual.length / 3 && kind.every(isBare));
   });
   if (odd.length === 0) return [];
   return [{
-    detail: `${odd.length} of ${count(pages.length, "page")} with a record look more like lists than like its items`,
+    detail: `${among(odd, pages, "page")} with a record look more like lists than like its items`,
     fix: "If they are, teach that they are no item",
     records: odd,
   }];

@@ -1,44 +1,55 @@
 // The warnings that a site's records give.
 import type { Fields } from "../../core/records.ts";
-import { count } from "../../core/text.ts";
-import type { Policy } from "../../policy/policy.ts";
+import { figure } from "../../core/text.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { isCoded } from "../../records/identity/signs.ts";
-import { type Fault, type Figures, largestGroup, percent, type Reader, type Sampled } from "./figures.ts";
+import {
+  among,
+  type Facts,
+  type Fault,
+  type Figures,
+  largestGroup,
+  MOST_CHANGES,
+  percent,
+  type Sampled,
+} from "./figures.ts";
 
 /** A sound site has a few items that are "price on request", or a family with one code, which is kept apart. */
-const TOLERATED = { lackingShare: 0.25, sharingShare: 0.25, unreadShare: 0.03, records: 2 };
+const TOLERATED = { share: 0.25, unreadShare: 0.03, records: 2 };
 const SUDDEN = { fewestRecords: 3, fall: 0.4, growth: 3, growthRecords: 20, fillFall: 0.4, priceLevels: 0.9 };
 /** A move is a change of level. The least is about 4%, and those that differ by a step are 1% apart. */
 const TOGETHER = { prices: 5, share: 0.5, leastMove: 0.06, step: 0.015 };
-export const MOST_CHANGES = 2000;
 
-export function missingFields(sample: readonly Sampled[]): Fault[] {
+/** Their share, if it is more than a sound site has. */
+function tooMany(some: readonly Sampled[], all: readonly Sampled[]): string | false {
+  const share = some.length / all.length;
+  return share > TOLERATED.share && (some.length > TOLERATED.records || share >= 0.5) && percent(share);
+}
+
+export function missingFields({ sample }: Facts): Fault[] {
   return [...Map.groupBy(sample, ({ type }) => type)].flatMap(([type, records]) =>
     (RECORD_TYPES.get(type)?.keyFields ?? []).flatMap((fields) => {
       // A currency is owed only with a price.
       const owing = fields[0] === "currency" ? records.filter(({ data }) => data.price !== undefined) : records;
       const lacking = owing.filter(({ data }) => fields.every((field) => data[field] === undefined));
-      const share = lacking.length / owing.length;
-      const isFault = share > TOLERATED.lackingShare && (lacking.length > TOLERATED.records || share >= 0.5);
-      return isFault
-        ? { detail: `${percent(share)} of its records have no ${fields[0]}`, field: fields[0], records: lacking }
+      const share = tooMany(lacking, owing);
+      return share
+        ? { detail: `${share} of its records have no ${fields[0]}`, field: fields[0], records: lacking }
         : [];
     })
   );
 }
 
-export function unreadFields(sample: readonly Sampled[]): Fault[] {
-  const unread = sample.flatMap((record) => record.signs.unread?.map((field) => ({ field, record })) ?? []);
-  return [...Map.groupBy(unread.filter(({ field, record }) => !(field in record.data)), ({ field }) => field)]
-    .filter(([, { length }]) => length > Math.max(TOLERATED.records, sample.length * TOLERATED.unreadShare))
-    .map(([field, some]) => ({
-      detail: `${some.length} of ${
-        count(sample.length, "record")
-      } have no ${field}, though their pages seem to show it`,
+export function unreadFields({ sample }: Facts): Fault[] {
+  return [...new Set(sample.flatMap(({ signs }) => signs.unread ?? []))].flatMap((field) => {
+    const records = sample.filter(({ signs, data }) => signs.unread?.includes(field) && !(field in data));
+    if (records.length <= Math.max(TOLERATED.records, sample.length * TOLERATED.unreadShare)) return [];
+    return {
+      detail: `${among(records, sample, "record")} have no ${field}, though their pages seem to show it`,
       field,
-      records: some.map(({ record }) => record),
-    }));
+      records,
+    };
+  });
 }
 
 function titleOf(type: string, data: Fields): string {
@@ -47,7 +58,7 @@ function titleOf(type: string, data: Fields): string {
 }
 
 /** Different items, on different pages, to which the site gives one code. */
-export function sharedCodes(sample: readonly Sampled[]): Fault[] {
+export function sharedCodes({ sample }: Facts): Fault[] {
   // A development's plots are keyed by its page's address, which is no code.
   const codeOf = ({ type, key, data }: Sampled): string =>
     `${type} ${data[RECORD_TYPES.get(type)?.codeField ?? ""] ?? (isCoded({ key }) ? key.split("#", 1)[0] : key)}`;
@@ -55,16 +66,14 @@ export function sharedCodes(sample: readonly Sampled[]): Fault[] {
     new Set(records.map(({ url }) => url)).size > 1 &&
     new Set(records.map(({ type, data }) => titleOf(type, data))).size > 1
   ).flat();
-  const share = sharing.length / sample.length;
-  const isFault = share > TOLERATED.sharingShare && (sharing.length > TOLERATED.records || share >= 0.5);
-  return isFault
-    ? [{ detail: `${percent(share)} of its records share their code with a different item`, records: sharing }]
-    : [];
+  const share = tooMany(sharing, sample);
+  return share ? [{ detail: `${share} of its records share their code with a different item`, records: sharing }] : [];
 }
 
 /** Records that different pages keep overwriting with different items. */
-export async function overwrittenKeys({ db, now }: Reader, { revisit }: Policy, site: string): Promise<string[]> {
-  const changes = db.selectFrom("changes").where("site", "=", site);
+export async function overwrittenKeys({ db, now, policy: { revisit }, site, figures }: Facts): Promise<Fault[]> {
+  if (!site.hasUpdates || figures.records === 0) return [];
+  const changes = db.selectFrom("changes").where("site", "=", site.site);
   const some = changes.select(["type", "key", "url_id", "at"]).limit(MOST_CHANGES);
   const suspects = await db.selectFrom(some.as("some")).select(["type", "key"]).where("at", ">", now - revisit.max)
     .groupBy(["type", "key"]).having(({ fn }) => fn.count("url_id").distinct(), ">", TOLERATED.records).limit(5)
@@ -72,19 +81,20 @@ export async function overwrittenKeys({ db, now }: Reader, { revisit }: Policy, 
   for (const { type, key } of suspects.filter(({ type }) => !RECORD_TYPES.get(type)?.isFactSheet)) {
     const versions = await changes.select("record").where("type", "=", type).where("key", "=", key)
       .where("at", ">", now - revisit.max).where("record", "is not", null).limit(20).execute();
-    const titles = new Set(versions.map(({ record }) => titleOf(type, JSON.parse(record!).data)));
-    if (titles.size > TOLERATED.records) return [`at least ${titles.size} different items take turns under one key`];
+    const { size } = new Set(versions.map(({ record }) => titleOf(type, JSON.parse(record!).data)));
+    if (size > TOLERATED.records) return [{ detail: `at least ${size} different items take turns under one key` }];
   }
   return [];
 }
 
-/** `wasWhole` says that the crawl had read the whole site `before`, so that growth since is the site's own. */
-export function suddenChanges(before: Figures, now: Figures, wasWhole: boolean): string[] {
-  if (before.records < SUDDEN.fewestRecords) return [];
+export function suddenChanges({ before, figures: now, sample }: Facts): Fault[] {
+  if (!before || before.records < SUDDEN.fewestRecords) return [];
+  const faults = (clauses: string[]): Fault[] => clauses.map((detail) => ({ detail, records: sample, isChange: true }));
   const [from, to] = [before.records, now.records];
-  const counts = `its records went from ${from.toLocaleString("en")} to ${to.toLocaleString("en")}`;
-  if (to <= from * (1 - SUDDEN.fall)) return [counts];
-  if (to >= from * SUDDEN.growth && !wasWhole) return [];
+  const counts = `its records went from ${figure(from)} to ${figure(to)}`;
+  if (to <= from * (1 - SUDDEN.fall)) return faults([counts]);
+  // Growth is the site's own only if the crawl had read all of it.
+  if (to >= from * SUDDEN.growth && !before.isWhole) return [];
   const changes = to >= from * SUDDEN.growth && to - from >= SUDDEN.growthRecords ? [counts] : [];
 
   for (const [field, share] of Object.entries(before.fill)) {
@@ -98,25 +108,22 @@ export function suddenChanges(before: Figures, now: Figures, wasWhole: boolean):
     changes.push(`its currency changed from ${before.currency} to ${now.currency}`);
   }
   const moves = movesOf(before, now);
-  const jumps = moves.filter(({ from, to }) => Math.abs(to - from) >= SUDDEN.priceLevels).length;
-  if (jumps >= SUDDEN.fewestRecords && jumps >= moves.length * SUDDEN.fall) {
-    changes.push(`${jumps} of ${count(moves.length, "price")} that were compared have doubled, halved or more`);
+  const jumps = moves.filter(({ from, to }) => Math.abs(to - from) >= SUDDEN.priceLevels);
+  if (jumps.length >= Math.max(SUDDEN.fewestRecords, moves.length * SUDDEN.fall)) {
+    changes.push(`${among(jumps, moves, "price")} that were compared have doubled, halved or more`);
   }
-  return changes;
+  return faults(changes);
 }
 
-function movesOf(before: Figures, now: Figures): { id: number; from: number; to: number }[] {
-  return Object.entries(before.priceLevels).map(([id, from]) => ({
-    id: Number(id),
-    from,
-    to: now.priceLevels[Number(id)],
-  }))
-    .filter(({ to }) => to !== undefined);
+function movesOf(before: Figures, { priceLevels: levels }: Figures): { id: number; from: number; to: number }[] {
+  return Object.entries(before.priceLevels).flatMap(([id, from]) =>
+    id in levels ? { id: +id, from, to: levels[+id] } : []
+  );
 }
 
 /** A site-wide sale looks like this, and so does reading the wrong amount after a redesign. */
-export function pricesMovedTogether(before: Figures, now: Figures): Fault[] {
-  const compared = movesOf(before, now);
+export function pricesMovedTogether({ before, figures }: Facts): Fault[] {
+  const compared = before ? movesOf(before, figures) : [];
   const moved = compared.filter(({ from, to }) => Math.abs(to - from) >= TOGETHER.leastMove);
   const least = Math.max(TOGETHER.prices, compared.length * TOGETHER.share);
   if (moved.length < least) return [];
@@ -125,6 +132,6 @@ export function pricesMovedTogether(before: Figures, now: Figures): Fault[] {
   const [records, how] = inStep.length >= least
     ? [inStep, `${middle > 0 ? "risen" : "fallen"} by ${percent(Math.abs(2 ** middle - 1))}`]
     : [largestGroup(moved, ({ to }) => to), "become one and the same"];
-  const detail = `${records.length} of ${count(compared.length, "price")} that were compared have all ${how}`;
-  return records.length >= least ? [{ detail, field: "price", records }] : [];
+  const detail = `${among(records, compared, "price")} that were compared have all ${how}`;
+  return records.length >= least ? [{ detail, field: "price", records, isChange: true }] : [];
 }
