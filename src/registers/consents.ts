@@ -16,13 +16,10 @@ export function addConsent(
 ): Promise<string> {
   return store.writeSynced(async (tx) => {
     const host = registeredHost(typed);
-    await tx.engine.lock(tx.db, `consent ${siteOf(host)}`);
-    const agreed = await tx.db.selectFrom("consents").select("id").where("host", "=", host).where("kind", "=", "owner")
-      .where("withdrawn_at", "is", null).executeTakeFirst();
-    if (agreed && kind === "competitor") {
+    const ended = await endConsent(tx, host);
+    if (ended?.kind === "owner" && kind === "competitor") {
       throw new FieldError("host", `${host} is a customer. To record it as a competitor, remove its consent first.`);
     }
-    await endConsent(tx, host);
     await tx.db.insertInto("consents").values({ host, kind, note, given_at: tx.now, given_by: tx.actor }).execute();
     await wakeUnder(tx, host, "no-consent", async (host) => !await consentCovering(tx.db, host));
     return host;
@@ -44,14 +41,13 @@ export interface ConsentRemoval {
 export function removeConsent(store: Store, typed: string, { seen }: { seen?: string } = {}): Promise<ConsentRemoval> {
   return store.writeSynced(async (tx) => {
     const host = registeredHost(typed);
-    await tx.engine.lock(tx.db, `consent ${siteOf(host)}`);
     const ended = await endConsent(tx, host);
     const coveredBy = await consentCovering(tx.db, host);
     if (!ended) {
       const advice = coveredBy ? `The consent of ${coveredBy} covers it.` : "See `houseguest consent list`.";
       throw new NotFoundError(`There is no consent for ${host}. ${advice}`);
     }
-    checkSeen(seen, ended, `The consent of ${host}`);
+    checkSeen(seen, ended.id, `The consent of ${host}`);
     await wakeUnder(tx, host, "no-consent", async (host) => !await consentCovering(tx.db, host));
     const own = await tx.db.selectFrom("consents").select("host").where(isUnder(host)).where("withdrawn_at", "is", null)
       .orderBy("host").execute();
@@ -75,15 +71,14 @@ async function consentCovering(db: Db, host: string): Promise<string | undefined
 }
 
 /** Newest first, withdrawn ones included. */
-export function listConsents(db: Db, page?: RegisterPage): Promise<Row<"consents">[]> {
-  const all = db.selectFrom("consents").selectAll().orderBy("id", "desc");
-  return (page ? all.where(containing("host", page.text)).where("id", "<", page.before).limit(page.limit) : all)
-    .execute();
+export function listConsents(db: Db, { text = "", after, limit = 200 }: RegisterPage = {}): Promise<Row<"consents">[]> {
+  return db.selectFrom("consents").selectAll().where(containing("host", text))
+    .where("id", "<", after ?? Number.MAX_SAFE_INTEGER).orderBy("id", "desc").limit(limit).execute();
 }
 
-/** Gives the id of the one that was in force. */
-async function endConsent(tx: Tx, host: string): Promise<number | undefined> {
-  const ended = await tx.db.updateTable("consents").set({ withdrawn_at: tx.now, withdrawn_by: tx.actor })
-    .where("host", "=", host).where("withdrawn_at", "is", null).returning("id").execute();
-  return ended[0]?.id;
+/** Gives the one that was in force. The site's consents stay locked until the transaction ends. */
+async function endConsent({ db, engine, now, actor }: Tx, host: string): Promise<Row<"consents"> | undefined> {
+  await engine.lock(db, `consent ${siteOf(host)}`);
+  return await db.updateTable("consents").set({ withdrawn_at: now, withdrawn_by: actor })
+    .where("host", "=", host).where("withdrawn_at", "is", null).returningAll().executeTakeFirst();
 }

@@ -11,7 +11,6 @@ import {
 } from "../core/site.ts";
 import type { Tx } from "../store/engine.ts";
 import { isUnder, wakeSites } from "../store/sites.ts";
-import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import type { Ban } from "../store/tables/sites.ts";
 
@@ -66,13 +65,6 @@ export async function wakeUnder(
   }
 }
 
-/** One page of a register, newest first: the entries before an id whose host holds `text`. */
-export interface RegisterPage {
-  text: string;
-  before: number;
-  limit: number;
-}
-
 export interface RegisterQuery {
   /** Also those that have been removed or have ended. */
   all?: boolean;
@@ -82,9 +74,5 @@ export interface RegisterQuery {
   after?: number;
 }
 
-export function newestFirst<Entry extends { id: number }>(
-  list: (page: RegisterPage) => Promise<Entry[]>,
-  { text = "", after = Number.MAX_SAFE_INTEGER }: RegisterQuery,
-): AsyncGenerator<Entry> {
-  return paged<Entry>((last) => list({ text, before: last?.id ?? after, limit: 200 }));
-}
+/** Which page of a register to read, newest first. It has the entries that have ended too. */
+export type RegisterPage = Omit<RegisterQuery, "all"> & { limit?: number };

@@ -26,9 +26,7 @@ export interface OptOutState {
 
 /** Anyone can send the form, so an opt-out from it that is not verified can be undone until this time. */
 export function reversibleUntil(entry: Pick<OptOutRow, "created_by" | "created_at" | "verified_at">): number {
-  return entry.created_by === "form" && entry.verified_at === null
-    ? entry.created_at + TERMS.heldFor
-    : entry.created_at;
+  return entry.created_at + (entry.created_by === "form" && entry.verified_at === null ? TERMS.heldFor : 0);
 }
 
 /**
@@ -45,29 +43,20 @@ export function addOptOut(
     const history = await lockedHistory(tx, host);
     const active = history.find((entry) => entry.removed_at === null);
     if (active) {
-      if (proved && active.verified_at === null) {
-        await tx.db.updateTable("exclusions").set({ verified_at: tx.now }).where("id", "=", active.id).execute();
-      }
+      const update = tx.db.updateTable("exclusions").where("id", "=", active.id).where("verified_at", "is", null);
       // Staff who uphold a stranger's opt-out make it their own.
-      if (by === "staff" && active.created_by === "form" && active.verified_at === null) {
-        const upheld = { created_by: by, actor: tx.actor ?? null };
-        await tx.db.updateTable("exclusions").set(upheld).where("id", "=", active.id).execute();
+      if (by === "staff" && active.created_by === "form") {
+        await update.set({ created_by: by, actor: tx.actor ?? null }).execute();
       }
+      if (proved) await update.set({ verified_at: tx.now }).execute();
       if (proved || by === "staff") await hold(tx, await hostsWhere(tx.db, isUnder(host)), "opt-out");
       return { host, active: true, verified: proved || active.verified_at !== null };
     }
     // Once staff have removed an opt-out, a stranger cannot simply send it again.
     if (history.length > 0 && by === "form" && !proved) return { host, active: false, verified: false };
 
-    const entry = await tx.db.insertInto("exclusions")
-      .values({
-        kind: "opt-out",
-        target: host,
-        created_at: tx.now,
-        created_by: by,
-        verified_at: proved ? tx.now : null,
-        actor: tx.actor,
-      })
+    const made = { created_at: tx.now, created_by: by, actor: tx.actor, verified_at: proved ? tx.now : null };
+    const entry = await tx.db.insertInto("exclusions").values({ kind: "opt-out", target: host, ...made })
       .returningAll().executeTakeFirstOrThrow();
     await enforceOptOut(tx, entry);
     return { host, active: true, verified: proved };
@@ -102,12 +91,8 @@ export function removeOptOut(store: Store, typed: string, reason: string, seen?:
     if (seen !== undefined && !seen.split(" ").includes(versionOf(active))) {
       throw new StaleError(`The opt-out of ${host} has changed since this page was shown, so it was not removed.`);
     }
-    await tx.db.updateTable("exclusions").set({
-      removed_at: tx.now,
-      removed_reason: reason.trim(),
-      removed_by: tx.actor,
-    })
-      .where("id", "=", active.id).execute();
+    const removal = { removed_at: tx.now, removed_reason: reason.trim(), removed_by: tx.actor };
+    await tx.db.updateTable("exclusions").set(removal).where("id", "=", active.id).execute();
     await wakeUnder(tx, host, "opted-out", (host) => optOutCovering(tx.db, host));
     await welcomeBack(tx, host);
     return host;
@@ -185,10 +170,9 @@ function optOutsCovering(db: Db, host: string): Promise<OptOutRow[]> {
 }
 
 /** Newest first, removed ones included. */
-export function listOptOuts(db: Db, page?: RegisterPage): Promise<OptOutRow[]> {
-  const all = db.selectFrom("exclusions").selectAll().where("kind", "=", "opt-out").orderBy("id", "desc");
-  return (page ? all.where(containing("target", page.text)).where("id", "<", page.before).limit(page.limit) : all)
-    .execute();
+export function listOptOuts(db: Db, { text = "", after, limit = 200 }: RegisterPage = {}): Promise<OptOutRow[]> {
+  return db.selectFrom("exclusions").selectAll().where("kind", "=", "opt-out").where(containing("target", text))
+    .where("id", "<", after ?? Number.MAX_SAFE_INTEGER).orderBy("id", "desc").limit(limit).execute();
 }
 
 export async function countOptOuts(db: Db): Promise<number> {

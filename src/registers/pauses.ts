@@ -17,14 +17,10 @@ export interface Resumed {
 }
 
 /** Gives the site that `host` is on. Only `beforeCrawl` adds one that is not there, since it may be mistyped. */
-export function pauseSite(
-  store: Store,
-  host: string,
-  { beforeCrawl }: { beforeCrawl?: boolean } = {},
-): Promise<string> {
+export function pauseSite(store: Store, host: string, options: { beforeCrawl?: boolean } = {}): Promise<string> {
   const site = siteOf(host);
   return store.writeSynced(async (tx) => {
-    await (beforeCrawl ? addSites(tx, [site]) : lockedSite(tx, site));
+    await (options.beforeCrawl ? addSites(tx, [site]) : lockedSite(tx, site));
     await tx.db.updateTable("sites").set({ paused_at: sql`coalesce(paused_at, ${tx.now})` })
       .where("site", "=", site).execute();
     await wakeSites(tx, [site]);

@@ -64,12 +64,8 @@ export async function readReviewToken(
   if (!await isSigned(store, "review", token)) return undefined;
   const [name, expiresAt, revocations = 0] = token.split(".").slice(0, -1);
   const [host, key] = Buffer.from(name, "base64url").toString().split(" ");
-  return {
-    host,
-    key,
-    expiresAt: Number(expiresAt),
-    isRevoked: Number(revocations) < await timesRevoked(store.db, host),
-  };
+  const isRevoked = Number(revocations) < await timesRevoked(store.db, host);
+  return { host, key, expiresAt: Number(expiresAt), isRevoked };
 }
 
 /** Ends every link made so far for the host and its subdomains. Later links work. Gives the host. */

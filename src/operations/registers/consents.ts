@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { isoTime } from "../../core/time.ts";
 import { finishErasures } from "../../records/holds/holds.ts";
-import * as register from "../../registers/consents.ts";
-import { newestFirst, type RegisterQuery } from "../../registers/hosts.ts";
+import type { RegisterQuery } from "../../registers/hosts.ts";
 import type { Row } from "../../store/schema.ts";
+import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { ALL, HOST_PART, listed, listOf, pageOf, paging, text, TIME, WHO } from "../fields.ts";
 import { operation } from "../operation.ts";
+import * as register from "../../registers/consents.ts";
 
 const host = text().describe("A host name such as cafe.example.");
 const KIND = z.enum(["owner", "competitor"]);
@@ -91,7 +92,10 @@ export const listConsents = operation({
 });
 
 export async function* consents({ db }: Store, query: RegisterQuery = {}): AsyncGenerator<ConsentEntry> {
-  for await (const row of newestFirst<Row<"consents">>((page) => register.listConsents(db, page), query)) {
+  const rows = paged<Row<"consents">>((last) =>
+    register.listConsents(db, { text: query.text, after: last?.id ?? query.after })
+  );
+  for await (const row of rows) {
     if (row.withdrawn_at !== null && !query.all) continue;
     yield {
       id: row.id,

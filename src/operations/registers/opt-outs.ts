@@ -2,11 +2,12 @@ import * as z from "zod";
 import { UsageError } from "../../core/errors.ts";
 import { isoTime } from "../../core/time.ts";
 import { finishErasures } from "../../records/holds/holds.ts";
-import { newestFirst, type RegisterQuery } from "../../registers/hosts.ts";
-import * as register from "../../registers/opt-outs.ts";
+import type { RegisterQuery } from "../../registers/hosts.ts";
+import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { ALL, HOST_PART, listed, listOf, pageOf, paging, text, TIME, WHO } from "../fields.ts";
 import { operation } from "../operation.ts";
+import * as register from "../../registers/opt-outs.ts";
 
 const host = text().describe("A host name such as shop.example.");
 const STATE = z.object({ host: z.string(), active: z.boolean(), verified: z.boolean() });
@@ -90,7 +91,10 @@ export const listOptOuts = operation({
 });
 
 export async function* optOuts({ db }: Store, query: RegisterQuery = {}): AsyncGenerator<OptOutEntry> {
-  for await (const row of newestFirst<register.OptOutRow>((page) => register.listOptOuts(db, page), query)) {
+  const rows = paged<register.OptOutRow>((last) =>
+    register.listOptOuts(db, { text: query.text, after: last?.id ?? query.after })
+  );
+  for await (const row of rows) {
     if (row.removed_at !== null && !query.all) continue;
     const until = register.reversibleUntil(row);
     yield {

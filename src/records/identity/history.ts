@@ -9,7 +9,7 @@ import type { Tx } from "../../store/engine.ts";
 import type { Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
 import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
-import { isCoded, signColumns } from "./signs.ts";
+import { isCoded, isReplaced, signColumns, variantOf } from "./signs.ts";
 import { toRecord } from "../live-records.ts";
 
 /** After longer off the market, the portals too count an advert as new. */
@@ -94,8 +94,10 @@ export async function formerKeys({ db }: Tx, row: Row<"records">): Promise<strin
   );
   const read = async (some: typeof versions): Promise<CrawlRecord[]> =>
     (await some.execute()).map((version) => JSON.parse(version.record!)).filter(({ type }) => type === row.type);
-  // Before format 3, a merge left no mark.
-  const unmarked = (await read(versions.where("url_id", "in", pages))).filter((other) => !isCoded(other));
+  // Before format 3, a change of key left no mark. A page's other plots and earlier lots are other items.
+  const unmarked = (await read(versions.where("url_id", "in", pages))).filter((other) =>
+    !isCoded(other) && variantOf(other.key) === variantOf(row.key) && !isReplaced(other, record)
+  );
   const forerunners = (await read(versions.where("by_name", "=", row.by_name ?? "")))
     .filter((other) => other.firstSeen === record.firstSeen && history?.relists(record, other, true));
   const keys = [row, ...forerunners].map(({ key }) => key);

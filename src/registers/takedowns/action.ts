@@ -4,14 +4,12 @@ import { checkSeen, FieldError } from "../../core/errors.ts";
 import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
-import { formerKeys } from "../../records/identity/history.ts";
 import { toRecord } from "../../records/live-records.ts";
 import { withCentre } from "../../records/places/places.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";
 import { editRecord, unindex } from "../../records/save-record.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { Row } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
 import { chunks } from "../../store/statement.ts";
 import { secretIn, type Store } from "../../store/store.ts";
@@ -29,7 +27,7 @@ import {
   versionOf,
   workingDaysAfter,
 } from "./register.ts";
-import { corrected, eraseItem, eraseItemHistory, notePages } from "./screening.ts";
+import { corrected, eraseItem, eraseItemHistory, notePages, recordOf } from "./screening.ts";
 import { type Asked, caughtBy, correctionDigests, namedBy, type Target } from "./search.ts";
 import type { StoredItem } from "./stored-items.ts";
 
@@ -74,21 +72,16 @@ export async function confirmTakedown(
   const confirmed = await store.writeSynced(async (tx) => {
     const open = await openTakedown(tx, reference, versionOf(request));
     const confirmedAt = open.confirmed_at ?? tx.now;
-    const confirmed = await advance(
-      tx,
-      open,
-      {
-        ...target,
-        state: "confirmed",
-        action: correction ? "correct" : "remove",
-        correction: correction ? JSON.stringify(correction) : null,
-        confirmed_at: confirmedAt,
-        act_due_at: workingDaysAfter(confirmedAt, terms.act_days, terms),
-      },
-      amendmentNote(open, target),
-      others.length > 0 ? `Left, for the same home: ${others.map(({ urls }) => urls[0]).join(" ")}` : undefined,
-      decision.note,
-    );
+    const changes = {
+      ...target,
+      state: "confirmed",
+      action: correction ? "correct" : "remove",
+      correction: correction ? JSON.stringify(correction) : null,
+      confirmed_at: confirmedAt,
+      act_due_at: workingDaysAfter(confirmedAt, terms.act_days, terms),
+    } as const;
+    const left = others.length > 0 ? `Left, for the same home: ${others.map(({ urls }) => urls[0]).join(" ")}` : "";
+    const confirmed = await advance(tx, open, changes, amendmentNote(open, target), left, decision.note);
     await storeDigests(tx, confirmed, digests);
     return confirmed;
   });
@@ -101,7 +94,7 @@ export async function confirmTakedown(
       ? { corrected_from: await correctedFrom(tx, items[0], correction) }
       : { removed_addresses: await addressesOf(tx, items), earlier: items.length === 0 ? earlier : null };
     for (const item of items) {
-      await (correction ? rememberAdvertised(tx, open.reference, item, false) : eraseFormerKeys(tx, item));
+      if (correction) await rememberAdvertised(tx, open.reference, item, false);
       await notePages(tx, open.reference, await (correction ? correctItem(tx, item, correction) : eraseItem(tx, item)));
     }
     return await advance(tx, open, { ...traces, state: "done", matched: items.length, closed_at: tx.now });
@@ -125,9 +118,11 @@ function checkFit(asked: Asked, items: Item[], correction: Fields | undefined, k
   if (asked.marks.digests.size === 0) {
     throw new FieldError("address", "That address could be more than one home. Amend it, or give the advert's page.");
   }
-  if (items.length === 0 && (correction || key !== undefined)) {
+  if (items.length === 0) {
     if (key !== undefined) throw new FieldError("key", `No record matches this request and the key ${key}.`);
-    throw new FieldError("correction", "No record matches this request. Amend its page or its address.");
+    if (correction) {
+      throw new FieldError("correction", "No record matches this request. Amend its page or its address.");
+    }
   }
   // One agent does not ask two prices for one home, so such adverts share only their village.
   const isVillage = asked.isDoubtful && key === undefined &&
@@ -173,16 +168,10 @@ async function storeDigests(tx: Tx, { reference, correction }: Takedown, digests
   await tx.engine.lock(tx.db, "takedowns");
   await tx.db.updateTable("exclusions").set({ removed_at: tx.now, removed_reason: "confirmed again" })
     .where("kind", "=", "takedown").where("reference", "=", reference).where("removed_at", "is", null).execute();
-  const common = {
-    kind: "takedown",
-    created_at: tx.now,
-    created_by: "staff",
-    actor: tx.actor,
-    reference,
-    correction,
-  } as const;
+  const made = { created_at: tx.now, created_by: "staff", actor: tx.actor } as const;
   for (const some of chunks([...digests])) {
-    await tx.db.insertInto("exclusions").values(some.map((target) => ({ ...common, target }))).execute();
+    await tx.db.insertInto("exclusions")
+      .values(some.map((target) => ({ kind: "takedown", target, reference, correction, ...made }))).execute();
   }
 }
 
@@ -198,18 +187,7 @@ export async function correctItem(tx: Tx, item: Item, correction: Fields): Promi
   for (const some of chunks(pages)) await updatePages(tx.db, NO_VALIDATORS).where("id", "in", some).execute();
   const old = await recordOf(tx, item);
   if (!old) return pages;
-  await eraseFormerKeys(tx, item);
   await unindex(tx, old.id);
   await editRecord(tx, old, await withCentre(tx, site, corrected(toRecord(old), correction)));
   return pages;
-}
-
-/** The item's history under the keys of its merged twins, and of the adverts that it lists again. */
-async function eraseFormerKeys(tx: Tx, item: Item): Promise<void> {
-  const record = await recordOf(tx, item);
-  for (const key of record ? await formerKeys(tx, record) : []) await eraseItemHistory(tx, { ...item, key });
-}
-
-function recordOf({ db }: Tx, { type, site, key }: Item): Promise<Row<"records"> | undefined> {
-  return db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key })).executeTakeFirst();
 }

@@ -1,6 +1,6 @@
 // The register of requests to remove or correct a record. Nothing is touched until staff confirm one.
 import { randomInt } from "node:crypto";
-import type { Updateable } from "kysely";
+import { sql, type Updateable } from "kysely";
 import { checkSeen, FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
 import { type Milliseconds, MINUTE } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
@@ -65,13 +65,10 @@ export function allTakedowns(
   const newest = db.selectFrom("takedowns").selectAll().orderBy("received_at", "desc").orderBy("reference", "desc")
     .$if(openOnly, (query) => query.where("closed_at", "is", null));
   return paged<Takedown>((last = after as Takedown) =>
-    newest.$if(
-      last !== undefined,
-      (query) =>
-        query.where(({ eb, refTuple, tuple }) =>
-          eb(refTuple("received_at", "reference"), "<", tuple(last!.received_at, last!.reference))
-        ),
-    ).limit(200).execute()
+    newest.where(
+      last ? sql<boolean>`(received_at, reference) < (${last.received_at}, ${last.reference})` : sql<boolean>`true`,
+    )
+      .limit(200).execute()
   );
 }
 
@@ -130,24 +127,15 @@ export function stillOpen(takedown: Takedown): Takedown {
 }
 
 type Changes = Updateable<Schema["takedowns"]>;
+type Notes = (string | undefined)[];
 
 /** A step that the sender can look up, which therefore counts as the reply. */
-export function advance(
-  tx: Tx,
-  takedown: Takedown,
-  changes: Changes,
-  ...notes: (string | undefined)[]
-): Promise<Takedown> {
+export function advance(tx: Tx, takedown: Takedown, changes: Changes, ...notes: Notes): Promise<Takedown> {
   return revise(tx, takedown, { ...changes, replied_at: takedown.replied_at ?? tx.now }, ...notes);
 }
 
 /** Notes add up. */
-export function revise(
-  { db, actor }: Tx,
-  takedown: Takedown,
-  changes: Changes,
-  ...notes: (string | undefined)[]
-): Promise<Takedown> {
+export function revise({ db, actor }: Tx, takedown: Takedown, changes: Changes, ...notes: Notes): Promise<Takedown> {
   const note = [takedown.note, ...notes].map((text) => text?.trim()).filter(Boolean).join("\n") || null;
   return db.updateTable("takedowns").set({ ...changes, note, acted_by: actor ?? null })
     .where("reference", "=", takedown.reference).returningAll().executeTakeFirstOrThrow();

@@ -2,11 +2,13 @@
 import { sql } from "kysely";
 import type { Fields, Finding } from "../../core/records.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
+import { formerKeys } from "../../records/identity/history.ts";
 import type { Provenance } from "../../records/save-record.ts";
 import { forgetPages, NO_PROBLEMS, updatePages } from "../../records/source-pages.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db } from "../../store/schema.ts";
+import type { Row } from "../../store/schema.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import { CORRECTED, correctionsInForce } from "./corrections.ts";
 import { correctionProbe, type ItemName, rememberAdvertised, removalProbe } from "./digests.ts";
@@ -140,15 +142,25 @@ export async function eraseItem(tx: Tx, item: ItemName): Promise<number[]> {
   for (const table of ["suggestions", "decisions"] as const) {
     await tx.db.deleteFrom(table).where((where) => where.and({ site, type, key })).execute();
   }
-  const records = await tx.db.selectFrom("records").select("id").where((where) => where.and({ site, type, key }))
-    .execute();
-  await withdrawRecords(tx, records.map((record) => record.id), "takedown");
+  const record = await recordOf(tx, item);
+  await withdrawRecords(tx, record ? [record.id] : [], "takedown");
   await forgetPages(tx, pages);
   return pages;
 }
 
-/** Erases an item's earlier versions, and the copies of the pages that showed it. Gives those pages' ids. */
-export async function eraseItemHistory({ db }: Tx, { type, site, key }: ItemName): Promise<number[]> {
+export function recordOf({ db }: Tx, { type, site, key }: ItemName): Promise<Row<"records"> | undefined> {
+  return db.selectFrom("records").selectAll().where((where) => where.and({ site, type, key })).executeTakeFirst();
+}
+
+/** Erases an item's history, also under the keys of its merged twins and its forerunners. Gives its own pages' ids. */
+export async function eraseItemHistory(tx: Tx, item: ItemName): Promise<number[]> {
+  const record = await recordOf(tx, item);
+  for (const key of record ? await formerKeys(tx, record) : []) await eraseVersions(tx, { ...item, key });
+  return await eraseVersions(tx, item);
+}
+
+/** Erases the versions under one key, and the copies of the pages that showed it. Gives those pages' ids. */
+async function eraseVersions({ db }: Tx, { type, site, key }: ItemName): Promise<number[]> {
   const sources = [
     ...await db.deleteFrom("changes").where((where) => where.and({ site, type, key }))
       .where("change", "!=", "withdrawn").returning("url_id").execute(),

@@ -64,12 +64,8 @@ export async function namedBy(store: Store, { url, address, key }: Target): Prom
   };
   const named = (await caughtBy(store, search)).filter((item) => key === undefined || item.key === key);
   const lasting = [...homes, ...doubtful.filter((fingerprint) => fingerprint.endsWith(`=${postcode}`)), ...pages];
-  return {
-    ...search,
-    named,
-    lasting: key === undefined ? lasting : [],
-    isDoubtful: hasAddress && !url && !readStreetAddress(address!).door,
-  };
+  const isDoubtful = hasAddress && !url && !readStreetAddress(address!).door;
+  return { ...search, named, lasting: key === undefined ? lasting : [], isDoubtful };
 }
 
 /** A name with nothing but its postcode is held to the whole of that. */
@@ -175,10 +171,8 @@ async function testFor(
     if (keyed.some((digest) => item.privateAddress?.includes(digest))) return true;
     // On another site, only the address can match.
     const { address, postcode } = item.data;
-    return isCaught(
-      plainProbe(sites.has(item.site) ? item : { ...item, urls: [], data: { address, postcode } }),
-      marks.has,
-    );
+    const known = sites.has(item.site) ? item : { ...item, urls: [], data: { address, postcode } };
+    return isCaught(plainProbe(known), marks.has);
   }
   return { catches, keyed };
 }
@@ -194,17 +188,13 @@ async function distinctMarks(
   clues: string[],
 ): Promise<{ fingerprints: string[]; digests: string[]; near: StoredItem[] }> {
   const advertised = await correctedItems(store.db);
-  const uncorrected = items.flatMap((item) => advertised(item) ?? []);
   const keys = new Set(items.map(keyFingerprint));
   const urls = new Set(items.flatMap((item) => item.urls.slice(0, 1).map(urlFingerprint)));
-  const facts = new Marks(
-    items.flatMap((item) => advertFingerprints(item, "stored")),
-    uncorrected.flatMap(({ facts }) => facts),
-  );
-  const photos = new Marks(
-    items.flatMap((item) => photoFingerprints(item, "stored").flat()),
-    uncorrected.flatMap(({ photos }) => photos),
-  );
+  const [facts, photos] = [new Marks(), new Marks()];
+  for (const item of items) {
+    facts.add(advertFingerprints(item, "stored"), advertised(item)?.facts);
+    photos.add(photoFingerprints(item, "stored").flat(), advertised(item)?.photos);
+  }
   const doors = new Set(items.flatMap((item) => addressOf(item)?.door ?? []));
   const shared = new Marks();
   const near: StoredItem[] = [];

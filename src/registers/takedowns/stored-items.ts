@@ -3,7 +3,7 @@
 import { sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../../core/records.ts";
 import { readStreetAddress } from "../../parse/values/street-address-v1.ts";
-import { paged } from "../../store/statement.ts";
+import { batchesOf } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { correctedItems } from "./digests.ts";
 import { type Item, urlFingerprint } from "./fingerprints-v1.ts";
@@ -53,11 +53,10 @@ export function itemClues({ key, urls, data: { address, price, imageUrls } }: It
 
 /** Records, their past versions in the change feed, and suggestions. A corrected item needs no clue. */
 export async function* storedItems(
-  store: Store,
+  { db }: Store,
   site: string | undefined,
   clues: readonly string[],
 ): AsyncGenerator<StoredItem> {
-  const { db } = store;
   const [pattern, advertised] = [new RegExp([...new Set(clues)].join("|"), "i"), await correctedItems(db)];
   const isWanted = (name: Pick<Item, "type" | "site" | "key">, ...texts: (string | null)[]): boolean =>
     pattern.test(`${name.key}\n${texts.join(" ")}`) || advertised(name) !== undefined;
@@ -68,8 +67,8 @@ export async function* storedItems(
     .select(
       sql<string | null>`(select string_agg(urls.url, ' ') from record_sources join urls on urls.id = url_id
         where record_id = records.id)`.as("pages"),
-    ).where(onSite).orderBy("id").limit(AT_ONCE);
-  for await (const some of batches(store, (after) => records.where("id", ">", after))) {
+    ).where(onSite);
+  for await (const some of batchesOf(records, ["id"], { size: AT_ONCE })) {
     for (const row of some.filter((row) => isWanted(row, ownUrl(row), row.pages, row.data, row.private_address))) {
       const { type, site, key, pages, data, private_address: privateAddress } = row;
       const urls = [ownUrl(row), ...pages?.split(" ") ?? []];
@@ -79,8 +78,8 @@ export async function* storedItems(
 
   const changes = db.selectFrom("changes").leftJoin("urls", "urls.id", "url_id")
     .select(["changes.id", "type", "site", "key", "record", "urls.url as page"]).where("record", "is not", null)
-    .where(onSite).orderBy("changes.id").limit(AT_ONCE);
-  for await (const some of batches(store, (after) => changes.where("changes.id", ">", after))) {
+    .where(onSite);
+  for await (const some of batchesOf(changes, ["changes.id"], { size: AT_ONCE })) {
     for (const { record, page } of some.filter((row) => isWanted(row, row.page, row.record))) {
       const { type, site, key, url, data }: CrawlRecord = JSON.parse(record!);
       yield { type, site, key, urls: [ownUrl({ url, key }), page ?? ownUrl({ url, key })], data };
@@ -88,10 +87,9 @@ export async function* storedItems(
   }
 
   const suggestions = db.selectFrom("suggestions").where(onSite);
-  const pages = suggestions.select("url_id as id").distinct().orderBy("url_id").limit(PAGES_AT_ONCE);
-  for await (const some of batches(store, (after) => pages.where("url_id", ">", after))) {
+  for await (const some of batchesOf(suggestions.select("url_id").distinct(), ["url_id"], { size: PAGES_AT_ONCE })) {
     const rows = await suggestions.innerJoin("urls", "urls.id", "url_id")
-      .select(["type", "site", "key", "url", "field", "value"]).where("url_id", "in", some.map(({ id }) => id))
+      .select(["type", "site", "key", "url", "field", "value"]).where("url_id", "in", some.map(({ url_id }) => url_id))
       .execute();
     for (const values of Map.groupBy(rows, ({ url, type, key }) => `${url} ${type} ${key}`).values()) {
       const { type, site, key, url } = values[0];
@@ -99,16 +97,4 @@ export async function* storedItems(
       yield { type, site, key, urls: [url], data };
     }
   }
-}
-
-function batches<Row extends { id: number }>(
-  { clock }: Store,
-  query: (after: number) => { execute(): Promise<Row[]> },
-): AsyncGenerator<Row[]> {
-  return paged<Row[]>(async (last) => {
-    // Awaited SQLite queries never yield, and the server must go on answering.
-    await clock.sleep(0);
-    const rows = await query(last?.at(-1)?.id ?? 0).execute();
-    return rows.length > 0 ? [rows] : [];
-  });
 }

@@ -4,11 +4,10 @@ import { siteOf } from "../../core/site.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";
 import { lockSites, wakeSites } from "../../store/sites.ts";
+import { batchesOf } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { amendmentNote, lockedTakedown, revise, type Takedown } from "./register.ts";
 import { readTarget } from "./request.ts";
-
-const PAGES_AT_ONCE = 500;
 
 /** A part that is left out stays, and an empty one is cleared. */
 export interface Amendment {
@@ -23,9 +22,8 @@ export function amendTakedown(store: Store, reference: string, amendment: Amendm
   return store.writeSynced(async (tx) => {
     const old = await lockedTakedown(tx, reference, amendment.seen);
     if (old.state !== "received" && old.matched !== 0) {
-      throw new UsageError(
-        `${old.reference} has been ${old.state === "done" ? "acted on" : old.state}. Undo that first.`,
-      );
+      const fate = old.state === "done" ? "acted on" : old.state;
+      throw new UsageError(`${old.reference} has been ${fate}. Undo that first.`);
     }
     const target = readTarget({ url: amendment.url ?? old.url ?? "", address: amendment.address ?? old.address ?? "" });
     if (!target.url && !target.address) {
@@ -74,13 +72,9 @@ async function* pagesOf({ db }: Store, { reference, action, url, closed_at }: Ta
   const changed = await db.selectFrom("changes").select("site").distinct().where("at", "=", closed_at ?? 0).execute();
   const sites = ["", ...changed.map(({ site }) => site), ...url ? [siteOf(new URL(url).hostname)] : []];
   const origins = db.selectFrom("origins").select("id").where("site", "in", sites);
-  const pages = db.selectFrom("urls").select("id").orderBy("id").limit(PAGES_AT_ONCE)
+  const pages = db.selectFrom("urls").select("id")
     .where((where) => action ? where("id", "in", noted) : where("origin_id", "in", origins).and("kind", "=", "page"));
-  for (let ids: number[] = [0];;) {
-    ids = (await pages.where("id", ">", ids.at(-1)!).execute()).map(({ id }) => id);
-    if (ids.length === 0) return;
-    yield ids;
-  }
+  for await (const some of batchesOf(pages, ["id"])) yield some.map(({ id }) => id);
 }
 
 /** A 304 would bring nothing back, so their validators go. */

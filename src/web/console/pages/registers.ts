@@ -161,8 +161,7 @@ function register<Entry extends { id: number }>(
 }
 
 function pageAskedFor(c: Context): RegisterPage {
-  const before = idParameter(c, "before") ?? Number.MAX_SAFE_INTEGER;
-  return { text: hostParameter(c, "q") ?? "", before, limit: ON_A_PAGE + 1 };
+  return { text: hostParameter(c, "q"), after: idParameter(c, "before"), limit: ON_A_PAGE + 1 };
 }
 
 /** For the overview, while removing a burst would still bring its records back. */
