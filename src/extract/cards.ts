@@ -68,7 +68,9 @@ export function isPriced(line: Line, locale: Locale): boolean {
   if (text.length > 200 || !/\d/.test(text)) return false;
   // Some shops draw the sign with a style sheet.
   return MAY_BE_PRICED.test(text) && pricesOn(line, locale).length > 0 ||
-    runs.some(({ start, end, element }) => /^[\d.,]+$/.test(text.slice(start, end)) && /price/.test(namesOf(element)));
+    runs.some(({ start, end, element }) =>
+      /^[\d.,]+p?$/.test(text.slice(start, end)) && /price/.test(namesOf(element))
+    );
 }
 
 /** Finds a page's cards: all of them, or only as many as it takes to answer for one box. */

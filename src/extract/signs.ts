@@ -75,7 +75,9 @@ function wordsOf({ page, lines, locale, distanceOf }: ItemRegion): string {
     distanceOf(line) > 0 && line.runs.every(({ element }) => element.name !== "a") &&
     pricesOn(line, locale).length === 0
   );
-  const ids = parameters.filter(({ name }) => !/cat|path|cur|lang|store|sort|page|^variant$/.test(name));
+  const ids = parameters.filter(({ name }) => !/cat|path|cur|lang|store|sort|page|^variant$/.test(name))
+    // The digest is stored, so its parts are spelt out.
+    .map(({ name, value, role }) => ({ name, value, role }));
   return JSON.stringify([segments.at(-1), ids, ...own.take(LINES_OF_WORDS).map(({ text }) => text)]);
 }
 

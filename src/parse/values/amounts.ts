@@ -1,7 +1,7 @@
 // Amounts in a column, where one writer has used one decimal mark throughout.
 import type { Money } from "../../core/records.ts";
 import { currencyOf, type Locale } from "./currencies.ts";
-import { tidy } from "./money.ts";
+import { BARE_PENCE, inPounds, tidy } from "./money.ts";
 
 export type DecimalMark = "." | ",";
 
@@ -36,6 +36,10 @@ export function readAmount(cell: string, locale: Locale = {}): Amount | undefine
     if (whole !== undefined) readings[mark] = tidy(whole.replace(/\D/g, ""), fraction);
   }
   const words = `${match[1]} ${match[3]}`.trim();
+  const pence = /^\S+p(?= |$)/.exec(text.trim())?.[0] ?? "";
+  if (BARE_PENCE.test(pence)) {
+    return { readings: { ".": inPounds(pence) }, currency: "GBP", words: words.slice(1).trim() };
+  }
   return readings["."] ?? readings[","] ? { readings, currency: currencyIn(words, locale), words } : undefined;
 }
 

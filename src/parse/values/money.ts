@@ -1,3 +1,4 @@
+import { longPattern } from "../../core/long-pattern.ts";
 import type { Money } from "../../core/records.ts";
 import { currencyOf, isDoubtfulSign, isSign, type Locale, SIGNS } from "./currencies.ts";
 
@@ -28,7 +29,7 @@ const LETTER = /[A-Za-zÀ-žА-я]/;
 /** These may touch a word, as in "from£5". Any other sign stands apart. */
 const SYMBOL = /^[£$€¥₹₽]$/;
 const ANY_SIGN = new RegExp(
-  `[£$€¥₹₽]|(?<!${LETTER.source})(?:${SIGNS.map(RegExp.escape).join("|")})(?!${LETTER.source})`,
+  `[£$€¥₹₽]|\\dp\\b|(?<!${LETTER.source})(?:${SIGNS.map(RegExp.escape).join("|")})(?!${LETTER.source})`,
 );
 const WORD_BEFORE = /(?<=([^\s\d]{1,9})(\s{0,2}))/y;
 const WORD_AFTER = /((?:[.,]\s?[-–—]{1,2})?\s{0,2})([^\s\d]{1,9})/y;
@@ -37,6 +38,14 @@ const SCALE = /(?:[kK]|[mM]|\s?[mM]illion)\b|\s?万/y;
 /** The cents of `35€ 99`, as French shops write them. */
 const CENTS_AFTER_SIGN = /(?:\d\d(?![\d.,])|\s\d\d$)/y;
 const NEXT_NUMBER = /\s?\d[\d.,]{0,20}/y;
+
+/** "45p" is also a frame rate or a count of poles, so among other words it takes those of a price. */
+const PENCE = longPattern("y")`
+  (?<![\w.,/£-])(?:(?<=(?:[Pp]rice:?|^(?:Only|Just|From)|\b(?:[Ww]as|[Nn]ow|[Ss]ave)|RRP:?|\d\+|or more|\d for) )
+  |(?=[\d.]{1,6}p ?(?:[Ee]a(?:ch)?\b|(?:\/ ?|per )(?!min|call|text|mile|day)(?:[a-z]|10+\b)|\(?(?:[Ee]x|[Ii]nc|\+|plus)\S{0,7} ?(?:VAT|[Vv]at))))
+  \d\d?(?:\.\d{1,3})?p\b`;
+/** Pence and nothing else, which is a price only in a place for one. */
+export const BARE_PENCE = /^\d{1,3}(?:\.\d{1,3})?p$/;
 
 const THREE_DECIMALS = new Set(["KWD", "BHD", "OMR", "JOD", "TND"]);
 /** Currencies whose unit is large enough for small parts to be priced in thousandths. */
@@ -86,7 +95,7 @@ export function findPrices(text: string, locale: Locale = {}): FoundPrice[] {
   if (!/\d/.test(text) || !ANY_SIGN.test(text)) return prices;
   let from = 0;
   for (let number = at(NUMBER, text, from); number; number = at(NUMBER, text, from)) {
-    const price = priceAround(number, text, prices.at(-1)?.end ?? 0, locale);
+    const price = priceAround(number, text, prices.at(-1)?.end ?? 0, locale) ?? penceAt(number.index, text, locale);
     if (price) prices.push(price);
     from = price?.end ?? number.index + number[0].length;
   }
@@ -97,6 +106,7 @@ export function findPrices(text: string, locale: Locale = {}): FoundPrice[] {
 export function readPrice(text: string, locale: Locale = {}): Price | undefined {
   const [price] = findPrices(text, locale);
   if (price) return { amount: price.amount, ...(price.currency && { currency: price.currency }) };
+  if (BARE_PENCE.test(text) && mayBeBritish(locale)) return { amount: inPounds(text), currency: "GBP" };
   const number = at(NUMBER, text, 0);
   if (!number || /^\s?%/.test(text.slice(number.index + number[0].length))) return undefined;
   return { amount: decimal(number[0], locale.currency, locale) };
@@ -150,6 +160,22 @@ function priceAround(number: RegExpExecArray, text: string, taken: number, local
     ? scaleUp(digits, scaled)
     : decimal(cents && !leading ? `${digits}.${cents.trim()}` : digits, currency, locale);
   return { amount, ...(currency && { currency }), text: text.slice(start, end), start, end };
+}
+
+function penceAt(start: number, text: string, locale: Locale): FoundPrice | undefined {
+  const pence = mayBeBritish(locale) && at(PENCE, text, start)?.[0];
+  return pence
+    ? { amount: inPounds(pence), currency: "GBP", text: pence, start, end: start + pence.length }
+    : undefined;
+}
+
+function mayBeBritish({ language = "en", currency = "GBP" }: Locale): boolean {
+  return language === "en" && currency === "GBP";
+}
+
+export function inPounds(pence: string): Money {
+  const [whole, fraction] = (parseFloat(pence) / 100).toFixed(6).split(".");
+  return tidy(whole, fraction);
 }
 
 /** In "10 £4.20" the sign belongs to the second number; in "10 € 12 €" each has its own. */

@@ -58,7 +58,7 @@ export function cardsOf(page: Page): Card[] {
 function summaryOf(page: Page, box: Element, lines: Line[], locale: Locale): string {
   const amounts = lines.filter((line) => isPriced(line, locale)).flatMap((line) => {
     const signed = pricesOn(line, locale).map(({ text }) => text.replace(/\s+/g, ""));
-    return signed.length > 0 ? signed : runsOf(line).filter((run) => /^[\d.,]+$/.test(run));
+    return signed.length > 0 ? signed : runsOf(line).filter((run) => /^[\d.,]+p?$/.test(run));
   });
   const marks = page.elements.slice(positionOf(box), box.endIndex! + 1)
     .flatMap(({ attribs }) => [attribs.class, attribs.alt]);

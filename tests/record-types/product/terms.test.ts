@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { extractPage } from "../../../src/crawl/extract-page.ts";
 import { parsePage } from "../../../src/parse/page.ts";
+import { readAmount } from "../../../src/parse/values/amounts.ts";
 import { readField } from "../../../src/record-types/product/fields.ts";
 import { optionsWith } from "../../extract/options.ts";
 import { BUY, jsonLd, list, products, shopPage, table, URL_OF_PAGE } from "./shop.ts";
@@ -358,6 +359,54 @@ Deno.test("fives, pairs and multibuys are read as the trade means them", () => {
     [price("£5.00") + lines("Buy 3 for £14"), "5.00"],
     [price("£5.00") + lines("Multibuy: 10 for £45.00, 50 for £200.00"), "5.00 | 10:4.5 50:4"],
     [price("£5.00") + lines("Buy 2 for £4.50"), "5.00 | 2:4.5"],
+  ]);
+});
+
+Deno.test("beside a price with tax and without, a bare break counts only where its figures say which it is", () => {
+  const [incFirst, exFirst] = [price("£12.00 inc VAT £10.00 ex VAT"), price("£10.00 ex VAT £12.00 inc VAT")];
+  const offering = (words) => lines(`Buy 10 or more and ${words}`);
+  assertTerms([
+    [incFirst + offering("pay only £9.50 each"), "12.00 inc 20%"],
+    [exFirst + offering("pay only £9.50 each"), "10.00 ex 20%"],
+    [incFirst + offering("get £1.00 off"), "12.00 inc 20%"],
+    [incFirst + table("Qty|Price", "10+|£9.50", "20+|£9.00"), "12.00 inc 20%"],
+    [exFirst + offering("pay only £11.00 each"), "12.00 inc 20% | 10:11"],
+    [incFirst + lines("10 or more £11.50", "20 or more £9.00"), "12.00 inc 20% | 10:11.5 20:9"],
+    [incFirst + offering("pay only £9.00 ex VAT"), "10.00 ex 20% | 10:9"],
+    [incFirst + offering("get 10% off"), "12.00 inc 20% | 10:10.8"],
+    [incFirst + lines("Buy 10 for £9.00 each and save 10%"), "10.00 ex 20% | 10:9"],
+    [incFirst + lines("Buy 10 for £9.00 each and save 25%"), "12.00 inc 20% | 10:9"],
+    [price("£12.00 inc VAT") + offering("pay only £9.50 each"), "12.00 inc | 10:9.5"],
+  ]);
+});
+
+Deno.test("pence are a price among a price's words, and never a frame rate or a count of poles", () => {
+  assertTerms([
+    [lines("45p each"), "0.45"],
+    [price("5p"), "0.05"],
+    [lines("Price: 45p ex VAT"), "0.45 ex"],
+    [lines("Was 60p Now 45p"), "0.45"],
+    [price("85p per metre"), "0.85 per m"],
+    [lines("50p each", "10+ 45p", "100+ 39.5p"), "0.50 | 10:0.45 100:0.395"],
+    [lines("£1.20 each") + table("Qty|Price", "1+|£1.20", "10+|95p"), "1.20 | 1:1.2 10:0.95"],
+    [lines("Records 1080p at 24p/30p, 60p video", "3p connector", "Calls cost 13p per minute", "£0.99"), "0.99"],
+    [table("Poles|3p", "Frame rate|60p") + lines("£0.99"), "0.99"],
+  ]);
+  const page = parsePage("", URL_OF_PAGE);
+  assert.equal(readField("price", "45p", page).price, "0.45");
+  assert.deepEqual(readAmount("4.5p each"), { readings: { ".": "0.045" }, currency: "GBP", words: "each" });
+});
+
+Deno.test("the total for several is never the price, nor a break for everyone where strings are attached", () => {
+  const offers = ["3 for £10", "Any 3 for £10", "Mix & match 3 for £9", "Two for £7", "3/£10", "3 für £10"];
+  assertTerms([
+    ...offers.map((offer) => [price(offer) + lines("£4.00"), "4.00"]),
+    ...offers.map((offer) => [price("£4.00") + price(offer), "4.00"]),
+    [price("£10.00") + lines("3 for £10"), "10.00"],
+    [price("£4.00") + lines("Any 2 for £7.00 Clubcard Price"), "4.00"],
+    [price("£12.00") + lines("2 for £10 with code TWO"), "12.00"],
+    [price("£4.00") + lines("Buy 2 for £7.00, save £1.00"), "4.00 | 2:3.5"],
+    [lines("Pack of 10 for £3.50"), "3.50 pack 10"],
   ]);
 });
 

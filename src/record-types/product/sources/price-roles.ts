@@ -64,7 +64,7 @@ export const PRICE_CLASS = /pric|preis|prix|prec[io]|prezz|prijs|pris|cena|fiyat
 const BASE_CLASS = /base[-_]{0,2}price/;
 
 export const weightOf = ({ cues }: Shown): number => weigh(WEIGHTS, cues);
-const isForSome = (text: string): boolean => FOR_SOME_BUYERS.test(text);
+export const isForSome = (text: string): boolean => FOR_SOME_BUYERS.test(text);
 const valueOf = ({ amount }: Shown): number => Number(amount);
 const pricesAmong = (shown: Shown[]): Shown[] => shown.filter(({ role }) => role === "price");
 

@@ -40,6 +40,11 @@ const OTHER_AMOUNT_BEFORE = phrases(`sav(e|ing|ings), discount, reduc(ed by|tion
   doprava, szállítás~, kargo, taksit, скидка, экономия, выгода, доставк~, кредит, рассрочк~, знижка, משלוח, 送料, ポイント,
   运费, 優惠券, 优惠券, 배송비, 쿠폰, 적립, \\d ?x( de)? ?$, \\+ ?$, (^|[(]) ?[-−–] ?$`);
 
+/** Before the total for several: "Any 3 for £10", "2/$7". A pack's size or a model's number is no such offer. */
+const MULTIBUY = longPattern()`
+  (?:^|\b(?:any|buy|get|match|offer|deal|multi-?buy|or|now|only|just) |[:(,!|–-] ?)
+  (?:[2-9]|[1-9]\d|two|three|four|five|six)(?: (?:for|fur|pour|por|voor)(?: only| just)?|\/) ?$`;
+
 const OTHER_AMOUNT = phrases(
   `off, less, cheaper, saved, reduction, gespart, discount, savings?, cashback, coupon, voucher, deposit,
   shipping(?! incl), delivery(?! incl), postage, or more, rabatt, gutschein,
@@ -187,6 +192,7 @@ function cuesOf(region: ItemRegion, { line, amount, names, label, sequel }: Omit
 
 /** "Free delivery. Only £5" is a price, since the word belongs to another clause. */
 function isOtherAmount(label: string): boolean {
+  if (MULTIBUY.test(label)) return true;
   const other = OTHER_AMOUNT_BEFORE.exec(label);
   return other !== null && !/[,.|!] /.test(label.slice(other.index + other[0].length, -2));
 }
@@ -217,7 +223,7 @@ function classesAround(start: Element, { heading }: ItemRegion): string {
 /** A number whose sign is drawn by a style sheet, or stands in a box of its own. */
 function unsignedPrice(line: Line, region: ItemRegion): FoundPrice[] {
   const { text, runs } = line;
-  const isBare = /^\d[\d ,.']{0,14}(?:[.,]?[-–])?$/.test(text) && /price|preis|prix/.test(namesOf(runs[0].element));
-  const price = isBare && text.length > 2 ? readPrice(text, region.locale) : undefined;
+  const isBare = /^\d[\d ,.']{0,14}(?:[.,]?[-–]|p)?$/.test(text) && /price|preis|prix/.test(namesOf(runs[0].element));
+  const price = isBare && (text.length > 2 || text.endsWith("p")) ? readPrice(text, region.locale) : undefined;
   return price ? [{ ...price, text, start: 0, end: text.length }] : [];
 }

@@ -220,43 +220,77 @@ function startingAt(terms: Terms, scale: Scale, column: Column, pieces: number, 
 
 /** A column that starts above the least quantity: lower prices, or what is taken off. */
 function fitBelowPrice(terms: Terms, scale: Scale, shown: Shown[]): Terms | undefined {
-  const { packSize = 1, priceIncludesTax } = terms;
-  const isOtherBasis = ({ kind, includesTax = priceIncludesTax }: Column): boolean =>
-    kind === "price" && priceIncludesTax !== undefined && includesTax !== priceIncludesTax;
   // Of two unlabelled columns of prices, the lower is without tax.
-  const order = priceIncludesTax === false ? 1 : -1;
-  const prices = scale.columns.filter(({ kind }) => kind === "price")
-    .sort((a, b) =>
-      Number(isOtherBasis(a)) - Number(isOtherBasis(b)) || order * (Number(a.tiers[0].price) - Number(b.tiers[0].price))
-    );
+  const order = terms.priceIncludesTax === false ? 1 : -1;
+  const prices = scale.columns.filter(({ kind }) => kind === "price").sort((a, b) =>
+    Number(isOnOtherBasis(a, terms)) - Number(isOnOtherBasis(b, terms)) ||
+    order * (Number(a.tiers[0].price) - Number(b.tiers[0].price))
+  );
+  const isShownTwice = twinOf(terms, shown.filter(({ role }) => role === "price")) !== undefined;
   for (const column of scale.isNear ? new Set([...prices, ...scale.columns]) : []) {
-    const { kind, kinds, tiers: [first] } = column;
-    const price = isOtherBasis(column) ? onOtherBasis(terms, shown) : terms.price;
-    const base = Number(price);
-    const pieces = kind === "price" && Number(first.price) < base * DEEPEST_CUT ? packSize : 1;
-    const countsPieces = isInPieces(terms, scale, column) && (pieces > 1 || packSize >= LARGE_PACK);
-    const tiers = scaled(column.tiers, countsPieces ? packSize : 1, pieces).map(({ minQuantity, price }, at) => {
-      const own = kinds?.[at] ?? kind;
-      if (own === "total" && Number(price) > base) return { minQuantity, price: asMoney(Number(price) / minQuantity) };
-      const off = own === "per cent off" ? base * Number(price) / 100 : Number(price);
-      return { minQuantity, price: own.endsWith("off") ? asMoney(base - off) : price };
-    });
-    // In a sale the breaks may still be the old ones, and only those that beat it count.
-    const priceBreaks = asScale(tiers.filter(({ price }) => Number(price) < base));
-    const fits = isOnSale(shown, tiers[0].price) || priceBreaks && (kind !== "price" || first.minQuantity > 1);
-    if (!price || !fits || Number(tiers[0].price) < base * DEEPEST_CUT) continue;
-    const basis = kind === "price" ? column.includesTax ?? priceIncludesTax : priceIncludesTax;
-    return { ...terms, scale, price, priceBreaks, priceIncludesTax: basis, countsPieces };
+    const isInDoubt = isShownTwice && column.includesTax === undefined && column.kind !== "per cent off" &&
+      prices.length < 2;
+    const fits = (isInDoubt ? [true, false] : [column.includesTax])
+      .flatMap((includesTax) => fitColumn(terms, scale, { ...column, includesTax }, shown) ?? []);
+    if (fits.length === 0) continue;
+    // Beside a price with tax and without, a bare column may be either. Only its figures can tell.
+    const sure = isInDoubt ? fits.filter((fit) => isWholeScale(fit, column, shown)) : fits;
+    return sure.length === 1 ? sure[0] : { ...terms, priceBreaks: undefined };
   }
+}
+
+function isOnOtherBasis({ kind, includesTax }: Column, { priceIncludesTax }: Terms): boolean {
+  return kind !== "per cent off" && priceIncludesTax !== undefined && includesTax === !priceIncludesTax;
+}
+
+function fitColumn(terms: Terms, scale: Scale, column: Column, shown: Shown[]): Terms | undefined {
+  const { packSize = 1, priceIncludesTax } = terms;
+  const { kind, kinds, tiers: [first] } = column;
+  const price = isOnOtherBasis(column, terms) ? onOtherBasis(terms, shown) : terms.price;
+  const base = Number(price);
+  const pieces = kind === "price" && Number(first.price) < base * DEEPEST_CUT ? packSize : 1;
+  const countsPieces = isInPieces(terms, scale, column) && (pieces > 1 || packSize >= LARGE_PACK);
+  const read = scaled(column.tiers, countsPieces ? packSize : 1, pieces);
+  const isTotal = (at: number): boolean => kinds?.[at] === "total" && Number(read[at].price) > base;
+  // "3 for £11" makes no whole pence each, so it is a bundle and no rate.
+  if (read.some(({ minQuantity, price }, at) => isTotal(at) && Math.round(100 * Number(price)) % minQuantity)) return;
+  const tiers = read.map(({ minQuantity, price }, at) => {
+    const own = kinds?.[at] ?? kind;
+    if (isTotal(at)) return { minQuantity, price: asMoney(Number(price) / minQuantity) };
+    const off = own === "per cent off" ? base * Number(price) / 100 : Number(price);
+    return { minQuantity, price: own.endsWith("off") ? asMoney(base - off) : price };
+  });
+  // In a sale the breaks may still be the old ones, and only those that beat it count.
+  const priceBreaks = asScale(tiers.filter(({ price }) => Number(price) < base));
+  const fits = isOnSale(shown, tiers[0].price) || priceBreaks && (kind !== "price" || first.minQuantity > 1);
+  if (!price || !fits || Number(tiers[0].price) < base * DEEPEST_CUT) return undefined;
+  const basis = kind === "price" || isOnOtherBasis(column, terms) ? column.includesTax : undefined;
+  return { ...terms, scale, price, priceBreaks, priceIncludesTax: basis ?? priceIncludesTax, countsPieces };
+}
+
+/** Every break is below the price, and by as much as the page says that it saves. */
+function isWholeScale({ price, priceBreaks = [], scale }: Terms, { tiers }: Column, shown: Shown[]): boolean {
+  if (priceBreaks.length < tiers.length) return false;
+  const saving = scale!.columns.find(({ kind }) => kind === "per cent off")?.tiers[0].price;
+  return saving
+    ? Math.abs(100 * (1 - Number(priceBreaks[0].price) / Number(price)) - Number(saving)) <= 1
+    : !isOnSale(shown, tiers[0].price);
 }
 
 function isOnSale(shown: Shown[], firstBreak: Money): boolean {
   return shown.some(({ role, amount }) => role === "former" && Number(amount) >= Number(firstBreak));
 }
 
-/** The price with its tax if it is without, and the reverse. */
-function onOtherBasis({ price, priceIncludesTax, taxRate }: Terms, shown: Shown[]): Money | undefined {
-  const twin = shown.find(({ amount }) => ratesOf(price!, priceIncludesTax!, amount).length > 0);
+/** Where the price is shown with its tax if it is without, and the reverse. */
+function twinOf({ price, priceIncludesTax }: Terms, shown: Shown[]): Shown | undefined {
+  return shown.find(({ amount }) =>
+    priceIncludesTax !== undefined && ratesOf(price!, priceIncludesTax, amount).length > 0
+  );
+}
+
+function onOtherBasis(terms: Terms, shown: Shown[]): Money | undefined {
+  const { price, priceIncludesTax, taxRate } = terms;
+  const twin = twinOf(terms, shown);
   if (twin || taxRate === undefined) return twin?.amount;
   return asMoney(Number(price) * (1 + taxRate / 100) ** (priceIncludesTax ? -1 : 1));
 }

@@ -7,9 +7,10 @@ import { type ItemRegion, pricesOn } from "../../../extract/region.ts";
 import { childrenOf, closest, contains, parentOf, sizeOf } from "../../../parse/html/elements.ts";
 import type { Line } from "../../../parse/html/lines.ts";
 import { readAmount } from "../../../parse/values/amounts.ts";
-import { readPrice } from "../../../parse/values/money.ts";
+import { BARE_PENCE, readPrice } from "../../../parse/values/money.ts";
 import { phrases } from "../../../parse/values/phrases.ts";
 import { folded, matchesIn } from "../../../parse/values/text.ts";
+import { isForSome } from "../sources/price-roles.ts";
 import { agrees, asMoney, type PriceBreaks, ratesOf } from "./arithmetic.ts";
 import { PRICE_LABEL, QUANTITY_LABEL, readRate, readTier, taxInWords, type Tier } from "./words.ts";
 
@@ -77,7 +78,7 @@ const REDUCTION = phrases(`off, sav(e|ing|ings), discount(?!ed| price), rabatt, 
   réduction, économi~, descuento, ahorr~, sconto, korting, bespaar~`);
 /** A reduction that not every order of the item gets. */
 const STRINGS_ATTACHED = phrases(`code, coupon, voucher, members?, subscri~, next, second, 2nd, cheapest, up to,
-  spend, delivery, shipping, gutschein`);
+  spend, selected, delivery, shipping, gutschein`);
 
 export function findScales(region: ItemRegion): Scale[] {
   const { page, lines } = region;
@@ -109,7 +110,8 @@ function runsIn(lines: readonly Line[], region: ItemRegion): Row[][] {
       const before = row?.quantities.at(-1)?.upTo;
       if ("from" in cell && before && gap <= MAX_GAP && cell.upTo! > before) cell.from = before + 1;
       if (!("from" in cell)) {
-        if (gap > MAX_GAP) continue;
+        // "3 for £10" is whole, and the item's own price may follow it.
+        if (gap > MAX_GAP || gap > 0 && row?.figures[0] && kindOf(row.figures[0]) === "total") continue;
         row?.figures.push(cell);
       } else if (!continues(run, cell, gap)) runs.push(run = [{ quantities: [cell], figures: [] }]);
       else if (row!.figures.length === 0) row!.quantities.push(cell);
@@ -124,7 +126,8 @@ function runsIn(lines: readonly Line[], region: ItemRegion): Row[][] {
 /** The lines with a figure, and the numbers that lead up to one or follow it. Most pages have only a few. */
 function mayBeCells(lines: readonly Line[], { locale }: ItemRegion): Line[] {
   const numbered = lines.filter(({ text }) => text.length <= 120 && /\d/.test(text));
-  const hasFigure = (line: Line): boolean => /%|^\d+[.,]\d+$/.test(line.text) || pricesOn(line, locale).length > 0;
+  const hasFigure = (line: Line): boolean =>
+    /%|^\d+[.,]\d+$|^[\d.]+p$/.test(line.text) || pricesOn(line, locale).length > 0;
   const cells: Line[] = [];
   for (let at = numbered.length - 1; at >= 0; at--) {
     const line = numbered[at];
@@ -176,7 +179,9 @@ function cellsOf(line: Line, region: ItemRegion): (Quantity | Figure)[] {
   if (found.length === 0) {
     // Only its column says whether 1.250 is a price or a quantity.
     const decimals = /^\d{1,6}[.,](\d{2,5})$/.exec(text)?.[1];
-    if (decimals && (decimals.length !== 3 || text[0] === "0" || PRICES_HEADING.test(headingOf(line, false, region)))) {
+    const isAmount = decimals &&
+      (decimals.length !== 3 || text[0] === "0" || PRICES_HEADING.test(headingOf(line, false, region)));
+    if (isAmount || BARE_PENCE.test(text)) {
       return [{ ...readPrice(text, region.locale)!, text, line, between: ["", ""], at: 0 }];
     }
     const tier = readTier(text);
@@ -273,12 +278,14 @@ function scaleOf(run: Row[], all: readonly Line[], region: ItemRegion): Scale | 
   const totals = units.length === 0 && isTabled && !first.isWorded && prices[0] && perPiece(prices[0]);
   const cells = rows.map(({ from, figures: [figure] }) => ({ from, figure }));
   const kinds = cells.map(({ figure }) => kindOf(figure));
-  // "3 for £11" makes no whole pence each, so it is a bundle and no rate.
-  const isBundle = kinds.includes("total") && cells.some(({ from, figure }) => Math.round(100 * +figure.amount) % from);
-  const isMixed = rows.every(({ from, line, figures }) => from > 1 && !figures[1] && figures[0].line === line) &&
+  if (kinds.includes("total") && (STRINGS_ATTACHED.test(said) || isForSome(said))) return undefined;
+  // In "2 for £7, save £1" the saving is on both.
+  const isOneFigure = ({ line, figures: [own, other] }: typeof first, at: number): boolean =>
+    own.line === line && (!other || kinds[at] === "total" && kindOf(other) === "amount off");
+  const isMixed = first.from > 1 && rows.every(isOneFigure) &&
     (new Set(kinds).size > 1 || kinds[0] === "total" && !units[0]?.tiers[1]) && !STRINGS_ATTACHED.test(said);
   const columns = [...totals ? [totals] : units, ...reductions];
-  if (isMixed && !isBundle) columns.splice(0, Infinity, { ...columnOf(cells), kind: "amount off", kinds });
+  if (isMixed) columns.splice(0, Infinity, { ...columnOf(cells), kind: "amount off", kinds });
   if (columns.length === 0 || CARRIAGE.test(labelAt < 0 ? above.at(-2) ?? "" : columns[0].words)) return undefined;
   const isNear = all === region.page.hiddenLines || region.lines.includes(first.line);
   return {
