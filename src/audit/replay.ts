@@ -1,6 +1,4 @@
 // Invariant: each request is judged only by what the rows before it show. One site's state is in memory at a time.
-import { LRUCache } from "lru-cache";
-import { LIMITS } from "../core/limits.ts";
 import type { OptionalPromise } from "../core/promises.ts";
 import type { RunTerms } from "../store/runs.ts";
 import { checkConduct } from "./checks/conduct.ts";
@@ -22,7 +20,7 @@ export class SiteReplay {
   readonly pages: Pages = new Pages();
   readonly #refreshes = new Refreshes();
   readonly #spending: Spending;
-  readonly #registers = new LRUCache<string, HostRegisters>({ max: LIMITS.originsPerSite });
+  readonly #registers = new Map<string, Promise<HostRegisters>>();
   /** For each policy, when its last request to this site ended. */
   readonly #lastUsed = new Map<RunTerms, number>();
   /** Rows before this may have been pruned. */
@@ -73,10 +71,8 @@ export class SiteReplay {
     return this.robots.advanceTo(at);
   }
 
-  async registersOf(host: string): Promise<HostRegisters> {
-    const registers = this.#registers.get(host) ?? await HostRegisters.read(this.context, host);
-    this.#registers.set(host, registers);
-    return registers;
+  registersOf(host: string): Promise<HostRegisters> {
+    return this.#registers.getOrInsertComputed(host, () => HostRegisters.read(this.context, host));
   }
 
   /** Whether the promise is in force, and was when the site gave something that was last seen at `seenAt`. */

@@ -8,7 +8,7 @@ import type { Page } from "../parse/page.ts";
 import { isFactSheet, RECORD_TYPES } from "../record-types/registry.ts";
 import { OWNER_CHECKS } from "../site/health/page-checks.ts";
 import { type Learnt, type Lessons, SiteReading } from "../site/reading/site-reading.ts";
-import { Study } from "../site/reading/study.ts";
+import { study } from "../site/reading/study.ts";
 
 /** Raise it when a change to parsing or to the resolver would give other records from the same page. */
 const DESIGN_VERSION = 4;
@@ -31,12 +31,11 @@ export interface PageExtraction extends Extraction {
 /** Throws only `VisitError`. */
 export function extractPage(page: Page, options: PageOptions): PageExtraction {
   const site = options.site && !options.structuredOnly ? new SiteReading(options.site) : undefined;
-  const study = new Study(page, site);
   const builtIn = [...new Set(options.types)].flatMap((type) => {
     const known = RECORD_TYPES.get(type);
     // The phone number on a parked domain is its broker's.
     if (isFactSheet(type) && OWNER_CHECKS.parked(page)) return [];
-    return known ? guarded(type, () => readItems(known, page, options, study)) : [];
+    return known ? guarded(type, () => readItems(known, page, options, study(known, page, options, site))) : [];
   });
   const custom = (options.structuredOnly ? [] : options.custom ?? [])
     .flatMap((extractor) => guarded(extractor.type, () => storable(runCustom(extractor, page))));

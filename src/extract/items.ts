@@ -29,23 +29,17 @@ export interface Drafts {
   isBarred?: boolean;
 }
 
-/** Runs an extractor on the page, and adds what is known of its site. */
-export interface DraftReader {
-  read(type: ItemType, options: ReadOptions): Drafts;
-}
-
 export interface Items {
   findings: Finding[];
   problems: PageProblem[];
   explanation: Explanation;
 }
 
-/** Takes a page through one extractor, what its site has taught, the user's rules and the resolver. */
-export function readItems(itemType: ItemType, page: Page, options: ItemOptions, reader: DraftReader): Items {
+/** Takes what an extractor has read through what its site has taught, the user's rules and the resolver. */
+export function readItems(itemType: ItemType, page: Page, options: ItemOptions, read: Drafts): Items {
   const { extractor } = itemType;
   const { type } = extractor;
   const { structuredOnly, promises } = options;
-  const read = reader.read(itemType, options);
   const drafts = read.drafts.slice(0, LIMITS.recordsPerPage);
   const written = structuredOnly || read.isBarred
     ? []

@@ -136,3 +136,16 @@ export function identityOf(value: unknown, traits: Traits): string {
 function rounded(score: number): number {
   return Math.round(score * 10_000) / 10_000;
 }
+
+export function backersOf({ judgements }: Resolution, field: string): Resolution["judgements"] {
+  return judgements.filter(({ candidate, outcome }) =>
+    candidate.field === field && (outcome === "won" || outcome === "agreed")
+  );
+}
+
+/** Whether markup, or the page's own data, gives the field's value. */
+export function isStated(own: Resolution, field: string): boolean {
+  return backersOf(own, field).some(({ candidate: { source, weight } }) =>
+    (MARKUP_SOURCES.has(source) || source === "embedded") && reaches(weight, "clear")
+  );
+}

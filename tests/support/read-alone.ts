@@ -1,5 +1,5 @@
 import { readItems } from "../../src/extract/items.ts";
-import { Study } from "../../src/site/reading/study.ts";
+import { study } from "../../src/site/reading/study.ts";
 
 /** One type's items on a page, with nothing known of its site. */
-export const readAlone = (type, page, options) => readItems(type, page, options, new Study(page));
+export const readAlone = (type, page, options) => readItems(type, page, options, study(type, page, options));

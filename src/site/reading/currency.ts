@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import type { Fields } from "../../core/records.ts";
 import { Draft } from "../../extract/candidates.ts";
-import type { Resolution } from "../../extract/resolver.ts";
+import { backersOf, isStated, type Resolution } from "../../extract/resolver.ts";
 import { closest, contains, rawTextOf } from "../../parse/html/elements.ts";
 import type { Page } from "../../parse/page.ts";
 import { partsOf } from "../../parse/urls/url-parts.ts";
@@ -10,7 +10,6 @@ import { currencyOf, isSign } from "../../parse/values/currencies.ts";
 import { findPrices } from "../../parse/values/money.ts";
 import type { Kind } from "../profile/beliefs.ts";
 import type { SiteReading } from "./site-reading.ts";
-import { backersOf, isStated } from "./templates.ts";
 
 /** Its subject is a sign and a market, which is a path's leading `en-ca` or nothing. Its claim is a currency's code. */
 export const CURRENCY: Kind<string> = {

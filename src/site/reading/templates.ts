@@ -4,7 +4,7 @@ import type { Fields } from "../../core/records.ts";
 import { atMost, Draft, reaches } from "../../extract/candidates.ts";
 import type { ItemType, ReadOptions } from "../../extract/extractor.ts";
 import type { Drafts } from "../../extract/items.ts";
-import { identityOf, MARKUP_SOURCES, type Resolution, resolve } from "../../extract/resolver.ts";
+import { backersOf, identityOf, isStated, type Resolution, resolve } from "../../extract/resolver.ts";
 import { contains } from "../../parse/html/elements.ts";
 import type { Line } from "../../parse/html/lines.ts";
 import type { Page } from "../../parse/page.ts";
@@ -296,19 +296,6 @@ function withoutSection(pattern: string): string {
 
 function bare(text: string): string {
   return text.toLowerCase().replace(/\s/g, "");
-}
-
-export function backersOf({ judgements }: Resolution, field: string): Resolution["judgements"] {
-  return judgements.filter(({ candidate, outcome }) =>
-    candidate.field === field && (outcome === "won" || outcome === "agreed")
-  );
-}
-
-/** Whether markup, or the page's own data, gives the field's value. */
-export function isStated(own: Resolution, field: string): boolean {
-  return backersOf(own, field).some(({ candidate: { source, weight } }) =>
-    (MARKUP_SOURCES.has(source) || source === "embedded") && reaches(weight, "clear")
-  );
 }
 
 /** Whether a field is missing, or only guessed from something that the page does not show, such as its address. */
