@@ -58,6 +58,11 @@ export function jsonRows(json: string, engine: Engine["name"]): RawBuilder<{ val
   return sql`${sql.raw(engine === "sqlite" ? "json_each" : "json_array_elements_text")}(${json})`;
 }
 
+/** The same for an array of ids, to follow `in`. */
+export function jsonIds(json: string, engine: Engine["name"]): RawBuilder<number> {
+  return sql`(select cast(value as bigint) from ${jsonRows(json, engine)} as ids)`;
+}
+
 /** Pieces small enough for one statement's parameters. */
 export function* chunks<T>(items: readonly T[], size: number = 200): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);

@@ -8,7 +8,7 @@ import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { type Tx, unlessDiskIsFull } from "../../store/engine.ts";
 import { runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
-import { chunks, jsonRows, statement } from "../../store/statement.ts";
+import { chunks, jsonIds, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { SALE_ENDS } from "../feeds/sales.ts";
 import { isLive, isUnexpired } from "../live-records.ts";
@@ -75,47 +75,53 @@ export class Groups {
 
   /** Follows links outwards from these records, and gives each set that they connect. */
   async #linkedTo(rows: readonly Candidate[], matcher: RowMatcher): Promise<Candidate[][]> {
-    const sharing = new Map<string, Candidate[]>();
+    const sharing = new Map<string, number[]>();
     const sets = new DisjointSets<number>();
     /** The keys whose records are all in one set. Without it, a part that 1,000 shops sell takes a million checks. */
     const united = new Set<string>();
-    const reached = new Map(rows.map((row) => [row.id, row]));
+    const read = new Map(rows.map((row) => [row.id, row]));
+    const reached = new Set(read.keys());
     for (let edge = rows; edge.length > 0;) {
       for (const place of PLACES) {
         const keys = [...new Set(edge.flatMap((row) => keysOf(row, place)))].filter((key) => !sharing.has(key));
-        for (const some of chunks(keys, KEYS_AT_ONCE)) await this.#load(place, some, sharing);
+        for (const some of chunks(keys, KEYS_AT_ONCE)) await this.#find(place, some, sharing);
+        const unread = [...new Set(keys.flatMap((key) => sharing.get(key)!))].filter((id) => !read.has(id));
+        for (const ids of chunks(unread, ROWS_AT_ONCE)) {
+          for (const row of await selectCandidates(this.store, { ids: JSON.stringify(ids) })) read.set(row.id, row);
+        }
       }
       const next: Candidate[] = [];
       for (const row of edge) {
-        const isApart = ({ id }: Candidate): boolean => sets.of(id) !== sets.of(row.id);
+        const isApart = (id: number): boolean => sets.of(id) !== sets.of(row.id);
         for (const key of keysOf(row)) {
-          const others = sharing.get(key) ?? [];
-          if (united.has(key) && !others.slice(0, 1).some(isApart)) continue;
-          for (const other of others) {
-            if (!isApart(other) || !matcher.links(row, other)) continue;
-            sets.join(row.id, other.id);
-            if (!reached.has(other.id)) next.push(other);
-            reached.set(other.id, other);
+          const ids = sharing.get(key)!;
+          if (ids.length === 0 || united.has(key) && !isApart(ids[0])) continue;
+          for (const id of ids) {
+            const other = read.get(id);
+            if (!other || !isApart(id) || !matcher.links(row, other)) continue;
+            sets.join(row.id, id);
+            if (!reached.has(id)) next.push(other);
+            reached.add(id);
           }
-          if (!others.some(isApart)) united.add(key);
+          if (!ids.some(isApart)) united.add(key);
         }
       }
       edge = next.filter(({ id }) => sets.of(id).length <= MAX_LINKED);
     }
-    return sets.all().map((ids) => ids.map((id) => reached.get(id)!));
+    return sets.all().map((ids) => ids.map((id) => read.get(id)!));
   }
 
   /** Notes the live records that have each key. If that is too many to read at once, it halves the keys. */
-  async #load(place: readonly KeyColumn[], keys: string[], sharing: Map<string, Candidate[]>): Promise<void> {
+  async #find(place: readonly KeyColumn[], keys: string[], sharing: Map<string, number[]>): Promise<void> {
     const values = { keys: JSON.stringify(keys), now: this.now };
     const selects = this.withHeld ? SELECT_WITH_HELD : SELECT_SHARING;
     const found = await Promise.all(place.map((column) => selects.get(column)!(this.store, values)));
     if (found.some((rows) => rows.length === ROWS_AT_ONCE) && keys.length > 1) {
-      for (const half of chunks(keys, Math.ceil(keys.length / 2))) await this.#load(place, half, sharing);
+      for (const half of chunks(keys, Math.ceil(keys.length / 2))) await this.#find(place, half, sharing);
       return;
     }
     for (const key of keys) sharing.set(key, []);
-    found.forEach((rows, at) => rows.forEach((row) => sharing.get(row[place[at]]!)!.push(row)));
+    for (const { id, key } of found.flat()) sharing.get(key!)!.push(id);
     for (const key of keys) if (sharing.get(key)!.length > MAX_LINKED) sharing.set(key, []);
   }
 }
@@ -127,10 +133,14 @@ const [SELECT_SHARING, SELECT_WITH_HELD] = [isLive, isUnexpired].map((isWanted) 
       const isRare = sql<boolean>`not exists
       (select 1 from records where match_weak = given.value limit 1 offset ${sql.lit(MOST_WITH_WEAK_KEY)})`;
       const given = db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value");
-      return db.selectFrom("records").select(COLUMNS).where(isWanted(now)).limit(sql.lit(ROWS_AT_ONCE))
-        .where(column, "in", column === "match_weak" ? given.where(isRare) : given);
+      return db.selectFrom("records").select(["id", `${column} as key`]).where(isWanted(now))
+        .limit(sql.lit(ROWS_AT_ONCE)).where(column, "in", column === "match_weak" ? given.where(isRare) : given);
     }),
   ]))
+);
+
+const selectCandidates = statement((db, { ids }: { ids: string }, engine) =>
+  db.selectFrom("records").select(COLUMNS).where("id", "in", jsonIds(ids, engine))
 );
 
 /** A type's matcher for rows, each of whose traits it works out at most once. */
@@ -157,7 +167,7 @@ class RowMatcher {
 }
 
 function keysOf(row: Candidate, columns: readonly KeyColumn[] = KEY_COLUMNS): string[] {
-  return columns.flatMap((column) => row[column] || []);
+  return columns.map((column) => row[column]).filter((key) => !!key) as string[];
 }
 
 /** What a group is called while this record is its oldest. */
