@@ -116,3 +116,18 @@ testOnBothEngines(
     deepEqual(await terms(), "[]");
   },
 );
+
+testOnBothEngines("common words that are seldom together find the records that have them all", async (database) => {
+  await using bot = await testBot({ database });
+  // A word is common by the number of terms that it begins, and each of these begins 45.
+  const often = (word) => Array.from({ length: 45 }, (_, index) => `${word}${index}`).join(" ");
+  const rows = Array.from({ length: 200 }, (_, index) => ({
+    ...{ type: "product", site: "shop.example", key: `K${index}`, host: "shop.example", url: "https://shop.example/" },
+    ...{ state: "live", first_seen: 1, last_seen: 1, evidence: "{}", signals: "{}" },
+    data: JSON.stringify({ name: often(index % 2 ? "nut" : "bolt"), brand: index === 150 ? "Nutley" : "Acme" }),
+  }));
+  await bot.store.db.insertInto("records").values(rows).execute();
+  await updateIndex(bot.store, WORDS);
+  const { records } = await searchRecords(bot.store, { text: "bolt nut", limit: 10 });
+  deepEqual(records.map(({ key }) => key), ["K150"]);
+});

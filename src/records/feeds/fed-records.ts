@@ -5,7 +5,8 @@ import type { Tx } from "../../store/engine.ts";
 import { wakeSites } from "../../store/sites.ts";
 import type { Store } from "../../store/store.ts";
 import type { WithdrawalReason } from "../../store/tables/records.ts";
-import { pageIsHeld, RECORD_IS_SHOWN } from "../holds/hidden.ts";
+import { pageIsHeld } from "../holds/hidden.ts";
+import { isLive } from "../live-records.ts";
 import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
 
 /** A fed record's `host`. It is not the crawled one, so blocking the crawler does not erase what the site sends. */
@@ -77,8 +78,7 @@ export async function branchList(
   only?: number | null,
 ): Promise<ListedAdvert[]> {
   const rows = await store.db.selectFrom("records").select(["key", "data", "last_seen"]).where("site", "=", site)
-    .where("feed_branch", "=", branch).where("state", "=", "live").where("expires_at", ">", await store.now())
-    .where(RECORD_IS_SHOWN).orderBy("id").limit(MOST_LISTED).execute();
+    .where("feed_branch", "=", branch).where(isLive(await store.now())).orderBy("id").limit(MOST_LISTED).execute();
   // A key adds the branch or the channel to an id that another advert had first.
   const added = new RegExp(`^${RegExp.escape(branch)}/|/(?:sale|let)$`, "g");
   return rows.map(({ key, data, last_seen }) => (

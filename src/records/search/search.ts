@@ -5,7 +5,7 @@ import { FieldError } from "../../core/errors.ts";
 import type { CrawlRecord } from "../../core/records.ts";
 import { inHundredths, KM_IN_A_DEGREE, kmBetween, narrowingAt, type Point } from "../../parse/values/points.ts";
 import type { Db, Row } from "../../store/schema.ts";
-import { chunks, jsonRows } from "../../store/statement.ts";
+import { chunks, jsonIds } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { isLive, type RecordQuery } from "../live-records.ts";
 import { withGroup } from "../matching/grouped-records.ts";
@@ -123,8 +123,8 @@ export class Search {
   async #matching(ids: number[], now: number): Promise<Map<number, Row<"records">>> {
     if (ids.length === 0) return new Map();
     const { store: { db, engine }, query: { site, type, text }, area } = this;
-    const given = sql<number>`(select cast(value as bigint) from ${jsonRows(JSON.stringify(ids), engine.name)} as ids)`;
-    const rows = await db.selectFrom("records").selectAll().where("id", "in", given).where(isLive(now)).execute();
+    const rows = await db.selectFrom("records").selectAll().where("id", "in", jsonIds(JSON.stringify(ids), engine.name))
+      .where(isLive(now)).execute();
     const isMatch = (row: Row<"records">): boolean => {
       if ((site ?? row.site) !== row.site || (type ?? row.type) !== row.type) return false;
       if (!this.#needsIndex) return true;
@@ -186,8 +186,11 @@ async function indexed(db: Db, wanted: Wanted, { last, size, isSorting }: Batch)
   const isWide = !area && !site && !text;
   const place = conditions.find(({ field, operator }) => /^(?:town|district)$/.test(field) && operator === "=");
   const leading = place?.field ?? (conditions.every(({ field }) => field === order?.field) && order?.field);
-  const valueOf = (field: string): RawBuilder<string> =>
-    sql.raw(INDEXED.includes(field) && !(isWide && field === leading) ? `(${columnOf(field)} || '')` : columnOf(field));
+  const valueOf = (field: string): RawBuilder<string> => {
+    const column = sql.ref<string>(columnOf(field));
+    // Any operator would tell SQLite that the value is not null, and it would walk the whole of that partial index.
+    return INDEXED.includes(field) && !(isWide && field === leading) ? sql`coalesce(${column}, ${column})` : column;
+  };
   const isWanted = sql.join([
     ...conditions.map((condition) => conditionSql(valueOf(condition.field), condition)),
     type ? sql`type = ${type}` : sql`true`,

@@ -34,6 +34,9 @@ type Reading = { test: Expression<SqlBool>; isRare: boolean };
 
 /** A word that begins this many terms is common. Matches are then found sooner by trying record after record. */
 const COMMON = 4000;
+/** Unless common words are seldom in one record, when that would try them all. */
+const TOGETHER = { tried: 400, often: 8 };
+const MOST_COUNTED = 200_000;
 
 /** Live records, newest first. */
 export async function searchRecords(store: Store, search: RecordSearch): Promise<Found> {
@@ -73,24 +76,33 @@ export async function holdsWords(db: Db, text: string, id: string): Promise<Expr
   return sql`(${sql.join([sql`false`, ...readings.map(({ test }) => test)], sql` or `)})`;
 }
 
-/** A condition for each reading of the text that can match. It starts from its rarest word, unless all are common. */
+/**
+ * A condition for each reading of the text that can match. It starts from its rarest word. If all are common, it starts
+ * from the records that have the two rarest, unless the words are often found together.
+ */
 async function readingsIn(db: Db, index: Terms, id: string, text: string): Promise<Reading[]> {
   const beginning = (word: string): Expression<number> =>
     sql`select source_id from ${sql.table(index)} where term >= ${word} and term < ${`${word}\u{10FFFF}`}`;
+  const holds = (id: string, word: string): Expression<SqlBool> =>
+    sql`(${beginning(word)} and source_id = ${sql.ref(id)} limit 1) is not null`;
+  /** Of a word's first terms, how many are in a record with the other words. */
+  const countOf = async (most: number, word: string, ...others: string[]): Promise<number> => {
+    const some = sql`(${beginning(word)} order by term limit ${sql.lit(most)})`.as("first");
+    return (await db.selectFrom(some).where(({ and }) => and(others.map((other) => holds("first.source_id", other))))
+      .select(sql<number>`count(*)`.as("total")).executeTakeFirstOrThrow()).total;
+  };
   const readings: Reading[] = [];
   for (const words of readingsOf(text).map((words) => words.map(indexedForm))) {
-    const counts = await Promise.all(words.map(async (word) => {
-      const some = sql`(${beginning(word)} order by term limit ${sql.lit(COMMON)})`.as("some_terms");
-      return (await db.selectFrom(some).select(sql<number>`count(*)`.as("total")).executeTakeFirstOrThrow()).total;
-    }));
-    const least = Math.min(...counts);
-    const rarest = least < COMMON ? counts.indexOf(least) : -1;
-    const tests = words.map((word, at) =>
-      at === rarest
-        ? sql`${sql.ref(id)} in (${beginning(word)})`
-        : sql`(${beginning(word)} and source_id = ${sql.ref(id)} limit 1) is not null`
-    );
-    if (least > 0) readings.push({ test: sql`(${sql.join(tests, sql` and `)})`, isRare: rarest >= 0 });
+    const countsUpTo = (most: number): Promise<number[]> => Promise.all(words.map((word) => countOf(most, word)));
+    let counts = await countsUpTo(COMMON);
+    const areCommon = Math.min(...counts) === COMMON;
+    const isRare = !areCommon || await countOf(TOGETHER.tried, words[0], ...words.slice(1)) < TOGETHER.often;
+    if (areCommon && isRare) counts = await countsUpTo(MOST_COUNTED);
+    const byRarity = words.toSorted((a, b) => counts[words.indexOf(a)] - counts[words.indexOf(b)]);
+    const rarest = byRarity.splice(0, !isRare ? 0 : areCommon ? 2 : 1);
+    const tests = byRarity.map((word) => holds(id, word));
+    if (isRare) tests.push(sql`${sql.ref(id)} in (${sql.join(rarest.map(beginning), sql` intersect `)})`);
+    if (!counts.includes(0)) readings.push({ test: sql`(${sql.join(tests, sql` and `)})`, isRare });
   }
   return readings;
 }

@@ -131,7 +131,7 @@ function search({ name }: Engine): string {
   // PostgreSQL has no room for them in an index, and fetches scattered rows faster.
   const covered = isSqlite ? ["", "type", ...values].join() : "";
   const ordered = values.slice(0, 5).map((value) =>
-    `create index search_${value} on search_values (${value}, source_id, lat, lon) where ${value} is not null`
+    `create index search_${value} on search_values (${value}, source_id) where ${value} is not null`
   );
   const probed = ["search_records", "search_changes"].map((table) =>
     `drop index ${table}_source; create index ${table}_source on ${table} (source_id, term)`
