@@ -8,7 +8,7 @@ import { reviews } from "../../src/records/review.ts";
 import { tokenHolder } from "../../src/registers/tokens.ts";
 import { chanceFrom } from "../simulation/chance.ts";
 import { transportTo } from "../simulation/web.ts";
-import { testOnBothEngines } from "../support/postgres.ts";
+import { testOnBareEngines } from "../support/postgres.ts";
 import { assertCountsAreTrue, rowsOf } from "./fixtures.ts";
 import { advert, AGENT, LARGE_SHOP, part, SALON, shops } from "./released/format-2-sites.ts";
 import { format2, TOKENS, WEBHOOK_URL } from "./released/format-2.ts";
@@ -63,7 +63,7 @@ async function crawl(store, preset, site, pages = {}, paths = Object.keys(pages)
 const recordsOf = (store, site?) => Array.fromAsync(store.records({ site }));
 const rowsOn = async (store, table, site) => (await rowsOf(store, table)).filter((row) => row.site === site);
 
-testOnBothEngines("format 2 opens whole, after a migration that was killed", async (database) => {
+testOnBareEngines("format 2 opens whole, after a migration that was killed", async (database) => {
   using old = await format2(database);
   const program = new URL("released/die-migrating.ts", import.meta.url).href;
   const killed = await new Deno.Command(Deno.execPath(), { args: ["run", "-A", program, old.database] }).output();
@@ -109,7 +109,7 @@ testOnBothEngines("format 2 opens whole, after a migration that was killed", asy
   assert.deepEqual(offers.map(({ record }) => record.site), ["rival.example", "fed.example", "twice.example"]);
 });
 
-testOnBothEngines("format 2 carries on: its steps, holds, lessons and decisions", async (database) => {
+testOnBareEngines("format 2 carries on: its steps, holds, lessons and decisions", async (database) => {
   using old = await format2(database);
   await using store = await openStore(old.database);
 
@@ -148,7 +148,7 @@ testOnBothEngines("format 2 carries on: its steps, holds, lessons and decisions"
   assert.deepEqual([data.phones, data.postcode, data.services.length], [["+441134960123"], "LS1 4AP", 1]);
 });
 
-testOnBothEngines("format 2's unverified opt-out is erased on its sixth day", async (database) => {
+testOnBareEngines("format 2's unverified opt-out is erased on its sixth day", async (database) => {
   using old = await format2(database, 6 * DAY + 60_000);
   await using store = await openStore(old.database);
   await crawl(store, "parts", "unverified.example");
@@ -156,7 +156,7 @@ testOnBothEngines("format 2's unverified opt-out is erased on its sixth day", as
   assert.deepEqual((await rowsOn(store, "changes", "unverified.example")).filter(({ record }) => record), []);
 });
 
-testOnBothEngines("the steps that format 2 had left become tasks", async (database) => {
+testOnBareEngines("the steps that format 2 had left become tasks", async (database) => {
   using old = await format2(database);
   await using store = await openStore(old.database);
   const tasks = async (name) => (await rowsOf(store, "jobs")).filter((task) => task.name === name);
@@ -176,7 +176,7 @@ testOnBothEngines("the steps that format 2 had left become tasks", async (databa
   for (const name of ["sweep", "sitemap", "new-rules"]) assert.deepEqual(await tasks(name), [], name);
 });
 
-testOnBothEngines(
+testOnBareEngines(
   "duplicates that format 2 stored merge into the oldest, without waiting for their turn",
   async (database) => {
     using old = await format2(database);

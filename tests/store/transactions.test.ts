@@ -8,7 +8,7 @@ import { openPostgres } from "../../src/store/postgres.ts";
 import { openSqlite } from "../../src/store/sqlite.ts";
 import { isPostgres } from "../../src/store/store.ts";
 import { finished, scratchFolder, spawnCommand, testBot } from "../support/bot.ts";
-import { testOnBothEngines } from "../support/postgres.ts";
+import { testOnBareEngines, testOnBothEngines } from "../support/postgres.ts";
 import { rowsOf } from "./fixtures.ts";
 
 /** A database that has no schema yet. */
@@ -22,7 +22,7 @@ function bare(database: string) {
 const addSite = (site) => ({ db }) => db.insertInto("sites").values({ site, state: "up-to-date" }).execute();
 const sitesIn = async (store) => (await rowsOf(store, "sites")).map((row) => row.site).sort();
 
-testOnBothEngines("several first opens at once all get the one schema", async (database) => {
+testOnBareEngines("several first opens at once all get the one schema", async (database) => {
   await using empty = bare(database);
   const stores = await Promise.all(Array.from({ length: 6 }, () => openStore(empty.address)));
   await Promise.all(stores.map((store, index) => store.write(addSite(`${index}.example`))));
@@ -30,7 +30,7 @@ testOnBothEngines("several first opens at once all get the one schema", async (d
   await Promise.all(stores.map((store) => store.close()));
 });
 
-testOnBothEngines("several processes can make the database at once", async (database) => {
+testOnBareEngines("several processes can make the database at once", async (database) => {
   using folder = scratchFolder();
   const options = { cwd: folder.path, env: { HOUSEGUEST_DATABASE: database } };
   const hosts = ["a.example", "b.example", "c.example"];
@@ -47,7 +47,7 @@ testOnBothEngines("a newer schema is refused and left as it is", async (database
   assert.equal(await readMeta(bot.store.db, "schema"), "999");
 });
 
-testOnBothEngines("a migration that fails late leaves nothing, and can be run again", async (database) => {
+testOnBareEngines("a migration that fails late leaves nothing, and can be run again", async (database) => {
   await using empty = bare(database);
   const { engine, address } = empty;
   await sql`create table snapshots (theirs text)`.execute(engine.db);

@@ -8,7 +8,7 @@ import { isPostgres } from "../../src/store/store.ts";
 import { eventually } from "../api/support.ts";
 import { finished, testBot } from "../support/bot.ts";
 import { links, mockSite } from "../support/mock-site.ts";
-import { testOnBothEngines } from "../support/postgres.ts";
+import { testOnBareEngines, testOnBothEngines } from "../support/postgres.ts";
 import { format2 } from "./released/format-2.ts";
 
 /** A connection such as an earlier release keeps, even while it has nothing to do. */
@@ -23,7 +23,7 @@ async function olderProcess(database: string) {
   return { query: async (text) => (await client.query(text)).rows, end: () => client.end() };
 }
 
-testOnBothEngines(
+testOnBareEngines(
   "nothing is migrated while an older process is at work, and its stale keys are mended",
   async (database) => {
     using old = await format2(database);

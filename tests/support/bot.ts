@@ -1,12 +1,12 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "smol-toml";
 import { systemClock } from "../../src/core/clock.ts";
 import { createCrawler, loadPolicy } from "../../src/mod.ts";
 import { generateKeys } from "../../src/net/keys.ts";
-import { openStoreOn } from "../../src/records/record-store.ts";
+import { openStore, openStoreOn } from "../../src/records/record-store.ts";
 import { canRunHere, runHere } from "./in-process.ts";
 
 export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
@@ -86,6 +86,15 @@ export function scratchFolder() {
   };
 }
 
+let newDatabase: Promise<Uint8Array> | undefined;
+
+/** Making the tables takes longer than most tests do, so bots start from a copy of a file that was just made. */
+async function makeDatabase() {
+  using folder = scratchFolder();
+  await (await openStore(folder.file("new.db"))).close();
+  return readFileSync(folder.file("new.db"));
+}
+
 /**
  * A policy file, key and database in a folder of their own. `settings` are the policy's keys, over a bot that has no
  * gap and may reach loopback. `crawl` runs in this process, on a clock that `skip` moves on. `run` is `runCommand`,
@@ -98,7 +107,9 @@ export async function testBot(settings = {}) {
   let skipped = 0;
   writeFileSync(file, stringify(current));
   generateKeys(folder.file("houseguest.keys.json"), Date.now() - 60_000);
-  const store = await openStoreOn({ ...systemClock, now: () => Date.now() + skipped }, loadPolicy(file).database);
+  const { database } = loadPolicy(file);
+  if (dirname(database) === folder.path) writeFileSync(database, await (newDatabase ??= makeDatabase()));
+  const store = await openStoreOn({ ...systemClock, now: () => Date.now() + skipped }, database);
   const bot = {
     folder,
     store,

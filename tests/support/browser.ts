@@ -33,18 +33,24 @@ async function loadPlaywright() {
   }
 }
 
+/** Chromium is slow to start, so a process's tests share one. Each page has a profile of its own. */
+let launched;
+Deno.test.afterAll(async () => await (await launched)?.close());
+
 /**
  * Headless Chromium. `open` gives a page with JavaScript off, unless its Playwright context options say otherwise.
  * `problems` gathers what any page broke: its content security policy, a script, or a stylesheet that did not load.
  */
 export async function startBrowser() {
-  const { chromium } = await loadPlaywright();
-  const browser = await chromium.launch({ executablePath: CHROMIUM, args: FLAGS });
+  launched ??= loadPlaywright().then(({ chromium }) => chromium.launch({ executablePath: CHROMIUM, args: FLAGS }));
+  const browser = await launched;
+  const pages = new AsyncDisposableStack();
   const problems: string[] = [];
   return {
     problems,
     async open(url, options = {}) {
       const page = await browser.newPage({ viewport: DESKTOP, javaScriptEnabled: false, ...options });
+      pages.defer(() => page.context().close());
       page.setDefaultTimeout(60_000);
       page.on("pageerror", (error) => problems.push(error.message));
       page.on("console", (line) => /Content Security Policy/i.test(line.text()) && problems.push(line.text()));
@@ -54,7 +60,7 @@ export async function startBrowser() {
       await page.goto(url);
       return page;
     },
-    [Symbol.asyncDispose]: () => browser.close(),
+    [Symbol.asyncDispose]: () => pages.disposeAsync(),
   };
 }
 

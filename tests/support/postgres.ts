@@ -59,10 +59,10 @@ export async function psql(url: string, text: string) {
   return new TextDecoder().decode(stdout).trim();
 }
 
-/** The URL of a new, empty database. */
-async function createDatabase(serverUrl: string) {
+/** The URL of a new database, which is empty unless it is a copy of `template`. */
+async function createDatabase(serverUrl: string, template = "template0") {
   const name = `crawl_${crypto.randomUUID().slice(0, 8)}`;
-  await queryPostgres(serverUrl, `create database ${name} template template0`);
+  await queryPostgres(serverUrl, `create database ${name} template ${template}`);
   return new URL(name, serverUrl).href;
 }
 
@@ -124,15 +124,48 @@ export async function startPostgres(extraSettings = "") {
   return server;
 }
 
-let ownServer: ReturnType<typeof startPostgres> | undefined;
+/** Making the tables takes longer than most tests do, so it is done once, in the database of this name. */
+const WITH_TABLES = "with_tables";
 
-/** The URL of an empty database, on the whole run's server. A file that is run alone starts its own on first use. */
-export async function freshDatabase() {
-  return await createDatabase(Deno.env.get("HOUSEGUEST_TEST_POSTGRES") ?? (await (ownServer ??= startPostgres())).url);
+/** The server that all the tests of a run share. */
+export async function startSharedPostgres() {
+  const [server, { openStore }] = await Promise.all([
+    startPostgres("-c max_connections=500"),
+    import("../../src/records/record-store.ts"),
+  ]);
+  await queryPostgres(server.url, `create database ${WITH_TABLES} template template0`);
+  await (await openStore(new URL(WITH_TABLES, server.url).href)).close();
+  return server;
 }
 
-/** Runs `body` once for each engine, with a `database` to give to `testBot({ database })`. */
-export function testOnBothEngines(name: string, body: (database: string) => Promise<void>) {
-  Deno.test(`${name} (SQLite)`, () => body("houseguest.db"));
-  Deno.test(`${name} (PostgreSQL)`, { ignore: postgresMissing }, async () => await body(await freshDatabase()));
+let ownServer: ReturnType<typeof startPostgres> | undefined;
+
+/** A file that is run alone starts its own on first use. */
+async function sharedServer() {
+  return Deno.env.get("HOUSEGUEST_TEST_POSTGRES") ?? (await (ownServer ??= startSharedPostgres())).url;
+}
+
+/** The URL of an empty database, on the whole run's server. */
+export async function freshDatabase() {
+  return await createDatabase(await sharedServer());
+}
+
+/**
+ * Runs `body` once for each engine, with a `database` to give to `testBot({ database })`. On PostgreSQL its tables are
+ * already made: use `testOnBareEngines` to test the making of them.
+ */
+export const testOnBothEngines = onBothEngines(WITH_TABLES);
+export const testOnBareEngines = onBothEngines("template0");
+
+function onBothEngines(template: string) {
+  return (name: string, body: (database: string) => Promise<void>) => {
+    Deno.test(`${name} (SQLite)`, () => body("houseguest.db"));
+    Deno.test(`${name} (PostgreSQL)`, { ignore: postgresMissing }, async () => {
+      const server = await sharedServer();
+      const database = await createDatabase(server, template);
+      await body(database);
+      // A whole run would otherwise write gigabytes to the disk.
+      await queryPostgres(server, `drop database ${new URL(database).pathname.slice(1)} with (force)`);
+    });
+  };
 }

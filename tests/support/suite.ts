@@ -2,7 +2,7 @@
 // Options go to `deno test`. In their values, {} stands for the folder's name.
 import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { postgresMissing, startPostgres } from "./postgres.ts";
+import { postgresMissing, startSharedPostgres } from "./postgres.ts";
 
 /** These start first, so that none of them is left running alone at the end. */
 const SLOWEST = ["simulation", "processes", "docs", "crawl", "store", "promises", "web", "records"];
@@ -26,7 +26,7 @@ const waiting = [...batches.keys()].sort((a, b) => rankOf(a) - rankOf(b));
 
 const totals = { passed: 0, failed: 0, ignored: 0 };
 const startedAt = performance.now();
-const postgres = postgresMissing ? undefined : await startPostgres("-c max_connections=500");
+const postgres = postgresMissing ? undefined : await startSharedPostgres();
 
 async function runBatch(name: string) {
   const own = options.map((option) => option.replace("{}", name));
