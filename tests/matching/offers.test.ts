@@ -105,6 +105,13 @@ const found = async (bot, query) =>
   ).sort();
 const shops = (listings) => Object.entries(listings).map(([name, data]) => ({ site: `${name}.example`, data }));
 
+Deno.test("a listing counts once towards the thousand, however many spellings of the number it has", async () => {
+  await using bot = await testBot({ database: ":memory:" });
+  const data = { name: "SKF 6205-2RS bearing", price: "4.00" };
+  await storeListings(bot, Array.from({ length: 510 }, (_, n) => ({ site: "shop.example", key: `${n}`, data })));
+  assert.equal((await bot.store.offers({ mpn: "6205-2RS", brand: "SKF" })).length, 510);
+});
+
 testOnBothEngines("a part is found by its number wherever a shop puts it", async (database) => {
   await using bot = await testBot({ database });
   await storeListings(

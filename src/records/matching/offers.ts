@@ -101,19 +101,23 @@ export function checkQuery(query: OfferQuery): void {
   if (!CONDITIONS.includes(condition)) refuse("condition", `The condition is one of ${CONDITIONS.join(", ")}.`);
 }
 
+/** A record comes once for each spelling of the number that it has. */
+const MOST_KEYED = 3 * MAX_LINKED + 1;
+
 const selectKeyed = statement((db, { keys, now }: { keys: string; now: number }, engine) => {
   const given = db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value");
   const [first, ...others] = KEY_COLUMNS.filter((column) => column !== "match_weak")
     .map((column) => db.selectFrom("records").selectAll().where(column, "in", given).where(isLive(now)));
-  return first.unionAll(others).limit(sql.lit(MAX_LINKED + 1));
+  return first.unionAll(others).limit(sql.lit(MOST_KEYED));
 });
 
 async function recordsNamed(store: Store, wanted: Wanted, now: number): Promise<Row<"records">[] | undefined> {
   // Where too many have the number, only those that state this brand are read.
   for (const keys of [wanted.keys, wanted.brandedKeys]) {
     const rows = await selectKeyed(store, { keys: JSON.stringify(keys), now });
-    if (keys.length === 0 || rows.length > MAX_LINKED) continue;
-    const parts = new Map([...new Map(rows.map((row) => [row.id, row])).values()].map((row) => [partIn(row), row]));
+    const records = [...new Map(rows.map((row) => [row.id, row])).values()];
+    if (keys.length === 0 || rows.length === MOST_KEYED || records.length > MAX_LINKED) continue;
+    const parts = new Map(records.map((row) => [partIn(row), row]));
     return wanted.among([...parts.keys()]).map((part) => parts.get(part)!);
   }
   return wanted.keys.length === 0 ? [] : undefined;

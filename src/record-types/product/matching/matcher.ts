@@ -39,7 +39,7 @@ export const PART_MATCHER: Matcher<Product, Part> = {
 
   groups(parts, known) {
     const sets = new DisjointSets<Part>();
-    const claims = parts.map((part) => claimOf(part, parts));
+    const claims = claimsOf(parts);
     const byName = Map.groupBy(claims.filter(({ name }) => name), ({ name }) => name);
     const join = (some: Claim[]): void => sets.join(...some.map(({ part }) => part));
     byName.forEach(join);
@@ -54,8 +54,12 @@ export const PART_MATCHER: Matcher<Product, Part> = {
 
 /** The surest first. A listing that is like two parts which are not one joins neither. */
 function joinAlike(parts: readonly Part[], sets: DisjointSets<Part>, known: Known): void {
+  // Each pair comes up again for every listing that is like both.
+  const verdicts = new Map<Part, Map<Part, boolean>>();
+  const areApart = (a: Part, b: Part): boolean =>
+    verdicts.getOrInsertComputed(a, () => new Map()).getOrInsertComputed(b, () => areTwo(a, b, known));
   const clash = (a: Part, b: Part): boolean =>
-    sets.of(a) !== sets.of(b) && sets.of(a).some((one) => sets.of(b).some((other) => areTwo(one, other, known)));
+    sets.of(a) !== sets.of(b) && sets.of(a).some((one) => sets.of(b).some((other) => areApart(one, other)));
   const levels = parts.map((a) => parts.map((b) => sets.of(a) === sets.of(b) ? 0 : likeness(a, b, known)));
   for (const least of [3, 2, 1]) {
     const clear = new Map<Part, Part[]>();
@@ -82,14 +86,19 @@ function mayBorrowBrand({ maker, mpn, gtin }: Part): boolean {
 }
 
 /** One shop may give a GTIN's part number, and another its maker. */
-function claimOf(part: Part, others: readonly Part[]): Claim {
-  const { mpn: number, gtin } = part;
-  const lenders = mayBorrowBrand(part)
-    ? others.filter((other) => other.maker && other.gtin === gtin && (!other.mpn || other.mpn === number))
-    : [part];
-  const [first = "", rival] = new Set(lenders.map(({ maker }) => makerKey(maker)));
-  const brand = rival ? "" : first;
-  return { part, brand, number, gtin, name: brand && number && `${number} ${brand}` };
+function claimsOf(parts: readonly Part[]): Claim[] {
+  const borrowed = new Map<string, string>();
+  const borrow = ({ mpn, gtin }: Part): string =>
+    borrowed.getOrInsertComputed(`${gtin} ${mpn}`, () => {
+      const lenders = parts.filter((other) => other.maker && other.gtin === gtin && (!other.mpn || other.mpn === mpn));
+      const [first = "", rival] = new Set(lenders.map(({ maker }) => makerKey(maker)));
+      return rival ? "" : first;
+    });
+  return parts.map((part) => {
+    const { mpn: number, gtin } = part;
+    const brand = mayBorrowBrand(part) ? borrow(part) : makerKey(part.maker);
+    return { part, brand, number, gtin, name: brand && number && `${number} ${brand}` };
+  });
 }
 
 /** One shop's wrong GTIN must not join two parts. So each part's listings vote on whether it is theirs. */

@@ -28,6 +28,7 @@ export class Part {
   readonly hasMpn: boolean;
   #name?: Name;
   #words?: string[];
+  #colours?: string[];
 
   constructor(readonly data: Product, readonly site: string = "") {
     this.maker = makerOf(data.brand);
@@ -47,7 +48,8 @@ export class Part {
   }
 
   get colours(): string[] {
-    return `${this.data.name} ${this.data.mpn}`.toLowerCase().replace("gray", "grey").match(COLOUR) ?? [];
+    return this.#colours ??= `${this.data.name} ${this.data.mpn}`.toLowerCase().replace("gray", "grey").match(COLOUR) ??
+      [];
   }
 
   /** Those that it gives as its own. Beside an MPN, a number in the name may be a range's or a machine's. */
@@ -67,8 +69,9 @@ export class Part {
   }
 
   /** How other shops may write one of its numbers: bare, then with no colour, then with the colour's initial. */
-  formsOf(number: string): string[] {
-    const bare = bareNumber(number, makerKey(this.maker), this.words);
+  formsOf(number: string, others: readonly string[] = []): string[] {
+    // Only letters can be a word of a name, and most names need not be split for a figure.
+    const bare = bareNumber(number, makerKey(this.maker), /^\d/.test(number) ? [] : [...this.words, ...others]);
     return [bare, ...uncoloured(bare, this.colours)];
   }
 
@@ -87,14 +90,18 @@ export function likeness(a: Part, b: Part, known: Known): number {
   if (a.mpn && a.mpn === b.mpn) return 3;
   if (a.name.isImitation !== b.name.isImitation || differ(a, b)) return 0;
   if (either((one, other) => isSkuOf(one, other, known))) return 3;
+  const haveOneFirst = a.numbers.length > 0 && a.numbers[0] === b.numbers[0];
+  if (haveOneFirst && isDistinctive(a.numbers[0]) && either(startsNumbersOf)) return 3;
   if (hasRival(a, b) && hasRival(b, a)) return 0;
-  if (a.numbers.length > 0 && a.numbers[0] === b.numbers[0]) return 3;
+  if (haveOneFirst) return 3;
   if (a.numbers.some((number) => isNumberOf(b, number, a)) || either(endsWithNumberOf)) return 2;
   // Where each states a number of its own, nothing in their names makes them one.
   if (a.hasMpn && b.hasMpn) return 0;
   const isModel = either((one, other) => other.name.numbers.some((number) => one.numbers[0] === number));
   if (isModel && priceRatio(a, b) <= PRICE_RATIO.close) return 1;
-  return Number(a.site !== b.site && a.title !== "" && a.title === b.title);
+  // A title leaves out the numbers, so it cannot join two names that each have their own.
+  const areNumbered = [a, b].every(({ name }) => name.numbers.some(isDistinctive));
+  return Number(!areNumbered && a.site !== b.site && a.title !== "" && a.title === b.title);
 }
 
 function haveOneMaker(a: Part, b: Part, known: Known): boolean {
@@ -135,19 +142,23 @@ function isSkuOf({ sku, site }: Part, other: Part, { numberedSites }: Known): bo
 
 /** Whether `part` has a number that `giver` gives. Its colour may be left out where both name that colour. */
 function isNumberOf(part: Part, number: string, giver: Part): boolean {
-  const [bare, stem, short] = giver.formsOf(number);
-  const haveOneColour = giver.colours.some((colour) => part.colours.includes(colour));
-  return part.numbers.includes(number) ||
-    part.numbers.map((own) => part.formsOf(own)).some(([ownBare, ownStem, ownShort]) =>
-      ownBare === bare || ownBare === short || ownShort === bare ||
-      (haveOneColour && (ownStem ?? ownBare) === (stem ?? bare))
-    );
+  if (part.numbers.includes(number)) return true;
+  const colours = giver.colours.filter((colour) => part.colours.includes(colour));
+  const stemOf = (bare: string): string => uncoloured(bare, colours)[0] ?? bare;
+  const [bare, , short] = giver.formsOf(number, part.words);
+  return part.numbers.map((own) => part.formsOf(own, giver.words))
+    .some(([ownBare, , ownShort]) => ownBare === short || ownShort === bare || stemOf(ownBare) === stemOf(bare));
 }
 
 /** `Case for iPad THZ061` is `THZ061 case`, but `Battery for drill DHP482` is not `DHP482 drill`. */
 function endsWithNumberOf({ name: { last, fitsOthers }, words, hasMpn }: Part, other: Part): boolean {
   if (!last || hasMpn || (fitsOthers && !other.words.includes(words.at(-1)!))) return false;
   return other.numbers.includes(last) || (other.name.last === last && last.length >= 6);
+}
+
+/** As `X100BL X100` does those of `X100BL X100BK`. */
+function startsNumbersOf(part: Part, other: Part): boolean {
+  return part.numbers.every((number) => other.numbers.some((longer) => longer.startsWith(number)));
 }
 
 /** Whether a part has a number that starts like one of the other's, and is not among them. */
