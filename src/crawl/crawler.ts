@@ -126,7 +126,7 @@ async function crawl(
   const jobs = [...standingJobs(policy), run.sitemaps];
   const runner = new JobRunner(store, () => jobs);
   using frontiers = new Frontiers(store, policy, () => runner.isBusy);
-  const chains = Array.from({ length: policy.pace.sites_at_once }, () => runChain(frontiers, run));
+  const chains = Array.from({ length: policy.pace.sites_at_once }, () => frontiers.feed((due) => runChain(due, run)));
   let since = startedAt;
 
   let caughtUp = new AbortController();

@@ -34,7 +34,7 @@ export interface Dispatch extends Among {
 }
 
 /** The frontiers that are due, shared out among any number of iterators. The database says when there are no more. */
-export class Frontiers implements AsyncIterable<HostFrontier> {
+export class Frontiers {
   readonly #leases: LeaseKeeper;
   readonly #idle: PromiseWithResolvers<HostFrontier | undefined>[] = [];
   #wake = new AbortController();
@@ -50,16 +50,25 @@ export class Frontiers implements AsyncIterable<HostFrontier> {
     this.#leases = new LeaseKeeper(store, policy.network.lease);
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<HostFrontier> {
-    while (!this.#ended) {
-      const turn = Promise.withResolvers<HostFrontier | undefined>();
-      this.#idle.push(turn);
-      this.#wake.abort(WOKEN);
-      const frontier = await turn.promise;
-      if (!frontier) return;
+  /** Gives one chain its iterator. Most runs need few of their chains, so it is built only for its first frontier. */
+  async feed(runChain: (frontiers: AsyncIterable<HostFrontier>) => Promise<void>): Promise<void> {
+    const first = await this.#next();
+    if (first) await runChain(this.#from(first));
+  }
+
+  async *#from(frontier: HostFrontier | undefined): AsyncGenerator<HostFrontier> {
+    for (; frontier; frontier = await this.#next()) {
       yield frontier;
       await frontier.settled.promise;
     }
+  }
+
+  #next(): Promise<HostFrontier | undefined> | undefined {
+    if (this.#ended) return undefined;
+    const turn = Promise.withResolvers<HostFrontier | undefined>();
+    this.#idle.push(turn);
+    this.#wake.abort(WOKEN);
+    return turn.promise;
   }
 
   /** Hands out frontiers until `stop`, or until nothing more is due before the monotonic `deadline`. */

@@ -56,7 +56,7 @@ export async function addHosts(
 /** Answers whether links lead into the scope, mostly without the database. */
 export class ScopeCache {
   /** For an origin outside the scope, until when that is taken as still so. */
-  readonly #origins = new LRUCache<string, OriginName | number>({ max: 20_000 });
+  readonly #origins = new LRUCache<string, OriginName | number>({ maxSize: 20_000, sizeCalculation: () => 1 });
 
   async originOf(tx: Tx, url: string): Promise<OriginName | undefined> {
     const origin = url.slice(0, url.indexOf("/", "https://".length));

@@ -4,7 +4,7 @@ import type { Db } from "../store/schema.ts";
 
 /** Parsed robots.txt copies by their id. A copy never changes, so nothing here goes stale. */
 export class RobotsCache {
-  readonly #parsed = new LRUCache<number, Robots>({ max: 20_000, maxSize: 8_000_000 });
+  readonly #parsed = new LRUCache<number, Robots>({ maxSize: 8_000_000 });
 
   constructor(private readonly botName: string) {}
 
@@ -14,7 +14,7 @@ export class RobotsCache {
     const { body } = await db.selectFrom("robots_copies").select("body").where("id", "=", copyId)
       .executeTakeFirstOrThrow();
     const robots = parseRobots(body, this.botName);
-    this.#parsed.set(copyId, robots, { size: body.length + 200 });
+    this.#parsed.set(copyId, robots, { size: Math.max(400, body.length + 200) });
     return robots;
   }
 }

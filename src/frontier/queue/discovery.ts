@@ -40,9 +40,8 @@ export class Discovery {
   readonly scope = new ScopeCache();
   /** URLs that need no look in the database, each with a depth that it has been found at. */
   readonly #known = new LRUCache<string, number>({
-    max: 50_000,
     maxSize: 6_000_000,
-    sizeCalculation: (_, url) => url.length,
+    sizeCalculation: (_, url) => Math.max(120, url.length),
   });
 
   constructor(private readonly policy: Policy) {}
