@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import { type Compilable, type CompiledQuery, type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
+import { type Clock, systemClock } from "../core/clock.ts";
 import type { Engine, Tx } from "./engine.ts";
 import type { Db } from "./schema.ts";
 
@@ -80,11 +80,11 @@ export async function* paged<T>(page: (last: T | undefined) => Promise<T[]>): As
 export async function* batchesOf<Tables, From extends keyof Tables, Result>(
   query: SelectQueryBuilder<Tables, From, Result>,
   key: readonly string[],
-  { size = 500, after }: { size?: number; after?: unknown[] } = {},
+  { size = 500, after, clock = systemClock }: { size?: number; after?: unknown[]; clock?: Clock } = {},
 ): AsyncGenerator<Result[]> {
   const columns = sql.join(key.map((column) => sql.ref(column)));
   const inOrder = query.orderBy(columns).limit(size);
-  for (;; await setImmediate()) {
+  for (;; await clock.sleep(0)) {
     const rows = await (after ? inOrder.where(sql<boolean>`(${columns}) > (${sql.join(after)})`) : inOrder).execute();
     const last = rows[size - 1] as Record<string, unknown> | undefined;
     after = last && key.map((column) => last[column.split(".").at(-1)!]);

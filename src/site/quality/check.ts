@@ -92,7 +92,7 @@ export async function checkQuality(store: Store, policy: Policy, options: CheckO
     .$if(!!options.triedOnly, (query) => query.where(IS_TRIED))
     .where(sql<boolean>`(last.site is null or last.request_count != sites.request_count
       or last.checked_at <= ${now - options.maxAgeMs})`);
-  for await (const sites of batchesOf(due, ["sites.site"], { size: SITES_AT_ONCE })) {
+  for await (const sites of batchesOf(due, ["sites.site"], { size: SITES_AT_ONCE, clock: store.clock })) {
     const verdicts = await readSideBySide(
       store,
       sites,
