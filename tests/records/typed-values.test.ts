@@ -310,3 +310,8 @@ Deno.test("a branch is typed in boxes or on one line, and a refusal names its bo
     "address",
   ]);
 });
+
+Deno.test("three days between dashes are not taken for a range and one more", () => {
+  throws(() => read("hours", "Mon-Wed-Fri 9-5"), /cannot be read as hours/);
+  deepEqual(Object.keys(read("hours", "Mon-Wed - closed")), ["mon", "tue", "wed"]);
+});

@@ -73,7 +73,9 @@ export function isSamePlace(a: Location, b: Location): boolean {
   const [ours, theirs] = [a, b].map(doorNumbers);
   if (ours.size > 0 && theirs.size > 0) return ours.isSubsetOf(theirs) || theirs.isSubsetOf(ours);
   const [here, there] = [a, b].map(namesIn);
-  return here.join("").includes(there[0]) || there.join("").includes(here[0]);
+  // One spelling may open with the business's name, and another with its building's.
+  return !new Set(a.phones).isDisjointFrom(new Set(b.phones)) || here.join("").includes(there[0]) ||
+    there.join("").includes(here[0]);
 }
 
 /** One location for each place. One that has no name of its own, or shares it, is called by its town or street. */

@@ -95,9 +95,9 @@ const UNPARTED = /(?<=\w (?:road|street|lane|avenue|close|drive)) (?!(?:north|so
 /** Streets with none of the usual endings, whose names no town or suburb has. */
 const RARER_STREET = longPattern("i")`
   ^(?:[a-z'’. ]{2,30} (?:circus|yard|passage|path|alley|arcade|bypass|embankment|wynd|loan|cottages|mansions|ride)
-  |(?:heol|ffordd|stryd|l[oô]n|rhodfa|clos|cwrt)[ -].{2,30}|(?:the )?(?:kings|queens|princes|ridge|north|south|east|west)way
+  |(?:heol|ffordd|stryd|l[oô]n|rhodfa|clos|cwrt)[ -].{2,30}|(?:the )?(?:kings|queens|princes)way
   |cheapside|the (?:green|glebe|strand|paddocks?|spinney|orchards?|coppice|copse|glade|limes|willows|beeches|oaks|elms
-  |maltings|sidings|ridings|fairway|pastures))$`;
+  |maltings|sidings|ridings|fairway|ridgeway|pastures))$`;
 /** Names that streets share with towns and suburbs: Micklegate and Harrogate, The Butts and The Mumbles. */
 const MAYBE_STREET = /^the | hill$|(?:gate|way|side)$/i;
 const BUILDING =
@@ -126,7 +126,7 @@ function showsStreetInSuburb(address: string): boolean {
   const at = parts.findIndex((part) => MAYBE_STREET.test(part));
   const places = parts.slice(at + 1).filter((part) => !COUNTY.test(part) && !LONDON_OR_BOROUGH.test(part));
   const isInLondon = /\blondon\b/i.test(address) || LONDON_DISTRICT.test(readDistrict(address) ?? "");
-  return at >= 0 && places.length >= (isInLondon ? 1 : 2);
+  return at >= 0 && places.length >= (isInLondon && / hill$/i.test(parts[at]) ? 1 : 2);
 }
 
 /** The last place that is no county. On its own, a name needs a county or a postcode to show that it is no house's. */

@@ -1,5 +1,6 @@
 /** An advert's map, photographs, floor plan or printable copy repeats its headline and its price, and is no advert. */
 import type { ItemRegion } from "../../extract/region.ts";
+import { closest } from "../../parse/html/elements.ts";
 import { partsOf, stemOf } from "../../parse/urls/url-parts.ts";
 import { exactly, looselyAnyOf } from "../../parse/values/phrases.ts";
 import { proseOf } from "./region.ts";
@@ -7,7 +8,7 @@ import { TITLE_SEPARATOR } from "./vocabulary/layout.ts";
 
 const PICTURES = `maps?, street view, (?<!(?:the|old).)gallery, photo(?:graph)?s?, images, pictures, slide show,
   floor plans?, epc, virtual tour`;
-const PRINT = "print(?:able|out)?, printer friendly, brochure";
+const PRINT = "print(?:able|out)?, printer friendly";
 const FILLER = looselyAnyOf(`property, prop, listing, details?, particulars, show, view, get, display, large, full, all,
   location, google, photo, image, popup, page, version, preview, \\d{1,12}`);
 
@@ -23,7 +24,7 @@ const MENTIONS_PICTURES = new RegExp(
 const WAY_BACK = exactly(
   "(?:go )?(?:back|return) to (?:the )?(?:(?:full |main )?(?:property )?(?:details|particulars|page)|property|advert)",
 );
-const DETAILS_TAB = exactly("(?:view |see )?(?:full )?(?:property )?(?:details|description|overview|particulars)");
+const DETAILS_TAB = exactly("(?:view |see )?(?:full )?(?:property )?(?:details|description|overview)");
 
 export function isSideView(advert: ItemRegion): boolean {
   const { page, titles } = advert;
@@ -44,18 +45,20 @@ export function isSideView(advert: ItemRegion): boolean {
 }
 
 /** Whether a link with such words leads to another page for the same id or slug, which is not one of its own tabs. */
-function linksToAdvert({ page, lines }: ItemRegion, words: RegExp): boolean {
+function linksToAdvert({ page }: ItemRegion, words: RegExp): boolean {
   const idsIn = (url: URL): string[] => {
     const { segments, parameters } = partsOf(url);
     return [...segments.map(stemOf), ...parameters.map(({ value }) => value)].filter((part) => /\d|-.+-/.test(part));
   };
   const [here] = page.url.href.split("#");
-  const links = lines.flatMap(({ text, runs }) =>
-    runs.filter(({ element, start, end }) => element.attribs.href && words.test(text.slice(start, end)))
-  );
-  return links.some(({ element }) => {
-    const target = page.resolve(element.attribs.href);
-    if (!target || target.href.startsWith(here) || target.href === page.canonical?.href) return false;
+  const runs = page.lines.filter(({ text }) => /back|return|details|description|overview/i.test(text.slice(0, 100)))
+    .flatMap(({ text, runs }) => runs.filter(({ start, end }) => words.test(text.slice(start, end))));
+  return runs.some(({ element }) => {
+    const target = page.resolve(closest(element, ({ name }) => name === "a", 2)?.attribs.href ?? "#");
+    if (target?.host !== page.url.host || target.href.startsWith(here) || target.href === page.canonical?.href) {
+      return false;
+    }
+    if (/pdf|brochure|download|print/i.test(target.pathname + target.search)) return false;
     const ids = idsIn(target);
     return ids.length > 0 && ids.every((id) => idsIn(page.url).includes(id));
   });

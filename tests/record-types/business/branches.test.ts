@@ -198,3 +198,8 @@ Deno.test("neighbours with no numbers are told apart by their buildings, streets
     equal(phones(["The Old Mill, Station Road", other]), undefined, other);
   }
 });
+
+Deno.test("one place may be headed by its business or by its building", () => {
+  const card = (first) => `<div><p>${first}, Station Road, Ely CB6 3NX<p>Tel: 01353 496020</div>`;
+  equal(read(card("Northern Smiles") + card("The Old Mill")).locations, undefined);
+});

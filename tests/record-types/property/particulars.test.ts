@@ -398,7 +398,7 @@ Deno.test("a side view is known by its address, its title or its way back, and a
     ["/print/mill-lane-truro", description],
     ["/x.php?p=4", "", "Floor plan for Mill Lane"],
     ["/x.php?p=4", "", "Location map: Mill Lane"],
-    ["/x.php?p=4", `<a href="/details.php?id=4">« Back to property details</a>${description}`],
+    ["/x.php?p=4", `<a href="/details.php?id=4"><b>« Back to property details</b></a>${description}`],
     ["/x.php?p=4", `<a href="/property/4">Overview</a> <a href="/y.php?p=4">Photos</a>`],
   ];
   assert.deepEqual(views.filter((view) => count(...view) > 0), []);
@@ -406,6 +406,8 @@ Deno.test("a side view is known by its address, its title or its way back, and a
     ["/details.php?id=4&tab=photos", description],
     ["/details.php?id=4&print=0"],
     ["/property/the-old-print-works"],
+    ["/brochure.php?id=4"],
+    ["/lot/4", `<a href="/download.php?id=4">Full details</a>`],
     ["/property/flat-2-the-gallery", "", "The Gallery, Mill Lane"],
     ["/property/4", `<a href="/property/4/details">Details</a> <a href="#top">Back to property</a>`],
     ["/property/4", `<a href="/search?page=2">Back to listing</a> <a href="/property/5">Details</a>`],

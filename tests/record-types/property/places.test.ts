@@ -86,7 +86,7 @@ Deno.test("a street with no usual ending keeps its pin, and a town with a like n
   const pin = PINS[0](51.57431, -0.13622);
   const streets = ["Kingsway, Hove", "The Glebe, Ely, CB7", "Heol y Bryn, Cardiff CF14", "Westgate, Feock, Truro, TR3"];
   for (const place of streets) assertAdvert(page(place, pin), { address: place, point: { lat: 51.57, lon: -0.14 } });
-  const towns = ["Harrogate, North Yorkshire, HG1", "The Mumbles, Swansea, SA3", "Holloway, Islington, London N7"];
+  const towns = ["Harrogate, North Yorkshire, HG1", "The Mumbles, Swansea, SA3", "Archway, Highgate, London N19"];
   for (const place of towns) assertAdvert(page(place, pin), { address: place, point: undefined });
 });
 

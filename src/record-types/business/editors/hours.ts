@@ -90,6 +90,8 @@ function daysAt(text: string): { days: Weekday[]; rest: string } {
       return { days: [...days], rest: rest.slice(match[0].lastIndexOf(match.groups!.last)) };
     }
     rest = rest.slice(match[0].length).replace(SEPARATOR, "");
+    // "Mon-Wed-Fri" is as likely three days as a range and one more.
+    if (last && /[–—-]$/.test(match[0]) && daysCalled(/^\p{L}*/u.exec(rest)![0])) throw unreadable(text);
   }
 }
 
