@@ -18,6 +18,8 @@ const LASTING = /^(28...|3D000|3F000|42P01|42501|53...|58...|XX...|25006|57014)$
 const MOST_PREPARED = 400;
 /** One for each of the committer's lanes, and one for reading. */
 const MOST_CONNECTIONS = 5;
+/** A query with subqueries for each of 1,000 sites looks so dear that the server would compile it, for 0.7 s each time. */
+const FIRST_QUERY = "select pg_backend_pid() as pid, set_config('jit', 'off', false)";
 
 class TransientFault extends FaultError {}
 
@@ -36,7 +38,7 @@ class Client extends pg.Client {
   // @ts-expect-error The pool uses only the form with a callback.
   override connect(done: (error?: Error) => void): void {
     if (this.config.channelBinding === "require") insistOnChannelBinding(this.connection);
-    super.connect().then(() => this.query("select pg_backend_pid() as pid")).then(({ rows: [{ pid }] }) => {
+    super.connect().then(() => this.query(FIRST_QUERY)).then(({ rows: [{ pid }] }) => {
       this.isPooled = pid !== this.processID;
       done();
     }, (error) => {

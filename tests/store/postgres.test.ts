@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { inspect } from "node:util";
+import { sql } from "kysely";
 import { systemClock } from "../../src/core/clock.ts";
 import { openStore, openStoreOn } from "../../src/records/record-store.ts";
 import { markClock } from "../../src/store/clock-guard.ts";
@@ -12,6 +13,11 @@ import { freshDatabase, PASSWORD, postgresMissing, queryPostgres, startPostgres 
 import { inBrief, rowsOf } from "./fixtures.ts";
 
 const test = (name, body) => Deno.test(name, { ignore: postgresMissing }, body);
+
+test("the server compiles no query, since that takes longer than any of ours", async () => {
+  await using store = await openStore(await freshDatabase());
+  assert.deepEqual((await sql`show jit`.execute(store.db)).rows, [{ jit: "off" }]);
+});
 
 test("reads and writes wait for a server that restarts, and give up on one that stays down", async () => {
   await using server = await startPostgres();
