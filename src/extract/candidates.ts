@@ -34,14 +34,6 @@ export function weigh<Cue extends string>(weights: Weights<Cue>, cues: Cues<Cue>
   return weight;
 }
 
-/** A later cue whose amount is 0 did nothing. */
-function reasonOf(cues: Cues<string>): string {
-  return cues.reduce<string>((reason, cue, at) => {
-    const name = typeof cue === "string" ? cue : cue && (cue[1] || !at) && cue[0];
-    return name ? reason ? `${reason}, ${name}` : name : reason;
-  }, "");
-}
-
 /** Where values were read. A `Line` is one. */
 export interface Sighting {
   /** The visible text, unless told. */
@@ -99,7 +91,9 @@ export class Draft<T, Cue extends string = string> {
       const { source = "text", element, detail, beside } = sighting;
       const text = (isQuoted ? offered.text : sighting.text) ?? "";
       (together ??= beside ? { ...beside } : {})[field] = value;
-      const reason = detail ? `${reasonOf(cues)} (${detail})` : reasonOf(cues);
+      // A later cue whose amount is 0 did nothing.
+      const names = cues.map((cue, at) => typeof cue === "object" ? (cue[1] || !at) && cue[0] : cue).filter(Boolean);
+      const reason = names.join(", ") + (detail ? ` (${detail})` : "");
       this.candidates.push({
         field,
         value,

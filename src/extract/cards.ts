@@ -41,8 +41,6 @@ const MAX_DEPTH = 10;
 const MAX_LINKS = 10;
 /** A long row of boxes that is no list would be compared again for each of its prices. */
 const MAX_COMPARISONS = 50_000;
-/** A quick test that spares most lines the search for a price. */
-const MAY_BE_PRICED = /\p{Sc}|[A-Z]{3}|\d ?[,.-]*\s?\p{L}{1,3}(?!\p{L})|(?:kr|Rs|Fr)\.? ?\d/u;
 /** A file, a tool beside an item, or the page of its brand or its agent. */
 const NO_ITEM = longPattern("i")`
   \.(?:jpe?g|png|gif|webp|pdf)$|[/=](?:product[-_]?)?(?:reviews?|questions?|wishlist|compare|cart|checkout)(?:[/.&=_]|$)
@@ -67,7 +65,7 @@ export function isPriced(line: Line, locale: Locale): boolean {
   const { text, runs } = line;
   if (text.length > 200 || !/\d/.test(text)) return false;
   // Some shops draw the sign with a style sheet.
-  return MAY_BE_PRICED.test(text) && pricesOn(line, locale).length > 0 ||
+  return pricesOn(line, locale).length > 0 ||
     runs.some(({ start, end, element }) =>
       /^[\d.,]+p?$/.test(text.slice(start, end)) && /price/.test(namesOf(element))
     );
@@ -76,8 +74,7 @@ export function isPriced(line: Line, locale: Locale): boolean {
 /** Finds a page's cards: all of them, or only as many as it takes to answer for one box. */
 export class Cards {
   readonly #leads = new Map<Element, Lead | undefined>();
-  /** Each small box's row of like siblings. */
-  readonly #rows = new Map<Element, Element[]>();
+  readonly #rows = new Map<Element, Map<string, Element[]>>();
   readonly #inRow = new Map<Element[], Set<Element>>();
   #comparisons = 0;
 
@@ -130,9 +127,8 @@ export class Cards {
   /** A box with its like siblings, if they have other subjects. Two rows of one item seldom lead to one depth. */
   #listAround(box: Element): Element[] {
     const { nameOf } = this.search;
-    if (!nameOf && !holdsLink(this.page, box)) return [];
-    const alike = this.#alike(box);
     const subjectOf = (box: Element): string | undefined => nameOf?.(box) ?? this.#leadOf(box)?.url.href;
+    const alike = nameOf || holdsLink(this.page, box) ? this.#alike(box) : [];
     if (alike.length < 2 || !subjectOf(box) || (this.#comparisons += alike.length) > MAX_COMPARISONS) return [];
     const own = this.#leadOf(box);
     const isAlike = (twin?: Lead): boolean =>
@@ -145,12 +141,9 @@ export class Cards {
   }
 
   #alike(box: Element): Element[] {
-    if (!box.prev && !box.next) return this.#rows.getOrInsert(box, [box]);
-    if (!this.#rows.has(box)) {
-      const siblings = childrenOf(parentOf(box)!).filter((child) => this.#isSmall(child));
-      for (const row of Map.groupBy(siblings, templateOf).values()) for (const twin of row) this.#rows.set(twin, row);
-    }
-    return this.#rows.get(box)!;
+    const rowsIn = (parent: Element): Map<string, Element[]> =>
+      Map.groupBy(childrenOf(parent).filter((child) => this.#isSmall(child)), templateOf);
+    return this.#rows.getOrInsertComputed(parentOf(box)!, rowsIn).get(templateOf(box))!;
   }
 
   #isSmall(box: Element): boolean {
@@ -213,10 +206,7 @@ export function leadIn(page: Page, box: Element, locale: Locale): Lead | undefin
     return isBefore || isNamed ? [{ url, link, isPictured, isHeading, isBefore, isInviting, isNamed }] : [];
   });
   const worthOf = (same: typeof rated): number =>
-    same.reduce(
-      (sum, { isPictured, isHeading, isBefore }) => sum + 1 + +isPictured + 2 * +isHeading + +isBefore / 2,
-      0,
-    );
+    same.reduce((sum, link) => sum + 1 + +link.isPictured + 2 * +link.isHeading + +link.isBefore / 2, 0);
   const [best] = [...Map.groupBy(rated, ({ url }) => url.href).values()].sort((a, b) => worthOf(b) - worthOf(a));
   if (!best) return undefined;
   const isPictured = best.some(({ isPictured }) => isPictured);

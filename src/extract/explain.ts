@@ -24,17 +24,10 @@ export interface ExplainedItem {
 /** For the operator's eyes only: its candidates are as the page gave them, before the promises. */
 export type Explanation = ExplainedItem[];
 
-export function explainItem(
-  type: string,
-  key: string | undefined,
-  { judgements }: Resolution,
-  data: Fields | undefined,
-  idleRules: IdleRule[],
-): ExplainedItem {
-  const candidates = judgements.map(({ candidate: { field, value, source, text, reason, weight }, outcome, score }) => {
+export function explainCandidates({ judgements }: Resolution): ExplainedCandidate[] {
+  return judgements.map(({ candidate: { field, value, source, text, reason, weight }, outcome, score }) => {
     return { field, value, source, text: shortened(text), reason, weight, score, outcome };
   });
-  return { type, key, data, candidates, idleRules };
 }
 
 const VERDICTS: Record<Fate, string> = {

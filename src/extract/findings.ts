@@ -76,7 +76,6 @@ export function publishable(item: Resolved<Fields>, fields?: Extractor<Fields>["
 
 /** The first finding for each type and key. */
 export function distinct(findings: Finding[]): Finding[] {
-  if (findings.length < 2) return findings;
   return [...Map.groupBy(findings, ({ type, key }) => `${type} ${key}`).values()].map(([first]) => first);
 }
 

@@ -4,7 +4,7 @@ import type { Page } from "../parse/page.ts";
 import type { Rule } from "../policy/policy.ts";
 import { matchesPattern } from "../policy/url-pattern.ts";
 import { Draft } from "./candidates.ts";
-import { explainItem, type Explanation } from "./explain.ts";
+import { explainCandidates, type Explanation } from "./explain.ts";
 import type { Extractor, ItemType, ReadOptions } from "./extractor.ts";
 import { boundedKey, keepingPromises, shortened, trustedUrl } from "./findings.ts";
 import { MARKUP_SOURCES, type Resolution, resolve } from "./resolver.ts";
@@ -89,7 +89,8 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);
     }
     if (options.explain) {
-      items.explanation.push(explainItem(type, key, resolution, kept?.data, isMain ? idleRules : []));
+      const candidates = explainCandidates(resolution);
+      items.explanation.push({ type, key, data: kept?.data, candidates, idleRules: isMain ? idleRules : [] });
     }
   });
   return items;

@@ -22,20 +22,6 @@ export function isStruck({ name, attribs }: Element): boolean {
     (attribs.class !== undefined && STRIKING_CLASS.test(attribs.class));
 }
 
-const TELLING_TAG = new Set(["option", "del", "s", "strike", "header", "nav", "footer", "aside", "main"]);
-const TELLING_NAME = /hid|d-none|strike|through|crossed|head|nav|footer|sidebar/i;
-
-/** It is not hidden, struck through or a landmark. That is true of most elements, and quicker to tell at once. */
-export function isPlain({ name, attribs }: Element): boolean {
-  // Elements have too many sets of attributes for a look-up by name to be quick.
-  for (const key in attribs) {
-    const value = attribs[key];
-    if (key === "style" || key === "hidden" || key === "role") return false;
-    if ((key === "class" || key === "id") && TELLING_NAME.test(value)) return false;
-  }
-  return !TELLING_TAG.has(name);
-}
-
 const LANDMARKS = new Map<string, Region>([
   ["header", "header"],
   ["banner", "header"],

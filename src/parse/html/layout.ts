@@ -1,5 +1,5 @@
 import type { Element, Text } from "domhandler";
-import { isHidden, isPlain, isStruck, landmarkOf } from "./appearance.ts";
+import { isHidden, isStruck, landmarkOf } from "./appearance.ts";
 import { collapseSpaces, type Line, type Region, type Run } from "./lines.ts";
 import { traitsOf } from "./tags.ts";
 
@@ -10,6 +10,8 @@ export interface Layout {
   regions: Region[];
 }
 
+type Visit = (at: Element, to: LineWriter, block: Element, region: Region, struck: boolean, inArticle: boolean) => void;
+
 /** Lays out the text of `root`, which is taken to be visible itself. */
 export function layOut(root: Element, { skipHidden = false } = {}): Layout {
   const first = root.startIndex!;
@@ -18,13 +20,12 @@ export function layOut(root: Element, { skipHidden = false } = {}): Layout {
   const hidden = new LineWriter(layout.hidden);
   let position = first;
 
-  function visit(element: Element, writer: LineWriter, block: Element, region: Region, place: Place): void {
+  const visit: Visit = (element, writer, block, region, struck, inArticle) => {
     position = element.startIndex!;
     const { isBlock, isTextless } = traitsOf(element.name);
-    const mayTell = (isBlock || element.children.length > 0) && !isPlain(element);
-    const landmark = isBlock && mayTell ? landmarkOf(element) : undefined;
+    const landmark = isBlock ? landmarkOf(element) : undefined;
     // A header or footer inside an article belongs to that article, not to the site.
-    const isLocal = place.inArticle && (landmark === "header" || landmark === "footer");
+    const isLocal = inArticle && (landmark === "header" || landmark === "footer");
     if (landmark && !isLocal && (region !== "footer" || landmark === "main")) region = landmark;
     layout.regions[position - first] = region;
     if (isTextless && element !== root) {
@@ -33,22 +34,21 @@ export function layOut(root: Element, { skipHidden = false } = {}): Layout {
     }
     const { children } = element;
     if (children.length === 0) return isBlock ? writer.endLine() : undefined;
-    const hides = mayTell && writer === shown && element !== root && isHidden(element);
+    const hides = writer === shown && element !== root && isHidden(element);
     if (hides && skipHidden) return;
     if (hides) writer = hidden;
     if (isBlock || hides) writer.endLine();
     if (isBlock) block = element;
-    const struck = place.struck || mayTell && isStruck(element);
-    const inArticle = place.inArticle || landmark === "main" || element.name === "article";
-    if (struck !== place.struck || inArticle !== place.inArticle) place = { struck, inArticle };
+    struck ||= isStruck(element);
+    inArticle ||= landmark === "main" || element.name === "article";
     for (let child: Element["next"] = children[0]; child; child = child.next) {
       if (child.type === "text") writer.write(child, block, region, struck, position);
-      else visit(child as Element, writer, block, region, place);
+      else visit(child as Element, writer, block, region, struck, inArticle);
     }
     if (isBlock || hides) writer.endLine();
-  }
+  };
 
-  visit(root, shown, root, "main", { struck: false, inArticle: false });
+  visit(root, shown, root, "main", false, false);
   shown.endLine();
   return layout;
 }
@@ -61,16 +61,9 @@ export function textOf(element: Element, lineBreak: string): string {
   return layOut(element, { skipHidden: true }).shown.map((line) => line.text).join(lineBreak);
 }
 
-interface Place {
-  struck: boolean;
-  inArticle: boolean;
-}
-
 const INVISIBLE = /[\u00ad\u200b-\u200f\u2060\0]/g;
 /** A space that is not single and plain, or an invisible character. Spelt out, since `\s` is half as fast. */
 const UNTIDY = /[\0\t-\r\u00a0\u00ad\u1680\u2000-\u200f\u2028\u2029\u202f\u205f\u2060\u3000\ufeff]| {2}/;
-const SPACE_FIRST = new RegExp(`^${INVISIBLE.source}*\\s`);
-const SPACE_LAST = new RegExp(`(?<=\\s${INVISIBLE.source}*)`, "y");
 
 function tidied(text: string): string {
   const trimmed = text.trim();
@@ -94,26 +87,14 @@ class LineWriter {
     const words = tidied(data);
     if (!words) return this.separate();
     const element = node.parent as Element;
-    const isPadded = words.length < data.length;
-    const spaceDue = this.#spaceDue || isPadded && SPACE_FIRST.test(data);
-    SPACE_LAST.lastIndex = data.length;
-    this.#spaceDue = isPadded && SPACE_LAST.test(data);
+    const spaced = words.length < data.length ? data.replace(INVISIBLE, "") : data;
+    const spaceDue = this.#spaceDue || spaced[0] !== words[0];
+    this.#spaceDue = spaced[spaced.length - 1] !== words[words.length - 1];
     const line = this.#line;
     if (!line) {
       const runs = [{ start: 0, end: words.length, element, struck }];
-      const unstruck = struck ? "" : words;
-      const index = this.lines.length;
-      this.#line = {
-        text: words,
-        unstruck,
-        element: block,
-        runs,
-        region,
-        index,
-        position,
-        folded: undefined,
-        prices: undefined,
-      };
+      const [index, unstruck] = [this.lines.length, struck ? "" : words];
+      this.#line = { text: words, unstruck, element: block, runs, region, index, position, folded: "", prices: null };
       this.#tail = words;
       return;
     }

@@ -2,6 +2,7 @@ import type { Element } from "domhandler";
 import type { Locale } from "../values/currencies.ts";
 import type { FoundPrice } from "../values/money.ts";
 import { folded } from "../values/text.ts";
+import { firstFrom } from "./elements.ts";
 
 /** The part of the page's layout. All that is in none of the other four is `main`. */
 export type Region = "header" | "nav" | "footer" | "aside" | "main";
@@ -29,25 +30,19 @@ export interface Line {
   /** The position of the last element opened before its first word. */
   position: number;
   /** Kept by `foldedOn`. */
-  folded?: string;
+  folded: string;
   /** What `pricesOn` last found. */
-  prices?: { locale: Locale; found: FoundPrice[] };
+  prices: { locale: Locale; found: FoundPrice[] } | null;
 }
 
 /** The run that holds the character at `offset` of the line's text. */
 export function runAt({ runs }: Line, offset: number): Run {
-  let low = 0;
-  for (let high = runs.length - 1; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (runs[middle].end <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return runs[low];
+  return runs[Math.min(firstFrom(runs, ({ end }) => end, offset + 1), runs.length - 1)];
 }
 
 /** Its text in lower case, without accents. */
 export function foldedOn(line: Line): string {
-  return line.folded ??= folded(line.text);
+  return line.folded ||= folded(line.text);
 }
 
 export function collapseSpaces(text: string): string {

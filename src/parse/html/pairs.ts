@@ -20,40 +20,30 @@ export const MAX_LABEL = 50;
 /** How many wrappers can lie between a cell and its text. */
 const WRAPPERS = 3;
 
-export interface PairSearch {
-  /** Whether a value may be on the line. */
-  isWanted?(line: Line): boolean;
-  /** Asked first, since most lines could be the label of the next. */
-  isSought?(label: string): boolean;
-  /** The search stops at the line that brings the pairs to so many. */
-  enough?: number;
-}
-
-const HAS_COLON = /[:：]/;
-const always = (): boolean => true;
-
-export function findPairs(lines: readonly Line[], search: PairSearch = {}): Pair[] {
-  const { isWanted = always, isSought = always, enough = Infinity } = search;
+/** The labelled values on those of the lines that are wanted. It stops at the line that brings them to `enough`. */
+export function findPairs(
+  lines: readonly Line[],
+  isWanted: (line: Line) => boolean = () => true,
+  enough = Infinity,
+): Pair[] {
   const pairs: Pair[] = [];
-  const add = (pair: Pair | undefined): unknown => pair && isSought(pair.label) && pairs.push(pair);
   for (let index = 0; index < lines.length && pairs.length < enough; index++) {
     const line = lines[index];
     const columns = line.element.name === "th" && columnPairs(lines, index);
     if (columns) {
-      columns.filter(({ line }) => isWanted(line)).forEach(add);
+      pairs.push(...columns.filter(({ line }) => isWanted(line)));
       index += 2 * columns.length - 1;
       continue;
     }
-    const next = lines.at(index + 1);
-    const isOwn = isWanted(line);
-    const isNextWanted = next !== undefined && isWanted(next);
-    if (isOwn && (line.runs.length > 1 || HAS_COLON.test(line.text))) pairsWithin(line).forEach(add);
-    if (!isOwn && !isNextWanted) continue;
-    const label = line.text.length > MAX_LABEL && line.runs.length > 1 ? withoutTooltip(line) : line;
-    if (label.text.length > MAX_LABEL || !isSought(withoutColon(label.text))) continue;
-    const picture = pictureAfter(line, next);
-    if (picture) add(isOwn ? picturedPair(line, picture) : undefined);
-    else if (isNextWanted) add(pairAcross(lines[index - 1], label, next));
+    if (isWanted(line)) addPairsWithin(line, pairs);
+    const picture = pictureAfter(line, lines[index + 1]);
+    if (picture) {
+      if (isWanted(line)) pairs.push(...picturedPair(line, picture));
+      continue;
+    }
+    if (index + 1 === lines.length || !isWanted(lines[index + 1])) continue;
+    const across = pairAcross(index > 0 ? lines[index - 1] : undefined, line, lines[index + 1]);
+    if (across) pairs.push(across);
   }
   return pairs;
 }
@@ -69,17 +59,13 @@ function isLabel(text: string): boolean {
 }
 
 function endsInColon(text: string): boolean {
-  const last = text[text.length - 1];
-  return last === ":" || last === "：";
-}
-
-function withoutColon(label: string): string {
-  return endsInColon(label) ? label.slice(0, -1).trim() : label;
+  return ":：".includes(text[text.length - 1]);
 }
 
 function pairOf(label: string, kind: Pair["kind"], line: Line, start = 0, end = line.text.length): Pair {
   const value = line.text.slice(start, end).trim();
-  return { label: withoutColon(label).trim(), value, kind, line, element: runAt(line, start).element };
+  if (endsInColon(label)) label = label.slice(0, -1);
+  return { label: label.trim(), value, kind, line, element: runAt(line, start).element };
 }
 
 /** A colon that is not part of a time, a ratio or a URL. */
@@ -87,23 +73,21 @@ const COLON = /(?<!\d)[:：](?!\/\/) ?|(?<=\d)[:：](?!\d) ?/g;
 const MAX_PAIRS_PER_LINE = 12;
 
 /** `Label: value`, several of those in a row, or a label and a value in two inline elements. */
-function pairsWithin(line: Line): Pair[] {
+function addPairsWithin(line: Line, pairs: Pair[]): void {
   const { text, runs } = line;
   const labels: { start: number; end: number; valueStart: number }[] = [];
-  for (const { index: end, 0: colon } of matchesIn(text, COLON, MAX_PAIRS_PER_LINE)) {
+  for (const { index: end, 0: colon } of /[:：]/.test(text) ? matchesIn(text, COLON, MAX_PAIRS_PER_LINE) : []) {
     const start = labelStart(line, labels.at(-1)?.valueStart, end);
     if (start < end && isLabel(text.slice(start, end))) labels.push({ start, end, valueStart: end + colon.length });
   }
-  if (labels.length > 0) {
-    return labels.map(({ start, end, valueStart }, index) => {
-      const pair = pairOf(text.slice(start, end), "colon", line, valueStart, labels[index + 1]?.start);
-      pair.value = pair.value.replace(/ ?[|•·,;]$/, "");
-      return pair;
-    }).filter(({ value }) => value);
-  }
-  if (runs.length < 2 || runs.length > 4 || runs[0].element.name === "a" || runs[0].end === runs[1].start) return [];
+  labels.forEach(({ start, end, valueStart }, index) => {
+    const pair = pairOf(text.slice(start, end), "colon", line, valueStart, labels[index + 1]?.start);
+    pair.value = pair.value.replace(/ ?[|•·,;]$/, "");
+    if (pair.value) pairs.push(pair);
+  });
+  if (labels.length > 0 || runs.length < 2 || runs.length > 4 || runs[0].element.name === "a") return;
   const label = text.slice(0, runs[0].end);
-  return isLabel(label) ? [pairOf(label, "sibling", line, runs[1].start)] : [];
+  if (isLabel(label) && runs[0].end < runs[1].start) pairs.push(pairOf(label, "sibling", line, runs[1].start));
 }
 
 /** A line's first label starts it, if short enough. Any other starts at an element or after a separator. */
@@ -126,6 +110,7 @@ function isCell({ name }: Element): boolean {
 
 /** A label on one line and its value on the next. */
 function pairAcross(previous: Line | undefined, label: Line, value: Line): Pair | undefined {
+  if (label.text.length > MAX_LABEL && label.runs.length > 1) label = withoutTooltip(label);
   if (!isLabel(label.text) || endsInColon(value.text)) return;
   const from = cellOf(label);
   const to = from && cellOf(value);
@@ -170,12 +155,12 @@ function pictureAfter(label: Line, next: Line | undefined): Element | undefined 
 }
 
 /** Its description is the value, if that is more than a file's name or the label again. */
-function picturedPair(label: Line, picture: Element): Pair | undefined {
+function picturedPair(label: Line, picture: Element): Pair[] {
   const pair = pairOf(label.text, "colon", label);
   const value = collapseSpaces(picture.attribs.alt || picture.attribs.title || "").replace(/ ?\blogo$/i, "");
   const isEmpty = /^(?:image|picture|photo)?$|\.(?:png|jpe?g|gif|svg|webp)$/i.test(value) || ICON.test(value) ||
     value.toLowerCase() === pair.label.toLowerCase();
-  return isEmpty ? undefined : { ...pair, value, element: picture };
+  return isEmpty ? [] : [{ ...pair, value, element: picture }];
 }
 
 /** How many lines a row of figures and their captions can have. */

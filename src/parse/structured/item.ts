@@ -21,8 +21,7 @@ export class Item {
   constructor(readonly source: "json-ld" | "microdata" | "rdfa", readonly element?: Element) {}
 
   is(...types: string[]): boolean {
-    const isSame = (a: string, b: string): boolean => a.length === b.length && a.toLowerCase() === b.toLowerCase();
-    return this.types.some((own) => types.some((type) => isSame(type, own)));
+    return this.types.some((own) => types.some((type) => type.toLowerCase() === own.toLowerCase()));
   }
 
   values(property: string): readonly Value[] {

@@ -9,8 +9,6 @@ const SYNTAXES = [
   { source: "rdfa", scope: "typeof", type: "typeof", id: "resource", property: "property" },
 ] as const;
 
-type Syntax = typeof SYNTAXES[number];
-
 const MAX_NAMES = 8;
 /** A property inside another's text has its words read again, so only this many levels count. */
 const MAX_NESTED_TEXTS = 4;
@@ -27,79 +25,63 @@ interface AnnotatedPage {
 
 /** Every microdata item and then every RDFa item. */
 export function readInlineItems(page: AnnotatedPage): Item[] {
-  return SYNTAXES.flatMap((syntax) => new InlineReader(page, syntax).read());
+  return page.annotated.length > 0 ? SYNTAXES.flatMap((syntax) => itemsIn(page, syntax)) : [];
 }
 
-class InlineReader {
-  readonly #items = new Map<Element, Item>();
-  readonly #values = new Map<Element, string>();
+function itemsIn(page: AnnotatedPage, { source, scope, type, id, property }: typeof SYNTAXES[number]): Item[] {
+  const items = new Map<Element, Item>();
+  const values = new Map<Element, string>();
   /** The properties whose text was last read, outermost first. */
-  readonly #texts: Element[] = [];
-  #budget = REFERENCE_BUDGET;
-
-  constructor(private readonly page: AnnotatedPage, private readonly syntax: Syntax) {}
-
-  read(): Item[] {
-    const { page } = this;
-    this.#readProperties(page.annotated);
-    for (const [element, item] of this.#items) {
-      for (const id of element.attribs.itemref?.trim().split(/\s+/, MAX_NAMES) ?? []) {
-        const target = page.byId(id);
-        if (!target || contains(target, element) || contains(element, target) || this.#budget < 0) continue;
-        this.#readProperties(between(page.annotated, positionOf, target.startIndex!, target.endIndex!), item);
-      }
-    }
-    return [...this.#items.values()];
-  }
+  const texts: Element[] = [];
+  let budget = REFERENCE_BUDGET;
 
   /** Gives each property to the scope around it. With a `referrer`, gives that item the properties that have none. */
-  #readProperties(elements: readonly Element[], referrer?: Item): void {
+  function readProperties(elements: readonly Element[], referrer?: Item): void {
     const open: Item[] = [];
     for (const element of elements) {
       while (open.length > 0 && !contains(open.at(-1)!.element!, element)) open.pop();
       const owner = referrer ? (open.length === 0 ? referrer : undefined) : open.at(-1);
-      const names = element.attribs[this.syntax.property]?.trim().split(/\s+/, MAX_NAMES) ?? [];
-      const item = this.#itemAt(element);
+      const isScope = element.attribs[scope] !== undefined || element.attribs[type] !== undefined;
+      const item = isScope ? items.getOrInsertComputed(element, itemAt) : undefined;
       if (item) open.push(item);
-      if (referrer) this.#budget--;
-      if (!owner || names.length === 0) continue;
-      if (!item && !this.#values.has(element)) this.#values.set(element, this.#valueOf(element));
-      const value = item ?? this.#values.get(element)!;
-      for (const name of names) {
-        if (item && !referrer) owner.adopt(name, item, element);
-        else owner.add(name, value, element);
+      if (referrer) budget--;
+      for (const name of owner && element.attribs[property]?.trim().split(/\s+/, MAX_NAMES) || []) {
+        if (item && !referrer) owner!.adopt(name, item, element);
+        else owner!.add(name, item ?? values.getOrInsertComputed(element, valueOf), element);
       }
     }
   }
 
-  #itemAt(element: Element): Item | undefined {
-    const { source, scope, type, id } = this.syntax;
-    const { attribs } = element;
-    if (attribs[scope] === undefined && attribs[type] === undefined) return undefined;
-    let item = this.#items.get(element);
-    if (!item) {
-      this.#items.set(element, item = new Item(source, element));
-      item.id = attribs[id];
-      for (const name of attribs[type]?.split(/\s+/) ?? []) item.addType(name);
-    }
+  function itemAt(element: Element): Item {
+    const item = new Item(source, element);
+    item.id = element.attribs[id];
+    for (const name of element.attribs[type]?.split(/\s+/) ?? []) item.addType(name);
     return item;
   }
 
-  #valueOf(element: Element): string {
+  function valueOf(element: Element): string {
     const { attribs } = element;
     const stated = attribs.content ?? attribs.datetime ?? attribs.value;
     if (stated !== undefined) return collapseSpaces(stated);
     const address = attribs.href ?? attribs.src ?? attribs.resource;
-    if (address === undefined) return this.#textOf(element);
+    if (address === undefined) return textOf(element);
     // By the standard a link's value is its address, but `<a itemprop="brand">` means its words.
-    const meansWords = element.name === "a" &&
-      !/url|image|sameas|availability|item$/i.test(attribs[this.syntax.property]);
-    return (meansWords && this.#textOf(element)) || (this.page.resolve(address)?.href ?? address);
+    const meansWords = element.name === "a" && !/url|image|sameas|availability|item$/i.test(attribs[property]);
+    return (meansWords && textOf(element)) || (page.resolve(address)?.href ?? address);
   }
 
-  #textOf(element: Element): string {
-    const texts = this.#texts;
+  function textOf(element: Element): string {
     while (texts.length > 0 && !contains(texts.at(-1)!, element)) texts.pop();
-    return texts.push(element) > MAX_NESTED_TEXTS ? "" : this.page.textOf(element);
+    return texts.push(element) > MAX_NESTED_TEXTS ? "" : page.textOf(element);
   }
+
+  readProperties(page.annotated);
+  for (const [element, item] of items) {
+    for (const reference of element.attribs.itemref?.trim().split(/\s+/, MAX_NAMES) ?? []) {
+      const target = page.byId(reference);
+      if (!target || contains(target, element) || contains(element, target) || budget < 0) continue;
+      readProperties(between(page.annotated, positionOf, target.startIndex!, target.endIndex!), item);
+    }
+  }
+  return [...items.values()];
 }

@@ -5,18 +5,26 @@ import { isJsonLd } from "./json-ld.ts";
 import { type Json, parseJson, repairJson } from "./json.ts";
 
 /** Data that a page carries for its own scripts. */
-export interface State {
-  /**
-   * The script's id (`__NEXT_DATA__`), the variable (`window.PAGE_MODEL`), the function that is given it
-   * (`dataLayer.push`) or the attribute (`data-product`). Next.js's streamed rows are all named `__next_f`.
-   */
-  name: string;
-  /** The script, or the element with the attribute. */
-  element: Element;
-  /** The unparsed text. Test it for a word before paying for `value`. */
-  source: string;
+export class State {
+  #parsed?: { value: Json | undefined };
+
+  constructor(
+    /**
+     * The script's id (`__NEXT_DATA__`), the variable (`window.PAGE_MODEL`), the function that is given it
+     * (`dataLayer.push`) or the attribute (`data-product`). Next.js's streamed rows are all named `__next_f`.
+     */
+    readonly name: string,
+    /** The script, or the element with the attribute. */
+    readonly element: Element,
+    /** The unparsed text. Test it for a word before paying for `value`. */
+    readonly source: string,
+    private readonly read: Reader,
+  ) {}
+
   /** Parsed on first use. Undefined if it is not data after all. */
-  readonly value: Json | undefined;
+  get value(): Json | undefined {
+    return (this.#parsed ??= { value: this.read(this.source) }).value;
+  }
 }
 
 const MAX_STATES = 500;
@@ -29,7 +37,7 @@ type Reader = (source: string) => Json | undefined;
 export function findState(scripts: readonly Element[], attributes: Tree["jsonAttributes"]): State[] {
   const states: State[] = [];
   const add = (name: string, element: Element, source: string, read: Reader): void => {
-    if (states.length < MAX_STATES) states.push(new LazyState(name, element, source, read));
+    if (states.length < MAX_STATES) states.push(new State(name, element, source, read));
   };
   let budget = REPAIR_BUDGET;
   const readLiteral: Reader = (source) => {
@@ -82,21 +90,6 @@ function unflatten(source: string): Json | undefined {
   return valueAt(0, 0);
 }
 
-class LazyState implements State {
-  #parsed?: { value: Json | undefined };
-
-  constructor(
-    readonly name: string,
-    readonly element: Element,
-    readonly source: string,
-    private readonly read: Reader,
-  ) {}
-
-  get value(): Json | undefined {
-    return (this.#parsed ??= { value: this.read(this.source) }).value;
-  }
-}
-
 /** An object with at least one key, a list of them, or `JSON.parse` of a string, that is assigned or passed. */
 const LITERAL_START =
   /[=(,]\s{0,40}(?:(?=(?:\[\s{0,80})?\{\s{0,80}(?:["'][^"'\n]{1,60}["']|[\w$]{1,60})\s?:)|(JSON\.parse\(\s?)(?=["'`]))/g;
@@ -126,33 +119,20 @@ function nameAtEndOf(code: string): string {
   return LAST_NAME.exec(code)?.[1] ?? "";
 }
 
-/** Inside brackets, a stretch that neither opens nor closes one: plain code, and strings without escapes. */
-const INERT = /(?:[^"'`{}[\]/]+|"[^"\\]*"){0,200}/y;
+const QUOTED = ['"', "'", "`"].map((quote) => String.raw`${quote}[^${quote}\\]*(?:\\[^][^${quote}\\]*)*${quote}`);
+const STRING = new RegExp(QUOTED.join("|"), "y");
+/** A bracket, or some of what lies between two: code, strings and comments. */
+const STEP = new RegExp(String.raw`[[\]{}]|(?:[^"'\x60[\]{}/]+|${STRING.source}|//.*|/\*[^]*?\*/|/(?!\*)){1,200}`, "y");
 
 /** Just past the bracket or quote that closes the one at `start`. */
 function endOfLiteral(script: string, start: number): number | undefined {
-  let depth = 0;
-  for (let at = start; at < script.length; at++) {
-    INERT.lastIndex = at;
-    if (depth > 0 && INERT.test(script)) at = INERT.lastIndex;
-    const character = script[at];
-    if (character === '"' || character === "'" || character === "`") at = closingQuote(script, at);
-    else if (character === "{" || character === "[") depth++;
-    else if (character === "}" || character === "]") depth--;
-    else if (character === "/" && script[at + 1] === "/") at = script.indexOf("\n", at);
-    else if (character === "/" && script[at + 1] === "*") at = script.indexOf("*/", at + 2);
-    if (at < 0) return;
-    if (depth === 0) return at + 1;
+  const step = "[{".includes(script[start]) ? STEP : STRING;
+  for (let at = step.lastIndex = start, depth = 0; step.test(script); at = step.lastIndex) {
+    const opening = script[at];
+    if (opening === "{" || opening === "[") depth++;
+    else if (opening === "}" || opening === "]") depth--;
+    if (depth === 0) return step.lastIndex;
   }
-}
-
-function closingQuote(script: string, opening: number): number {
-  for (let at = opening; (at = script.indexOf(script[opening], at + 1)) >= 0;) {
-    let backslashes = 0;
-    while (script[at - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return -1;
 }
 
 /** JSON inside a JavaScript string, whose escapes are a superset of JSON's. */

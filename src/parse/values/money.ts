@@ -57,31 +57,17 @@ function at(pattern: RegExp, text: string, index: number): RegExpExecArray | nul
   return pattern.exec(text);
 }
 
-interface Sign {
-  sign: string;
-  /** With the space between it and the number. */
-  length: number;
-}
-
-function signBefore(text: string, index: number): Sign | undefined {
-  const match = index > 0 && at(WORD_BEFORE, text, index);
-  if (!match) return undefined;
-  const { 1: word, 2: gap } = match;
-  for (let start = 0; start < word.length; start++) {
-    const sign = word.slice(start);
-    const standsApart = start === 0 || !LETTER.test(word[start - 1]);
-    if (standsApart ? isSign(sign) : SYMBOL.test(sign)) return { sign, length: sign.length + gap.length };
-  }
-}
-
-function signAfter(text: string, index: number): Sign | undefined {
-  const match = at(WORD_AFTER, text, index);
-  if (!match) return undefined;
-  const { 1: gap, 2: word } = match;
-  for (let end = word.length; end > 0; end--) {
-    const sign = word.slice(0, end);
-    const standsApart = end === word.length || !LETTER.test(word[end]);
-    if (standsApart ? isSign(sign) : SYMBOL.test(sign)) return { sign, length: sign.length + gap.length };
+/** The longest sign on one side of a number, and its length with the space between them. */
+function signAt(side: RegExp, text: string, index: number): { sign: string; length: number } | undefined {
+  const match = at(side, text, index);
+  const isBefore = side === WORD_BEFORE;
+  const word = match?.[isBefore ? 1 : 2] ?? "";
+  for (let length = word.length; length > 0; length--) {
+    const sign = isBefore ? word.slice(-length) : word.slice(0, length);
+    const touchesWord = length < word.length && LETTER.test(word.at(isBefore ? -length - 1 : length)!);
+    if (touchesWord ? SYMBOL.test(sign) : isSign(sign)) {
+      return { sign, length: length + match![isBefore ? 2 : 1].length };
+    }
   }
 }
 
@@ -126,7 +112,7 @@ export function machineAmount(value: unknown, locale: Locale = {}): Money | unde
 function priceAround(number: RegExpExecArray, text: string, taken: number, locale: Locale): FoundPrice | undefined {
   let digits = number[0];
   const isMoney = (sign: string): boolean => !isDoubtfulSign(sign, locale) || /\d[\s,.]\d{3}|[.,]\d\d$/.test(digits);
-  const before = signBefore(text, number.index);
+  const before = signAt(WORD_BEFORE, text, number.index);
   let start = number.index - (before?.length ?? 0);
   const leading = before && start >= taken && isMoney(before.sign) ? before.sign : undefined;
   if (!leading) start = number.index;
@@ -138,7 +124,7 @@ function priceAround(number: RegExpExecArray, text: string, taken: number, local
   const scaled = scale && (leading || scale.endsWith("万")) ? scale : "";
   end += scaled.length;
 
-  const after = signAfter(text, end);
+  const after = signAt(WORD_AFTER, text, end);
   const afterEnd = end + (after?.length ?? 0);
   const cents = after?.sign === "€" && after.length === 1 && /^\d+$/.test(digits)
     ? at(CENTS_AFTER_SIGN, text, afterEnd)?.[0] ?? ""
@@ -151,10 +137,8 @@ function priceAround(number: RegExpExecArray, text: string, taken: number, local
   const trailingCode = trailing && /^[A-Z]{3}$/.test(trailing) ? trailing : undefined;
   if (!leading || trailingCode) end = afterEnd + cents.length;
   const code = trailingCode ?? at(CODE_BEFORE, text, start)?.[1];
-  const currency = currencyOf(
-    leading ?? trailing!,
-    code && isSign(code) ? { ...locale, currency: code } : locale,
-  );
+  const hints = code && isSign(code) ? { ...locale, currency: code } : locale;
+  const currency = currencyOf(leading ?? trailing!, hints);
 
   const amount = scaled
     ? scaleUp(digits, scaled)
@@ -164,9 +148,7 @@ function priceAround(number: RegExpExecArray, text: string, taken: number, local
 
 function penceAt(start: number, text: string, locale: Locale): FoundPrice | undefined {
   const pence = mayBeBritish(locale) && at(PENCE, text, start)?.[0];
-  return pence
-    ? { amount: inPounds(pence), currency: "GBP", text: pence, start, end: start + pence.length }
-    : undefined;
+  if (pence) return { amount: inPounds(pence), currency: "GBP", text: pence, start, end: start + pence.length };
 }
 
 function mayBeBritish({ language = "en", currency = "GBP" }: Locale): boolean {
@@ -181,7 +163,7 @@ export function inPounds(pence: string): Money {
 /** In "10 £4.20" the sign belongs to the second number; in "10 € 12 €" each has its own. */
 function opensNextPrice(sign: string, text: string, index: number): boolean {
   const next = at(NEXT_NUMBER, text, index)?.[0];
-  if (!next || signAfter(text, index + next.length)) return false;
+  if (!next || signAt(WORD_AFTER, text, index + next.length)) return false;
   return /^\d/.test(next) || sign === "£" || sign === "$" ||
     (/[.,]\d\d$/.test(next) && !/[.,]\d\d\s?\D{1,4}$/.test(text.slice(Math.max(0, index - 8), index)));
 }
@@ -199,19 +181,14 @@ function decimal(written: string, currency: string | undefined, locale: Locale):
   if (last < 0) return tidy(digits);
   const [whole, mark, tail] = [digits.slice(0, last), digits[last], digits.slice(last + 1)];
   const grouped = tail.length === 3 &&
-    (whole.includes(mark) || (/^[1-9]\d{0,2}$/.test(whole) && !marksThousandths(whole, mark, tail, currency, locale)));
+    (whole.includes(mark) ||
+      (/^[1-9]\d{0,2}$/.test(whole) && !marksThousandths(whole, mark, tail, { ...locale, currency })));
   const units = whole.replace(/[.,]/g, "");
   return grouped ? tidy(units + tail) : tidy(units, tail);
 }
 
 /** Settles `3.350`: 3.35 on a British parts shop, and 3350 on a German one. */
-function marksThousandths(
-  whole: string,
-  mark: string,
-  tail: string,
-  currency: string | undefined,
-  { language, country }: Locale,
-): boolean {
+function marksThousandths(whole: string, mark: string, tail: string, { currency, language, country }: Locale): boolean {
   if (currency && THREE_DECIMALS.has(currency)) return true;
   if (currency && !FINELY_PRICED.has(currency)) return false;
   if (whole.length === 3 && tail === "000") return false;

@@ -15,14 +15,6 @@ export interface Phone {
   index: number;
 }
 
-/** What a page gives away about where it is. */
-export interface CountryClues {
-  host: string;
-  /** Such as `en-GB`. */
-  language?: string;
-  text: string;
-}
-
 /** It ends at a line that starts a number of its own, or a list's third number would be cut in two. */
 const DIGIT_RUN =
   /(?<![\d£$€])(?:\(?\+ ?)?\(?\d(?:(?!\n(?:0\d\d|\(?\d{3}\W{1,2}\d{3}\W\d{4}))[\s().\/·•\u2010-\u2015-]{0,3}\d){6,24}/g;
@@ -70,10 +62,7 @@ export function parsePhone(value: string, country: Country | undefined): Phone |
   return phone && { ...phone, text: written.trim(), index: 0 };
 }
 
-interface Run {
-  text: string;
-  index: number;
-}
+type Run = Pick<Phone, "text" | "index">;
 
 /** A run of digits may hold a number beside a ZIP code, a time or a second number. */
 function splitRun(text: string, index: number, country: Country | undefined): Run[] {
@@ -153,7 +142,8 @@ const SIGNS: [Country, RegExp, number][] = [
 ];
 
 /** The country whose national numbers a page would show. */
-export function guessCountry({ host, language, text }: CountryClues): Country | undefined {
+export function guessCountry(page: { host: string; language?: string; text: string }): Country | undefined {
+  const { host, language, text } = page;
   const suffix = host.slice(host.lastIndexOf(".") + 1).toUpperCase();
   const ofDomain = DOMAIN_COUNTRIES[suffix] ?? suffix;
   if (isSupportedCountry(ofDomain) && !BORROWED_DOMAINS.has(ofDomain)) return ofDomain;

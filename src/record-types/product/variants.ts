@@ -32,11 +32,8 @@ const skuOf = ({ draft }: Variant): string | undefined => draft.valuesOf("sku")[
 
 /** The variants in the first of the product's tables or lists that holds several. */
 export function variantsIn(tag: string, read: BoxReader, region: ItemRegion): Variant[] {
-  for (const box of elementsNamed(region, tag).slice(0, MAX_BOXES)) {
-    const variants = read(box, region);
-    if (variants.length > 1) return variants;
-  }
-  return [];
+  const boxes = elementsNamed(region, tag).values().take(MAX_BOXES);
+  return boxes.map((box) => read(box, region)).find(({ length }) => length > 1) ?? [];
 }
 
 /** The longest of several sources' lists, with what the others add to each entry. No two have the same id. */
@@ -128,9 +125,6 @@ function nameWith(name: string, label: string): string {
 
 /** The SKUs that are offered for more than one variant. */
 export function sharedSkus(drafts: readonly ProductDraft[]): Set<string> {
-  const [seen, shared] = [new Set<string>(), new Set<string>()];
-  for (const draft of drafts) {
-    for (const sku of new Set(draft.valuesOf("sku"))) (seen.has(sku) ? shared : seen).add(sku);
-  }
-  return shared;
+  const skus = drafts.flatMap((draft) => [...new Set(draft.valuesOf("sku"))]);
+  return new Set(skus.filter((sku, at) => skus.indexOf(sku) < at));
 }

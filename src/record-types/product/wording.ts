@@ -1,6 +1,6 @@
 /** Reads stock and delivery from a few words, wherever they came from. */
 import { longPattern } from "../../core/long-pattern.ts";
-import { phrases, terms } from "../../parse/values/phrases.ts";
+import { anyOf, phrases, terms } from "../../parse/values/phrases.ts";
 import { folded, matchesIn } from "../../parse/values/text.ts";
 
 export type Availability = "InStock" | "OutOfStock" | "PreOrder" | "BackOrder" | "Discontinued";
@@ -65,20 +65,13 @@ export function availabilityIn(foldedText: string): Availability | undefined {
   return ANY_STATE.test(foldedText) ? STOCK_STATES.find(([, pattern]) => pattern.test(foldedText))?.[0] : undefined;
 }
 
-/** Units of time for folded text, with their length in days. */
-const TIME_UNITS: readonly [source: string, days: number][] = [
-  [
-    "days?|(?:werk|arbeits)?tag(?:en?)?|jours?|dias?|giorn[oi]|gg|(?:werk|arbets|var|virke|hver)?dag(?:en|ar|er?)?" +
-    "|(?:arki)?paiva\\w{0,4}|dn[iuy]|den|(?:munka)?nap\\w{0,2}|zile|dien\\w{0,3}|gun\\w{0,3}" +
-    "|дн(?:еи|я|ів|и)|день|ημερες|ימים|ימי|営業日|日|天|个工作日|일",
-    1,
-  ],
-  [
-    "weeks?|wks?|wochen?|semaines?|semanas?|settiman[ae]|weken|veckor|uger|uker|tygodni\\w?|tydn\\w|недел[иья]|週間|周|주",
-    7,
-  ],
-  ["h|hrs?|hours?|std|stunden|heures|horas|ore|uur|godz\\w{0,4}|hodin|час[аов]{0,2}|時間|小时", 1 / 24],
-];
+/** Units of time for folded text. */
+const DAYS = anyOf(`days?, (?:werk|arbeits)?tag(?:en?)?, jours?, dias?, giorn[oi], gg,
+  (?:werk|arbets|var|virke|hver)?dag(?:en|ar|er?)?, (?:arki)?paiva\\w{0,4}, dn[iuy], den, (?:munka)?nap\\w{0,2}, zile,
+  dien\\w{0,3}, gun\\w{0,3}, дн(?:еи|я|ів|и), день, ημερες, ימים, ימי, 営業日, 日, 天, 个工作日, 일`);
+const WEEKS = anyOf(`weeks?, wks?, wochen?, semaines?, semanas?, settiman[ae], weken, veckor, uger, uker, tygodni\\w?,
+  tydn\\w, недел[иья], 週間, 周, 주`);
+const HOURS = "h|hrs?|hours?|std|stunden|heures|horas|ore|uur|godz\\w{0,4}|hodin|час[аов]{0,2}|時間|小时";
 
 const WORKING = "working|business|work|pracovnich|prac\\.|is|рабочих|робочих|εργασιμες";
 const AT_MOST = phrases(`within, up to, under, max~, innerhalb, binnen, bis zu, sous, hasta, até, entro, inom,
@@ -89,10 +82,9 @@ const SAME_DAY =
 const TODAY = phrases(SAME_DAY);
 export const NAMED_DAY = phrases(`${NEXT_DAY}, ${SAME_DAY}`);
 
-const UNITS = TIME_UNITS.map(([source]) => `(${source})`).join("|");
 export const SPAN = new RegExp(
   `(\\d(?<![\\d.,:/].)\\d{0,2})(?: ?(?:[-–—~〜～/]|to|bis|a|et|y|e|tot|do|до) ?(\\d{1,3}))?` +
-    `[ -]?(?:(?:${WORKING}) )?(?:${UNITS})(?![a-zа-я\\d])`,
+    `[ -]?(?:(?:${WORKING}) )?(?:${DAYS}|(${WEEKS})|(${HOURS}))(?![a-zа-я\\d])`,
 );
 const EVERY_SPAN = new RegExp(SPAN, "g");
 /** "Order within 2 hours" and "before 14h" are deadlines, and "3月5日" is a date. */
@@ -114,7 +106,7 @@ export function deliveryIn(text: string): Delivery | undefined {
     const days = TODAY.test(words) ? 0 : NAMED_DAY.test(words) ? 1 : undefined;
     return days === undefined ? undefined : { minDays: days, maxDays: days, text };
   }
-  const [, length] = TIME_UNITS[span.slice(3).findIndex(Boolean)];
+  const length = span[3] ? 7 : span[4] ? 1 / 24 : 1;
   const [minDays, maxDays] = [span[1], span[2] ?? span[1]].map((count) => Math.ceil(Number(count) * length));
   if (minDays > maxDays) return undefined;
   return !span[2] && AT_MOST.test(words) ? { maxDays, text } : { minDays, maxDays, text };

@@ -37,9 +37,7 @@ const MOST_STEPS = 12;
 export function spotsOn(page: Page, lines: readonly Line[]): Spot[] {
   if (lines.length === 0) return [];
   const wanted = new Set(lines);
-  const pairs = findPairs(page.lines, { isWanted: (line) => wanted.has(line) }).filter(({ kind }) =>
-    kind !== "sibling"
-  );
+  const pairs = findPairs(page.lines, (line) => wanted.has(line)).filter(({ kind }) => kind !== "sibling");
   const labelled = new Map(pairs.map((pair) => [pair.line, pair]));
   const spots = lines.map((line): Spot => {
     const [pair, steps] = [labelled.get(line), stepsTo(page, line.element)];

@@ -38,9 +38,8 @@ const BRAND_ADDRESS = longPattern("i")`
 const MAKERS_PAGE = /\/(?:brands?|manufacturers?|marken?|hersteller|marques?)\/(?:\d+[-_])?[a-z]/i;
 
 export function offerAttributes(draft: ProductDraft, region: ItemRegion, name: string): void {
-  let nameWords: Set<string> | undefined;
-  const isInName = (text: string): boolean =>
-    coverage(keywordsOf(text), nameWords ??= keywordsOf(`${name} ${region.page.title ?? ""}`)) === 1;
+  const nameWords = keywordsOf(`${name} ${region.page.title ?? ""}`);
+  const isInName = (text: string): boolean => coverage(keywordsOf(text), nameWords) === 1;
   const found = new ProductDraft();
   for (const element of elementsOf(region)) {
     if (found.candidates.length >= MAX_CANDIDATES) break;
@@ -176,7 +175,7 @@ export function offerAddressId(draft: ProductDraft, page: Page): void {
   const address = `${pathname}${search}`.slice(-500);
   const parts = new Set(
     address.split(/[^a-z\d]+/i).flatMap((part) => [part, part.replace(/^[a-z]{1,3}/, "")])
-      .filter((part) => part.length >= 4 && /\d/.test(part)),
+      .filter((part) => part.length >= 4 && part.length <= 40 && /\d/.test(part)),
   );
   const inPath = ID_IN_PATH.exec(pathname.slice(-100));
   const sku = [...searchParams].find(([name, value]) => ID_PARAMETER.test(name) && /^[\w.-]{3,40}$/.test(value))?.[1] ??
@@ -191,9 +190,7 @@ function idAmong(parts: ReadonlySet<string>, page: Page): string | undefined {
   for (const { attribs } of page.elements) {
     for (const name in attribs) {
       const value = attribs[name];
-      if (value.length <= 40 && ID_NAME.test(name === "value" ? attribs.name ?? "" : name) && parts.has(value)) {
-        return value;
-      }
+      if (ID_NAME.test(name === "value" ? attribs.name ?? "" : name) && parts.has(value)) return value;
     }
   }
 }

@@ -56,7 +56,7 @@ const NAME_KEYS = keys("name title productName product_name item_name displayNam
 type Entries = Map<string, Json>;
 
 export function offerEmbedded(draft: ProductDraft, { page, locale, owns }: ItemRegion, name: string): void {
-  let words: Set<string> | undefined;
+  const words = keywordsOf(name);
   const probe = name.match(/[A-Za-z\d]{3,}/g)?.sort((a, b) => b.length - a.length)[0] ?? "";
   let [budget, found] = [BUDGET, 0];
   for (const state of page.state) {
@@ -69,7 +69,6 @@ export function offerEmbedded(draft: ProductDraft, { page, locale, owns }: ItemR
     for (const { key, object } of objectsIn(state.value)) {
       const own = nameOf(object);
       if (!own?.includes(probe) || OTHER_PRODUCTS_KEY.test(key)) continue;
-      words ??= keywordsOf(name);
       const ownWords = keywordsOf(cleanName(own) ?? "");
       const like = likeness(ownWords, words);
       if (like < 0.85 && (like < 0.7 || coverage(ownWords, words) < 1)) continue;

@@ -89,15 +89,11 @@ function offerTax(draft: ProductDraft, price: Money, lead: Shown | undefined, pr
   draft.offer({ priceIncludesTax: own?.includesTax ?? !twin!.includesTax, taxRate }, at, cue);
 }
 
-const ALL_PRICES = phrases(
-  `prices, preise, les prix, precios, preços, prezzi, prijzen, priser, ceny, цены, 价格`,
-);
-const MAY_BE_NOTICE = /prices|preise|prix|pre[cçz]|prij|priser|ceny|цены|价格/i;
+const ALL_PRICES = phrases("prices, preise, les prix, precios, preços, prezzi, prijzen, priser, ceny, цены, 价格");
 
 /** "All prices include VAT" anywhere, or "Taxes included." beside the price. */
 function offerTaxNotice(draft: ProductDraft, line: Line, isByPrice: boolean): void {
-  if (line.text.length >= 200 || !(isByPrice || MAY_BE_NOTICE.test(line.text))) return;
-  const said = foldedOn(line);
+  const said = line.text.length < 200 ? foldedOn(line) : "";
   if (!ABOUT_TAX.test(said)) return;
   const opening = said.split(/[.,;] (?=ship|deliv|vers|plus|zzgl)/, 1)[0];
   const isRemark = isByPrice && opening.length <= 25 && !/\d(?![\d.,]* ?%)|ship|deliv|vers|show/.test(opening);
