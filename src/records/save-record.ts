@@ -34,7 +34,7 @@ export type Provenance = Omit<SourcePage, "urlId" | "expiresAt"> & {
   feedColumns?: FeedColumns;
 };
 
-export type FeedColumns = Pick<Row<"records">, "private_address" | "feed_stamp" | "after_sale">;
+type FeedColumns = Pick<Row<"records">, "private_address" | "feed_stamp" | "after_sale">;
 
 /** For a record that is no longer as its feed's row gave it. */
 export const NOT_AS_FED = { feed_stamp: null, after_sale: null };

@@ -46,7 +46,7 @@ testOnBothEngines("a whole feed withdraws what it leaves out, for the branches t
   const news = (await bot.changes({ after: cursor })).map(({ change, key, reason = "" }) =>
     `${change} ${key} ${reason}`
   );
-  assert.deepEqual(news, ["updated a ", "added g ", "withdrawn d removed", "withdrawn b removed"]);
+  assert.deepEqual(news, ["updated a ", "added g ", "withdrawn b removed", "withdrawn d removed"]);
 });
 
 Deno.test("a feed that would withdraw most of a site needs force", async () => {
@@ -62,6 +62,13 @@ Deno.test("a damaged row withdraws nothing, though its branch cannot be read", a
   await feed(bot, blm(["a", "b", "c"]));
   const damaged = blm(["a", { AGENT_REF: "b", DESCRIPTION: "~\r\n5 minutes" }, { AGENT_REF: "c", DESCRIPTION: "a^b" }]);
   assert.deepEqual(counts(await feed(bot, damaged)), [0, 0, 0, 1, 3]);
+});
+
+Deno.test("an unpublished advert is withdrawn, though a damaged row may hold its reference", async () => {
+  await using bot = await testBot(AGENT);
+  await feed(bot, blm(["3", "b"]));
+  await feed(bot, blm([{ AGENT_REF: "3", PUBLISHED_FLAG: "0" }, { AGENT_REF: "b", DESCRIPTION: "a^b" }]));
+  assert.deepEqual(await keysOf(bot), ["b"]);
 });
 
 Deno.test("two branches may use one reference, and an advert may move between them", async () => {

@@ -9,7 +9,7 @@ import { feedHost, rereadPagesOf, senderHost } from "../../records/feeds/fed-rec
 import { keyInBranch, type Stock, type Unchanged } from "../../records/feeds/stock.ts";
 import { isReplaced } from "../../records/identity/signs.ts";
 import { hasUnsureTown } from "../../records/places/places.ts";
-import { type FeedColumns, logChange, NOT_AS_FED, saveRecord } from "../../records/save-record.ts";
+import { logChange, NOT_AS_FED, saveRecord } from "../../records/save-record.ts";
 import { withdrawRecords } from "../../records/withdrawals.ts";
 import { permissionFor } from "../../registers/permission.ts";
 import { type AddressKey, keyedAddress } from "../../registers/takedowns/digests.ts";
@@ -37,10 +37,6 @@ const SHARED_FACTS = { price: undefined, imageUrls: undefined };
 const findRecords = statement((db, { site, type, keys }: Record<"site" | "type" | "keys", string>, engine) =>
   db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type)
     .where("key", "in", db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value"))
-);
-
-const setFeedColumns = statement((db, { id, ...columns }: FeedColumns & { id: number }) =>
-  db.updateTable("records").set(columns).where("id", "=", id)
 );
 
 /** robots.txt and a refusal of the crawler do not bind what a site sends. The registers do. */
@@ -106,16 +102,18 @@ export async function applyEntries(
     const feedColumns = {
       // So that a takedown finds an advert by the address that it hides, without waiting for the next feed.
       private_address: privateData ? keyedAddress(addressKey, privateData, old?.private_address) : null,
-      feed_stamp: digest && !isCorrected && !await hasUnsureTown(tx, finding) ? digest + stock.habitsDigest : null,
+      feed_stamp: digest && !isCorrected && !await hasUnsureTown(tx, finding) ? digest + stock.feed.habitsDigest : null,
       after_sale: afterSale && !isCorrected ? JSON.stringify(afterSale) : null,
     };
-    const isSame = isOurs && old.url === finding.url && old.data === JSON.stringify(finding.data);
-    if (isSame && old.state === "live" && endsAt >= expiresAt) {
-      const isStale = Object.entries(feedColumns).some(([column, value]) => old[column as keyof FeedColumns] !== value);
-      if (isStale) await setFeedColumns(tx, { id: old.id, ...feedColumns });
-      confirmed.push(old.id);
-      return "unchanged";
-    }
+    const wanted = {
+      ...feedColumns,
+      feed_branch: branch,
+      state: "live",
+      url: finding.url,
+      data: JSON.stringify(finding.data),
+    };
+    const isSame = old && Object.entries(wanted).every(([column, value]) => old[column as keyof Stored] === value);
+    if (isSame && endsAt >= expiresAt) return confirmed.push(old.id), "unchanged";
     if (isOurs && isReplaced({ url: old.url, data: JSON.parse(old.data) }, finding)) {
       await withdrawRecords(tx, [old.id], "removed");
     }
@@ -202,12 +200,8 @@ export async function confirmUnchanged(tx: Tx, sender: Sender, { ids, hosts }: U
 export async function letGo(tx: Tx, ids: readonly number[]): Promise<void> {
   const pages = new Map((await rereadPagesOf(tx, ids)).map((page) => [page.record_id, page]));
   for (const [id, { url, url_id }] of pages) {
-    const record = await tx.db.updateTable("records").set({
-      feed_branch: null,
-      url,
-      host: new URL(url).hostname,
-      ...NOT_AS_FED,
-    })
+    const asPage = { feed_branch: null, url, host: new URL(url).hostname, ...NOT_AS_FED };
+    const record = await tx.db.updateTable("records").set(asPage)
       .where("id", "=", id).returningAll().executeTakeFirstOrThrow();
     if (record.state === "live") await logChange(tx, "updated", record, url_id);
   }

@@ -13,7 +13,7 @@ import { feedHost } from "../../records/feeds/fed-records.ts";
 import { checkTemplate } from "../../records/feeds/links.ts";
 import { addNote, emptyReport, type FeedReport, lastFeed, saveLastFeed } from "../../records/feeds/report.ts";
 import { openFile, spool } from "../../records/feeds/spool.ts";
-import { checkEnd, checkWithdrawals, compare, fedRecords, Stock } from "../../records/feeds/stock.ts";
+import { checkEnd, compare, fedRecords, Stock } from "../../records/feeds/stock.ts";
 import { Turn } from "../../records/feeds/turns.ts";
 import { RECORD_IS_SHOWN } from "../../records/holds/hidden.ts";
 import { registeredHost } from "../../registers/hosts.ts";
@@ -27,6 +27,7 @@ import { admit, applyEntries, banOn, confirmRecords, confirmUnchanged, letGo, ty
 
 const ROWS_AT_ONCE = 250;
 const NAMES_LOOKED_AT = 100;
+const NO_PRICES = "No heading is one that we know for a price, so no row has one. Head that column price.";
 
 export interface ImportOptions {
   /** The site whose feed it is. Its links must be on that site. */
@@ -136,16 +137,18 @@ class Import {
     const stock = await Stock.of(store, sender.site, feed);
     if (stock.last) options.onLastRow?.(feed.format, stock.last);
     if (!options.force) await checkEnd(store, sender.site, stock);
-    const comparison = await compare(store, sender.site, stock, this.startedAt);
-    if (!options.force) checkWithdrawals(sender.site, stock, comparison);
-    for (const some of comparison.unchanged) {
+    const { unchanged, leavesAnyOut } = await compare(store, sender.site, stock, { ...options, now: this.startedAt });
+    if (feed.columns) this.report.columns = feed.columns;
+    if (stock.first && feed.columns?.every(({ readAs }) => !/^(?:price|salePrice)\b/.test(readAs ?? ""))) {
+      addNote(this.report, "warnings", { row: stock.first.row, reason: NO_PRICES });
+    }
+    for (const some of unchanged) {
       if (!await this.#write((tx) => confirmUnchanged(tx, sender, some))) continue;
       for (const row of some.rows) if (stock.unread.delete(row)) this.report.unchanged++;
     }
     if (stock.unread.size > 0) await this.#storeRows(stock);
-    if (comparison.leavesAnyOut) await this.#withdrawLeftOut(stock);
+    if (leavesAnyOut) await this.#withdrawLeftOut(stock);
     if (!feed.isWhole) await this.#confirmBranches(stock);
-    if (feed.columns) this.report.columns = feed.columns;
   }
 
   async #storeRows(stock: Stock): Promise<void> {
@@ -176,9 +179,7 @@ class Import {
     entries.forEach(({ row, warnings }, index) => {
       const outcome = outcomes[index];
       if (typeof outcome === "object") return addNote(this.report, "rejected", { row, reason: outcome.rejection });
-      // A dry run's records are all still there for `withdrawLeftOut` to count.
-      const isCountedLater = outcome === "withdrawn" && stock.feed.isWhole && this.options.dryRun;
-      if (outcome !== "ignored" && !isCountedLater) this.report[outcome]++;
+      if (outcome !== "ignored") this.report[outcome]++;
       for (const reason of warnings) addNote(this.report, "warnings", { row, reason });
     });
   }
@@ -202,10 +203,7 @@ class Import {
     const freshFrom = this.startedAt + recordLifetime(policy) - DAY / 4;
     for (const branch of branches) {
       for await (const some of fedRecords(this.store, site, { branch })) {
-        const ids = some.filter(({ state, expires_at }) =>
-          state === "live" && expires_at! > this.startedAt && expires_at! < freshFrom
-        )
-          .map((record) => record.id);
+        const ids = some.flatMap(({ id, expires_at: at }) => at! > this.startedAt && at! < freshFrom ? id : []);
         if (ids.length > 0) await this.#write((tx) => confirmRecords(tx, policy, ids));
       }
     }

@@ -22,11 +22,10 @@ import {
 import { allReaders, type Reader, readerFor } from "./columns.ts";
 import { linkOf } from "./links.ts";
 import type { ColumnNote } from "./report.ts";
-import type { AfterSale } from "./sales.ts";
+import type { AfterSale } from "../expiry.ts";
 
 const MAX_ID = 200;
 const MAX_BRANCH = 80;
-const NO_PRICES = "No heading is one that we know for a price, so no row has one. Head that column price.";
 /** A spreadsheet's sums, which are no item. */
 const TOTALS = /^(?:grand |sub-?)?totals?:?$/i;
 /** What shop and agency software calls an item that visitors can see. */
@@ -87,6 +86,8 @@ export class FeedEntries {
   readonly #channels = new Map<string, string>();
   readonly #context: FeedContext;
   readonly #keyColumn: string;
+  /** A record's stamp is this plus its row's digest, since the habits are known only once all has been skimmed. */
+  habitsDigest = 0;
   /** A digest of what all the rows' findings rest on. */
   readonly #setting: number;
   #families?: Families;
@@ -137,12 +138,6 @@ export class FeedEntries {
     return this.format !== "rightmove";
   }
 
-  /** A record's stamp is this plus its row's digest, since the habits are known only once all has been skimmed. */
-  get habitsDigest(): number {
-    const { marks, dateOrders } = this.#context.habits;
-    return digestOf([...marks, ...dateOrders].sort().join());
-  }
-
   /** Empty for an item that has none of the fields that would tell it. */
   likenessOf(data: Fields): string {
     const values = this.reader.mapping.likeness.map((field) => data[field]);
@@ -151,10 +146,8 @@ export class FeedEntries {
 
   async *#entries(isSkim: boolean, only?: ReadonlySet<number>): AsyncGenerator<Entry> {
     await using feed = await this.reopen();
-    let lacksPrices = this.#context.columns?.values().every((column) => !/^(?:price|salePrice)\b/.test(column));
     for await (const row of feed.rows) {
-      const entry: Entry = { row: row.number, branch: "", warnings: lacksPrices ? [NO_PRICES] : [] };
-      lacksPrices = false;
+      const entry: Entry = { row: row.number, branch: "", warnings: [] };
       try {
         if (only?.has(row.number) === false || !this.#fill(entry, row, isSkim)) continue;
       } catch (error) {
@@ -163,6 +156,8 @@ export class FeedEntries {
       }
       yield entry;
     }
+    const { marks, dateOrders } = this.#context.habits;
+    this.habitsDigest = digestOf([...marks, ...dateOrders].sort().join());
   }
 
   /** False for a row that is no item. What it has filled in by the time that it throws `BadRow` still holds. */

@@ -3,6 +3,7 @@ import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import { cutOff, TooManyWithdrawals } from "../../parse/feeds/feed.ts";
 import type { Row } from "../../store/schema.ts";
+import { batchesOf } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { digestOf, type Entry, type FeedEntries, UNKNOWN_BRANCH } from "./entries.ts";
 
@@ -10,7 +11,9 @@ const RECORDS_AT_ONCE = 400;
 /** Fewer withdrawals than this are no sign of a broken export. */
 const SUSPICIOUS_WITHDRAWALS = 3;
 
-export type FedRecord = Pick<Row<"records">, "id" | "type" | "key" | "host" | "state" | "expires_at" | "feed_stamp"> & {
+const COLUMNS = ["id", "type", "key", "host", "state", "expires_at", "feed_branch", "feed_stamp"] as const;
+
+type FedRecord = Pick<Row<"records">, typeof COLUMNS[number]> & {
   feed_branch: string;
   /** Only where it was asked for. */
   data?: string;
@@ -25,7 +28,7 @@ export class Stock {
   /** The rows that are still to be read in full. */
   readonly unread: Set<number> = new Set();
   readonly #rowsByDigest = new Map<number, number>();
-  habitsDigest = 0;
+  first?: Entry;
   last?: Entry;
 
   private constructor(readonly feed: FeedEntries) {}
@@ -48,17 +51,19 @@ export class Stock {
     for await (const entry of feed.skim()) {
       const { row, id, branch, isRemoval, cells, likeness } = entry;
       if (likeness !== undefined) stock.likenesses.add(likeness);
+      stock.first ??= entry;
       stock.last = entry;
       stock.unread.add(row);
       for (const listed of cells ?? (id ? [id] : [])) {
         const first = stock.#rows.getOrInsert(idDigest(branch, listed), isRemoval ? -row : row);
+        // Such an item is left out, with no need of its row.
+        if (first === -row && feed.isWhole) stock.unread.delete(row);
         if (entry.digest && first === row) stock.#rowsByDigest.set(entry.digest, row);
         if (!stock.branches.has(branch)) stock.branches.add(structuredClone(branch));
       }
     }
     // An empty table or XML feed still says that there is nothing to show.
     if (stock.#rows.size === 0 && feed.format !== "blm") stock.branches.add("");
-    stock.habitsDigest = feed.habitsDigest;
     return stock;
   }
 
@@ -73,7 +78,7 @@ export class Stock {
 
   /** The row that would give this record just as it is. */
   unchangedRowOf({ state, feed_stamp }: FedRecord): number | undefined {
-    return state === "live" && feed_stamp ? this.#rowsByDigest.get(feed_stamp - this.habitsDigest) : undefined;
+    return state === "live" && feed_stamp ? this.#rowsByDigest.get(feed_stamp - this.feed.habitsDigest) : undefined;
   }
 
   /** A rejected row still lists its item, which then stays as it was. */
@@ -81,10 +86,11 @@ export class Stock {
     { type, key, feed_branch: branch, data }: Pick<FedRecord, "type" | "key" | "feed_branch" | "data">,
   ): boolean {
     if (!this.feed.isWhole || type !== this.feed.type || !this.branches.has(branch)) return false;
-    const ids = [...new Set([key, idOf({ key, feed_branch: branch })])];
-    const branches = this.branches.has(UNKNOWN_BRANCH) ? [branch, UNKNOWN_BRANCH] : [branch];
-    const rows = ids.flatMap((id) => branches.flatMap((branch) => this.#rows.get(idDigest(branch, id)) ?? []));
+    const rowsIn = (name: string): number[] =>
+      [...new Set([key, idOf({ key, feed_branch: branch })])].flatMap((id) => this.#rows.get(idDigest(name, id)) ?? []);
+    const rows = rowsIn(branch);
     if (rows.length > 0) return rows.every((row) => row < 0);
+    if (rowsIn(UNKNOWN_BRANCH).length > 0) return false;
     return !this.likenesses.has("") && !(data && this.likenesses.has(this.feed.likenessOf(JSON.parse(data))));
   }
 }
@@ -98,7 +104,7 @@ function idDigest(branch: string, id: string): number {
   return digestOf(`${branch}\n${id}`);
 }
 
-export function idOf({ key, feed_branch }: Pick<FedRecord, "key" | "feed_branch">): string {
+function idOf({ key, feed_branch }: Pick<FedRecord, "key" | "feed_branch">): string {
   const start = keyInBranch(feed_branch, "");
   return key.startsWith(start) ? key.slice(start.length) : key;
 }
@@ -150,26 +156,10 @@ export async function* fedRecords(
   site: string,
   { branch, withData = false }: { branch?: string; withData?: boolean } = {},
 ): AsyncGenerator<FedRecord[]> {
-  const { db, clock } = store;
   for await (const name of branch === undefined ? fedBranches(store, site) : [branch]) {
-    const inBranch = db.selectFrom("records").select([
-      "id",
-      "type",
-      "key",
-      "host",
-      "state",
-      "expires_at",
-      "feed_branch",
-      "feed_stamp",
-    ])
-      .$if(withData, (query) => query.select("data")).where("site", "=", site).where("feed_branch", "=", name)
-      .orderBy("id").limit(RECORDS_AT_ONCE).$narrowType<{ feed_branch: string }>();
-    for (let after = 0, some; (some = await inBranch.where("id", ">", after).execute()).length > 0;) {
-      after = some.at(-1)!.id;
-      yield some;
-      // Awaited SQLite queries never yield, and the server must go on answering.
-      await clock.sleep(0);
-    }
+    const inBranch = store.db.selectFrom("records").select(COLUMNS).$if(withData, (query) => query.select("data"))
+      .where("site", "=", site).where("feed_branch", "=", name).$narrowType<{ feed_branch: string }>();
+    yield* batchesOf(inBranch, ["id"], { size: RECORDS_AT_ONCE });
   }
 }
 
@@ -180,37 +170,31 @@ export interface Unchanged {
   hosts: string[];
 }
 
-/** How the site's fed records stand to the feed. */
-export interface Comparison {
-  unchanged: Unchanged[];
-  live: number;
-  /** Of those that are live. */
-  leaving: number;
-  leavesAnyOut: boolean;
-}
-
-export async function compare(store: Store, site: string, stock: Stock, now: number): Promise<Comparison> {
-  const found: Comparison = { unchanged: [], live: 0, leaving: 0, leavesAnyOut: false };
+/** How the site's fed records stand to the feed. Unless it is forced, one that looks like a broken export is refused. */
+export async function compare(
+  store: Store,
+  site: string,
+  stock: Stock,
+  { now, force }: { now: number; force?: boolean },
+): Promise<{ unchanged: Unchanged[]; leavesAnyOut: boolean }> {
+  const unchanged: Unchanged[] = [];
+  let [live, leaving, leavesAnyOut] = [0, 0, false];
   const isShown = ({ state, expires_at }: FedRecord): boolean => state === "live" && expires_at! > now;
   for await (const some of stock.feed.isWhole ? fedRecords(store, site, { withData: stock.likenesses.size > 0 }) : []) {
     const { same = [], other = [] } = Object.groupBy(some, (record) => stock.unchangedRowOf(record) ? "same" : "other");
     const leftOut = other.filter((record) => stock.leavesOut(record));
-    found.live += some.filter(isShown).length;
-    found.leaving += leftOut.filter(isShown).length;
-    found.leavesAnyOut ||= leftOut.length > 0;
+    live += some.filter(isShown).length;
+    leaving += leftOut.filter(isShown).length;
+    leavesAnyOut ||= leftOut.length > 0;
     if (same.length === 0) continue;
-    found.unchanged.push({
+    unchanged.push({
       ids: same.map(({ id }) => id),
       rows: same.map((record) => stock.unchangedRowOf(record)!),
       hosts: [...new Set(same.map(({ host }) => host))],
     });
   }
-  return found;
-}
-
-/** Refuses a feed that looks like a broken export. */
-export function checkWithdrawals(site: string, stock: Stock, { live, leaving }: Comparison): void {
-  if (2 * leaving <= live || (leaving < SUSPICIOUS_WITHDRAWALS && !stock.isEmpty)) return;
+  const isPlausible = 2 * leaving <= live || (leaving < SUSPICIOUS_WITHDRAWALS && !stock.isEmpty);
+  if (force || isPlausible) return { unchanged, leavesAnyOut };
   throw new TooManyWithdrawals(
     `The feed would withdraw ${leaving.toLocaleString("en")} of the ${count(live, "record")} that ${site} has sent, ` +
       "so nothing was changed. If that is meant, apply it with --force.",

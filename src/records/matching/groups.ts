@@ -3,14 +3,14 @@
 import { sql } from "kysely";
 import { LRUCache } from "lru-cache";
 import { digestOf } from "../../extract/findings.ts";
-import { DisjointSets, type Known, type Matcher } from "../../record-types/matching.ts";
+import { DisjointSets, type Known } from "../../record-types/matching.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { type Tx, unlessDiskIsFull } from "../../store/engine.ts";
 import { runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
 import { chunks, jsonIds, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
-import { SALE_ENDS } from "../feeds/sales.ts";
+import { SALE_ENDS } from "../expiry.ts";
 import { isLive, isUnexpired } from "../live-records.ts";
 import { KEY_COLUMNS, type KeyColumn, MATCH_KEYS, matchable, PLACES, readKnown } from "./keys.ts";
 
@@ -61,9 +61,15 @@ export class Groups {
     for (const { id } of rows) if (this.#seen.has(id)) found.set(id, this.#seen.get(id)!);
     const fresh = rows.filter((row) => !found.has(row.id) && keysOf(row).length > 0);
     for (const [type, some] of Map.groupBy(fresh, (row) => row.type)) {
-      const matcher = new RowMatcher(RECORD_TYPES.get(type)!.matcher!, this.known);
-      const sets = (await this.#linkedTo(some, matcher)).filter((linked) => linked.length <= MAX_LINKED);
-      for (const group of sets.flatMap((linked) => matcher.groups(linked, onGroup)).map(groupOf)) {
+      const matcher = RECORD_TYPES.get(type)!.matcher!;
+      const read = new Map<number, unknown>();
+      const traitsOf = (row: Candidate): unknown =>
+        read.getOrInsertComputed(row.id, () => matcher.traits(matchable(row, JSON.parse(row.data))));
+      const sets = await this.#linkedTo(some, (a, b) => matcher.links(traitsOf(a), traitsOf(b), this.known));
+      const rows = new Map(sets.flat().map((row) => [traitsOf(row), row]));
+      for (const traits of sets.flatMap((linked) => matcher.groups(linked.map(traitsOf), this.known))) {
+        onGroup?.(traits);
+        const group = groupOf(traits.map((one) => rows.get(one)!));
         for (const { id } of group.members) {
           found.set(id, group);
           this.#seen.set(id, group);
@@ -74,7 +80,7 @@ export class Groups {
   }
 
   /** Follows links outwards from these records, and gives each set that they connect. */
-  async #linkedTo(rows: readonly Candidate[], matcher: RowMatcher): Promise<Candidate[][]> {
+  async #linkedTo(rows: readonly Candidate[], links: (a: Candidate, b: Candidate) => boolean): Promise<Candidate[][]> {
     const sharing = new Map<string, number[]>();
     const sets = new DisjointSets<number>();
     /** The keys whose records are all in one set. Without it, a part that 1,000 shops sell takes a million checks. */
@@ -98,7 +104,7 @@ export class Groups {
           if (ids.length === 0 || united.has(key) && !isApart(ids[0])) continue;
           for (const id of ids) {
             const other = read.get(id);
-            if (!other || !isApart(id) || !matcher.links(row, other)) continue;
+            if (!other || !isApart(id) || !links(row, other)) continue;
             sets.join(row.id, id);
             if (!reached.has(id)) next.push(other);
             reached.add(id);
@@ -108,7 +114,7 @@ export class Groups {
       }
       edge = next.filter(({ id }) => sets.of(id).length <= MAX_LINKED);
     }
-    return sets.all().map((ids) => ids.map((id) => read.get(id)!));
+    return sets.all().filter((ids) => ids.length <= MAX_LINKED).map((ids) => ids.map((id) => read.get(id)!));
   }
 
   /** Notes the live records that have each key. If that is too many to read at once, it halves the keys. */
@@ -142,29 +148,6 @@ const [SELECT_SHARING, SELECT_WITH_HELD] = [isLive, isUnexpired].map((isWanted) 
 const selectCandidates = statement((db, { ids }: { ids: string }, engine) =>
   db.selectFrom("records").select(COLUMNS).where("id", "in", jsonIds(ids, engine))
 );
-
-/** A type's matcher for rows, each of whose traits it works out at most once. */
-class RowMatcher {
-  readonly #traits = new Map<number, unknown>();
-
-  constructor(private readonly matcher: Matcher<Record<string, unknown>>, private readonly known: Known) {}
-
-  links(a: Candidate, b: Candidate): boolean {
-    return this.matcher.links(this.#traitsOf(a), this.#traitsOf(b), this.known);
-  }
-
-  groups(linked: Candidate[], onGroup?: (traits: unknown[]) => void): Candidate[][] {
-    const rows = new Map(linked.map((row) => [this.#traitsOf(row), row]));
-    const groups = this.matcher.groups([...rows.keys()], this.known);
-    if (onGroup) groups.forEach(onGroup);
-    return groups.map((group) => group.map((traits) => rows.get(traits)!));
-  }
-
-  #traitsOf(row: Candidate): unknown {
-    if (!this.#traits.has(row.id)) this.#traits.set(row.id, this.matcher.traits(matchable(row, JSON.parse(row.data))));
-    return this.#traits.get(row.id);
-  }
-}
 
 function keysOf(row: Candidate, columns: readonly KeyColumn[] = KEY_COLUMNS): string[] {
   return columns.map((column) => row[column]).filter((key) => !!key) as string[];
