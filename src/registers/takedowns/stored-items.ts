@@ -53,7 +53,7 @@ export function itemClues({ key, urls, data: { address, price, imageUrls } }: It
 
 /** Records, their past versions in the change feed, and suggestions. A corrected item needs no clue. */
 export async function* storedItems(
-  { db }: Store,
+  { db, clock }: Store,
   site: string | undefined,
   clues: readonly string[],
 ): AsyncGenerator<StoredItem> {
@@ -68,7 +68,7 @@ export async function* storedItems(
       sql<string | null>`(select string_agg(urls.url, ' ') from record_sources join urls on urls.id = url_id
         where record_id = records.id)`.as("pages"),
     ).where(onSite);
-  for await (const some of batchesOf(records, ["id"], { size: AT_ONCE })) {
+  for await (const some of batchesOf(records, ["id"], { size: AT_ONCE, clock })) {
     for (const row of some.filter((row) => isWanted(row, ownUrl(row), row.pages, row.data, row.private_address))) {
       const { type, site, key, pages, data, private_address: privateAddress } = row;
       const urls = [ownUrl(row), ...pages?.split(" ") ?? []];
@@ -79,7 +79,7 @@ export async function* storedItems(
   const changes = db.selectFrom("changes").leftJoin("urls", "urls.id", "url_id")
     .select(["changes.id", "type", "site", "key", "record", "urls.url as page"]).where("record", "is not", null)
     .where(onSite);
-  for await (const some of batchesOf(changes, ["changes.id"], { size: AT_ONCE })) {
+  for await (const some of batchesOf(changes, ["changes.id"], { size: AT_ONCE, clock })) {
     for (const { record, page } of some.filter((row) => isWanted(row, row.page, row.record))) {
       const { type, site, key, url, data }: CrawlRecord = JSON.parse(record!);
       yield { type, site, key, urls: [ownUrl({ url, key }), page ?? ownUrl({ url, key })], data };
@@ -87,7 +87,9 @@ export async function* storedItems(
   }
 
   const suggestions = db.selectFrom("suggestions").where(onSite);
-  for await (const some of batchesOf(suggestions.select("url_id").distinct(), ["url_id"], { size: PAGES_AT_ONCE })) {
+  for await (
+    const some of batchesOf(suggestions.select("url_id").distinct(), ["url_id"], { size: PAGES_AT_ONCE, clock })
+  ) {
     const rows = await suggestions.innerJoin("urls", "urls.id", "url_id")
       .select(["type", "site", "key", "url", "field", "value"]).where("url_id", "in", some.map(({ url_id }) => url_id))
       .execute();

@@ -67,14 +67,15 @@ async function lift({ db, now, actor }: Tx, { reference }: Takedown, why: string
 }
 
 /** Format 1 did not note a takedown's pages, so for one of its own it is all those of the sites that it changed. */
-async function* pagesOf({ db }: Store, { reference, action, url, closed_at }: Takedown): AsyncGenerator<number[]> {
+async function* pagesOf({ db, clock }: Store, takedown: Takedown): AsyncGenerator<number[]> {
+  const { reference, action, url, closed_at } = takedown;
   const noted = db.selectFrom("takedown_pages").select("url_id").where("reference", "=", reference);
   const changed = await db.selectFrom("changes").select("site").distinct().where("at", "=", closed_at ?? 0).execute();
   const sites = ["", ...changed.map(({ site }) => site), ...url ? [siteOf(new URL(url).hostname)] : []];
   const origins = db.selectFrom("origins").select("id").where("site", "in", sites);
   const pages = db.selectFrom("urls").select("id")
     .where((where) => action ? where("id", "in", noted) : where("origin_id", "in", origins).and("kind", "=", "page"));
-  for await (const some of batchesOf(pages, ["id"])) yield some.map(({ id }) => id);
+  for await (const some of batchesOf(pages, ["id"], { clock })) yield some.map(({ id }) => id);
 }
 
 /** A 304 would bring nothing back, so their validators go. */
