@@ -41,9 +41,8 @@ export class CrawlDisplay implements Disposable {
     if (isRoutine && !this.options.verbose) return;
     // A 401 or 403 has a detail only where it drops one page alone.
     const stops = STOPPING.includes(outcome) && !(outcome === "denied" && detail);
-    const words = `${wordsFor({ reason: outcome })}${detail ? ` (${detail})` : ""}${
-      stops ? "; the site is stopped" : ""
-    }`;
+    const words = wordsFor({ reason: outcome }) + (detail ? ` (${detail})` : "") +
+      (stops ? "; the site is stopped" : "");
     this.say(`${status ?? "---"} ${url}: ${words}`, stops ? "warning" : undefined);
   }
 
@@ -125,10 +124,11 @@ export async function printSummary(store: Store, policy: Policy, summary: RunSum
   const { ending, requests, pages, added, updated } = summary;
   if (json) return await printJson({ ending, requests, pages, added, updated, records, nextRequestAt, ...remarks });
 
-  await print(
-    `${ENDINGS[ending]} after ${formatDuration(took)}: ${count(requests, "request")}, ${count(pages, "page")}, ` +
-      `${count(added, "record")} added and ${figure(updated)} updated. ${count(records, "live record")} in all.`,
-  );
+  const work = `${count(requests, "request")}, ${count(pages, "page")}`;
+  const gain = `${count(added, "record")} added and ${figure(updated)} updated. ${
+    count(records, "live record")
+  } in all`;
+  await print(`${ENDINGS[ending]} after ${formatDuration(took)}: ${work}, ${gain}.`);
   await printRemarks("Gave nothing", remarks.gaveNothing);
   await printRemarks("Left waiting", remarks.waiting);
   await printRemarks("Warnings", remarks.warnings);
@@ -146,7 +146,6 @@ function whyWaiting({ queued, nextRequestAt, why, whyNothing }: SiteStatus): str
 
 async function printRemarks(heading: string, remarks: readonly Remark[]): Promise<void> {
   if (remarks.length === 0) return;
-  await print(`${heading}:`);
-  for (const { site, why } of remarks.slice(0, MOST_NAMED)) await print(`  ${site}: ${why}`);
+  await print(`${heading}:`, ...remarks.slice(0, MOST_NAMED).map(({ site, why }) => `  ${site}: ${why}`));
   if (remarks.length > MOST_NAMED) await print(`  and ${remarks.length - MOST_NAMED} more: see \`houseguest status\``);
 }

@@ -36,7 +36,7 @@ export interface ReviewPage {
 /** Shows a review or, for a POST, makes the decision and leads back to its place on the page. */
 export function reviewHandler(deps: WebDeps): (c: Context, next: Next, page: ReviewPage) => Promise<Response> {
   const pageOf = (c: Context): ReviewPage => c.get("review");
-  const drawn = async (c: Context): Promise<Html> => pageOf(c).frame(await view(c, deps, pageOf(c)));
+  const drawn = async (c: Context): Promise<Html> => pageOf(c).frame(await view(c, deps, pageOf(c).reviewer));
   const handle = handleForm({
     deps,
     act: (form, c) => act(deps, form, pageOf(c)),
@@ -68,24 +68,15 @@ async function act(deps: WebDeps, form: Form, page: ReviewPage): Promise<Record<
 async function decide({ store, policy }: WebDeps, form: Form, page: ReviewPage): Promise<Decided[]> {
   const { verdict, ids = "", seen, record, field = "" } = form;
   const reviewer = { ...page.reviewer, policy, seen };
-  switch (verdict) {
-    case "add":
-      return [await addFact(store, { host: reviewer.host, key: record, field }, form, reviewer)];
-    case "correct":
-      return [await correctSuggestion(store, ids, form, reviewer)];
-    case "reject":
-      return await rejectSuggestions(store, ids.split(" "), reviewer);
-    case "confirm":
-      return await confirmSuggestions(store, ids.split(" "), reviewer);
-    case "confirm-all":
-      return await acceptListed(store, ids.split(" "), "additions", reviewer);
-    case "accept-all":
-      return await acceptListed(store, ids.split(" "), "changes", reviewer);
-    case "keep":
-      return [await keepReplaced(store, ids, reviewer)];
-    default:
-      throw new UsageError("The form does not say whether to confirm, correct or reject.");
-  }
+  const listed = ids.split(" ");
+  if (verdict === "add") return [await addFact(store, { host: reviewer.host, key: record, field }, form, reviewer)];
+  if (verdict === "correct") return [await correctSuggestion(store, ids, form, reviewer)];
+  if (verdict === "keep") return [await keepReplaced(store, ids, reviewer)];
+  if (verdict === "reject") return await rejectSuggestions(store, listed, reviewer);
+  if (verdict === "confirm") return await confirmSuggestions(store, listed, reviewer);
+  if (verdict === "confirm-all") return await acceptListed(store, listed, "additions", reviewer);
+  if (verdict === "accept-all") return await acceptListed(store, listed, "changes", reviewer);
+  throw new UsageError("The form does not say whether to confirm, correct or reject.");
 }
 
 /** A record's name as one value of a query string. */
@@ -102,11 +93,7 @@ function pathOf(c: Context): string {
   return new URL(c.req.url).pathname;
 }
 
-async function view(
-  c: Context,
-  { store, policy }: WebDeps,
-  { reviewer: { by, host, key } }: ReviewPage,
-): Promise<Html> {
+async function view(c: Context, { store, policy }: WebDeps, { by, host, key }: ReviewPage["reviewer"]): Promise<Html> {
   const shown: ShownReview[] = [];
   let next: string | undefined;
   const after = c.req.query("after");

@@ -71,9 +71,8 @@ export function recordView(c: Context, path: string, review: ShownReview, isName
     ({ change, firstSeen }) => change !== "new" || firstSeen > firstDecided ? "changes" : "best",
   );
   const asked = new Set(changes.flatMap((entry) => [entry, entry.replaces]));
-  const sections = [...Map.groupBy(entries.filter((entry) => !asked.has(entry)), ({ field }) => field)].map((
-    [field, entries],
-  ) =>
+  const byField = Map.groupBy(entries.filter((entry) => !asked.has(entry)), ({ field }) => field);
+  const sections = [...byField].map(([field, entries]) =>
     html`
       <section class="card">
         <h3>${fieldLabel(field)}</h3>
@@ -92,6 +91,7 @@ export function recordView(c: Context, path: string, review: ShownReview, isName
       id: `${verdict} ${key}`,
       hidden: { ids: some.map(({ id }) => id).join(" ") },
     });
+  changes.sort((a, b) => Number(a.change === "gone") - Number(b.change === "gone"));
   const left = [
     changes.length > 0 && count(changes.length, "change"),
     waiting > changes.length && count(waiting - changes.length, "suggestion"),
@@ -103,9 +103,7 @@ export function recordView(c: Context, path: string, review: ShownReview, isName
     ${changes.length > 0 && html`
       <section class="card changes">
         <h3>Changes on your site</h3>
-        <ul>${changes.sort((a, b) => Number(a.change === "gone") - Number(b.change === "gone")).map((entry) =>
-          changeView(c, path, review, entry, hasBranches)
-        )}</ul>
+        <ul>${changes.map((entry) => changeView(c, path, review, entry, hasBranches))}</ul>
         ${allOf(changes, "accept-all", `Accept all ${changes.length} changes`)}
       </section>
     `}

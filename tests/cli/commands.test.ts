@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { VERSION } from "../../src/core/version.ts";
-import { runCommand, scratchFolder, testBot } from "../support/bot.ts";
+import { runCommand, scratchFolder, spawnCommand, testBot } from "../support/bot.ts";
 import { links, mockSite, productPage } from "../support/mock-site.ts";
 
 const IDENTITY = ["--name", "ExampleBot", "--info-url", "https://example.com/bot", "--contact", "bot@example.com"];
@@ -155,4 +155,10 @@ Deno.test("verify knows a request that the crawl sent, also after a rotation, an
     writeFileSync(bot.folder.file("request.txt"), `GET ${path} HTTP/1.1\r\n${headers}`);
     assert.equal((await bot.run("verify", "request.txt")).code, code);
   }
+});
+
+Deno.test("help ends quietly when its reader has gone", async () => {
+  const child = spawnCommand(["--help"]);
+  await child.stdout.cancel();
+  assert.deepEqual([await new Response(child.stderr).text(), (await child.status).code], ["", 0]);
 });

@@ -148,10 +148,13 @@ Deno.test("a clone of the git URL", { ignore }, async (test) => {
     writeFileSync(join(project, "deno.json"), JSON.stringify({ imports: { houseguest: "../clone/src/mod.ts" } }));
     return useLibrary(project);
   });
-  await test.step("passes the compile step, with its Worker inside", async () => {
+  await test.step("passes the compile step, with its Worker and its commands inside", async () => {
     // The stand-in for the runtime gives a file that is no working program.
     await succeed([deno, "task", "compile"], { cwd: checkout, env: { DENORT_BIN: deno } });
-    assert.ok(readFileSync(join(checkout, "dist/houseguest")).includes("Atomics.sub(backlog"));
+    const binary = readFileSync(join(checkout, "dist/houseguest"));
+    for (const words of ["Atomics.sub(backlog", "loginctl enable-linger", "too many arguments for"]) {
+      assert.ok(binary.includes(words), words);
+    }
   });
 
   const root = scratch.file("install root 100%");

@@ -1,5 +1,5 @@
 import type { AuditReport } from "../../audit/audit.ts";
-import type { CrawlRecord, Fields } from "../../core/records.ts";
+import type { Fields } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import { command } from "../../operations/operation.ts";
 import { fieldLabel, valueText } from "../../operations/review/values.ts";
@@ -53,18 +53,16 @@ const COLUMNS = {
 
 async function showTour({ preset, gapMs, suggestions, records, refresh, sites, audit }: Tour): Promise<void> {
   await print("", `== ${preset}: ${BOTS[preset]} ==`, "");
-  if (preset === "business") await showFactSheet(suggestions, records);
-  else await showRecords(records, COLUMNS[preset]);
-  if (refresh) await showRefresh(refresh);
-  for (const site of sites) await showLog(site, gapMs);
-  await showAudit(audit);
-}
-
-async function showRecords(records: CrawlRecord[], fields: string[]): Promise<void> {
-  await printTable(
-    fields.map((field) => fieldLabel(field).toUpperCase()),
-    records.map(({ data }) => fields.map((field) => cell(data, field))),
-  );
+  if (preset === "business") {
+    await printTable(["FIELD", "SUGGESTION"], suggestions.map(({ field, value }) => [field, valueText(field, value)]));
+    await print("", "None of this is exported until the owner confirms it. The demo plays the owner, and gets:");
+    await print(...records.map(({ key, data }) => `  ${key}: a record with ${Object.keys(data).join(", ")}`));
+  } else {
+    const rows = records.map(({ data }) => COLUMNS[preset].map((field) => cell(data, field)));
+    await printTable(COLUMNS[preset].map((field) => fieldLabel(field).toUpperCase()), rows);
+  }
+  await print(...refresh ? refreshLines(refresh) : []);
+  await print(...sites.flatMap((site) => [...logLines(site, gapMs)]), ...auditLines(audit));
 }
 
 function cell(data: Fields, field: string): string {
@@ -73,46 +71,33 @@ function cell(data: Fields, field: string): string {
   return `${priceText(data)}${data.rentPeriod ? ` a ${data.rentPeriod}` : ""}`;
 }
 
-async function showFactSheet(suggestions: Tour["suggestions"], records: CrawlRecord[]): Promise<void> {
-  await printTable(["FIELD", "SUGGESTION"], suggestions.map(({ field, value }) => [field, valueText(field, value)]));
-  await print("", "None of this is exported until the owner confirms it. The demo plays the owner, and gets:");
-  for (const { key, data } of records) await print(`  ${key}: a record with ${Object.keys(data).join(", ")}`);
-}
-
-async function showRefresh({ url, oldPrice, webhooks }: RefreshView): Promise<void> {
-  await print("", `The shop cuts a price from ${oldPrice}, and the demo plays an app that asks for a refresh:`);
-  await print(`  Refresh     ${url}`);
+function* refreshLines({ url, oldPrice, webhooks }: RefreshView): Generator<string> {
+  yield* ["", `The shop cuts a price from ${oldPrice}, and the demo plays an app that asks for a refresh:`];
+  yield `  Refresh     ${url}`;
   for (const { type, data, id, signature, afterMs } of webhooks) {
     const said = "record" in data ? `${data.key} is now ${priceText(data.record.data)}` : data.key;
-    await print(`  Webhook     ${type} after ${afterMs} ms: ${said}`);
-    await print(`  Signed      ${id} ${signature}`);
+    yield* [`  Webhook     ${type} after ${afterMs} ms: ${said}`, `  Signed      ${id} ${signature}`];
   }
 }
 
-async function showLog({ host, requests, leftAlone, stopped }: SiteView, promised: number): Promise<void> {
+function* logLines({ host, requests, leftAlone, stopped }: SiteView, promised: number): Generator<string> {
   const shortest = Math.min(...requests.flatMap(({ gapMs }) => gapMs ?? []));
   const signed = requests.every(({ isSigned }) => isSigned) ? ", all signed" : "";
-  const agents = new Set(requests.map(({ userAgent }) => userAgent));
-  await print("", `The log of ${host}: ${count(requests.length, "request")}${signed}`);
-  await print(`  From        ${[...agents].join(", ")}`);
-  await print(
-    `  Asked for   ${requests.map(({ path, status }) => status === 200 ? path : `${path} (${status})`).join("  ")}`,
-  );
-  if (requests.length > 1) await print(`  Least gap   ${shortest} ms (${promised} ms was promised)`);
-  for (const [path, why] of Object.entries(leftAlone)) await print(`  Left alone  ${path} (${why})`);
-  if (stopped) await print(`  Stopped     ${stopped}`);
+  yield* ["", `The log of ${host}: ${count(requests.length, "request")}${signed}`];
+  yield `  From        ${[...new Set(requests.map(({ userAgent }) => userAgent))].join(", ")}`;
+  yield `  Asked for   ${requests.map(({ path, status }) => status === 200 ? path : `${path} (${status})`).join("  ")}`;
+  if (requests.length > 1) yield `  Least gap   ${shortest} ms (${promised} ms was promised)`;
+  for (const [path, why] of Object.entries(leftAlone)) yield `  Left alone  ${path} (${why})`;
+  if (stopped) yield `  Stopped     ${stopped}`;
 }
 
-async function showAudit({ requests, promises, breaches }: AuditReport): Promise<void> {
-  const kept = promises.filter(({ status, checked }) => status === "kept" && checked > 0).map(({ promise }) => promise);
-  const untried = promises.filter(({ promise, status }) => status !== "breached" && !kept.includes(promise));
-  await print("", `Audit of ${count(requests, "request")} against ${count(promises.length, "promise")}`);
-  await printList("Kept", kept);
-  await printList("No evidence", untried.map(({ promise }) => promise));
-  for (const { promise, owed, happened } of breaches) await print(`  BREACHED    ${promise}: ${owed}, but ${happened}`);
-}
-
-async function printList(label: string, names: string[]): Promise<void> {
-  const lines = names.join(", ").match(/\S.{0,80}(?= |$)/g) ?? [];
-  for (const [index, line] of lines.entries()) await print(`  ${(index === 0 ? label : "").padEnd(12)}${line}`);
+function* auditLines({ requests, promises, breaches }: AuditReport): Generator<string> {
+  const kept = promises.filter(({ status, checked }) => status === "kept" && checked > 0);
+  const untried = promises.filter((result) => result.status !== "breached" && !kept.includes(result));
+  yield* ["", `Audit of ${count(requests, "request")} against ${count(promises.length, "promise")}`];
+  for (const [label, some] of Object.entries({ "Kept": kept, "No evidence": untried })) {
+    const lines = some.map(({ promise }) => promise).join(", ").match(/\S.{0,80}(?= |$)/g) ?? [];
+    yield* lines.map((line, index) => `  ${(index === 0 ? label : "").padEnd(12)}${line}`);
+  }
+  for (const { promise, owed, happened } of breaches) yield `  BREACHED    ${promise}: ${owed}, but ${happened}`;
 }

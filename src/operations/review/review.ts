@@ -4,7 +4,7 @@ import { count } from "../../core/text.ts";
 import * as decisions from "../../records/review.ts";
 import * as links from "../../registers/review-links.ts";
 import { DURATION, listed, listOf, paging, text, TIME } from "../fields.ts";
-import { type Context, operation, type Terminal } from "../operation.ts";
+import { operation, type Terminal } from "../operation.ts";
 import * as suggestions from "./suggestions.ts";
 import { valueText } from "./values.ts";
 
@@ -75,7 +75,7 @@ export const confirmSuggestion = operation({
         ? (await confirmBest(store, policy, { site: best })).confirmed
         : value !== undefined
         ? [await suggestions.confirmSuggestion(store, policy, ids[0], value)]
-        : await decisions.confirmSuggestions(store, ids, asStaff({ policy }));
+        : await decisions.confirmSuggestions(store, ids, { by: "staff", policy });
       await showDecided(decided, terminal);
       if (best === undefined) return;
       note(`Confirmed ${count(decided.length, "suggestion")}.`);
@@ -92,7 +92,7 @@ export const confirmBest = operation({
   output: z.object({ confirmed: z.array(DECISION) }),
   async run({ site }, { store, policy }) {
     const scope = await links.scopeOf(store, site);
-    return { confirmed: await decisions.confirmBest(store, scope.host, { ...asStaff({ policy }), ...scope }) };
+    return { confirmed: await decisions.confirmBest(store, scope.host, { by: "staff", policy, ...scope }) };
   },
 });
 
@@ -103,7 +103,7 @@ export const acceptChanges = operation({
   output: z.object({ decided: z.array(DECISION) }),
   async run({ site }, { store, policy }) {
     const scope = await links.scopeOf(store, site);
-    return { decided: await decisions.acceptAll(store, scope.host, "changes", { ...asStaff({ policy }), ...scope }) };
+    return { decided: await decisions.acceptAll(store, scope.host, "changes", { by: "staff", policy, ...scope }) };
   },
   command: {
     usage: "review accept <site>",
@@ -124,8 +124,8 @@ export const rejectSuggestion = operation({
     example: "review reject 3f9c1a07d2b84e55",
     flags: { id: z.array(ID) },
     async run({ id: ids }, terminal) {
-      const { store } = await terminal.context();
-      await showDecided(await decisions.rejectSuggestions(store, ids, asStaff(terminal)), terminal);
+      const { store, policy } = await terminal.context();
+      await showDecided(await decisions.rejectSuggestions(store, ids, { by: "staff", policy }), terminal);
     },
   },
 });
@@ -180,10 +180,6 @@ export const revokeReviewLinks = operation({
     print: ({ host }, { print }) => print(`Every link made so far for ${host} has stopped working.`),
   },
 });
-
-function asStaff({ policy }: Pick<Context, "policy">): decisions.Reviewer {
-  return { by: "staff", policy };
-}
 
 async function showDecided(decided: decisions.Decided[], { result }: Terminal): Promise<void> {
   for (const decision of decided) {

@@ -22,13 +22,17 @@ export function feedSection(policy: Policy, urlOf: (path: string) => string): Se
   const { contact } = policy.identity;
   const us = contact ? text`Write to ${link(`mailto:${contact}`)}` : text`Ask whoever runs this crawler`;
   const address = publicUrl(policy, `${PATHS.feeds}/example.com`);
+  const either = new Intl.ListFormat("en-GB", { type: "disjunction" });
+  const rightmove = paragraph`Software that sends to Rightmove needs only the token, and
+    ${code(`${address}/v1/property/`)} as its address.`;
   return [{
     id: "feeds",
     title: "Send us your listings",
     blocks: [
       paragraph`You need not wait to be crawled. We take ${
-        new Intl.ListFormat("en-GB", { type: "disjunction" }).format([...formats, "a CSV file", "an Excel workbook"])
-      }, of up to ${FEED_LIMITS.uploadBytes / 2 ** 20} MiB, plain, zipped or gzipped. ${us} for your site’s token, then
+        either.format([...formats, "a CSV file", "an Excel workbook"])
+      },
+        of up to ${FEED_LIMITS.uploadBytes / 2 ** 20} MiB, plain, zipped or gzipped. ${us} for your site’s token, then
         send the file with your own site’s name in the address:`,
       { sample: `curl -H "Authorization: Bearer TOKEN" --data-binary @FILE \\\n  ${address}` },
       ...kinds.flatMap(({ sample, path }) => [
@@ -36,13 +40,7 @@ export function feedSection(policy: Policy, urlOf: (path: string) => string): Se
           first, which must stay the same for each listing, and any of the others.`,
         { sample: sample.trim() },
       ]),
-      ...policy.collect.some((type) => RECORD_TYPES.get(type)?.feeds?.formats.join().includes("Rightmove"))
-        ? [
-          paragraph`Software that sends to Rightmove needs only the token, and ${
-            code(`${address}/v1/property/`)
-          } as its address.`,
-        ]
-        : [],
+      ...formats.join().includes("Rightmove") ? [rightmove] : [],
       paragraph`If your file has no links, add your own pattern for them, such as ${code("?link=/item/{id}")}. To try a
         file without changing anything, add ${code("?dry_run=true")}.`,
       paragraph`The answer says what was accepted, how each heading was read, and why any row was rejected. Text must be UTF-8, unless you add another

@@ -1,5 +1,6 @@
 // A small model of a document, so that the bot page is written once and rendered as HTML and as Markdown.
 import { html } from "hono/html";
+import { figure } from "../../core/text.ts";
 import type { Html } from "../shell.ts";
 
 /** A link's `href` comes from the policy or from us, never from a site. */
@@ -34,7 +35,7 @@ type Piece = Inline | Text | number | false | undefined;
 export function text(words: TemplateStringsArray, ...pieces: Piece[]): Text {
   return words.flatMap((run, index) => {
     const piece = pieces[index];
-    return [run.replace(/\s+/g, " "), typeof piece === "number" ? piece.toLocaleString("en") : piece || []].flat();
+    return [run.replace(/\s+/g, " "), typeof piece === "number" ? figure(piece) : piece || []].flat();
   });
 }
 
