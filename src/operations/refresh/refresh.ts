@@ -175,7 +175,7 @@ async function* pagesOf(store: Store, origins: readonly number[], isBudgeted: bo
   ] as const;
   for (const [scan, key] of scans) {
     for (const origin of origins) {
-      const order = { size: AT_ONCE, after: key.map(() => 0) };
+      const order = { size: AT_ONCE, clock: store.clock, after: key.map(() => 0) };
       for await (const rows of batchesOf(scan.where("origin_id", "=", origin), key, order)) {
         yield rows.map((row) => ({ url: new URL(row.url), row }));
       }
