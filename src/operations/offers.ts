@@ -5,7 +5,7 @@ import { count } from "../core/text.ts";
 import { HOUR } from "../core/time.ts";
 import { priceText } from "../parse/values/money.ts";
 import type { Product } from "../record-types/product/fields.ts";
-import { type Order, quoteFor } from "../record-types/product/matching/quote.ts";
+import { type Order, QUOTED, quoteFor } from "../record-types/product/matching/quote.ts";
 import { MATCHED_BY } from "../record-types/product/matching/wanted.ts";
 import { Groups } from "../records/matching/groups.ts";
 import { CONDITIONS, findOffers, MAX_QUANTITY, nearNumbers, type Offer } from "../records/matching/offers.ts";
@@ -16,14 +16,7 @@ import { operation } from "./operation.ts";
 import { latestChanges } from "./records/records.ts";
 import { RECORD } from "./records/shapes.ts";
 
-export const OFFER = z.object({
-  unitPrice: z.string().nullable().describe("A decimal, for one piece at this quantity. Null where there is no price."),
-  currency: z.string().nullable(),
-  pieces: z.int().describe("How many must be bought, by the packs, the minimum and the multiple."),
-  total: z.string().nullable(),
-  tax: z.enum(["excluded", "included", "unknown"]).describe("Whether these prices hold VAT."),
-  vatRemoved: z.number().optional().describe("The per cent that was taken off the shop's price."),
-  inStock: z.boolean().nullable().describe("Whether the shop has that many."),
+export const OFFER = QUOTED.extend({
   matchedBy: z.enum(MATCHED_BY).describe("Where the shop gives what was asked for. The first two are the surest."),
   record: RECORD as z.ZodType<CrawlRecord<Product>>,
 }).meta({ id: "Offer" });

@@ -46,7 +46,7 @@ export interface Families {
   complete(row: Columns, number: number): Columns | undefined;
 }
 
-export interface PriceOptions {
+interface PriceOptions {
   /** Settles a `1,250`, whatever the rest of the file does. */
   mark?: DecimalMark;
   /** Words that the caller reads itself. */

@@ -46,19 +46,22 @@ export async function banOn(tx: Pick<Tx, "db" | "engine">, policy: Policy, host:
   return ban && `The owner of ${host} has not given consent, so nothing of it is stored.`;
 }
 
-/** The origin's row is how an opt-out finds what the host has sent. It queues no request. */
 export async function admit(tx: Tx, { policy, site, host }: Sender): Promise<void> {
   await addSites(tx, [site]);
   await lockSites(tx, [site]);
-  const ban = await banOn(tx, policy, host);
-  if (ban) throw new FeedForbidden(ban);
-  if (!await addHost(tx, site, host)) throw new FeedForbidden(`${site} has too many hosts to add ${host}.`);
+  const refusal = await addHost(tx, { policy, site, host });
+  if (refusal) throw new FeedForbidden(refusal);
 }
 
-async function addHost(tx: Tx, site: string, host: string): Promise<boolean> {
+/** Gives the reason if it cannot. The origin's row is how an opt-out finds what the host has sent. It queues no request. */
+async function addHost(tx: Tx, { policy, site, host }: Sender): Promise<string | undefined> {
+  const ban = await banOn(tx, policy, host);
+  if (ban) return ban;
   const known = await tx.db.selectFrom("origins").select("id").where("site", "=", site).where("host", "=", host)
     .limit(1).executeTakeFirst();
-  return !!(known ?? await addFoundOrigin(tx, new URL(`https://${host}`)));
+  if (!known && !await addFoundOrigin(tx, new URL(`https://${host}`))) {
+    return `${site} has too many hosts to add ${host}.`;
+  }
 }
 
 /** Stores a few rows whose ids all differ, and says what became of each. */
@@ -74,9 +77,10 @@ export async function applyEntries(
   const stored = new Map(
     (await findRecords(tx, { site, type: stock.feed.type, keys: JSON.stringify(keys) })).map((row) => [row.key, row]),
   );
-  const keyed = entries.map((entry) =>
-    withKey(entry, keyOf({ ...entry, id: idOf(entry, stored, stock) }, stored, stock))
-  );
+  const keyed = entries.map((entry): Keyed => {
+    const key = keyOf(idOf(entry, stored, stock), entry.branch, stored, stock);
+    return { ...entry, key, finding: entry.finding && { ...entry.finding, key } };
+  });
   const findings = await screened(tx, site, keyed);
   const hostBans = new Map<string, string | undefined>([[sender.host, undefined]]);
   const expiresAt = tx.now + recordLifetime(policy);
@@ -93,10 +97,7 @@ export async function applyEntries(
     const finding = findings.get(key);
     if (!finding) return { rejection: TAKEN_DOWN };
     const host = new URL(finding.url).hostname;
-    if (!hostBans.has(host)) {
-      const ban = await banOn(tx, policy, host);
-      hostBans.set(host, ban ?? (await addHost(tx, site, host) ? undefined : `${site} has too many hosts.`));
-    }
+    if (!hostBans.has(host)) hostBans.set(host, await addHost(tx, { ...sender, host }));
     if (hostBans.get(host)) return { rejection: hostBans.get(host)! };
     const isCorrected = finding !== given;
     const feedColumns = {
@@ -105,14 +106,9 @@ export async function applyEntries(
       feed_stamp: digest && !isCorrected && !await hasUnsureTown(tx, finding) ? digest + stock.feed.habitsDigest : null,
       after_sale: afterSale && !isCorrected ? JSON.stringify(afterSale) : null,
     };
-    const wanted = {
-      ...feedColumns,
-      feed_branch: branch,
-      state: "live",
-      url: finding.url,
-      data: JSON.stringify(finding.data),
-    };
-    const isSame = old && Object.entries(wanted).every(([column, value]) => old[column as keyof Stored] === value);
+    const isSame = isOurs && old.state === "live" && old.url === finding.url &&
+      old.data === JSON.stringify(finding.data) &&
+      Object.entries(feedColumns).every(([column, value]) => old[column as keyof Stored] === value);
     if (isSame && endsAt >= expiresAt) return confirmed.push(old.id), "unchanged";
     if (isOurs && isReplaced({ url: old.url, data: JSON.parse(old.data) }, finding)) {
       await withdrawRecords(tx, [old.id], "removed");
@@ -132,13 +128,13 @@ export async function applyEntries(
 type Keyed = Entry & { key: string };
 
 /** An id is the key, unless another branch has an item of its own under it. Otherwise the item has moved branch. */
-function keyOf({ id, branch }: Entry, stored: ReadonlyMap<string, Stored>, stock: Stock): string {
-  const holder = stored.get(id!);
+function keyOf(id: string, branch: string, stored: ReadonlyMap<string, Stored>, stock: Stock): string {
+  const holder = stored.get(id);
   const other = holder?.state === "live" ? holder.feed_branch : null;
   // A sender that starts or stops naming its branches still means the same items.
   const isTaken = other !== null && other !== branch && ((other && branch) || stock.branches.has(other)) &&
     !stock.leavesOut({ ...holder!, feed_branch: other });
-  return isTaken || stored.has(keyInBranch(branch, id!)) ? keyInBranch(branch, id!) : id!;
+  return isTaken || stored.has(keyInBranch(branch, id)) ? keyInBranch(branch, id) : id;
 }
 
 /** A message is about its own channel's advert, and the other channel's may have had the id first. */
@@ -151,28 +147,18 @@ function idOf({ id, branch, channel }: Entry, stored: ReadonlyMap<string, Stored
   return isTaken || held(idInChannel(id!, channel))?.state === "live" ? idInChannel(id!, channel) : id!;
 }
 
-function withKey(entry: Entry, key: string): Keyed {
-  return { ...entry, key, finding: entry.finding && { ...entry.finding, key } };
-}
-
 /** What takedowns leave of the findings, by key. An occupier names the full address, which the advert may not show. */
 async function screened(tx: Tx, site: string, entries: readonly Keyed[]): Promise<Map<string, Finding>> {
   await tx.engine.lock(tx.db, "takedowns");
-  const screen = async (findings: Finding[], onlyRemove = false): Promise<Map<string, Finding>> =>
-    new Map(
-      (await screenFindings(tx, findings, { site, url: "", urlId: null }, { onlyRemove })).map((
-        finding,
-      ) => [finding.key, finding]),
-    );
-  const inFull = await screen(
-    entries.flatMap(({ finding, privateData }) =>
-      finding && privateData ? { ...finding, data: { ...finding.data, ...privateData, ...SHARED_FACTS } } : []
-    ),
-    true,
+  const from = { site, url: "", urlId: null };
+  const inFull = entries.flatMap(({ finding, privateData }) =>
+    finding && privateData ? { ...finding, data: { ...finding.data, ...privateData, ...SHARED_FACTS } } : []
   );
-  return await screen(
-    entries.flatMap(({ key, finding, privateData }) => finding && (!privateData || inFull.has(key)) ? finding : []),
+  const passed = new Set((await screenFindings(tx, inFull, from, { onlyRemove: true })).map(({ key }) => key));
+  const shown = entries.flatMap(({ key, finding, privateData }) =>
+    finding && (!privateData || passed.has(key)) ? finding : []
   );
+  return new Map((await screenFindings(tx, shown, from)).map((finding) => [finding.key, finding]));
 }
 
 /** Gives how many it confirmed: those that are still live and `fed`. */
@@ -190,9 +176,7 @@ export async function confirmRecords(
 
 /** False if something has happened to one of them since they were compared, so that their rows must be read. */
 export async function confirmUnchanged(tx: Tx, sender: Sender, { ids, hosts }: Unchanged): Promise<boolean> {
-  for (const host of hosts.map(senderHost)) {
-    if (host !== sender.host && await banOn(tx, sender.policy, host)) return false;
-  }
+  for (const host of hosts.map(senderHost)) if (await banOn(tx, sender.policy, host)) return false;
   return await confirmRecords(tx, sender.policy, ids, "feed_stamp") === ids.length;
 }
 

@@ -11,7 +11,7 @@ import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { type Entry, FeedEntries } from "../../records/feeds/entries.ts";
 import { feedHost } from "../../records/feeds/fed-records.ts";
 import { checkTemplate } from "../../records/feeds/links.ts";
-import { addNote, emptyReport, type FeedReport, lastFeed, saveLastFeed } from "../../records/feeds/report.ts";
+import { addNote, type FeedReport, lastFeed, saveLastFeed } from "../../records/feeds/report.ts";
 import { openFile, spool } from "../../records/feeds/spool.ts";
 import { checkEnd, compare, fedRecords, Stock } from "../../records/feeds/stock.ts";
 import { Turn } from "../../records/feeds/turns.ts";
@@ -73,7 +73,11 @@ async function importFrom(
 ): Promise<FeedReport> {
   const site = siteOf(registeredHost(options.site));
   const sender = { policy, site, host: parseHost(options.site)! };
-  await checkSender(store, policy, sender.host);
+  if (policy.promises["owner-confirms"]) {
+    throw new FeedForbidden("This bot takes no feeds: under owner-confirms, facts come only through review.");
+  }
+  const ban = await banOn(store, policy, sender.host);
+  if (ban) throw new FeedForbidden(ban);
   await using turn = new Turn(store, site);
   const secret = options.dryRun
     ? await readMeta(store.db, "secret") ?? ""
@@ -101,14 +105,6 @@ async function importFrom(
   return run.report;
 }
 
-async function checkSender(store: Store, policy: Policy, host: string): Promise<void> {
-  if (policy.promises["owner-confirms"]) {
-    throw new FeedForbidden("This bot takes no feeds: under owner-confirms, facts come only through review.");
-  }
-  const ban = await banOn(store, policy, host);
-  if (ban) throw new FeedForbidden(ban);
-}
-
 /** What the site's other records call it, if they agree, and otherwise its domain. */
 async function nameOfSite({ db }: Store, site: string, type: string, field: string): Promise<string> {
   const some = await db.selectFrom("records").select("data").where("site", "=", site).where("type", "=", type)
@@ -120,7 +116,7 @@ async function nameOfSite({ db }: Store, site: string, type: string, field: stri
 }
 
 class Import {
-  readonly report: FeedReport = emptyReport();
+  readonly report: FeedReport = { added: 0, updated: 0, withdrawn: 0, unchanged: 0, rejected: [], warnings: [] };
   #format: FeedFormat | null = null;
 
   constructor(

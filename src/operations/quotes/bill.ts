@@ -5,17 +5,11 @@ import type { FeedRow } from "../../parse/feeds/feed.ts";
 import { openFeed, type OpenOptions } from "../../parse/feeds/open.ts";
 import { openFile, spool } from "../../records/feeds/spool.ts";
 import { checkQuery } from "../../records/matching/offers.ts";
+import type { Line } from "./report.ts";
 
 export const BILL_LIMITS = { lines: 5000, uploadBytes: 4 * 2 ** 20 } as const;
 
-export interface BillLine {
-  row: number;
-  mpn: string | null;
-  gtin?: string;
-  brand: string | null;
-  quantity: number | null;
-  problem?: string;
-}
+export type BillLine = Pick<Line, "row" | "mpn" | "gtin" | "brand" | "quantity" | "problem">;
 
 const MAKER = "(?:manufacturers?|mfr|mfg|manuf|makers?|oem)";
 const NUMBER = "(?:number|num|no|nr|code)";

@@ -2,9 +2,8 @@
 import type { FileHandle } from "node:fs/promises";
 import { type Bytes, DECLARATION_BYTES, decoderFor, headFirst } from "../../core/bytes.ts";
 import { UsageError } from "../../core/errors.ts";
-import { count } from "../../core/text.ts";
 import { readBlm } from "./blm.ts";
-import { type Feed, FEED_LIMITS, FeedTooLarge } from "./feed.ts";
+import type { Feed } from "./feed.ts";
 import type { TableOptions } from "./table.ts";
 import { openZip, unpack } from "./unpack.ts";
 
@@ -19,34 +18,20 @@ export interface OpenOptions extends TableOptions {
 }
 
 export async function openFeed(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
-  const feed = await openAny(file, options);
-  return { ...feed, rows: withinLimit(feed.rows) };
-}
-
-async function* withinLimit(rows: Feed["rows"]): Feed["rows"] {
-  let seen = 0;
-  for await (const row of rows) {
-    if (++seen > FEED_LIMITS.rows) throw new FeedTooLarge(`The feed has over ${count(FEED_LIMITS.rows, "row")}.`);
-    yield row;
-  }
-}
-
-async function openAny(file: FileHandle, options: OpenOptions): Promise<Feed & AsyncDisposable> {
   const zip = await openZip(file);
   if (zip?.names.includes("xl/workbook.xml")) return (await import("./workbook.ts")).openWorkbook(file, zip, options);
   if (options.sheet !== undefined) throw new UsageError("The file is not a workbook, so it has no sheet to choose.");
   const rest = decode(unpack(file, zip), options.encoding);
-  const close = async (): Promise<void> => void await rest.return(undefined);
+  async function* text(): AsyncGenerator<string> {
+    yield head;
+    yield* rest;
+  }
+  let head = "";
   try {
-    let head = "";
     for (let next; head.length < HEAD_CHARACTERS && !(next = await rest.next()).done;) head += next.value;
-    const text = (async function* (): AsyncGenerator<string> {
-      yield head;
-      yield* rest;
-    })();
-    return { ...await readerFor(head, text, options), [Symbol.asyncDispose]: close };
+    return { ...await readerFor(head, text(), options), [Symbol.asyncDispose]: () => rest[Symbol.asyncDispose]() };
   } catch (error) {
-    await close();
+    await rest.return(undefined);
     throw error;
   }
 }

@@ -63,14 +63,8 @@ export async function openWorkbook(
     );
   }
   const rows = itemsIn(table.read(), table.header);
-  const close = async (): Promise<void> => void await rows.return(undefined);
-  return {
-    format: "table",
-    headings: table.header.headings,
-    title: table.header.title,
-    rows,
-    [Symbol.asyncDispose]: close,
-  };
+  const { headings, title } = table.header;
+  return { format: "table", headings, title, rows, [Symbol.asyncDispose]: () => rows[Symbol.asyncDispose]() };
 }
 
 async function topOf(rows: Rows): Promise<string[][]> {

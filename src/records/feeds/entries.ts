@@ -3,10 +3,18 @@ import { hash } from "node:crypto";
 import type { FileHandle } from "node:fs/promises";
 import { UsageError } from "../../core/errors.ts";
 import type { Fields, Finding } from "../../core/records.ts";
+import { count } from "../../core/text.ts";
 import { VERSION } from "../../core/version.ts";
 import { readFlag } from "../../extract/fields.ts";
 import { boundedKey, keepingPromises } from "../../extract/findings.ts";
-import { cellsOf, type Feed, type FeedFormat, type FeedRow } from "../../parse/feeds/feed.ts";
+import {
+  cellsOf,
+  type Feed,
+  FEED_LIMITS,
+  type FeedFormat,
+  type FeedRow,
+  FeedTooLarge,
+} from "../../parse/feeds/feed.ts";
 import { openFeed, type OpenOptions } from "../../parse/feeds/open.ts";
 import { localeOf } from "../../parse/values/currencies.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
@@ -146,7 +154,9 @@ export class FeedEntries {
 
   async *#entries(isSkim: boolean, only?: ReadonlySet<number>): AsyncGenerator<Entry> {
     await using feed = await this.reopen();
+    let rows = 0;
     for await (const row of feed.rows) {
+      if (++rows > FEED_LIMITS.rows) throw new FeedTooLarge(`The feed has over ${count(FEED_LIMITS.rows, "row")}.`);
       const entry: Entry = { row: row.number, branch: "", warnings: [] };
       try {
         if (only?.has(row.number) === false || !this.#fill(entry, row, isSkim)) continue;

@@ -40,11 +40,7 @@ export async function withFeedHosts<Named extends { host: string }>(
   return [...hosts, ...fed];
 }
 
-export interface ShowingPage {
-  record_id: number;
-  url_id: number;
-  url: string;
-}
+type ShowingPage = { record_id: number; url_id: number; url: string };
 
 /** Has the pages that show these records read afresh, since a 304 would bring back nothing. Gives those pages. */
 export async function rereadPagesOf(tx: Tx, recordIds: readonly number[]): Promise<ShowingPage[]> {

@@ -35,10 +35,6 @@ export const FEED_REPORT = z.object({
 });
 export type FeedReport = z.output<typeof FEED_REPORT>;
 
-export function emptyReport(): FeedReport {
-  return { added: 0, updated: 0, withdrawn: 0, unchanged: 0, rejected: [], warnings: [] };
-}
-
 export function addNote(report: FeedReport, list: "rejected" | "warnings", note: RowNote): void {
   const more = list === "rejected" ? "moreRejected" : "moreWarnings";
   // A copy, since a piece of a string keeps the whole of it alive.

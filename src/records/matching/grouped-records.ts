@@ -6,7 +6,7 @@ import type { Store } from "../../store/store.ts";
 import { isLive, isUnexpired, toRecord } from "../live-records.ts";
 import { type Group, Groups } from "./groups.ts";
 
-export interface NumberedRecord {
+interface NumberedRecord {
   id: number;
   record: CrawlRecord;
 }

@@ -24,7 +24,7 @@ const RECORDS_REMEMBERED = 100_000;
 export const COLUMNS = ["id", "type", "site", "key", "url", "feed_branch", "data", ...KEY_COLUMNS] as const;
 export type Candidate = Pick<Row<"records">, typeof COLUMNS[number]>;
 
-export type Reader = Pick<Tx, "db" | "engine">;
+type Reader = Pick<Tx, "db" | "engine">;
 
 export interface Group {
   /** Made from its oldest record's name, so it lasts for as long as that record does. */
@@ -45,7 +45,7 @@ export class Groups {
     readonly withHeld: boolean,
   ) {}
 
-  /** Read records after this, since it may give them keys or end their sales. Unless it `waits`, those without have no group. */
+  /** Read records after this, which ends sales and gives keys. Unless it `waits`, those without have no group. */
   static async of(store: Store, { waits = true, withHeld = false } = {}): Promise<Groups> {
     if (waits) await runJobs(store, [SALE_ENDS, MATCH_KEYS]).catch(unlessDiskIsFull);
     return await Groups.at(store, await store.now(), withHeld);

@@ -1,4 +1,5 @@
 // What one shop asks for a number of pieces.
+import * as z from "zod";
 import type { CrawlRecord, Money } from "../../../core/records.ts";
 import { localeOf } from "../../../parse/values/currencies.ts";
 import type { Product } from "../fields.ts";
@@ -11,20 +12,16 @@ const VAT_RATES: Readonly<Record<string, number>> = {
   "EUR it": 22, "EUR lu": 17, "EUR nl": 21, "EUR pt": 23,
 };
 
-export interface Quote {
-  /** For one piece, at this quantity. Null where the shop gives no price. */
-  unitPrice: Money | null;
-  currency: string | null;
-  /** How many pieces must be bought, by the packs, the minimum and the multiple, and their price. */
-  pieces: number;
-  total: Money | null;
-  /** Whether these prices hold VAT. It is `included` only where the shop says so and its rate is not known. */
-  tax: "excluded" | "included" | "unknown";
-  /** The rate that was taken off the shop's price, in per cent. */
-  vatRemoved?: number;
-  /** Whether the shop has that many now. Null where it does not say. */
-  inStock: boolean | null;
-}
+export const QUOTED = z.object({
+  unitPrice: z.string().nullable().describe("A decimal, for one piece at this quantity. Null where there is no price."),
+  currency: z.string().nullable(),
+  pieces: z.int().describe("How many must be bought, by the packs, the minimum and the multiple."),
+  total: z.string().nullable(),
+  tax: z.enum(["excluded", "included", "unknown"]).describe("Whether these prices hold VAT."),
+  vatRemoved: z.number().optional().describe("The per cent that was taken off the shop's price."),
+  inStock: z.boolean().nullable().describe("Whether the shop has that many."),
+});
+export type Quote = z.output<typeof QUOTED>;
 
 export interface Order {
   quantity: number;
