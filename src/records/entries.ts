@@ -18,12 +18,16 @@ export interface Entry extends Suggestion {
   decidedAt?: number;
 }
 
-type Decision = Row<"decisions">;
+export type Decision = Row<"decisions">;
+
+export function decisionsOn(db: Db, { site, type, key }: RecordName): Promise<Decision[]> {
+  return db.selectFrom("decisions").selectAll().where((where) => where.and({ site, type, key })).execute();
+}
 
 /** All that is suggested or confirmed for a record, in the order of its fields, and the surest first. */
 export async function entriesOf(db: Db, name: RecordName, now: number, { merged = false } = {}): Promise<Entry[]> {
-  const { type, site, key } = name;
-  const rows = await db.selectFrom("decisions").selectAll().where((where) => where.and({ site, type, key })).execute();
+  const { type } = name;
+  const rows = await decisionsOn(db, name);
   const decisions = new Map(rows.map((row) => [digestIn(row.id), row]));
   const isRejected = (field: string, value: unknown): boolean => {
     // A rejection of the same name and price covers any terms, and one of the name alone covers any price.
@@ -100,11 +104,7 @@ function withoutBareServices(type: string, entries: Entry[]): Entry[] {
   );
 }
 
-function proposeChanges(
-  type: string,
-  entries: Entry[],
-  isDropped: (fact: Entry) => boolean,
-): void {
+function proposeChanges(type: string, entries: Entry[], isDropped: (fact: Entry) => boolean): void {
   const [fresh, dropped]: Entry[][] = [[], []];
   for (const slot of Map.groupBy(entries, (entry) => slotOf(type, entry)).values()) {
     const fact = slot.find(({ state }) => state === "confirmed");

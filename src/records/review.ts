@@ -11,7 +11,17 @@ import type { Db, Row } from "../store/schema.ts";
 import { isUnder, lockSites } from "../store/sites.ts";
 import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
-import { digestIn, entriesOf, type Entry, isOffSite, proposalsIn, rowIdIn, slotOf } from "./entries.ts";
+import {
+  type Decision,
+  decisionsOn,
+  digestIn,
+  entriesOf,
+  type Entry,
+  isOffSite,
+  proposalsIn,
+  rowIdIn,
+  slotOf,
+} from "./entries.ts";
 import { publish } from "./fact-sheets.ts";
 import { type RecordName, reviewingOf } from "./suggestions.ts";
 
@@ -73,14 +83,9 @@ function subjectsAfter(db: Db, last: RecordName | undefined, { host, key, text }
     .select([...name, sql<string>`min(host)`.as("host")]).groupBy(name).orderBy(inOrder).limit(20).execute();
 }
 
-/** Who made a decision, and when. `actor` is the name of an app's token. */
-export type Decision = Pick<Row<"decisions">, "decided_by" | "actor" | "decided_at">;
-
 /** A record's decisions, by the id of their entry. */
-export async function decisionsOf(db: Db, { type, site, key }: RecordName): Promise<Map<string, Decision>> {
-  const rows = await db.selectFrom("decisions").select(["id", "decided_by", "actor", "decided_at"])
-    .where((where) => where.and({ type, site, key })).execute();
-  return new Map(rows.map(({ id, ...decision }) => [id, decision]));
+export async function decisionsOf(db: Db, name: RecordName): Promise<Map<string, Decision>> {
+  return new Map((await decisionsOn(db, name)).map((decision) => [decision.id, decision]));
 }
 
 /** Makes decisions, and has their records say what is now confirmed, in one commit. */
@@ -169,8 +174,7 @@ export function keepReplaced(store: Store, id: string, reviewer: Reviewer): Prom
 
 /** A fact that the owner typed or kept follows the site again, once the site gives it. */
 export async function noteBackOnSite({ db, now }: Tx, name: RecordName): Promise<void> {
-  const facts = await db.selectFrom("decisions").select(["id", "off_site", "evidence"])
-    .where((where) => where.and({ ...name, verdict: "confirmed" })).execute();
+  const facts = (await decisionsOn(db, name)).filter(({ verdict }) => verdict === "confirmed");
   const kept = new Set(facts.filter(isOffSite).map(({ id }) => id));
   for (const { id, pages } of kept.size > 0 ? await entriesOf(db, name, now) : []) {
     if (!kept.has(id) || pages.length === 0) continue;
@@ -261,16 +265,9 @@ async function decide(
   { by }: Reviewer,
 ): Promise<Decided> {
   const kept = (part: unknown): string | null => verdict === "confirmed" ? JSON.stringify(part) : null;
-  const off_site = pages.length === 0 ? 1 : 0;
+  const what = { verdict, value: kept(value), evidence: kept(evidence), confidence };
   const who = { decided_at: tx.now, decided_by: by, actor: tx.actor ?? null };
-  const row: Omit<Row<"decisions">, keyof Review | "id" | "field"> = {
-    verdict,
-    value: kept(value),
-    evidence: kept(evidence),
-    confidence,
-    off_site,
-    ...who,
-  };
+  const row = { ...what, ...who, off_site: pages.length === 0 ? 1 : 0 } as const;
   await tx.db.insertInto("decisions").values({ id, type, site, key, host, field, ...row })
     .onConflict((decision) => decision.column("id").doUpdateSet(row)).execute();
   return { id, type, site, key, field, value, state: verdict };

@@ -24,6 +24,20 @@ export function updatePages(
   return db.updateTable("urls").set(changes);
 }
 
+/** Those of these pages that are waiting fall due, and are then read in full. */
+export async function readSoon({ db, now }: Tx, urlIds: number[]): Promise<void> {
+  for (const some of chunks(urlIds)) {
+    await updatePages(db, { ...NO_VALIDATORS, due_at: now }).where("id", "in", some).where("state", "=", "waiting")
+      .execute();
+  }
+}
+
+/** The pages that show these records. */
+export async function pagesOf({ db }: Tx, recordIds: number[]): Promise<number[]> {
+  const sources = await db.selectFrom("record_sources").select("url_id").where("record_id", "in", recordIds).execute();
+  return sources.map((source) => source.url_id);
+}
+
 /** Gives each URL changes of its own, in one statement for many. The values are numbers, nulls and our own words. */
 export async function updateEach({ db }: Tx, changes: readonly (readonly [number, PageChanges])[]): Promise<void> {
   for (const some of chunks(changes)) {

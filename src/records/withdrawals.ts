@@ -1,7 +1,7 @@
 // Invariant: a live record never leaves without a withdrawal in the change feed.
-import { sql } from "kysely";
+import { type Expression, sql, type SqlBool } from "kysely";
 import { isFactSheet } from "../record-types/registry.ts";
-import { IS_GATHERED, isConfirmed } from "../store/conditions.ts";
+import { IS_GATHERED } from "../store/conditions.ts";
 import type { Tx } from "../store/engine.ts";
 import type { Row } from "../store/schema.ts";
 import { chunks, statement } from "../store/statement.ts";
@@ -9,8 +9,8 @@ import type { WithdrawalReason } from "../store/tables/records.ts";
 import { deleteGatheredFrom } from "./holds/gathered.ts";
 import { pageIsHeld } from "./holds/hidden.ts";
 import { TO_REGROUP } from "./matching/keys.ts";
-import { logChange } from "./save-record.ts";
-import { forgetPages, NO_VALIDATORS, updatePages } from "./source-pages.ts";
+import { logChange, moveRecord } from "./save-record.ts";
+import { forgetPages, readSoon, updatePages } from "./source-pages.ts";
 
 type RecordName = Pick<Row<"records">, "type" | "site" | "key" | "host">;
 
@@ -60,49 +60,60 @@ export async function withdrawRecords(tx: Tx, ids: readonly number[], reason: Wi
   }
 }
 
-/** Takes a page off these records' sources. An item is gone only when its last source page is. */
+/** Takes a page off these records' sources. */
 export async function dropSources(
   tx: Tx,
   urlId: number,
-  recordIds: readonly number[],
+  ids: readonly number[],
   reason: WithdrawalReason,
 ): Promise<void> {
-  for (const some of chunks(recordIds)) {
-    await tx.db.deleteFrom("record_sources").where("url_id", "=", urlId).where("record_id", "in", some).execute();
-    const records = await tx.db.selectFrom("records").selectAll().where("id", "in", some)
-      .where(IS_GATHERED).where("feed_branch", "is", null).execute();
-    const gone: number[] = [];
-    for (const record of records) if (!await moveToOtherSource(tx, record, urlId, reason)) gone.push(record.id);
-    await withdrawRecords(tx, gone, reason);
+  for (const some of chunks(ids)) {
+    await dropSourcesWhere(tx, sql`url_id = ${urlId} and record_id in (${sql.join(some)})`, reason);
   }
 }
 
-/** Says whether another page still shows the item. If so, the record no longer links to the page that was dropped. */
-async function moveToOtherSource(
+/** For a row of `records`, the page that showed it last. A live record cannot rest on one that is on hold. */
+const OTHER_PAGE = sql<number | null>`(select url_id from record_sources as other where record_id = records.id
+  and (records.state != 'live' or not ${pageIsHeld("other.url_id")}) order by confirmed_at desc limit 1)`;
+
+/** Deletes the `record_sources` that meet a condition, and gives their pages. An item goes only with its last page. */
+export async function dropSourcesWhere(
   tx: Tx,
-  record: Row<"records">,
-  droppedId: number,
+  condition: Expression<SqlBool>,
   reason: WithdrawalReason,
-): Promise<boolean> {
-  const other = await tx.db.selectFrom("record_sources").innerJoin("urls", "urls.id", "url_id")
-    .select(["url_id", "url"]).where("record_id", "=", record.id)
-    .$if(record.state === "live", (pages) => pages.where(({ not }) => not(pageIsHeld("urls.id"))))
-    .orderBy("confirmed_at", "desc").limit(1).executeTakeFirst();
-  if (!other) return false;
-  if (reason !== "removed" && !isFactSheet(record.type)) {
-    // The record may hold what the dropped page said, and a 304 from the other would confirm that for ever.
-    await updatePages(tx.db, { ...NO_VALIDATORS, due_at: tx.now })
-      .where("id", "=", other.url_id).where("state", "=", "waiting").execute();
+): Promise<number[]> {
+  const dropped = await tx.db.deleteFrom("record_sources").where(condition).returningAll().execute();
+  const byRecord = Map.groupBy(dropped, (source) => source.record_id);
+  for (const some of chunks([...byRecord.keys()])) {
+    const records = await tx.db.selectFrom("records").select(["id", OTHER_PAGE.as("otherId")]).where("id", "in", some)
+      .where(IS_GATHERED).where("feed_branch", "is", null).orderBy("id").execute();
+    await withdrawRecords(tx, records.filter(({ otherId }) => otherId === null).map(({ id }) => id), reason);
+    for (const { id, otherId } of records) {
+      if (otherId !== null) await moveToPage(tx, id, otherId, byRecord.get(id)!.map(({ url_id }) => url_id), reason);
+    }
   }
-  const dropped = await tx.db.selectFrom("urls").select("url").where("id", "=", droppedId).executeTakeFirstOrThrow();
-  const hasMoved = dropped.url === record.url && !isFactSheet(record.type);
-  const address = hasMoved ? { url: other.url, host: new URL(other.url).hostname } : undefined;
-  if (address) await tx.db.updateTable("records").set(address).where("id", "=", record.id).execute();
+  return dropped.map((source) => source.url_id);
+}
+
+/** Another page still shows the item, so the record no longer links to those that were dropped. */
+async function moveToPage(
+  tx: Tx,
+  id: number,
+  pageId: number,
+  dropped: number[],
+  reason: WithdrawalReason,
+): Promise<void> {
+  const record = await tx.db.selectFrom("records").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
+  if (!isFactSheet(record.type)) {
+    // The record may hold what a dropped page said, and a 304 from the other would confirm that for ever.
+    if (reason !== "removed") await readSoon(tx, [pageId]);
+    const pages = await tx.db.selectFrom("urls").select(["id", "url"]).where("id", "in", [pageId, ...dropped])
+      .execute();
+    const page = pages.find((page) => page.id === pageId)!;
+    if (pages.some((other) => other !== page && other.url === record.url)) return await moveRecord(tx, id, page);
+  }
   // The versions that came from a page on hold are hidden, so the change feed needs one from the other page.
-  if (record.state === "live" && (hasMoved || ERASING.includes(reason))) {
-    await logChange(tx, "updated", { ...record, ...address }, other.url_id);
-  }
-  return true;
+  if (record.state === "live" && ERASING.includes(reason)) await logChange(tx, "updated", record, pageId);
 }
 
 export async function recordsFrom(tx: Tx, urlId: number): Promise<number[]> {
@@ -118,20 +129,7 @@ export async function withdrawPages(
   reason: WithdrawalReason,
 ): Promise<void> {
   for (const some of chunks(urlIds)) {
-    const sources = await tx.db.selectFrom("record_sources as here").innerJoin("records", "records.id", "record_id")
-      .select(["url_id", "record_id", "expires_at", "feed_branch"])
-      .select(sql<number>`(select count(*) from record_sources where record_id = here.record_id)`.as("pages"))
-      .where("url_id", "in", some).orderBy("record_id").execute();
-    // Most records rest on one page, and can go together.
-    const { sole = [], shared = [] } = Object.groupBy(
-      sources,
-      (source) => source.pages === 1 && !isConfirmed(source) && source.feed_branch === null ? "sole" : "shared",
-    );
-    const lost = sole.map((source) => source.record_id);
-    // First, so that the pages keep their validators: what they say now is known.
-    for (const ids of chunks(lost)) await tx.db.deleteFrom("record_sources").where("record_id", "in", ids).execute();
-    await withdrawRecords(tx, lost, reason);
-    for (const source of shared) await dropSources(tx, source.url_id, [source.record_id], reason);
+    await dropSourcesWhere(tx, sql`url_id in (${sql.join(some)})`, reason);
     await deleteGatheredFrom(tx, some);
     await updatePages(tx.db, { findings: 0, hash: null }).where("id", "in", some).execute();
     if (ERASING.includes(reason)) await erasePageHistory(tx, site, some);

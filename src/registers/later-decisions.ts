@@ -1,17 +1,14 @@
 // A backup knows nothing of what owners decided after it, so that is taken from the database that it replaces.
 import { isDeepStrictEqual } from "node:util";
-import { sql } from "kysely";
 import type { Policy } from "../policy/policy.ts";
 import { readMeta } from "../store/meta.ts";
-import type { Db, Row } from "../store/schema.ts";
+import type { Db } from "../store/schema.ts";
 import { addSites } from "../store/sites.ts";
-import { chunks, paged } from "../store/statement.ts";
+import { chunks, rowsOf } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
-import { slotOf } from "../records/entries.ts";
+import { type Decision, decisionsOn, slotOf } from "../records/entries.ts";
 import { publish } from "../records/fact-sheets.ts";
 import type { RecordName } from "../records/suggestions.ts";
-
-type Decision = Row<"decisions">;
 
 /**
  * The later decision about each value and each slot stands. A fact that was taken out leaves no row. So if the two
@@ -54,15 +51,6 @@ async function lastUsedAt(db: Db): Promise<number> {
 }
 
 async function* decidedRecords(...databases: Db[]): AsyncGenerator<RecordName> {
-  for (const db of databases) {
-    yield* paged<RecordName>(({ site, type, key } = { site: "", type: "", key: "" }) =>
-      db.selectFrom("decisions").select(["site", "type", "key"]).distinct()
-        .where(sql<boolean>`(site, type, key) > (${site}, ${type}, ${key})`).orderBy(sql`site, type, key`).limit(200)
-        .execute()
-    );
-  }
-}
-
-function decisionsOn(db: Db, name: RecordName): Promise<Decision[]> {
-  return db.selectFrom("decisions").selectAll().where((where) => where.and(name)).execute();
+  const name = ["site", "type", "key"] as const;
+  for (const db of databases) yield* rowsOf(db.selectFrom("decisions").select(name).distinct(), name);
 }

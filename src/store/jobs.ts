@@ -181,14 +181,8 @@ export class JobRunner {
   }
 }
 
-export interface PendingJob {
-  name: string;
-  tasks: number;
-  /** When the first of them may go on. It is 0 for one that need not wait. */
-  dueAt: number;
-}
-
-export function pendingJobs(db: Db): Promise<PendingJob[]> {
+/** `dueAt` is when the first of a job's tasks may go on. It is 0 for one that need not wait. */
+export function pendingJobs(db: Db): Promise<{ name: string; tasks: number; dueAt: number }[]> {
   return db.selectFrom("jobs").select(["name", sql<number>`count(*)`.as("tasks"), sql<number>`min(due_at)`.as("dueAt")])
     .groupBy("name").orderBy("name").execute();
 }

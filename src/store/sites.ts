@@ -1,6 +1,7 @@
 // Invariant: whoever changes a site's records, queue or permission holds the lock on its row, so they take turns.
 import { type Expression, sql, type SqlBool } from "kysely";
 import type { Tx } from "./engine.ts";
+import type { Row } from "./schema.ts";
 import { chunks } from "./statement.ts";
 
 /** On SQLite the transaction already has the whole file. */
@@ -10,6 +11,14 @@ export async function lockSites(tx: Tx, sites: readonly string[]): Promise<void>
   for (const some of chunks([...new Set(sites)].sort())) {
     await tx.db.selectFrom("sites").select("site").where("site", "in", some).orderBy("site").forUpdate().execute();
   }
+}
+
+/** For a job that goes through the records: the next few, of these types or of any, read under their sites' locks. */
+export async function lockedRecords(tx: Tx, after: number, types?: string[]): Promise<Row<"records">[]> {
+  const next = tx.db.selectFrom("records").where("id", ">", after).orderBy("id").limit(250)
+    .$if(!!types, (all) => all.where(sql`('' || type)`, "in", types));
+  await lockSites(tx, (await next.select("site").execute()).map(({ site }) => site));
+  return await next.selectAll().execute();
 }
 
 export async function addSites(tx: Tx, sites: readonly string[]): Promise<void> {

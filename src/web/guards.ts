@@ -34,11 +34,11 @@ export function securityHeaders(): MiddlewareHandler {
   };
 }
 
-export function sizeLimit(kib: number = MAX_BODY_KIB): MiddlewareHandler {
+export function sizeLimit(kib: number = MAX_BODY_KIB, what: string = "form"): MiddlewareHandler {
   return bodyLimit({
     maxSize: kib * 1024,
     onError: (): never => {
-      throw new HTTPException(413, { message: `A form may hold ${kib} KiB at most. Nothing was saved.` });
+      throw new HTTPException(413, { message: `A ${what} may hold ${kib} KiB at most. Nothing was saved.` });
     },
   });
 }

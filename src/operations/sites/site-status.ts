@@ -16,7 +16,7 @@ import { containing } from "../../store/conditions.ts";
 import { NOT_FOLLOWED, WHY_BANNED, wordsFor } from "../../store/reasons.ts";
 import type { RunTerms } from "../../store/runs.ts";
 import type { Db, Row } from "../../store/schema.ts";
-import { paged } from "../../store/statement.ts";
+import { rowsOf } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { type Page, pageOf, type Paging, siteNamed, TIME, word } from "../fields.ts";
 import { spendingOf } from "./site-detail.ts";
@@ -79,12 +79,10 @@ export async function* siteStatuses(store: Store, query: SiteQuery = {}): AsyncG
       !!text,
       (all) => all.where(sql<boolean>`(${containing("site", text!)} or site = ${siteOf(parseHost(text!) ?? "")})`),
     )
-    .$if(!!state, (all) => all.where(stateAt(now), "=", state as SiteState))
-    .orderBy("site").limit(Math.min(limit + 1, SITES_AT_ONCE));
+    .$if(!!state, (all) => all.where(stateAt(now), "=", state as SiteState));
   const terms = await latestTerms(db);
-  for await (const one of paged<CountedSite>((last) => sites.where("site", ">", last?.site ?? after).execute())) {
-    yield await statusOf(db, one, now, terms);
-  }
+  const batches = { size: Math.min(limit + 1, SITES_AT_ONCE), after: [after], clock: store.clock };
+  for await (const one of rowsOf(sites, ["site"], batches)) yield await statusOf(db, one, now, terms);
 }
 
 export function listSites(store: Store, query: SiteQuery & Paging<string>): Promise<Page<SiteStatus, string>> {

@@ -10,8 +10,8 @@ import { chunks } from "../../store/statement.ts";
 import { WHOLE_HOST } from "../../store/tables/records.ts";
 import { remergeFactSheets } from "../fact-sheets.ts";
 import { logChange } from "../save-record.ts";
-import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT, updatePages } from "../source-pages.ts";
-import { dropSources, logWithdrawals, withdrawPages, withdrawRecords } from "../withdrawals.ts";
+import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT, pagesOf, updatePages } from "../source-pages.ts";
+import { dropSourcesWhere, logWithdrawals, withdrawPages, withdrawRecords } from "../withdrawals.ts";
 import { TO_REGROUP } from "../matching/keys.ts";
 import { deleteSome, deleteSomeGathered, originsOf } from "./gathered.ts";
 import { HAS_OPEN_SOURCE, pageIsHeld, RECORD_IS_SHOWN } from "./hidden.ts";
@@ -89,12 +89,10 @@ async function hideSome(tx: Tx, batch: Batch): Promise<boolean> {
 
 /** An item that another page or a feed also shows stays on show, and no longer rests on these pages. */
 async function leaveSharedRecords(tx: Tx, { cause }: Batch, pages: number[]): Promise<void> {
-  const shared = await tx.db.selectFrom("record_sources").innerJoin("records", "records.id", "record_id")
-    .select(["url_id", "record_id"]).where("url_id", "in", pages).where(HAS_OPEN_SOURCE).execute();
-  for (const { url_id, record_id } of shared) {
-    await dropSources(tx, url_id, [record_id], cause);
-    await updatePages(tx.db, NO_VALIDATORS).where("id", "=", url_id).execute();
-  }
+  const isShared = sql<SqlBool>`url_id in (${sql.join(pages)})
+    and exists (select 1 from records where id = record_sources.record_id and ${HAS_OPEN_SOURCE})`;
+  const left = new Set(await dropSourcesWhere(tx, isShared, cause));
+  if (left.size > 0) await updatePages(tx.db, NO_VALIDATORS).where("id", "in", [...left]).execute();
 }
 
 /** A record that has outlived its expiry returns when its page confirms it, and is kept as long again for that. */
@@ -103,13 +101,10 @@ async function restoreSome(tx: Tx, batch: Batch): Promise<boolean> {
   for (const some of chunks(ids)) {
     const records = tx.db.updateTable("records").where("id", "in", some);
     await records.set({ expires_at: tx.now }).where(sql`expires_at + 0`, "<", tx.now).execute();
-    const live = await records.set({ state: "live", ...TO_REGROUP }).where(sql`expires_at + 0`, ">", tx.now).where(
-      RECORD_IS_SHOWN,
-    )
-      .returningAll().returning(FIRST_OPEN_PAGE.as("urlId")).execute();
+    const live = await records.set({ state: "live", ...TO_REGROUP }).where(sql`expires_at + 0`, ">", tx.now)
+      .where(RECORD_IS_SHOWN).returningAll().returning(FIRST_OPEN_PAGE.as("urlId")).execute();
     for (const record of live) await logChange(tx, "added", record, record.urlId);
-    const sources = await tx.db.selectFrom("record_sources").select("url_id").where("record_id", "in", some).execute();
-    await makeDue(tx, batch, sources.map((source) => source.url_id));
+    await makeDue(tx, batch, await pagesOf(tx, some));
   }
   if (batch.pages) {
     await makeDue(tx, batch, batch.pages);
@@ -130,15 +125,13 @@ const FIRST_OPEN_PAGE = sql<number>`(
 async function eraseSome(tx: Tx, batch: Batch): Promise<boolean> {
   if (batch.pages) return await erasePages(tx, batch, batch.pages);
   // A confirmed fact's changes come from no page.
-  if (await deleteSome(tx, { table: "changes", owner: "host", value: batch.host }, CHANGE_IS_GATHERED)) {
-    return true;
-  }
+  if (await deleteSome(tx, { table: "changes", owner: "host", value: batch.host }, CHANGE_IS_GATHERED)) return true;
   for (const originId of await originsOf(tx, batch)) {
     const pages = tx.db.selectFrom("urls").select("id").where("origin_id", "=", originId).limit(AT_ONCE.records);
     const sources = await pages.where(HAS_FINDINGS).orderBy("id").execute();
     const checked = await pages.where("problems", "is not", null).execute();
     const ids = [...new Set([...sources, ...checked].map((page) => page.id))].slice(0, AT_ONCE.records);
-    await forgetPages(tx, batch, ids);
+    await clearPages(tx, batch, ids);
     // A record of another of the site's hosts must not come to rest on them.
     await tx.db.deleteFrom("record_sources").where("url_id", "in", [0, ...ids]).execute();
     // If the register lets us back in, there is nothing to show until these have been read again.
@@ -162,14 +155,14 @@ async function erasePages(tx: Tx, batch: Batch, given: number[]): Promise<boolea
   );
   const pages = given.filter((id) => !later.has(id));
   await withdrawPages(tx, batch.site, pages, batch.cause);
-  await forgetPages(tx, batch, pages);
+  await clearPages(tx, batch, pages);
   await tx.db.deleteFrom("holds").where(rowsOf({ ...batch, pages })).execute();
   await remergeFactSheets(tx, batch.site, { erasing: true });
   return later.size > 0;
 }
 
 /** A page that is marked as disallowed is queued again when robots.txt allows it. */
-async function forgetPages({ db }: Tx, { cause }: Batch, urlIds: number[]): Promise<void> {
+async function clearPages({ db }: Tx, { cause }: Batch, urlIds: number[]): Promise<void> {
   if (urlIds.length === 0) return;
   await updatePages(db, { ...NOTHING_KEPT, ...NO_PROBLEMS, ...cause === "disallowed" && { reason: cause } })
     .where("id", "in", urlIds).execute();

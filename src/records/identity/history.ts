@@ -11,6 +11,7 @@ import { statement } from "../../store/statement.ts";
 import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
 import { isCoded, isReplaced, signColumns, variantOf } from "./signs.ts";
 import { toRecord } from "../live-records.ts";
+import type { Provenance } from "../save-record.ts";
 
 /** After longer off the market, the portals too count an advert as new. */
 const RELISTED_WITHIN = 14 * 7 * DAY;
@@ -43,12 +44,7 @@ export async function withHistory<Item extends Omit<Finding, "confidence">>(
   history: History,
   found: Item,
   old: Row<"records"> | undefined,
-  { site, urlId, feedBranch: branch, seenAt }: {
-    site: string;
-    urlId: number | null;
-    feedBranch?: string;
-    seenAt?: number;
-  },
+  { site, urlId, feedBranch: branch, seenAt }: Provenance,
 ): Promise<{ finding: Item; firstSeen?: number }> {
   const finding = { ...found, data: { ...found.data }, evidence: { ...found.evidence } };
   const earlier = old ? toRecord(old) : await relisted(tx, history, site, found);

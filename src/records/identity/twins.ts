@@ -5,9 +5,9 @@ import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Job } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
-import { lockSites, wakeSites } from "../../store/sites.ts";
+import { lockedRecords, wakeSites } from "../../store/sites.ts";
 import { statement } from "../../store/statement.ts";
-import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
+import { pagesOf, readSoon } from "../source-pages.ts";
 import { withdrawRecords } from "../withdrawals.ts";
 import { agreementOf, isCoded, isViewOf, type Item, type SignColumns, signColumns } from "./signs.ts";
 
@@ -32,7 +32,6 @@ export type IdBelief = (seen: { type: string; id: string; agrees: boolean; decid
 
 /** More that share one id or name are found at later visits, as the first are merged. */
 const MOST_ALIKE = 20;
-const RECORDS_AT_ONCE = 250;
 
 const findAlike = statement((db, { by_id, by_name }: Omit<SignColumns, "signs">) => {
   const records = db.selectFrom("records").select(COLUMNS).where("feed_branch", "is", null).limit(MOST_ALIKE);
@@ -92,15 +91,9 @@ export async function mergeRecords(tx: Tx, records: readonly Stored[]): Promise<
     await tx.db.insertInto("record_sources").values(sources.map((source) => ({ ...source, record_id: oldest.id })))
       .onConflict((row) => row.doNothing()).execute();
     // Their 304s would confirm what they never said.
-    if (JSON.stringify(data) !== JSON.stringify(oldest.data)) await readSoon(tx, [oldest.id]);
+    if (JSON.stringify(data) !== JSON.stringify(oldest.data)) await readSoon(tx, await pagesOf(tx, [oldest.id]));
   }
   return oldest;
-}
-
-async function readSoon(tx: Tx, records: number[]): Promise<void> {
-  const pages = tx.db.selectFrom("record_sources").select("url_id").where("record_id", "in", records);
-  await updatePages(tx.db, { ...NO_VALIDATORS, due_at: tx.now }).where("id", "in", pages).where("state", "=", "waiting")
-    .execute();
 }
 
 /**
@@ -110,17 +103,15 @@ async function readSoon(tx: Tx, records: number[]): Promise<void> {
 export const DUPLICATES: Job<number | null> = {
   name: "duplicates",
   async step(tx, { state: after }) {
-    const rows = await tx.db.selectFrom("records").select([...COLUMNS, "site", "by_name"]).where("id", ">", after ?? 0)
-      .orderBy("id").limit(RECORDS_AT_ONCE).execute();
-    await lockSites(tx, rows.map(({ site }) => site));
+    const rows = await lockedRecords(tx, after ?? 0);
     for (const row of rows.filter(({ type, by_name }) => RECORD_TYPES.get(type)?.extractor.likeness && !by_name)) {
       const { by_name } = signColumns(row.site, storedOf(row));
       const alike = (await findAlike(tx, { by_id: null, by_name })).filter((one) => !isCoded(one) || !isCoded(row));
       await tx.db.updateTable("records").set({ by_name }).where("id", "=", row.id).execute();
       if (alike.length === 0) continue;
-      await readSoon(tx, [row.id, ...alike.map(({ id }) => id)]);
+      await readSoon(tx, await pagesOf(tx, [row.id, ...alike.map(({ id }) => id)]));
       await wakeSites(tx, [row.site]);
     }
-    return rows.length === RECORDS_AT_ONCE && { state: rows.at(-1)!.id };
+    return rows.length > 0 && { state: rows.at(-1)!.id };
   },
 };

@@ -8,14 +8,14 @@ import { districtOf } from "../../parse/values/postcodes-v1.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import { addTask, type Job, runJobs } from "../../store/jobs.ts";
 import type { Row } from "../../store/schema.ts";
-import { lockSites } from "../../store/sites.ts";
+import { lockedRecords } from "../../store/sites.ts";
 import { chunks, jsonRows } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { toRecord } from "../live-records.ts";
 import { editRecord } from "../save-record.ts";
 import { codeIn, placeName, withCentre } from "./places.ts";
 
-const AT_ONCE = { places: 4000, records: 250 };
+const PLACES_AT_ONCE = 4000;
 const MOST_TOWNS = 200_000;
 const TYPES = [...RECORD_TYPES.values()].filter(({ fields }) => fields.point).map(({ name }) => name);
 
@@ -44,7 +44,7 @@ export async function storePlaces(store: Store, rows: AsyncIterable<PlaceRow[]>)
     if (towns.size > MOST_TOWNS) {
       throw new UsageError(`The file names over ${MOST_TOWNS} towns, so it is not the UK's.`);
     }
-    if (postcodes.size < AT_ONCE.places) continue;
+    if (postcodes.size < PLACES_AT_ONCE) continue;
     counts.postcodes += await write(store, [...postcodes.values()]);
     postcodes.clear();
   }
@@ -75,7 +75,7 @@ function add(sums: Map<string, Sum>, named: Named, { lat, lon }: Point, weight: 
 
 /** A later file's place replaces an earlier one's. */
 async function write(store: Store, rows: Row<"places">[]): Promise<number> {
-  for (const some of chunks(rows, AT_ONCE.places)) {
+  for (const some of chunks(rows, PLACES_AT_ONCE)) {
     const json = JSON.stringify(some.map(({ name, district, county, lat, lon }) => [name, district, county, lat, lon]));
     await store.write(({ db, engine }) => {
       const cell = (at: number) => sql.raw(`${engine.name === "postgres" ? "value::json" : "value"} ->> ${at}`);
@@ -94,10 +94,7 @@ export const CENTRES: Job<{ after: number; isSecond: boolean } | null> = {
   name: "centres",
   async step(tx, { state }) {
     const { after = 0, isSecond = false } = state ?? {};
-    const next = tx.db.selectFrom("records").selectAll().where(sql`('' || type)`, "in", TYPES).where("id", ">", after)
-      .orderBy("id").limit(AT_ONCE.records);
-    await lockSites(tx, (await next.clearSelect().select("site").execute()).map(({ site }) => site));
-    const rows = await next.execute();
+    const rows = await lockedRecords(tx, after, TYPES);
     for (const row of rows) {
       const record = toRecord(row);
       if (isSecond && record.data.point) continue;

@@ -1,5 +1,5 @@
 // Searching by words. It reads their index as it stands, so call `updateIndex` first.
-import { type Expression, sql, type SqlBool } from "kysely";
+import { type Expression, type SelectQueryBuilder, sql, type SqlBool } from "kysely";
 import type { CrawlRecord } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
@@ -7,7 +7,7 @@ import { isLive, type RecordQuery, toRecord } from "../live-records.ts";
 import { IS_LAST_VERSION } from "./indexes.ts";
 import { hasWords, hostIn, indexedForm, readingsOf } from "./terms.ts";
 import { containing } from "../../store/conditions.ts";
-import type { Db } from "../../store/schema.ts";
+import type { Db, Row, Schema } from "../../store/schema.ts";
 import { paged } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 
@@ -29,7 +29,8 @@ export interface Found {
   next?: number;
 }
 
-type Terms = "search_records" | "search_changes";
+/** Each has an index of its own, whose name starts with `search_`. */
+type Table = "records" | "changes";
 type Reading = { test: Expression<SqlBool>; isRare: boolean };
 
 /** A word that begins this many terms is common. Matches are then found sooner by trying record after record. */
@@ -40,27 +41,14 @@ const MOST_COUNTED = 200_000;
 
 /** Live records, newest first. */
 export async function searchRecords(store: Store, search: RecordSearch): Promise<Found> {
-  const { db } = store;
-  const live = db.selectFrom("records").selectAll().where(isLive(await store.now())).orderBy("id", "desc")
-    .limit(search.limit + 1);
-  const readings = await wanted(db, "search_records", "records.id", search);
-  return await firstMatches(search, readings, async (reading, before) => {
-    const rows = await live.where(reading).where("id", "<", before).execute();
-    return rows.map((row) => ({ id: row.id, ...toRecord(row) }));
-  });
+  const live = store.db.selectFrom("records").selectAll().where(isLive(await store.now()));
+  return await firstMatches(store.db, "records", search, live, toRecord);
 }
 
 /** The last versions of records that have been withdrawn but not erased, newest first. */
-export async function searchWithdrawn(store: Store, search: RecordSearch): Promise<Found> {
-  const { db } = store;
-  const gone = db.selectFrom("changes").select(["id", "record"])
-    .where(isWithdrawnVersion(db, await store.now())).orderBy("id", "desc").limit(search.limit + 1)
-    .$if(!search.text, (rows) => rows.where("id", "in", db.selectFrom("search_changes").select("source_id")));
-  const readings = await wanted(db, "search_changes", "changes.id", search);
-  return await firstMatches(search, readings, async (reading, before) => {
-    const rows = await gone.where(reading).where("id", "<", before).execute();
-    return rows.map(({ id, record }) => ({ id, ...JSON.parse(record!) }));
-  });
+export async function searchWithdrawn(store: Store, search: RecordSearch & { text: string }): Promise<Found> {
+  const gone = store.db.selectFrom("changes").selectAll().where(isWithdrawnVersion(store.db, await store.now()));
+  return await firstMatches(store.db, "changes", search, gone, ({ record }) => JSON.parse(record!));
 }
 
 /** The condition that a row of `changes` is all that can still be shown of a withdrawn record. */
@@ -72,7 +60,7 @@ export function isWithdrawnVersion(db: Db, now: number): Expression<SqlBool> {
 
 /** The condition that the index has these words for the record whose id is in the column `id`. */
 export async function holdsWords(db: Db, text: string, id: string): Promise<Expression<SqlBool>> {
-  const readings = await readingsIn(db, "search_records", id, text);
+  const readings = await readingsIn(db, "records", id, text);
   return sql`(${sql.join([sql`false`, ...readings.map(({ test }) => test)], sql` or `)})`;
 }
 
@@ -80,9 +68,9 @@ export async function holdsWords(db: Db, text: string, id: string): Promise<Expr
  * A condition for each reading of the text that can match. It starts from its rarest word. If all are common, it starts
  * from the records that have the two rarest, unless the words are often found together.
  */
-async function readingsIn(db: Db, index: Terms, id: string, text: string): Promise<Reading[]> {
+async function readingsIn(db: Db, table: Table, id: string, text: string): Promise<Reading[]> {
   const beginning = (word: string): Expression<number> =>
-    sql`select source_id from ${sql.table(index)} where term >= ${word} and term < ${`${word}\u{10FFFF}`}`;
+    sql`select source_id from ${sql.table(`search_${table}`)} where term >= ${word} and term < ${`${word}\u{10FFFF}`}`;
   const holds = (id: string, word: string): Expression<SqlBool> =>
     sql`(${beginning(word)} and source_id = ${sql.ref(id)} limit 1) is not null`;
   /** Of a word's first terms, how many are in a record with the other words. */
@@ -108,36 +96,38 @@ async function readingsIn(db: Db, index: Terms, id: string, text: string): Promi
 }
 
 /** A row is wanted if it meets any of these. */
-async function wanted(db: Db, index: Terms, id: string, search: RecordSearch): Promise<Expression<SqlBool>[]> {
+async function wanted(db: Db, table: Table, search: RecordSearch): Promise<Expression<SqlBool>[]> {
   const { text, type, site, siteText } = search;
   const host = text && hostIn(text);
-  const readings = text ? await readingsIn(db, index, id, text) : [{ test: sql`true`, isRare: false }];
+  const readings = text ? await readingsIn(db, table, `${table}.id`, text) : [{ test: sql`true`, isRare: false }];
   const sites = [site, host && siteOf(host)].filter(Boolean);
   const likeSites = siteText && db.selectFrom("sites").select("site").where(containing("site", siteText));
   return readings.map(({ test, isRare }) => {
     // A concatenation keeps the planner off a column's index, but for the one that `records_type` is made on.
     const siteColumn = isRare ? sql`site || ''` : sql`site`;
     const typeColumn = isRare || sites.length > 0 ? sql`type || ''` : sql`('' || type)`;
-    return sql`${
-      sql.join([
-        test,
-        ...type ? [sql`${typeColumn} = ${type}`] : [],
-        ...sites.map((site) => sql`${siteColumn} = ${site}`),
-        ...likeSites ? [sql`${siteColumn} in ${likeSites}`] : [],
-      ], sql` and `)
-    }`;
+    const tests = [test, ...sites.map((site) => sql`${siteColumn} = ${site}`)];
+    if (type) tests.push(sql`${typeColumn} = ${type}`);
+    if (likeSites) tests.push(sql`${siteColumn} in ${likeSites}`);
+    return sql.join<SqlBool>(tests, sql` and `);
   });
 }
 
 /** The index holds only the starts of long terms, and may lag, so each record has the last word. */
-async function firstMatches(
-  { text, limit, before = Number.MAX_SAFE_INTEGER }: RecordSearch,
-  readings: Expression<SqlBool>[],
-  candidates: (reading: Expression<SqlBool>, before: number) => Promise<Match[]>,
+async function firstMatches<From extends Table, Source extends Row<Table>>(
+  db: Db,
+  table: From,
+  search: RecordSearch,
+  rows: SelectQueryBuilder<Schema, From, Source>,
+  recordOf: (row: Source) => CrawlRecord,
 ): Promise<Found> {
+  const { text, limit, before = Number.MAX_SAFE_INTEGER } = search;
+  const readings = await wanted(db, table, search);
   async function page(last: Match | undefined): Promise<Match[]> {
-    const all = (await Promise.all(readings.map((reading) => candidates(reading, last?.id ?? before)))).flat();
-    return [...new Map(all.map((match) => [match.id, match])).values()].sort((a, b) => b.id - a.id).slice(0, limit + 1);
+    const older = rows.where(sql`id`, "<", last?.id ?? before).orderBy(sql`id`, "desc").limit(limit + 1);
+    const all = (await Promise.all(readings.map((reading) => older.where(reading).execute()))).flat();
+    return [...new Map(all.map((row) => [row.id, row])).values()].sort((a, b) => b.id - a.id).slice(0, limit + 1)
+      .map((row) => ({ id: row.id, ...recordOf(row) }));
   }
   const records: Match[] = [];
   for await (const record of paged(page)) {

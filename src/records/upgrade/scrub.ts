@@ -3,11 +3,11 @@ import type { CrawlRecord } from "../../core/records.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Job } from "../../store/jobs.ts";
-import { lockSites } from "../../store/sites.ts";
+import { lockedRecords } from "../../store/sites.ts";
 import { toRecord } from "../live-records.ts";
 import { editRecord } from "../save-record.ts";
 import { indexedForm, termsOf } from "../search/terms.ts";
-import { NO_VALIDATORS, updatePages } from "../source-pages.ts";
+import { forgetPages, pagesOf } from "../source-pages.ts";
 
 const AT_ONCE = 250;
 /** The history goes first, since the records' step adds to it. Each gives the last id that it looked at. */
@@ -49,10 +49,7 @@ async function scrubChanges({ db }: Tx, after: number): Promise<number | undefin
 
 async function scrubRecords(tx: Tx, after: number): Promise<number | undefined> {
   const { db } = tx;
-  const next = db.selectFrom("records").selectAll().where("id", ">", after).where("type", "in", TYPES).orderBy("id")
-    .limit(AT_ONCE);
-  await lockSites(tx, (await next.execute()).map(({ site }) => site));
-  const rows = await next.execute();
+  const rows = await lockedRecords(tx, after, TYPES);
   for (const row of rows) {
     const record = toRecord(row);
     // One with no expiry is a fact that its owner confirmed.
@@ -61,8 +58,7 @@ async function scrubRecords(tx: Tx, after: number): Promise<number | undefined> 
     const terms = termsOf(record).map(indexedForm);
     await db.deleteFrom("search_records").where("source_id", "=", row.id).where("term", "not in", terms).execute();
     // The page may give a sign that the record lacks, so it is read afresh.
-    const sources = db.selectFrom("record_sources").select("url_id").where("record_id", "=", row.id);
-    await updatePages(db, NO_VALIDATORS).where("id", "in", sources).execute();
+    await forgetPages(tx, await pagesOf(tx, [row.id]));
   }
   return rows.at(-1)?.id;
 }

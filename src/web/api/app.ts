@@ -8,11 +8,12 @@ import { blaming, checkInput, declarationsIn } from "../../operations/operation.
 import { allows, type Holder, tokenHolder } from "../../registers/tokens.ts";
 import { bearerCheck } from "../console/sign-in.ts";
 import type { WebDeps } from "../deps.ts";
-import { bearerOf, type Rate, rateLimit, securityHeaders } from "../guards.ts";
+import { bearerOf, type Rate, rateLimit, securityHeaders, sizeLimit } from "../guards.ts";
 import { openApiDocument } from "./openapi.ts";
 import { answerProblem, type Endpoint, endpointOf, givenIn } from "./route.ts";
 
 const EACH_TOKEN: Rate = { burst: 2000, every: 5 };
+const MAX_BODY_KIB = 1024;
 const GUESSES: Rate = { burst: 100, every: 3 * SECOND };
 
 const ENDPOINTS = declarationsIn(OPERATIONS).flatMap(([name, is]) => is.route ? [endpointOf(name, is)] : []);
@@ -29,7 +30,10 @@ export function apiApp(deps: WebDeps & { token: string }): Hono<Env> {
   app.use(securityHeaders());
   app.get("/openapi.json", rateLimit(deps, EACH_TOKEN), (c) => c.json(document ??= openApiDocument(ENDPOINTS)));
   app.use(authenticate(deps), rateLimit(deps, EACH_TOKEN, (c) => c.get("caller").name ?? ""));
-  for (const route of ENDPOINTS) app.on(route.method, honoPath(route.path), handlerFor(route, deps));
+  for (const route of ENDPOINTS) {
+    if (!route.upload) app.on(route.method, honoPath(route.path), sizeLimit(MAX_BODY_KIB, "body"));
+    app.on(route.method, honoPath(route.path), handlerFor(route, deps));
+  }
   for (const [path, sharing] of Map.groupBy(ENDPOINTS, ({ path }) => path)) {
     const methods = sharing.map(({ method }) => method).join(", ");
     app.all(honoPath(path), (c) => {

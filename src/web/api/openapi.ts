@@ -42,9 +42,7 @@ export function openApiDocument(endpoints: Endpoint[]): object {
     servers: [{ url: API_PATH }],
     security: [{ token: [] }],
     paths,
-    webhooks: Object.fromEntries(
-      Object.entries(WEBHOOK_BODIES).map(([type, body]) => [type, { post: delivery(body) }]),
-    ),
+    webhooks: Object.fromEntries(Object.keys(EVENTS).map((type) => [type, { post: delivery(type as EventType) }])),
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer", description: "From `houseguest tokens add`." } },
     },
@@ -80,14 +78,16 @@ function described(
   };
 }
 
-function delivery(body: z.ZodType): ZodOpenApiOperationObject {
+function delivery(type: EventType): ZodOpenApiOperationObject {
+  const [when, data] = EVENTS[type];
+  const body = z.object({ type: z.literal(type), timestamp: TIME, data }).describe(when);
   const header = z.object({
     "webhook-id": z.string(),
     "webhook-timestamp": z.string(),
     "webhook-signature": z.string(),
   });
   return {
-    summary: body.description,
+    summary: when,
     security: [],
     requestParams: { header },
     requestBody: { required: true, content: json(body) },
@@ -121,10 +121,3 @@ const EVENTS: Record<EventType, [when: string, data: z.ZodType]> = {
   ],
   "audit.breach": ["An audit found a breach", z.object({ promise: z.string(), site: site.optional(), at: TIME })],
 };
-
-const WEBHOOK_BODIES: Record<string, z.ZodType> = Object.fromEntries(
-  Object.entries(EVENTS).map(([type, [when, data]]) => [
-    type,
-    z.object({ type: z.literal(type), timestamp: TIME, data }).describe(when),
-  ]),
-);

@@ -1,7 +1,5 @@
 // Where each of an operation's fields goes in a request, and how a request is read or refused.
-import { Buffer } from "node:buffer";
 import type { Context } from "hono";
-import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import * as z from "zod";
 import { FieldError, NotFoundError, UsageError } from "../../core/errors.ts";
@@ -19,7 +17,6 @@ import type { WebDeps } from "../deps.ts";
 import { problemOf } from "../forms.ts";
 
 export const API_PATH = "/api/v1";
-const MAX_BODY_MIB = 1;
 
 export interface Endpoint extends Record<"params" | "query" | "body", z.ZodRawShape> {
   name: string;
@@ -77,7 +74,7 @@ export async function givenIn(c: Context, { method, query, body, upload }: Endpo
 
 /** Whatever its Content-Type says: `curl -d` calls JSON a form. */
 async function bodyOf(c: Context): Promise<object> {
-  const text = await textOf(c.req.raw);
+  const text = await c.req.text();
   let body: unknown;
   try {
     body = text.trim() === "" ? {} : JSON.parse(text);
@@ -86,19 +83,6 @@ async function bodyOf(c: Context): Promise<object> {
   }
   if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
   throw new UsageError("The body must be a JSON object.");
-}
-
-async function textOf({ body }: Request): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_MIB * 1024 * 1024) {
-      throw new HTTPException(413, { message: `A body may hold ${MAX_BODY_MIB} MiB at most. Nothing was saved.` });
-    }
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 // deno-fmt-ignore

@@ -115,7 +115,9 @@ async function resultsOf(c: Context, { store, policy }: WebDeps): Promise<Html> 
   if (isByField(c) && host && !site) throw new FieldError("site", "Give the whole name of a site in this crawl.");
   if (isByField(c)) return await resultsByField(c, store, query);
   const live = await searchRecords(store, { ...query, before: idParameter(c, "before") });
-  const withdrawn = text ? await searchWithdrawn(store, { ...query, before: idParameter(c, "withdrawn") }) : undefined;
+  const withdrawn = text
+    ? await searchWithdrawn(store, { ...query, text, before: idParameter(c, "withdrawn") })
+    : undefined;
   const now = await store.now();
   const rowsOf = ({ records }: Found, path: string): Cell[][] =>
     records.map((record) => [...cellsOf(record, path), relativeTime(Date.parse(record.lastSeen), now)]);
