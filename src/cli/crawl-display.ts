@@ -4,7 +4,7 @@ import { formatDuration, type Milliseconds, SECOND } from "../core/time.ts";
 import type { Ending, RunSummary } from "../crawl/run-control.ts";
 import type { CrawlEvent, VisitEvent } from "../crawl/run.ts";
 import { type SiteStatus, siteStatuses } from "../operations/sites/site-status.ts";
-import { backlogOf } from "../operations/sites/totals.ts";
+import { totalsOf } from "../operations/sites/totals.ts";
 import type { Policy } from "../policy/policy.ts";
 import { wordsFor } from "../store/reasons.ts";
 import type { Store } from "../store/store.ts";
@@ -65,19 +65,19 @@ export class CrawlDisplay implements Disposable {
       if (this.#closed) return;
       if (line && this.#live) this.#draw(line.slice(0, (Deno.consoleSize().columns || 80) - 1));
       else if (line) log(line);
-      // Counting a long queue takes time, which the crawl should keep most of.
+      // Going through many sites takes time, which the crawl should keep most of.
       this.#showProgressIn(Math.max(this.#live ? SECOND / 2 : 30 * SECOND, 50 * (performance.now() - startedAt)));
     }, wait);
   }
 
   async #progressLine(): Promise<string> {
-    const { sites, active, waiting, timeLeft } = await backlogOf(this.store, this.policy);
+    const { allSites, active, waiting, timeLeft } = await totalsOf(this.store, this.policy);
     if (this.options.keepRunning && waiting === 0) return this.#live ? "Waiting for work" : "";
     const elapsed = performance.now() - this.#startedAt;
     const atThisRate = this.#pages > 20 ? waiting * elapsed / this.#pages : 0;
     const left = Math.min(Math.max(timeLeft, atThisRate), (this.options.lasts ?? Infinity) - elapsed);
     return [
-      `${active} of ${count(sites, "site")}`,
+      `${active} of ${count(allSites, "site")}`,
       count(this.#pages, "page"),
       count(this.#records, "record"),
       `${figure(waiting)} waiting`,

@@ -12,7 +12,7 @@ import { RobotsCache } from "../politeness/robots-cache.ts";
 import { RECORD_TYPES } from "../record-types/registry.ts";
 import { withEarlierModelFields } from "../records/model-fields.ts";
 import { saveFindings } from "../records/save-findings.ts";
-import { dropSources, recordsFrom } from "../records/withdrawals.ts";
+import { dropOtherRecords } from "../records/withdrawals.ts";
 import { permissionFor } from "../registers/permission.ts";
 import { screenFindings } from "../registers/takedowns/screening.ts";
 import { withHeaderSignals } from "../robots/signals.ts";
@@ -164,7 +164,7 @@ export class CopyReader {
     const ownerConfirms = policy.promises["owner-confirms"];
     // The same bytes no longer give the item, so the site has not changed, and there is nothing to wait for.
     const isLost = screened.length === 0 && !page.gave_nothing;
-    if (isLost) await dropSources(tx, page.id, await recordsFrom(tx, page.id), "removed");
+    if (isLost) await dropOtherRecords(tx, page.id);
     const believesIds = idBelief({ tx, policy, origin: { id: page.origin_id, site: page.site } }, page.id);
     const saved = await saveFindings(tx, findings, source, {
       ownerConfirms,

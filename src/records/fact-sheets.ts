@@ -16,13 +16,6 @@ import { NO_PREVIOUS, withdrawRecords } from "./withdrawals.ts";
 /** Suggestions that a merged list takes. It takes all that is confirmed. */
 const MAX_SUGGESTED_ITEMS = 100;
 
-type Saved = { id: number; change: RecordChange };
-
-/** Merges a fact sheet afresh, now that `page` has been read. */
-export function publishMerged(tx: Tx, { type, key }: Finding, page: SourcePage): Promise<Saved | undefined> {
-  return publish(tx, { type, site: page.site, key }, { merged: true, urlId: page.urlId });
-}
-
 /** Takes out of a site's merged fact sheets what its pages no longer say. With `erasing`, their past goes too. */
 export async function remergeFactSheets(tx: Tx, site: string, { erasing }: { erasing?: boolean } = {}): Promise<void> {
   const sheets = await tx.db.selectFrom("records").select(["type", "site", "key"]).where("site", "=", site)
@@ -49,7 +42,7 @@ export async function publish(
   tx: Tx,
   name: RecordName,
   { merged, urlId }: { merged: boolean; urlId?: number },
-): Promise<Saved | undefined> {
+): Promise<{ id: number; change: RecordChange } | undefined> {
   const entries = await entriesOf(tx.db, name, tx.now, { merged });
   const facts = bestOf(name.type, entries).filter(({ state }) => merged || state === "confirmed");
   const pages = entries.flatMap((entry) => entry.pages).sort((a, b) => a.urlId - b.urlId);

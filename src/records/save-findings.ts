@@ -2,13 +2,13 @@ import type { Finding } from "../core/records.ts";
 import { isFactSheet } from "../record-types/registry.ts";
 import type { Tx } from "../store/engine.ts";
 import { type Setting, withSteadyKeys } from "./identity/keys.ts";
-import { publishMerged } from "./fact-sheets.ts";
+import { publish } from "./fact-sheets.ts";
 import { noteBackOnSite } from "./review.ts";
 import { type RecordChange, saveRecord, type SourcePage } from "./save-record.ts";
 import { withSettledKey } from "./sheet-keys.ts";
 import { saveSuggestions } from "./suggestions.ts";
 import { noteVanished } from "./vanished.ts";
-import { dropSources, recordsFrom } from "./withdrawals.ts";
+import { dropOtherRecords } from "./withdrawals.ts";
 
 export interface Saved {
   /** Whether the page told us of anything that no page had, and whether it says anything else than last time. */
@@ -46,20 +46,17 @@ export async function saveFindings(
   const saved: { id: number; change: RecordChange }[] = [];
   const own = await withSteadyKeys(tx, direct, page, setting);
   for (const finding of own) saved.push(await saveRecord(tx, finding, page));
-  for (const finding of ownerConfirms ? [] : suggested) {
-    const sheet = await publishMerged(tx, finding, page);
+  for (const { type, key } of ownerConfirms ? [] : suggested) {
+    const sheet = await publish(tx, { type, site: page.site, key }, { merged: true, urlId: page.urlId });
     if (sheet) saved.push(sheet);
   }
-  const lost = hadFindings
-    ? (await recordsFrom(tx, page.urlId)).filter((id) => !saved.some((kept) => kept.id === id))
-    : [];
-  await dropSources(tx, page.urlId, lost, "removed");
+  const hasLost = hadFindings && await dropOtherRecords(tx, page.urlId, saved.map(({ id }) => id));
 
   const added = saved.filter((record) => record.change === "added").length;
   const updated = saved.filter((record) => record.change === "updated").length;
   return {
     novel: added > 0 || (suggestions?.novel ?? false),
-    changed: added + updated + lost.length > 0 || (suggestions?.changed ?? false),
+    changed: added + updated > 0 || hasLost || (suggestions?.changed ?? false),
     added,
     updated,
     findingCount: own.length + suggested.length,

@@ -60,16 +60,10 @@ export async function withdrawRecords(tx: Tx, ids: readonly number[], reason: Wi
   }
 }
 
-/** Takes a page off these records' sources. */
-export async function dropSources(
-  tx: Tx,
-  urlId: number,
-  ids: readonly number[],
-  reason: WithdrawalReason,
-): Promise<void> {
-  for (const some of chunks(ids)) {
-    await dropSourcesWhere(tx, sql`url_id = ${urlId} and record_id in (${sql.join(some)})`, reason);
-  }
+/** The page now shows only the records that are `kept`. Says whether it was a source of any other. */
+export async function dropOtherRecords(tx: Tx, urlId: number, kept: number[] = []): Promise<boolean> {
+  const isLost = sql<SqlBool>`url_id = ${urlId} and record_id not in (${sql.join([0, ...kept])})`;
+  return (await dropSources(tx, isLost, "removed")).length > 0;
 }
 
 /** For a row of `records`, the page that showed it last. A live record cannot rest on one that is on hold. */
@@ -77,7 +71,7 @@ const OTHER_PAGE = sql<number | null>`(select url_id from record_sources as othe
   and (records.state != 'live' or not ${pageIsHeld("other.url_id")}) order by confirmed_at desc limit 1)`;
 
 /** Deletes the `record_sources` that meet a condition, and gives their pages. An item goes only with its last page. */
-export async function dropSourcesWhere(
+export async function dropSources(
   tx: Tx,
   condition: Expression<SqlBool>,
   reason: WithdrawalReason,
@@ -116,11 +110,6 @@ async function moveToPage(
   if (record.state === "live" && ERASING.includes(reason)) await logChange(tx, "updated", record, pageId);
 }
 
-export async function recordsFrom(tx: Tx, urlId: number): Promise<number[]> {
-  const sources = await tx.db.selectFrom("record_sources").select("record_id").where("url_id", "=", urlId).execute();
-  return sources.map((source) => source.record_id);
-}
-
 /** Withdraws all that rests on these pages of one site. Give it a few hundred at most. */
 export async function withdrawPages(
   tx: Tx,
@@ -129,7 +118,7 @@ export async function withdrawPages(
   reason: WithdrawalReason,
 ): Promise<void> {
   for (const some of chunks(urlIds)) {
-    await dropSourcesWhere(tx, sql`url_id in (${sql.join(some)})`, reason);
+    await dropSources(tx, sql`url_id in (${sql.join(some)})`, reason);
     await deleteGatheredFrom(tx, some);
     await updatePages(tx.db, { findings: 0, hash: null }).where("id", "in", some).execute();
     if (ERASING.includes(reason)) await erasePageHistory(tx, site, some);

@@ -23,28 +23,39 @@ export async function copyCrawl(source: Store, target: Store): Promise<Record<st
   // Holding the source's write lock keeps a crawl from sending a request that the copy would not know of.
   return await source.write(async ({ db: from, now }) => {
     await checkIdle(from, now);
-    return await target.writeSynced(async ({ db: to }) => {
-      const tables = await lockTables(from, to);
-      await checkEmpty(to as unknown as AnyDb, tables, target.engine.label);
-      return await copyTables(from, to, tables);
-    });
+    return await target.writeSynced(({ db: to }) =>
+      replaceRows(from, to, (tables) => checkEmpty(to as unknown as AnyDb, tables, target.engine.label))
+    );
   });
 }
 
-/** Gives a PostgreSQL transaction the rows of a SQLite crawl in place of its own, once `prepare` is done. */
-export async function replaceRows<Result>(from: Db, to: Db, prepare: () => Promise<Result>): Promise<Result> {
-  const tables = await lockTables(from, to);
+/** Gives a PostgreSQL transaction the rows of a SQLite crawl in place of its own. No other writes during `prepare`. */
+export async function replaceRows(
+  from: Db,
+  to: Db,
+  prepare: (tables: string[]) => Promise<unknown>,
+): Promise<Record<string, number>> {
+  const tables = await tablesOf(from);
+  const all = sql.join(tables.map(sql.table));
+  await sql`lock table ${all} in exclusive mode`.execute(to);
   await sql`set local idle_in_transaction_session_timeout = 0`.execute(to);
-  const result = await prepare();
-  await copyTables(from, to, tables);
-  return result;
+  await prepare(tables);
+  await sql`truncate ${all}`.execute(to);
+  const copied: Record<string, number> = {};
+  for (const table of tables) {
+    copied[table] = await insertAll(to, table, (from as unknown as AnyDb).selectFrom(table).selectAll().stream());
+  }
+  await copySequences(from, to);
+  await sql`analyze ${all}`.execute(to);
+  return copied;
 }
 
 /** Copies a PostgreSQL crawl into a new SQLite one. A crawl can carry on meanwhile. */
 export async function copyToSqlite(postgres: Db, target: Store): Promise<void> {
   await postgres.transaction().setIsolationLevel("repeatable read").setAccessMode("read only").execute((from) =>
     target.writeSynced(async ({ db: to }) => {
-      for (const table of await tablesOf(to)) {
+      const tables = await tablesOf(to);
+      for (const table of tables) {
         await sql`delete from ${sql.table(table)}`.execute(to);
         await insertAll(to, table, fetchRows(from, table));
       }
@@ -52,7 +63,7 @@ export async function copyToSqlite(postgres: Db, target: Store): Promise<void> {
       const { rows: sequences } = await sql<Sequence>`
         select table_name as name, pg_sequence_last_value(pg_get_serial_sequence(table_name, 'id')) as seq
         from information_schema.columns where table_schema = current_schema() and is_identity = 'YES'
-        and table_name in (${sql.join(await tablesOf(to))})`.execute(from);
+        and table_name in (${sql.join(tables)})`.execute(from);
       await sql`delete from sqlite_sequence`.execute(to);
       for (const { name, seq } of sequences) {
         await sql`insert into sqlite_sequence (name, seq) values (${name}, cast(${seq ?? 0} as integer))`.execute(to);
@@ -92,30 +103,12 @@ async function tablesOf(sqlite: Db): Promise<string[]> {
   return (await query.execute(sqlite)).rows.map((row) => row.name);
 }
 
-/** Keeps other writers out of the target, and gives the tables' names. */
-async function lockTables(from: Db, to: Db): Promise<string[]> {
-  const tables = await tablesOf(from);
-  await sql`lock table ${sql.join(tables.map(sql.table))} in exclusive mode`.execute(to);
-  return tables;
-}
-
 async function checkEmpty(db: AnyDb, tables: string[], label: string): Promise<void> {
   for (const table of tables.filter((table) => table !== "meta")) {
     if (await db.selectFrom(table).selectAll().limit(1).executeTakeFirst()) {
       throw new UsageError(`${label} already holds a crawl (its ${table} table has rows). Give an empty database.`);
     }
   }
-}
-
-async function copyTables(from: Db, to: Db, tables: string[]): Promise<Record<string, number>> {
-  await sql`truncate ${sql.join(tables.map(sql.table))}`.execute(to);
-  const copied: Record<string, number> = {};
-  for (const table of tables) {
-    copied[table] = await insertAll(to, table, (from as unknown as AnyDb).selectFrom(table).selectAll().stream());
-  }
-  await copySequences(from, to);
-  await sql`analyze ${sql.join(tables.map(sql.table))}`.execute(to);
-  return copied;
 }
 
 async function* fetchRows(postgres: Db, table: string): AsyncGenerator<Cells> {

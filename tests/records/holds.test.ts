@@ -36,7 +36,7 @@ function copyFrom(changes) {
 
 async function assertNothingShown(bot) {
   assert.deepEqual(await bot.records(), []);
-  assert.equal((await totalsOf(bot.store)).liveRecords, 0);
+  assert.equal((await totalsOf(bot.store, bot.policy)).liveRecords, 0);
   assert.ok((await bot.changes()).every(({ change }) => change === "withdrawn"));
 }
 

@@ -1,13 +1,18 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { DAY } from "../../src/core/time.ts";
+import { getSite } from "../../src/operations/sites/site-status.ts";
+import { totalsOf } from "../../src/operations/sites/totals.ts";
 import { EXPIRY } from "../../src/records/expiry.ts";
 import { hold, holdsJob, release } from "../../src/records/holds/holds.ts";
 import { withdrawPages } from "../../src/records/withdrawals.ts";
+import { pauseSite } from "../../src/registers/pauses.ts";
 import { runJobs } from "../../src/store/jobs.ts";
+import { startRun } from "../../src/store/runs.ts";
 import { testBot } from "../support/bot.ts";
+import { fillSite } from "../support/large-site.ts";
 import { testOnBothEngines } from "../support/postgres.ts";
-import { assertCountsAreTrue, pageOf } from "./fixtures.ts";
+import { age, assertCountsAreTrue, pageOf } from "./fixtures.ts";
 
 const PAGES = ["a.example/1", "a.example/2", "shop.a.example/1", "b.example/1"];
 
@@ -45,4 +50,23 @@ testOnBothEngines("a site's counts stay exact through saves, holds, expiry and e
     totals.add(await assertCountsAreTrue(bot.store));
   }
   assert.ok(totals.size > 3);
+});
+
+testOnBothEngines("the backlog, and a site's being behind, follow from those counts", async (database) => {
+  await using bot = await testBot({ database, pace: { min_gap: "2s", max_gap: "4s" }, revisit: { max: "2d" } });
+  for (const path of PAGES) await pageOf(bot, `https://${path}`);
+  await pauseSite(bot.store, "b.example");
+  const backlog = async () => {
+    const { allSites, active, waiting, held, timeLeft } = await totalsOf(bot.store, bot.policy);
+    return [allSites, active, waiting, held, timeLeft];
+  };
+  assert.deepEqual(await backlog(), [2, 1, 3, 1, 9000]);
+  await bot.store.write(({ db }) => db.updateTable("origins").set({ crawl_delay_ms: 5000 }).execute());
+  assert.deepEqual(await backlog(), [2, 1, 3, 1, 15_000]);
+
+  await fillSite(bot.store, "https://a.example/", { products: 20, versions: 1 });
+  await bot.store.write((tx) => startRun(tx, bot.policy));
+  assert.deepEqual((await getSite(bot.store, "a.example")).warnings, []);
+  await age(bot.store, 4 * DAY, { urls: ["public_at"] });
+  assert.match((await getSite(bot.store, "a.example")).warnings.join(), /^20 pages of its 23 went unread for longer/);
 });

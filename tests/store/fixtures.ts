@@ -4,6 +4,7 @@ import { DAY } from "../../src/core/time.ts";
 import { seedFrontier } from "../../src/frontier/queue/seeding.ts";
 import { siteStatuses } from "../../src/operations/sites/site-status.ts";
 import { totalsOf } from "../../src/operations/sites/totals.ts";
+import { builtInPolicy } from "../../src/policy/load.ts";
 import { saveRecord } from "../../src/records/save-record.ts";
 
 /** Queues a page, as a seed would be, and gives a function that saves products as found on it. Nothing is fetched. */
@@ -47,6 +48,6 @@ export async function assertCountsAreTrue(store) {
       own.filter(({ findings }) => findings > 0).length,
     ], site);
   }
-  assert.equal((await totalsOf(store)).liveRecords, records.length);
+  assert.equal((await totalsOf(store, builtInPolicy())).liveRecords, records.length);
   return records.length;
 }

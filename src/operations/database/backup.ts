@@ -51,14 +51,14 @@ export async function putBack<Result>(
   amend: (replaced: Db, restored: Store) => Promise<Result>,
 ): Promise<Result> {
   using draft = new Draft(isPostgres(database) ? join(tmpdir(), "houseguest") : database);
-  let result: Result;
+  let result!: Result;
   {
     await using restored = await openCopy(file, draft.path);
     await using replaced = await openStore(database);
     const { engine } = replaced;
-    result = await engine.transaction((db) => {
-      const amended = (): Promise<Result> => amend(db, restored);
-      return engine.name === "sqlite" ? amended() : replaceRows(restored.db, db, amended);
+    await engine.transaction(async (db) => {
+      const amended = async (): Promise<Result> => result = await amend(db, restored);
+      await (engine.name === "sqlite" ? amended() : replaceRows(restored.db, db, amended));
     }, { alone: true, synced: true }).catch((error) => Promise.reject(engine.faultOf(error) ?? error));
   }
   // Into the file that is there, which keeps its owner, and any link to it.

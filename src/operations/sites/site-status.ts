@@ -1,5 +1,5 @@
 // Each site's state and counts, with the reasons in words.
-import { sql, type SqlBool } from "kysely";
+import { type InferResult, sql, type SqlBool } from "kysely";
 import * as z from "zod";
 import { NotFoundError } from "../../core/errors.ts";
 import { TERMS } from "../../core/promises.ts";
@@ -8,10 +8,8 @@ import { count } from "../../core/text.ts";
 import { formatDuration, isoTime } from "../../core/time.ts";
 import { patternText } from "../../parse/urls/patterns.ts";
 import { holdsOn, holdWords } from "../../records/holds/describe.ts";
-import { SITE_HAS_HOLDS } from "../../records/holds/hidden.ts";
-import { liveCount } from "../../records/live-records.ts";
 import { BARREN } from "../../site/profile/patterns.ts";
-import { outagesOf, PACE_CLUES, type PacedSite, whyBehind } from "../../site/quality/capacity.ts";
+import { countedSites, outagesOf, whyBehind } from "../../site/quality/capacity.ts";
 import { containing } from "../../store/conditions.ts";
 import { NOT_FOLLOWED, WHY_BANNED, wordsFor } from "../../store/reasons.ts";
 import type { RunTerms } from "../../store/runs.ts";
@@ -42,16 +40,6 @@ export const SITE_STATUS = z.object({
 }).meta({ id: "Site" });
 export type SiteStatus = z.output<typeof SITE_STATUS>;
 
-/** All that most sites need, which one query gives. */
-interface CountedSite extends PacedSite {
-  current: SiteState;
-  quality: string | null;
-  records: number;
-  hasHolds: SqlBool;
-  hasCaps: SqlBool;
-  refusedFeedAt: number | null;
-}
-
 /** `text` is part of a name, or any address on the site. */
 export type SiteQuery = Partial<Paging<string>> & { site?: string; text?: string; state?: string };
 
@@ -59,27 +47,25 @@ const SITES_AT_ONCE = 200;
 const IS_CAP = sql<boolean>`kind = ${BARREN.name} and beliefs.state = 'held'`;
 const GIVING_NO_PAGE: readonly SiteState[] = ["failing", "stopped", "robots-failed"];
 
+/** All that most sites need, in one query. */
+const sitesAt = (db: Db, now: number) =>
+  countedSites(db, now).select([
+    stateAt(now).as("current"),
+    sql<string | null>`(select warnings from site_quality where site_quality.site = sites.site)`.as("quality"),
+    sql<SqlBool>`exists (select 1 from holds where holds.site = sites.site)`.as("hasHolds"),
+    sql<SqlBool>`exists (select 1 from beliefs where origin_id in (${OWN_ORIGINS}) and ${IS_CAP})`.as("hasCaps"),
+    REFUSED_FEED_AT.as("refusedFeedAt"),
+  ]);
+type Site = InferResult<ReturnType<typeof sitesAt>>[number];
+
 /** In name order, and in bounded memory. `limit` is how many are likely to be read. */
 export async function* siteStatuses(store: Store, query: SiteQuery = {}): AsyncGenerator<SiteStatus> {
   const { site, text, state, after = "", limit = Infinity } = query;
   const [db, now] = [store.db, await store.now()];
-  const sites = db.selectFrom("sites").selectAll().select([
-    stateAt(now).as("current"),
-    sql<string | null>`(select warnings from site_quality where site_quality.site = sites.site)`.as("quality"),
-    liveCount(now).as("records"),
-    sql<SqlBool>`${SITE_HAS_HOLDS}`.as("hasHolds"),
-    sql<SqlBool>`exists (select 1 from beliefs where origin_id in (${OWN_ORIGINS}) and ${IS_CAP})`.as("hasCaps"),
-    REFUSED_FEED_AT.as("refusedFeedAt"),
-    PACE_CLUES.crawlDelay.as("crawlDelay"),
-    PACE_CLUES.downSince.as("downSince"),
-    PACE_CLUES.oldestRead.as("oldestRead"),
-  ])
-    .$if(site !== undefined, (all) => all.where("site", "=", site!))
-    .$if(
-      !!text,
-      (all) => all.where(sql<boolean>`(${containing("site", text!)} or site = ${siteOf(parseHost(text!) ?? "")})`),
-    )
-    .$if(!!state, (all) => all.where(stateAt(now), "=", state as SiteState));
+  let sites = sitesAt(db, now);
+  if (site !== undefined) sites = sites.where("site", "=", site);
+  if (text) sites = sites.where(sql<boolean>`(${containing("site", text)} or site = ${siteOf(parseHost(text) ?? "")})`);
+  if (state) sites = sites.where(stateAt(now), "=", state as SiteState);
   const terms = await latestTerms(db);
   const batches = { size: Math.min(limit + 1, SITES_AT_ONCE), after: [after], clock: store.clock };
   for await (const one of rowsOf(sites, ["site"], batches)) yield await statusOf(db, one, now, terms);
@@ -98,7 +84,7 @@ async function latestTerms(db: Db): Promise<RunTerms | undefined> {
   return run && JSON.parse(run.terms);
 }
 
-async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms): Promise<SiteStatus> {
+async function statusOf(db: Db, site: Site, now: number, terms?: RunTerms): Promise<SiteStatus> {
   const { current: state, records } = site;
   const quality: { code: string; detail: string }[] = JSON.parse(site.quality ?? "[]");
   const caps = !site.hasCaps ? [] : await db.selectFrom("beliefs").innerJoin("origins", "origins.id", "origin_id")
@@ -109,7 +95,7 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
   const behind = terms && await whyBehind(db, terms, site, now);
   const why = state === "failing" && outages.length > 0
     ? "it seems to be down, so it is only probed now and then"
-    : await whyInState(db, site, now);
+    : await whyInState(db, site, now, terms);
   const holds = site.hasHolds ? await holdsOn(db, site.site) : [];
   const alreadySaid = ["behind", ...GIVING_NO_PAGE.includes(state) ? ["no-records", "failing"] : []];
   const nextAt = state === "stopped" ? site.stopped_until : site.lease_token ? now : site.due_at;
@@ -138,7 +124,7 @@ async function statusOf(db: Db, site: CountedSite, now: number, terms?: RunTerms
   };
 }
 
-async function whyInState(db: Db, site: CountedSite, now: number): Promise<string | undefined> {
+async function whyInState(db: Db, site: Site, now: number, terms?: RunTerms): Promise<string | undefined> {
   const origins = db.selectFrom("origins").selectAll().where("site", "=", site.site);
   switch (site.current) {
     case "stopped":
@@ -155,7 +141,7 @@ async function whyInState(db: Db, site: CountedSite, now: number): Promise<strin
       return `not crawlable: its Crawl-delay of ${delay} leaves no room for pages`;
     }
     case "budget-spent":
-      return await whySpent(db, site.site, now);
+      return await whySpent(db, site.site, now, terms);
     case "failing":
       return `no page could be read (${await whyNoFindings(db, site)})`;
     case "crawling":
@@ -169,8 +155,7 @@ async function whyInState(db: Db, site: CountedSite, now: number): Promise<strin
 }
 
 /** Names the limit that was reached, under the terms of the latest run. */
-async function whySpent(db: Db, site: string, now: number): Promise<string> {
-  const terms = await latestTerms(db);
+async function whySpent(db: Db, site: string, now: number, terms?: RunTerms): Promise<string> {
   const [whole, discovery] = terms ? await spendingOf(db, terms, site, now) : [];
   if (!whole) return "its budget has no room for its next page";
   const used = `${whole.spent} of its ${count(whole.allowed, "request")} for these 31 days`;
@@ -185,7 +170,7 @@ function whySlow({ back_off_ms, next_at, last_end_at, failures }: Row<"sites">):
   return `it asked us to slow down (429, 430 or 503), so the gap is now ${formatDuration(next_at - last_end_at!)}`;
 }
 
-async function whyNoFindings(db: Db, { site, current: state }: CountedSite): Promise<string> {
+async function whyNoFindings(db: Db, { site, current: state }: Site): Promise<string> {
   const origins = db.selectFrom("origins").select("id").where("site", "=", site);
   // Only a sample: a site that gives nothing may still have a long queue.
   const sample = (state: "waiting" | "dropped") =>

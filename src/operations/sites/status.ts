@@ -24,9 +24,9 @@ export const getStatus = operation({
     cursor: z.int().describe("Note it before you copy `/records`, and then follow `/changes` from it."),
   }),
 
-  async run(_, { store }) {
+  async run(_, { store, policy }) {
     const cursor = Number(await readMeta(store.db, "cursor") ?? 0);
-    const { running, sites, liveRecords: records, requests } = await totalsOf(store);
+    const { running, sites, liveRecords: records, requests } = await totalsOf(store, policy);
     return { running, sites, records, requests, cursor };
   },
 });

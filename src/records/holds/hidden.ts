@@ -38,8 +38,6 @@ export const RECORD_IS_SHOWN: Expression<SqlBool> = sql`(
 
 const SITES_HOLDS = sql`from holds where holds.site = sites.site`;
 
-export const SITE_HAS_HOLDS: Expression<SqlBool> = sql`exists (select 1 ${SITES_HOLDS})`;
-
 /** For a row of `sites`, ids among which are all of its records that are hidden but not yet withdrawn. */
 export const COVERED_RECORDS: Expression<number> = sql`
   select id from records where records.state = 'live' and host in (select host ${SITES_HOLDS} and url_id = ${WHOLE})

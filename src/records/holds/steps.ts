@@ -11,7 +11,7 @@ import { WHOLE_HOST } from "../../store/tables/records.ts";
 import { remergeFactSheets } from "../fact-sheets.ts";
 import { logChange } from "../save-record.ts";
 import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT, pagesOf, updatePages } from "../source-pages.ts";
-import { dropSourcesWhere, logWithdrawals, withdrawPages, withdrawRecords } from "../withdrawals.ts";
+import { dropSources, logWithdrawals, withdrawPages, withdrawRecords } from "../withdrawals.ts";
 import { TO_REGROUP } from "../matching/keys.ts";
 import { deleteSome, deleteSomeGathered, originsOf } from "./gathered.ts";
 import { HAS_OPEN_SOURCE, pageIsHeld, RECORD_IS_SHOWN } from "./hidden.ts";
@@ -91,7 +91,7 @@ async function hideSome(tx: Tx, batch: Batch): Promise<boolean> {
 async function leaveSharedRecords(tx: Tx, { cause }: Batch, pages: number[]): Promise<void> {
   const isShared = sql<SqlBool>`url_id in (${sql.join(pages)})
     and exists (select 1 from records where id = record_sources.record_id and ${HAS_OPEN_SOURCE})`;
-  const left = new Set(await dropSourcesWhere(tx, isShared, cause));
+  const left = new Set(await dropSources(tx, isShared, cause));
   if (left.size > 0) await updatePages(tx.db, NO_VALIDATORS).where("id", "in", [...left]).execute();
 }
 

@@ -11,11 +11,12 @@ import { statement } from "../../store/statement.ts";
 import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
 import { isCoded, isReplaced, signColumns, variantOf } from "./signs.ts";
 import { toRecord } from "../live-records.ts";
-import type { Provenance } from "../save-record.ts";
 
 /** After longer off the market, the portals too count an advert as new. */
 const RELISTED_WITHIN = 14 * 7 * DAY;
 const MOST_LOOKED_AT = sql.lit(20);
+
+type Source = { site: string; urlId: number | null; feedBranch?: string; seenAt?: number };
 
 const findNamesakes = statement((db, { name }: { name: string }) =>
   db.selectFrom("changes").select(["key", "record"]).where("by_name", "=", name).where(CHANGE_IS_SHOWN)
@@ -44,7 +45,7 @@ export async function withHistory<Item extends Omit<Finding, "confidence">>(
   history: History,
   found: Item,
   old: Row<"records"> | undefined,
-  { site, urlId, feedBranch: branch, seenAt }: Provenance,
+  { site, urlId, feedBranch: branch, seenAt }: Source,
 ): Promise<{ finding: Item; firstSeen?: number }> {
   const finding = { ...found, data: { ...found.data }, evidence: { ...found.evidence } };
   const earlier = old ? toRecord(old) : await relisted(tx, history, site, found);

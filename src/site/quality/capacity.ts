@@ -1,10 +1,11 @@
 // Whether a site's pages fit into `revisit.max` at the pace that the bot has promised.
-import { sql } from "kysely";
+import { type InferResult, sql } from "kysely";
 import { count } from "../../core/text.ts";
 import { DAY, formatDuration, isoTime, type Milliseconds, MINUTE, SECOND } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
+import { liveCount } from "../../records/live-records.ts";
 import { HAS_FINDINGS } from "../../store/conditions.ts";
-import type { Db, Row } from "../../store/schema.ts";
+import type { Db } from "../../store/schema.ts";
 import { BARREN, type Tally } from "../profile/patterns.ts";
 
 type Terms = Pick<Policy, "pace" | "revisit" | "promises">;
@@ -12,21 +13,25 @@ type Terms = Pick<Policy, "pace" | "revisit" | "promises">;
 const TIMED_REQUESTS = 50;
 const MOST_OVERDUE_COUNTED = 10_000;
 
-/** Columns of a query on `sites`, which spare most sites any other. */
-export const PACE_CLUES = {
-  crawlDelay: sql<number>`(select coalesce(max(crawl_delay_ms), 0) from origins where origins.site = sites.site)`,
-  downSince: sql<number | null>`(select min(down_since) from origins where origins.site = sites.site)`,
-  oldestRead: sql<number | null>`(select min((select min(public_at) from urls
-    where origin_id = origins.id and findings > 0 and urls.failures = 0)) from origins where origins.site = sites.site)`,
-};
+/** For a row of `sites`, the longest that any of its origins asks for. */
+export const CRAWL_DELAY = sql<number>`(select coalesce(max(crawl_delay_ms), 0) from origins where site = sites.site)`;
 
-export type PacedSite = Row<"sites"> & { crawlDelay: number; downSince: number | null; oldestRead: number | null };
+/** The sites with their counts, and with clues that spare most of them any other query. */
+export const countedSites = (db: Db, now: number) =>
+  db.selectFrom("sites").selectAll("sites").select([
+    liveCount(now).as("records"),
+    CRAWL_DELAY.as("crawlDelay"),
+    sql<number | null>`(select min(down_since) from origins where site = sites.site)`.as("downSince"),
+    sql<number | null>`(select min((select min(public_at) from urls where origin_id = origins.id and findings > 0
+      and urls.failures = 0)) from origins where site = sites.site)`.as("oldestRead"),
+  ]);
+export type CountedSite = InferResult<ReturnType<typeof countedSites>>[number];
 
 /**
  * Says so, with what to change, if the site cannot all be read within `revisit.max`, or could but the runs are too few
  * or too short.
  */
-export async function whyBehind(db: Db, terms: Terms, site: PacedSite, now: number): Promise<string | undefined> {
+export async function whyBehind(db: Db, terms: Terms, site: CountedSite, now: number): Promise<string | undefined> {
   const { pace, revisit } = terms;
   const { crawlDelay } = site;
   const longestPass = (site.giving_count + site.unread_count) * (Math.max(pace.max_gap, crawlDelay) + MINUTE);

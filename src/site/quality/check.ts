@@ -87,7 +87,7 @@ export interface CheckOptions {
 
 export async function checkQuality(store: Store, policy: Policy, options: CheckOptions): Promise<void> {
   const now = await store.now();
-  const due = sitesIn(store.db)
+  const due = sitesIn(store.db, now)
     .$if(options.site !== undefined, (query) => query.where("sites.site", "=", options.site!))
     .$if(!!options.triedOnly, (query) => query.where(IS_TRIED))
     .where(sql<boolean>`(last.site is null or last.request_count != sites.request_count
@@ -106,7 +106,7 @@ export async function checkQuality(store: Store, policy: Policy, options: CheckO
 async function judge(reader: Reader, policy: Policy, site: Site, isMended: boolean): Promise<Row<"site_quality">> {
   const { now } = reader;
   const last: Baseline | null = JSON.parse(site.lastBaseline ?? "null");
-  const measured = await measureSite(reader, site.site);
+  const measured = await measureSite(reader, site);
   const fresh: Baseline = { ...measured.figures, isWhole: site.state === "up-to-date" };
   // What is no longer to be crawled cannot go wrong.
   const isWanted = !(site.state in WHY_BANNED) && (await permissionFor(reader, policy, site.site)).ban !== "opted-out";

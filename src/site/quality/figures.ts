@@ -4,11 +4,11 @@ import type { Fields, Signs } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { fieldNamesOf } from "../../record-types/registry.ts";
-import { isLive, liveCount } from "../../records/live-records.ts";
+import { isLive } from "../../records/live-records.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Db, Row } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
-import { PACE_CLUES } from "./capacity.ts";
+import { countedSites } from "./capacity.ts";
 
 export type Reader = Pick<Tx, "db" | "engine" | "now">;
 
@@ -76,8 +76,8 @@ export interface Facts extends Reader, Awaited<ReturnType<typeof measureSite>> {
 const OF_SITE = sql`origin_id in (select id from origins where origins.site = sites.site)`;
 
 /** With clues that spare most sites most of the queries. */
-export const sitesIn = (db: Db) =>
-  db.selectFrom("sites").leftJoin("site_quality as last", "last.site", "sites.site").selectAll("sites").select([
+export const sitesIn = (db: Db, now: number) =>
+  countedSites(db, now).leftJoin("site_quality as last", "last.site", "sites.site").select([
     "last.baseline as lastBaseline",
     sql<number | null>`(select min(started_at) from requests where requests.site = sites.site)`.as("firstAt"),
     sql<SqlBool>`exists (select 1 from hosts where hosts.site = sites.site)`.as("isListed"),
@@ -88,9 +88,6 @@ export const sitesIn = (db: Db) =>
     sql<SqlBool>`exists (select 1 from shown_cards where ${OF_SITE})`.as("hasCards"),
     sql<SqlBool>`exists (select 1 from (select change from changes where changes.site = sites.site
       limit ${sql.lit(MOST_CHANGES)}) as first where change = 'updated')`.as("hasUpdates"),
-    PACE_CLUES.crawlDelay.as("crawlDelay"),
-    PACE_CLUES.downSince.as("downSince"),
-    PACE_CLUES.oldestRead.as("oldestRead"),
   ]);
 export type Site = InferResult<ReturnType<typeof sitesIn>>[number];
 
@@ -101,9 +98,6 @@ const liveRecords = (db: Db, { site, now }: OfSite) =>
 const COLUMNS = ["id", "type", "key", "url", "data", "evidence", "signs", "by_name", "feed_branch"] as const;
 const TICKET = sql<number>`id * ${sql.lit(TICKETS.step)} % ${sql.lit(TICKETS.range)}`;
 
-const countRecords = statement((db, { site, now }: OfSite) =>
-  db.selectFrom("sites").select(liveCount(now).as("records")).where("site", "=", site)
-);
 const selectSample = statement((db, { below, ...of }: OfSite & { below: number }) =>
   liveRecords(db, of).select(COLUMNS).where(TICKET, "<", below).limit(sql.lit(2 * SAMPLE_RECORDS))
 );
@@ -122,10 +116,9 @@ function sampledOf(row: Pick<Row<"records">, typeof COLUMNS[number]>): Sampled {
 /** A sample of a large site seldom holds both of two twins, so `namesakes` has the others with its records' names. */
 export async function measureSite(
   reader: Reader,
-  site: string,
+  { site, records }: Site,
 ): Promise<{ figures: Figures; sample: Sampled[]; namesakes: Sampled[] }> {
   const { db, now } = reader;
-  const [{ records }] = await countRecords(reader, { site, now });
   const below = Math.ceil(TICKETS.range * SAMPLE_RECORDS / records);
   const rows = records === 0 ? [] : await selectSample(reader, { site, now, below });
   const sample = records > 0 ? rows.map(sampledOf) : await suggested(reader, site);

@@ -7,7 +7,7 @@ import { describeRule, readRule } from "../../extract/rules.ts";
 import type { Page } from "../../parse/page.ts";
 import type { FieldRule } from "../../policy/policy.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
-import { dropSources, recordsFrom } from "../../records/withdrawals.ts";
+import { dropOtherRecords } from "../../records/withdrawals.ts";
 import type { Tx } from "../../store/engine.ts";
 import type { Kind } from "../profile/beliefs.ts";
 import { spotsOn } from "../reading/places.ts";
@@ -93,7 +93,7 @@ export function fieldsAtStake({ type, data, isByRuleAlone }: Finding, record: Fi
 /** The findings to save. A rule replaces no record by a poorer one, and what is no item is withdrawn at once. */
 export async function underRules(tx: Tx, urlId: number, findings: Finding[], learnt?: Learnt): Promise<Finding[]> {
   if (learnt?.restsOn.some(({ kind }) => kind === NO_ITEM.name)) {
-    await dropSources(tx, urlId, await recordsFrom(tx, urlId), "removed");
+    await dropOtherRecords(tx, urlId);
   }
   if (!findings.some(({ isByRuleAlone }) => isByRuleAlone)) return findings;
   const record = await tx.db.selectFrom("record_sources").innerJoin("records", "records.id", "record_id")

@@ -3,7 +3,7 @@ import type { Hono } from "hono";
 import { MINUTE, SECOND } from "../../core/time.ts";
 import { periodOf } from "../../operations/log/traffic.ts";
 import { qualityTotals } from "../../operations/sites/quality.ts";
-import { backlogOf, hitRates, totalsOf } from "../../operations/sites/totals.ts";
+import { hitRates, totalsOf } from "../../operations/sites/totals.ts";
 import { countOptOuts } from "../../registers/opt-outs.ts";
 import { dueTakedowns } from "../../registers/takedowns/register.ts";
 import type { SiteState } from "../../store/tables/sites.ts";
@@ -19,9 +19,8 @@ export function metricsRoutes(app: Hono, deps: ConsoleDeps): void {
   const { store, policy } = deps;
   app.get("/metrics", async (c) => {
     const now = await store.now();
-    const totals = await totalsOf(store);
+    const totals = await totalsOf(store, policy);
     const { answers } = await periodOf(store, now - RECENT, now + 1);
-    const backlog = await backlogOf(store, policy);
     const due = await dueTakedowns(store.db, now);
     const optOuts = await countOptOuts(store.db);
     const report = (await latestAudit(deps)).done?.result;
@@ -45,8 +44,8 @@ export function metricsRoutes(app: Hono, deps: ConsoleDeps): void {
       metric("revisit_hit_ratio", "Of a site's revisits that brought a whole page, the share that needed no parsing.", {
         site: hits,
       }),
-      metric("queued_urls", "URLs that are due and waiting.", backlog.waiting),
-      metric("backlog_seconds", "The slowest site's queue at its gap.", backlog.timeLeft / SECOND),
+      metric("queued_urls", "URLs that are due and waiting.", totals.waiting),
+      metric("backlog_seconds", "The slowest site's queue at its gap.", totals.timeLeft / SECOND),
       metric("crawl_running", "1 while a crawl is running.", Number(totals.running)),
       metric("last_request_timestamp_seconds", "When the last request was sent.", inSeconds(totals.lastRequestAt)),
       metric("opt_outs", "Opt-outs in force.", optOuts),

@@ -4,7 +4,7 @@ import { capitalised, count, figure } from "../../../core/text.ts";
 import { DAY, formatDuration, HOUR, isoTime, type Milliseconds, MINUTE } from "../../../core/time.ts";
 import { type Answer, ANSWERS, type Period, SAMPLE_SIZE, Traffic } from "../../../operations/log/traffic.ts";
 import type { SiteState } from "../../../operations/sites/site-state.ts";
-import { type Backlog, backlogOf, type Totals, totalsOf } from "../../../operations/sites/totals.ts";
+import { type Totals, totalsOf } from "../../../operations/sites/totals.ts";
 import { failingWebhooks } from "../../../operations/webhooks/status.ts";
 import { dueTakedowns } from "../../../registers/takedowns/register.ts";
 import { badge, type Cell, type Html, notice } from "../../shell.ts";
@@ -53,7 +53,7 @@ export function overviewRoutes(app: Hono, deps: ConsoleDeps): void {
 async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Promise<Response> {
   const { store, policy } = deps;
   const now = await store.now();
-  const totals = await totalsOf(store);
+  const totals = await totalsOf(store, policy);
   const asked = parameter(c, "range") ?? "";
   const range = Object.hasOwn(RANGES, asked) ? asked : (totals.firstRequestAt ?? now) > now - HOUR ? "hour" : "day";
   const periods = await traffic.periods(RANGES[range].period, RANGES[range].periods);
@@ -74,7 +74,7 @@ async function overviewPage(c: Context, deps: ConsoleDeps, traffic: Traffic): Pr
     <div class="tiles">
       ${tile("Requests", figure(sent), `in the last ${range}; ${figure(totals.requests)} ever`)}
       ${tile("Live records", figure(totals.liveRecords), html`<a href="/records">Search them</a>`)}
-      ${backlogTile(await backlogOf(store, policy))} ${tile("Last request", lastRequest, runNote(totals, now))}
+      ${backlogTile(totals)} ${tile("Last request", lastRequest, runNote(totals, now))}
     </div>
     <div class="pair">
       ${plots(periods, RANGES[range])}
@@ -94,7 +94,7 @@ function tile(label: string, value: Cell, note: Cell): Html {
   return html`<div class="tile"><span>${label}</span><strong>${value}</strong><span>${note}</span></div>`;
 }
 
-function backlogTile({ waiting, held, active, timeLeft }: Backlog): Html {
+function backlogTile({ waiting, held, active, timeLeft }: Totals): Html {
   const notes = [
     waiting > 0 && `on ${count(active, "site")}; at least ${formatDuration(timeLeft)} to go`,
     held > 0 && `${figure(held)}${waiting > 0 ? " more" : ""} held on sites that are not being fetched`,

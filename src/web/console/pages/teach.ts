@@ -66,14 +66,15 @@ function teachingIn(url: URL, { field = "", value, none }: Form): Teaching {
   return none ? { url, noItem: true } : { url, set: { [field]: value ?? "" } };
 }
 
-async function waitingView(c: Context, { store }: WebDeps, url: URL, dueAt?: number): Promise<Html> {
+async function waitingView(c: Context, { store, policy }: WebDeps, url: URL, dueAt?: number): Promise<Html> {
   if (dueAt === undefined) {
     const path = teachPath(url.href, parameter(c, "field")).replace("?", "/fetch?");
     const words =
       "There is no working copy of it. The crawl can fetch it and a few like it, and keep them to teach from.";
     return html`<p class="about">${words}</p> ${postForm(c, path, [html`<button autofocus>Fetch the pages</button>`])}`;
   }
-  const start = !(await totalsOf(store)).running && html`No crawl is running, so run <code>houseguest crawl</code>.`;
+  const start = !(await totalsOf(store, policy)).running &&
+    html`No crawl is running, so run <code>houseguest crawl</code>.`;
   const from = time(dueAt, { seconds: true });
   return notice("warn", html`It may be fetched from ${from}. ${start} This page waits for it.`);
 }
