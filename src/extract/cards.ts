@@ -193,12 +193,11 @@ export function leadIn(page: Page, box: Element, locale: Locale): Lead | undefin
   const lines = page.linesIn(box);
   const priced = lines.slice(0, 30).find((line) => isPriced(line, locale));
   const price = priced && runAt(priced, pricesOn(priced, locale)[0]?.start ?? 0).element;
+  const headings = lines.slice(0, 4).filter(({ element }) => rankOf(element) > 0);
   const rated = links.flatMap((link) => {
     const url = itemAddress(page, link)!;
     const isPictured = page.byTag("img", link).length > 0;
-    const isHeading = lines.slice(0, 4).some(({ element, runs }) =>
-      rankOf(element) > 0 && contains(link, runs[0].element)
-    );
+    const isHeading = headings.some(({ runs }) => contains(link, runs[0].element));
     const isBefore = !price || positionOf(link) <= positionOf(price) || link.parent === price;
     const words = wordsByLink(page).getOrInsertComputed(link, () => page.textOf(link).slice(0, 150));
     const isInviting = INVITATION.test(words);

@@ -5,7 +5,7 @@ import type { Rule } from "../policy/policy.ts";
 import { matchesPattern } from "../policy/url-pattern.ts";
 import { Draft } from "./candidates.ts";
 import { explainCandidates, type Explanation } from "./explain.ts";
-import type { Extractor, ItemType, ReadOptions } from "./extractor.ts";
+import type { Extractor, ItemType, ReadOptions, Resolved } from "./extractor.ts";
 import { boundedKey, keepingPromises, shortened, trustedUrl } from "./findings.ts";
 import { MARKUP_SOURCES, type Resolution, resolve } from "./resolver.ts";
 import { applyRules, regionIn } from "./rules.ts";
@@ -35,6 +35,8 @@ export interface Items {
   explanation: Explanation;
 }
 
+type Keeper = (item: Resolved<Fields>) => Resolved<Fields>;
+
 /** Takes what an extractor has read through what its site has taught, the user's rules and the resolver. */
 export function readItems(itemType: ItemType, page: Page, options: ItemOptions, read: Drafts): Items {
   const { extractor } = itemType;
@@ -47,19 +49,19 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
   // Of two rules for the very same pages, the later was written to correct the earlier.
   const ordered = [...Map.groupBy(written, ({ url }) => url).values()].flatMap((same) => same.reverse());
   const rules = read.taught ? [read.taught, ...ordered] : ordered;
+  const fieldRules = rules.flatMap(({ fields }) => Object.entries(fields));
   if (drafts.length === 0) drafts.push(new Draft({}));
-  const needsRegion = rules.some(({ fields }) => Object.values(fields).some(({ own }) => own));
+  const needsRegion = fieldRules.some(([, { own }]) => own);
   const ownPart = needsRegion ? drafts[0].region ?? regionIn(page, itemType, options) : undefined;
   const { ruled, idleRules } = applyRules(rules, page, itemType, ownPart);
   // What a selector finds is the main item's. A fixed value holds for every variant, but proves no item by itself.
-  const fixed = new Set(
-    rules.flatMap(({ fields }) => Object.keys(fields).filter((name) => fields[name].value !== undefined)),
-  );
+  const fixed = new Set(fieldRules.filter(([, { value }]) => value !== undefined).map(([name]) => name));
   const isRuled = ruled.some(({ together }) => !Object.keys(together).some((name) => fixed.has(name)));
 
   const items: Items = { findings: [], problems: [], explanation: [] };
   const url = trustedUrl(page);
   const keys = new Set<string>();
+  const keep: Keeper = (item) => keepingPromises(item, extractor, promises, page);
   drafts.forEach((draft, index) => {
     const isMain = index === 0;
     const candidates = [
@@ -70,7 +72,7 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
     const isOwn = !read.taught?.isVouched &&
       (read.isItem ?? (draft.candidates.length > 0 && extractor.accepts(resolution, page)));
     const isItem = isOwn || (isMain && isRuled);
-    const kept = isItem ? keepingPromises(resolution, extractor, promises, page) : undefined;
+    const kept = isItem ? keep(resolution) : undefined;
     let key: string | undefined;
     if (kept && Object.keys(kept.data).length > 0) {
       const id = extractor.key(kept.data, page);
@@ -86,7 +88,7 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
       if (!isOwn) finding.isByRuleAlone = true;
       if (draft.seasons) finding.seasons = draft.seasons.filter(({ field }) => kept.evidence[field]?.source !== "rule");
       items.findings.push(finding);
-      if (isMain) items.problems = conflictsOf(resolution, extractor, page, options);
+      if (isMain) items.problems = conflictsOf(resolution, extractor, keep);
     }
     if (options.explain) {
       const candidates = explainCandidates(resolution);
@@ -97,18 +99,12 @@ export function readItems(itemType: ItemType, page: Page, options: ItemOptions, 
 }
 
 /** A problem is stored like a record, so both of its values must keep the promises too. */
-function conflictsOf(
-  { conflicts }: Resolution,
-  extractor: Extractor<Fields>,
-  page: Page,
-  { promises }: ReadOptions,
-): PageProblem[] {
+function conflictsOf({ conflicts }: Resolution, { fields }: Extractor<Fields>, keep: Keeper): PageProblem[] {
   return conflicts.flatMap(({ markup, visible }) => {
     const { field } = markup;
     const [marked, seen] = [markup, visible].map(({ value, source, text }) => {
-      const data = { [field]: extractor.fields[field]?.gathers ? [value] : value };
-      const item = { data, evidence: { [field]: { source, text } }, confidence: {} };
-      const [shown] = [keepingPromises(item, extractor, promises, page).data[field]].flat();
+      const data = { [field]: fields[field]?.gathers ? [value] : value };
+      const [shown] = [keep({ data, evidence: { [field]: { source, text } }, confidence: {} }).data[field]].flat();
       return shown === undefined ? shown : shortened(typeof shown === "string" ? shown : JSON.stringify(shown), 240);
     });
     if (marked === undefined || seen === undefined || marked === seen) return [];

@@ -91,12 +91,10 @@ function withAnswer(
     evidence: { ...read.evidence, ...finding.evidence },
     confidence: { ...read.confidence, ...finding.confidence },
   });
-  const { data, evidence, confidence } = keepingPromises(whole, extractor, promises, page);
+  const kept = keepingPromises(whole, extractor, promises, page);
   const filled = structuredClone(finding);
-  for (const field of missing.filter((field) => field in read.data && field in data)) {
-    filled.data[field] = data[field];
-    filled.evidence[field] = evidence[field];
-    filled.confidence[field] = confidence[field];
+  for (const field of missing.filter((field) => field in read.data && field in kept.data)) {
+    for (const part of ["data", "evidence", "confidence"] as const) filled[part][field] = kept[part][field];
   }
   return storable(filled);
 }

@@ -26,6 +26,11 @@ export interface ItemRegion {
   distanceOf(line: Line): number;
 }
 
+/** Whether the item owns an element, and it is not in the site's header, menu or footer. */
+export function isInOwnPart(element: Element, { page, heading, owns }: ItemRegion): boolean {
+  return ["main", heading?.region].includes(page.regionOf(element)) && owns(element);
+}
+
 /**
  * Makes a function work out its result once for each page or region. The result is kept on that object. As the value
  * in a `WeakMap`, it would keep the page's whole tree alive until the next full garbage collection.

@@ -39,6 +39,7 @@ export function resolve(candidates: readonly Candidate[], fields: AllTraits): Re
 
 function judge(field: string, offered: Candidate[], fields: AllTraits, resolution: Resolution): void {
   const traits = fields[field] ?? {};
+  const entriesOf = (list: Candidate): Candidate[] => [list.value].flat().map((value) => ({ ...list, value }));
   let running = traits.gathers ? offered.flatMap(entriesOf) : offered;
   const dismiss = (outcome: Fate, test: (candidate: Candidate) => boolean): void => {
     for (const candidate of running.filter(test)) resolution.judgements.push({ candidate, outcome, score: 0 });
@@ -53,16 +54,14 @@ function judge(field: string, offered: Candidate[], fields: AllTraits, resolutio
     if (running.some(followsAnother)) dismiss("orphaned", followsAnother);
   }
   if (running.some(({ source }) => source === "rule")) dismiss("overridden", ({ source }) => source !== "rule");
+  if (running.length === 0) return;
   // Most often all the sources say the very same.
   if (running.every(({ value }) => value === running[0].value)) {
-    if (running.length > 0) choose(field, [groupOf(running)], traits, resolution);
-    return;
+    return choose(field, [groupOf(running)], traits, resolution);
   }
-  const conflict = traits.onConflict && findConflict(running, traits);
-  if (conflict) {
-    resolution.conflicts.push({ markup: [...conflict.unseen][0], visible: conflict.visible });
-    if (traits.onConflict === "prefer-visible") dismiss("contradicted", (one) => conflict.unseen.has(one));
-  }
+  const [visible, ...unseen] = traits.onConflict ? findConflict(running, traits) : [];
+  if (visible) resolution.conflicts.push({ markup: unseen[0], visible });
+  if (visible && traits.onConflict === "prefer-visible") dismiss("contradicted", (one) => unseen.includes(one));
   // Sorting is stable, so the first offered wins a tie.
   const agreeing = Map.groupBy(running, ({ value }) => identityOf(value, traits));
   choose(field, [...agreeing.values()].map(groupOf).sort((a, b) => b.score - a.score), traits, resolution);
@@ -91,10 +90,6 @@ function choose(field: string, groups: Group[], traits: Traits, resolution: Reso
   resolution.confidence[field] = rounded(best.score * (1 - rivalScore / 4));
 }
 
-function entriesOf(candidate: Candidate): Candidate[] {
-  return [candidate.value].flat().map((value) => ({ ...candidate, value }));
-}
-
 function groupOf(members: Candidate[]): Group {
   if (members.length > 1) members.sort((a, b) => b.weight - a.weight);
   const counted: Source[] = [];
@@ -107,20 +102,17 @@ function groupOf(members: Candidate[]): Group {
   return { members, score: rounded(1 - doubt) };
 }
 
-/** The markup's values that a visitor does not see, if the text clearly says something that the markup does not. */
-function findConflict(
-  candidates: Candidate[],
-  traits: Traits,
-): { unseen: Set<Candidate>; visible: Candidate } | undefined {
+/** What the text clearly says and the markup does not, and then the markup's values that a visitor does not see. */
+function findConflict(candidates: Candidate[], traits: Traits): [visible: Candidate, ...unseen: Candidate[]] | [] {
   const identity = ({ value }: Candidate): string => identityOf(value, traits);
   const markup = candidates.filter(({ source, weight }) => MARKUP_SOURCES.has(source) && reaches(weight, "believed"));
   const text = candidates.filter(({ source }) => source === "text");
-  if (markup.length === 0 || text.length === 0) return undefined;
+  if (markup.length === 0 || text.length === 0) return [];
   const [marked, seen] = [new Set(markup.map(identity)), new Set(text.map(identity))];
-  const unseen = new Set(markup.filter((candidate) => !seen.has(identity(candidate))));
+  const unseen = markup.filter((candidate) => !seen.has(identity(candidate)));
   const [visible] = text.filter((one) => reaches(one.weight, "clear") && !marked.has(identity(one)))
     .sort((a, b) => b.weight - a.weight);
-  return unseen.size > 0 && visible ? { unseen, visible } : undefined;
+  return unseen.length > 0 && visible ? [visible, ...unseen] : [];
 }
 
 export function agree(a: unknown, b: unknown, traits: Traits = {}): boolean {

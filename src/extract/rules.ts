@@ -16,10 +16,7 @@ const MAX_MATCHES = 100;
 const MAX_TEXT = 2000;
 const WEIGHTS = { "a rule": 1 };
 
-interface Match {
-  text: string;
-  element?: Element;
-}
+type Match = Pick<Candidate, "text" | "element">;
 
 /** A rule that set nothing, and why. */
 export interface IdleRule {

@@ -5,7 +5,7 @@ import type { Signs } from "../core/records.ts";
 import { between, namesOf, positionOf } from "../parse/html/elements.ts";
 import { partsOf } from "../parse/urls/url-parts.ts";
 import { digestOf } from "./findings.ts";
-import { type ItemRegion, once, pricesOn } from "./region.ts";
+import { isInOwnPart, type ItemRegion, once, pricesOn } from "./region.ts";
 
 /** The name of a form's field, an attribute or a parameter. */
 const ID_NAME = longPattern("i")`
@@ -34,10 +34,6 @@ function elementsAround({ page, heading, lines }: ItemRegion, tag: string): Elem
   return between(page.byTag(tag), positionOf, (heading?.position ?? 0) - GALLERY_REACH, last);
 }
 
-function isOwn(element: Element, { page, heading, owns }: ItemRegion): boolean {
-  return ["main", heading?.region].includes(page.regionOf(element)) && owns(element);
-}
-
 function idOf(region: ItemRegion): string | undefined {
   for (const tag of ["input", "form", "button"]) {
     const ids = new Set<string>();
@@ -47,7 +43,7 @@ function idOf(region: ItemRegion): string | undefined {
         const id = ID_NAME.test(name === "value" ? element.attribs.name ?? "" : name)
           ? value
           : ID_WITHIN.exec(value.slice(0, 500))?.slice(1).find(Boolean);
-        if (id && id !== "0" && isOwn(element, region)) ids.add(id);
+        if (id && id !== "0" && isInOwnPart(element, region)) ids.add(id);
       }
     }
     // Several are those of a set's parts, or of other items.
@@ -61,7 +57,7 @@ function pictureOf(region: ItemRegion): string | undefined {
   const addressOf = ({ attribs }: Element): string | undefined => attribs["data-src"] ?? attribs.src;
   const isPhoto = (address?: string): boolean => !!address && !NO_PHOTO.test(address);
   const shown = elementsAround(region, "img")
-    .find((image) => isPhoto(addressOf(image)) && !NO_PHOTO.test(namesOf(image)) && isOwn(image, region));
+    .find((image) => isPhoto(addressOf(image)) && !NO_PHOTO.test(namesOf(image)) && isInOwnPart(image, region));
   const address = shown ? addressOf(shown) : region.page.metas("og:image").find(isPhoto);
   const [path, query = ""] = address?.toLowerCase().split("?") ?? [];
   const file = path?.split("/").at(-1)!;

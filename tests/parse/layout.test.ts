@@ -64,3 +64,7 @@ Deno.test("each line and element knows its region", () => {
   equal(page.regionOf(page.byTag("aside")[0]), "aside");
   deepStrictEqual(page.linesIn(page.byTag("main")[0]).map(({ text }) => text), ["c", "d"]);
 });
+
+Deno.test("two digits in no element at all are laid out", () => {
+  equal(parse("<b>£1</b>99").text, "£199");
+});

@@ -1,5 +1,6 @@
 /** How an element looks, as far as its markup tells without a style sheet. */
 import type { Element } from "domhandler";
+import { byWord } from "../values/text.ts";
 import type { Region } from "./lines.ts";
 
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
@@ -22,20 +23,14 @@ export function isStruck({ name, attribs }: Element): boolean {
     (attribs.class !== undefined && STRIKING_CLASS.test(attribs.class));
 }
 
-const LANDMARKS = new Map<string, Region>([
-  ["header", "header"],
-  ["banner", "header"],
-  ["masthead", "header"],
-  ["nav", "nav"],
-  ["navbar", "nav"],
-  ["navigation", "nav"],
-  ["footer", "footer"],
-  ["contentinfo", "footer"],
-  ["aside", "aside"],
-  ["sidebar", "aside"],
-  ["complementary", "aside"],
-  ["main", "main"],
-]);
+/** The tags, roles and names that open each region. */
+const LANDMARKS = byWord<Region>({
+  header: "header banner masthead",
+  nav: "nav navbar navigation",
+  footer: "footer contentinfo",
+  aside: "aside sidebar complementary",
+  main: "main",
+});
 const LANDMARK_NAME =
   /(?:^|\s)(?:(?:site|page|main|global|top)[-_]?)?(header|masthead|navbar|navigation|nav|footer|sidebar)(?:[-_]?(?:wrapper|wrap|container|area))?(?:\s|$)/i;
 

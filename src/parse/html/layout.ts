@@ -1,5 +1,6 @@
 import type { Element, Text } from "domhandler";
 import { isHidden, isStruck, landmarkOf } from "./appearance.ts";
+import { parentOf } from "./elements.ts";
 import { collapseSpaces, type Line, type Region, type Run } from "./lines.ts";
 import { traitsOf } from "./tags.ts";
 
@@ -135,6 +136,6 @@ function jointBetween(tail: string, last: Run, words: string, element: Element, 
 }
 
 function isRaised(element: Element): boolean {
-  return element.name === "sup" || (element.parent as Element).name === "sup" ||
+  return element.name === "sup" || parentOf(element)?.name === "sup" ||
     PENCE_CLASS.test(element.attribs.class ?? "");
 }

@@ -100,12 +100,8 @@ function labelStart(line: Line, previousValue: number | undefined, colon: number
   return start > from ? start : colon;
 }
 
-function cellOf(line: Line): Element | undefined {
-  return closest(line.element, isCell, WRAPPERS);
-}
-
-function isCell({ name }: Element): boolean {
-  return name === "td" || name === "th" || name === "dt" || name === "dd";
+function cellOf({ element }: Line): Element | undefined {
+  return closest(element, ({ name }) => name === "td" || name === "th" || name === "dt" || name === "dd", WRAPPERS);
 }
 
 /** A label on one line and its value on the next. */
@@ -192,10 +188,9 @@ function isLabelCell(cell: Element): boolean {
 function columnPairs(lines: readonly Line[], index: number): Pair[] | undefined {
   const row = lines[index].element.parent;
   if (lines[index - 1]?.element.parent === row) return;
+  const isHeading = (line?: Line): boolean => line?.element.name === "th" && line.element.parent === row;
   let width = 1;
-  while (
-    width < MAX_COLUMNS && lines[index + width]?.element.name === "th" && lines[index + width].element.parent === row
-  ) width++;
+  while (width < MAX_COLUMNS && isHeading(lines[index + width])) width++;
   const values = lines.slice(index + width, index + 2 * width);
   const valueRow = values[0]?.element.parent;
   const isOneRow = width > 1 && values.length === width && valueRow !== row &&

@@ -153,7 +153,5 @@ function flightRows(scripts: Element[]): string[] {
     const pushed = parseJson(source.slice(FLIGHT_START.length, source.lastIndexOf(")")));
     return Array.isArray(pushed) && typeof pushed[1] === "string" ? pushed[1] : "";
   });
-  return pieces.join("").split("\n").filter((row) => /^[\da-f]{1,8}:[[{]/.test(row)).map((row) =>
-    row.slice(row.indexOf(":") + 1)
-  );
+  return pieces.join("").split("\n").flatMap((row) => /^[\da-f]{1,8}:([[{].*)/s.exec(row)?.[1] ?? []);
 }

@@ -37,9 +37,7 @@ export function readAmount(cell: string, locale: Locale = {}): Amount | undefine
   }
   const words = `${match[1]} ${match[3]}`.trim();
   const pence = /^\S+p(?= |$)/.exec(text.trim())?.[0] ?? "";
-  if (BARE_PENCE.test(pence)) {
-    return { readings: { ".": inPounds(pence) }, currency: "GBP", words: words.slice(1).trim() };
-  }
+  if (BARE_PENCE.test(pence)) return { readings: { ".": inPounds(pence) }, currency: "GBP", words: words.slice(2) };
   return readings["."] ?? readings[","] ? { readings, currency: currencyIn(words, locale), words } : undefined;
 }
 

@@ -1,3 +1,5 @@
+import { byWord } from "./text.ts";
+
 /** What a page lets on about how it writes money. */
 export interface Locale {
   /** ISO 639-1, such as `de`. */
@@ -19,9 +21,7 @@ const COUNTRIES: Record<string, string> = {
   UAH: "ua", UYU: "uy", VND: "vn", ZAR: "za", AMD: "am", BAM: "ba",
 };
 
-const COUNTRY_CURRENCY = new Map(
-  Object.entries(COUNTRIES).flatMap(([code, countries]) => countries.split(" ").map((country) => [country, code])),
-);
+const COUNTRY_CURRENCY = byWord(COUNTRIES);
 
 /** Languages that are written in one country, near enough. */
 // deno-fmt-ignore
@@ -68,12 +68,9 @@ function bySign(table: Record<string, string>): [string, string[]][] {
 }
 
 const WEAK = new Map(bySign(WEAK_SIGNS));
-const MEANINGS = new Map<string, string[]>([
-  ...PLAIN_CODES.map((code): [string, string[]] => [code, [`=${code}`]]),
-  ...bySign(Object.fromEntries(Object.entries(OWN_SIGNS).map(([code, signs]) => [signs, `=${code}`]))),
-  ...bySign(SHARED_SIGNS),
-  ...WEAK,
-]);
+const MEANINGS = new Map([...bySign(SHARED_SIGNS), ...WEAK]);
+for (const code of PLAIN_CODES) MEANINGS.getOrInsert(code, [`=${code}`]);
+for (const [sign, code] of byWord(OWN_SIGNS)) MEANINGS.getOrInsert(sign, [`=${code}`]);
 
 export const SIGNS: readonly string[] = [...MEANINGS.keys()];
 

@@ -22,6 +22,12 @@ export function matchesIn(text: string, pattern: RegExp, most: number): RegExpEx
   return matches;
 }
 
+/** Turns a table of values, each with its words between spaces, into a look-up by word. */
+export function byWord<Value extends string>(table: Record<Value, string>): ReadonlyMap<string, Value> {
+  const values = Object.keys(table) as Value[];
+  return new Map(values.flatMap((value) => table[value].split(" ").map((word) => [word, value] as const)));
+}
+
 export function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 }

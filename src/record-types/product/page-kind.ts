@@ -37,9 +37,8 @@ interface MarkedProduct {
 }
 
 function isProduct(item: Item): boolean {
-  return item.types.some((type) =>
-    PRODUCT_TYPES.has(type.toLowerCase()) || (WORK_TYPES.has(type.toLowerCase()) && item.values("offers").length > 0)
-  );
+  const types = item.types.map((type) => type.toLowerCase());
+  return types.some((type) => PRODUCT_TYPES.has(type) || WORK_TYPES.has(type) && item.values("offers").length > 0);
 }
 
 /** Tells the page's own product from the tiles, accessories and reviews that are marked up beside it. */
@@ -198,11 +197,10 @@ export function showsProduct(page: Page, signs: Signs): boolean {
   const isSold = buttons.length > 0 || signs.hasBreaks ||
     (has("availability") && (isCoded || cards.length < MANY_TILES));
   if (isPriced) return isCoded || isSold;
+  if (isCoded) return isSold || has("brand");
   // With neither a price nor a code, it takes both a count of stock and a way to order.
   const isOnRequest = (line: Line): boolean => line.text.length <= 40 && ON_REQUEST.test(line.text);
-  return isCoded
-    ? isSold || has("brand")
-    : has("stockQuantity") && (buttons.length > 0 || region.lines.some(isOnRequest));
+  return has("stockQuantity") && (buttons.length > 0 || region.lines.some(isOnRequest));
 }
 
 function hasNoProductHeading({ titles }: ItemRegion): boolean {

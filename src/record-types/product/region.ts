@@ -2,7 +2,7 @@
 import type { Element } from "domhandler";
 import { longPattern } from "../../core/long-pattern.ts";
 import { Cards, isOwnAddress } from "../../extract/cards.ts";
-import { type ItemRegion, once, pricesOn } from "../../extract/region.ts";
+import { type ItemRegion, pricesOn } from "../../extract/region.ts";
 import {
   between,
   closest,
@@ -148,20 +148,14 @@ function anchorOf({ page, heading }: Pick<ItemRegion, "page" | "heading">): Line
   return heading ?? page.lines.find(({ region }) => region === "main");
 }
 
-/** The elements among the region's lines, for their attributes. They include other products' boxes, so ask `owns`. */
-export const elementsOf: (region: ItemRegion) => Element[] = once((region) => {
+/** The elements among the region's lines, or those of one tag. They include other products' boxes, so ask `owns`. */
+export function elementsOf(region: ItemRegion, tag?: string): Element[] {
   const [{ page, lines }, anchor] = [region, anchorOf(region)];
   if (!anchor) return [];
   const middle = positionOf(anchor.element);
   const first = Math.max(Math.min(lines[0]?.position ?? middle, middle) - 20, middle - MAX_ELEMENTS / 3, 0);
-  return page.elements.slice(first, Math.min((lines.at(-1)?.position ?? middle) + 60, first + MAX_ELEMENTS));
-});
-
-/** Those of them with one tag. */
-export function elementsNamed(region: ItemRegion, tag: string): Element[] {
-  const elements = elementsOf(region);
-  if (elements.length === 0) return [];
-  return between(region.page.byTag(tag), positionOf, positionOf(elements[0]), positionOf(elements.at(-1)!));
+  const end = Math.min((lines.at(-1)?.position ?? middle) + 60, first + MAX_ELEMENTS);
+  return tag ? between(page.byTag(tag), positionOf, first, end - 1) : page.elements.slice(first, end);
 }
 
 /** The nearest box that holds a subheading and something after it, without holding the product too. */

@@ -2,7 +2,7 @@ import type { Element } from "domhandler";
 import { reaches } from "../../extract/candidates.ts";
 import type { ItemRegion } from "../../extract/region.ts";
 import { coverage, keywordsOf, likeness } from "../../parse/values/text.ts";
-import { elementsNamed } from "./region.ts";
+import { elementsOf } from "./region.ts";
 import { readPackSize } from "./terms/words.ts";
 import { ProductDraft } from "./weights.ts";
 
@@ -32,7 +32,7 @@ const skuOf = ({ draft }: Variant): string | undefined => draft.valuesOf("sku")[
 
 /** The variants in the first of the product's tables or lists that holds several. */
 export function variantsIn(tag: string, read: BoxReader, region: ItemRegion): Variant[] {
-  const boxes = elementsNamed(region, tag).values().take(MAX_BOXES);
+  const boxes = elementsOf(region, tag).values().take(MAX_BOXES);
   return boxes.map((box) => read(box, region)).find(({ length }) => length > 1) ?? [];
 }
 
@@ -72,9 +72,7 @@ export function draftsOf(product: ProductDraft, listed: Variant[], url: URL): Pr
   for (const { draft, label = "" } of variants) {
     draft.offer({ packSize: readPackSize(label) }, {}, "a pack in the variant's name");
   }
-  const arePacks = variants.some(({ draft, label = "" }) =>
-    draft.has("believed", "packSize") || /^\d{3,}$/.test(label)
-  );
+  const arePacks = variants.some((one) => one.draft.has("believed", "packSize") || /^\d{3,}$/.test(one.label ?? ""));
   const defaults = arePacks ? DEFAULTS : [...DEFAULTS, ...PACKING];
   return [main, ...variants.filter((variant) => variant !== main)]
     .map((one) => filledOut(one, product, (field) => one === main || defaults.includes(field)));

@@ -1,18 +1,17 @@
 /** Reads stock and delivery from a few words, wherever they came from. */
 import { longPattern } from "../../core/long-pattern.ts";
 import { anyOf, phrases, terms } from "../../parse/values/phrases.ts";
-import { folded, matchesIn } from "../../parse/values/text.ts";
+import { byWord, folded, matchesIn } from "../../parse/values/text.ts";
 
 export type Availability = "InStock" | "OutOfStock" | "PreOrder" | "BackOrder" | "Discontinued";
 
-// deno-fmt-ignore
-const AVAILABILITY = new Map<string, Availability>(Object.entries({
-  instock: "InStock", limitedavailability: "InStock", onlineonly: "InStock", instoreonly: "InStock",
-  available: "InStock", lowstock: "InStock", outofstock: "OutOfStock", soldout: "OutOfStock", oos: "OutOfStock",
-  unavailable: "OutOfStock", notavailable: "OutOfStock", reserved: "OutOfStock", preorder: "PreOrder",
-  presale: "PreOrder", backorder: "BackOrder", onbackorder: "BackOrder", madetoorder: "BackOrder",
-  availablefororder: "BackOrder", discontinued: "Discontinued",
-} as const));
+const AVAILABILITY = byWord<Availability>({
+  InStock: "instock limitedavailability onlineonly instoreonly available lowstock",
+  OutOfStock: "outofstock soldout oos unavailable notavailable reserved",
+  PreOrder: "preorder presale",
+  BackOrder: "backorder onbackorder madetoorder availablefororder",
+  Discontinued: "discontinued",
+});
 
 /** Reads `https://schema.org/InStock`, `in stock` and `IN_STOCK` alike. */
 export function availabilityTerm(term: string | undefined): Availability | undefined {

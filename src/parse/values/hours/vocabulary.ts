@@ -1,32 +1,29 @@
 import type { Weekday } from "../../../core/records.ts";
+import { byWord } from "../text.ts";
 
 export const WEEK: readonly Weekday[] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
-function byWord(lists: string[]): ReadonlyMap<string, Weekday> {
-  return new Map(lists.flatMap((list, day) => list.split(" ").map((word) => [word, WEEK[day]] as const)));
-}
-
 /** English, German, French, Spanish, Italian and Dutch. A final "s" is dropped before the look-up. */
-export const DAY_NAMES = byWord([
-  "monday mon montag lundi lunes lunedì maandag",
-  "tuesday tue tues dienstag mardi martes martedì dinsdag",
-  "wednesday wed wensday mittwoch mercredi miércoles mercoledì woensdag",
-  "thursday thu thur thurs thr donnerstag jeudi jueves giovedì donderdag",
-  "friday fri freitag vendredi viernes venerdì vrijdag",
-  "saturday sat samstag samedi sábado sabato zaterdag",
-  "sunday sun sonntag dimanche domingo domenica zondag",
-]);
+export const DAY_NAMES = byWord<Weekday>({
+  mon: "monday mon montag lundi lunes lunedì maandag",
+  tue: "tuesday tue tues dienstag mardi martes martedì dinsdag",
+  wed: "wednesday wed wensday mittwoch mercredi miércoles mercoledì woensdag",
+  thu: "thursday thu thur thurs thr donnerstag jeudi jueves giovedì donderdag",
+  fri: "friday fri freitag vendredi viernes venerdì vrijdag",
+  sat: "saturday sat samstag samedi sábado sabato zaterdag",
+  sun: "sunday sun sonntag dimanche domingo domenica zondag",
+});
 
 /** Days only when they stand beside another day or a time. A lone "S" or "T" is settled by its neighbours. */
-export const DAY_INITIALS = byWord([
-  "m mo ma lun",
-  "t tu di mar",
-  "w we mi wo mer",
-  "th do jeu",
-  "f fr vr ven",
-  "s sa za sam",
-  "su so zo dim",
-]);
+export const DAY_INITIALS = byWord<Weekday>({
+  mon: "m mo ma lun",
+  tue: "t tu di mar",
+  wed: "w we mi wo mer",
+  thu: "th do jeu",
+  fri: "f fr vr ven",
+  sat: "s sa za sam",
+  sun: "su so zo dim",
+});
 
 export const EVERY_DAY =
   "every ?day|daily|(?:7|seven)[ -]days(?: (?:a|per) week| ?/ ?week)?|all week|täglich|tous les jours";

@@ -1,7 +1,7 @@
 /** Reads what templates say in class names, data attributes, links, the basket form and the page's address. */
 import type { Element } from "domhandler";
 import { longPattern } from "../../../core/long-pattern.ts";
-import type { ItemRegion } from "../../../extract/region.ts";
+import { isInOwnPart, type ItemRegion } from "../../../extract/region.ts";
 import { isInNamed, namesOf, sizeOf } from "../../../parse/html/elements.ts";
 import type { Page } from "../../../parse/page.ts";
 import { machineAmount } from "../../../parse/values/money.ts";
@@ -37,9 +37,11 @@ const BRAND_ADDRESS = longPattern("i")`
   |producent|proizvoditel\w?|brendy?)(?:_id)?[/=?_-]`;
 const MAKERS_PAGE = /\/(?:brands?|manufacturers?|marken?|hersteller|marques?)\/(?:\d+[-_])?[a-z]/i;
 
+type Test = (text: string) => boolean;
+
 export function offerAttributes(draft: ProductDraft, region: ItemRegion, name: string): void {
   const nameWords = keywordsOf(`${name} ${region.page.title ?? ""}`);
-  const isInName = (text: string): boolean => coverage(keywordsOf(text), nameWords) === 1;
+  const isInName: Test = (text) => coverage(keywordsOf(text), nameWords) === 1;
   const found = new ProductDraft();
   for (const element of elementsOf(region)) {
     if (found.candidates.length >= MAX_CANDIDATES) break;
@@ -67,11 +69,10 @@ function offerData(draft: ProductDraft, element: Element, detail: string, { owns
   const { [detail]: text, "data-price-type": priceType } = element.attribs;
   const kind = DATA_ATTRIBUTE.exec(detail)?.[1];
   const isPrice = detail === "data-price-amount" && priceType === "finalPrice";
-  if (!(kind || isPrice || ID_ATTRIBUTE.test(detail))) return;
-  if (text === "0" || element.name === "option" || !owns(element)) return;
+  if (!(kind || isPrice || ID_ATTRIBUTE.test(detail)) || text === "0" || element.name === "option") return;
   const values = isPrice ? { price: machineAmount(text) } : readIdentifier(fieldOf(kind), text);
   const cue = kind || isPrice ? "in an attribute or a count in the page's data" : "an id in an attribute";
-  draft.offer(values, { source: "embedded", text, element, detail }, cue);
+  if (owns(element)) draft.offer(values, { source: "embedded", text, element, detail }, cue);
 }
 
 function offerInput(draft: ProductDraft, element: Element, { owns }: ItemRegion): void {
@@ -82,21 +83,19 @@ function offerInput(draft: ProductDraft, element: Element, { owns }: ItemRegion)
   draft.offer(readIdentifier("sku", text), { source: "embedded", text, element, detail }, cue);
 }
 
-type Test = (text: string) => boolean;
-
 /** The text of an element whose class or address names a field. */
 function offerNamed(draft: ProductDraft, element: Element, region: ItemRegion, isInName: Test): void {
   const field = fieldNamedBy(element);
-  if (!field || !isOwnDetail(element, region)) return;
+  if (!field || !isInOwnPart(element, region)) return;
+  // The site's own logo is often classed as a brand too.
+  if (element.attribs.href === "/" || /navbar|site|header|footer|card|pay/.test(namesOf(element))) return;
   const text = element.attribs.content ?? (region.page.textOf(element) || logoText(element, region));
   const [word] = text.split(" ", 1);
   const label = field !== "brand" && isLabel(word) && /^\p{Lu}\p{Ll}{5}/u.test(word) ? word.length : 0;
   const value = text.slice(text.indexOf(":") + 1 || label).replace(/^\s?by /i, "").trim();
   const offer = (cue: Cue): void => draft.offer(readIdentifier(field, value), { text, element }, cue);
-  if (field !== "brand") {
-    return value.length >= 4 && leadingCode(value) === value ? offer("named as a code") : undefined;
-  }
-  if (value.split(" ").length > 4 || BRAND_HEADING.test(value)) return;
+  if (field !== "brand" && value.length >= 4 && leadingCode(value) === value) offer("named as a code");
+  if (field !== "brand" || value.split(" ").length > 4 || BRAND_HEADING.test(value)) return;
   if (isInName(value)) return offer("named as the brand, and in the name");
   const isBareLink = element.name === "a" && !FIELD_CLASS.test(namesOf(element));
   offer(isBareLink ? "a link that may be the brand's" : "named as the brand");
@@ -107,12 +106,6 @@ function fieldNamedBy(element: Element): Identifier | undefined {
   if (href && BRAND_ADDRESS.test(href)) return "brand";
   const match = FIELD_CLASS.exec(`${namesOf(element)} ${itemprop ?? ""}`);
   return match ? fieldOf(match[1]) : undefined;
-}
-
-/** The site's own logo is often classed as a brand too. */
-function isOwnDetail(element: Element, { page, heading, owns }: ItemRegion): boolean {
-  return ["main", heading?.region].includes(page.regionOf(element)) && element.attribs.href !== "/" &&
-    !/navbar|site|header|footer|card|pay/.test(namesOf(element)) && owns(element);
 }
 
 function logoText(element: Element, { page }: ItemRegion): string {

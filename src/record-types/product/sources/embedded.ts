@@ -83,10 +83,8 @@ export function offerEmbedded(draft: ProductDraft, { page, locale, owns }: ItemR
 export function nameInData(page: Page): string | undefined {
   if (page.lines.length > SHELL_LINES) return undefined;
   const names = page.state.filter(({ source }) => source.length <= BUDGET && /price/i.test(source))
-    .flatMap(({ value }) => [...objectsIn(value)])
-    .flatMap(({ key, object }) =>
-      OWN_PRODUCT_KEY.test(key) && pick(fieldsOf(object), KEYS.price) ? nameOf(object) ?? [] : []
-    );
+    .flatMap(({ value }) => [...objectsIn(value).filter(({ key }) => OWN_PRODUCT_KEY.test(key))])
+    .flatMap(({ object }) => pick(fieldsOf(object), KEYS.price) ? nameOf(object) ?? [] : []);
   return new Set(names).size === 1 ? cleanName(names[0]) : undefined;
 }
 

@@ -8,17 +8,7 @@ import { folded } from "../../../parse/values/text.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
 import { type Identifier, isLabel, meaningsOf, readIdentifier } from "../identifiers.ts";
 import { quotedScale } from "../terms/arithmetic.ts";
-import {
-  MINIMUM,
-  packBeside,
-  PRICE_LABEL,
-  QUANTITY_LABEL,
-  readPackCount,
-  readTier,
-  taxInWords,
-  WITH_TAX,
-  WITHOUT_TAX,
-} from "../terms/words.ts";
+import { isLeast, packBeside, PRICE_LABEL, QUANTITY_LABEL, readPackCount, taxInWords, tierIn } from "../terms/words.ts";
 import { MAX_VARIANTS, type Variant, variantsIn } from "../variants.ts";
 import { ProductDraft } from "../weights.ts";
 import { availabilityIn, STOCK_LABEL } from "../wording.ts";
@@ -30,28 +20,23 @@ interface Heading {
   from?: number;
 }
 
-interface Cell extends Heading {
-  element: Element;
-  text: string;
-}
+type Cell = Heading & { element: Element; text: string };
 
 const MAX_COLUMNS = 20;
 const MAX_CELL = 200;
-const NOT_THE_TIER = new RegExp(`${PRICE_LABEL.source}|${WITH_TAX.source}|${WITHOUT_TAX.source}|[()£$€]`, "g");
-const LEAST = new RegExp(`^${MINIMUM}`);
 
+const textIn = (cell: Element, { page }: ItemRegion): string => page.textOf(cell).slice(0, MAX_CELL);
 export const familyVariants = (region: ItemRegion): Variant[] => variantsIn("table", rowsOf, region);
 
 /** A row under the first may divide its headings: "Price" over "1+" and "10+". */
-function labelsOf([top, second]: Element[], { page }: ItemRegion): { label: string; part: string }[] {
-  const textOf = (cell: Element | undefined): string => cell ? page.textOf(cell).slice(0, MAX_CELL) : "";
+function labelsOf([top, second]: Element[], region: ItemRegion): { label: string; part: string }[] {
   const cells = childrenOf(top).slice(0, MAX_COLUMNS);
   const below = cells.some(({ attribs }) => attribs.rowspan === "2") ? childrenOf(second) : [];
   const labels = [];
   for (const cell of cells) {
     for (let left = Math.min(Number(cell.attribs.colspan) || 1, MAX_COLUMNS); left >= 1; left--) {
-      const part = cell.attribs.rowspan === "2" ? "" : textOf(below.shift());
-      labels.push({ label: `${textOf(cell)} ${part}`.trim(), part });
+      const part = cell.attribs.rowspan === "2" || below.length === 0 ? "" : textIn(below.shift()!, region);
+      labels.push({ label: `${textIn(cell, region)} ${part}`.trim(), part });
     }
   }
   return labels;
@@ -59,10 +44,10 @@ function labelsOf([top, second]: Element[], { page }: ItemRegion): { label: stri
 
 function headingOf(label: string, part: string): Heading {
   const words = folded(label);
-  const tier = readTier(part || words.replace(NOT_THE_TIER, ""));
+  const tier = tierIn(part || words);
   if (tier?.isWorded || tier && part || PRICE_LABEL.test(words)) return { label, field: "price", from: tier?.from };
   if (PRODUCT_FIELDS.packSize.labels!.test(label)) return { label, field: "packSize" };
-  if (LEAST.test(words)) return { label, field: "minQuantity" };
+  if (isLeast(words)) return { label, field: "minQuantity" };
   return { label, field: meaningsOf(label, "").at(0)?.field ?? (STOCK_LABEL.test(words) ? "stock" : undefined) };
 }
 
@@ -87,9 +72,7 @@ function rowsOf(table: Element, region: ItemRegion): Variant[] {
   if (!(isCoded || rows.every(isOrdered) && !isOrdered(all[0])) || !rows.every((row) => region.owns(row))) return [];
 
   return rows.flatMap((row) => {
-    const cells = childrenOf(row).map((element, column): Cell => (
-      { ...headings[column], element, text: page.textOf(element).slice(0, MAX_CELL) }
-    ));
+    const cells = childrenOf(row).map((element, at) => ({ ...headings[at], element, text: textIn(element, region) }));
     const options = cells.filter(({ field, label, text }) =>
       !field && label && text && !QUANTITY_LABEL.test(folded(label))
     );

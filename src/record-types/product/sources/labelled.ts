@@ -48,7 +48,6 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
       }
       return true;
     });
-  const isSought = ({ label }: Pair): boolean => meaningsOf(label, shop).length > 0;
   const isNear = (line: Line): boolean => Math.abs(distanceOf(line)) <= NEAR;
 
   for (const line of lines) {
@@ -59,11 +58,11 @@ export function offerIdentifiers(draft: ProductDraft, region: ItemRegion, hasMar
       labels.some((label) => offer({ label, value, line, element: line.element }, isNear(line), "within a line"));
     }
   }
-  for (const pair of pairsAround(region).filter(isSought)) {
+  for (const pair of pairsAround(region)) {
     const above = distanceOf(pair.line) < -NEAR && "far above the heading";
     offer(pair, isNear(pair.line), pair.kind === "sibling" && "labelled by layout alone", above);
   }
-  for (const pair of hiddenPairsOf(region).filter(isSought)) offer(pair, false, "hidden");
+  for (const pair of hiddenPairsOf(region)) offer(pair, false, "hidden");
 }
 
 /** Each code on a line, with the words before it that may be its label, longest first: "Item # 4471 | MFR # AB-12". */

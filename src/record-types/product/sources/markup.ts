@@ -56,21 +56,18 @@ export function offerIdentity(draft: ProductDraft, item: Item, { isVariant = fal
   if (isOnlyCode) identify("sku", "sku", "a loose code in the markup", offer);
   const group = item.item("isVariantOf");
   if (group) identify("brand", "brand", "at second hand, in the markup", group);
-  const codes = [group && sightingOf(group, "sku"), group && sightingOf(group, "productGroupID")];
-  const at = [...codes, sightingOf(item, "inProductGroupWithID")].find((code) => code?.text);
+  const codes = group ? [sightingOf(group, "sku"), sightingOf(group, "productGroupID")] : [];
+  const at = [...codes, sightingOf(item, "inProductGroupWithID")].find(({ text }) => text);
   if (at) draft.offer({ groupSku: readIdentifier("sku", at.text)?.sku }, at, "at second hand, in the markup");
 }
 
-function conditionOf(item: Item): Product["condition"] {
-  return readCondition(item.text("itemCondition") ?? "");
-}
+const conditionOf = (item: Item): Product["condition"] => readCondition(item.text("itemCondition") ?? "");
+const isForAll = (item: Item): boolean => item.values("validForMemberTier").length === 0;
 
 /** The terms on which one product is sold: by its first offer that is new, in stock and priced, with others as tiers. */
 export function offerTerms(draft: ProductDraft, all: readonly Item[], locale: Locale): void {
   const offers = withoutUsed(all);
-  const prices = offers.filter((offer) => offer.values("validForMemberTier").length === 0).flatMap((offer) =>
-    pricesOf(offer, locale)
-  );
+  const prices = offers.filter(isForAll).flatMap((offer) => pricesOf(offer, locale));
   const singles = prices.filter(({ minQuantity = 1 }) => minQuantity <= 1);
   const local = singles.filter(({ values }) => values.currency === currencyOf(singles[0].values.currency ?? ""));
   const tiers = prices.filter(({ minQuantity }) => minQuantity !== undefined);
@@ -152,10 +149,8 @@ function pricesOf(offer: Item, locale: Locale): MarkedPrice[] {
 
 /** The offer and those of its specifications that give what a buyer pays today. */
 function pricedItems(offer: Item): Item[] {
-  const all = offer.items("priceSpecification").slice(0, MAX_SPECIFICATIONS).filter((item) =>
-    !item.is("DeliveryChargeSpecification", "PaymentChargeSpecification") &&
-    item.values("validForMemberTier").length === 0
-  );
+  const all = offer.items("priceSpecification").slice(0, MAX_SPECIFICATIONS)
+    .filter((item) => isForAll(item) && !item.is("DeliveryChargeSpecification", "PaymentChargeSpecification"));
   const typeOf = (item: Item): string => `${item.text("priceType")} ${item.text("priceComponentType")}`;
   const selling = all.filter((item) => !NOT_THE_PRICE.test(typeOf(item)));
   const whole = selling.filter(isForItem);
@@ -213,39 +208,34 @@ function deliveryOf(offer: Item): Product["delivery"] {
   const [minDays, maxDays] = [total("minValue"), total("maxValue")];
   if (minDays === undefined && maxDays === undefined) return undefined;
   const span = [...new Set([minDays, maxDays])].filter((days) => days !== undefined).join("-");
-  return {
-    ...(minDays !== undefined && { minDays }),
-    ...(maxDays !== undefined && { maxDays }),
-    text: `${span} ${span === "1" ? "day" : "days"}`,
-  };
+  return { minDays, maxDays, text: `${span} ${span === "1" ? "day" : "days"}` };
 }
-
-const MAKERS_TAGS: [Identifier, string][] = [
-  ["mpn", "product:mfr_part_no product:mpn mpn"],
-  ["gtin", "product:gtin product:ean product:upc product:isbn og:upc og:isbn book:isbn"],
-  ["brand", "product:brand og:brand og:product:brand brand"],
-];
 
 /** Reads Open Graph's product tags. */
 export function offerMeta(draft: ProductDraft, page: Page, locale: Locale): void {
   const first = (names: string): string | undefined => names.split(" ").map((name) => page.meta(name)).find(Boolean);
-  const at = (text: string | undefined): Sighting => ({ source: "meta", text });
-  const identify = (field: Identifier, text: string | undefined, cue: Cue): void =>
-    draft.offer(readIdentifier(field, text), at(text), cue);
+  const offer = (names: string, cue: Cue, read: (text: string) => Product | undefined): void => {
+    const text = first(names);
+    if (text) draft.offer(read(text), { source: "meta", text }, cue);
+  };
+  const identify = (field: Identifier, cue: Cue, names: string): void =>
+    offer(names, cue, (text) => readIdentifier(field, text));
+  const [term, detail] = ["a term of sale in a meta tag", "a maker's detail in a meta tag"] as const;
 
-  const amount = first("product:sale_price:amount product:price:amount og:price:amount og:product:price:amount");
-  const code = first("product:price:currency og:price:currency product:sale_price:currency");
-  const currency = currencyOf(code ?? "", locale);
-  const price = machineAmount(amount, { ...locale, currency });
-  if (Number(price) > 0) draft.offer({ price, currency }, at(amount), "a term of sale in a meta tag");
-  const term = first("product:availability og:availability");
-  draft.offer({ availability: availabilityTerm(term) }, at(term), "a term of sale in a meta tag");
-  const condition = first("product:condition og:condition");
-  draft.offer({ condition: readCondition(condition ?? "") }, at(condition), "a term of sale in a meta tag");
-  identify("sku", first("product:sku og:sku sku"), "a term of sale in a meta tag");
-  identify("sku", first("product:retailer_item_id product:retailer_part_no"), "a loose meta tag");
-  for (const [field, names] of MAKERS_TAGS) identify(field, first(names), "a maker's detail in a meta tag");
-  draft.offer({ name: cleanName(first("og:title")) }, at(first("og:title")), "a loose meta tag");
+  offer("product:sale_price:amount product:price:amount og:price:amount og:product:price:amount", term, (text) => {
+    const code = first("product:price:currency og:price:currency product:sale_price:currency");
+    const currency = currencyOf(code ?? "", locale);
+    const price = machineAmount(text, { ...locale, currency });
+    return Number(price) > 0 ? { price, currency } : undefined;
+  });
+  offer("product:availability og:availability", term, (text) => ({ availability: availabilityTerm(text) }));
+  offer("product:condition og:condition", term, (text) => ({ condition: readCondition(text) }));
+  identify("sku", term, "product:sku og:sku sku");
+  identify("sku", "a loose meta tag", "product:retailer_item_id product:retailer_part_no");
+  identify("mpn", detail, "product:mfr_part_no product:mpn mpn");
+  identify("gtin", detail, "product:gtin product:ean product:upc product:isbn og:upc og:isbn book:isbn");
+  identify("brand", detail, "product:brand og:brand og:product:brand brand");
+  offer("og:title", "a loose meta tag", (text) => ({ name: cleanName(text) }));
 }
 
 const CURRENCY_SETTING = /currency(?:_?code)?["']?\s?[:=]\s?(?:\{"active":)?["']([A-Z]{3})["']/i;

@@ -91,9 +91,7 @@ export function offerShownPrice(
   const price = confirmed ?? prices[0];
   if (!price) return { shown };
   // Markup is overruled where it gives a was-price or a side price, or where the page plainly shows another instead.
-  const isReduced = shown.some((other) =>
-    ["former", "side"].includes(other.role) && isMarked(other) && isNear(other, price)
-  );
+  const isReduced = shown.some((one) => /former|side/.test(one.role) && isMarked(one) && isNear(one, price));
   const isPlain = reaches(weightOf(price), "prominent") && !shown.some(isMarked) && tiers.size === 0 &&
     marked.every(({ currency }) => !currency || !price.currency || currency === price.currency);
   const doubt = marked.length > 0 && !isPlain && "too unsure to contradict the markup";
@@ -192,9 +190,8 @@ function cuesOf(region: ItemRegion, { line, amount, names, label, sequel }: Omit
 
 /** "Free delivery. Only £5" is a price, since the word belongs to another clause. */
 function isOtherAmount(label: string): boolean {
-  if (MULTIBUY.test(label)) return true;
   const other = OTHER_AMOUNT_BEFORE.exec(label);
-  return other !== null && !/[,.|!] /.test(label.slice(other.index + other[0].length, -2));
+  return MULTIBUY.test(label) || other !== null && !/[,.|!] /.test(label.slice(other.index + other[0].length, -2));
 }
 
 /** Whether a line captions the next: by its colon or its words, or as the two have a small box to themselves. */

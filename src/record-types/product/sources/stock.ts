@@ -153,16 +153,14 @@ const NOT_DELIVERY = phrases(`returns?, refund~, warranty, guarantee, money.back
   slots?, 최근, rückgabe~, widerruf~, retour~, devoluc~, res[oi], zwrot~, возврат~, 返品, 반품`);
 
 const MAX_SENTENCE = 140;
-function mentionsTime(line: Line): boolean {
-  if (line.text.length > MAX_SENTENCE) return SPAN.test(line.text);
-  return SPAN.test(foldedOn(line)) || NAMED_DAY.test(foldedOn(line));
-}
 
 /** Reads the estimates near the product. One below the name beats a banner above it. */
 export function offerDelivery(draft: ProductDraft, region: ItemRegion): void {
   let estimates = 0;
   for (const [index, line] of region.lines.entries()) {
-    if (region.distanceOf(line) === 0 || !mentionsTime(line)) continue;
+    const isShort = line.text.length <= MAX_SENTENCE;
+    const mentionsTime = isShort ? SPAN.test(foldedOn(line)) || NAMED_DAY.test(foldedOn(line)) : SPAN.test(line.text);
+    if (!mentionsTime || region.distanceOf(line) === 0) continue;
     const above = region.lines[index - 1];
     const label = above && above.text.length <= 30 ? folded(above.text) : "";
     const isLabelled = DELIVERY.test(label);

@@ -51,9 +51,8 @@ function membersOf(group: Item, page: Page): Item[] {
 /** Two plug-ins that disagree on a SKU are not two variants. One template that writes a product for each size is. */
 function areGrouped(items: Item[]): boolean {
   const shapes = new Set(items.map(({ properties }) => [...properties.keys()].join()));
-  const isMember = (item: Item): boolean =>
-    ["inProductGroupWithID", "isVariantOf"].some((name) => item.values(name).length > 0);
-  return shapes.size === 1 || items.every(isMember);
+  return shapes.size === 1 ||
+    items.every((item) => item.values("inProductGroupWithID")[0] ?? item.values("isVariantOf")[0]);
 }
 
 function variantOf(item: Item, offers: Item[], page: Page, locale: Locale): Variant {

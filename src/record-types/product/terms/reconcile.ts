@@ -9,7 +9,7 @@ import type { Product } from "../fields.ts";
 import { type Shown, weightOf } from "../sources/price-roles.ts";
 import type { ProductDraft } from "../weights.ts";
 import { agrees, asMoney, asScale, type PriceBreaks, ratesOf } from "./arithmetic.ts";
-import type { Column, Scale } from "./scales.ts";
+import { type Column, isInPerCent, type Scale } from "./scales.ts";
 import { nestedPacks, PACK } from "./words.ts";
 
 /** How the resolver treats the terms. What was read beside one price says nothing of another. */
@@ -57,7 +57,7 @@ const LARGE_PACK = 100;
 
 /** The page's figures are those of the variant that it shows, which is first. A discount in per cent is for all. */
 export function settleTerms(drafts: ProductDraft[], figures: Figures = { shown: [], scales: [] }): ProductDraft[] {
-  const scales = figures.scales.filter(({ columns }) => columns.every(({ kind }) => kind === "per cent off"));
+  const scales = figures.scales.filter(isInPerCent);
   // The prices on show may be another variant's, so they cannot overrule this one's own.
   const own = drafts.length > 1 ? figures.scales.map((scale) => ({ ...scale, isTable: false })) : figures.scales;
   drafts.forEach((draft, at) => settle(draft, at === 0 ? { ...figures, scales: own } : { shown: [], scales }));

@@ -40,9 +40,7 @@ export interface Scale {
   isTable: boolean;
 }
 
-interface Quantity extends Tier {
-  line: Line;
-}
+type Quantity = Tier & { line: Line };
 
 interface Figure {
   line: Line;
@@ -92,11 +90,11 @@ export function findScales(region: ItemRegion): Scale[] {
   return scalesOn(page.hiddenLines.slice(0, FAR_LINES), page.hiddenLines);
 }
 
+export const isInPerCent = ({ columns }: Scale): boolean => columns.every(({ kind }) => kind === "per cent off");
+
 /** The lines whose amounts are breaks, and so not the product's own price. */
 export function pricedLinesOf(scales: Scale[]): Set<Line> {
-  return new Set(
-    scales.flatMap(({ columns, lines }) => columns.every(({ kind }) => kind === "per cent off") ? [] : lines),
-  );
+  return new Set(scales.flatMap((scale) => isInPerCent(scale) ? [] : scale.lines));
 }
 
 /** Each stretch of lines in which quantities and figures take turns. */
@@ -201,7 +199,6 @@ function cellsOf(line: Line, region: ItemRegion): (Quantity | Figure)[] {
 
 /** The folded words that are about one figure of a line. Words about tax all lead their figures, or all follow. */
 function wordsOf({ between, at }: Figure): string {
-  if (between.every((words) => !words)) return "";
   const words = folded(between[taxInWords(folded(between[0])) === undefined ? at + 1 : at]);
   const verb = /(?:save|sparen sie) $/i.exec(between[at])?.[0] ?? "";
   return verb + words.replace(/(?:and |[(,&-] ?)(?:you )?save $/, "");
@@ -333,11 +330,9 @@ function onOneMark(figures: Figure[]): Money[] {
 /** Whether it is another column times the quantity. */
 function isTotal(column: Column, columns: Column[]): boolean {
   const { minQuantity, price } = column.tiers.at(-1)!;
+  const others = columns.filter((other) => other !== column).flatMap(({ tiers }) => tiers);
   return minQuantity > 1 &&
-    columns.some(({ tiers }) =>
-      tiers !== column.tiers &&
-      tiers.some((tier) => tier.minQuantity === minQuantity && agrees(tier.price, minQuantity, price))
-    );
+    others.some((tier) => tier.minQuantity === minQuantity && agrees(tier.price, minQuantity, price));
 }
 
 /** Totals rise with the quantity, and the price of a piece falls. */

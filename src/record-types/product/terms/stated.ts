@@ -8,7 +8,7 @@ import { firstCount } from "../../../parse/values/amounts.ts";
 import { anyOf, phrases } from "../../../parse/values/phrases.ts";
 import { folded } from "../../../parse/values/text.ts";
 import { type Product, PRODUCT_FIELDS } from "../fields.ts";
-import { elementsNamed, isOption } from "../region.ts";
+import { elementsOf, isOption } from "../region.ts";
 import { isNear, type Shown } from "../sources/price-roles.ts";
 import type { ProductDraft } from "../weights.ts";
 import { agrees, ratesOf } from "./arithmetic.ts";
@@ -94,7 +94,7 @@ const ALL_PRICES = phrases("prices, preise, les prix, precios, preços, prezzi, 
 /** "All prices include VAT" anywhere, or "Taxes included." beside the price. */
 function offerTaxNotice(draft: ProductDraft, line: Line, isByPrice: boolean): void {
   const said = line.text.length < 200 ? foldedOn(line) : "";
-  if (!ABOUT_TAX.test(said)) return;
+  if (!(isByPrice ? ABOUT_TAX : ALL_PRICES).test(said)) return;
   const opening = said.split(/[.,;] (?=ship|deliv|vers|plus|zzgl)/, 1)[0];
   const isRemark = isByPrice && opening.length <= 25 && !/\d(?![\d.,]* ?%)|ship|deliv|vers|show/.test(opening);
   const priceIncludesTax = isRemark ? taxInWords(opening) : ALL_PRICES.test(said) ? taxInWords(said) : undefined;
@@ -163,7 +163,7 @@ function offerPack(draft: ProductDraft, region: ItemRegion, labelled: Labelled<P
 
 /** A menu or a row of buttons with several packs, and no single piece. */
 export function offersChoiceOfPacks(region: ItemRegion): boolean {
-  return [...elementsNamed(region, "select"), ...elementsNamed(region, "fieldset")].some((menu) => {
+  return [...elementsOf(region, "select"), ...elementsOf(region, "fieldset")].some((menu) => {
     const options = region.page.byTag(menu.name === "select" ? "option" : "label", menu).slice(0, 12);
     const texts = options.map((option) => region.page.textOf(option));
     const sizes = new Set(texts.flatMap((text) => readPackSize(text)?.value ?? []));
@@ -241,7 +241,7 @@ function offerLimits(draft: ProductDraft, region: ItemRegion, lines: Line[], isB
       );
     }
   }
-  const box = elementsNamed(region, "input").find((element) => {
+  const box = elementsOf(region, "input").find((element) => {
     const { type, name, id } = element.attribs;
     return type !== "hidden" && QUANTITY_BOX.test(name ?? id ?? "") && region.owns(element);
   });

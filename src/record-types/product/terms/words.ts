@@ -37,10 +37,10 @@ const EXCLUDING = anyOf(`ex, exc, excl, excluding, excludes?, exclusive, without
 const INCLUDING = anyOf(`inc, incl, inclu[a-z]{1,6}, with, inkl, inklusive, con, com, med, sis, s, z, su, ar, cu, vč,
   včetně, с, з, με`);
 
-export const WITHOUT_TAX = phrases(`${EXCLUDING}${OF_THE_TAX}, \\+${OF_THE_TAX}, ht, htva, netto, net price, 税抜,
+const WITHOUT_TAX = phrases(`${EXCLUDING}${OF_THE_TAX}, \\+${OF_THE_TAX}, ht, htva, netto, net price, 税抜,
   税別, ${TAX}\\.? (e[xs]cl[a-z]{0,6}|no incluido|not included|hariç|extra), 不含(增值)?税, 未稅`);
 
-export const WITH_TAX = phrases(`${INCLUDING}${OF_THE_TAX}, ${TAX}\\.? (incl?[a-z]{0,6}|comprise?|dahil), ttc, tvac,
+const WITH_TAX = phrases(`${INCLUDING}${OF_THE_TAX}, ${TAX}\\.? (incl?[a-z]{0,6}|comprise?|dahil), ttc, tvac,
   brutto, gross price, 税込, 含(\\d\\d?%)?(增值)?税, 含稅`);
 
 /** A quick test that spares most words those two. */
@@ -82,7 +82,6 @@ const UNIT_OPENING = new RegExp(`^(?:(?:price|sold|preis|prix) )?(?:${PER}|by th
 
 /** "Metre", "per kg", "/ m²", or a UN/CEFACT code such as `MTR`, at the start of the words. */
 export function readUnit(words: string): Unit | undefined {
-  if (!words) return undefined;
   const rest = folded(words).replace(UNIT_OPENING, "");
   const unit = firstTerm(UNITS, rest);
   return unit && rest.startsWith(unit.text) && !/^[\d³]/.test(rest.slice(unit.text.length)) ? unit.value : undefined;
@@ -154,14 +153,9 @@ export function readPackSize(text: string): Quote<number> | undefined {
   if (!/\d/.test(words)) return undefined;
   const nested = NESTED.exec(words);
   if (nested) return { value: Number(nested[1]) * Number(nested[2]), text: nested[0] };
-  return severalIn(PACK_FORMS, words) ?? severalIn(TIMES_FORMS, written);
-}
-
-function severalIn(forms: RegExp[], text: string): Quote<number> | undefined {
-  for (const form of forms) {
-    const count = countIn(form, text);
-    if (count && count.value > 1) return count;
-  }
+  const isSeveral = (count: Quote<number> | undefined): boolean => count !== undefined && count.value > 1;
+  return PACK_FORMS.map((form) => countIn(form, words)).find(isSeveral) ??
+    TIMES_FORMS.map((form) => countIn(form, written)).find(isSeveral);
 }
 
 const PACKS_IN_PACK = new RegExp(String.raw`${COUNT} ?(${PACK})(?:e?s)?(?: per | ?/ ?)(${PACK})\b`);
@@ -247,6 +241,13 @@ export function readTier(text: string): Tier | undefined {
   if (TIER_OVER.test(words)) return { from: first + 1, isWorded: true };
   return { from: first, isWorded: TIER_FROM.test(words) || first > 1 && /\d for ?$/.test(words) };
 }
+
+const NOT_THE_TIER = new RegExp(`${PRICE_LABEL.source}|${WITH_TAX.source}|${WITHOUT_TAX.source}|[()£$€]`, "g");
+const LEAST = new RegExp(`^${MINIMUM}`);
+
+/** From a column's heading, such as "Price 10+ (ex VAT)". */
+export const tierIn = (heading: string): Tier | undefined => readTier(folded(heading).replace(NOT_THE_TIER, ""));
+export const isLeast = (heading: string): boolean => LEAST.test(heading);
 
 /** Quantities and prices in turn: "10+ £4.20, 100+ £3.90". */
 export function breaksIn(text: string, locale: Locale): PriceBreaks | undefined {
