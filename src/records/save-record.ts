@@ -39,6 +39,8 @@ type FeedColumns = Pick<Row<"records">, "private_address" | "feed_stamp" | "afte
 /** For a record that is no longer as its feed's row gave it. */
 export const NOT_AS_FED = { feed_stamp: null, after_sale: null };
 
+const NO_SIGNS: SignColumns = { signs: null, by_id: null, by_name: null };
+
 export type RecordChange = "added" | "updated" | "unchanged";
 
 type Extras = KeyColumns & SignColumns & FeedColumns;
@@ -105,8 +107,9 @@ export async function saveRecord(
   if (typeof old?.feed_branch === "string" && !from.feedColumns) Object.assign(row, NOT_AS_FED);
   // Left out otherwise, so that confirming a record rewrites none of their indexes.
   if (change !== "unchanged") Object.assign(row, keyColumns(row, finding.data));
-  const signs = signColumns(from.site, finding);
-  if (change !== "unchanged" || signs.signs !== old.signs) Object.assign(row, signs);
+  // A feed's ids leave no twins to find, and an index of digests costs a page's write for every row.
+  const signs = from.feedColumns && !history ? NO_SIGNS : signColumns(from.site, finding);
+  if (change !== "unchanged" || signs.signs !== old.signs || old.feed_branch !== null) Object.assign(row, signs);
   const id = old ? old.id : (await insertRecord(tx, row))[0].id;
   if (old) await updateRecord(tx, { id, ...row });
   const announced = change === "unchanged" && row.url !== old.url ? "updated" : change;

@@ -7,7 +7,7 @@ import { batchesOf } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { digestOf, type Entry, type FeedEntries, UNKNOWN_BRANCH } from "./entries.ts";
 
-const RECORDS_AT_ONCE = 400;
+const RECORDS_AT_ONCE = 1000;
 /** Fewer withdrawals than this are no sign of a broken export. */
 const SUSPICIOUS_WITHDRAWALS = 3;
 
@@ -37,16 +37,16 @@ export class Stock {
   static async of(store: Store, site: string, feed: FeedEntries): Promise<Stock> {
     const known = await Array.fromAsync(fedBranches(store, site));
     for (const name of known) feed.branchNames.set(name.toLowerCase(), name);
-    const stock = await Stock.#skimmed(feed);
+    const stock = await Stock.#skimmed(feed, known.length > 0);
     // Its ids may be those of a branch that we hold under another name.
     const absent = known.filter((name) => name && !stock.branches.has(name));
     const isNew = stock.branches.values().some((name) => name.trim() && !known.includes(name));
     const isRenamed = feed.isWhole && isNew && absent.length > 0 &&
       await findRenames(store, site, feed, known, absent);
-    return isRenamed ? await Stock.#skimmed(feed) : stock;
+    return isRenamed ? await Stock.#skimmed(feed, true) : stock;
   }
 
-  static async #skimmed(feed: FeedEntries): Promise<Stock> {
+  static async #skimmed(feed: FeedEntries, hasRecords: boolean): Promise<Stock> {
     const stock = new Stock(feed);
     for await (const entry of feed.skim()) {
       const { row, id, branch, isRemoval, cells, likeness } = entry;
@@ -58,7 +58,7 @@ export class Stock {
         const first = stock.#rows.getOrInsert(idDigest(branch, listed), isRemoval ? -row : row);
         // Such an item is left out, with no need of its row.
         if (first === -row && feed.isWhole) stock.unread.delete(row);
-        if (entry.digest && first === row) stock.#rowsByDigest.set(entry.digest, row);
+        if (hasRecords && entry.digest && first === row) stock.#rowsByDigest.set(entry.digest, row);
         if (!stock.branches.has(branch)) stock.branches.add(structuredClone(branch));
       }
     }

@@ -54,21 +54,23 @@ export const PART_MATCHER: Matcher<Product, Part> = {
 
 /** The surest first. A listing that is like two parts which are not one joins neither. */
 function joinAlike(parts: readonly Part[], sets: DisjointSets<Part>, known: Known): void {
-  // Each pair comes up again for every listing that is like both.
-  const verdicts = new Map<Part, Map<Part, boolean>>();
-  const areApart = (a: Part, b: Part): boolean =>
-    verdicts.getOrInsertComputed(a, () => new Map()).getOrInsertComputed(b, () => areTwo(a, b, known));
-  const clash = (a: Part, b: Part): boolean =>
-    sets.of(a) !== sets.of(b) && sets.of(a).some((one) => sets.of(b).some((other) => areApart(one, other)));
+  type Listings = readonly Part[];
+  const clash = (a: Listings, b: Listings): boolean =>
+    a !== b && a.some((one) => b.some((other) => areTwo(one, other, known)));
   const levels = parts.map((a) => parts.map((b) => sets.of(a) === sets.of(b) ? 0 : likeness(a, b, known)));
   for (const least of [3, 2, 1]) {
     const clear = new Map<Part, Part[]>();
+    const [all, rivals] = [[...new Set(parts.map((part) => sets.of(part)))], new Map<Listings, Listings[]>()];
+    const rivalsOf = (set: Listings): Listings[] =>
+      rivals.getOrInsertComputed(set, () => all.filter((other) => clash(set, other)));
     parts.forEach((part, row) => {
       const alike = parts.filter((other, column) => levels[row][column] >= least && sets.of(other) !== sets.of(part));
-      if (!alike.some((one, at) => alike.slice(0, at).some((other) => clash(one, other)))) clear.set(part, alike);
+      const theirs = new Set(alike.map((other) => sets.of(other)));
+      const isTorn = theirs.size > 1 && theirs.values().some((set) => rivalsOf(set).some((rival) => theirs.has(rival)));
+      if (!isTorn) clear.set(part, alike);
     });
     for (const [part, alike] of clear) {
-      for (const other of alike) if (clear.has(other) && !clash(part, other)) sets.join(part, other);
+      for (const other of alike) if (clear.has(other) && !clash(sets.of(part), sets.of(other))) sets.join(part, other);
     }
   }
 }
