@@ -101,7 +101,7 @@ async function importFrom(
     throw error;
   }
   await run.finish(link ?? null);
-  if (!options.dryRun) await groupAfterImport(store, policy, startedAt);
+  if (!options.dryRun) await groupAfterImport(store, policy);
   return run.report;
 }
 

@@ -22,8 +22,7 @@ export const NUMBERED_SKUS: Kind = {
 
 /** So many of a batch's listings are weighed for each site. */
 const SAMPLE = 5;
-/** What an import gives to grouping: a share of its own time, and always enough for a small feed. */
-const AFTER_IMPORT = { share: 0.05, steps: 5 };
+const STEPS_AFTER_IMPORT = 5;
 
 /** In order, the jobs that bring the stored groups up to date. */
 export function matchingJobs(policy: Policy): Job[] {
@@ -35,12 +34,9 @@ export function matchingJobs(policy: Policy): Job[] {
 }
 
 /** A large import would take half as long again, so it leaves the rest to `serve` or the next crawl. */
-export async function groupAfterImport(store: Store, policy: Policy, startedAt: number): Promise<void> {
-  const endAt = store.clock.now() + (await store.now() - startedAt) * AFTER_IMPORT.share;
+export async function groupAfterImport(store: Store, policy: Policy): Promise<void> {
   let steps = 0;
-  await runJobs(store, matchingJobs(policy), {
-    mustEnd: () => ++steps > AFTER_IMPORT.steps && store.clock.now() > endAt,
-  });
+  await runJobs(store, matchingJobs(policy), { mustEnd: () => ++steps > STEPS_AFTER_IMPORT });
 }
 
 async function learnSkus(tx: Tx, policy: Policy, { rows, groups }: Batch): Promise<boolean> {
