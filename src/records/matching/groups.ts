@@ -1,7 +1,6 @@
 // Groups are worked out when they are read, through the indexes on the match keys. So they follow every withdrawal,
 // expiry and correction to the moment. Only the SQL views need them stored.
 import { sql } from "kysely";
-import { LRUCache } from "lru-cache";
 import { digestOf } from "../../extract/findings.ts";
 import { DisjointSets, type Known } from "../../record-types/matching.ts";
 import { RECORD_TYPES } from "../../record-types/registry.ts";
@@ -35,7 +34,7 @@ export interface Group {
 
 /** The groups as they are at one moment. It remembers those that it has found, so keep it for one reading. */
 export class Groups {
-  readonly #seen = new LRUCache<number, Group>({ maxSize: RECORDS_REMEMBERED, sizeCalculation: () => 1 });
+  readonly #seen = new Map<number, Group>();
 
   private constructor(
     private readonly store: Reader,
@@ -57,6 +56,7 @@ export class Groups {
 
   /** By record id, the groups of these live records. `onGroup` is shown the traits of each that is worked out. */
   async among(rows: readonly Candidate[], onGroup?: (traits: unknown[]) => void): Promise<Map<number, Group>> {
+    if (this.#seen.size > RECORDS_REMEMBERED) this.#seen.clear();
     const found = new Map<number, Group>();
     for (const { id } of rows) if (this.#seen.has(id)) found.set(id, this.#seen.get(id)!);
     const fresh = rows.filter((row) => !found.has(row.id) && keysOf(row).length > 0);
@@ -87,14 +87,18 @@ export class Groups {
     const united = new Set<string>();
     const read = new Map(rows.map((row) => [row.id, row]));
     const reached = new Set(read.keys());
+    const select = this.withHeld ? selectWithHeld : selectLive;
     for (let edge = rows; edge.length > 0;) {
       for (const place of PLACES) {
         const keys = [...new Set(edge.flatMap((row) => keysOf(row, place)))].filter((key) => !sharing.has(key));
         for (const some of chunks(keys, KEYS_AT_ONCE)) await this.#find(place, some, sharing);
         const unread = [...new Set(keys.flatMap((key) => sharing.get(key)!))].filter((id) => !read.has(id));
         for (const ids of chunks(unread, ROWS_AT_ONCE)) {
-          for (const row of await selectCandidates(this.store, { ids: JSON.stringify(ids) })) read.set(row.id, row);
+          for (const row of await select(this.store, { ids: JSON.stringify(ids), now: this.now })) {
+            read.set(row.id, row);
+          }
         }
+        for (const key of keys) sharing.set(key, sharing.get(key)!.filter((id) => read.has(id)));
       }
       const next: Candidate[] = [];
       for (const row of edge) {
@@ -103,10 +107,9 @@ export class Groups {
           const ids = sharing.get(key)!;
           if (ids.length === 0 || united.has(key) && !isApart(ids[0])) continue;
           for (const id of ids) {
-            const other = read.get(id);
-            if (!other || !isApart(id) || !links(row, other)) continue;
+            if (!isApart(id) || !links(row, read.get(id)!)) continue;
             sets.join(row.id, id);
-            if (!reached.has(id)) next.push(other);
+            if (!reached.has(id)) next.push(read.get(id)!);
             reached.add(id);
           }
           if (!ids.some(isApart)) united.add(key);
@@ -117,11 +120,10 @@ export class Groups {
     return sets.all().filter((ids) => ids.length <= MAX_LINKED).map((ids) => ids.map((id) => read.get(id)!));
   }
 
-  /** Notes the live records that have each key. If that is too many to read at once, it halves the keys. */
+  /** Notes the records that have each key, from the indexes alone. If that is too many to read at once, it halves the keys. */
   async #find(place: readonly KeyColumn[], keys: string[], sharing: Map<string, number[]>): Promise<void> {
-    const values = { keys: JSON.stringify(keys), now: this.now };
-    const selects = this.withHeld ? SELECT_WITH_HELD : SELECT_SHARING;
-    const found = await Promise.all(place.map((column) => selects.get(column)!(this.store, values)));
+    const values = { keys: JSON.stringify(keys) };
+    const found = await Promise.all(place.map((column) => SELECT_SHARING.get(column)!(this.store, values)));
     if (found.some((rows) => rows.length === ROWS_AT_ONCE) && keys.length > 1) {
       for (const half of chunks(keys, Math.ceil(keys.length / 2))) await this.#find(place, half, sharing);
       return;
@@ -132,21 +134,21 @@ export class Groups {
   }
 }
 
-const [SELECT_SHARING, SELECT_WITH_HELD] = [isLive, isUnexpired].map((isWanted) =>
-  new Map(KEY_COLUMNS.map((column) => [
-    column,
-    statement((db, { keys, now }: { keys: string; now: number }, engine) => {
-      const isRare = sql<boolean>`not exists
+const SELECT_SHARING = new Map(KEY_COLUMNS.map((column) => [
+  column,
+  statement((db, { keys }: { keys: string }, engine) => {
+    const isRare = sql<boolean>`not exists
       (select 1 from records where match_weak = given.value limit 1 offset ${sql.lit(MOST_WITH_WEAK_KEY)})`;
-      const given = db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value");
-      return db.selectFrom("records").select(["id", `${column} as key`]).where(isWanted(now))
-        .limit(sql.lit(ROWS_AT_ONCE)).where(column, "in", column === "match_weak" ? given.where(isRare) : given);
-    }),
-  ]))
-);
+    const given = db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value");
+    return db.selectFrom("records").select(["id", `${column} as key`]).limit(sql.lit(ROWS_AT_ONCE))
+      .where(column, "in", column === "match_weak" ? given.where(isRare) : given);
+  }),
+]));
 
-const selectCandidates = statement((db, { ids }: { ids: string }, engine) =>
-  db.selectFrom("records").select(COLUMNS).where("id", "in", jsonIds(ids, engine))
+const [selectLive, selectWithHeld] = [isLive, isUnexpired].map((isWanted) =>
+  statement((db, { ids, now }: { ids: string; now: number }, engine) =>
+    db.selectFrom("records").select(COLUMNS).where("id", "in", jsonIds(ids, engine)).where(isWanted(now))
+  )
 );
 
 function keysOf(row: Candidate, columns: readonly KeyColumn[] = KEY_COLUMNS): string[] {
@@ -159,6 +161,6 @@ export function groupName({ type, site, key }: Pick<Candidate, "type" | "site" |
 }
 
 function groupOf(rows: Candidate[]): Group {
-  const members = rows.toSorted((a, b) => a.id - b.id);
+  const members = rows.sort((a, b) => a.id - b.id);
   return { id: groupName(members[0]), members: members.map(({ id, type, site, key }) => ({ id, type, site, key })) };
 }
