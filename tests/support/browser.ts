@@ -10,6 +10,15 @@ export const NO_BROWSER = CHROMIUM === undefined;
 export const PHONE = { width: 390, height: 844 };
 export const DESKTOP = { width: 1280, height: 900 };
 
+const FEATURES_OFF = [
+  // Each page would get an address bar that costs more to draw than the page does.
+  ...["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI"],
+  // This list replaces Playwright's own, which keeps navigation predictable and the browser quiet with these.
+  ...["AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding", "HttpsUpgrades"],
+  ...["HttpsFirstBalancedModeAutoEnable", "MediaRouter", "OptimizationHints", "NetworkTimeServiceQuerying"],
+  ...["AimEnabled", "PreconnectToSearch", "LensOverlay"],
+];
+
 const FLAGS = [
   "--disable-gpu",
   "--disable-quic",
@@ -18,6 +27,7 @@ const FLAGS = [
   "--disable-component-update",
   "--disable-sync",
   "--no-proxy-server",
+  `--disable-features=${FEATURES_OFF.join()}`,
   // No name is looked up, so the browser can reach nothing but the test's own servers.
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*",
 ];

@@ -130,7 +130,7 @@ const WITH_TABLES = "with_tables";
 /** The server that all the tests of a run share. */
 export async function startSharedPostgres() {
   const [server, { openStore }] = await Promise.all([
-    startPostgres("-c max_connections=500"),
+    startPostgres("-c max_connections=500 -c full_page_writes=off"),
     import("../../src/records/record-store.ts"),
   ]);
   await queryPostgres(server.url, `create database ${WITH_TABLES} template template0`);

@@ -1,28 +1,48 @@
-// `deno task test [PATH...] [--OPTION=VALUE...]`: one process for each folder of tests, on one PostgreSQL server.
-// Options go to `deno test`. In their values, {} stands for the folder's name.
+// `deno task test [PATH...] [--OPTION=VALUE...]`: the tests in a few processes, on one PostgreSQL server.
+// Options go to `deno test`. In their values, {} stands for the batch's name.
 import { readdirSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, sep } from "node:path";
 import { postgresMissing, startSharedPostgres } from "./postgres.ts";
 
-/** These start first, so that none of them is left running alone at the end. */
-const SLOWEST = ["simulation", "processes", "docs", "crawl", "store", "promises", "web", "records"];
-/** Their tests spend long waiting for other processes, so each file has a process of its own. */
-const BY_FILE = ["processes"];
+/**
+ * Each batch is one process. A process has to compile and warm up the source again, so batches are few, and gather the
+ * folders that use the same code. Those that wait for servers and gaps start first. Those that only compute come last,
+ * and keep the cores busy to the end. A file belongs to the longest path that it starts with.
+ */
+const BATCHES = {
+  builds: ["shipping/builds"],
+  refusals: ["promises/refusal", "promises/untidy-refusals", "promises/confirmed-refusal"],
+  promises: ["promises"],
+  crawl: ["crawl"],
+  store: ["store", "shipping"],
+  web: ["web"],
+  operations: ["operations", "api", "cli", "webhooks"],
+  processes: ["processes"],
+  kills: ["processes/kills"],
+  records: ["records", "matching", "registers"],
+  site: ["site", "feeds", "audit"],
+  simulation: ["simulation"],
+  cluster: ["processes/cluster"],
+  shops: ["simulation/shops"],
+  docs: ["docs"],
+  others: [""],
+};
 const PERMISSIONS = ["net", "read", "write", "env", "sys", "run"].map((name) => `--allow-${name}`);
 /** Most tests spend part of their time waiting for a server or a gap. */
-const AT_ONCE = 3 * navigator.hardwareConcurrency;
+const AT_ONCE = 5 * navigator.hardwareConcurrency;
 
 const options = Deno.args.filter((word) => word.startsWith("-"));
 const paths = Deno.args.filter((word) => !word.startsWith("-"));
 const files = (paths.length > 0 ? paths : ["tests"]).flatMap((path) =>
   statSync(path).isFile() ? [path] : readdirSync(path, { recursive: true }).map((name) => join(path, name))
 ).filter((file) => file.endsWith(".test.ts")).sort();
+const starts = Object.entries(BATCHES).flatMap(([name, starts]) => starts.map((start) => ({ name, start })))
+  .sort((a, b) => b.start.length - a.start.length);
 const batches = Map.groupBy(files, (file) => {
-  const [folder, name] = relative("tests", file).split(/[\\/.]/);
-  return BY_FILE.includes(folder) ? `${folder}.${name}` : folder;
+  const path = relative("tests", file).replaceAll(sep, "/");
+  return starts.find(({ start }) => path.startsWith(start)).name;
 });
-const rankOf = (name) => SLOWEST.indexOf(name.split(".")[0]) + 1 || SLOWEST.length + 1;
-const waiting = [...batches.keys()].sort((a, b) => rankOf(a) - rankOf(b));
+const waiting = Object.keys(BATCHES).filter((name) => batches.has(name));
 
 const totals = { passed: 0, failed: 0, ignored: 0 };
 const startedAt = performance.now();
