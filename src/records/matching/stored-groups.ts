@@ -7,10 +7,10 @@ import { addTask, type Job } from "../../store/jobs.ts";
 import { readMeta, writeMeta } from "../../store/meta.ts";
 import type { Db } from "../../store/schema.ts";
 import { lockSites } from "../../store/sites.ts";
-import { chunks, statement } from "../../store/statement.ts";
+import { chunks, jsonIds, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { isLive } from "../live-records.ts";
-import { type Candidate, COLUMNS, groupName, Groups } from "./groups.ts";
+import { type Candidate, COLUMNS, groupName, Groups, MAX_LINKED } from "./groups.ts";
 
 const RECORDS_AT_ONCE = 250;
 
@@ -28,6 +28,12 @@ const selectChanged = statement((db, { most }: { most: number }) =>
   db.selectFrom("records").select(["id", "site", "regroup"]).where("regroup", "is not", null).orderBy("regroup")
     .limit(most)
 );
+/** A widely sold part's listings go in one step, or its whole group would be worked out for each few of them. */
+const selectFellows = statement((db, { ids }: { ids: string }, engine) => {
+  const keys = db.selectFrom("records").select("match_1").where("id", "in", jsonIds(ids, engine));
+  return db.selectFrom("records").select(["id", "site"]).where("match_1", "in", keys.where("match_1", "!=", ""))
+    .where(sql`regroup + 0`, "is not", null).limit(MAX_LINKED);
+});
 const upsertMember = statement((db, { id, first, name }: { id: number; first: number; name: string }) =>
   db.insertInto("group_members").columns(["record_id", "first_id", "name"]).expression(
     db.selectFrom("records").select(["id", sql`cast(${first} as bigint)`.as("first"), sql`${name}`.as("name")])
@@ -42,8 +48,9 @@ export function storeGroups(learn: (tx: Tx, batch: Batch) => Promise<void>): Job
     async step(tx) {
       const changed = await selectChanged(tx, { most: RECORDS_AT_ONCE });
       if (changed.length === 0) return false;
-      await lockSites(tx, changed.map(({ site }) => site));
-      const ids = changed.map(({ id }) => id);
+      const all = [...changed, ...await selectFellows(tx, { ids: JSON.stringify(changed.map(({ id }) => id)) })];
+      await lockSites(tx, all.map(({ site }) => site));
+      const ids = all.map(({ id }) => id);
       const rows = await tx.db.updateTable("records").set({ regroup: null }).where("id", "in", ids)
         .returning([...COLUMNS, "state"]).execute();
       const groups = await Groups.at(tx, tx.now);
