@@ -92,7 +92,8 @@ export async function decisionsOf(db: Db, name: RecordName): Promise<Map<string,
 function deciding(store: Store, reviewer: Reviewer, work: (tx: Tx) => AsyncIterable<Decided>): Promise<Decided[]> {
   return store.writeSynced(async (tx) => {
     const decided = await Array.fromAsync(work(tx));
-    await republish(tx, decided, reviewer);
+    const records = new Map(decided.map((one) => [`${one.type} ${one.site} ${one.key}`, one]));
+    for (const name of records.values()) await republish(tx, name, reviewer);
     return decided;
   });
 }
@@ -167,7 +168,7 @@ export function keepReplaced(store: Store, id: string, reviewer: Reviewer): Prom
     if (!entry.replaces) throw new UsageError("That no longer replaces anything. Look at it again.");
     if (entry.replaces !== factInSlot(review, entry)) await reject(tx, review, entry, reviewer);
     const kept = await decide(tx, review, entry.replaces, "confirmed", reviewer);
-    await republish(tx, [kept], reviewer);
+    await republish(tx, review, reviewer);
     return kept;
   });
 }
@@ -273,16 +274,10 @@ async function decide(
   return { id, type, site, key, field, value, state: verdict };
 }
 
-export async function republish(tx: Tx, decided: readonly Decided[], { policy }: Reviewer): Promise<void> {
-  const records = Map.groupBy(decided, ({ type, site, key }) => JSON.stringify([type, site, key]));
-  for (const [{ type, site, key }] of records.values()) {
-    const name = { type, site, key };
-    // The ranks are kept with the facts, so that a list's order outlives its suggestions.
-    for (const { id, state, confidence } of await entriesOf(tx.db, name, tx.now)) {
-      if (state === "confirmed") {
-        await tx.db.updateTable("decisions").set({ confidence }).where("id", "=", id).execute();
-      }
-    }
-    await publish(tx, name, { merged: !policy.promises["owner-confirms"] });
+export async function republish(tx: Tx, { type, site, key }: RecordName, { policy }: Reviewer): Promise<void> {
+  // The ranks are kept with the facts, so that a list's order outlives its suggestions.
+  for (const { id, state, confidence } of await entriesOf(tx.db, { type, site, key }, tx.now)) {
+    if (state === "confirmed") await tx.db.updateTable("decisions").set({ confidence }).where("id", "=", id).execute();
   }
+  await publish(tx, { type, site, key }, { merged: !policy.promises["owner-confirms"] });
 }

@@ -97,7 +97,7 @@ async function setTyped(
     await (old.pages.length > 0 && !isOutdated ? reject(tx, review, old, reviewer) : forget(tx, review, old));
   }
   const decided = await confirm(tx, review, fact, reviewer);
-  await republish(tx, [decided], reviewer);
+  await republish(tx, review, reviewer);
   return decided;
 }
 

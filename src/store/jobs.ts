@@ -36,7 +36,7 @@ export interface Job<State = unknown, Input = unknown> {
   synced?: boolean;
 }
 
-export type NewTask<State> = Partial<Task<State>> & { dueAt?: number };
+type NewTask<State> = Partial<Task<State>> & { dueAt?: number };
 
 export interface RunLimits {
   /** Asked before each step. */

@@ -1,6 +1,6 @@
 // Invariant: saving a record costs the search indexes nothing. They follow afterwards, in bounded steps, and what
 // they hold is deleted with the row that it came from.
-import { type Expression, sql, type SqlBool } from "kysely";
+import { sql } from "kysely";
 import type { Fields } from "../../core/records.ts";
 import type { Milliseconds } from "../../core/time.ts";
 import { type Tx, unlessDiskIsFull } from "../../store/engine.ts";
@@ -17,11 +17,8 @@ import { SEARCHABLE, valuesRow } from "./values.ts";
 /** Large steps are quicker in all. In the background they are small, since a request may have to wait for one. */
 const ROWS_AT_ONCE = { waitedFor: 500, background: 60 };
 
-const SAME_ITEM = sql`later.site = changes.site and later.type = changes.type and later.key = changes.key`;
-
-/** The condition that a row of `changes` holds the last version of its item. */
-export const IS_LAST_VERSION: Expression<SqlBool> = sql`changes.record is not null and not exists (
-  select 1 from changes as later where ${SAME_ITEM} and later.id > changes.id and later.change != 'withdrawn')`;
+/** For a row of `changes`, and one called `later`. */
+export const SAME_ITEM = sql`later.site = changes.site and later.type = changes.type and later.key = changes.key`;
 
 type Indexed = Pick<Row<"records">, "id" | "type" | "key" | "url" | "first_seen"> & { data: Fields };
 type Item = Pick<Row<"changes">, "site" | "type" | "key">;

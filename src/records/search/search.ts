@@ -139,15 +139,10 @@ export class Search {
   /** Those with a value to sort by, and then the rest by id. Batches grow, since each may cost a whole sort. */
   async *#candidates(size: number): AsyncGenerator<Candidate[]> {
     const { store: { db }, query: { after } } = this;
+    const wanted = { ...this.query, conditions: this.#conditions, order: this.#order, area: this.area };
     let last = typeof after === "number" ? { id: after, value: null } : after as Candidate | undefined;
     for (let isSorting = !!this.#order && last?.value !== null;; size = Math.min(8 * size, AT_ONCE.ids)) {
-      const batch = this.#needsIndex
-        ? await indexed(db, { ...this.query, conditions: this.#conditions, order: this.#order, area: this.area }, {
-          last,
-          size,
-          isSorting,
-        })
-        : await oldest(db, this.query, { last, size });
+      const batch = await (this.#needsIndex ? indexed : oldest)(db, wanted, { last, size, isSorting });
       yield batch;
       if (batch.length === size) last = batch.at(-1);
       else if (!isSorting || ["km", "firstSeen"].includes(this.#order!.field)) return;
@@ -201,11 +196,9 @@ async function indexed(db: Db, wanted: Wanted, { last, size, isSorting }: Batch)
   const run = async (query: RawBuilder<unknown>): Promise<Candidate[]> =>
     (await sql<Candidate>`${query} limit ${sql.lit(size)}`.execute(db)).rows;
   if (!order || !isSorting) {
-    const id = area ? sql`source_id + 0` : sql`source_id`;
+    const [id, value] = [area ? sql`source_id + 0` : sql`source_id`, order ? valueOf(order.field) : sql`null`];
     return await run(sql`select source_id as id, null as value from search_values
-      where ${isWanted} and ${order ? valueOf(order.field) : sql`null`} is null and ${id} > ${
-      last?.id ?? 0
-    } order by ${id}`);
+      where ${isWanted} and ${value} is null and ${id} > ${last?.id ?? 0} order by ${id}`);
   }
 
   const [direction, beyond] = [order.direction, order.direction === "asc" ? ">" : "<"].map((word) => sql.raw(word));

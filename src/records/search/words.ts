@@ -4,7 +4,7 @@ import type { CrawlRecord } from "../../core/records.ts";
 import { siteOf } from "../../core/site.ts";
 import { CHANGE_IS_SHOWN } from "../holds/hidden.ts";
 import { isLive, type RecordQuery, toRecord } from "../live-records.ts";
-import { IS_LAST_VERSION } from "./indexes.ts";
+import { SAME_ITEM } from "./indexes.ts";
 import { hasWords, hostIn, indexedForm, readingsOf } from "./terms.ts";
 import { containing } from "../../store/conditions.ts";
 import type { Db, Row, Schema } from "../../store/schema.ts";
@@ -55,7 +55,9 @@ export async function searchWithdrawn(store: Store, search: RecordSearch & { tex
 export function isWithdrawnVersion(db: Db, now: number): Expression<SqlBool> {
   const live = db.selectFrom("records").select("records.id").where(isLive(now))
     .where(sql<boolean>`records.site = changes.site and records.type = changes.type and records.key = changes.key`);
-  return sql`(${IS_LAST_VERSION} and ${CHANGE_IS_SHOWN} and not exists ${live})`;
+  const newer = sql`select 1 from changes as later
+    where ${SAME_ITEM} and later.id > changes.id and later.change != 'withdrawn'`;
+  return sql`(changes.record is not null and not exists (${newer}) and ${CHANGE_IS_SHOWN} and not exists ${live})`;
 }
 
 /** The condition that the index has these words for the record whose id is in the column `id`. */
