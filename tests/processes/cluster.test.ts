@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { assertCountsAreTrue } from "../store/fixtures.ts";
 import { testBot } from "../support/bot.ts";
 import { atADistance } from "../support/distant-postgres.ts";
 import { pause } from "../support/mock-site.ts";
@@ -88,6 +89,7 @@ Deno.test("four processes 5 ms from the server share 200 sites through a kill, a
   await assertAllLogged(bot.store, shops.hits());
   assert.deepEqual(namesOf(await bot.records()), expected);
   assert.deepEqual(namesOf(feed), expected);
+  await assertCountsAreTrue(bot.store);
   const [changes, audit] = await Promise.all([bot.run("export", "--changes"), bot.run("audit")]);
   assert.deepEqual(changes.json(), feed);
   assert.equal(audit.code, 0, audit.stdout + audit.stderr);
