@@ -37,14 +37,14 @@ export class DisjointSets<Item> {
 
   /** The same array for all the items of one set. */
   of(item: Item): readonly Item[] {
-    if (!this.#sets.has(item)) this.#sets.set(item, [item]);
-    return this.#sets.get(item)!;
+    return this.#sets.get(item) ?? this.#sets.set(item, [item]).get(item)!;
   }
 
   join(...items: Item[]): void {
     for (const item of items) {
-      const [small, large] = [this.of(items[0]), this.of(item)].sort((a, b) => a.length - b.length) as Item[][];
-      if (small === large) continue;
+      const [first, own] = [this.of(items[0]), this.of(item)] as Item[][];
+      if (first === own) continue;
+      const [small, large] = first.length <= own.length ? [first, own] : [own, first];
       for (const moved of small) this.#sets.set(moved, large);
       large.push(...small);
     }

@@ -59,7 +59,7 @@ export class Groups {
     if (this.#seen.size > RECORDS_REMEMBERED) this.#seen.clear();
     const found = new Map<number, Group>();
     for (const { id } of rows) if (this.#seen.has(id)) found.set(id, this.#seen.get(id)!);
-    const fresh = rows.filter((row) => !found.has(row.id) && keysOf(row).length > 0);
+    const fresh = rows.filter((row) => !found.has(row.id) && KEY_COLUMNS.some((column) => row[column]));
     for (const [type, some] of Map.groupBy(fresh, (row) => row.type)) {
       const matcher = RECORD_TYPES.get(type)!.matcher!;
       const read = new Map<number, unknown>();
@@ -90,7 +90,7 @@ export class Groups {
     const select = this.withHeld ? selectWithHeld : selectLive;
     for (let edge = rows; edge.length > 0;) {
       for (const place of PLACES) {
-        const keys = [...new Set(edge.flatMap((row) => keysOf(row, place)))].filter((key) => !sharing.has(key));
+        const keys = [...keysOf(edge, place)].filter((key) => !sharing.has(key));
         for (const some of chunks(keys, KEYS_AT_ONCE)) await this.#find(place, some, sharing);
         const unread = [...new Set(keys.flatMap((key) => sharing.get(key)!))].filter((id) => !read.has(id));
         for (const ids of chunks(unread, ROWS_AT_ONCE)) {
@@ -103,9 +103,10 @@ export class Groups {
       const next: Candidate[] = [];
       for (const row of edge) {
         const isApart = (id: number): boolean => sets.of(id) !== sets.of(row.id);
-        for (const key of keysOf(row)) {
-          const ids = sharing.get(key)!;
-          if (ids.length === 0 || united.has(key) && !isApart(ids[0])) continue;
+        for (const column of KEY_COLUMNS) {
+          const key = row[column] ?? "";
+          const ids = sharing.get(key);
+          if (!ids?.length || united.has(key) && !isApart(ids[0])) continue;
           for (const id of ids) {
             if (!isApart(id) || !links(row, read.get(id)!)) continue;
             sets.join(row.id, id);
@@ -151,8 +152,10 @@ const [selectLive, selectWithHeld] = [isLive, isUnexpired].map((isWanted) =>
   )
 );
 
-function keysOf(row: Candidate, columns: readonly KeyColumn[] = KEY_COLUMNS): string[] {
-  return columns.map((column) => row[column]).filter((key) => !!key) as string[];
+function keysOf(rows: readonly Candidate[], columns: readonly KeyColumn[]): Set<string> {
+  const keys = new Set<string>();
+  for (const row of rows) for (const column of columns) if (row[column]) keys.add(row[column]);
+  return keys;
 }
 
 /** What a group is called while this record is its oldest. */
