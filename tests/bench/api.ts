@@ -24,7 +24,14 @@ function start(stack: AsyncDisposableStack, bot: Bot, ...args: string[]) {
   return child;
 }
 
+/** A process's first `fetch` spends several milliseconds on loading itself, which are not the server's. */
+async function loadFetch() {
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => Response.json({}));
+  await (await fetch(`http://127.0.0.1:${server.addr.port}`)).json();
+}
+
 export async function startApi(stack: AsyncDisposableStack, bot: Bot) {
+  await loadFetch();
   const adding = spawnCommand(["tokens", "add", `bench-${Date.now()}`, "--scope", "write"], { cwd: bot.folder.path });
   const headers = { authorization: `Bearer ${(await finished(adding)).stdout.trim()}` };
   const server = start(stack, bot, "serve", "--port", "0", "--console-port", "0", "--json");

@@ -1,6 +1,7 @@
 // Every route of the console's port. Whatever comes after `requireSignIn` needs a sign-in.
 import { Hono } from "hono";
 import { html } from "hono/html";
+import { TrieRouter } from "hono/router/trie-router";
 import { HOUR } from "../../core/time.ts";
 import { audit } from "../../operations/log/audit.ts";
 import { BILL_LIMITS } from "../../operations/quotes/bill.ts";
@@ -36,7 +37,8 @@ const PAGES = [overviewRoutes, siteRoutes, recordsRoutes, recordRoutes, offersRo
 
 export function consoleApp(deps: WebDeps & { token: string } & Pick<ConsoleDeps, "whenQuiet">): Hono {
   const { store, policy, whenQuiet } = deps;
-  const app = new Hono({ strict: false });
+  // Hono would first try a router that these paths do not fit, while the first request waits.
+  const app = new Hono({ strict: false, router: new TrieRouter() });
   showErrors(app, deps, (title, content, c) => {
     if (sessionOf(c)) return consolePage(c, title, content);
     return barePage(policy, title, html`${content}<p><a href="/">Back to the overview</a></p>`);
