@@ -36,7 +36,7 @@ export function findPairs(
       continue;
     }
     if (isWanted(line)) addPairsWithin(line, pairs);
-    const picture = pictureAfter(line, lines[index + 1]);
+    const picture = pictureAfter(line, lines.at(index + 1));
     if (picture) {
       if (isWanted(line)) pairs.push(...picturedPair(line, picture));
       continue;
