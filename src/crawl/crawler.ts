@@ -19,9 +19,9 @@ import type { Store } from "../store/store.ts";
 import { runChain } from "./chain.ts";
 import { ExtractionPlan } from "./extraction-plan.ts";
 import { standingJobs, tidyUp } from "./housekeeping.ts";
-import { modelFor } from "./model.ts";
 import { RunControl, type RunOptions, type RunSummary } from "./run-control.ts";
 import type { Run } from "./run.ts";
+import { modelFor } from "./stages/ask-model.ts";
 import { WorkerPool } from "./workers/pool.ts";
 
 const MOST_WORKERS = 4;

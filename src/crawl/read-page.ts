@@ -17,8 +17,7 @@ import type { Stamp } from "../site/profile/unchanged.ts";
 import { cardsOf } from "../site/reading/cards.ts";
 import { countOf, scriptedLinks } from "../site/reading/list-pages.ts";
 import { extractPage, type PageExtraction, type PageOptions } from "./extract-page.ts";
-import { pageHash } from "./page-hash.ts";
-import { nextChangeOf, stampOf } from "./stamp.ts";
+import { nextChangeOf, pageHash, stampOf } from "./stamp.ts";
 
 export interface PageContext {
   url: string;

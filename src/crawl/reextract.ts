@@ -18,10 +18,10 @@ import { screenFindings } from "../registers/takedowns/screening.ts";
 import { withHeaderSignals } from "../robots/signals.ts";
 import { bytesOf, liveCopies } from "../site/copies.ts";
 import { healthColumns } from "../site/health/survey.ts";
+import { idBelief } from "../site/profile/ids.ts";
 import { READ_COPY } from "../site/profile/resting.ts";
 import { checkQuality } from "../site/quality/check.ts";
 import { lessonsFor, saveLearnt } from "../site/reading/lessons.ts";
-import { idBelief } from "../site/profile/ids.ts";
 import { underRules } from "../site/teaching/taught.ts";
 import type { Tx } from "../store/engine.ts";
 import { type Job, runJobs } from "../store/jobs.ts";
@@ -31,8 +31,8 @@ import { paged } from "../store/statement.ts";
 import type { Store } from "../store/store.ts";
 import { withTidyAddress } from "./commit/records.ts";
 import { ExtractionPlan } from "./extraction-plan.ts";
-import { hasHash } from "./page-hash.ts";
 import { type PageResult, readPage } from "./read-page.ts";
+import { hasHash } from "./stamp.ts";
 
 export interface ReextractOptions {
   /** A registrable domain. By default, every site. */

@@ -1,4 +1,5 @@
 // What a full reading leaves, so that the next visit can tell whether it would give the same.
+import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import type { Finding } from "../core/records.ts";
 import { siteOf } from "../core/site.ts";
@@ -8,8 +9,8 @@ import { checksumOf, type LeftOut } from "../parse/html/checksum.ts";
 import type { Outline } from "../parse/outline.ts";
 import type { Page } from "../parse/page.ts";
 import { forbiddenReason } from "../parse/urls/forbidden-links.ts";
-import { matchesPattern } from "../policy/url-pattern.ts";
 import { tidyUrl } from "../parse/urls/tidy-url.ts";
+import { matchesPattern } from "../policy/url-pattern.ts";
 import type { Stamp } from "../site/profile/unchanged.ts";
 import { TAUGHT_FIELD } from "../site/teaching/taught.ts";
 import type { PageExtraction, PageOptions } from "./extract-page.ts";
@@ -67,4 +68,18 @@ export function nextChangeOf(page: Page, findings: readonly Finding[], now: numb
   const turns = findings.flatMap(({ seasons }) => seasons?.[0]?.from ?? []);
   const next = [...marked, ...turns].reduce((first, at) => at > now && at < first ? at : first, Infinity);
   return next < Infinity ? next : undefined;
+}
+
+/**
+ * Tells whether a page has changed since its last reading. A header can change what may be read from the same bytes,
+ * hence `structuredOnly`. A checksum will do, since only the site could forge one, and SHA-1 takes 30 times as long.
+ */
+export function pageHash(bytes: Uint8Array, structuredOnly: boolean): string {
+  return `${bytes.length}.${crc32(bytes)}${structuredOnly ? "s" : ""}`;
+}
+
+/** Also for a hash that the released version stored, which has no dot. */
+export function hasHash(bytes: Uint8Array, structuredOnly: boolean, hash: string | null): boolean {
+  if (hash?.includes(".")) return hash === pageHash(bytes, structuredOnly);
+  return hash === createHash("sha1").update(bytes).update(String(structuredOnly)).digest("base64url");
 }

@@ -1,7 +1,7 @@
 // Talks to an OpenAI-compatible server, with the differences between the common ones.
 import { type Clock, systemClock } from "../core/clock.ts";
 import { formatDuration, isoTime, type Milliseconds, MINUTE, SECOND } from "../core/time.ts";
-import { retryAfter } from "../net/retry-after.ts";
+import { retryAfter } from "../net/headers.ts";
 import { isJsonObject, type Json, parseJson } from "../parse/structured/json.ts";
 import type { Policy } from "../policy/policy.ts";
 

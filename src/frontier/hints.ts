@@ -1,8 +1,7 @@
 import type { Link } from "../core/links.ts";
 import { longPattern } from "../core/long-pattern.ts";
 import { patternOf } from "../parse/urls/patterns.ts";
-import { partsOf, stemOf } from "../parse/urls/url-parts.ts";
-import { CALENDAR_SECTIONS, CATALOGUE_SECTIONS, EDITORIAL_SECTIONS } from "../parse/urls/url-sections.ts";
+import { CALENDAR_SECTIONS, CATALOGUE_SECTIONS, EDITORIAL_SECTIONS, partsOf, stemOf } from "../parse/urls/url-parts.ts";
 import { folded } from "../parse/values/text.ts";
 import { type Clues, HINT, itemLinkHint } from "../record-types/link-hints.ts";
 import { RECORD_TYPES } from "../record-types/registry.ts";

@@ -5,7 +5,7 @@ import https from "node:https";
 import { messageOf } from "../core/errors.ts";
 import { formatDuration, type Milliseconds, SECOND } from "../core/time.ts";
 import { VERSION } from "../core/version.ts";
-import { retryAfter } from "./retry-after.ts";
+import { retryAfter } from "./headers.ts";
 
 const TIMEOUT_MS: Milliseconds = 15 * SECOND;
 

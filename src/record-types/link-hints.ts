@@ -1,6 +1,5 @@
 // How likely a link is to hold, or lead to, a type's items, from its address and its words.
-import type { Parameter } from "../parse/urls/url-parts.ts";
-import { CATALOGUE_SECTIONS } from "../parse/urls/url-sections.ts";
+import { CATALOGUE_SECTIONS, type Parameter } from "../parse/urls/url-parts.ts";
 
 /** A link taken apart once, for all record types. */
 export interface Clues {

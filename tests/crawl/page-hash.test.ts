@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { hasHash, pageHash } from "../../src/crawl/page-hash.ts";
+import { hasHash, pageHash } from "../../src/crawl/stamp.ts";
 
 Deno.test("a page's hash follows its bytes and how they may be read, and a released one is still known", () => {
   const [page, changed] = ["<p>£4.20", "<p>£2.40"].map((text) => new TextEncoder().encode(text));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { redirectTarget } from "../../src/net/redirect.ts";
+import { redirectTarget } from "../../src/net/headers.ts";
 import { startClient, startRawServer } from "./raw-server.ts";
 
 const from = new URL("https://shop.test/a/b?c#d");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { DAY, MINUTE } from "../../src/core/time.ts";
-import { retryAfter } from "../../src/net/retry-after.ts";
+import { retryAfter } from "../../src/net/headers.ts";
 
 const now = Date.UTC(2026, 10, 6, 8, 0, 0);
 const wait = (value?: string | string[], date?: string) => retryAfter({ "retry-after": value, date }, now);

@@ -3,7 +3,7 @@ import { FaultError, messageOf } from "../../core/errors.ts";
 import { type Milliseconds, SECOND } from "../../core/time.ts";
 import { leasedSite, leasedSiteAndPermission } from "../../frontier/lease.ts";
 import { planSite, releaseSite } from "../../frontier/plan.ts";
-import { retryAfter } from "../../net/retry-after.ts";
+import { retryAfter } from "../../net/headers.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { paceAfter } from "../../politeness/pace.ts";
 import { abandon, type Ended } from "../../politeness/stage.ts";

@@ -8,7 +8,7 @@ import { endRefresh } from "../../frontier/queue/refreshes.ts";
 import { dropGuess } from "../../frontier/queue/sitemaps.ts";
 import { DROP, REQUEUE, updateUrl, type UrlChanges, waitUntil } from "../../frontier/queue/states.ts";
 import { heldDelay, longestInterval, nextInterval, retryDelay } from "../../frontier/schedule.ts";
-import { refusesMissingFiles } from "../../net/object-stores.ts";
+import { refusesMissingFiles } from "../../net/headers.ts";
 import { tidyUrl } from "../../parse/urls/tidy-url.ts";
 import { type Policy, recordLifetime } from "../../policy/policy.ts";
 import { NO_PROBLEMS, NO_VALIDATORS, NOTHING_KEPT } from "../../records/source-pages.ts";

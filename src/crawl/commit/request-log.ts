@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { header } from "../../core/http.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { retryAfter } from "../../net/retry-after.ts";
+import { retryAfter } from "../../net/headers.ts";
 import { headerDirectives } from "../../parse/html/directives.ts";
 import type { Ended } from "../../politeness/stage.ts";
 import type { Tx } from "../../store/engine.ts";

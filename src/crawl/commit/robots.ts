@@ -10,7 +10,7 @@ import { isFetchable } from "../../frontier/obstacles.ts";
 import { enqueueSitemaps, GUESSED_PATH } from "../../frontier/queue/sitemaps.ts";
 import { startSweep } from "../../frontier/queue/sweeps.ts";
 import { retryDelay } from "../../frontier/schedule.ts";
-import { refusesMissingFiles } from "../../net/object-stores.ts";
+import { refusesMissingFiles } from "../../net/headers.ts";
 import { isLoginUrl } from "../../parse/urls/forbidden-links.ts";
 import type { Ended } from "../../politeness/stage.ts";
 import { deleteCopiesWithoutRecord } from "../../records/pruning.ts";

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { VisitError } from "../../core/errors.ts";
 import { header, type HttpResponse } from "../../core/http.ts";
 import { REFUSAL_STATUSES, THROTTLE_STATUSES } from "../../core/promises.ts";
-import { redirectTarget } from "../../net/redirect.ts";
+import { redirectTarget } from "../../net/headers.ts";
 import { parsePage } from "../../parse/page.ts";
 import { challengeInHeaders, wallOf } from "../../parse/walls.ts";
 import { type Denial, type Failed, type Stage, stage } from "../../politeness/stage.ts";

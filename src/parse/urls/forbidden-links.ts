@@ -18,14 +18,18 @@ import {
   squashed,
   VERBS,
 } from "./forbidden-words.ts";
-import { before, type Parameter, partsOf, stemOf, wordSet } from "./url-parts.ts";
 import {
+  before,
   CATALOGUE_SECTIONS,
   EDITORIAL_SECTIONS,
+  type Parameter,
+  partsOf,
   PRODUCT_SECTIONS,
   PROPERTY_SECTIONS,
   SHOP_SECTIONS,
-} from "./url-sections.ts";
+  stemOf,
+  wordSet,
+} from "./url-parts.ts";
 
 export type ForbiddenReason = "login" | "action" | "media" | "repeating-path";
 

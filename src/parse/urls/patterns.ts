@@ -1,13 +1,16 @@
 import { longPattern } from "../../core/long-pattern.ts";
-import { type Parameter, partsOf, stemOf, wordSet } from "./url-parts.ts";
 import {
   CALENDAR_SECTIONS,
   CATALOGUE_SECTIONS,
   EDITORIAL_SECTIONS,
+  type Parameter,
+  partsOf,
   PRODUCT_SECTIONS,
   PROPERTY_SECTIONS,
   SHOP_SECTIONS,
-} from "./url-sections.ts";
+  stemOf,
+  wordSet,
+} from "./url-parts.ts";
 
 export interface UrlPattern {
   /** Shared by similar URLs of one origin: `/product/*`, `/shop?page`. Under 200 characters. */

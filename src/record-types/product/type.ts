@@ -1,4 +1,4 @@
-import { CATALOGUE_SECTIONS, PRODUCT_SECTIONS, SHOP_SECTIONS } from "../../parse/urls/url-sections.ts";
+import { CATALOGUE_SECTIONS, PRODUCT_SECTIONS, SHOP_SECTIONS } from "../../parse/urls/url-parts.ts";
 import { itemLinkHint, PRICE, type Signs } from "../link-hints.ts";
 import type { LinkHints, RecordType } from "../record-type.ts";
 import { productExtractor } from "./extractor.ts";

@@ -1,5 +1,5 @@
 import { longPattern } from "../../core/long-pattern.ts";
-import { PROPERTY_SECTIONS } from "../../parse/urls/url-sections.ts";
+import { PROPERTY_SECTIONS } from "../../parse/urls/url-parts.ts";
 import { itemLinkHint, PRICE, type Signs } from "../link-hints.ts";
 import type { RecordType } from "../record-type.ts";
 import { ADVERT_CHECKS } from "./audit.ts";

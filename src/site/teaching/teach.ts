@@ -9,13 +9,13 @@ import { identityOf } from "../../extract/resolver.ts";
 import { readRule, regionIn } from "../../extract/rules.ts";
 import { contains, parentOf } from "../../parse/html/elements.ts";
 import type { Page } from "../../parse/page.ts";
-import { partsOf } from "../../parse/urls/url-parts.ts";
 import {
   CATALOGUE_SECTIONS,
+  partsOf,
   PRODUCT_SECTIONS,
   PROPERTY_SECTIONS,
   SHOP_SECTIONS,
-} from "../../parse/urls/url-sections.ts";
+} from "../../parse/urls/url-parts.ts";
 import type { FieldRule, Rule } from "../../policy/policy.ts";
 import { PRESETS } from "../../policy/presets.ts";
 import { scopesOf, selectorsFor } from "./selectors.ts";
