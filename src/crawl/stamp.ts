@@ -23,10 +23,12 @@ interface Reading {
 }
 
 export function stampOf(bytes: Uint8Array, reading: Reading, context: number): Stamp {
-  const summed = checksumOf(bytes, mostToLeaveOut(reading.page, reading.options));
+  const leftOut = mostToLeaveOut(reading.page, reading.options);
+  const summed = checksumOf(bytes, leftOut);
   const result = resultOf(reading, summed.tokens);
   // A token that was read, as in a picture's signed address, is part of the page.
-  const { checksum } = holdsAny(result, summed.tokens) ? checksumOf(bytes, "comments") : summed;
+  const read = summed.tokens.filter((token) => result.includes(token));
+  const { checksum } = read.length > 0 ? checksumOf(bytes, leftOut, read) : summed;
   const lessons = crc32(JSON.stringify(reading.extraction.learnt?.restsOn ?? []));
   return { checksum, context, lessons, result: crc32(result) };
 }

@@ -173,7 +173,15 @@ Deno.test("the usual tokens do not count", () => {
   }
 });
 
-Deno.test("nor does a token that happens to spell a word", () => {
+Deno.test("a token that was read counts, and the page's other tokens still do not", () => {
+  const page = asServed(ownPages.findLast(({ html }) => html.includes("house.jpg")));
+  const { stamp, gives } = read(page);
+  assert.match(JSON.stringify(gives.records), /1a2b3c4d5e/);
+  const isSameWithout = (token) => hasChecksum(bytesOf(page.html.replace(token, "0000000000")), stamp.checksum);
+  assert.deepEqual(["1a2b3c4d5e", "a1b2c3d4e5", "0a1b2c3d4e"].map(isSameWithout), [false, true, true]);
+});
+
+Deno.test("a token that happens to spell a word does not count", () => {
   const page = (id) => bytesOf(`<script>trace({view: "${id}"});</script>`);
   const isAlike = (before, after) => hasChecksum(page(after), checksumOf(page(before), "scripts").checksum);
   for (const id of ["bed0123456789abc", "012345bed6789abc", "0123456789abcbed"]) {

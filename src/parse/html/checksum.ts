@@ -59,8 +59,9 @@ const MOST_GAPS = 1000;
 /** How much longer than twice its last length a gap may grow. */
 const GROWTH = 200;
 
-export function checksumOf(bytes: Uint8Array, leftOut: LeftOut): Summed {
-  const scan = new Scan(bytes, leftOut);
+/** The tokens in `counted` are not left out. */
+export function checksumOf(bytes: Uint8Array, leftOut: LeftOut, counted: readonly string[] = []): Summed {
+  const scan = new Scan(bytes, leftOut, counted);
   for (let at: number | undefined = 0; at !== undefined;) at = scan.step(at);
   return scan.end();
 }
@@ -100,7 +101,11 @@ class Scan {
   #summedTo = 0;
   #tokensMet = 0;
 
-  constructor(private readonly bytes: Uint8Array, private readonly leftOut: LeftOut) {
+  constructor(
+    private readonly bytes: Uint8Array,
+    private readonly leftOut: LeftOut,
+    private readonly counted: readonly string[],
+  ) {
     this.#html = latin1(bytes);
   }
 
@@ -149,7 +154,7 @@ class Scan {
       const value = token[1];
       after = TOKEN.lastIndex;
       this.#tokensMet++;
-      if (isPlace?.(part, token.index) === false) continue;
+      if (isPlace?.(part, token.index) === false || this.counted.includes(value)) continue;
       if (this.#leaveOut("t", start + after - value.length)) this.#tokens.add(value);
     }
     return end;
