@@ -38,7 +38,15 @@ export function openSqlite(path: string, clock: Clock): Engine {
     throw explain(error) ?? error;
   }
   const identity = fileIdentity(path);
-  const driver = withCachedStatements(database);
+  const statements = withCachedStatements(database);
+  const driver: SqliteDatabase = {
+    ...statements,
+    prepare(text: string): SqliteStatement {
+      // A failed write has rolled it back, so any that were started beside that one would each commit alone.
+      if (writing && !database.isTransaction) throw new Error("A statement was sent after its transaction had ended.");
+      return statements.prepare(text);
+    },
+  };
   const db = new Kysely<Schema>({ dialect: new SqliteDialect({ database: driver }) });
   const turns = new Turns(clock);
   /** The view of the transaction that has the connection. */

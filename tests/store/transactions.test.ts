@@ -6,6 +6,7 @@ import { openStore } from "../../src/records/record-store.ts";
 import { readMeta, writeMeta } from "../../src/store/meta.ts";
 import { openPostgres } from "../../src/store/postgres.ts";
 import { openSqlite } from "../../src/store/sqlite.ts";
+import { statement } from "../../src/store/statement.ts";
 import { isPostgres } from "../../src/store/store.ts";
 import { finished, scratchFolder, spawnCommand, testBot } from "../support/bot.ts";
 import { testOnBareEngines, testOnBothEngines } from "../support/postgres.ts";
@@ -90,6 +91,14 @@ testOnBothEngines("a bad job fails alone, leaves nothing, and the others' effect
   assert.match(results[4].reason.message, /a bad effect/);
   assert.deepEqual(await sitesIn(bot.store), ["a", "b", "c", "d"]);
   assert.deepEqual(effects, ["a", "b", "c", "d"]);
+});
+
+testOnBothEngines("writes that were started beside one that fails are not kept", async (database) => {
+  await using bot = await testBot({ database });
+  const insert = statement((db, { site }) => db.insertInto("sites").values({ site, state: "up-to-date" }));
+  const work = (tx) => Promise.all(["a", "a", "b"].map((site) => insert(tx, { site })));
+  await assert.rejects(bot.store.write(work), /unique constraint/i);
+  assert.deepEqual(await sitesIn(bot.store), []);
 });
 
 testOnBothEngines("a fault fails all that was waiting, and later writes are tried afresh", async (database) => {
