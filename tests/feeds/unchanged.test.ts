@@ -5,7 +5,8 @@ import { DAY } from "../../src/core/time.ts";
 import { PRODUCT_FEED } from "../../src/record-types/product/feed/mapping.ts";
 import { addOptOut } from "../../src/registers/opt-outs.ts";
 import { confirmTakedown } from "../../src/registers/takedowns/action.ts";
-import { receiveTakedown } from "../../src/registers/takedowns/register.ts";
+import { correctionsInForce } from "../../src/registers/takedowns/corrections.ts";
+import { knownTakedown, receiveTakedown } from "../../src/registers/takedowns/register.ts";
 import { readTakedownRequest } from "../../src/registers/takedowns/request.ts";
 import { undoTakedown } from "../../src/registers/takedowns/undo.ts";
 import { testBot } from "../support/bot.ts";
@@ -84,6 +85,17 @@ const STEPS = {
       const correction = columns === ADVERTS ? { bedrooms: "9" } : { name: "Washer" };
       return takeDown(bot, { url: "https://site.example/" }, { key: "abcde"[at], correction });
     })),
+  /** The site's page changes the value that was corrected, which ends the correction for its feed too. */
+  reword: ({ bots }) =>
+    Promise.all(bots.map((bot) =>
+      bot.takedown && bot.store.write(async (tx) => {
+        const correction = JSON.parse((await knownTakedown(tx.db, bot.takedown)).correction ?? "{}");
+        for (const value of [1, 2]) {
+          const data = { name: `Nut ${value}`, bedrooms: value };
+          await correctionsInForce(tx, bot.takedown, correction, { source: "page", data });
+        }
+      })
+    )),
   undo: ({ bots }) =>
     Promise.all(bots.map(async (bot) => {
       if (bot.takedown) await undoTakedown(bot.store, bot.takedown, { reason: "A mistake" });
@@ -106,6 +118,7 @@ async function outcome(bot, { title, headings, rows, link }) {
 const step = (is, to = 1, column = "price") => ({ is, at: 0, column, to });
 /** What chance would seldom put in the right order. */
 const USUAL_STORY = [step("title", 0), step("link"), step("correct"), step("remove"), step("undo"), step("title")];
+const CORRECTION_STORY = [step("title", 0), step("correct"), step("reword"), step("correct"), step("undo")];
 const SALE_STORY = [step("cell"), step("cell", 1, "from"), step("cell", 2, "until"), ...Array(3).fill(step("wait", 2))];
 
 for (const [name, columns] of Object.entries({ PRODUCTS, VARIANTS, ADVERTS })) {
@@ -123,10 +136,22 @@ for (const [name, columns] of Object.entries({ PRODUCTS, VARIANTS, ADVERTS })) {
         assert.deepEqual(await outcome(quick, file), await outcome(full, file));
       }
     });
-    const examples = [[USUAL_STORY], ...columns === PRODUCTS ? [[SALE_STORY]] : []];
+    const examples = [[USUAL_STORY], [CORRECTION_STORY], ...columns === PRODUCTS ? [[SALE_STORY]] : []];
     await fc.assert(property, { seed: 27, numRuns: 5, examples });
   });
 }
+
+Deno.test("the end of a sale does not undo a correction", async () => {
+  await using bot = await testBot();
+  const list = `id,name,price,sale price,sale ends\na,Nut,5.00,4.00,${day(1)}\n`;
+  await feed(bot, list);
+  await takeDown(bot, { url: "https://site.example/" }, { key: "a", correction: { name: "Washer" } });
+  await feed(bot, list);
+  const names = async () => (await bot.records()).map(({ data }) => data.name);
+  assert.deepEqual(await names(), ["Washer"]);
+  bot.skip(2 * DAY);
+  assert.ok(!(await names()).includes("Nut"));
+});
 
 testOnBothEngines("only the rows that have changed, or have a warning, are read", async (database) => {
   await using bot = await testBot({ database });
