@@ -55,7 +55,8 @@ async function endSales(tx: Tx): Promise<boolean> {
   for (const record of ended) {
     const regular: AfterSale = JSON.parse(record.after_sale!);
     const isStillDue = await tx.db.updateTable("records").set({ expires_at: regular.expiresAt, after_sale: null })
-      .where("id", "=", record.id).where("after_sale", "=", record.after_sale).returning("id").executeTakeFirst();
+      .where("id", "=", record.id).where("after_sale", "=", record.after_sale).where("expires_at", "<=", tx.now)
+      .returning("id").executeTakeFirst();
     if (isStillDue) await editRecord(tx, record, regular, record.data);
   }
   return ended.length > 0;

@@ -13,6 +13,15 @@ export async function lockSites(tx: Tx, sites: readonly string[]): Promise<void>
   }
 }
 
+/** Before these URLs are changed, since their triggers would lock the sites last, and a crawl locks them first. */
+export async function lockSitesOf(tx: Tx, urls: Expression<SqlBool>): Promise<string[]> {
+  const rows = await tx.db.selectFrom("origins").select("site").distinct()
+    .where("id", "in", tx.db.selectFrom("urls").select("origin_id").where(urls)).execute();
+  const sites = rows.map(({ site }) => site);
+  await lockSites(tx, sites);
+  return sites;
+}
+
 /** For a job that goes through the records: the next few, of these types or of any, read under their sites' locks. */
 export async function lockedRecords(tx: Tx, after: number, types?: string[]): Promise<Row<"records">[]> {
   const next = tx.db.selectFrom("records").where("id", ">", after).orderBy("id").limit(250)

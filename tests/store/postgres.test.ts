@@ -4,13 +4,19 @@ import { connect, createServer } from "node:net";
 import { inspect } from "node:util";
 import { sql } from "kysely";
 import { systemClock } from "../../src/core/clock.ts";
+import { DAY } from "../../src/core/time.ts";
+import { applyNewBounds } from "../../src/frontier/queue/new-bounds.ts";
+import { seedFrontier } from "../../src/frontier/queue/seeding.ts";
+import { SALE_ENDS } from "../../src/records/expiry.ts";
 import { openStore, openStoreOn } from "../../src/records/record-store.ts";
 import { markClock } from "../../src/store/clock-guard.ts";
+import { runJobs } from "../../src/store/jobs.ts";
 import { addSites, lockSites } from "../../src/store/sites.ts";
+import { feed } from "../feeds/support.ts";
 import { finished, scratchFolder, spawnCommand, testBot } from "../support/bot.ts";
 import { links, mockSite, pause, productPage } from "../support/mock-site.ts";
 import { freshDatabase, PASSWORD, postgresMissing, queryPostgres, startPostgres } from "../support/postgres.ts";
-import { inBrief, rowsOf } from "./fixtures.ts";
+import { inBrief, pageOf, rowsOf } from "./fixtures.ts";
 
 const test = (name, body) => Deno.test(name, { ignore: postgresMissing }, body);
 
@@ -62,6 +68,51 @@ test("a deadlock is tried again, and both sides commit", async () => {
   await Promise.all([one.write(lockBoth("a", "b")), other.write(lockBoth("b", "a"))]);
   assert.equal(attempts, 3);
   assert.equal((await rowsOf(one, "sites")).length, 4);
+});
+
+/** Starts `other` once `bot` holds the site, and runs `then` in that transaction when `other` is waiting for it. */
+async function whileWaitedFor(bot, database, site, other, then) {
+  await using store = await openStore(database);
+  const waiting = "select 1 from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+  let started;
+  const result = await bot.store.write(async (tx) => {
+    await lockSites(tx, [site]);
+    started ??= other(store);
+    while ((await queryPostgres(database, waiting)).length === 0) await pause(10);
+    return await then(tx);
+  });
+  await started;
+  return result;
+}
+
+test("a changed policy takes a site's lock before its URLs, as a crawl does", async () => {
+  const database = await freshDatabase();
+  await using bot = await testBot({ database });
+  await pageOf(bot, "https://a.example/");
+  const changes = [
+    [{ state: "queued", reason: "read", fetched_at: Date.now() }, { revisit: { ...bot.policy.revisit, min: 7e7 } }],
+    [{ state: "dropped", reason: "capped" }, { pace: { ...bot.policy.pace, min_gap: 9000 } }],
+  ];
+  for (const [url, terms] of changes) {
+    await bot.store.write(({ db }) => db.updateTable("urls").set(url).execute());
+    const apply = (store) =>
+      terms.revisit
+        ? applyNewBounds(store, { ...bot.policy, ...terms })
+        : seedFrontier(store, { ...bot.policy, file: undefined, ...terms }, []);
+    const free = ({ db }) => db.selectFrom("urls").select("id").forUpdate().skipLocked().execute();
+    assert.equal((await whileWaitedFor(bot, database, "a.example", apply, free)).length, 1, url.state);
+  }
+});
+
+test("a sale that a feed prolongs just as it ends goes on", async () => {
+  const database = await freshDatabase();
+  await using bot = await testBot({ database });
+  const day = (days) => new Date(Date.now() + days * DAY).toISOString();
+  await feed(bot, `id,name,price,sale price,sale ends,expiration date\na,Nut,5.00,4.00,${day(1)},${day(3)}\n`);
+  const endIn = (length) => ({ db, now }) => db.updateTable("records").set({ expires_at: now + length }).execute();
+  await bot.store.write(endIn(-1));
+  await whileWaitedFor(bot, database, "site.example", (store) => runJobs(store, [SALE_ENDS]), endIn(2 * DAY));
+  assert.deepEqual((await bot.records()).map(({ data }) => data.price), ["4.00"]);
 });
 
 test("a process that stalls while it marks the clock holds up no other", async () => {

@@ -7,7 +7,7 @@ import type { Tx } from "../../store/engine.ts";
 import { addTask, type Job, type Rest, runJobs } from "../../store/jobs.ts";
 import { readMeta, writeMeta } from "../../store/meta.ts";
 import type { RunTerms } from "../../store/runs.ts";
-import { wakeAllSites } from "../../store/sites.ts";
+import { lockSitesOf, wakeAllSites } from "../../store/sites.ts";
 import type { Store } from "../../store/store.ts";
 import { longestInterval } from "../schedule.ts";
 import { PRIORITY } from "./priority.ts";
@@ -50,9 +50,10 @@ async function lastRunsBounds({ db }: Tx): Promise<Bounds | undefined> {
   return run && (JSON.parse(run.terms) as RunTerms).revisit;
 }
 
-async function reschedule({ db, now }: Tx, firstId: number, from: Bounds, to: Bounds): Promise<void> {
-  const urls = db.updateTable("urls").where("id", ">=", firstId).where("id", "<", firstId + URLS_AT_ONCE)
-    .where("fetched_at", "is not", null);
+async function reschedule(tx: Tx, firstId: number, from: Bounds, to: Bounds): Promise<void> {
+  const some = sql<boolean>`id >= ${firstId} and id < ${firstId + URLS_AT_ONCE} and fetched_at is not null`;
+  await lockSitesOf(tx, some);
+  const urls = tx.db.updateTable("urls").where(some);
   const [min, max] = [sql.lit(to.min), sql.lit(to.max)];
   // What was at the old least, such as a sitemap or a list, goes to the new least. A wait starts when its visit ends.
   const within = (wait: RawBuilder<unknown>, most = max): RawBuilder<number> =>
@@ -70,6 +71,10 @@ async function reschedule({ db, now }: Tx, firstId: number, from: Bounds, to: Bo
       when ${WAS_READ} then ${within(wait)}
       when ${wait} > ${max} then ${max} else ${wait} end`,
   }).execute();
-  await urls.where(QUEUED).where(WAS_READ).where("priority", "<=", PRIORITY.seed).where("fetched_at", ">", now - to.min)
+  await urls.where(QUEUED).where(WAS_READ).where("priority", "<=", PRIORITY.seed).where(
+    "fetched_at",
+    ">",
+    tx.now - to.min,
+  )
     .set({ state: "waiting", due_at: sql`fetched_at + ${min}` }).execute();
 }

@@ -9,7 +9,7 @@ import { DROPPED, WAITING } from "../../store/conditions.ts";
 import type { Tx } from "../../store/engine.ts";
 import { type Job, runJobs } from "../../store/jobs.ts";
 import { readMeta, writeMeta } from "../../store/meta.ts";
-import { wakeAllSites, wakeSites } from "../../store/sites.ts";
+import { lockSitesOf, wakeAllSites, wakeSites } from "../../store/sites.ts";
 import { chunks, jsonRows, statement } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { SCOPE_REFUSALS } from "../obstacles.ts";
@@ -132,19 +132,17 @@ function newPolicy(policy: Policy): Job {
 }
 
 /** Format 2 dropped capped pages, and parked other addresses of a page for a month. The gate now judges both. */
-async function requeueSomeRefused({ db, now }: Tx, { revisit }: Policy): Promise<boolean> {
+async function requeueSomeRefused(tx: Tx, { revisit }: Policy): Promise<boolean> {
+  const { db, now } = tx;
   const urls = db.selectFrom("urls").select("id").limit(READ_AT_ONCE);
   const refused = urls.where(DROPPED).where("reason", "in", [...SCOPE_REFUSALS, "capped"]);
   const parked = urls.where(WAITING).where("due_at", ">", now + revisit.max).where("reason", "in", [
     "alias",
     "duplicate",
   ]);
-  const { numUpdatedRows } = await db.updateTable("urls").set(REQUEUE).where(
-    "id",
-    "in",
-    sql<number>`(select id from ${refused.as("a")} union select id from ${parked.as("b")})`,
-  )
-    .executeTakeFirstOrThrow();
+  const some = sql<boolean>`id in (select id from ${refused.as("a")} union select id from ${parked.as("b")})`;
+  await lockSitesOf(tx, some);
+  const { numUpdatedRows } = await db.updateTable("urls").set(REQUEUE).where(some).executeTakeFirstOrThrow();
   return numUpdatedRows >= READ_AT_ONCE;
 }
 

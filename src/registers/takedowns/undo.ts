@@ -1,9 +1,10 @@
 // Putting a request right: amending what it is about, and taking back a decision.
+import { sql } from "kysely";
 import { FieldError, UsageError } from "../../core/errors.ts";
 import { siteOf } from "../../core/site.ts";
 import { NO_VALIDATORS, updatePages } from "../../records/source-pages.ts";
 import type { Tx } from "../../store/engine.ts";
-import { lockSites, wakeSites } from "../../store/sites.ts";
+import { lockSitesOf, wakeSites } from "../../store/sites.ts";
 import { batchesOf } from "../../store/statement.ts";
 import type { Store } from "../../store/store.ts";
 import { amendmentNote, lockedTakedown, revise, type Takedown } from "./register.ts";
@@ -80,10 +81,7 @@ async function* pagesOf({ db, clock }: Store, takedown: Takedown): AsyncGenerato
 
 /** A 304 would bring nothing back, so their validators go. */
 async function readAgain(tx: Tx, ids: number[]): Promise<number> {
-  const rows = await tx.db.selectFrom("urls").innerJoin("origins", "origins.id", "origin_id").select("site").distinct()
-    .where("urls.id", "in", ids).execute();
-  const sites = rows.map(({ site }) => site);
-  await lockSites(tx, sites);
+  const sites = await lockSitesOf(tx, sql`id in (${sql.join(ids)})`);
   await updatePages(tx.db, NO_VALIDATORS).where("id", "in", ids).execute();
   await updatePages(tx.db, { due_at: tx.now }).where("id", "in", ids).where("state", "=", "waiting").execute();
   await wakeSites(tx, sites);
