@@ -151,6 +151,10 @@ export function checkInput<Fields extends Shape>(fields: Fields, input: object):
 
 /** Zod's own words serve for the rest. */
 function plainly(issue: z.core.$ZodRawIssue): string | undefined {
+  if ((issue.origin === "number" || issue.origin === "int") && issue.inclusive) {
+    if (issue.code === "too_small") return `Give ${issue.minimum} or more`;
+    if (issue.code === "too_big") return `Give ${issue.maximum} or less`;
+  }
   if (issue.code !== "invalid_type") return undefined;
   if (issue.input === undefined) return "It is required";
   return { int: "Give a whole number", number: "Give a number" }[issue.expected as string];

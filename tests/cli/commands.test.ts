@@ -44,6 +44,9 @@ Deno.test("wrong usage exits with 2, names the cause and makes no database", asy
     const [args, message] of [
       [["crwal"], /Did you mean crawl/],
       [["crawl", "--for", "30"], /unit/],
+      [["crawl", "--max-pages", "0"], /--max-pages: Give 1 or more\./],
+      [["export", "--near", "Ely", "--km", "501"], /--km: Give 500 or less\./],
+      [["status", "--state", "stoped"], /stopped/],
       [["crawl", "ftp://shop.example/"], /seed/],
       [["crawl", "--config", "typo.toml"], /min_gpa.*min_gap/],
       [["crawl", "--seeds", "missing.txt"], /missing\.txt/],
@@ -69,6 +72,13 @@ Deno.test("--version prints the version, and every command's help has an example
   for (const name of names) {
     assert.match((await runIn(folder, name, "--help")).stdout, new RegExp(`Example:\\n +houseguest ${name}`));
   }
+});
+
+Deno.test("help says what kind of value a flag takes", async () => {
+  using folder = scratchFolder();
+  assert.match((await runIn(folder, "systemd", "--help")).stdout, /--on-calendar <when>.*--for <time>/s);
+  assert.match((await runIn(folder, "refresh", "--help")).stdout, /--urls <file>/);
+  assert.match((await runIn(folder, "review", "confirm", "--help")).stdout, /--best <site>/);
 });
 
 Deno.test("a bad row in a seeds file is reported by line, and the good rows still run", async () => {

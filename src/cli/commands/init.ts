@@ -21,7 +21,8 @@ export const init = command({
     name: z.string().describe("The bot's name, as robots.txt will address it."),
     infoUrl: z.string().meta({ placeholder: "url" }).describe("Where its public page will be."),
     contact: z.string().meta({ placeholder: "email" }).describe("Where site owners can write."),
-    operator: z.string().optional().describe("The company or person who runs it, for the bot page."),
+    operator: z.string().meta({ placeholder: "name" }).optional()
+      .describe("The company or person who runs it, for the bot page."),
   },
   async run({ urls: seeds, ...identity }, { config: file = DEFAULT_POLICY_FILE, json, print, printJson }) {
     const text = policyTemplate({ ...identity, seeds });

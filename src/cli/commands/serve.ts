@@ -30,7 +30,8 @@ export const serve = command({
   flags: {
     port: PORT.default(8080).describe("The port of the public pages; 0 takes any free one."),
     consolePort: PORT.default(8081).describe("The port of the console and the API."),
-    host: z.string().optional().describe("The address that the public pages listen on (default: serve.host)."),
+    host: z.string().meta({ placeholder: "address" }).optional()
+      .describe("The address that the public pages listen on (default: serve.host)."),
     showToken: z.boolean().optional().describe("Print the console token that Houseguest made, and exit."),
   },
   async run({ showToken, ...where }, { context, json, result }) {

@@ -30,9 +30,12 @@ export const CHOICES = {
     .default("houseguest").describe("The start of each unit's name, for a second bot on one machine."),
   onCalendar: z.string()
     .regex(/^[\w*][\w*:,./~+ -]*$/, 'Give a time such as daily or "*-*-* 02:00". `systemd-analyze calendar` checks one')
-    .trim().default(ALL_DAY).describe("Crawl only from these times, as systemd.time(7) writes them."),
+    .trim().meta({ placeholder: "when" }).default(ALL_DAY).describe(
+      "Crawl only from these times, as systemd.time(7) writes them.",
+    ),
   for: z.string().refine(parseDuration, "Give a length of time with its unit, such as 55m or 6h")
-    .overwrite((typed) => typed.replace(/\s/g, "")).default("55m").describe("How long each run of the crawl lasts."),
+    .overwrite((typed) => typed.replace(/\s/g, "")).meta({ placeholder: "time" }).default("55m")
+    .describe("How long each run of the crawl lasts."),
   port: PORT.default(8080).describe("The port of the public pages."),
   consolePort: PORT.default(8081).describe("The port of the console."),
 };

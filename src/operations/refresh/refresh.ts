@@ -73,7 +73,8 @@ export const refresh = operation({
     example: "refresh https://shop.example/p/ab-12",
     flags: {
       url: z.array(z.string()),
-      urls: z.string().optional().describe("A file of more pages: a URL to a line, or a CSV with a URL column."),
+      urls: z.string().meta({ placeholder: "file" }).optional()
+        .describe("A file of more pages: a URL to a line, or a CSV with a URL column."),
     },
     run: ({ url, urls: file, site }, terminal) =>
       showEach({ urls: [...url, ...file === undefined ? [] : urlsIn(file, "URLs", terminal.note)], site }, terminal),

@@ -61,7 +61,8 @@ export const confirmSuggestion = operation({
     example: 'review confirm 3f9c1a07d2b84e55 --value "0113 496 0123"',
     flags: {
       id: z.array(ID),
-      best: HOST.optional().describe("This site's surest suggestion for everything that has no confirmed fact yet."),
+      best: HOST.meta({ placeholder: "site" }).optional()
+        .describe("This site's surest suggestion for everything that has no confirmed fact yet."),
     },
     async run({ id: ids, value, best }, terminal) {
       if ((ids.length === 0) === (best === undefined)) {

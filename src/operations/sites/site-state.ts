@@ -1,10 +1,11 @@
 // Invariant: every list, count and page that shows a site's state takes it from `stateAt`, so they cannot disagree.
 import { type RawBuilder, sql } from "kysely";
-import type { SiteState as PlannedState } from "../../store/tables/sites.ts";
+import { PLANNED_STATES } from "../../store/tables/sites.ts";
 import type { UrlReason } from "../../store/tables/urls.ts";
 
 /** The last two have nothing due, like one that is up to date, but all is not well. */
-export type SiteState = PlannedState | "failing" | "needs-attention";
+export const SITE_STATES = [...PLANNED_STATES, "failing", "needs-attention"] as const;
+export type SiteState = typeof SITE_STATES[number];
 
 /** How a visit ends when the site gives a page, and when it gives none but is not at fault. */
 const ANSWERED: readonly UrlReason[] = ["read", "not-modified", "noindex", "duplicate"];

@@ -8,6 +8,7 @@ import { readMeta } from "../../store/meta.ts";
 import { listed, listOf, paging, SITE, text } from "../fields.ts";
 import { operation, type Terminal } from "../operation.ts";
 import { failingWebhooks } from "../webhooks/status.ts";
+import { SITE_STATES } from "./site-state.ts";
 import * as sites from "./site-status.ts";
 import { SITE_STATUS, type SiteStatus, siteStatuses } from "./site-status.ts";
 import { totalsOf } from "./totals.ts";
@@ -54,7 +55,7 @@ export const listSites = operation({
   route: "GET /sites",
   input: {
     text: text(300).optional().describe("Only sites whose names hold this."),
-    state: text(40).optional().describe("Only sites in this state."),
+    state: z.enum(SITE_STATES).optional().describe("Only sites in this state."),
     ...paging(text()),
   },
   output: listOf(SITE_STATUS),

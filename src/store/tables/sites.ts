@@ -2,18 +2,21 @@ import type { Generated } from "kysely";
 import type { OutageColumns } from "./profile.ts";
 
 /** Why a host may not be fetched at all. */
-export type Ban = "opted-out" | "no-consent" | "competitors-off" | "google" | "retired";
+const BANS = ["opted-out", "no-consent", "competitors-off", "google", "retired"] as const;
+export type Ban = typeof BANS[number];
 
 /** What the planner last concluded about a site. */
-export type SiteState =
-  | "crawling"
-  | "up-to-date"
-  | "paused"
-  | "stopped"
-  | "robots-failed"
-  | "uncrawlable"
-  | "budget-spent"
-  | Ban;
+export const PLANNED_STATES = [
+  "crawling",
+  "up-to-date",
+  "paused",
+  "stopped",
+  "robots-failed",
+  "uncrawlable",
+  "budget-spent",
+  ...BANS,
+] as const;
+export type SiteState = typeof PLANNED_STATES[number];
 
 export interface SiteTables {
   /** A registrable domain. It owns the lease, the gap and the stop. */
