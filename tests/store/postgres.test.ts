@@ -115,6 +115,19 @@ test("a sale that a feed prolongs just as it ends goes on", async () => {
   assert.deepEqual((await bot.records()).map(({ data }) => data.price), ["4.00"]);
 });
 
+test("a first import finds its keys without reading the site's records over and over", async () => {
+  const database = await freshDatabase();
+  await using bot = await testBot({ database });
+  await queryPostgres(database, "alter table records set (autovacuum_enabled = off)");
+  await feed(bot, `sku,price\n${Array.from({ length: 1000 }, (_, at) => `S${at},1.50\n`).join("")}`);
+  // A connection reports its figures as it ends.
+  const others = "from pg_stat_activity where datname = current_database() and pid != pg_backend_pid()";
+  await queryPostgres(database, `select pg_terminate_backend(pid, 5000) ${others}`);
+  const bySite = "select sum(idx_tup_read) as read from pg_stat_user_indexes where indexrelname like 'records_site%'";
+  const [{ read }] = await queryPostgres(database, bySite);
+  assert.ok(Number(read) < 1000, `${read} entries were read`);
+});
+
 test("a process that stalls while it marks the clock holds up no other", async () => {
   const database = await freshDatabase();
   await using stalled = await openStore(database);

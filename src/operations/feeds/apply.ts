@@ -34,10 +34,13 @@ const TAKEN_DOWN = "It has been taken down at someone's request.";
 /** An identical neighbour has these too. A takedown allows for that only as the adverts are shown. */
 const SHARED_FACTS = { price: undefined, imageUrls: undefined };
 
-const findRecords = statement((db, { site, type, keys }: Record<"site" | "type" | "keys", string>, engine) =>
-  db.selectFrom("records").selectAll().where("site", "=", site).where("type", "=", type)
-    .where("key", "in", db.selectFrom(jsonRows(keys, engine).as("given")).select("given.value"))
-);
+/** One key at a time. Given a list, a PostgreSQL with no statistics would compare it with each of the site's records. */
+const findRecords = statement((db, { site, type, keys }: Record<"site" | "type" | "keys", string>, engine) => {
+  const one = db.selectFrom("records").select("id").where("site", "=", site).where("type", "=", type)
+    .where("key", "=", sql.ref<string>("given.value"));
+  return db.selectFrom("records").selectAll()
+    .where("id", "in", db.selectFrom(jsonRows(keys, engine).as("given")).select(one.as("id")));
+});
 
 /** robots.txt and a refusal of the crawler do not bind what a site sends. The registers do. */
 export async function banOn(tx: Pick<Tx, "db" | "engine">, policy: Policy, host: string): Promise<string | undefined> {

@@ -206,9 +206,10 @@ function counts({ name }: Engine): string {
     giving_count: "ROW.findings > 0",
   });
   const urls = "select count(*) from urls where origin_id in (select id from origins where site = sites.site)";
+  // Until it has statistics, PostgreSQL would take so small an index to find a key, and read the whole site each time.
+  const narrower = "drop index records_site; create index records_site on records (site, id);";
   return `
-    drop index records_site;
-    create index records_site on records (site, id);
+    ${name === "sqlite" ? narrower : ""}
     create index records_live on records (site, expires_at) where state = 'live';
     ${ofRecords}; ${ofUrls};
     update sites set record_count = (select count(*) from records where site = sites.site and state = 'live'),
