@@ -1,11 +1,11 @@
 // Whether a site's pages fit into `revisit.max` at the pace that the bot has promised.
-import { type InferResult, sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import { count } from "../../core/text.ts";
 import { DAY, formatDuration, isoTime, type Milliseconds, MINUTE, SECOND } from "../../core/time.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { liveCount } from "../../records/live-records.ts";
 import { HAS_FINDINGS } from "../../store/conditions.ts";
-import type { Db } from "../../store/schema.ts";
+import type { Db, Row, Schema } from "../../store/schema.ts";
 import { BARREN, type Tally } from "../profile/patterns.ts";
 
 type Terms = Pick<Policy, "pace" | "revisit" | "promises">;
@@ -17,15 +17,20 @@ const MOST_OVERDUE_COUNTED = 10_000;
 export const CRAWL_DELAY = sql<number>`(select coalesce(max(crawl_delay_ms), 0) from origins where site = sites.site)`;
 
 /** The sites with their counts, and with clues that spare most of them any other query. */
-export const countedSites = (db: Db, now: number) =>
-  db.selectFrom("sites").selectAll("sites").select([
+export function countedSites(db: Db, now: number): SelectQueryBuilder<Schema, "sites", CountedSite> {
+  return db.selectFrom("sites").selectAll("sites").select([
     liveCount(now).as("records"),
     CRAWL_DELAY.as("crawlDelay"),
     sql<number | null>`(select min(down_since) from origins where site = sites.site)`.as("downSince"),
     sql<number | null>`(select min((select min(public_at) from urls where origin_id = origins.id and findings > 0
       and urls.failures = 0)) from origins where site = sites.site)`.as("oldestRead"),
   ]);
-export type CountedSite = InferResult<ReturnType<typeof countedSites>>[number];
+}
+
+export type CountedSite =
+  & Row<"sites">
+  & { records: number; crawlDelay: number }
+  & Record<"downSince" | "oldestRead", number | null>;
 
 /**
  * Says so, with what to change, if the site cannot all be read within `revisit.max`, or could but the runs are too few

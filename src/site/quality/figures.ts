@@ -1,14 +1,14 @@
 // All that the checks know of a site: its row, and what its records are like, from a count and a sample.
-import { type InferResult, sql, type SqlBool } from "kysely";
+import { type SelectQueryBuilder, sql, type SqlBool } from "kysely";
 import type { Fields, Signs } from "../../core/records.ts";
 import { count } from "../../core/text.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { fieldNamesOf } from "../../record-types/registry.ts";
 import { isLive } from "../../records/live-records.ts";
 import type { Tx } from "../../store/engine.ts";
-import type { Db, Row } from "../../store/schema.ts";
+import type { Db, Row, Schema } from "../../store/schema.ts";
 import { statement } from "../../store/statement.ts";
-import { countedSites } from "./capacity.ts";
+import { type CountedSite, countedSites } from "./capacity.ts";
 
 export type Reader = Pick<Tx, "db" | "engine" | "now">;
 
@@ -76,8 +76,13 @@ export interface Facts extends Reader, Awaited<ReturnType<typeof measureSite>> {
 const OF_SITE = sql`origin_id in (select id from origins where origins.site = sites.site)`;
 
 /** With clues that spare most sites most of the queries. */
-export const sitesIn = (db: Db, now: number) =>
-  countedSites(db, now).leftJoin("site_quality as last", "last.site", "sites.site").select([
+export type Site =
+  & CountedSite
+  & { lastBaseline: string | null; firstAt: number | null }
+  & Record<"isListed" | "isFed" | "hasEmptied" | "hasCounts" | "hasCards" | "hasUpdates", SqlBool>;
+
+export function sitesIn(db: Db, now: number): SelectQueryBuilder<Schema, "sites", Site> {
+  return countedSites(db, now).leftJoin("site_quality as last", "last.site", "sites.site").select([
     "last.baseline as lastBaseline",
     sql<number | null>`(select min(started_at) from requests where requests.site = sites.site)`.as("firstAt"),
     sql<SqlBool>`exists (select 1 from hosts where hosts.site = sites.site)`.as("isListed"),
@@ -89,7 +94,7 @@ export const sitesIn = (db: Db, now: number) =>
     sql<SqlBool>`exists (select 1 from (select change from changes where changes.site = sites.site
       limit ${sql.lit(MOST_CHANGES)}) as first where change = 'updated')`.as("hasUpdates"),
   ]);
-export type Site = InferResult<ReturnType<typeof sitesIn>>[number];
+}
 
 type OfSite = { site: string; now: number };
 
